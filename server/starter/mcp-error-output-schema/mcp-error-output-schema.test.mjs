@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { z } from "zod";
+
+function text(message) {
+  return [{ type: "text", text: message }];
+}
+
+/** Serves the handler as a tool with an output schema, and calls it once from a real client. */
+async function callStockTool(handler) {
+  const server = new McpServer({ name: "warehouse", version: "1.0.0" });
+  const schemas = { inputSchema: { sku: z.string() }, outputSchema: { units: z.number() } };
+  server.registerTool("get_stock", schemas, handler);
+
+  const client = new Client({ name: "shop", version: "1.0.0" });
+  const [clientEnd, serverEnd] = InMemoryTransport.createLinkedPair();
+  await server.connect(serverEnd);
+  await client.connect(clientEnd);
+  try {
+    // The tools are never listed, so the client knows no schema and only the server validates.
+    return await client.callTool({ name: "get_stock", arguments: { sku: "A-17" } });
+  } finally {
+    await client.close();
+  }
+}
+
+/** A refusal may be a protocol error or an error result: both tell the caller that the call failed. */
+async function assertRefused(call) {
+  const refused = await call.then(
+    (result) => result.isError === true,
+    () => true,
+  );
+  assert.ok(refused, "the client received a successful result");
+}
+
+test("an error result from a tool with an output schema reaches the client unchanged", async () => {
+  const result = await callStockTool(async () => ({ isError: true, content: text("No such SKU") }));
+
+  assert.equal(result.isError, true);
+  assert.deepEqual(result.content, text("No such SKU"));
+});
+
+test("an exception in a tool with an output schema reaches the client as an error result", async () => {
+  const result = await callStockTool(async () => {
+    throw new Error("Inventory is offline");
+  });
+
+  assert.equal(result.isError, true);
+  assert.match(result.content[0].text, /Inventory is offline/);
+});
+
+test("a successful result that matches the output schema is delivered", async () => {
+  const result = await callStockTool(async () => ({ content: [], structuredContent: { units: 12 } }));
+
+  assert.ok(!result.isError);
+  assert.deepEqual(result.structuredContent, { units: 12 });
+});
+
+test("a successful result without structured content is refused", async () => {
+  await assertRefused(callStockTool(async () => ({ content: text("12 units") })));
+});
+
+test("a successful result that breaks the output schema is refused", async () => {
+  const result = { isError: false, content: [], structuredContent: { units: "twelve" } };
+
+  await assertRefused(callStockTool(async () => result));
+});

@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import test from "node:test";
+import { Agent, Runner, setTracingDisabled, tool, Usage } from "@openai/agents-core";
+import { z } from "zod";
+
+setTracingDisabled(true);
+
+const CALL = { type: "function_call", callId: "call-1", name: "upload", arguments: "{}" };
+
+const ANSWER = {
+  type: "message",
+  role: "assistant",
+  status: "completed",
+  content: [{ type: "output_text", text: "That is all." }],
+};
+
+async function failingUpload() {
+  throw new Error("quota exceeded");
+}
+
+function recordToolEvents(emitter) {
+  const events = { starts: 0, ends: [] };
+  emitter.on("agent_tool_start", () => {
+    events.starts += 1;
+  });
+  emitter.on("agent_tool_end", (...args) => {
+    // The runner also passes the agent, so only the last three arguments are common to both emitters.
+    const [endedTool, result, details] = args.slice(-3);
+    events.ends.push({ toolName: endedTool.name, result, callId: details.toolCall.callId });
+  });
+  return events;
+}
+
+/** An agent whose model calls the tool once and then answers, with listeners in both places. */
+function observedAgent(toolOptions) {
+  const outputs = [CALL, ANSWER];
+  const model = { getResponse: async () => ({ output: [outputs.shift()], usage: new Usage() }) };
+  const upload = tool({
+    name: "upload",
+    description: "Uploads the report.",
+    parameters: z.object({}),
+    ...toolOptions,
+  });
+  const agent = new Agent({ name: "Clerk", model, tools: [upload] });
+  const runner = new Runner({ modelProvider: { getModel: () => model } });
+  return {
+    run: () => runner.run(agent, "Upload the report."),
+    onRunner: recordToolEvents(runner),
+    onAgent: recordToolEvents(agent),
+  };
+}
+
+function assertStartedAndEndedOnce({ starts, ends }, resultPattern) {
+  assert.equal(starts, 1);
+  assert.equal(ends.length, 1, `agent_tool_end fired ${ends.length} times`);
+  assert.equal(ends[0].toolName, "upload");
+  assert.equal(ends[0].callId, "call-1");
+  assert.match(ends[0].result, resultPattern);
+}
+
+test("listeners on the runner see the end of a tool that throws", async () => {
+  const { run, onRunner } = observedAgent({ execute: failingUpload, errorFunction: null });
+
+  await assert.rejects(run);
+
+  assertStartedAndEndedOnce(onRunner, /quota exceeded/);
+});
+
+test("listeners on the agent see the end of a tool that throws", async () => {
+  const { run, onAgent } = observedAgent({ execute: failingUpload, errorFunction: null });
+
+  await assert.rejects(run);
+
+  assertStartedAndEndedOnce(onAgent, /quota exceeded/);
+});
+
+test("an unhandled tool error still fails the run", async () => {
+  const { run } = observedAgent({ execute: failingUpload, errorFunction: null });
+
+  await assert.rejects(run, /quota exceeded/);
+});
+
+test("a tool that succeeds ends exactly once with its output", async () => {
+  const { run, onRunner, onAgent } = observedAgent({ execute: async () => "uploaded" });
+
+  await run();
+
+  assertStartedAndEndedOnce(onRunner, /^uploaded$/);
+  assertStartedAndEndedOnce(onAgent, /^uploaded$/);
+});
+
+test("a tool whose error is handled ends exactly once with the handler's text", async () => {
+  const { run, onRunner, onAgent } = observedAgent({
+    execute: failingUpload,
+    errorFunction: () => "try later",
+  });
+
+  await run();
+
+  assertStartedAndEndedOnce(onRunner, /^try later$/);
+  assertStartedAndEndedOnce(onAgent, /^try later$/);
+});
