@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { LIMITS } from "./limits";
+
+export const componentSchema = z.enum(["tools", "memory", "orchestration", "providers", "observability", "governance"]);
+export type Component = z.infer<typeof componentSchema>;
+
+const NPM_NAME = /(?:@[a-z0-9~][\w.~-]*\/)?[a-z0-9~][\w.~-]*/i.source;
+
+const exactVersion = z
+  .string()
+  .trim()
+  .regex(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "must be an exact version, such as 1.2.3")
+  .transform((version) => version.replace(/^v/, ""));
+
+const relativePath = z
+  .string()
+  .trim()
+  .transform((path) => path.replace(/^(\.\/)+/, "").replace(/\/$/, ""))
+  .refine(
+    (path) => path.split("/").every((part) => !["", ".", "..", ".git"].includes(part)) && !/[\p{Cc}\\]/u.test(path),
+    "must be a path inside the project, such as src/loop.js",
+  );
+
+const gitRequest = z.object({
+  kind: z.literal("git"),
+  repo: z
+    .string()
+    .trim()
+    .regex(/^[^-]/, "must be a folder or a git URL")
+    .refine((repo) => !/^(https?:\/\/[^/]*@|\w+:\/\/[^/@]*:[^/@]*@)/i.test(repo), {
+      message: "holds a credential, which would be stored and shown. Give git a credential helper instead",
+    }),
+  fix: z
+    .string()
+    .trim()
+    .regex(/^\w[\w./~^-]*$/, "must be a commit hash, tag or branch"),
+});
+
+const npmRequest = z.object({
+  kind: z.literal("npm"),
+  package: z
+    .string()
+    .trim()
+    .regex(new RegExp(`^${NPM_NAME}$`, "i"), "must be an npm package's name"),
+  buggy: exactVersion,
+  fixed: exactVersion,
+  with: z
+    .array(z.string().regex(new RegExp(`^${NPM_NAME}(@[\\w.^~<>=*|+ -]+)?$`, "i"), "must be NAME or NAME@VERSION"))
+    .default([]),
+});
+
+export type GitRequest = z.infer<typeof gitRequest>;
+export type NpmRequest = z.infer<typeof npmRequest>;
+
+/** The inputs of `reproduce`, from the command line, the form, the API or the starter set. */
+export const bugRequestSchema = z.object({
+  source: z.discriminatedUnion("kind", [gitRequest, npmRequest]),
+  issue: z
+    .string()
+    .max(LIMITS.issueBytes)
+    .describe("Markdown with the title as its first heading, or an issue as JSON"),
+  test: z
+    .object({
+      name: z.string().regex(/^\w[\w .+@()-]*$/, "must be a file name, such as test_loop.py or loop.test.mjs"),
+      content: z.string().min(1, "is empty").max(LIMITS.testFileBytes),
+      path: relativePath.optional().describe("Where the test goes in the project. By default, rules choose"),
+    })
+    .optional()
+    .describe("Without it, the fix's own tests are used"),
+  failure: z.string().trim().min(1).max(2000).optional().describe("Text that the failing test's output must hold"),
+  only: z.array(relativePath).default([]).describe("Limits the gold patch to these files and folders"),
+  hunks: z
+    .record(z.string(), z.array(z.string()))
+    .optional()
+    .describe("Limits the gold patch to these hunks: for each file, headers of `diff -U1`"),
+  pull: z.int().positive().optional().describe("The pull request that fixed the bug, which names the instance"),
+  fix_commit: z
+    .string()
+    .regex(/^[0-9a-f]{40}$/)
+    .optional()
+    .describe("For a release source, the commit behind the fix"),
+  issue_url: z.url({ protocol: /^https?$/ }).optional(),
+  component: componentSchema.optional(),
+});
+export type BugRequest = z.infer<typeof bugRequestSchema>;
+export type BugRequestInput = z.input<typeof bugRequestSchema>;

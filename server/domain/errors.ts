@@ -1,0 +1,56 @@
+import { z } from "zod";
+
+export type RefusalKind = "bad_input" | "not_found" | "conflict";
+
+/** A request that Bugsmith won't carry out as asked. The message says what to change. */
+export class Refusal extends Error {
+  constructor(
+    readonly kind: RefusalKind,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const causeSchema = z.enum([
+  "bad_input",
+  "network",
+  "engine_down",
+  "needs_opt_in",
+  "missing_tool",
+  "unsupported",
+  "build_failed",
+  "interrupted",
+  "cancelled",
+  "unexpected",
+]);
+export type Cause = z.infer<typeof causeSchema>;
+
+/** Work that gave no answer. It says nothing about the bug or the patch. */
+export class CouldNotRun extends Error {
+  constructor(
+    readonly why: Cause,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Causes that may pass by themselves, and so are worth another attempt. */
+export function isTransient(cause: Cause): boolean {
+  return cause === "network" || cause === "engine_down" || cause === "unexpected";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function describeIssues(issues: readonly { path?: readonly unknown[]; message: string }[]): string {
+  return issues.map(({ path, message }) => (path?.length ? `${path.join(".")}: ${message}` : message)).join("; ");
+}
+
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (!parsed.success) throw new Refusal("bad_input", describeIssues(parsed.error.issues));
+  return parsed.data;
+}

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import type { TestFailure } from "./test-results";
+import { clip, firstLine, squeezeSpaces } from "./text";
+
+export const failureMatchSchema = z.object({
+  verdict: z.enum(["matched", "unclear", "mismatch"]),
+  reason: z.string(),
+  excerpt: z.string().describe("Text of the log before the fix that shows the failure"),
+});
+export type FailureMatch = z.infer<typeof failureMatchSchema>;
+
+export interface Reported {
+  /** The issue's title and body. */
+  issue: string;
+  expectedFailure: string | null;
+}
+
+const IMPORT_ERROR =
+  /\b(ImportError|ModuleNotFoundError|ERR_MODULE_NOT_FOUND)\b|cannot import|no module named|cannot find (module|package)|does not provide an export|named export .{1,200} not found|is not defined by "exports"|module '[^']+' has no attribute/i;
+const SYNTAX_ERROR = /\b(Syntax ?|Indentation|Tab)Error\b/i;
+const ERROR_TYPE = /\b[A-Z][A-Za-z0-9]{1,60}(?:Error|Exception)\b/g;
+const ASSERTION = /^(AssertionError|Failed)\b/;
+// Shorter messages, such as "0" or "failed", turn up in an issue by chance.
+const SHORTEST_QUOTE = 12;
+
+type Breakage = "an import error" | "a syntax error" | "an error while loading";
+
+/** Failures that show that the test could not run as written, rather than that the code misbehaves. */
+function breakageOf({ message, whileLoading }: TestFailure): Breakage | null {
+  const errors = message.split("\n").filter((line) => /^[\w.]*(Error|Exception)\b/.test(line) && !ASSERTION.test(line));
+  if (errors.some((line) => IMPORT_ERROR.test(line))) return "an import error";
+  // JSON.parse throws a SyntaxError about data, which is ordinary misbehaviour.
+  if (errors.some((line) => /^(Syntax|Indentation|Tab)Error\b/.test(line) && !/\bJSON\b/.test(line))) {
+    return "a syntax error";
+  }
+  return whileLoading ? "an error while loading" : null;
+}
+
+const holds = (text: string, part: string): boolean => squeezeSpaces(text).includes(squeezeSpaces(part));
+const typesIn = (text: string): string[] => (text.match(ERROR_TYPE) ?? []).filter((type) => type !== "AssertionError");
+const withoutType = (line: string): string => line.replace(/^[\w.]+( \[\w+\])?: /, "").trim();
+
+/** The name that an import could not find: the export or attribute if there is one, else the module. */
+function missingName(message: string): string | undefined {
+  const named = /(?:export named|named export|import name|no attribute) '([^']+)'/i.exec(message)?.[1];
+  return named ?? /(?:named|module|package|subpath) '([^']+)'/i.exec(message)?.[1]?.split("/").at(-1);
+}
+
+/** A line of the error, or the type of an error other than an assertion, that the issue has too. */
+function quotedBy(issue: string, message: string): string | undefined {
+  const lines = message.split("\n").filter((line) => /^[\w.]+( \[\w+\])?: /.test(line));
+  const quoted = lines.map(withoutType).find((line) => line.length >= SHORTEST_QUOTE && holds(issue, line));
+  const named = new Set(typesIn(issue));
+  return quoted ?? typesIn(message).find((type) => named.has(type));
+}
+
+function isDescribed(issue: string, failure: TestFailure, breakage: Breakage): boolean {
+  if (breakage === "a syntax error") return SYNTAX_ERROR.test(issue);
+  if (breakage === "an error while loading") return quotedBy(issue, failure.message) !== undefined;
+  const name = missingName(failure.message);
+  const saysImportFails = IMPORT_ERROR.test(issue) || /\bimport error\b/i.test(issue);
+  return saysImportFails && (name ? issue.includes(name) : quotedBy(issue, failure.message) !== undefined);
+}
+
+/** True when the test broke for a reason that the issue doesn't describe, so it says nothing about the bug. */
+export function isUndescribedBreakage(failure: TestFailure, issue: string): boolean {
+  const breakage = breakageOf(failure);
+  return breakage !== null && !isDescribed(issue, failure, breakage);
+}
+
+/** Whether a test's failure before the fix is the one that was reported. */
+export function matchFailure(failure: TestFailure, { issue, expectedFailure }: Reported): FailureMatch {
+  const headline = firstLine(failure.message);
+  const seen = clip(headline, 240);
+  const answer = (verdict: FailureMatch["verdict"], reason: string, excerpt?: string): FailureMatch => ({
+    verdict,
+    reason,
+    excerpt: excerpt ?? withoutType(headline).slice(0, 120),
+  });
+
+  if (isUndescribedBreakage(failure, issue)) {
+    return answer("mismatch", `It fails with ${breakageOf(failure)} that the issue doesn't describe: ${seen}`);
+  }
+  if (expectedFailure !== null) {
+    return holds(`${failure.message}\n${failure.output}`, expectedFailure)
+      ? answer("matched", `Its output holds the expected text "${expectedFailure}".`, firstLine(expectedFailure))
+      : answer("mismatch", `Its output doesn't hold the expected text "${expectedFailure}". It fails with: ${seen}`);
+  }
+
+  const quoted = quotedBy(issue, failure.message);
+  if (quoted) return answer("matched", `The issue and the failure both say "${clip(quoted, 240)}".`, quoted);
+  if (breakageOf(failure)) return answer("matched", `The issue describes this failure: ${seen}`);
+
+  const [reportedType] = typesIn(issue);
+  if (reportedType && !ASSERTION.test(headline) && !holds(failure.output, reportedType)) {
+    return answer(
+      "mismatch",
+      `The issue reports ${reportedType}, but it fails with: ${seen} (if that is the bug, give it as the expected failure)`,
+    );
+  }
+  return answer("unclear", `No expected failure was given, and the issue doesn't quote this one: ${seen}`);
+}

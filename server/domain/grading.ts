@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { describeEnding, type RunEnding, statusOf, type TestReport, testStatusSchema } from "./test-results";
+import { listSome, plural } from "./text";
+
+/** Stored with every evaluation. Raise it when a patch could be graded differently. */
+export const GRADER_VERSION = 1;
+
+export const outcomeSchema = z.enum([
+  "resolved",
+  "tests_failed",
+  "broke_other_tests",
+  "no_patch",
+  "did_not_apply",
+  "timed_out",
+  "out_of_memory",
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+/** An outcome, or the reason that there is none yet. "Could not run" is never a score. */
+export const gradeStateSchema = z.enum([...outcomeSchema.options, "queued", "running", "could_not_run"]);
+export type GradeState = z.infer<typeof gradeStateSchema>;
+
+export const gradedTestSchema = z.object({
+  id: z.string(),
+  group: z.enum(["fail_to_pass", "pass_to_pass"]),
+  status: testStatusSchema,
+});
+export type GradedTest = z.infer<typeof gradedTestSchema>;
+
+export interface Grade {
+  outcome: Outcome;
+  reason: string;
+  tests: GradedTest[];
+}
+
+export interface RequiredTests {
+  failToPass: readonly string[];
+  passToPass: readonly string[];
+}
+
+export const NO_PATCH: Grade = { outcome: "no_patch", reason: "The prediction holds no patch.", tests: [] };
+
+export function gradeRun(
+  run: { ending: RunEnding; report: TestReport; applyError: string },
+  required: RequiredTests,
+  timeoutSeconds: number,
+): Grade {
+  if (run.ending !== "finished") {
+    const detail = run.ending === "did_not_apply" ? `: ${run.applyError}` : ".";
+    const outcome = run.ending === "too_much_output" ? "tests_failed" : run.ending;
+    return { outcome, reason: describeEnding(run.ending, timeoutSeconds) + detail, tests: [] };
+  }
+
+  const tests: GradedTest[] = [
+    ...required.failToPass.map((id) => ({ id, group: "fail_to_pass" as const, status: statusOf(run.report, id) })),
+    ...required.passToPass.map((id) => ({ id, group: "pass_to_pass" as const, status: statusOf(run.report, id) })),
+  ];
+  const notPassing = (group: GradedTest["group"]): string[] =>
+    tests.filter((test) => test.group === group && test.status !== "passed").map((test) => test.id);
+  const unfixed = notPassing("fail_to_pass");
+  const broken = notPassing("pass_to_pass");
+
+  if (required.failToPass.length === 0) {
+    return { outcome: "tests_failed", reason: "The instance has no test that shows the bug.", tests };
+  }
+  if (unfixed.length > 0) {
+    return { outcome: "tests_failed", reason: `Still not passing: ${listSome(unfixed)}.`, tests };
+  }
+  if (broken.length > 0) {
+    return {
+      outcome: "broke_other_tests",
+      reason: `Passed before the patch, but not after: ${listSome(broken)}.`,
+      tests,
+    };
+  }
+  return { outcome: "resolved", reason: `${plural(tests.length, "required test")} ran, and all passed.`, tests };
+}

@@ -1,0 +1,16 @@
+export const MEGABYTE = 1024 * 1024;
+
+/** Every size limit in one place; docs/settings.md states them. */
+export const LIMITS = {
+  predictionsFileBytes: 64 * MEGABYTE,
+  patchBytes: 16 * MEGABYTE,
+  issueBytes: 2 * MEGABYTE,
+  testFileBytes: MEGABYTE,
+  unpackedPackageBytes: 1024 * MEGABYTE,
+  runOutputBytes: 8 * MEGABYTE,
+  runReportBytes: 32 * MEGABYTE,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${Math.round(bytes / MEGABYTE)} MB`;
+}

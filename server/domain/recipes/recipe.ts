@@ -1,0 +1,39 @@
+import { z } from "zod";
+
+export const languageSchema = z.enum(["node", "python"]);
+export type Language = z.infer<typeof languageSchema>;
+
+export const toolchainSchema = z.object({ language: languageSchema, version: z.string() });
+export type Toolchain = z.infer<typeof toolchainSchema>;
+
+export const runnerSchema = z.enum(["node:test", "pytest"]);
+export type RunnerName = z.infer<typeof runnerSchema>;
+
+/**
+ * How to build an environment and run its tests. Commands start in the workspace and keep what they install
+ * outside it in `../env`, so the same text runs in a container (`/testbed`, `/env`) and in any local folder.
+ */
+export const recipeSchema = z.object({
+  toolchain: toolchainSchema,
+  as_of: z.string().describe("No dependency published after this moment is installed"),
+  steps: z.array(z.object({ why: z.string(), run: z.string() })),
+  runner: runnerSchema,
+  test_command: z.string(),
+});
+export type Recipe = z.infer<typeof recipeSchema>;
+
+/** Reads a project's files by path. A missing file is undefined. */
+export type Manifests = Readonly<Record<string, string | undefined>>;
+
+/** The end of the fix's day in UTC, so that packages published together with it are included. */
+export function dependencyCutoff(fixedAt: string): string {
+  const day = new Date(fixedAt);
+  day.setUTCDate(day.getUTCDate() + 1);
+  return `${day.toISOString().slice(0, 10)}T00:00:00Z`;
+}
+
+/** What a project gets when it doesn't ask for another version. */
+export const DEFAULT_TOOLCHAINS: Record<Language, Toolchain> = {
+  node: { language: "node", version: "20" },
+  python: { language: "python", version: "3.11" },
+};

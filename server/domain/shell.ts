@@ -1,0 +1,19 @@
+import { quote } from "shlex";
+import { Refusal } from "./errors";
+
+/** One shell word. A line break would end a Dockerfile instruction, so control characters are refused. */
+export function word(text: string): string {
+  if (/\p{Cc}/u.test(text)) {
+    throw new Refusal("bad_input", `${JSON.stringify(text)} holds a control character, so it can't be used.`);
+  }
+  return quote(text);
+}
+
+export function words(texts: readonly string[]): string {
+  return texts.map(word).join(" ");
+}
+
+/** Joins the parts of a long command in the one way that both sh and a Dockerfile read. */
+export function continued(parts: readonly string[]): string {
+  return parts.join(" \\\n    ");
+}

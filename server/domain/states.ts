@@ -1,0 +1,47 @@
+import { z } from "zod";
+
+export const splitSchema = z.enum(["train", "test"]);
+export type Split = z.infer<typeof splitSchema>;
+
+export const jobKindSchema = z.enum(["assemble", "verify", "evaluate"]);
+export type JobKind = z.infer<typeof jobKindSchema>;
+
+export const jobStateSchema = z.enum(["queued", "running", "done", "failed", "cancelled"]);
+export type JobState = z.infer<typeof jobStateSchema>;
+
+export const MAX_ATTEMPTS = 3;
+export const ACTIVE_STATES = ["queued", "running"] as const;
+
+export function isActive(state: string | undefined): state is "queued" | "running" {
+  return state === "queued" || state === "running";
+}
+
+export const decisionSchema = z.enum(["approve", "reject"]);
+export type Decision = z.infer<typeof decisionSchema>;
+
+export const reproductionStateSchema = z.enum(["queued", "running", "verified", "not_reproduced", "error"]);
+export type ReproductionState = z.infer<typeof reproductionStateSchema>;
+
+export const instanceStateSchema = z.enum([...reproductionStateSchema.options, "approved", "rejected"]);
+export type InstanceState = z.infer<typeof instanceStateSchema>;
+
+export interface VersionEvidence {
+  job: { state: JobState } | null;
+  verification: { state: "verified" | "not_reproduced"; fingerprint: string } | null;
+  review: { decision: Decision; fingerprint: string | null } | null;
+}
+
+/**
+ * A version's state is derived from its newest evidence and never stored, so it can't drift. A run that gave no
+ * answer leaves the last answer standing, and an approval holds only for the test lists that the curator saw.
+ */
+export function instanceState({ job, verification, review }: VersionEvidence): InstanceState {
+  if (review?.decision === "reject") return "rejected";
+  if (verification?.state === "verified" && review?.fingerprint === verification.fingerprint) return "approved";
+  const jobState = job?.state;
+  if (isActive(jobState)) return jobState;
+  return verification?.state ?? "error";
+}
+
+export const controlSchema = z.enum(["gold", "empty"]);
+export type Control = z.infer<typeof controlSchema>;

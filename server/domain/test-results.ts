@@ -1,0 +1,76 @@
+import { z } from "zod";
+
+export const sandboxKindSchema = z.enum(["docker", "podman", "local"]);
+export type SandboxKind = z.infer<typeof sandboxKindSchema>;
+
+export const testStatusSchema = z.enum(["passed", "failed", "skipped", "missing"]);
+export type TestStatus = z.infer<typeof testStatusSchema>;
+
+export interface TestFailure {
+  /** The error and its causes, outermost first, each as "Type: message". */
+  message: string;
+  /** What else the runner attributes to the test, without echoed source code. */
+  output: string;
+  /** The whole file failed, before or outside any test. */
+  whileLoading: boolean;
+}
+
+export interface TestResult {
+  file: string;
+  status: Exclude<TestStatus, "missing">;
+  failure?: TestFailure;
+}
+
+export interface TestReport {
+  tests: Map<string, TestResult>;
+  /** By file or folder. The key "" stands for the whole run. */
+  loadFailures: Map<string, TestFailure>;
+}
+
+export const runEndingSchema = z.enum(["finished", "did_not_apply", "timed_out", "out_of_memory", "too_much_output"]);
+export type RunEnding = z.infer<typeof runEndingSchema>;
+
+/** One run of the tests, as it is stored. */
+export const runRecordSchema = z.object({
+  sandbox: sandboxKindSchema,
+  ending: runEndingSchema,
+  exit_code: z.int().nullable(),
+  log_blob: z.string(),
+  report_blob: z.string().nullable(),
+  duration_ms: z.int(),
+});
+export type RunRecord = z.infer<typeof runRecordSchema>;
+
+export const buildRecordSchema = z.object({
+  sandbox: sandboxKindSchema,
+  environment: z.string().describe("The image's tag, or the name of the local environment"),
+  built_on: z.string().describe("The base image, or the machine's toolchain"),
+  reused: z.boolean(),
+  log_blob: z.string(),
+  duration_ms: z.int(),
+});
+export type BuildRecord = z.infer<typeof buildRecordSchema>;
+
+/** A test that the report doesn't name has not passed. */
+export function statusOf(report: TestReport, id: string): TestStatus {
+  return report.tests.get(id)?.status ?? "missing";
+}
+
+/** Why a test did not pass: its own failure, or that of the file or folder that holds it. */
+export function failureOf(report: TestReport, id: string, file: string): TestFailure | undefined {
+  const test = report.tests.get(id);
+  if (test) return test.failure;
+  for (const [place, failure] of report.loadFailures) {
+    if (place === "" || place === file || file.startsWith(`${place}/`)) return failure;
+  }
+  return undefined;
+}
+
+export function describeEnding(ending: Exclude<RunEnding, "finished">, timeoutSeconds: number): string {
+  return {
+    did_not_apply: "The patch did not apply",
+    timed_out: `The tests were still running at the limit of ${timeoutSeconds} s and were stopped`,
+    out_of_memory: "The tests ran out of memory",
+    too_much_output: "The tests printed more than the limit and were stopped",
+  }[ending];
+}

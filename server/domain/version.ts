@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { componentSchema } from "./bug-request";
+import { recipeSchema } from "./recipes/recipe";
+
+export const sourceSchema = z.discriminatedUnion("kind", [
+  z.object({
+    kind: z.literal("git"),
+    url: z.string().nullable().describe("Null for a folder with no remote"),
+    fix_commit: z.string(),
+  }),
+  z.object({
+    kind: z.literal("npm"),
+    package: z.string(),
+    buggy: z.string(),
+    fixed: z.string(),
+    fix_commit: z.string().nullable(),
+  }),
+]);
+export type Source = z.infer<typeof sourceSchema>;
+
+/** All that defines one version of an instance. Its hash is the version's name. */
+export const versionContentSchema = z.object({
+  instance_id: z.string(),
+  repo: z.string(),
+  pull: z.int().nullable(),
+  source: sourceSchema,
+  base_commit: z.string(),
+  fixed_at: z.string(),
+  licence: z.string().nullable(),
+  component: componentSchema.nullable(),
+  title: z.string(),
+  issue_url: z.string().nullable(),
+  statement: z.string(),
+  workspace_note: z.string().nullable().describe("For a release source, what the workspace is and which build runs"),
+  expected_failure: z.string().nullable(),
+  gold_patch_blob: z.string(),
+  test_patch_blob: z.string(),
+  test_files: z.array(z.string()).describe("The files that the runner is given"),
+  test_patch_paths: z.array(z.string()).describe("Every file that the test patch touches"),
+  test_origin: z.enum(["fix", "given"]),
+  recipe: recipeSchema,
+  dockerfile: z.string(),
+});
+export type VersionContent = z.infer<typeof versionContentSchema>;
+
+/** What a solver reads. */
+export function problemStatement(content: VersionContent): string {
+  return [`# ${content.title}`, content.statement, content.workspace_note].filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,73 @@
+import { parseReportLines } from "./report-lines";
+import { asArguments, IO_FOLDER, REPORT_PATH, type Runner } from "./runner";
+
+const SEPARATOR = " > ";
+
+// Node's JUnit reporter drops the file and the error's causes, so the runner's events are written out directly.
+const REPORTER = String.raw`
+import { relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { inspect } from "node:util";
+
+const LIMIT = 20000;
+const fileOf = ({ file = "" }) => relative(".", file.startsWith("file:") ? fileURLToPath(file) : file);
+
+function describe(wrapper) {
+  const thrown = wrapper?.cause ?? wrapper;
+  const chain = [];
+  for (let error = thrown; error != null && chain.length < 5; error = error.cause) {
+    chain.push(error.message === undefined ? String(error) : (error.name ?? "Error") + ": " + error.message);
+  }
+  return { message: chain.join("\n").slice(0, LIMIT), output: inspect(thrown).slice(0, LIMIT) };
+}
+
+export default async function* report(events) {
+  const names = [];
+  const printed = new Map();
+  const results = [];
+  for await (const { type, data } of events) {
+    if (type === "test:start") names[data.nesting] = data.name;
+    if (type === "test:stdout" || type === "test:stderr") {
+      printed.set(fileOf(data), ((printed.get(fileOf(data)) ?? "") + data.message).slice(-LIMIT));
+    }
+    if ((type !== "test:pass" && type !== "test:fail") || data.details?.type === "suite") continue;
+
+    const file = fileOf(data);
+    const isWholeFile = data.nesting === 0 && resolve(data.name) === resolve(file);
+    const id = isWholeFile ? null : [file, ...names.slice(0, data.nesting), data.name].join("${SEPARATOR}");
+    const skipped = data.skip !== undefined || data.todo !== undefined;
+    const status = skipped ? "skipped" : type === "test:pass" ? "passed" : "failed";
+    if (status === "failed") results.push({ id, file, status, ...describe(data.details?.error) });
+    else if (!isWholeFile) results.push({ id, file, status });
+  }
+
+  const perFile = new Map();
+  for (const { file } of results) perFile.set(file, (perFile.get(file) ?? 0) + 1);
+  for (const result of results) {
+    // Node ties printed text to a file, not to a test, so a test owns it only when it is alone there.
+    const text = printed.get(result.file) ?? "";
+    if (result.id === null) result.output = text;
+    else if (result.status === "failed" && perFile.get(result.file) === 1) result.output += "\n" + text;
+    yield JSON.stringify(result) + "\n";
+  }
+}
+`;
+
+export const nodeTest: Runner = {
+  supportFiles: { "reporter.mjs": REPORTER },
+  command: (testCommand, testFiles) =>
+    [
+      testCommand,
+      "--test-reporter=spec --test-reporter-destination=stdout",
+      `--test-reporter=${IO_FOLDER}/reporter.mjs --test-reporter-destination=${REPORT_PATH}`,
+      asArguments(testFiles),
+    ].join(" "),
+  parseReport: parseReportLines,
+  exitCodeForNoTests: 0,
+  swebench: {
+    logParser: "parse_log_tap",
+    command: (testCommand, testFiles) => `${testCommand} --test-reporter=tap ${asArguments(testFiles)}`,
+    // TAP has only a test's own name, with these two characters escaped.
+    testId: (id) => (id.split(SEPARATOR).at(-1) ?? id).replace(/[\\#]/g, "\\$&").trim(),
+  },
+};

@@ -1,0 +1,71 @@
+import { squeezeSpaces } from "../../domain/text";
+import { parseReportLines } from "./report-lines";
+import { asArguments, IO_FOLDER, REPORT_PATH, type Runner } from "./runner";
+
+// pytest's JUnit report has no node ids, so a plugin writes its reports out directly.
+const PLUGIN = String.raw`
+import json
+import os
+import traceback
+
+import pytest
+
+LIMIT = 20000
+REPORT = os.path.abspath("${REPORT_PATH}")
+
+
+def write(**result):
+    with open(REPORT, "a", encoding="utf-8") as report:
+        report.write(json.dumps(result) + "\n")
+
+
+def describe(error):
+    chain = []
+    while error is not None and len(chain) < 5:
+        if isinstance(error, SyntaxError):
+            chain.append(traceback.format_exception_only(type(error), error)[-1].strip())
+        else:
+            chain.append("%s: %s" % (type(error).__name__, error))
+        error = error.__cause__
+    return "\n".join(chain)[:LIMIT]
+
+
+def explanation(report):
+    # The other lines of a traceback echo source code, which is not output.
+    return "\n".join(line[1:] for line in report.longreprtext.splitlines() if line.startswith("E "))
+
+
+def pytest_collectreport(report):
+    if report.failed:
+        write(id=None, file=report.nodeid, status="failed", output=report.longreprtext[-LIMIT:])
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item, call):
+    report = (yield).get_result()
+    result = {"id": report.nodeid, "file": report.nodeid.split("::")[0]}
+    if report.failed:
+        message = describe(call.excinfo.value) if call.excinfo else report.longreprtext[:LIMIT]
+        output = "\n".join([explanation(report)] + [text for _, text in report.sections])
+        write(status="failed", message=message, output=output[:LIMIT], **result)
+    elif report.skipped:
+        write(status="skipped", **result)
+    elif report.when == "call":
+        write(status="passed", **result)
+`;
+
+// Every test must report, whatever the project's own options say about stopping early.
+const OPTIONS = "--rootdir=. --maxfail=0 --continue-on-collection-errors --tb=short -rA -p no:cacheprovider";
+
+export const pytest: Runner = {
+  supportFiles: { "bugsmith_report.py": PLUGIN },
+  command: (testCommand, testFiles) =>
+    `PYTHONPATH="$PWD/${IO_FOLDER}" ${testCommand} -p bugsmith_report ${OPTIONS} ${asArguments(testFiles)}`,
+  parseReport: parseReportLines,
+  exitCodeForNoTests: 5,
+  swebench: {
+    logParser: "parse_log_pytest_v2",
+    command: (testCommand, testFiles) => `${testCommand} ${OPTIONS} ${asArguments(testFiles)}`,
+    testId: squeezeSpaces,
+  },
+};

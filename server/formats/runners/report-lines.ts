@@ -1,0 +1,52 @@
+import { stripVTControlCharacters } from "node:util";
+import { z } from "zod";
+import type { TestFailure, TestReport, TestResult } from "../../domain/test-results";
+
+const lineSchema = z.object({
+  id: z.string().nullable(),
+  file: z.string(),
+  status: z.enum(["passed", "failed", "skipped"]),
+  message: z.string().default(""),
+  output: z.string().default(""),
+});
+
+const SEVERITY: Record<TestResult["status"], number> = { passed: 0, skipped: 1, failed: 2 };
+
+/** The failure of a process that died printing an error, from what it printed. */
+export function crashFailure(printed: string): TestFailure {
+  const output = stripVTControlCharacters(printed).slice(-20_000);
+  const lines = output.split("\n").map((line) => line.replace(/^E\s+/, "").trim());
+  const errors = lines.filter((line) => /^[\w.]*(Error|Exception)( \[\w+\])?: /.test(line));
+  const message = errors.join("\n") || (lines.findLast(Boolean) ?? "The runner ended without reporting any test.");
+  return { message, output, whileLoading: true };
+}
+
+function parseLine(line: string): z.infer<typeof lineSchema> | undefined {
+  try {
+    return lineSchema.parse(JSON.parse(line));
+  } catch {
+    // A run that is killed leaves half a line. Its test is then missing, which is not a pass.
+    return undefined;
+  }
+}
+
+/** Reads what Bugsmith's own reporters write: a JSON line a result, with a null id where a whole file failed. */
+export function parseReportLines(text: string): TestReport {
+  const report: TestReport = { tests: new Map(), loadFailures: new Map() };
+  for (const line of text.split("\n").flatMap((each) => parseLine(each) ?? [])) {
+    if (line.id === null) {
+      report.loadFailures.set(line.file, crashFailure(line.output || line.message));
+      continue;
+    }
+    // A test is reported twice when its teardown fails or its name repeats. The worse result counts.
+    const earlier = report.tests.get(line.id);
+    if (earlier && SEVERITY[earlier.status] >= SEVERITY[line.status]) continue;
+    const failure: TestFailure = {
+      message: stripVTControlCharacters(line.message),
+      output: stripVTControlCharacters(line.output),
+      whileLoading: false,
+    };
+    report.tests.set(line.id, { file: line.file, status: line.status, ...(line.status === "failed" && { failure }) });
+  }
+  return report;
+}

@@ -1,0 +1,54 @@
+import { word, words } from "../domain/shell";
+import type { VersionContent } from "../domain/version";
+import { RUNNERS } from "./runners";
+import { IO_FOLDER } from "./runners/runner";
+
+type TestSetup = Pick<VersionContent, "recipe" | "test_files" | "test_patch_paths">;
+
+/** The files that the test script reads from the IO folder, and those that it leaves in `out` there. */
+export const SCRIPT_FILES = {
+  patch: "candidate.patch",
+  testPatch: "tests.patch",
+  touched: "touched",
+  applyError: "apply-error",
+  exitCode: "exit-code",
+} as const;
+
+/** Puts the official tests' files back as they were. One path at a time: an empty list would mean everything. */
+export function restoreTestFiles(paths: readonly string[]): string[] {
+  return paths.map(
+    (path) => `rm -rf -- ${word(path)}; git --literal-pathspecs checkout -q HEAD -- ${word(path)} 2>/dev/null`,
+  );
+}
+
+/** The one script behind verifying and grading: apply a patch, put the official tests in place, run them. */
+export function testScript({ recipe, test_files, test_patch_paths }: TestSetup, hasPatch: boolean): string {
+  const out = (name: string): string => `${IO_FOLDER}/out/${name}`;
+  const orGiveUp = `2>${out("stderr")} || { cat ${out("stderr")}; mv ${out("stderr")} ${out(SCRIPT_FILES.applyError)}; exit 1; }`;
+  const patch = `${IO_FOLDER}/${SCRIPT_FILES.patch}`;
+  const testPatch = `${IO_FOLDER}/${SCRIPT_FILES.testPatch}`;
+  const exclusions = words(test_patch_paths.map((path) => `--exclude=${path.replace(/[*?[\\]/g, "\\$&")}`));
+
+  const applyCandidate = [
+    "echo '$ git apply (the patch)'",
+    `git apply --numstat -z ${patch} >${out(SCRIPT_FILES.touched)} ${orGiveUp}`,
+    // No fuzz, no three-way merge and no reversal: a patch means what it says or doesn't apply.
+    `git apply --whitespace=nowarn ${exclusions} ${patch} ${orGiveUp}`,
+    ...restoreTestFiles(test_patch_paths),
+  ];
+  return [
+    ...(hasPatch ? applyCandidate : []),
+    "echo '$ git apply (the tests)'",
+    // The patch is empty when the test is already in the project.
+    `[ ! -s ${testPatch} ] || git apply --whitespace=nowarn ${testPatch} ${orGiveUp}`,
+    `printf '%s\\n' ${word(`$ ${recipe.test_command} ${words(test_files)}`)}`,
+    RUNNERS[recipe.runner].command(recipe.test_command, test_files),
+    `echo $? >${out(SCRIPT_FILES.exitCode)}`,
+    "",
+  ].join("\n");
+}
+
+/** The paths in the output of `git apply --numstat -z`. */
+export function parseNumstat(output: string): string[] {
+  return output.split("\0").flatMap((entry) => entry.replace(/^[\d-]+\t[\d-]+\t/, "") || []);
+}

@@ -1,0 +1,10 @@
+/** Logs, patches and archives, each named by the SHA-256 of its bytes. */
+export interface BlobStore {
+  put(content: string | Uint8Array): string;
+  putFile(path: string): Promise<string>;
+  has(hash: string): boolean;
+  readText(hash: string): string;
+  /** For content too large to hold in memory. */
+  open(hash: string): Promise<Blob>;
+  copyTo(hash: string, path: string): Promise<void>;
+}

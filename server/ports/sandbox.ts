@@ -1,0 +1,47 @@
+import type { Recipe, Toolchain } from "../domain/recipes/recipe";
+import type { SandboxStatus } from "../domain/sandbox-status";
+import type { RunEnding, SandboxKind } from "../domain/test-results";
+import type { Task } from "./task";
+
+export interface EnvironmentSpec {
+  recipe: Recipe;
+  dockerfile: string;
+  baseCommit: string;
+  /** Writes the workspace's archive to this path. Not called when a build is reused. */
+  fetchWorkspace(path: string): Promise<void>;
+}
+
+export interface Environment {
+  name: string;
+  builtOn: string;
+  reused: boolean;
+  /** The log of the build that made it, also when it is reused. */
+  log: string;
+}
+
+export interface RunRequest {
+  /** Run by sh in a fresh copy of the workspace. */
+  script: string;
+  /** Put in `../io`. What the script leaves in `../io/out` comes back. */
+  files: Record<string, string>;
+  timeoutSeconds: number;
+}
+
+export interface Execution {
+  ending: Exclude<RunEnding, "did_not_apply">;
+  log: string;
+  outputs: Record<string, string | undefined>;
+}
+
+/** Both methods throw CouldNotRun when the sandbox itself fails. */
+export interface Sandbox {
+  kind: SandboxKind;
+  build(spec: EnvironmentSpec, task: Task): Promise<Environment>;
+  run(environment: Environment, request: RunRequest, task: Task): Promise<Execution>;
+}
+
+export interface Sandboxes {
+  status(toolchain: Toolchain): Promise<SandboxStatus>;
+  /** The sandbox to use. With no container engine, code that isn't allowed to run unisolated is refused. */
+  pick(toolchain: Toolchain, mayRunUnisolated: boolean): Promise<Sandbox>;
+}

@@ -1,0 +1,37 @@
+import type { BugRequest } from "../domain/bug-request";
+import type { Source } from "../domain/version";
+import type { Task } from "./task";
+
+export type Side = "before" | "after";
+
+/** A project's files before and after a fix. */
+export interface FixHistory {
+  baseCommit: string;
+  changedPaths(): Promise<string[]>;
+  listFiles(side: Side): Promise<string[]>;
+  read(side: Side, path: string): Promise<string | undefined>;
+  /** The fix's changes to these paths, as a patch. */
+  diff(paths: readonly string[]): Promise<string>;
+  /** The patch that gives these files of the buggy side this content. */
+  patchFor(files: Readonly<Record<string, string>>): Promise<string>;
+  /** The path of a .tar.gz of the buggy side: a git repository that holds that one commit and nothing later. */
+  archiveWorkspace(): Promise<string>;
+}
+
+export interface FetchedFix {
+  source: Source;
+  repo: string;
+  pull: number | null;
+  fixedAt: string;
+  licence: string | null;
+  history: FixHistory;
+}
+
+export interface Sources {
+  /** Fetches a fix, lends it to `use`, and removes what it fetched afterwards. */
+  withFix<Result>(
+    request: BugRequest["source"],
+    task: Task,
+    use: (fix: FetchedFix) => Promise<Result>,
+  ): Promise<Result>;
+}
