@@ -1,0 +1,4 @@
+export * from "./grading";
+export * from "./instances";
+export * from "./operations";
+export * from "./releases";

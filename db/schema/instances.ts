@@ -1,0 +1,78 @@
+import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Decision } from "../../server/domain/states";
+import type { BuildRecord, RunRecord } from "../../server/domain/test-results";
+import type { Finding } from "../../server/domain/verification";
+import type { VersionContent } from "../../server/domain/version";
+import { createdAt, json, serialId } from "./columns";
+
+/** A bug that someone wants reproduced. It leads to an instance once its source has been fetched. */
+export const candidates = sqliteTable("candidates", {
+  id: text().primaryKey(),
+  origin: text().$type<"starter" | "added">().notNull(),
+  title: text().notNull(),
+  url: text(),
+  source_label: text().notNull(),
+  request_blob: text().notNull(),
+  version: text().references(() => versions.hash),
+  dismissed: integer({ mode: "boolean" }).notNull().default(false),
+  created_at: createdAt(),
+});
+
+export const instances = sqliteTable("instances", {
+  id: text().primaryKey(),
+  current_version: text()
+    .notNull()
+    .references(() => versions.hash),
+  created_at: createdAt(),
+});
+
+export const versions = sqliteTable(
+  "versions",
+  {
+    hash: text().primaryKey(),
+    instance_id: text().notNull(),
+    /** The candidate that first led to it. A starter's version may run unisolated. */
+    candidate_id: text().notNull(),
+    content: json<VersionContent>().notNull(),
+    workspace_blob: text().notNull(),
+    created_at: createdAt(),
+  },
+  (table) => [index("versions_by_instance").on(table.instance_id)],
+);
+
+const versionColumn = () =>
+  text()
+    .notNull()
+    .references(() => versions.hash);
+
+export const verifications = sqliteTable(
+  "verifications",
+  {
+    id: serialId(),
+    version: versionColumn(),
+    job_id: integer().notNull(),
+    state: text().$type<Finding["state"]>().notNull(),
+    /** The hash of the version and its test lists: what an approval approves. */
+    fingerprint: text().notNull(),
+    build: json<BuildRecord>().notNull(),
+    runs: json<{ before: RunRecord[]; after: RunRecord[] }>().notNull(),
+    finding: json<Finding>().notNull(),
+    created_at: createdAt(),
+  },
+  (table) => [index("verifications_by_version").on(table.version)],
+);
+
+export const reviews = sqliteTable(
+  "reviews",
+  {
+    id: serialId(),
+    version: versionColumn(),
+    /** Of the verification that the curator saw, if there was one. */
+    fingerprint: text(),
+    decision: text().$type<Decision>().notNull(),
+    reviewer: text().notNull(),
+    note: text().notNull(),
+    created_at: createdAt(),
+  },
+  (table) => [index("reviews_by_version").on(table.version)],
+);

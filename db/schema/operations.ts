@@ -1,0 +1,63 @@
+import { sql } from "drizzle-orm";
+import { index, integer, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Cause } from "../../server/domain/errors";
+import type { SandboxStatus } from "../../server/domain/sandbox-status";
+import type { JobKind, JobState } from "../../server/domain/states";
+import { createdAt, json, serialId } from "./columns";
+
+export const jobs = sqliteTable(
+  "jobs",
+  {
+    id: serialId(),
+    kind: text().$type<JobKind>().notNull(),
+    /** What it works on: a candidate's id, a version's hash or a prediction's id. */
+    subject: text().notNull(),
+    /** What it was asked for, such as "candidate:ID". A job that follows another stays in its batch. */
+    batch: text().notNull(),
+    title: text().notNull(),
+    /** Lower goes first. */
+    priority: integer().notNull(),
+    state: text().$type<JobState>().notNull().default("queued"),
+    attempts: integer().notNull().default(0),
+    run_after: integer().notNull().default(0),
+    /** While it is queued, a lease reserves it for the command that asked for it. */
+    lease_owner: text(),
+    lease_until: integer().notNull().default(0),
+    step: text(),
+    progress: real().notNull().default(0),
+    cause: text().$type<Cause>(),
+    error: text(),
+    created_at: createdAt(),
+    started_at: text(),
+    finished_at: text(),
+  },
+  (table) => [
+    index("jobs_by_turn").on(table.state, table.priority),
+    index("jobs_by_subject").on(table.kind, table.subject),
+    index("jobs_by_batch").on(table.batch),
+    uniqueIndex("jobs_once_at_a_time")
+      .on(table.kind, table.subject, table.batch)
+      .where(sql`state in ('queued', 'running')`),
+  ],
+);
+
+export const workers = sqliteTable("workers", {
+  id: text().primaryKey(),
+  seen_at: integer().notNull(),
+  /** Null until the worker has looked for an engine. */
+  sandbox: json<SandboxStatus>(),
+});
+
+export const settings = sqliteTable("settings", {
+  name: text().$type<"allow_unisolated">().primaryKey(),
+  value: json<boolean>().notNull(),
+});
+
+export const auditLog = sqliteTable("audit_log", {
+  id: serialId(),
+  actor: text().notNull(),
+  action: text().notNull(),
+  subject: text().notNull(),
+  detail: json<Record<string, unknown>>().notNull(),
+  created_at: createdAt(),
+});

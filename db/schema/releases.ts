@@ -1,0 +1,38 @@
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Split } from "../../server/domain/states";
+import { createdAt } from "./columns";
+import { verifications } from "./instances";
+
+/** The files are rendered once, at publication, so a download is the same bytes for ever. */
+export const releases = sqliteTable("releases", {
+  name: text().primaryKey(),
+  all_blob: text().notNull(),
+  train_blob: text().notNull(),
+  test_blob: text().notNull(),
+  published_by: text().notNull(),
+  created_at: createdAt(),
+});
+
+export const releaseInstances = sqliteTable(
+  "release_instances",
+  {
+    release: text()
+      .notNull()
+      .references(() => releases.name),
+    instance_id: text().notNull(),
+    verification_id: integer()
+      .notNull()
+      .references(() => verifications.id),
+    split: text().$type<Split>().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.release, table.instance_id] }),
+    index("release_instances_by_instance").on(table.instance_id),
+  ],
+);
+
+export const repositorySplits = sqliteTable("repository_splits", {
+  /** In lower case, as GitHub ignores case. */
+  repo: text().primaryKey(),
+  split: text().$type<Split>().notNull(),
+});

@@ -1,0 +1,94 @@
+import { StringDecoder } from "node:string_decoder";
+import { execa } from "execa";
+import type { Variables } from "../config";
+import { CouldNotRun } from "../domain/errors";
+import { LIMITS } from "../domain/limits";
+
+export interface ProcessOptions {
+  env: Variables;
+  cwd?: string;
+  input?: string | Uint8Array;
+  signal?: AbortSignal;
+  timeoutSeconds?: number;
+  /** Keeps standard output as bytes, up to this many, instead of logging it. */
+  captureBytes?: number;
+  onLog?(text: string): void;
+}
+
+export interface ProcessResult {
+  exitCode: number | null;
+  /** Why Bugsmith stopped it, if it did. */
+  stopped: "timed_out" | "too_much_output" | null;
+  log: string;
+  stdout: Buffer;
+}
+
+/** Runs a program within limits of time and output, and leaves none of its process group behind. */
+export async function runProcess(
+  file: string,
+  args: readonly string[],
+  options: ProcessOptions,
+): Promise<ProcessResult> {
+  options.signal?.throwIfAborted();
+  const child = execa(file, args, {
+    env: options.env,
+    extendEnv: false,
+    cwd: options.cwd,
+    input: options.input,
+    detached: true,
+    buffer: false,
+    reject: false,
+  });
+
+  let stopped: ProcessResult["stopped"] = null;
+  const killGroup = (): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, "SIGKILL");
+    } catch {
+      // It has already ended.
+    }
+    // A process that left the group may hold the pipes open for ever.
+    setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), 2000).unref();
+  };
+  const stop = (why: ProcessResult["stopped"]): void => {
+    stopped ??= why;
+    killGroup();
+  };
+  const limited = (limit: number, take: (chunk: Buffer) => void): ((chunk: Buffer) => void) => {
+    let size = 0;
+    return (chunk) => {
+      if (size > limit) return;
+      size += chunk.length;
+      if (size > limit) stop("too_much_output");
+      else take(chunk);
+    };
+  };
+
+  let log = "";
+  const decoder = new StringDecoder("utf8");
+  const toLog = limited(LIMITS.runOutputBytes, (chunk) => {
+    const text = decoder.write(chunk);
+    log += text;
+    options.onLog?.(text);
+  });
+  const captured: Buffer[] = [];
+  child.stderr.on("data", toLog);
+  child.stdout.on(
+    "data",
+    options.captureBytes ? limited(options.captureBytes, (chunk) => captured.push(chunk)) : toLog,
+  );
+
+  const timer = setTimeout(() => stop("timed_out"), (options.timeoutSeconds ?? 1800) * 1000);
+  child.once("exit", () => {
+    clearTimeout(timer);
+    killGroup();
+  });
+  options.signal?.addEventListener("abort", killGroup);
+  const result = await child;
+  clearTimeout(timer);
+  options.signal?.removeEventListener("abort", killGroup);
+
+  options.signal?.throwIfAborted();
+  if (result.code === "ENOENT") throw new CouldNotRun("missing_tool", `${file} is not installed, or is not on PATH.`);
+  return { exitCode: result.exitCode ?? null, stopped, log, stdout: Buffer.concat(captured) };
+}

@@ -1,0 +1,122 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { extract, type ReadEntry } from "tar";
+import { z } from "zod";
+import type { Variables } from "../../config";
+import type { NpmRequest } from "../../domain/bug-request";
+import { CouldNotRun } from "../../domain/errors";
+import { repoFromUrl, safeRepo } from "../../domain/instance-id";
+import { LIMITS, MEGABYTE, megabytes } from "../../domain/limits";
+import type { FetchedFix } from "../../ports/source";
+import type { Task } from "../../ports/task";
+import { textOf } from "../git/git";
+import { gitHistory, type Scratch } from "../git/history";
+import { runProcess } from "../process";
+import { complaintIn } from "../tool-errors";
+
+const metadataSchema = z.object({
+  time: z.record(z.string(), z.unknown()).default({}),
+  license: z.string().nullable().catch(null),
+  repository: z.union([z.string(), z.object({ url: z.string() }).transform(({ url }) => url)]).catch(""),
+});
+
+const packedSchema = z.object({ filename: z.string() });
+
+// A fixed author and date make the workspace's commit the same on every machine.
+const COMMIT_IDENTITY = Object.fromEntries(
+  ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "Bugsmith"],
+    [`GIT_${role}_EMAIL`, "bugsmith@localhost"],
+    [`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"],
+  ]),
+);
+
+type Npm = (command: "view" | "pack", spec: string) => Promise<unknown>;
+
+/** The npm client, so that the user's registry, proxy and credentials apply. */
+function npmIn(folder: string, env: Variables, task: Task): Npm {
+  return async (command, spec) => {
+    task.log(`$ npm ${command} ${spec}\n`);
+    // The job is retried as a whole, and npm's own retries would hide an outage for over a minute.
+    const args = [command, "--json", "--ignore-scripts", "--fetch-retries=0", "--fetch-timeout=120000", "--", spec];
+    const result = await runProcess("npm", args, {
+      cwd: folder,
+      env,
+      signal: task.signal,
+      captureBytes: 64 * MEGABYTE,
+    });
+    const output = result.stdout.toString("utf8").trim();
+    if (result.exitCode === 0 && output !== "") return [JSON.parse(output)].flat()[0];
+    if (result.exitCode === 0 || /\b(E404|ETARGET)\b/.test(result.log + output)) {
+      throw new CouldNotRun("bad_input", `The npm registry has no ${spec}.`);
+    }
+    throw new CouldNotRun(
+      "network",
+      `The npm registry could not be reached for ${spec}: ${complaintIn(result.log || output)}`,
+    );
+  };
+}
+
+async function unpack(tarball: string, folder: string): Promise<void> {
+  let size = 0;
+  await mkdir(folder);
+  await extract({
+    file: tarball,
+    cwd: folder,
+    strip: 1,
+    preserveOwner: false,
+    // Like npm itself, take plain files only.
+    filter: (path, entry) => {
+      size += entry.size;
+      const isFile = (entry as ReadEntry).type.endsWith("File");
+      return isFile && size <= LIMITS.unpackedPackageBytes && !path.toLowerCase().split("/").includes(".git");
+    },
+  });
+  if (size > LIMITS.unpackedPackageBytes) {
+    throw new CouldNotRun("bad_input", `The package unpacks to over ${megabytes(LIMITS.unpackedPackageBytes)}.`);
+  }
+}
+
+async function commitRelease(
+  npm: Npm,
+  { folder, repository, git }: Scratch,
+  spec: string,
+  name: string,
+): Promise<string> {
+  const { filename } = packedSchema.parse(await npm("pack", spec));
+  const files = join(folder, name);
+  await unpack(join(folder, filename), files);
+  const env = { GIT_WORK_TREE: files, GIT_DIR: repository, GIT_INDEX_FILE: join(folder, `${name}.index`) };
+  await git(["add", "--all", "--force"], { env, cwd: files });
+  const tree = await textOf(git(["write-tree"], { env }));
+  return textOf(git(["commit-tree", "-m", spec, tree], { env: COMMIT_IDENTITY }));
+}
+
+export async function fetchNpmFix(
+  request: NpmRequest,
+  scratch: Scratch,
+  env: Variables,
+  task: Task,
+): Promise<FetchedFix> {
+  const { package: name, buggy, fixed } = request;
+  const npm = npmIn(scratch.folder, env, task);
+  const metadata = metadataSchema.parse(await npm("view", `${name}@${fixed}`));
+  const published = z.iso.datetime({ offset: true }).safeParse(metadata.time[fixed]);
+  if (!published.success) {
+    throw new CouldNotRun(
+      "unsupported",
+      `The registry gives no date for ${name}@${fixed}, so nothing can be pinned to it.`,
+    );
+  }
+
+  const before = await commitRelease(npm, scratch, `${name}@${buggy}`, "buggy");
+  const after = await commitRelease(npm, scratch, `${name}@${fixed}`, "fixed");
+  return {
+    source: { kind: "npm", package: name, buggy, fixed, fix_commit: null },
+    repo: repoFromUrl(metadata.repository) ?? safeRepo("npm", name),
+    pull: null,
+    fixedAt: new Date(published.data).toISOString(),
+    licence: metadata.license,
+    history: gitHistory(scratch, { before, after }),
+  };
+}

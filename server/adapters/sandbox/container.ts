@@ -1,0 +1,143 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { rootCertificates } from "node:tls";
+import { create as createTar } from "tar";
+import type { Config } from "../../config";
+import { CouldNotRun } from "../../domain/errors";
+import { hashOf } from "../../domain/hash";
+import { LIMITS } from "../../domain/limits";
+import { WORKSPACE_ARCHIVE } from "../../domain/recipes/dockerfile";
+import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } from "../../ports/sandbox";
+import type { Task } from "../../ports/task";
+import { withTemporaryFolder } from "../temporary-folder";
+import { buildFailure, complaintIn, redactCredentials } from "../tool-errors";
+import type { Engine } from "./engine";
+import { readOutputs, runAndReport, TEST_VARIABLES, writeInputs } from "./exchange";
+
+const MAX_PROCESSES = 1024;
+const EXPIRY_GRACE_SECONDS = 20;
+const CA_PATH = "/run/secrets/ca";
+const CA_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "PIP_CERT", "GIT_SSL_CAINFO"];
+
+// The kernel counts what it kills for memory, in one place for each version of cgroups.
+const NOTE_OOM_KILLS =
+  "cat /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control 2>/dev/null | grep '^oom_kill [1-9]' >../io/out/oom";
+
+/** Lends each step the certificates as a build secret, which keeps them out of the image. */
+async function lendCertificates(dockerfile: string, bundle: string, folder: string): Promise<[string, string[]]> {
+  const secret = join(folder, "ca.pem");
+  await writeFile(secret, [...rootCertificates, await readFile(bundle, "utf8")].join("\n"));
+  const exports = `export ${CA_VARIABLES.map((name) => `${name}=${CA_PATH}`).join(" ")}`;
+  return [
+    dockerfile.replace(/^RUN /gm, `RUN --mount=type=secret,id=ca ${exports} && `),
+    ["--secret", `id=ca,src=${secret}`],
+  ];
+}
+
+async function build(engine: Engine, config: Config, spec: EnvironmentSpec, task: Task): Promise<Environment> {
+  const baseImage = engine.baseImage(spec.recipe.toolchain);
+  const key = hashOf([spec.dockerfile, spec.baseCommit, await engine.imageId(baseImage)]).slice(0, 20);
+  const name = `localhost/bugsmith-env:${key}`;
+  const logs = join(config.dataDir, "environments");
+  const logPath = join(logs, `${engine.kind}-${key}.log`);
+  if (existsSync(logPath) && (await engine.imageId(name))) {
+    return { name, builtOn: baseImage, reused: true, log: await readFile(logPath, "utf8") };
+  }
+
+  const result = await withTemporaryFolder(async (folder) => {
+    const context = join(folder, "context");
+    await mkdir(context);
+    await spec.fetchWorkspace(join(context, WORKSPACE_ARCHIVE));
+    const [dockerfile, secretArgs] = config.caBundle
+      ? await lendCertificates(spec.dockerfile, config.caBundle, folder)
+      : [spec.dockerfile, []];
+    await writeFile(join(context, "Dockerfile"), dockerfile);
+    const networkArgs = config.buildNetwork ? [`--network=${config.buildNetwork}`] : [];
+    return engine.call(
+      [
+        "build",
+        "--force-rm",
+        `--tag=${name}`,
+        `--build-arg=BASE_IMAGE=${baseImage}`,
+        ...networkArgs,
+        ...secretArgs,
+        context,
+      ],
+      {
+        signal: task.signal,
+        timeoutSeconds: config.buildTimeoutSeconds,
+        onLog: (text) => task.log(redactCredentials(text)),
+      },
+    );
+  });
+  if (result.exitCode !== 0) {
+    await engine.requireAnswer();
+    throw buildFailure(result, config.buildTimeoutSeconds);
+  }
+
+  const log = redactCredentials(result.log);
+  await mkdir(logs, { recursive: true });
+  await writeFile(logPath, log);
+  return { name, builtOn: baseImage, reused: false, log };
+}
+
+async function run(engine: Engine, config: Config, image: string, request: RunRequest, task: Task): Promise<Execution> {
+  const input = await withTemporaryFolder(async (folder) => {
+    await writeInputs(folder, request);
+    return createTar({ cwd: folder, portable: true }, ["."]).concat();
+  });
+  const name = `bugsmith-${randomUUID()}`;
+  const args = [
+    ...["run", "--rm", "--interactive", "--pull=never", `--name=${name}`, "--label=bugsmith=run", "--log-driver=none"],
+    ...["--network=none", "--cap-drop=all", "--security-opt=no-new-privileges", `--pids-limit=${MAX_PROCESSES}`],
+    ...[`--memory=${config.memoryMb}m`, `--memory-swap=${config.memoryMb}m`],
+    // Podman would otherwise pass on the machine's proxy settings, which may hold a password.
+    ...(engine.kind === "podman" ? ["--http-proxy=false"] : []),
+    ...Object.entries(TEST_VARIABLES).map(([variable, value]) => `--env=${variable}=${value}`),
+    // The container expires by itself, in case its worker dies.
+    ...[
+      "--workdir=/testbed",
+      "--entrypoint=timeout",
+      image,
+      "-s",
+      "KILL",
+      String(request.timeoutSeconds + EXPIRY_GRACE_SECONDS),
+    ],
+    ...["sh", "-c", `mkdir /io && tar -x --no-same-owner -C /io && ${runAndReport(NOTE_OOM_KILLS)}`],
+  ];
+
+  let exitedByItself = false;
+  try {
+    const result = await engine.call(args, {
+      input,
+      signal: task.signal,
+      timeoutSeconds: request.timeoutSeconds,
+      captureBytes: LIMITS.runReportBytes,
+      onLog: task.log,
+    });
+    exitedByItself = !result.stopped;
+    const outputs = readOutputs(result.stdout);
+    if (result.stopped) return { ending: result.stopped, log: result.log, outputs };
+    if (result.exitCode !== 0 && outputs.oom === undefined) {
+      await engine.requireAnswer();
+      throw new CouldNotRun(
+        "engine_down",
+        `The container ended with status ${result.exitCode}: ${complaintIn(result.log)}`,
+      );
+    }
+    return { ending: outputs.oom ? "out_of_memory" : "finished", log: result.log, outputs };
+  } finally {
+    if (!exitedByItself) await engine.remove(name);
+  }
+}
+
+/** Tests run with no network, no capabilities, and limits on memory, processes, time and output. */
+export function containerSandbox(engine: Engine, config: Config): Sandbox {
+  return {
+    kind: engine.kind,
+    build: (spec, task) => build(engine, config, spec, task),
+    run: (environment, request, task) => run(engine, config, environment.name, request, task),
+  };
+}

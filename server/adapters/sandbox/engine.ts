@@ -1,0 +1,52 @@
+import type { Config } from "../../config";
+import { CouldNotRun } from "../../domain/errors";
+import { officialImage } from "../../domain/recipes/dockerfile";
+import type { Toolchain } from "../../domain/recipes/recipe";
+import { type ProcessOptions, type ProcessResult, runProcess } from "../process";
+import { complaintIn } from "../tool-errors";
+
+const ANSWER_SECONDS = 30;
+
+/** The `docker` or `podman` client, and the engine behind it. */
+export class Engine {
+  constructor(
+    readonly kind: "docker" | "podman",
+    private readonly config: Config,
+  ) {}
+
+  call(args: readonly string[], options: Omit<ProcessOptions, "env"> = {}): Promise<ProcessResult> {
+    const env = { ...this.config.hostEnv, BUILDKIT_PROGRESS: "plain" };
+    return runProcess(this.kind, args, { timeoutSeconds: ANSWER_SECONDS, ...options, env });
+  }
+
+  baseImage(toolchain: Toolchain): string {
+    return this.config.baseImages[toolchain.language] ?? officialImage(toolchain);
+  }
+
+  async imageId(image: string): Promise<string | null> {
+    const result = await this.call(["image", "inspect", "--format={{.Id}}", image], { captureBytes: 1024 });
+    return result.exitCode === 0 ? result.stdout.toString("utf8").trim() : null;
+  }
+
+  async requireAnswer(): Promise<void> {
+    const result = await this.call(["info"], { captureBytes: 1024 * 1024 });
+    if (result.exitCode === 0) return;
+    const why = result.stopped ? `no answer in ${ANSWER_SECONDS} s` : complaintIn(result.log);
+    throw new CouldNotRun("engine_down", `The ${this.kind} client is installed, but its engine doesn't answer: ${why}`);
+  }
+
+  async pull(image: string): Promise<void> {
+    const result = await this.call(["pull", "--quiet", image], { timeoutSeconds: this.config.buildTimeoutSeconds });
+    if (result.exitCode === 0) return;
+    throw new CouldNotRun(
+      "engine_down",
+      `${this.kind} answers, but can't get the base image ${image}: ${complaintIn(result.log)}`,
+    );
+  }
+
+  /** Killed first, because Podman's removal would wait ten seconds for a polite stop. */
+  async remove(container: string): Promise<void> {
+    await this.call(["kill", container]);
+    await this.call(["rm", "--force", container]);
+  }
+}

@@ -1,0 +1,135 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { delimiter, dirname, join } from "node:path";
+import type { Config, Variables } from "../../config";
+import { CouldNotRun } from "../../domain/errors";
+import { hashOf } from "../../domain/hash";
+import { LIMITS } from "../../domain/limits";
+import { WORKSPACE_ARCHIVE } from "../../domain/recipes/dockerfile";
+import type { Language } from "../../domain/recipes/recipe";
+import { word } from "../../domain/shell";
+import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } from "../../ports/sandbox";
+import type { Task } from "../../ports/task";
+import { WITHOUT_USER_SETTINGS } from "../git/git";
+import { type ProcessOptions, type ProcessResult, runProcess } from "../process";
+import { withTemporaryFolder } from "../temporary-folder";
+import { buildFailure, complaintIn, redactCredentials } from "../tool-errors";
+import { readOutputs, runAndReport, TEST_VARIABLES, writeInputs } from "./exchange";
+
+// An install must find the machine's toolchain, registry, proxy and certificates. It needs nothing else.
+const INSTALL_VARIABLES =
+  /^(HOME|TMPDIR|(PYENV|ASDF|MISE)_\w+|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|NPM_CONFIG_(REGISTRY|CAFILE|USERCONFIG|CACHE|OFFLINE|(HTTPS_)?PROXY|FETCH_\w+)|PIP_(INDEX_URL|CERT)|UV_(DEFAULT_INDEX|INDEX_URL))$/i;
+
+const INTERPRETERS: Record<Language, string> = { node: "node", python: "python3" };
+const BUILD_LOG = "build.log";
+const BUILT_AT = "built-at";
+
+/** The script's whole process group ends as soon as the worker does, however the worker dies. */
+function shell(script: string, options: ProcessOptions): Promise<ProcessResult> {
+  const watchdog = `(while kill -0 ${process.pid}; do sleep 1; done; kill -9 0) >/dev/null 2>&1 </dev/null &`;
+  return runProcess("sh", ["-c", `${watchdog}\n${script}`], { ...options, input: "" });
+}
+
+/** A virtual environment records where its editable project was built, and a run is somewhere else. */
+async function relocate(root: string, builtAt: string): Promise<void> {
+  const libraries = join(root, "env", "lib");
+  for (const python of existsSync(libraries) ? await readdir(libraries) : []) {
+    const sitePackages = join(libraries, python, "site-packages");
+    for (const name of await readdir(sitePackages)) {
+      if (!/\.(pth|egg-link)$|^_+editable.*\.py$/.test(name)) continue;
+      const path = join(sitePackages, name);
+      await writeFile(path, (await readFile(path, "utf8")).split(builtAt).join(root));
+    }
+  }
+}
+
+/** Runs a recipe with the machine's own toolchain. Each run gets a fresh copy, but nothing is isolated. */
+export class LocalSandbox implements Sandbox {
+  readonly kind = "local";
+  private readonly home: string;
+  private readonly path: string;
+  private readonly installEnv: Variables;
+
+  constructor(private readonly config: Config) {
+    this.home = join(config.dataDir, "environments");
+    // A version manager's `node` shim needs settings that the scrubbed environment lacks.
+    const folders = (config.hostEnv.PATH ?? "").split(delimiter);
+    const firstNode = folders.findIndex((folder) => existsSync(join(folder, "node")));
+    this.path = folders.toSpliced(Math.max(firstNode, 0), 0, dirname(process.execPath)).join(delimiter);
+    this.installEnv = {
+      ...(config.caBundle && { NODE_EXTRA_CA_CERTS: config.caBundle }),
+      ...Object.fromEntries(Object.entries(config.hostEnv).filter(([name]) => INSTALL_VARIABLES.test(name))),
+      PATH: this.path,
+      LANG: TEST_VARIABLES.LANG,
+    };
+  }
+
+  async build(spec: EnvironmentSpec, task: Task): Promise<Environment> {
+    const interpreter = INTERPRETERS[spec.recipe.toolchain.language];
+    const version = await runProcess(interpreter, ["--version"], { env: this.installEnv });
+    const builtOn = `${interpreter} ${version.log.trim().replace(/^(Python |v)/, "")}`;
+    const name = `local-${hashOf([spec.recipe.steps, spec.baseCommit, builtOn]).slice(0, 20)}`;
+    const target = join(this.home, name);
+    const reused = existsSync(target);
+    if (!reused) {
+      await mkdir(this.home, { recursive: true });
+      await withTemporaryFolder(async (folder) => {
+        await this.install(folder, spec, task);
+        // Another job may have finished the same build first, and either copy will do.
+        await rename(folder, target).catch((error: unknown) => existsSync(target) || Promise.reject(error));
+      }, this.home);
+    }
+    return { name, builtOn, reused, log: await readFile(join(target, BUILD_LOG), "utf8") };
+  }
+
+  private async install(root: string, spec: EnvironmentSpec, task: Task): Promise<void> {
+    const cwd = join(root, "testbed");
+    await mkdir(cwd);
+    await spec.fetchWorkspace(join(root, WORKSPACE_ARCHIVE));
+    let log = "";
+    const onLog = (text: string): void => {
+      log += redactCredentials(text);
+      task.log(redactCredentials(text));
+    };
+
+    const timeoutSeconds = this.config.buildTimeoutSeconds;
+    for (const command of [`tar -x -z -o -f ../${WORKSPACE_ARCHIVE}`, ...spec.recipe.steps.map((step) => step.run)]) {
+      onLog(`$ ${command}\n`);
+      const result = await shell(command, { cwd, env: this.installEnv, signal: task.signal, timeoutSeconds, onLog });
+      if (result.exitCode !== 0) throw buildFailure(result, timeoutSeconds);
+    }
+    await rm(join(root, WORKSPACE_ARCHIVE));
+    await writeFile(join(root, BUILD_LOG), log);
+    await writeFile(join(root, BUILT_AT), root);
+  }
+
+  run(environment: Environment, request: RunRequest, task: Task): Promise<Execution> {
+    return withTemporaryFolder(async (root) => {
+      const home = join(root, "home");
+      const env = {
+        ...TEST_VARIABLES,
+        ...WITHOUT_USER_SETTINGS,
+        XDG_CONFIG_HOME: home,
+        PATH: this.path,
+        HOME: home,
+        TMPDIR: home,
+      };
+      const built = word(`${join(this.home, environment.name)}/.`);
+      const copy = await shell(`cp -a ${built} . && mkdir home`, { cwd: root, env, signal: task.signal });
+      if (copy.exitCode !== 0)
+        throw new CouldNotRun("unexpected", `The environment can't be copied: ${complaintIn(copy.log)}`);
+      await relocate(root, await readFile(join(root, BUILT_AT), "utf8"));
+      await writeInputs(join(root, "io"), request);
+
+      const result = await shell(runAndReport(), {
+        cwd: join(root, "testbed"),
+        env,
+        signal: task.signal,
+        timeoutSeconds: request.timeoutSeconds,
+        captureBytes: LIMITS.runReportBytes,
+        onLog: task.log,
+      });
+      return { ending: result.stopped ?? "finished", log: result.log, outputs: readOutputs(result.stdout) };
+    });
+  }
+}

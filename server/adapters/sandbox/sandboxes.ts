@@ -1,0 +1,76 @@
+import type { Config } from "../../config";
+import { CouldNotRun } from "../../domain/errors";
+import type { Toolchain } from "../../domain/recipes/recipe";
+import type { SandboxStatus } from "../../domain/sandbox-status";
+import type { Sandboxes } from "../../ports/sandbox";
+import { containerSandbox } from "./container";
+import { Engine } from "./engine";
+import { LocalSandbox } from "./local";
+
+// A pull is shared by the jobs that wait for it, and one that failed is not repeated for each of them.
+const PULL_MEMORY_MS = 60_000;
+
+export function createSandboxes(config: Config): Sandboxes {
+  const chosen_by_setting = config.sandbox !== null;
+  const engines = (["docker", "podman"] as const)
+    .filter((kind) => !chosen_by_setting || config.sandbox === kind)
+    .map((kind) => new Engine(kind, config));
+  const pulls = new Map<string, Promise<void>>();
+
+  async function requireBaseImage(engine: Engine, image: string): Promise<void> {
+    if (await engine.imageId(image)) return;
+    await engine.requireAnswer();
+    const key = `${engine.kind} ${image}`;
+    if (!pulls.has(key)) {
+      const forgetLater = (): void => void setTimeout(() => pulls.delete(key), PULL_MEMORY_MS).unref();
+      pulls.set(key, engine.pull(image).finally(forgetLater));
+    }
+    await pulls.get(key);
+  }
+
+  async function status(toolchain: Toolchain): Promise<SandboxStatus> {
+    if (config.sandbox === "local") {
+      return { kind: "local", ready: true, chosen_by_setting, detail: "BUGSMITH_SANDBOX is set to local." };
+    }
+    const obstacles: CouldNotRun[] = [];
+    for (const engine of engines) {
+      const image = engine.baseImage(toolchain);
+      try {
+        await requireBaseImage(engine, image);
+        return {
+          kind: engine.kind,
+          ready: true,
+          chosen_by_setting,
+          detail: `${engine.kind} answers, and has ${image}.`,
+        };
+      } catch (error) {
+        if (!(error instanceof CouldNotRun)) throw error;
+        obstacles.push(error);
+      }
+    }
+    const telling = obstacles.filter((obstacle) => chosen_by_setting || obstacle.why !== "missing_tool");
+    const detail = telling.map((obstacle) => obstacle.message.replace(/[^.?]$/, "$&.")).join(" ");
+    return {
+      kind: config.sandbox ?? "local",
+      ready: !chosen_by_setting,
+      chosen_by_setting,
+      detail: detail || "Neither Docker nor Podman is installed.",
+    };
+  }
+
+  return {
+    status,
+    async pick(toolchain, mayRunUnisolated) {
+      const { kind, ready, detail } = await status(toolchain);
+      if (!ready) throw new CouldNotRun("engine_down", detail);
+      const engine = engines.find((each) => each.kind === kind);
+      if (engine) return containerSandbox(engine, config);
+      if (mayRunUnisolated || chosen_by_setting) return new LocalSandbox(config);
+      throw new CouldNotRun(
+        "needs_opt_in",
+        "There is no container engine, and this code would run unisolated on this machine. Start Docker or Podman, " +
+          `or opt in on the Submit page or with BUGSMITH_SANDBOX=local. ${detail}`,
+      );
+    },
+  };
+}

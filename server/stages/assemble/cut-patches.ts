@@ -1,0 +1,98 @@
+import type { BugRequest } from "../../domain/bug-request";
+import { CouldNotRun } from "../../domain/errors";
+import { applyHunks } from "../../domain/hunks";
+import { LIMITS, megabytes } from "../../domain/limits";
+import { isRunnableTest, isTestPath, languageOf, placeTest } from "../../domain/test-paths";
+import { usesImportSyntax } from "../../domain/workspace-note";
+import type { FixHistory } from "../../ports/source";
+
+export interface Tests {
+  patch: string;
+  patchPaths: string[];
+  /** The content of each file to run, by path. */
+  files: Record<string, string>;
+}
+
+const PACKAGE_TESTS_FOLDER = "bugsmith-tests";
+
+const isUnder = (path: string, place: string): boolean => path === place || path.startsWith(`${place}/`);
+
+async function givenTest(
+  request: BugRequest,
+  test: NonNullable<BugRequest["test"]>,
+  history: FixHistory,
+): Promise<Tests> {
+  const content = test.content.replaceAll("\r\n", "\n").replace(/(?<!\n)$/, "\n");
+  // A package's "type" would otherwise decide how a plain .js file is read.
+  const packageTestName = test.name.replace(/\.js$/, usesImportSyntax(content) ? ".mjs" : ".cjs");
+  const path =
+    test.path ??
+    (request.source.kind === "npm"
+      ? `${PACKAGE_TESTS_FOLDER}/${packageTestName}`
+      : placeTest(test, { files: await history.listFiles("before"), changed: await history.changedPaths() }));
+  const files = { [path]: content };
+  return { patch: await history.patchFor(files), patchPaths: [path], files };
+}
+
+async function ownTests(history: FixHistory): Promise<Tests> {
+  const patchPaths = (await history.changedPaths()).filter(isTestPath);
+  const files: Tests["files"] = {};
+  for (const path of patchPaths.filter(isRunnableTest)) {
+    const content = await history.read("after", path);
+    if (content !== undefined) files[path] = content;
+  }
+  // One environment has one toolchain, so a fix with tests in two languages is run in the first.
+  const language = languageOf(Object.keys(files)[0] ?? "");
+  if (!language) {
+    throw new CouldNotRun(
+      "unsupported",
+      "The fix has no pytest or node:test tests of its own. Give a test that shows the bug.",
+    );
+  }
+  const inLanguage = Object.entries(files).filter(([path]) => languageOf(path) === language);
+  return { patch: await history.diff(patchPaths), patchPaths, files: Object.fromEntries(inLanguage) };
+}
+
+export function cutTests(request: BugRequest, history: FixHistory): Promise<Tests> {
+  return request.test ? givenTest(request, request.test, history) : ownTests(history);
+}
+
+async function patchOfHunks(hunks: NonNullable<BugRequest["hunks"]>, history: FixHistory): Promise<string> {
+  const files: Record<string, string> = {};
+  for (const [path, headers] of Object.entries(hunks)) {
+    const [buggy, fixed] = [await history.read("before", path), await history.read("after", path)];
+    if (buggy === undefined || fixed === undefined)
+      throw new CouldNotRun("bad_input", `${path} is not in both versions.`);
+    files[path] = applyHunks(buggy, fixed, headers);
+  }
+  return history.patchFor(files);
+}
+
+async function patchOfPaths(only: readonly string[], tests: Tests, history: FixHistory): Promise<string> {
+  const changed = (await history.changedPaths()).filter((path) => !tests.patchPaths.includes(path));
+  const unmatched = only.find((place) => !changed.some((path) => isUnder(path, place)));
+  if (unmatched) {
+    throw new CouldNotRun(
+      "bad_input",
+      `The gold patch is limited to ${unmatched}, but the fix changes no source there.`,
+    );
+  }
+  const isWanted = (path: string): boolean =>
+    only.length > 0 ? only.some((place) => isUnder(path, place)) : !isTestPath(path);
+  return history.diff(changed.filter(isWanted));
+}
+
+/** The fix without its tests. */
+export async function cutGoldPatch(request: BugRequest, tests: Tests, history: FixHistory): Promise<string> {
+  const patch = await (request.hunks
+    ? patchOfHunks(request.hunks, history)
+    : patchOfPaths(request.only, tests, history));
+  if (patch === "") throw new CouldNotRun("bad_input", "The fix changes nothing but tests, so there is no gold patch.");
+  if (patch.length > LIMITS.patchBytes) {
+    throw new CouldNotRun(
+      "bad_input",
+      `The gold patch is over ${megabytes(LIMITS.patchBytes)}. Limit it to the paths of the fix.`,
+    );
+  }
+  return patch;
+}

@@ -1,0 +1,48 @@
+import type { BugRequest } from "../../domain/bug-request";
+import { CouldNotRun } from "../../domain/errors";
+import { NODE_MANIFESTS, nodePackageRecipe, nodeRepositoryRecipe, requireNodeTest } from "../../domain/recipes/node";
+import { parsePackageJson } from "../../domain/recipes/package-json";
+import { PYTHON_MANIFESTS, pythonRecipe } from "../../domain/recipes/python";
+import { dependencyCutoff, type Manifests, type Recipe } from "../../domain/recipes/recipe";
+import { languageOf } from "../../domain/test-paths";
+import { describePackageWorkspace } from "../../domain/workspace-note";
+import type { FetchedFix, FixHistory, Side } from "../../ports/source";
+import type { Tests } from "./cut-patches";
+
+async function readManifests(history: FixHistory, side: Side, pattern: RegExp): Promise<Manifests> {
+  const paths = (await history.listFiles(side)).filter((path) => pattern.test(path));
+  return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await history.read(side, path)])));
+}
+
+/** Chooses the rule for the tests' language and the kind of source. */
+export async function planEnvironment(
+  { source }: BugRequest,
+  { history, fixedAt }: FetchedFix,
+  tests: Tests,
+): Promise<{ recipe: Recipe; workspaceNote: string | null }> {
+  const [testFile = ""] = Object.keys(tests.files);
+  const testSources = Object.values(tests.files);
+  const language = languageOf(testFile);
+  if (!language || (source.kind === "npm" && language !== "node")) {
+    const endings = source.kind === "npm" ? ".mjs, .cjs or .js" : ".py, .mjs, .cjs, .js or .ts";
+    throw new CouldNotRun("bad_input", `The test ${testFile} must end in ${endings}.`);
+  }
+
+  const asOf = dependencyCutoff(fixedAt);
+  const pattern = language === "python" ? PYTHON_MANIFESTS : NODE_MANIFESTS;
+  const before = await readManifests(history, "before", pattern);
+  const after = await readManifests(history, "after", pattern);
+  if (language === "python") {
+    return { recipe: pythonRecipe(before, after, await history.listFiles("before"), asOf), workspaceNote: null };
+  }
+
+  requireNodeTest(testSources);
+  if (source.kind === "git") return { recipe: nodeRepositoryRecipe(before, after, asOf), workspaceNote: null };
+
+  const buggy = parsePackageJson(before["package.json"]);
+  const fixed = parsePackageJson(after["package.json"]);
+  return {
+    recipe: nodePackageRecipe({ package: source.package, buggy, fixed, extras: source.with }, asOf),
+    workspaceNote: describePackageWorkspace(buggy, source.buggy, testSources),
+  };
+}
