@@ -1,0 +1,121 @@
+// The steps behind `npm start`, `npm test`, `npm run build` and `prepare`. Each is skipped when it is up to date.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { compileAdvice, fail, packageRoot } from "../bin/requirements.js";
+
+const BUILD_INPUTS = [
+  "app",
+  "components",
+  "db",
+  "public",
+  "server",
+  "scripts",
+  "next.config.mjs",
+  "package.json",
+  "package-lock.json",
+];
+
+/** @param {string[]} parts */
+export const inPackage = (...parts) => join(packageRoot, ...parts);
+
+/**
+ * Runs a program in the package's folder, and says whether it succeeded. Its output goes to standard error,
+ * because npm and `--json` keep standard output for results.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {{env?: Record<string, string>, stdio?: import("node:child_process").StdioOptions}} [options]
+ */
+export function succeeds(program, args, options = {}) {
+  const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1", ...options.env };
+  return spawnSync(program, args, { cwd: packageRoot, stdio: ["ignore", 2, 2], ...options, env }).status === 0;
+}
+
+/** @param {string[]} paths */
+function hashFiles(paths) {
+  const hash = createHash("sha256");
+  /** @param {string} path */
+  const add = (path) => {
+    if (!existsSync(inPackage(path)) || /\.test\.tsx?$/.test(path)) return;
+    if (statSync(inPackage(path)).isDirectory()) {
+      for (const name of readdirSync(inPackage(path)).sort()) add(join(path, name));
+    } else hash.update(path).update(readFileSync(inPackage(path)));
+  };
+  paths.forEach(add);
+  return hash.digest("hex");
+}
+
+// In a process of its own, because a native module that failed to load can't be loaded again.
+const sqliteLoads = () =>
+  succeeds(process.execPath, ["-e", "require('better-sqlite3')(':memory:')"], { stdio: "ignore" });
+
+function isInstalled() {
+  const record = inPackage("node_modules", ".package-lock.json");
+  if (!existsSync(record)) return false;
+  /** @type {(path: string) => Record<string, {version?: string, optional?: boolean}>} */
+  const packagesIn = (path) => JSON.parse(readFileSync(path, "utf8")).packages;
+  const installed = packagesIn(record);
+  return Object.entries(packagesIn(inPackage("package-lock.json"))).every(
+    ([path, wanted]) => path === "" || wanted.optional || installed[path]?.version === wanted.version,
+  );
+}
+
+// An outer npm passes its own mode down: production, global, or a dry run.
+const FOR_THIS_FOLDER = [
+  "--include=dev",
+  "--global=false",
+  "--location=project",
+  `--prefix=${packageRoot}`,
+  "--dry-run=false",
+];
+
+export function installPackages() {
+  if (isInstalled()) return;
+  console.error("Installing dependencies…");
+  // SQLite's module is built in a step of its own, so that its failure can be told from any other.
+  if (!succeeds("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund", ...FOR_THIS_FOLDER])) {
+    fail("The dependencies could not be installed. npm's reason is above.");
+  }
+}
+
+export function installSqlite() {
+  if (sqliteLoads()) return;
+  console.error("Getting SQLite's module. Where it has to be compiled, that takes about two minutes…");
+  succeeds("npm", ["rebuild", "better-sqlite3", ...FOR_THIS_FOLDER], { env: { JOBS: process.env.JOBS || "max" } });
+  if (!sqliteLoads()) fail(`SQLite's module, better-sqlite3, could not be downloaded or compiled.\n${compileAdvice()}`);
+}
+
+export async function bundleCli() {
+  const esbuild = await import("esbuild");
+  await esbuild.build({
+    absWorkingDir: packageRoot,
+    entryPoints: ["server/cli/main.ts"],
+    outfile: "dist/cli.js",
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    target: "node20",
+    external: ["next", "better-sqlite3"],
+    // Some bundled packages are CommonJS and call require; one has a main file that can't be bundled.
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    logLevel: "warning",
+  });
+}
+
+export async function build() {
+  const stamp = inPackage(".next", "bugsmith-inputs");
+  const inputs = hashFiles(BUILD_INPUTS);
+  if (existsSync(inPackage("dist", "cli.js")) && existsSync(stamp) && readFileSync(stamp, "utf8") === inputs) return;
+
+  console.error("Building…");
+  await bundleCli();
+  const next = inPackage("node_modules", "next", "dist", "bin", "next");
+  if (!succeeds(process.execPath, [next, "build", "--webpack"], { env: { NODE_ENV: "production" } })) {
+    fail("The pages could not be built. Next's reason is above.");
+  }
+  writeFileSync(stamp, inputs);
+}

@@ -1,0 +1,131 @@
+import { z } from "zod";
+import { splitSchema } from "../domain/states";
+import { getLeaderboard } from "../services/grading/leaderboard";
+import { getPrediction, getSubmission, listRecentTries, listSubmissions } from "../services/grading/read";
+import { retrySubmission } from "../services/grading/retry";
+import { getRunReport } from "../services/grading/run-report";
+import { submissionSchema, submitPredictions } from "../services/grading/submit";
+import { tryPatch, tryPatchSchema } from "../services/grading/try-patch";
+import { getDraft } from "../services/releases/draft";
+import { publishRelease, publishSchema } from "../services/releases/publish";
+import { getRelease, listReleases, releaseFile, releaseTemplate } from "../services/releases/read";
+import { openBlob } from "../services/system/blobs";
+import { leaderboardView, predictionView, resultView, runReportView, submissionView } from "../views/grading";
+import { draftView, publishedView, releaseSummary, releaseView } from "../views/releases";
+import { byNumber, download, downloadSchema, procedure } from "./base";
+
+const JSONL = "application/x-ndjson";
+const releaseAndSplit = z.object({ name: z.string(), split: splitSchema.optional() });
+
+export const releases = {
+  list: procedure
+    .route({ method: "GET", path: "/releases", summary: "List the releases, newest first" })
+    .output(z.array(releaseSummary))
+    .handler(({ context }) => listReleases(context.services)),
+  draft: procedure
+    .route({ method: "GET", path: "/draft-release", summary: "Preview what a release would hold now" })
+    .output(draftView)
+    .handler(({ context }) => getDraft(context.services)),
+  publish: procedure
+    .route({ method: "POST", path: "/releases", summary: "Publish the approved instances", successStatus: 201 })
+    .input(publishSchema)
+    .output(publishedView)
+    .handler(({ context, input }) => publishRelease(context.services, input)),
+  get: procedure
+    .route({ method: "GET", path: "/releases/{name}", summary: "Get a release and its instances" })
+    .input(z.object({ name: z.string() }))
+    .output(releaseView)
+    .handler(({ context, input }) => getRelease(context.services, input.name)),
+  export: procedure
+    .route({
+      method: "GET",
+      path: "/releases/{name}/export",
+      summary: "Download a release as JSONL",
+      outputStructure: "detailed",
+    })
+    .input(releaseAndSplit.extend({ format: z.enum(["jsonl"]).default("jsonl") }))
+    .output(downloadSchema)
+    .handler(async ({ context, input }) => {
+      const { blob, fileName } = releaseFile(context.services, input.name, input.split);
+      return download(await openBlob(context.services, blob), fileName, JSONL);
+    }),
+  template: procedure
+    .route({
+      method: "GET",
+      path: "/releases/{name}/template",
+      summary: "Download a predictions file to fill in",
+      outputStructure: "detailed",
+    })
+    .input(releaseAndSplit)
+    .output(downloadSchema)
+    .handler(({ context, input }) =>
+      download(releaseTemplate(context.services, input.name, input.split), "predictions.jsonl", JSONL),
+    ),
+  leaderboard: procedure
+    .route({ method: "GET", path: "/releases/{name}/leaderboard", summary: "Get a release's leaderboard" })
+    .input(releaseAndSplit)
+    .output(leaderboardView)
+    .handler(({ context, input }) => getLeaderboard(context.services, input.name, input.split)),
+};
+
+export const submissions = {
+  list: procedure
+    .route({ method: "GET", path: "/submissions", summary: "List a release's submissions, or the latest to any" })
+    .input(z.object({ release: z.string().optional() }))
+    .output(z.array(submissionView))
+    .handler(({ context, input }) => listSubmissions(context.services, input.release)),
+  create: procedure
+    .route({
+      method: "POST",
+      path: "/submissions",
+      summary: "Upload predictions and start to grade them",
+      successStatus: 202,
+    })
+    .input(submissionSchema.extend({ file: z.file() }))
+    .output(submissionView)
+    .handler(async ({ context, input: { file, ...input } }) =>
+      submitPredictions(context.services, input, { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) }),
+    ),
+  get: procedure
+    .route({ method: "GET", path: "/submissions/{id}", summary: "Get a submission and its results" })
+    .input(byNumber)
+    .output(submissionView)
+    .handler(({ context, input }) => getSubmission(context.services, input.id)),
+  report: procedure
+    .route({ method: "GET", path: "/submissions/{id}/report", summary: "Get a submission as SWE-bench's run report" })
+    .input(byNumber)
+    .output(runReportView)
+    .handler(({ context, input }) => getRunReport(context.services, input.id)),
+  retry: procedure
+    .route({
+      method: "POST",
+      path: "/submissions/{id}/retry",
+      summary: "Grade again what could not run",
+      successStatus: 202,
+    })
+    .input(byNumber)
+    .output(submissionView)
+    .handler(({ context, input }) => retrySubmission(context.services, input.id)),
+};
+
+export const predictions = {
+  try: procedure
+    .route({
+      method: "POST",
+      path: "/instances/{id}/tries",
+      summary: "Grade one patch on one instance",
+      successStatus: 202,
+    })
+    .input(tryPatchSchema)
+    .output(predictionView)
+    .handler(({ context, input }) => tryPatch(context.services, input)),
+  tries: procedure
+    .route({ method: "GET", path: "/tries", summary: "List the latest single patches" })
+    .output(z.array(resultView))
+    .handler(({ context }) => listRecentTries(context.services)),
+  get: procedure
+    .route({ method: "GET", path: "/predictions/{id}", summary: "Get a patch's outcome with its evidence" })
+    .input(byNumber)
+    .output(predictionView)
+    .handler(({ context, input }) => getPrediction(context.services, input.id)),
+};

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { cancelJob } from "../services/jobs/cancel";
+import { findJob, listJobs, readJobLog, viewJob } from "../services/jobs/read";
+import { retryJob } from "../services/jobs/retry";
+import { openBlob } from "../services/system/blobs";
+import { diagnose } from "../services/system/doctor";
+import { setAllowUnisolated } from "../services/system/opt-in";
+import { getOverview } from "../services/system/overview";
+import { getStatus } from "../services/system/status";
+import { jobLogView, jobView } from "../views/jobs";
+import { doctorView, overviewView, statusView } from "../views/system";
+import { byNumber, download, downloadSchema, procedure } from "./base";
+
+export const jobs = {
+  list: procedure
+    .route({ method: "GET", path: "/jobs", summary: "List the active jobs, then the latest that ended" })
+    .input(z.object({ batch: z.string().optional() }))
+    .output(z.array(jobView))
+    .handler(({ context, input }) => listJobs(context.services, input.batch)),
+  get: procedure
+    .route({ method: "GET", path: "/jobs/{id}", summary: "Get a job" })
+    .input(byNumber)
+    .output(jobView)
+    .handler(({ context, input }) => viewJob(findJob(context.services, input.id))),
+  log: procedure
+    .route({ method: "GET", path: "/jobs/{id}/log", summary: "Follow a job's log" })
+    .input(byNumber.extend({ offset: z.coerce.number<number>().int().min(0).default(0) }))
+    .output(jobLogView)
+    .handler(({ context, input }) => readJobLog(context.services, input.id, input.offset)),
+  cancel: procedure
+    .route({ method: "POST", path: "/jobs/{id}/cancel", summary: "Cancel a job" })
+    .input(byNumber)
+    .output(jobView)
+    .handler(({ context, input }) => cancelJob(context.services, input.id)),
+  retry: procedure
+    .route({
+      method: "POST",
+      path: "/jobs/{id}/retry",
+      summary: "Queue a failed or cancelled job anew",
+      successStatus: 202,
+    })
+    .input(byNumber)
+    .output(jobView)
+    .handler(({ context, input }) => retryJob(context.services, input.id)),
+};
+
+export const system = {
+  overview: procedure
+    .route({ method: "GET", path: "/overview", summary: "Get the funnel and the work under way" })
+    .output(overviewView)
+    .handler(({ context }) => getOverview(context.services)),
+  status: procedure
+    .route({ method: "GET", path: "/status", summary: "Get the state of the worker and its sandbox" })
+    .output(statusView)
+    .handler(({ context }) => getStatus(context.services)),
+  doctor: procedure
+    .route({ method: "POST", path: "/doctor", summary: "Check what works on this machine, and what is missing" })
+    .output(doctorView)
+    .handler(({ context }) => diagnose(context.services, context.ports)),
+  allowUnisolated: procedure
+    .route({
+      method: "PUT",
+      path: "/settings/allow-unisolated",
+      summary: "Opt in to, or out of, running code unisolated",
+    })
+    .input(z.object({ allow: z.boolean() }))
+    .output(statusView)
+    .handler(({ context, input }) => {
+      setAllowUnisolated(context.services, input.allow);
+      return getStatus(context.services);
+    }),
+  blob: procedure
+    .route({
+      method: "GET",
+      path: "/blobs/{hash}",
+      summary: "Download a log, patch or workspace",
+      outputStructure: "detailed",
+    })
+    .input(
+      z.object({
+        hash: z.string(),
+        name: z
+          .string()
+          .regex(/^\w[\w.-]{0,200}$/)
+          .optional()
+          .describe("The name to save it as"),
+      }),
+    )
+    .output(downloadSchema)
+    .handler(async ({ context, input }) =>
+      download(await openBlob(context.services, input.hash), input.name ?? input.hash, "application/octet-stream"),
+    ),
+};

@@ -1,0 +1,83 @@
+import { once } from "node:events";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { isLoopback } from "../../api/loopback-guard";
+import { Refusal } from "../../domain/errors";
+import { runStandingWorker } from "../../jobs/standing-worker";
+import { seedEmptyDataFolder } from "../../services/candidates/add";
+import { diagnose } from "../../services/system/doctor";
+import type { DoctorView } from "../../views/system";
+import { EXIT, type OpenSession, remark, stopSignal } from "../session";
+import { superviseWorker } from "../supervise-worker";
+import { startWebServer } from "../web-server";
+
+interface ServeOptions {
+  port?: number;
+  host: string;
+  starter: boolean;
+  dev?: boolean;
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("It must be a number up to 65535.");
+  return Number(text);
+}
+
+function describeCheck({ name, ok, required, detail, fix }: DoctorView["checks"][number]): string {
+  return `${ok ? "✓" : required ? "✗" : "!"} ${name}: ${detail}${fix ? `\n    ${fix}` : ""}`;
+}
+
+export function addOperateCommands(program: Command, open: OpenSession): void {
+  program
+    .command("serve")
+    .description("serve the pages and the API on loopback, with a worker beside them")
+    .option("--port <number>", "default: 3000, or the next that is free", parsePort)
+    .option("--host <host>", "a loopback address", "127.0.0.1")
+    .option("--no-starter", "leave an empty data folder empty")
+    .addOption(new Option("--dev", "reload pages as their source changes").hideHelp())
+    .action(async (options: ServeOptions, command: Command) => {
+      if (!isLoopback(options.host)) {
+        throw new Refusal(
+          "bad_input",
+          `Bugsmith has no accounts, so it serves on loopback only, and ${options.host} is not.`,
+        );
+      }
+      const stopped = once(stopSignal(), "abort");
+      const session = open(command);
+      const context = { ...session.context, reserveFor: null };
+      const server = await startWebServer({ services: context, ports: session.ports }, options);
+      if (options.starter) seedEmptyDataFolder(context);
+      const worker = superviseWorker(session.config);
+      const { dataDir } = session.config;
+      session.print(
+        { url: server.url, data: dataDir },
+        () => `Bugsmith is at ${server.url}\nIts data is in ${dataDir}`,
+      );
+
+      await stopped;
+      await Promise.all([server.close(), worker.stop()]);
+      // Next keeps timers of its own.
+      process.exit(EXIT.done);
+    });
+
+  program
+    .command("worker")
+    .description("run queued jobs until stopped (serve starts one by itself)")
+    .action(async (_options: unknown, command: Command) => {
+      const session = open(command);
+      // Started by serve, it ends with serve, however that ends.
+      process.on("disconnect", () => process.kill(process.pid, "SIGTERM"));
+      await runStandingWorker({ ...session.context, reserveFor: null }, session.ports, stopSignal());
+      process.exit(EXIT.done);
+    });
+
+  program
+    .command("doctor")
+    .description("say what works on this machine, what is missing, and how to get it")
+    .action(async (_options: unknown, command: Command) => {
+      const session = open(command);
+      remark("Checking. An engine that lacks a base image pulls it now, which can take minutes.");
+      const report = await diagnose(session.context, session.ports);
+      if (!report.ok) process.exitCode = EXIT.couldNotRun;
+      session.print(report, () => report.checks.map(describeCheck).join("\n"));
+    });
+}

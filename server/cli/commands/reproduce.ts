@@ -1,0 +1,165 @@
+import { existsSync } from "node:fs";
+import { basename, isAbsolute, relative, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { type BugRequestInput, componentSchema } from "../../domain/bug-request";
+import { Refusal } from "../../domain/errors";
+import { LIMITS } from "../../domain/limits";
+import { DEFAULT_TOOLCHAINS } from "../../domain/recipes/recipe";
+import { isTestPath } from "../../domain/test-paths";
+import { addBug, queueStarterSet, reproduceCandidate } from "../../services/candidates/add";
+import { findCandidate, getCandidate, getReproduction } from "../../services/candidates/read";
+import { BATCH } from "../../services/jobs/enqueue";
+import type { CandidateView, ReproductionView } from "../../views/candidates";
+import { readUserText } from "../files";
+import { finishWork } from "../finish-work";
+import { EXIT, type OpenSession, remark, type Session } from "../session";
+
+interface ReproduceOptions {
+  repo?: string;
+  fix?: string;
+  package?: string;
+  buggy?: string;
+  fixed?: string;
+  with?: string[];
+  issue?: string;
+  test?: string;
+  testPath?: string;
+  failure?: string;
+  only?: string[];
+  pull?: string;
+  component?: BugRequestInput["component"];
+}
+
+const STATE_WORDS = {
+  verified: "verified",
+  not_reproduced: "not reproduced",
+  error: "could not run",
+  queued: "queued",
+  running: "running",
+};
+
+function describe(result: ReproductionView): string {
+  const lists = (["FAIL_TO_PASS", "PASS_TO_PASS", "flaky"] as const).map((list) => `${list} ${result[list].length}`);
+  const where = result.dockerfile_built ? `in ${result.sandbox}` : "locally, with its Dockerfile not built";
+  return [
+    `${result.instance_id ?? result.candidate_id}: ${STATE_WORDS[result.state]}`,
+    `  ${result.reason}`,
+    ...(result.sandbox ? [`  ${lists.join(", ")}. Ran ${where}.`] : []),
+  ].join("\n");
+}
+
+async function finish(session: Session, candidates: readonly CandidateView[]): Promise<ReproductionView[]> {
+  const ids = candidates.map((candidate) => candidate.id);
+  await finishWork(session, ids.map(BATCH.candidate), () =>
+    ids.map((id) => getCandidate(session.context, id).progress),
+  );
+  const results = ids.map((id) => getReproduction(session.context, id));
+  if (results.some((result) => result.state === "error")) process.exitCode = EXIT.couldNotRun;
+  return results;
+}
+
+function sourceFrom({
+  repo,
+  fix,
+  package: spec,
+  buggy,
+  fixed,
+  with: extras,
+}: ReproduceOptions): BugRequestInput["source"] {
+  if (repo) {
+    if (!fix) throw new Refusal("bad_input", "--repo needs --fix, the commit that fixed the bug.");
+    return { kind: "git", repo: existsSync(repo) ? resolve(repo) : repo, fix };
+  }
+  if (!spec)
+    throw new Refusal("bad_input", "Give --repo and --fix, or --package, --buggy and --fixed, or candidates' ids.");
+  if (!spec.startsWith("npm:"))
+    throw new Refusal("bad_input", `--package takes npm:NAME, and "${spec}" is not on npm.`);
+  if (!buggy || !fixed) throw new Refusal("bad_input", "--package needs --buggy and --fixed, the two versions.");
+  return { kind: "npm", package: spec.slice("npm:".length), buggy, fixed, with: extras };
+}
+
+/** A test that lies among a local repository's tests keeps its place there. */
+function placeInRepository({ repo, test = "" }: ReproduceOptions): string | undefined {
+  const path = repo && existsSync(repo) ? relative(repo, test) : "..";
+  return path.startsWith("..") || isAbsolute(path) || !isTestPath(path) ? undefined : path;
+}
+
+async function requestFrom(options: ReproduceOptions): Promise<BugRequestInput> {
+  const source = sourceFrom(options);
+  if (!options.issue)
+    throw new Refusal("bad_input", "--issue is required: a Markdown or JSON file that describes the bug.");
+  return {
+    source,
+    issue: await readUserText(options.issue, LIMITS.issueBytes),
+    test: options.test
+      ? {
+          name: basename(options.test),
+          content: await readUserText(options.test, LIMITS.testFileBytes),
+          path: options.testPath ?? placeInRepository(options),
+        }
+      : undefined,
+    failure: options.failure,
+    only: options.only,
+    pull: options.pull === undefined ? undefined : Number(options.pull),
+    component: options.component,
+  };
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addReproduceCommands(program: Command, open: OpenSession): void {
+  program
+    .command("starter")
+    .description("fetch and verify the eight starter bugs")
+    .option("--again", "also run those that are already verified")
+    .action(async (options: { again?: boolean }, command: Command) => {
+      const session = open(command);
+      remark("Looking for a container engine and its base image…");
+      const { kind, detail } = await session.ports.sandboxes.status(DEFAULT_TOOLCHAINS.node);
+      remark(kind === "local" ? `${detail} The starter set runs locally, and its Dockerfiles are not built.` : detail);
+      // A bug that was verified locally is worth running again once its Dockerfile can be built.
+      const again = (verified: CandidateView): boolean =>
+        options.again || (verified.sandbox === "local" && kind !== "local");
+      const results = await finish(session, queueStarterSet(session.context, again));
+      session.print(results, () => results.map(describe).join("\n"));
+    });
+
+  program
+    .command("reproduce")
+    .description("verify a bug: its tests must fail before the fix, as reported, and pass after it")
+    .argument("[candidates...]", "run these known candidates again")
+    .addOption(new Option("--repo <path-or-url>", "a git repository").conflicts(["package", "buggy", "fixed", "with"]))
+    .addOption(new Option("--fix <sha>", "the commit that fixed the bug").conflicts("package"))
+    .option("--package <npm:name>", "a published package")
+    .option("--buggy <version>", "its version with the bug")
+    .option("--fixed <version>", "its version with the fix")
+    .option("--with <dependency>", "another package that the test needs (repeatable)", collect)
+    .option("--issue <file>", "Markdown with the title as its first heading, or an issue as JSON")
+    .option("--test <file>", "a pytest or node:test file (default: the fix's own tests)")
+    .option("--test-path <path>", "where the test goes in the project (default: chosen by rule)")
+    .option("--failure <text>", "text that the failing test's output must hold")
+    .option("--only <path>", "limit the gold patch to this file or folder (repeatable)", collect)
+    .option("--pull <number>", "the pull request that fixed it, which names the instance")
+    .addOption(new Option("--component <name>", "the part of the harness").choices(componentSchema.options))
+    .action(async (ids: string[], options: ReproduceOptions, command: Command) => {
+      if (ids.length > 0) {
+        if (Object.keys(options).length > 0)
+          throw new Refusal("bad_input", "Give candidates' ids or a new bug's options, not both.");
+        const session = open(command);
+        for (const id of ids) findCandidate(session.context, id);
+        const results = await finish(
+          session,
+          ids.map((id) => reproduceCandidate(session.context, id)),
+        );
+        return session.print(results, () => results.map(describe).join("\n"));
+      }
+
+      const request = await requestFrom(options);
+      const session = open(command);
+      for (const result of await finish(session, [addBug(session.context, request)])) {
+        if (result.cause === "bad_input") process.exitCode = EXIT.badInput;
+        if (result.state === "error") remark(`error: ${result.reason}`);
+        session.print(result, () => describe(result));
+      }
+    });
+}

@@ -1,0 +1,55 @@
+import { Presets, SingleBar } from "cli-progress";
+import { CouldNotRun } from "../domain/errors";
+import { clip } from "../domain/text";
+import { work } from "../jobs/worker";
+import { listActiveJobs } from "../services/jobs/read";
+import { inert, type Session, stopSignal } from "./session";
+
+/**
+ * Runs the jobs of these batches in this process, and waits for any that a server's worker already has.
+ * `progress` gives a number from 0 to 1 for each item of the work.
+ */
+export async function finishWork(
+  session: Session,
+  batches: readonly string[],
+  progress: () => number[],
+): Promise<void> {
+  const { context, ports } = session;
+  if (listActiveJobs(context, batches).length === 0) return;
+
+  const bar = new SingleBar(
+    {
+      format: "{bar} {percentage}%  {done}/{items}  {step}",
+      barsize: 24,
+      noTTYOutput: true,
+      notTTYSchedule: 5000,
+      clearOnComplete: true,
+    },
+    Presets.shades_classic,
+  );
+  const show = (step: string): void => {
+    const items = progress();
+    const done = items.filter((each) => each === 1).length;
+    bar.update(items.reduce((sum, each) => sum + each, 0) / items.length, {
+      done,
+      items: items.length,
+      step: clip(inert(step), 100),
+    });
+  };
+  const isFinished = (): boolean => {
+    const [job] = listActiveJobs(context, batches);
+    show(job ? `${job.step ?? (job.error ? "Waiting to try again" : "Starting")} · ${job.title}` : "");
+    return job === undefined;
+  };
+
+  const signal = stopSignal();
+  bar.start(1, 0, { done: 0, items: progress().length, step: "Starting" });
+  try {
+    await work(context, ports, { id: session.workerId, signal, batches, isFinished });
+  } finally {
+    bar.stop();
+  }
+  if (signal.aborted) {
+    throw new CouldNotRun("interrupted", "Stopped. The unfinished work stays queued, and `bugsmith serve` resumes it.");
+  }
+}

@@ -1,0 +1,34 @@
+import { Command, CommanderError } from "commander";
+import { version } from "../../package.json";
+import { messageOf, Refusal } from "../domain/errors";
+import { addCurateCommands } from "./commands/curate";
+import { addGradeCommands } from "./commands/grade";
+import { addOperateCommands } from "./commands/operate";
+import { addReproduceCommands } from "./commands/reproduce";
+import { EXIT, type OpenSession, remark, Session } from "./session";
+
+function createProgram(open: OpenSession): Command {
+  const program = new Command("bugsmith")
+    .description("Turns real bugs in AI agents' harnesses into a living benchmark.")
+    .version(version)
+    .option("--data <dir>", "the data folder (default: BUGSMITH_DATA, else your user's data folder)")
+    .option("--json", "print one JSON document")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  for (const add of [addOperateCommands, addReproduceCommands, addCurateCommands, addGradeCommands]) add(program, open);
+  return program;
+}
+
+export async function main(args: readonly string[], packageRoot: string): Promise<void> {
+  // A reader such as `head` may leave before the output ends.
+  process.stdout.on("error", () => {});
+  try {
+    await createProgram((command) => new Session(command, packageRoot)).parseAsync(args, { from: "user" });
+  } catch (error) {
+    const isUsage = error instanceof CommanderError;
+    if (isUsage && error.exitCode === 0) return;
+    if (!isUsage) remark(`error: ${messageOf(error)}`);
+    if (args.includes("--json")) process.stdout.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
+    process.exitCode = isUsage || error instanceof Refusal ? EXIT.badInput : EXIT.couldNotRun;
+  }
+}

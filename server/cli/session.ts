@@ -1,0 +1,55 @@
+import { randomUUID } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+import type { Command } from "commander";
+import { type Config, loadConfig } from "../config";
+import { createPorts, openContext } from "../context";
+import { messageOf, Refusal } from "../domain/errors";
+import type { Ports } from "../ports";
+import type { Context } from "../services/context";
+
+export const EXIT = { done: 0, couldNotRun: 1, badInput: 2 } as const;
+
+/** Titles, test names and logs are untrusted, and must not drive the terminal. */
+export function inert(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, "");
+}
+
+/** Progress and remarks go to standard error, which keeps standard output to the result alone. */
+export function remark(text: string): void {
+  process.stderr.write(`${inert(text)}\n`);
+}
+
+/** One command's view of the program: its settings, its data, and its way of printing a result. */
+export class Session {
+  readonly config: Config;
+  readonly context: Context;
+  readonly ports: Ports;
+  readonly workerId = randomUUID();
+  private readonly json: boolean;
+
+  constructor(command: Command, packageRoot: string) {
+    const options = command.optsWithGlobals<{ data?: string; json?: boolean }>();
+    this.json = options.json ?? false;
+    this.config = loadConfig({ packageRoot, data: options.data });
+    try {
+      this.context = { ...openContext(this.config), reserveFor: this.workerId };
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      throw new Error(`The data folder ${this.config.dataDir} can't be opened: ${messageOf(error)}`);
+    }
+    this.ports = createPorts(this.config);
+  }
+
+  print(result: unknown, forPeople: () => string): void {
+    process.stdout.write(`${this.json ? JSON.stringify(result, null, 2) : inert(forPeople())}\n`);
+  }
+}
+
+export type OpenSession = (command: Command) => Session;
+
+/** Aborted by Ctrl-C or a polite kill. */
+export function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => controller.abort());
+  return controller.signal;
+}

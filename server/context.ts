@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import { openDatabase } from "../db/open";
+import { fileBlobStore } from "./adapters/blobs/file-blob-store";
+import { fileJobLogs } from "./adapters/blobs/file-job-logs";
+import { createMachine } from "./adapters/machine";
+import { createSandboxes } from "./adapters/sandbox/sandboxes";
+import { createSources } from "./adapters/sources";
+import type { Config } from "./config";
+import type { Ports } from "./ports";
+import type { Context } from "./services/context";
+
+/** Opens the data folder, creating or migrating it as needed. */
+export function openContext(config: Config): Context {
+  return {
+    config,
+    db: openDatabase(config.dataDir, join(config.packageRoot, "db", "migrations")),
+    blobs: fileBlobStore(join(config.dataDir, "blobs")),
+    jobLogs: fileJobLogs(join(config.dataDir, "job-logs")),
+    actor: config.operator,
+    reserveFor: null,
+  };
+}
+
+export function createPorts(config: Config): Ports {
+  return {
+    blobs: fileBlobStore(join(config.dataDir, "blobs")),
+    sources: createSources(config.hostEnv),
+    machine: createMachine(config.hostEnv),
+    sandboxes: createSandboxes(config),
+  };
+}

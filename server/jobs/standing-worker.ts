@@ -1,0 +1,32 @@
+import { randomUUID } from "node:crypto";
+import { DEFAULT_TOOLCHAINS } from "../domain/recipes/recipe";
+import type { SandboxStatus } from "../domain/sandbox-status";
+import type { Ports } from "../ports";
+import type { Context } from "../services/context";
+import { announceWorker, retireWorker } from "../services/system/status";
+import { work } from "./worker";
+
+const SANDBOX_CHECK_MS = 30_000;
+
+/** The worker beside the server: it takes any job, and keeps the pages told of itself and its sandbox. */
+export async function runStandingWorker(context: Context, ports: Ports, signal: AbortSignal): Promise<void> {
+  const id = randomUUID();
+  let sandbox: SandboxStatus | null = null;
+  let nextCheck = 0;
+
+  function onHeartbeat(): void {
+    announceWorker(context, id, sandbox);
+    if (Date.now() < nextCheck) return;
+    nextCheck = Number.POSITIVE_INFINITY;
+    void ports.sandboxes.status(DEFAULT_TOOLCHAINS.node).then((status) => {
+      sandbox = status;
+      nextCheck = Date.now() + SANDBOX_CHECK_MS;
+    });
+  }
+
+  try {
+    await work(context, ports, { id, signal, onHeartbeat });
+  } finally {
+    retireWorker(context, id);
+  }
+}

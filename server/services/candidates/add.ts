@@ -1,0 +1,84 @@
+import { eq } from "drizzle-orm";
+import { candidates } from "../../../db/schema";
+import { type BugRequest, bugRequestSchema } from "../../domain/bug-request";
+import { parseInput, Refusal } from "../../domain/errors";
+import { isActive } from "../../domain/states";
+import { parseIssue } from "../../formats/issue";
+import { STARTER_BUGS } from "../../starter/catalogue";
+import { starterRequest } from "../../starter/requests";
+import type { CandidateView } from "../../views/candidates";
+import { atomically, audit, type Context } from "../context";
+import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { newestJobIn } from "../jobs/read";
+import { findCandidate, getCandidate, listCandidates } from "./read";
+
+function labelOf({ source }: BugRequest): string {
+  return source.kind === "npm"
+    ? `${source.package} ${source.buggy} → ${source.fixed}`
+    : `${source.repo} @ ${source.fix.slice(0, 12)}`;
+}
+
+/** Stores a request. Unless it is a starter's, its content names it, so asking twice makes one candidate. */
+function store(context: Context, request: BugRequest, starterSlug?: string): string {
+  const issue = parseIssue(request.issue);
+  const request_blob = context.blobs.put(JSON.stringify(request));
+  const id = starterSlug ?? `bug-${request_blob.slice(0, 10)}`;
+  const fields = {
+    title: issue.title,
+    url: request.issue_url ?? issue.url,
+    source_label: labelOf(request),
+    request_blob,
+  };
+  context.db
+    .insert(candidates)
+    .values({ id, origin: starterSlug ? "starter" : "added", ...fields })
+    .onConflictDoUpdate({ target: candidates.id, set: fields })
+    .run();
+  return id;
+}
+
+/** Starts a candidate from the top, unless it is already under way. */
+export function reproduceCandidate(context: Context, id: string): CandidateView {
+  return atomically(context, () => {
+    const { title, origin } = findCandidate(context, id);
+    const batch = BATCH.candidate(id);
+    if (!isActive(newestJobIn(context, batch)?.state)) {
+      // Each starter's jobs outrank the next one's, so the first result comes as soon as it can.
+      const priority =
+        origin === "starter" ? PRIORITY.starter + STARTER_BUGS.findIndex((bug) => bug.slug === id) : PRIORITY.single;
+      context.db.update(candidates).set({ dismissed: false }).where(eq(candidates.id, id)).run();
+      enqueue(context, { kind: "assemble", subject: id, batch, title, priority });
+      audit(context, "candidate.reproduce", id);
+    }
+    return getCandidate(context, id);
+  });
+}
+
+export function addBug(context: Context, input: unknown): CandidateView {
+  const request = parseInput(bugRequestSchema, input);
+  if (request.source.kind === "npm" && request.source.buggy === request.source.fixed) {
+    throw new Refusal("bad_input", "The buggy and the fixed version are the same.");
+  }
+  return atomically(context, () => reproduceCandidate(context, store(context, request)));
+}
+
+/** Queues each starter bug that is not verified yet, and those verified ones that `again` picks. */
+export function queueStarterSet(
+  context: Context,
+  again: (verified: CandidateView) => boolean = () => false,
+): CandidateView[] {
+  return atomically(context, () => {
+    const known = new Map(listCandidates(context).map((candidate) => [candidate.id, candidate]));
+    return STARTER_BUGS.map((bug) => {
+      const candidate = known.get(bug.slug);
+      if (candidate?.state === "verified" && !again(candidate)) return candidate;
+      return reproduceCandidate(context, store(context, starterRequest(bug, context.config.packageRoot), bug.slug));
+    });
+  });
+}
+
+export function seedEmptyDataFolder(context: Context): void {
+  atomically(context, () => {
+    if (!context.db.select({ id: candidates.id }).from(candidates).limit(1).get()) queueStarterSet(context);
+  });
+}

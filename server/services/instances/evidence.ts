@@ -1,0 +1,51 @@
+import { desc, eq } from "drizzle-orm";
+import { verifications, versions } from "../../../db/schema";
+import { Refusal } from "../../domain/errors";
+import type { RequiredTests } from "../../domain/grading";
+import { type Finding, testsIn } from "../../domain/verification";
+import type { VerificationView } from "../../views/instances";
+import type { Context } from "../context";
+
+export type Version = typeof versions.$inferSelect;
+export type Verification = typeof verifications.$inferSelect;
+
+export function findVersion({ db }: Context, hash: string): Version {
+  const version = db.select().from(versions).where(eq(versions.hash, hash)).get();
+  if (!version) throw new Refusal("not_found", `There is no version ${hash}.`);
+  return version;
+}
+
+export function findVerification({ db }: Context, id: number): Verification {
+  const verification = db.select().from(verifications).where(eq(verifications.id, id)).get();
+  if (!verification) throw new Refusal("not_found", `There is no verification ${id}.`);
+  return verification;
+}
+
+export function newestVerification({ db }: Context, version: string): Verification | null {
+  const ofVersion = db.select().from(verifications).where(eq(verifications.version, version));
+  return ofVersion.orderBy(desc(verifications.id)).limit(1).get() ?? null;
+}
+
+/** What a patch must make pass. A run that reproduced nothing requires nothing, and so can't be resolved. */
+export function requiredTests(finding: Finding): RequiredTests {
+  return {
+    failToPass: finding.state === "verified" ? testsIn(finding, "fail_to_pass") : [],
+    passToPass: testsIn(finding, "pass_to_pass"),
+  };
+}
+
+export function viewVerification({ id, job_id, finding, build, runs, created_at }: Verification): VerificationView {
+  const { failToPass, passToPass } = requiredTests(finding);
+  return {
+    id,
+    job_id,
+    ...finding,
+    FAIL_TO_PASS: [...failToPass],
+    PASS_TO_PASS: [...passToPass],
+    flaky: testsIn(finding, "flaky"),
+    dockerfile_built: build.sandbox !== "local",
+    build,
+    runs,
+    created_at,
+  };
+}

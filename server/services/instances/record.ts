@@ -1,0 +1,37 @@
+import { eq } from "drizzle-orm";
+import { candidates, instances, verifications, versions } from "../../../db/schema";
+import { hashOf } from "../../domain/hash";
+import type { VersionContent } from "../../domain/version";
+import type { Context } from "../context";
+import { requiredTests, type Verification } from "./evidence";
+
+/** Stores a version under the hash of its content, and makes it its instance's current one. */
+export function recordVersion(
+  { db }: Context,
+  candidateId: string,
+  content: VersionContent,
+  workspaceBlob: string,
+): string {
+  const hash = hashOf(content);
+  const { instance_id } = content;
+  db.insert(versions)
+    .values({ hash, instance_id, candidate_id: candidateId, content, workspace_blob: workspaceBlob })
+    .onConflictDoNothing()
+    .run();
+  db.insert(instances)
+    .values({ id: instance_id, current_version: hash })
+    .onConflictDoUpdate({ target: instances.id, set: { current_version: hash } })
+    .run();
+  db.update(candidates).set({ version: hash }).where(eq(candidates.id, candidateId)).run();
+  return hash;
+}
+
+export function recordVerification(
+  { db }: Context,
+  evidence: Pick<Verification, "version" | "job_id" | "build" | "runs" | "finding">,
+): void {
+  const fingerprint = hashOf([evidence.version, requiredTests(evidence.finding)]);
+  db.insert(verifications)
+    .values({ ...evidence, state: evidence.finding.state, fingerprint })
+    .run();
+}

@@ -1,0 +1,27 @@
+import { and, eq } from "drizzle-orm";
+import { jobs } from "../../../db/schema";
+import { Refusal } from "../../domain/errors";
+import type { JobView } from "../../views/jobs";
+import { atomically, audit, type Context } from "../context";
+import { findJob, isActiveJob, viewJob } from "./read";
+
+/** Takes the lease away. The worker notices at its next heartbeat, stops the work, and can't commit it. */
+export function cancelJob(context: Context, id: number): JobView {
+  return atomically(context, () => {
+    const job = context.db
+      .update(jobs)
+      .set({
+        state: "cancelled",
+        cause: "cancelled",
+        error: "Cancelled before it finished.",
+        lease_owner: null,
+        finished_at: new Date().toISOString(),
+      })
+      .where(and(eq(jobs.id, id), isActiveJob))
+      .returning()
+      .get();
+    if (!job) throw new Refusal("conflict", `Job ${id} has already ended: it is ${findJob(context, id).state}.`);
+    audit(context, "job.cancel", id);
+    return viewJob(job);
+  });
+}

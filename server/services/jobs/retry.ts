@@ -1,0 +1,43 @@
+import { and, eq, inArray, sql } from "drizzle-orm";
+import { jobs } from "../../../db/schema";
+import { Refusal } from "../../domain/errors";
+import type { JobView } from "../../views/jobs";
+import { atomically, audit, type Context } from "../context";
+import { enqueue } from "./enqueue";
+import { findJob, type Job, newestJobOn, viewJob } from "./read";
+
+/** Failed or cancelled, and not tried again since. */
+const isStuck = and(
+  inArray(jobs.state, ["failed", "cancelled"]),
+  sql`not exists (
+    select 1 from jobs later where later.batch = ${jobs.batch} and later.id > ${jobs.id}
+      and (later.subject = ${jobs.subject} or later.kind != 'evaluate')
+  )`,
+);
+
+/** Queues each stuck job anew. The old one stays, with its log. */
+export function retryStuckJobs(context: Context, filter: Partial<Pick<Job, "id" | "batch" | "cause">>): Job[] {
+  const matches = Object.entries(filter).map(([column, value]) =>
+    eq(jobs[column as keyof typeof filter], sql`${value}`),
+  );
+  return atomically(context, () => {
+    const stuck = context.db
+      .select()
+      .from(jobs)
+      .where(and(isStuck, ...matches))
+      .all();
+    for (const job of stuck) {
+      enqueue(context, job);
+      audit(context, "job.retry", job.id);
+    }
+    return stuck;
+  });
+}
+
+export function retryJob(context: Context, id: number): JobView {
+  const job = findJob(context, id);
+  if (retryStuckJobs(context, { id }).length === 0) {
+    throw new Refusal("conflict", `Job ${id} needs no retry: it has not failed, or has been tried again since.`);
+  }
+  return viewJob(newestJobOn(context, job.kind, job.subject) ?? job);
+}

@@ -1,0 +1,58 @@
+import { DEFAULT_TOOLCHAINS } from "../../domain/recipes/recipe";
+import type { Ports } from "../../ports";
+import type { DoctorView } from "../../views/system";
+import type { Context } from "../context";
+import { allowsUnisolated } from "./opt-in";
+
+type Check = DoctorView["checks"][number];
+
+const TOOLS: readonly { name: string; command: string[]; required: boolean; fix: string }[] = [
+  {
+    name: "Node",
+    command: ["node", "--version"],
+    required: true,
+    fix: "Install Node 20 or later, and put it on PATH.",
+  },
+  { name: "git", command: ["git", "--version"], required: true, fix: "Install git 2.32 or later." },
+  { name: "tar", command: ["tar", "--version"], required: true, fix: "Install tar." },
+  { name: "npm", command: ["npm", "--version"], required: true, fix: "Install npm, which comes with Node." },
+  {
+    name: "npm registry",
+    command: ["npm", "view", "--prefer-online", "--fetch-retries=0", "--fetch-timeout=10000", "semver@7.0.0", "name"],
+    required: false,
+    fix: "The starter set needs it. Check the network, and npm's registry and proxy settings.",
+  },
+  {
+    name: "Python",
+    command: ["python3", "-c", "import ensurepip, platform; print(platform.python_version())"],
+    required: false,
+    fix: "Only Python bugs with no container need it. Install python3 and python3-venv.",
+  },
+];
+
+export async function diagnose(context: Context, { machine, sandboxes }: Ports): Promise<DoctorView> {
+  const tools = TOOLS.map(async ({ name, command, required, fix }): Promise<Check> => {
+    const { ok, said } = await machine.ask(command);
+    return { name, ok, required, detail: ok && name === "npm registry" ? "It answers." : said, fix: ok ? null : fix };
+  });
+
+  const containers = Object.values(DEFAULT_TOOLCHAINS).map(async (toolchain): Promise<Check> => {
+    const { kind, ready, chosen_by_setting, detail } = await sandboxes.status(toolchain);
+    const ok = ready && (kind !== "local" || chosen_by_setting);
+    const meanwhile = allowsUnisolated(context)
+      ? "everything runs unisolated, as the operator allowed"
+      : "only the starter set runs, locally";
+    const fix = `Start Docker or Podman, or name an image that it has in BUGSMITH_${toolchain.language.toUpperCase()}_IMAGE.`;
+    return {
+      name: `Sandbox for ${toolchain.language}`,
+      ok,
+      required: chosen_by_setting && toolchain.language === "node",
+      detail,
+      fix: ok ? null : ready ? `${fix} Until then ${meanwhile}.` : fix,
+    };
+  });
+
+  const data: Check = { name: "Data folder", ok: true, required: true, detail: context.config.dataDir, fix: null };
+  const checks = [data, ...(await Promise.all([...tools, ...containers]))];
+  return { ok: checks.every((check) => check.ok || !check.required), checks };
+}

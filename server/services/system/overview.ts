@@ -1,0 +1,35 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { submissions } from "../../../db/schema";
+import type { InstanceState } from "../../domain/states";
+import type { OverviewView } from "../../views/system";
+import { listCandidates } from "../candidates/read";
+import type { Context } from "../context";
+import { listInstances } from "../instances/read";
+import { listActiveJobs } from "../jobs/read";
+import { getDraft } from "../releases/draft";
+import { listMembers, listReleases } from "../releases/read";
+
+export function getOverview(context: Context): OverviewView {
+  const candidates = listCandidates(context);
+  const instances = listInstances(context);
+  const countOf = (...states: InstanceState[]): number =>
+    instances.filter(({ state }) => states.includes(state)).length;
+  const latest = listReleases(context)[0]?.name ?? null;
+  const released = new Set(latest ? listMembers(context, latest).map((member) => member.version) : []);
+  const isUpload = and(eq(submissions.release, latest ?? ""), isNull(submissions.control));
+
+  return {
+    funnel: {
+      candidates: candidates.length,
+      verified: instances.filter((instance) => instance.verified).length,
+      approved: countOf("approved"),
+      released: released.size,
+    },
+    awaiting_review: countOf("verified"),
+    awaiting_release: getDraft(context).members.filter((member) => !released.has(member.version)).length,
+    latest_release: latest,
+    has_submission: context.db.select({ id: submissions.id }).from(submissions).where(isUpload).get() !== undefined,
+    candidates,
+    active_jobs: listActiveJobs(context),
+  };
+}

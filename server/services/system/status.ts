@@ -1,0 +1,41 @@
+import { count, desc, eq, gt, lt, or } from "drizzle-orm";
+import { jobs, workers } from "../../../db/schema";
+import type { SandboxStatus } from "../../domain/sandbox-status";
+import type { StatusView } from "../../views/system";
+import type { Context } from "../context";
+import { listInstances } from "../instances/read";
+import { LEASE_MS } from "../jobs/enqueue";
+import { isActiveJob } from "../jobs/read";
+import { allowsUnisolated } from "./opt-in";
+
+/** The web process runs no pipeline work, so it learns of the sandbox from the worker. */
+export function announceWorker({ db }: Context, id: string, sandbox: SandboxStatus | null): void {
+  const seen = { seen_at: Date.now(), sandbox };
+  db.insert(workers)
+    .values({ id, ...seen })
+    .onConflictDoUpdate({ target: workers.id, set: seen })
+    .run();
+}
+
+export function retireWorker({ db }: Context, id: string): void {
+  db.delete(workers)
+    .where(or(eq(workers.id, id), lt(workers.seen_at, Date.now() - LEASE_MS)))
+    .run();
+}
+
+export function getStatus(context: Context): StatusView {
+  const { db } = context;
+  const worker = db
+    .select()
+    .from(workers)
+    .where(gt(workers.seen_at, Date.now() - LEASE_MS))
+    .orderBy(desc(workers.seen_at))
+    .get();
+  return {
+    worker_running: worker !== undefined,
+    sandbox: worker?.sandbox ?? null,
+    allow_unisolated: allowsUnisolated(context),
+    active_jobs: db.select({ jobs: count() }).from(jobs).where(isActiveJob).get()?.jobs ?? 0,
+    awaiting_review: listInstances(context).filter((instance) => instance.state === "verified").length,
+  };
+}

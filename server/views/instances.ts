@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { componentSchema } from "../domain/bug-request";
+import { languageSchema } from "../domain/recipes/recipe";
+import { decisionSchema, instanceStateSchema, splitSchema } from "../domain/states";
+import { buildRecordSchema, runRecordSchema } from "../domain/test-results";
+import { findingSchema } from "../domain/verification";
+import { versionContentSchema } from "../domain/version";
+import { jobView } from "./jobs";
+
+export const instanceSummary = z.object({
+  instance_id: z.string(),
+  state: instanceStateSchema,
+  verified: z.boolean().describe("Whether its newest verification reproduced the bug, whatever was decided since"),
+  version: z.string(),
+  title: z.string(),
+  repo: z.string(),
+  language: languageSchema,
+  component: componentSchema.nullable(),
+  source_kind: z.enum(["git", "npm"]),
+  releases: z.array(z.string()).describe("The releases that hold any version of it"),
+});
+export type InstanceSummary = z.infer<typeof instanceSummary>;
+
+export const verificationView = findingSchema.extend({
+  id: z.int(),
+  job_id: z.int(),
+  FAIL_TO_PASS: z.array(z.string()),
+  PASS_TO_PASS: z.array(z.string()),
+  flaky: z.array(z.string()),
+  dockerfile_built: z.boolean(),
+  build: buildRecordSchema,
+  runs: z.object({ before: z.array(runRecordSchema), after: z.array(runRecordSchema) }),
+  created_at: z.string(),
+});
+export type VerificationView = z.infer<typeof verificationView>;
+
+export const instanceView = instanceSummary.extend({
+  is_current: z.boolean().describe("False when a later version or verification has replaced this one"),
+  candidate_id: z.string(),
+  content: versionContentSchema,
+  workspace_blob: z.string(),
+  verification: verificationView.nullable(),
+  job: jobView.nullable().describe("The newest job that verified it, or tried to"),
+  reviews: z.array(
+    z.object({ id: z.int(), decision: decisionSchema, reviewer: z.string(), note: z.string(), created_at: z.string() }),
+  ),
+  released_in: z.array(z.object({ release: z.string(), split: splitSchema, version: z.string() })),
+});
+export type InstanceView = z.infer<typeof instanceView>;

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { splitSchema } from "../domain/states";
+
+const fileView = z.object({ instances: z.int(), sha256: z.string() });
+
+export const releaseSummary = z.object({
+  name: z.string(),
+  instances: z.int(),
+  sha256: z.string().describe("Of the whole release as JSONL"),
+  splits: z.object({ train: fileView, test: fileView }),
+  published_by: z.string(),
+  created_at: z.string(),
+});
+export type ReleaseSummary = z.infer<typeof releaseSummary>;
+
+export const releaseMember = z.object({
+  instance_id: z.string(),
+  version: z.string(),
+  verification_id: z.int(),
+  title: z.string(),
+  repo: z.string(),
+  split: splitSchema,
+});
+export type ReleaseMember = z.infer<typeof releaseMember>;
+
+export const releaseView = releaseSummary.extend({ members: z.array(releaseMember) });
+export type ReleaseView = z.infer<typeof releaseView>;
+
+export const leftOutView = z.array(z.object({ instance_id: z.string(), same_fix_as: z.string() }));
+
+export const publishedView = releaseSummary.extend({
+  left_out: leftOutView,
+  control_submission_ids: z.array(z.int()),
+});
+export type PublishedView = z.infer<typeof publishedView>;
+
+export const draftView = z.object({
+  members: z.array(releaseMember),
+  left_out: leftOutView,
+  obstacle: z.string().nullable().describe("Why it can't be published now"),
+  same_as: z.string().nullable().describe("The latest release, if it holds exactly these versions"),
+  suggested_name: z.string(),
+});
+export type DraftView = z.infer<typeof draftView>;

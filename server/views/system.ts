@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { sandboxStatusSchema } from "../domain/sandbox-status";
+import { candidateView } from "./candidates";
+import { jobView } from "./jobs";
+
+export const statusView = z.object({
+  worker_running: z.boolean(),
+  sandbox: sandboxStatusSchema.nullable().describe("As the worker found it. Null while it is looking"),
+  allow_unisolated: z.boolean().describe("The operator's stored opt-in"),
+  active_jobs: z.int(),
+  awaiting_review: z.int(),
+});
+export type StatusView = z.infer<typeof statusView>;
+
+export const overviewView = z.object({
+  funnel: z.object({ candidates: z.int(), verified: z.int(), approved: z.int(), released: z.int() }),
+  awaiting_review: z.int(),
+  awaiting_release: z.int(),
+  latest_release: z.string().nullable(),
+  has_submission: z.boolean(),
+  candidates: z.array(candidateView),
+  active_jobs: z.array(jobView),
+});
+export type OverviewView = z.infer<typeof overviewView>;
+
+export const doctorView = z.object({
+  ok: z.boolean().describe("False when something that Bugsmith can't do without is missing"),
+  checks: z.array(
+    z.object({
+      name: z.string(),
+      ok: z.boolean(),
+      required: z.boolean(),
+      detail: z.string(),
+      fix: z.string().nullable(),
+    }),
+  ),
+});
+export type DoctorView = z.infer<typeof doctorView>;
