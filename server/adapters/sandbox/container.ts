@@ -98,14 +98,14 @@ async function run(engine: Engine, config: Config, image: string, request: RunRe
     ...Object.entries(TEST_VARIABLES).map(([variable, value]) => `--env=${variable}=${value}`),
     // The container expires by itself, in case its worker dies.
     ...[
-      "--workdir=/testbed",
+      "--tmpfs=/io", "--workdir=/testbed",
       "--entrypoint=timeout",
       image,
       "-s",
       "KILL",
       String(request.timeoutSeconds + EXPIRY_GRACE_SECONDS),
     ],
-    ...["sh", "-c", `mkdir /io && tar -x --no-same-owner -C /io && ${runAndReport(NOTE_OOM_KILLS)}`],
+    ...["sh", "-c", `tar -x --no-same-owner --no-overwrite-dir -C /io && ${runAndReport(NOTE_OOM_KILLS)}`],
   ];
 
   let exitedByItself = false;
