@@ -1,0 +1,83 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export type Variables = Record<string, string | undefined>;
+
+export const PACKAGE_ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "bugsmith-test-")));
+
+export function removeTemporaryFolders(): void {
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+}
+process.once("exit", removeTemporaryFolders);
+
+/** An empty folder that is removed when the tests end. */
+export function temporaryFolder(): string {
+  return mkdtempSync(join(scratch, "folder-"));
+}
+
+const missingSocket = `unix://${join(scratch, "no-engine.sock")}`;
+const ownSettings = Object.keys(process.env).filter((name) => name.startsWith("BUGSMITH_"));
+
+/** Spread over an environment, it leaves the container clients with no engine, and Bugsmith with no settings. */
+export const NO_ENGINE: Variables = {
+  ...Object.fromEntries(ownSettings.map((name) => [name, undefined])),
+  DOCKER_HOST: missingSocket,
+  DOCKER_CONTEXT: undefined,
+  CONTAINER_HOST: missingSocket,
+  CONTAINER_CONNECTION: undefined,
+};
+
+export interface CommandOptions {
+  data: string;
+  /** Spread over `NO_ENGINE`, so a command has an engine or a setting only when its test gives it one. */
+  env?: Variables;
+}
+
+export interface CommandResult {
+  status: number | null;
+  stdout: string;
+  stderr: string;
+  /** The whole of standard output, parsed. Undefined unless that is exactly one JSON document. */
+  // biome-ignore lint/suspicious/noExplicitAny: its shape is what the tests check
+  json: any;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Starts the built CLI, for a test that acts while it runs. */
+export function startBugsmith(
+  args: readonly string[],
+  { data, env }: CommandOptions,
+): { child: ChildProcess; ended: Promise<CommandResult> } {
+  const child = spawn(process.execPath, [join(PACKAGE_ROOT, "bin", "bugsmith.js"), "--data", data, ...args], {
+    env: { ...process.env, ...NO_ENGINE, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text: string) => {
+      output[name] += text;
+    });
+  }
+  const ended = new Promise<CommandResult>((resolve, reject) => {
+    child.once("error", reject);
+    child.once("close", (status) => resolve({ status, ...output, json: parsed(output.stdout) }));
+  });
+  return { child, ended };
+}
+
+/** Runs the built CLI to its end. Pass `--json` among the arguments to get `json`. */
+export function bugsmith(args: readonly string[], options: CommandOptions): Promise<CommandResult> {
+  return startBugsmith(args, options).ended;
+}
