@@ -1,0 +1,1 @@
+export { ReviewFrame as default } from "@/components/review/review-frame";

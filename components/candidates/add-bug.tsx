@@ -1,0 +1,183 @@
+"use client";
+
+import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
+import { useRouter, useSearchParams } from "next/navigation";
+import { type ChangeEvent, type ComponentProps, type ReactNode, useState } from "react";
+import { componentSchema } from "@/server/domain/bug-request";
+import { LIMITS } from "@/server/domain/limits";
+import { api } from "../api";
+import { OptInNotice } from "../system/opt-in";
+import { Button } from "../ui/button";
+import { Card } from "../ui/card";
+import { Field, LoadFile } from "../ui/field";
+import { Loaded } from "../ui/loaded";
+import { FormError } from "../ui/notice";
+import { PageFrame, PageHeader } from "../ui/page";
+import { Segmented } from "../ui/segmented";
+import { type BugForm, EMPTY_FORM, formFrom, requestFrom } from "./bug-form";
+
+type FieldOptions = Omit<ComponentProps<typeof Field>, "children"> & {
+  placeholder?: string;
+  rows?: number;
+  type?: "number";
+};
+
+function Form({ initial }: { initial: BugForm }): ReactNode {
+  const router = useRouter();
+  const [form, setForm] = useState(initial);
+  const add = useMutation(
+    api.candidates.add.mutationOptions({
+      meta: { showsItsError: true },
+      onSuccess: ({ id }) => router.push(`/candidates/${id}`),
+    }),
+  );
+  const change = (changes: Partial<BugForm>): void => setForm((current) => ({ ...current, ...changes }));
+  const bind = (name: keyof BugForm): { value: string; onChange(event: ChangeEvent<{ value: string }>): void } => ({
+    value: form[name],
+    onChange: (event) => change({ [name]: event.target.value }),
+  });
+  const field = (name: keyof BugForm, { placeholder, rows, type, ...options }: FieldOptions): ReactNode => (
+    <Field key={name} {...options}>
+      {(control) => {
+        const shared = { ...control, ...bind(name), placeholder, spellCheck: false };
+        return rows ? (
+          <textarea {...shared} rows={rows} className="control block font-mono text-xs leading-5" />
+        ) : (
+          <input {...shared} type={type} className="control" />
+        );
+      }}
+    </Field>
+  );
+
+  return (
+    <form
+      className="space-y-5"
+      onSubmit={(event) => {
+        event.preventDefault();
+        add.mutate(requestFrom(form));
+      }}
+    >
+      <Card
+        title="The fix"
+        actions={
+          <Segmented
+            label="Source"
+            value={form.kind}
+            options={{ git: "A git commit", npm: "Two npm releases" }}
+            onChange={(kind) => change({ kind })}
+          />
+        }
+      >
+        <div className="grid gap-4 p-4 sm:grid-cols-4">
+          {form.kind === "git" ? (
+            <>
+              {field("repo", {
+                label: "Repository",
+                hint: "A git URL, or the full path of a folder on this machine.",
+                className: "sm:col-span-2",
+              })}
+              {field("fix", {
+                label: "Fix commit",
+                hint: "Its first parent is the buggy code.",
+                className: "sm:col-span-2",
+              })}
+            </>
+          ) : (
+            <>
+              {field("package", { label: "Package", placeholder: "@scope/name", className: "sm:col-span-2" })}
+              {field("buggy", { label: "Buggy version", placeholder: "1.2.3" })}
+              {field("fixed", { label: "Fixed version", placeholder: "1.2.4" })}
+              {field("with", {
+                label: "Other packages that the test needs",
+                optional: true,
+                placeholder: "name@version",
+                className: "sm:col-span-4",
+              })}
+            </>
+          )}
+          {field("only", {
+            label: "Limit the gold patch to",
+            optional: true,
+            hint: "Files or folders, separated by commas.",
+            className: "sm:col-span-2",
+          })}
+          {field("pull", { label: "Pull request", optional: true, type: "number", hint: "It names the instance." })}
+          <Field label="Component" optional>
+            {(control) => (
+              <select {...control} {...bind("component")} className="control">
+                <option value="">Not chosen</option>
+                {componentSchema.options.map((component) => (
+                  <option key={component}>{component}</option>
+                ))}
+              </select>
+            )}
+          </Field>
+        </div>
+      </Card>
+
+      <Card title="The bug">
+        <div className="grid gap-4 p-4 sm:grid-cols-2">
+          {field("issue", {
+            label: "Issue",
+            rows: 8,
+            placeholder: "# The title\n\nWhat was done, what happened, and what was expected.",
+            hint: "Markdown with the title as its first heading, or an issue as JSON. This is what a solver reads.",
+            action: <LoadFile what="issue" limit={LIMITS.issueBytes} onLoad={(issue) => change({ issue })} />,
+            className: "sm:col-span-2",
+          })}
+          {field("failure", {
+            label: "Expected failure",
+            optional: true,
+            hint: "Text that the failing test's output must hold. It proves that the failure is the reported one.",
+            className: "sm:col-span-2",
+          })}
+          {field("test", {
+            label: "Test",
+            optional: form.kind === "git",
+            rows: 8,
+            hint: `For ${form.kind === "git" ? "pytest or node:test. Left empty, the fix's own tests are used." : "node:test. It imports the package by name."}`,
+            action: (
+              <LoadFile
+                what="test"
+                limit={LIMITS.testFileBytes}
+                onLoad={(test, testName) => change({ test, testName })}
+              />
+            ),
+            className: "sm:col-span-2",
+          })}
+          {form.test.trim() !== "" && (
+            <>
+              {field("testName", { label: "Test's file name", placeholder: "test_loop.py or loop.test.mjs" })}
+              {field("testPath", { label: "Its path in the project", optional: true, placeholder: "Chosen by rule" })}
+            </>
+          )}
+        </div>
+      </Card>
+
+      <FormError error={add.error} />
+      <div className="flex justify-end">
+        <Button type="submit" tone="primary" busy={add.isPending || add.isSuccess}>
+          Reproduce it
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+export function AddBug(): ReactNode {
+  const from = useSearchParams().get("from");
+  const earlier = useQuery(api.candidates.request.queryOptions({ input: from ? { id: from } : skipToken }));
+  return (
+    <PageFrame narrow>
+      <PageHeader title="Add a bug">
+        Bugsmith builds its environment, and checks that a test fails before the fix and passes after it.
+      </PageHeader>
+      <OptInNotice />
+      {from ? (
+        <Loaded query={earlier}>{(request) => <Form initial={formFrom(request)} />}</Loaded>
+      ) : (
+        <Form initial={EMPTY_FORM} />
+      )}
+    </PageFrame>
+  );
+}

@@ -1,0 +1,61 @@
+import type { BugRequest, BugRequestInput, Component } from "@/server/domain/bug-request";
+
+export const EMPTY_FORM = {
+  kind: "git" as "git" | "npm",
+  repo: "",
+  fix: "",
+  package: "",
+  buggy: "",
+  fixed: "",
+  with: "",
+  issue: "",
+  testName: "",
+  test: "",
+  testPath: "",
+  failure: "",
+  only: "",
+  pull: "",
+  component: "" as Component | "",
+};
+export type BugForm = typeof EMPTY_FORM;
+
+const listIn = (text: string, separator: RegExp): string[] =>
+  text.split(separator).flatMap((item) => item.trim() || []);
+
+export function requestFrom(form: BugForm): BugRequestInput {
+  return {
+    source:
+      form.kind === "git"
+        ? { kind: "git", repo: form.repo, fix: form.fix }
+        : {
+            kind: "npm",
+            package: form.package.trim().replace(/^npm:/, ""),
+            buggy: form.buggy,
+            fixed: form.fixed,
+            with: listIn(form.with, /[\s,;]/),
+          },
+    issue: form.issue,
+    test: form.test.trim()
+      ? { name: form.testName.trim(), content: form.test, path: form.testPath.trim() || undefined }
+      : undefined,
+    failure: form.failure.trim() || undefined,
+    only: listIn(form.only, /[,;]/),
+    pull: form.pull ? Number(form.pull) : undefined,
+    component: form.component || undefined,
+  };
+}
+
+export function formFrom({ source, issue, test, failure, only, pull, component }: BugRequest): BugForm {
+  return {
+    ...EMPTY_FORM,
+    ...(source.kind === "git" ? source : { ...source, with: source.with.join(" ") }),
+    issue,
+    testName: test?.name ?? "",
+    test: test?.content ?? "",
+    testPath: test?.path ?? "",
+    failure: failure ?? "",
+    only: only.join(", "),
+    pull: pull ? String(pull) : "",
+    component: component ?? "",
+  };
+}

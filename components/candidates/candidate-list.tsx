@@ -1,0 +1,77 @@
+import { Bug } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { isActive } from "@/server/domain/states";
+import type { CandidateView } from "@/server/views/candidates";
+import { JobAction } from "../jobs/job-parts";
+import { Progress, Tag } from "../ui/bits";
+import { ButtonLink } from "../ui/button";
+import { Card } from "../ui/card";
+import { Empty } from "../ui/empty";
+import { Status } from "../ui/status";
+
+function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
+  const { id, title, state, instance_id, source_label, origin, reason } = candidate;
+  return (
+    <li className="relative flex items-start gap-4 px-4 py-2.5 hover:bg-sunken/60">
+      <div className="min-w-0 flex-1">
+        <Link
+          href={state === "verified" ? `/review/${instance_id}` : `/candidates/${id}`}
+          className="font-medium wrap-anywhere after:absolute after:inset-0"
+        >
+          {title}
+        </Link>
+        <p className="mt-0.5 flex items-center gap-2 text-xs text-muted">
+          <span className="truncate font-mono">{source_label}</span>
+          {origin === "starter" && <Tag>starter</Tag>}
+        </p>
+        {state !== "verified" && <p className="mt-1 line-clamp-3 text-sm text-muted wrap-anywhere">{reason}</p>}
+      </div>
+      <div className="flex w-30 shrink-0 flex-col items-end gap-2 pt-0.5">
+        <Status state={state} />
+        {isActive(state) && candidate.progress > 0 && (
+          <Progress value={candidate.progress} label={title} className="w-full" />
+        )}
+        {state === "error" && (
+          <span className="relative">
+            <JobAction job={candidate.job} />
+          </span>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function CandidateList({ candidates }: { candidates: CandidateView[] }): ReactNode {
+  const finished = candidates.filter(({ state }) => !isActive(state)).length;
+  // What a curator added comes first, newest at the top; the starter set keeps the order that it runs in.
+  const ordered = [
+    ...candidates.filter(({ origin }) => origin !== "starter").reverse(),
+    ...candidates.filter(({ origin }) => origin === "starter"),
+  ];
+  return (
+    <Card
+      id="candidates"
+      title="Candidates"
+      actions={
+        finished < candidates.length && (
+          <span className="text-sm text-muted tabular-nums">
+            {finished} of {candidates.length} finished
+          </span>
+        )
+      }
+    >
+      {candidates.length === 0 ? (
+        <Empty icon={Bug} title="No bugs yet" action={<ButtonLink href="/add">Add a bug</ButtonLink>}>
+          Verify the starter set, or add a bug from a fix commit or from two npm releases.
+        </Empty>
+      ) : (
+        <ul className="divide-y">
+          {ordered.map((candidate) => (
+            <CandidateRow key={candidate.id} candidate={candidate} />
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}

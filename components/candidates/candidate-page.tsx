@@ -1,0 +1,112 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Pencil, RotateCw } from "lucide-react";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { isActive } from "@/server/domain/states";
+import type { CandidateView } from "@/server/views/candidates";
+import { api, pollWhile } from "../api";
+import { JobAction } from "../jobs/job-parts";
+import { LiveLog } from "../jobs/live-log";
+import { OptInNotice } from "../system/opt-in";
+import { WorkerNotice } from "../system/worker-notice";
+import { Progress } from "../ui/bits";
+import { Button, ButtonLink } from "../ui/button";
+import { Loaded } from "../ui/loaded";
+import { Notice } from "../ui/notice";
+import { PageFrame, PageHeader } from "../ui/page";
+import { stateTone, stateWord } from "../ui/status";
+
+const JOBS_SHOWN = 4;
+
+function Outcome({
+  candidate: { state, reason, progress, instance_id, job },
+}: {
+  candidate: CandidateView;
+}): ReactNode {
+  const action =
+    state === "error" ? (
+      <JobAction job={job} />
+    ) : (
+      !isActive(state) && (
+        <ButtonLink tone={state === "verified" ? "primary" : "plain"} href={`/review/${instance_id}?tab=runs`}>
+          {state === "verified" ? "Review it" : "See the evidence"}
+        </ButtonLink>
+      )
+    );
+  return (
+    <Notice
+      tone={stateTone(state)}
+      title={stateWord(state)}
+      action={isActive(state) ? <Progress value={progress} label="Progress" className="w-48" /> : action}
+    >
+      {reason}
+    </Notice>
+  );
+}
+
+function Actions({ candidate: { id, state, origin } }: { candidate: CandidateView }): ReactNode {
+  const router = useRouter();
+  const again = useMutation(api.candidates.reproduce.mutationOptions());
+  const dismiss = useMutation(api.candidates.dismiss.mutationOptions({ onSuccess: () => router.push("/") }));
+  if (isActive(state)) return null;
+  return (
+    <>
+      {state !== "verified" && (
+        <Button tone="quiet" busy={dismiss.isPending} onClick={() => dismiss.mutate({ id })}>
+          Dismiss
+        </Button>
+      )}
+      {origin === "added" && (
+        <ButtonLink href={`/add?from=${id}`} icon={Pencil}>
+          Change the inputs
+        </ButtonLink>
+      )}
+      {state !== "error" && (
+        <Button icon={RotateCw} busy={again.isPending} onClick={() => again.mutate({ id })}>
+          Run again
+        </Button>
+      )}
+    </>
+  );
+}
+
+function Candidate({ candidate }: { candidate: CandidateView }): ReactNode {
+  const { job } = candidate;
+  const jobs = useQuery(
+    api.jobs.list.queryOptions({ input: { batch: job.batch }, refetchInterval: pollWhile(isActive(job.state)) }),
+  );
+  const earlier = jobs.data?.filter(({ id, state }) => id < job.id && !isActive(state)) ?? [];
+  return (
+    <>
+      <PageHeader
+        title={candidate.title}
+        back={{ href: "/", label: "Overview" }}
+        actions={<Actions candidate={candidate} />}
+      >
+        <span className="font-mono text-sm">{candidate.source_label}</span>
+      </PageHeader>
+      <WorkerNotice />
+      {job.cause === "needs_opt_in" && <OptInNotice isBlocking />}
+      <Outcome candidate={candidate} />
+      {[job, ...earlier].slice(0, JOBS_SHOWN).map((each) => (
+        <LiveLog key={each.id} job={each} />
+      ))}
+    </>
+  );
+}
+
+export function CandidatePage({ id }: { id: string }): ReactNode {
+  const query = useQuery(
+    api.candidates.get.queryOptions({
+      input: { id },
+      refetchInterval: ({ state }) => pollWhile(isActive(state.data?.state)),
+    }),
+  );
+  return (
+    <PageFrame>
+      <Loaded query={query}>{(candidate) => <Candidate candidate={candidate} />}</Loaded>
+    </PageFrame>
+  );
+}

@@ -1,0 +1,154 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { RotateCw } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { isActive } from "@/server/domain/states";
+import { listSome, plural } from "@/server/domain/text";
+import type { ResultView, SubmissionView } from "@/server/views/grading";
+import { api, blobUrl, pollWhile } from "../api";
+import { OptInNotice } from "../system/opt-in";
+import { WorkerNotice } from "../system/worker-notice";
+import { Progress, When } from "../ui/bits";
+import { Button, ButtonLink, DownloadLink } from "../ui/button";
+import { Card } from "../ui/card";
+import { Loaded } from "../ui/loaded";
+import { Notice } from "../ui/notice";
+import { PageFrame, PageHeader } from "../ui/page";
+import { Status } from "../ui/status";
+
+export function scopeOf({ release, split }: Pick<SubmissionView, "release" | "split">): string {
+  return split ? `the ${split} split of ${release}` : release;
+}
+
+/** A submission with no rate yet: how far it has got, or why it could not run. */
+export function Unfinished({ submission, title }: { submission: SubmissionView; title?: string }): ReactNode {
+  const { id, state, results, total } = submission;
+  const retry = useMutation(api.submissions.retry.mutationOptions());
+  const ended = results.filter((result) => !isActive(result.state)).length;
+  const stuck = results.filter((result) => result.state === "could_not_run");
+  const open = title && (
+    <ButtonLink href={`/submissions/${id}`} small>
+      Open
+    </ButtonLink>
+  );
+  if (state === "grading") {
+    return (
+      <Notice
+        tone="accent"
+        title={title ? `${title} is being graded` : "Grading"}
+        action={open || <Progress value={ended / total} label="Grading" className="w-48" />}
+      >
+        {ended} of {total} finished.
+      </Notice>
+    );
+  }
+  const actions = (
+    <>
+      {open}
+      <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate({ id })}>
+        Retry
+      </Button>
+    </>
+  );
+  return (
+    <Notice
+      tone="warn"
+      title={`${title ? `${title}: ` : ""}${stuck.length} of ${total} could not run, so there is no rate yet`}
+      action={actions}
+    >
+      {stuck[0]?.reason}
+    </Notice>
+  );
+}
+
+function ResultRow({ result: { instance_id, prediction_id, state, reason } }: { result: ResultView }): ReactNode {
+  return (
+    <li className="relative grid gap-x-4 gap-y-1 px-4 py-2.5 text-sm has-[a]:hover:bg-sunken sm:grid-cols-[9rem_1fr]">
+      <span>
+        <Status state={state} />
+      </span>
+      <span className="min-w-0 wrap-anywhere">
+        {prediction_id ? (
+          <Link href={`/predictions/${prediction_id}`} className="link font-medium after:absolute after:inset-0">
+            {instance_id}
+          </Link>
+        ) : (
+          <span className="font-medium">{instance_id}</span>
+        )}
+        <span className="line-clamp-2 text-muted">{reason}</span>
+      </span>
+    </li>
+  );
+}
+
+function Submission({ submission }: { submission: SubmissionView }): ReactNode {
+  const { id, name, release, split, state, resolved, total, results, ignored_ids, file_blob } = submission;
+  return (
+    <>
+      <PageHeader
+        title={name}
+        back={
+          submission.control
+            ? { href: `/releases/${release}`, label: `Release ${release}` }
+            : { href: "/submit", label: "Submit" }
+        }
+        actions={
+          <ButtonLink
+            tone={state === "graded" ? "primary" : "plain"}
+            href={`/leaderboard?release=${release}${split ? `&split=${split}` : ""}`}
+          >
+            See the leaderboard
+          </ButtonLink>
+        }
+      >
+        Submission {id}, on {scopeOf(submission)} · <When at={submission.created_at} />
+      </PageHeader>
+      <WorkerNotice />
+      {results.some((result) => result.cause === "needs_opt_in") && <OptInNotice isBlocking />}
+      {state !== "graded" && <Unfinished submission={submission} />}
+      {ignored_ids.length > 0 && (
+        <Notice tone="muted">
+          {plural(ignored_ids.length, "id in the file is", "ids in the file are")} not in {scopeOf(submission)}, and so
+          not graded: {listSome(ignored_ids)}.
+        </Notice>
+      )}
+      <Card
+        title={state === "graded" ? `Resolved ${resolved} of ${total}` : "Results so far"}
+        actions={
+          <>
+            {file_blob && (
+              <DownloadLink tone="quiet" small href={blobUrl(file_blob, `submission-${id}.txt`)}>
+                Uploaded file
+              </DownloadLink>
+            )}
+            <DownloadLink tone="quiet" small href={`/api/v1/submissions/${id}/report`} download={`report-${id}.json`}>
+              Run report
+            </DownloadLink>
+          </>
+        }
+      >
+        <ul aria-label="Results" className="divide-y">
+          {results.map((result) => (
+            <ResultRow key={result.instance_id} result={result} />
+          ))}
+        </ul>
+      </Card>
+    </>
+  );
+}
+
+export function SubmissionPage({ id }: { id: number }): ReactNode {
+  const query = useQuery(
+    api.submissions.get.queryOptions({
+      input: { id },
+      refetchInterval: ({ state }) => pollWhile(state.data?.state === "grading"),
+    }),
+  );
+  return (
+    <PageFrame>
+      <Loaded query={query}>{(submission) => <Submission submission={submission} />}</Loaded>
+    </PageFrame>
+  );
+}

@@ -1,0 +1,81 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Activity } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { isActive } from "@/server/domain/states";
+import type { JobView } from "@/server/views/jobs";
+import { api, pollWhile } from "../api";
+import { WorkerNotice } from "../system/worker-notice";
+import { seconds, When } from "../ui/bits";
+import { ButtonLink } from "../ui/button";
+import { Card, Table } from "../ui/card";
+import { Empty } from "../ui/empty";
+import { Loaded } from "../ui/loaded";
+import { PageFrame, PageHeader } from "../ui/page";
+import { Status } from "../ui/status";
+import { JOB_KINDS, JobAction, jobState } from "./job-parts";
+
+function JobRow({ job }: { job: JobView }): ReactNode {
+  const took = job.started_at && job.finished_at && seconds(Date.parse(job.finished_at) - Date.parse(job.started_at));
+  return (
+    <tr className="align-top">
+      <td>
+        <Status state={jobState(job)} />
+      </td>
+      <td>{JOB_KINDS[job.kind]}</td>
+      <td className="w-full min-w-64 wrap-anywhere">
+        <Link href={`/jobs/${job.id}`} className="font-medium hover:underline">
+          {job.title}
+        </Link>
+        <p className="text-muted">{isActive(job.state) ? (job.step ?? job.error) : job.error}</p>
+      </td>
+      <td className="text-muted">
+        <When at={job.created_at} />
+      </td>
+      <td className="text-right whitespace-nowrap text-muted">{took}</td>
+      <td className="!py-1.5">{isActive(job.state) && <JobAction job={job} />}</td>
+    </tr>
+  );
+}
+
+export function JobsPage(): ReactNode {
+  const query = useQuery(
+    api.jobs.list.queryOptions({
+      input: {},
+      refetchInterval: ({ state }) => pollWhile(state.data?.some((job) => isActive(job.state))),
+    }),
+  );
+  return (
+    <PageFrame>
+      <PageHeader title="Jobs">
+        Everything that is fetched, verified or graded runs as a job, and keeps its log.
+      </PageHeader>
+      <WorkerNotice />
+      <Card title="Active and recent">
+        <Loaded query={query}>
+          {(jobs) =>
+            jobs.length === 0 ? (
+              <Empty
+                icon={Activity}
+                title="Nothing has run yet"
+                action={<ButtonLink href="/add">Add a bug</ButtonLink>}
+              >
+                Adding a bug or submitting a patch starts a job.
+              </Empty>
+            ) : (
+              <Table columns={["State", "Kind", "Job", "Queued", ["Took", "text-right"], ""]}>
+                <tbody>
+                  {jobs.map((job) => (
+                    <JobRow key={job.id} job={job} />
+                  ))}
+                </tbody>
+              </Table>
+            )
+          }
+        </Loaded>
+      </Card>
+    </PageFrame>
+  );
+}

@@ -1,0 +1,106 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { ArrowRight, RotateCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { isActive } from "@/server/domain/states";
+import { plural } from "@/server/domain/text";
+import type { OverviewView } from "@/server/views/system";
+import { api } from "../api";
+import { Button, ButtonLink } from "../ui/button";
+
+interface Step {
+  title: string;
+  detail: string;
+  action?: { label: string; href: string } | { label: string; startsStarterSet: true };
+}
+
+function chooseStep({
+  candidates,
+  awaiting_review,
+  awaiting_release,
+  latest_release,
+  has_submission,
+}: OverviewView): Step {
+  const stuckStarters = candidates.filter(({ origin, state }) => origin === "starter" && state === "error").length;
+  const underWay = candidates.filter(({ state }) => isActive(state)).length;
+  if (awaiting_review > 0) {
+    return {
+      title: `Review ${plural(awaiting_review, "verified bug")}`,
+      detail: "Each failed before its fix and passed after it. Nothing is released until you have looked and approved.",
+      action: { label: "Start reviewing", href: "/review" },
+    };
+  }
+  if (underWay > 0) {
+    return {
+      title: `Verifying ${plural(underWay, "bug")}`,
+      detail:
+        "Each is fetched, built, and tested three times before its fix and three times after. Review each as it finishes.",
+    };
+  }
+  if (awaiting_release > 0) {
+    return {
+      title: `Release ${plural(awaiting_release, "approved instance")}`,
+      detail: "A release freezes them, with train and test splits, for researchers to download.",
+      action: { label: "Prepare a release", href: "/releases" },
+    };
+  }
+  if (stuckStarters > 0 && !latest_release) {
+    return {
+      title: `${plural(stuckStarters, "starter bug")} could not run`,
+      detail: "Each says why below. They are fetched from the npm registry, so they need a connection.",
+      action: { label: "Retry them all", startsStarterSet: true },
+    };
+  }
+  if (latest_release) {
+    return has_submission
+      ? {
+          title: `See who leads on ${latest_release}`,
+          detail: "Every rate leads to the logs behind it.",
+          action: { label: "Open the leaderboard", href: "/leaderboard" },
+        }
+      : {
+          title: `Grade an agent on ${latest_release}`,
+          detail: "Upload its predictions, or try a single patch.",
+          action: { label: "Submit", href: "/submit" },
+        };
+  }
+  return candidates.some(({ origin }) => origin === "starter")
+    ? {
+        title: "Add a bug",
+        detail: "Give a fix commit or two npm releases, and Bugsmith checks that the bug reproduces.",
+        action: { label: "Add a bug", href: "/add" },
+      }
+    : {
+        title: "Begin with the starter set",
+        detail: "Eight real bugs in agent frameworks, fetched from the npm registry and verified on this machine.",
+        action: { label: "Verify the starter set", startsStarterSet: true },
+      };
+}
+
+export function NextStep({ overview }: { overview: OverviewView }): ReactNode {
+  const starter = useMutation(api.candidates.starter.mutationOptions());
+  const { title, detail, action } = chooseStep(overview);
+  return (
+    <section
+      aria-label="What to do next"
+      className="flex flex-wrap items-center gap-x-6 gap-y-3 rounded-lg border border-accent/25 bg-accent-soft px-4 py-3.5"
+    >
+      <div className="min-w-0 flex-1 basis-72">
+        <h2 className="text-[15px] font-semibold">{title}</h2>
+        <p className="mt-0.5 text-sm text-muted">{detail}</p>
+      </div>
+      {action &&
+        ("href" in action ? (
+          <ButtonLink tone="primary" href={action.href}>
+            {action.label}
+            <ArrowRight className="size-3.5" />
+          </ButtonLink>
+        ) : (
+          <Button tone="primary" icon={RotateCw} busy={starter.isPending} onClick={() => starter.mutate(undefined)}>
+            {action.label}
+          </Button>
+        ))}
+    </section>
+  );
+}

@@ -1,0 +1,116 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plus } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { plural } from "@/server/domain/text";
+import type { JobView } from "@/server/views/jobs";
+import { api, pollWhile } from "../api";
+import { CandidateList } from "../candidates/candidate-list";
+import { JOB_KINDS } from "../jobs/job-parts";
+import { sandboxName, useStatus } from "../system/status";
+import { WorkerNotice } from "../system/worker-notice";
+import { Progress } from "../ui/bits";
+import { ButtonLink } from "../ui/button";
+import { Card } from "../ui/card";
+import { Loaded } from "../ui/loaded";
+import { PageFrame, PageHeader } from "../ui/page";
+import { Funnel } from "./funnel";
+import { NextStep } from "./next-step";
+
+function RunningJobs({ jobs }: { jobs: JobView[] }): ReactNode {
+  const running = jobs.filter((job) => job.state === "running");
+  const queued = jobs.length - running.length;
+  return (
+    <Card
+      title="Running now"
+      actions={
+        <ButtonLink href="/jobs" tone="quiet" small>
+          All jobs
+        </ButtonLink>
+      }
+    >
+      <ul className="divide-y text-sm">
+        {running.map((job) => (
+          <li key={job.id}>
+            <Link href={`/jobs/${job.id}`} className="block px-4 py-3 -outline-offset-2 hover:bg-sunken">
+              <span className="block truncate font-medium">
+                {JOB_KINDS[job.kind]}: {job.title}
+              </span>
+              <span className="block truncate text-muted">{job.step ?? "Starting"}</span>
+              <Progress value={job.progress} label={job.title} className="mt-2" />
+            </Link>
+          </li>
+        ))}
+        {(queued > 0 || running.length === 0) && (
+          <li className="px-4 py-3 text-muted">
+            {queued > 0 ? `${plural(queued, "job")} waiting.` : "Nothing is running."}
+          </li>
+        )}
+      </ul>
+    </Card>
+  );
+}
+
+function WhereItRuns(): ReactNode {
+  const sandbox = useStatus().data?.sandbox;
+  const meaning = !sandbox?.ready
+    ? "Nothing can run until it is back."
+    : sandbox.kind === "local"
+      ? "Tests run locally with this machine's toolchain, unisolated, and Dockerfiles are not built."
+      : "Tests run in containers, with no network.";
+  return (
+    <Card
+      title={sandbox ? sandboxName(sandbox.kind) : "Sandbox"}
+      actions={
+        <ButtonLink href="/system" tone="quiet" small>
+          Details
+        </ButtonLink>
+      }
+    >
+      <div className="space-y-2 px-4 py-3 text-sm wrap-anywhere">
+        <p>{sandbox ? meaning : "Looking for Docker or Podman. Pulling a base image can take a few minutes."}</p>
+        {sandbox && <p className="line-clamp-4 text-xs text-muted">{sandbox.detail}</p>}
+      </div>
+    </Card>
+  );
+}
+
+export function Overview(): ReactNode {
+  const query = useQuery(
+    api.system.overview.queryOptions({
+      refetchInterval: ({ state }) => pollWhile(Boolean(state.data?.active_jobs.length)),
+    }),
+  );
+  return (
+    <PageFrame>
+      <PageHeader
+        title="Live-Harness-Bench"
+        actions={
+          <ButtonLink href="/add" icon={Plus}>
+            Add a bug
+          </ButtonLink>
+        }
+      >
+        Real bugs in AI agents' harnesses, each with a test that fails before the fix and passes after it.
+      </PageHeader>
+      <WorkerNotice />
+      <Loaded query={query}>
+        {(overview) => (
+          <>
+            <NextStep overview={overview} />
+            <Funnel overview={overview} />
+            <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_19rem]">
+              <CandidateList candidates={overview.candidates} />
+              <div className="min-w-0 space-y-5">
+                <RunningJobs jobs={overview.active_jobs} />
+                <WhereItRuns />
+              </div>
+            </div>
+          </>
+        )}
+      </Loaded>
+    </PageFrame>
+  );
+}

@@ -1,0 +1,72 @@
+"use client";
+
+import { parseAsInteger, useQueryState } from "nuqs";
+import type { ReactNode } from "react";
+import type { RunRecord } from "@/server/domain/test-results";
+import type { VerificationView } from "@/server/views/instances";
+import { seconds } from "../ui/bits";
+import { Segmented } from "../ui/segmented";
+import { StoredLog } from "../viewers/log";
+
+export function describeRun({ ending, exit_code, duration_ms }: RunRecord): string {
+  return `${ending === "finished" ? `exit ${exit_code ?? "unknown"}` : ending.replaceAll("_", " ")} · ${seconds(duration_ms)}`;
+}
+
+const MARK_MEANINGS = {
+  matched: "The reported failure is marked",
+  unclear: "The failure is marked. Check that it is the reported one",
+  mismatch: "The marked failure is not the reported one",
+};
+
+export function BeforeAndAfter({
+  verification: { runs, match, reason },
+}: {
+  verification: VerificationView;
+}): ReactNode {
+  const [chosen, choose] = useQueryState("run", parseAsInteger.withDefault(0));
+  // Where a run was cut short, that run is the evidence.
+  const stopped = Math.max(...Object.values(runs).map((side) => side.findIndex((run) => run.ending !== "finished")));
+  const round = runs.before[chosen - 1] ? chosen : Math.max(stopped, 0) + 1;
+  const rounds = Object.fromEntries(runs.before.map((_run, index) => [String(index + 1), `Run ${index + 1}`]));
+
+  return (
+    <div className="@container flex h-full flex-col gap-3">
+      <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
+        <p className="min-w-0 flex-1 basis-56 text-sm text-muted wrap-anywhere">
+          {match?.excerpt ? (
+            <>
+              {MARK_MEANINGS[match.verdict]}:{" "}
+              <span className="rounded bg-warn-soft box-decoration-clone px-1 py-0.5 font-mono text-xs text-ink">
+                {match.excerpt}
+              </span>
+            </>
+          ) : (
+            reason
+          )}
+        </p>
+        <Segmented label="Run" value={String(round)} options={rounds} onChange={(value) => choose(Number(value))} />
+      </div>
+      <div className="grid min-h-0 flex-1 auto-rows-fr gap-3 @xl:grid-cols-2">
+        {(["before", "after"] as const).map((side) => {
+          const run = runs[side][round - 1];
+          const title = side === "before" ? "Before the fix" : "After the fix";
+          return run ? (
+            <StoredLog
+              key={side}
+              blob={run.log_blob}
+              title={title}
+              fileName={`${side}-${round}.log`}
+              detail={describeRun(run)}
+              mark={side === "before" ? match?.excerpt : undefined}
+              className="max-lg:max-h-[70vh]"
+            />
+          ) : (
+            <p key={side} className="rounded-lg border border-dashed p-4 text-sm text-muted">
+              {title}: not run, because an earlier run did not finish.
+            </p>
+          );
+        })}
+      </div>
+    </div>
+  );
+}

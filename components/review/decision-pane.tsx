@@ -1,0 +1,133 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { FlaskConical, RotateCw } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { isActive } from "@/server/domain/states";
+import type { InstanceView } from "@/server/views/instances";
+import { api } from "../api";
+import { Facts, OutsideLink, When } from "../ui/bits";
+import { Button, ButtonLink } from "../ui/button";
+import { Notice } from "../ui/notice";
+import { Status } from "../ui/status";
+import { Decide } from "./decide";
+import { Findings } from "./findings";
+
+function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <section className="border-b p-4 last:border-b-0">
+      <h2 className="mb-2 text-xs font-medium text-muted">{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+function About({ instance: { content, version, candidate_id, released_in } }: { instance: InstanceView }): ReactNode {
+  const { source } = content;
+  const commit = source.fix_commit && <span className="font-mono text-xs">{source.fix_commit.slice(0, 7)}</span>;
+  return (
+    <Facts
+      facts={{
+        Repository: content.repo,
+        Package: source.kind === "npm" && `${source.package} ${source.buggy} → ${source.fixed}`,
+        Report: content.issue_url && (
+          <OutsideLink href={content.issue_url}>
+            {content.issue_url.replace(/^https?:\/\/(github\.com\/[^/]+\/[^/]+\/)?/, "")}
+          </OutsideLink>
+        ),
+        Fix: (
+          <>
+            {content.pull && `#${content.pull} · `}
+            {commit} {commit && "·"} <span className="whitespace-nowrap">{content.fixed_at.slice(0, 10)}</span>
+          </>
+        ),
+        Licence: content.licence ?? "Not recognised",
+        Version: (
+          <Link
+            href={`/candidates/${candidate_id}`}
+            className="link font-mono text-xs"
+            title="How this version was made"
+          >
+            {version.slice(0, 12)}
+          </Link>
+        ),
+        Released:
+          released_in.length > 0 &&
+          released_in.map(({ release, split, version: released }) => (
+            <span key={release} className="block">
+              <Link href={`/releases/${release}`} className="link">
+                {release}
+              </Link>
+              , {split}
+              {released !== version && " (another version)"}
+            </span>
+          )),
+      }}
+    />
+  );
+}
+
+function Rerun({ instance: { instance_id: id, job, verification, verified } }: { instance: InstanceView }): ReactNode {
+  const verify = useMutation(api.instances.verify.mutationOptions());
+  const isUnderWay = isActive(job?.state);
+  return (
+    <>
+      {verification && job && job.id !== verification.job_id && (
+        <p className="mt-2 text-xs text-muted">
+          <Link href={`/jobs/${job.id}`} className="link">
+            A newer verification
+          </Link>{" "}
+          {isUnderWay ? "is under way." : "could not run."}
+        </p>
+      )}
+      <div className="mt-3 flex flex-wrap gap-2">
+        <Button small icon={RotateCw} busy={verify.isPending || isUnderWay} onClick={() => verify.mutate({ id })}>
+          {isUnderWay ? "Verifying" : "Verify again"}
+        </Button>
+        {verified && (
+          <ButtonLink small icon={FlaskConical} href={`/submit?instance=${id}`}>
+            Try a patch
+          </ButtonLink>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function DecisionPane({ instance }: { instance: InstanceView }): ReactNode {
+  return (
+    <aside aria-label="Decision" className="overflow-y-auto bg-panel max-lg:border-t lg:border-l">
+      <Section title="Decision">
+        {instance.is_current ? (
+          <Decide instance={instance} />
+        ) : (
+          <Notice tone="accent" title="This is earlier evidence">
+            <Link href={`/review/${instance.instance_id}`} className="link">
+              Open the current version
+            </Link>{" "}
+            to decide.
+          </Notice>
+        )}
+        <ul aria-label="Reviews" className="space-y-3 text-sm not-empty:mt-4">
+          {instance.reviews.map(({ id, decision, reviewer, note, created_at }) => (
+            <li key={id} className="wrap-anywhere">
+              <Status state={decision === "approve" ? "approved" : "rejected"} />
+              <p className="text-xs text-muted">
+                {reviewer} · <When at={created_at} />
+              </p>
+              {note && <p className="mt-1 whitespace-pre-wrap">{note}</p>}
+            </li>
+          ))}
+        </ul>
+      </Section>
+      <Section title="What verification found">
+        <Findings instance={instance} />
+        {instance.is_current && <Rerun instance={instance} />}
+      </Section>
+      <Section title="About">
+        <About instance={instance} />
+      </Section>
+    </aside>
+  );
+}

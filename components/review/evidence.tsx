@@ -1,0 +1,131 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { isActive } from "@/server/domain/states";
+import type { InstanceView } from "@/server/views/instances";
+import { blobUrl } from "../api";
+import { JobAction } from "../jobs/job-parts";
+import { LiveLog } from "../jobs/live-log";
+import { OptInNotice } from "../system/opt-in";
+import { sandboxName } from "../system/status";
+import { seconds } from "../ui/bits";
+import { DownloadLink } from "../ui/button";
+import { CopyButton } from "../ui/copy-button";
+import { Notice } from "../ui/notice";
+import { Code } from "../viewers/code";
+import { PatchViewer } from "../viewers/diff";
+import { Viewer } from "../viewers/lines";
+import { StoredLog } from "../viewers/log";
+import { Markdown } from "../viewers/markdown";
+import { BeforeAndAfter } from "./before-and-after";
+import { TestTable } from "./test-table";
+import type { Tab } from "./use-queue";
+
+function Issue({ instance: { content } }: { instance: InstanceView }): ReactNode {
+  return (
+    <article className="max-w-3xl rounded-lg border bg-panel">
+      <div className="p-5">
+        {content.statement ? (
+          <Markdown>{content.statement}</Markdown>
+        ) : (
+          <p className="text-muted">The issue has a title and nothing more.</p>
+        )}
+      </div>
+      {content.workspace_note && (
+        <div className="border-t px-5 py-3 text-sm text-muted">
+          <Markdown>{content.workspace_note}</Markdown>
+        </div>
+      )}
+    </article>
+  );
+}
+
+function Dockerfile({ instance: { content, verification, workspace_blob } }: { instance: InstanceView }): ReactNode {
+  const build = verification?.build;
+  return (
+    <div className="space-y-3">
+      {build && verification.dockerfile_built ? (
+        <Notice tone="good" title={`Built with ${sandboxName(build.sandbox)}`}>
+          On {build.built_on}. That one image ran the tests both before and after the fix.
+        </Notice>
+      ) : (
+        <Notice tone="warn" title="Not built">
+          {build
+            ? `The same steps ran locally with ${build.built_on}, not in a container. Verify again with Docker or Podman to build it.`
+            : "No verification of this version has finished."}
+        </Notice>
+      )}
+      <Viewer
+        title={`Dockerfile, with dependencies from before ${content.recipe.as_of.slice(0, 10)}`}
+        actions={
+          <>
+            <DownloadLink tone="quiet" small href={blobUrl(workspace_blob, "workspace.tar.gz")}>
+              workspace.tar.gz
+            </DownloadLink>
+            <CopyButton text={content.dockerfile} what="the Dockerfile" />
+          </>
+        }
+      >
+        <Code label="Dockerfile" text={content.dockerfile} language="dockerfile" />
+      </Viewer>
+    </div>
+  );
+}
+
+/** What has not been run says so, and shows how far it got. */
+function NotRunYet({ instance: { job } }: { instance: InstanceView }): ReactNode {
+  if (!job) return null;
+  return (
+    <div className="space-y-3">
+      {job.cause === "needs_opt_in" && <OptInNotice isBlocking />}
+      {isActive(job.state) ? (
+        <Notice tone="accent" title="No results yet">
+          {job.step ?? "The verification is waiting its turn."}
+        </Notice>
+      ) : (
+        <Notice tone="warn" title="Could not run" action={<JobAction job={job} />}>
+          {job.error}
+        </Notice>
+      )}
+      <LiveLog job={job} />
+    </div>
+  );
+}
+
+export function Evidence({ instance, tab }: { instance: InstanceView; tab: Tab }): ReactNode {
+  const { content, verification, instance_id } = instance;
+  const { source } = content;
+  if (tab === "issue") return <Issue instance={instance} />;
+  if (tab === "dockerfile") return <Dockerfile instance={instance} />;
+  if (tab === "patch") {
+    return (
+      <PatchViewer blob={content.gold_patch_blob} fileName={`${instance_id}.gold.patch`}>
+        {source.kind === "npm"
+          ? `Cut from the difference between ${source.package} ${source.buggy} and ${source.fixed}.`
+          : `Commit ${source.fix_commit.slice(0, 7)}, without its tests.`}
+      </PatchViewer>
+    );
+  }
+  if (tab === "test") {
+    return (
+      <PatchViewer blob={content.test_patch_blob} fileName={`${instance_id}.test.patch`}>
+        {content.test_origin === "fix" ? "The fix's own tests" : "Written for this instance"}, run with{" "}
+        {content.recipe.runner}.
+      </PatchViewer>
+    );
+  }
+
+  if (!verification) return <NotRunYet instance={instance} />;
+  if (tab === "runs") return <BeforeAndAfter verification={verification} />;
+  if (tab === "results") return <TestTable verification={verification} />;
+  const { build } = verification;
+  return (
+    <StoredLog
+      blob={build.log_blob}
+      title={`${verification.dockerfile_built ? `${sandboxName(build.sandbox)} build on` : "Local install with"} ${build.built_on}`}
+      fileName="build.log"
+      detail={build.reused ? "built earlier, and reused" : seconds(build.duration_ms)}
+      className="max-h-full"
+    />
+  );
+}

@@ -1,0 +1,73 @@
+"use client";
+
+import { CheckCheck, Hourglass, Inbox, SearchX } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect } from "react";
+import { plural } from "@/server/domain/text";
+import { useStatus } from "../system/status";
+import { Button, ButtonLink } from "../ui/button";
+import { Empty } from "../ui/empty";
+import { Skeleton } from "../ui/loaded";
+import { useQueue } from "./use-queue";
+
+/** Opens the first instance that needs a decision, or says why there is none. */
+export function ReviewStart(): ReactNode {
+  const router = useRouter();
+  const { query, view, setView, ordered, urlOf } = useQueue();
+  const activeJobs = useStatus().data?.active_jobs ?? 0;
+  const first = view.show === "all" ? ordered.find(({ state }) => state === "verified") : ordered[0];
+  const target = first && urlOf(first.instance_id);
+  useEffect(() => {
+    if (target) router.replace(target, { scroll: false });
+  }, [target, router]);
+
+  if (query.isError) return null;
+  if (!query.data || target) return <Skeleton />;
+  const approved = query.data.filter(({ state }) => state === "approved").length;
+  return (
+    <div className="self-center">
+      <h1 className="sr-only">Review</h1>
+      {query.data.length > 0 && ordered.length === 0 ? (
+        <Empty
+          icon={SearchX}
+          title="Nothing matches"
+          action={<Button onClick={() => setView({ show: "all", q: "" })}>Clear the filters</Button>}
+        >
+          No instance passes this search and filter.
+        </Empty>
+      ) : approved > 0 ? (
+        <Empty
+          icon={CheckCheck}
+          title="Nothing is waiting for review"
+          action={
+            <ButtonLink tone="primary" href="/releases">
+              Go to releases
+            </ButtonLink>
+          }
+        >
+          {plural(approved, "instance is", "instances are")} approved. A release makes them available to researchers.
+        </Empty>
+      ) : activeJobs > 0 ? (
+        <Empty
+          icon={Hourglass}
+          title="Verification is under way"
+          action={<ButtonLink href="/">Watch the progress</ButtonLink>}
+        >
+          The first bug opens here as soon as it is verified.
+        </Empty>
+      ) : (
+        <Empty
+          icon={Inbox}
+          title="Nothing to review yet"
+          action={
+            <ButtonLink tone="primary" href="/add">
+              Add a bug
+            </ButtonLink>
+          }
+        >
+          A bug appears here once a test has failed before its fix and passed after it.
+        </Empty>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,97 @@
+"use client";
+
+import clsx from "clsx";
+import { Activity, Box, LoaderCircle, Moon, ShieldOff, Sun, TriangleAlert } from "lucide-react";
+import Image from "next/image";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { useTheme } from "next-themes";
+import type { ReactNode } from "react";
+import { plural } from "@/server/domain/text";
+import type { StatusView } from "@/server/views/system";
+import { sandboxName, useStatus } from "../system/status";
+import { Button, ButtonLink } from "../ui/button";
+
+const SECTIONS = [
+  { href: "/", label: "Overview", paths: /^\/($|candidates|add)/ },
+  { href: "/review", label: "Review", paths: /^\/review/ },
+  { href: "/releases", label: "Releases", paths: /^\/releases/ },
+  { href: "/submit", label: "Submit", paths: /^\/(submit|submissions|predictions)/ },
+  { href: "/leaderboard", label: "Leaderboard", paths: /^\/leaderboard/ },
+];
+
+function SystemLink({ status, isUnreachable }: { status?: StatusView; isUnreachable: boolean }): ReactNode {
+  const sandbox = status?.sandbox;
+  const trouble =
+    (isUnreachable && "Server not answering") ||
+    (status?.worker_running === false && "No worker") ||
+    (sandbox?.ready === false && `${sandboxName(sandbox.kind)} is down`);
+  return (
+    <ButtonLink
+      href="/system"
+      tone="quiet"
+      small
+      icon={trouble ? TriangleAlert : sandbox?.kind === "local" ? ShieldOff : Box}
+    >
+      <span className={clsx(trouble && "text-warn")}>
+        {trouble || (sandbox ? sandboxName(sandbox.kind) : "System")}
+      </span>
+    </ButtonLink>
+  );
+}
+
+export function TopBar(): ReactNode {
+  const pathname = usePathname();
+  const { data: status, isError } = useStatus();
+  const { resolvedTheme, setTheme } = useTheme();
+  const activeJobs = status?.active_jobs ?? 0;
+
+  return (
+    <header className="top-0 z-30 flex flex-wrap items-center gap-x-5 border-b bg-panel px-4 md:sticky md:h-12">
+      <Link href="/" className="flex h-11 items-center gap-2 font-semibold tracking-tight">
+        <Image src="/icon.svg" alt="" width={22} height={22} />
+        Bugsmith
+      </Link>
+      <nav
+        aria-label="Main"
+        className="order-last -mx-2 flex flex-1 basis-full gap-0.5 overflow-x-auto pb-2 md:order-none md:mx-0 md:basis-auto md:py-1"
+      >
+        {SECTIONS.map(({ href, label, paths }) => (
+          <Link
+            key={href}
+            href={href}
+            aria-current={paths.test(pathname) ? "page" : undefined}
+            className="flex h-7 items-center gap-1.5 rounded-md px-2 text-sm font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink sm:px-2.5"
+          >
+            {label}
+            {href === "/review" && status && status.awaiting_review > 0 && (
+              <span className="rounded-full bg-accent-soft px-1.5 text-xs text-accent tabular-nums max-sm:hidden">
+                {status.awaiting_review}
+              </span>
+            )}
+          </Link>
+        ))}
+      </nav>
+      <div className="-mr-2 ml-auto flex items-center">
+        <ButtonLink href="/jobs" tone="quiet" small>
+          {activeJobs > 0 ? (
+            <LoaderCircle className="size-3.5 text-accent motion-safe:animate-spin" />
+          ) : (
+            <Activity className="size-3.5" />
+          )}
+          <span className="tabular-nums">{activeJobs > 0 ? plural(activeJobs, "job") : "Jobs"}</span>
+        </ButtonLink>
+        <SystemLink status={status} isUnreachable={isError} />
+        <Button
+          tone="quiet"
+          small
+          aria-label="Switch between light and dark"
+          onClick={() => setTheme(resolvedTheme === "dark" ? "light" : "dark")}
+        >
+          <Sun className="size-3.5 not-in-[.dark]:hidden" />
+          <Moon className="size-3.5 in-[.dark]:hidden" />
+        </Button>
+      </div>
+    </header>
+  );
+}

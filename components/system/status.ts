@@ -1,0 +1,20 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { SandboxKind } from "@/server/domain/test-results";
+import type { StatusView } from "@/server/views/system";
+import { api, pollWhile } from "../api";
+
+export function useStatus(): UseQueryResult<StatusView> {
+  return useQuery(
+    api.system.status.queryOptions({
+      refetchInterval: ({ state: { data } }) => pollWhile(data && (data.active_jobs > 0 || !data.sandbox)),
+    }),
+  );
+}
+
+export function sandboxName(kind: SandboxKind): string {
+  return { docker: "Docker", podman: "Podman", local: "Local sandbox" }[kind];
+}
+
+export function needsOptIn(status: StatusView | undefined): boolean {
+  return status?.sandbox?.kind === "local" && !status.sandbox.chosen_by_setting && !status.allow_unisolated;
+}

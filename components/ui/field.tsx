@@ -1,0 +1,79 @@
+"use client";
+
+import { FileUp } from "lucide-react";
+import { type ReactNode, useId } from "react";
+import { toast } from "sonner";
+import { megabytes } from "@/server/domain/limits";
+import { buttonClass } from "./button";
+
+interface FieldProps {
+  label: string;
+  hint?: ReactNode;
+  optional?: boolean;
+  action?: ReactNode;
+  className?: string;
+  children(control: { id: string; "aria-describedby"?: string; required: boolean }): ReactNode;
+}
+
+export function Field({ label, hint, optional = false, action, className, children }: FieldProps): ReactNode {
+  const id = useId();
+  return (
+    <div className={className}>
+      <div className="mb-1 flex items-end justify-between gap-2 text-sm">
+        <span>
+          <label htmlFor={id} className="font-medium">
+            {label}
+          </label>
+          {optional && <span className="ml-1.5 text-muted">optional</span>}
+        </span>
+        {action}
+      </div>
+      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined, required: !optional })}
+      {hint && (
+        <p id={`${id}-hint`} className="mt-1 text-xs text-muted">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** Fills a text field from a file. */
+export function LoadFile({
+  what,
+  limit,
+  onLoad,
+}: {
+  what: string;
+  limit: number;
+  onLoad(text: string, name: string): void;
+}): ReactNode {
+  async function load(input: HTMLInputElement): Promise<void> {
+    const file = input.files?.[0];
+    if (!file) return;
+    try {
+      if (file.size > limit) toast.error(`${file.name} is over the limit of ${megabytes(limit)}.`);
+      else onLoad(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()), file.name);
+    } catch {
+      toast.error(`${file.name} is not UTF-8 text. Save it as UTF-8 and try again.`);
+    }
+    input.value = "";
+  }
+  return (
+    <label
+      className={buttonClass(
+        { tone: "quiet", small: true },
+        "relative -my-1 cursor-pointer focus-within:outline-2 focus-within:outline-accent",
+      )}
+    >
+      <FileUp className="size-3.5" />
+      Load a file
+      <input
+        type="file"
+        aria-label={`Load a file as the ${what}`}
+        className="sr-only"
+        onChange={(event) => load(event.target)}
+      />
+    </label>
+  );
+}

@@ -1,0 +1,86 @@
+import clsx from "clsx";
+import {
+  BadgeCheck,
+  Ban,
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  CircleMinus,
+  CircleSlash,
+  CircleX,
+  FileX,
+  LoaderCircle,
+  type LucideIcon,
+  MemoryStick,
+  TimerOff,
+  TriangleAlert,
+  Unlink,
+} from "lucide-react";
+import type { ReactNode } from "react";
+
+export const TONE_TEXT = {
+  good: "text-good",
+  bad: "text-bad",
+  warn: "text-warn",
+  accent: "text-accent",
+  muted: "text-muted",
+};
+export type Tone = keyof typeof TONE_TEXT;
+
+const COULD_NOT_RUN = ["Could not run", TriangleAlert, "warn"] as const;
+
+/** Every state in the product, as a word, an icon and a colour, so that none depends on colour alone. */
+const STATES = {
+  queued: ["Queued", CircleDashed, "muted"],
+  running: ["Running", LoaderCircle, "accent"],
+  grading: ["Grading", LoaderCircle, "accent"],
+  done: ["Done", CircleCheck, "good"],
+  graded: ["Graded", CircleCheck, "good"],
+  cancelled: ["Cancelled", Ban, "muted"],
+  error: COULD_NOT_RUN,
+  could_not_run: COULD_NOT_RUN,
+  verified: ["Verified", CircleCheck, "good"],
+  not_reproduced: ["Not reproduced", CircleSlash, "bad"],
+  approved: ["Approved", BadgeCheck, "accent"],
+  rejected: ["Rejected", Ban, "muted"],
+  resolved: ["Resolved", CircleCheck, "good"],
+  tests_failed: ["Tests failed", CircleX, "bad"],
+  broke_other_tests: ["Broke other tests", Unlink, "bad"],
+  no_patch: ["No patch", CircleMinus, "muted"],
+  did_not_apply: ["Did not apply", FileX, "bad"],
+  timed_out: ["Timed out", TimerOff, "bad"],
+  out_of_memory: ["Out of memory", MemoryStick, "bad"],
+  passed: ["Passed", CircleCheck, "good"],
+  failed: ["Failed", CircleX, "bad"],
+  skipped: ["Skipped", CircleMinus, "muted"],
+  missing: ["Not reported", CircleHelp, "warn"],
+} as const satisfies Record<string, readonly [string, LucideIcon, Tone]>;
+
+export type State = keyof typeof STATES;
+
+export const stateWord = (state: State): string => STATES[state][0];
+export const stateTone = (state: State): Tone => STATES[state][2];
+
+export function StatusIcon({ state, label }: { state: State; label?: string }): ReactNode {
+  const [, Icon, tone] = STATES[state];
+  return (
+    <Icon
+      className={clsx("size-4 shrink-0", TONE_TEXT[tone], Icon === LoaderCircle && "motion-safe:animate-spin")}
+      {...(label ? { role: "img", "aria-label": label } : { "aria-hidden": true })}
+    />
+  );
+}
+
+export function Status({ state }: { state: State }): ReactNode {
+  return (
+    <span
+      className={clsx(
+        "inline-flex items-center gap-1.5 align-top text-sm font-medium whitespace-nowrap",
+        TONE_TEXT[stateTone(state)],
+      )}
+    >
+      <StatusIcon state={state} />
+      {stateWord(state)}
+    </span>
+  );
+}

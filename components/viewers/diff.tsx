@@ -1,0 +1,119 @@
+"use client";
+
+import parseDiff from "parse-diff";
+import { type ReactNode, useMemo } from "react";
+import { clip, plural } from "@/server/domain/text";
+import { blobUrl } from "../api";
+import { Tag } from "../ui/bits";
+import { DownloadLink } from "../ui/button";
+import { Loaded } from "../ui/loaded";
+import { Code } from "./code";
+import { highlight } from "./highlight";
+import { Line, Lines, LONGEST_LINE, MOST_LINES, Omitted, Viewer } from "./lines";
+import { useBlob } from "./use-blob";
+
+const SHADES = { add: "bg-good-soft", del: "bg-bad-soft", normal: "" };
+
+function guttersOf(change: parseDiff.Change): (number | string)[] {
+  if (change.content.startsWith("\\")) return ["", ""];
+  if (change.type === "normal") return [change.ln1, change.ln2];
+  return change.type === "add" ? ["", change.ln] : [change.ln, ""];
+}
+
+function Hunks({ file, path, room }: { file: parseDiff.File; path: string; room: number }): ReactNode {
+  const rows = file.chunks.flatMap((chunk) => [chunk.content, ...chunk.changes]);
+  return (
+    <Lines aria-label={`Changes to ${path}`}>
+      {[...rows.slice(0, room).entries()].map(([position, row]) =>
+        typeof row === "string" ? (
+          <Line
+            key={position}
+            gutters={["", ""]}
+            className="text-muted not-first:mt-1.5 not-first:border-t not-first:pt-1.5"
+          >
+            {clip(row, LONGEST_LINE)}
+          </Line>
+        ) : (
+          <Line key={position} gutters={guttersOf(row)} className={SHADES[row.type]}>
+            <span className="inline-block w-4 text-muted select-none">{row.content[0]}</span>
+            {highlight(clip(row.content.slice(1), LONGEST_LINE), path.split(".").at(-1))}
+          </Line>
+        ),
+      )}
+      {rows.length > room && (
+        <Omitted>{plural(rows.length - room, "more line is", "more lines are")} in the download.</Omitted>
+      )}
+      {rows.length === 0 && <Omitted>No lines changed: the file is binary, empty, renamed or has a new mode.</Omitted>}
+    </Lines>
+  );
+}
+
+function FileDiff({ file, room }: { file: parseDiff.File; room: number }): ReactNode {
+  const path = (file.deleted ? file.from : file.to) ?? "";
+  // A whole new file reads better as code than as a wall of green.
+  const asCode = file.new && file.additions > 0 && file.additions <= room;
+  const added = file.chunks.flatMap((chunk) => chunk.changes).filter((change) => change.content.startsWith("+"));
+  return (
+    <Viewer
+      title={<span className="font-mono text-xs">{path}</span>}
+      actions={
+        <span className="flex items-center gap-2 pr-1.5 text-xs tabular-nums">
+          {(file.new || file.deleted) && <Tag>{file.new ? "new file" : "deleted"}</Tag>}
+          <span className="text-good">+{file.additions}</span>
+          <span className="text-bad">−{file.deletions}</span>
+        </span>
+      }
+    >
+      {asCode ? (
+        <Code
+          label={path}
+          text={added.map((change) => change.content.slice(1)).join("\n")}
+          language={path.split(".").at(-1)}
+        />
+      ) : (
+        <Hunks file={file} path={path} room={room} />
+      )}
+    </Viewer>
+  );
+}
+
+function Diff({ patch }: { patch: string }): ReactNode {
+  const files = useMemo(() => parseDiff(patch), [patch]);
+  if (patch === "") return <p className="rounded-lg border bg-panel p-4 text-sm text-muted">The patch is empty.</p>;
+  if (files.length === 0) {
+    return (
+      <Viewer title="Not a diff, so shown as it came">
+        <Code label="Patch" text={patch} />
+      </Viewer>
+    );
+  }
+  let room = MOST_LINES;
+  return [...files.entries()].map(([position, file]) => {
+    const view = <FileDiff key={position} file={file} room={Math.max(room, 0)} />;
+    room -= file.chunks.reduce((sum, chunk) => sum + chunk.changes.length + 1, 0);
+    return view;
+  });
+}
+
+export function PatchViewer({
+  blob,
+  fileName,
+  children,
+}: {
+  blob: string;
+  fileName: string;
+  children: ReactNode;
+}): ReactNode {
+  const patch = useBlob(blob);
+  return (
+    <div className="space-y-3">
+      <div className="flex items-center justify-between gap-4">
+        <div className="min-w-0 text-sm text-muted wrap-anywhere">{children}</div>
+        <DownloadLink small href={blobUrl(blob, fileName)}>
+          Download
+        </DownloadLink>
+      </div>
+      <Loaded query={patch}>{(text) => <Diff patch={text} />}</Loaded>
+    </div>
+  );
+}
