@@ -21,29 +21,48 @@ function describe(wrapper) {
   return { message: chain.join("\n").slice(0, LIMIT), output: inspect(thrown).slice(0, LIMIT) };
 }
 
+// Node gives a hook's error only to the suite, and a subtest's only to the subtest. Each test needs its real cause.
+function shareFailure(error, inner) {
+  if (error?.failureType === "subtestsFailed") {
+    const { message, output } = inner.find((result) => result.status === "failed") ?? describe(error);
+    return { message, output };
+  }
+  const failure = { ...describe(error), cancelled: error?.failureType === "cancelledByParent" };
+  for (const result of inner) {
+    const lostToHook = error?.failureType === "hookFailed" && result.status === "passed";
+    if (result.cancelled || lostToHook) Object.assign(result, { status: "failed" }, failure);
+  }
+  return failure;
+}
+
 export default async function* report(events) {
-  const names = [];
+  const started = [];
   const printed = new Map();
   const results = [];
   for await (const { type, data } of events) {
-    if (type === "test:start") names[data.nesting] = data.name;
+    if (type === "test:start") started[data.nesting] = { name: data.name, file: fileOf(data), at: results.length };
     if (type === "test:stdout" || type === "test:stderr") {
       printed.set(fileOf(data), ((printed.get(fileOf(data)) ?? "") + data.message).slice(-LIMIT));
     }
-    if ((type !== "test:pass" && type !== "test:fail") || data.details?.type === "suite") continue;
+    if (type !== "test:pass" && type !== "test:fail") continue;
 
-    const file = fileOf(data);
+    const inner = results.slice(started[data.nesting]?.at ?? results.length);
+    const failure = type === "test:fail" ? shareFailure(data.details?.error, inner) : null;
+    if (data.details?.type === "suite") continue;
+
+    const parents = started.slice(0, data.nesting);
+    const file = parents[0]?.file ?? fileOf(data);
     const isWholeFile = data.nesting === 0 && resolve(data.name) === resolve(file);
-    const id = isWholeFile ? null : [file, ...names.slice(0, data.nesting), data.name].join("${SEPARATOR}");
+    const id = isWholeFile ? null : [file, ...parents.map(({ name }) => name), data.name].join("${SEPARATOR}");
     const skipped = data.skip !== undefined || data.todo !== undefined;
     const status = skipped ? "skipped" : type === "test:pass" ? "passed" : "failed";
-    if (status === "failed") results.push({ id, file, status, ...describe(data.details?.error) });
+    if (status === "failed") results.push({ id, file, status, ...failure });
     else if (!isWholeFile) results.push({ id, file, status });
   }
 
   const perFile = new Map();
   for (const { file } of results) perFile.set(file, (perFile.get(file) ?? 0) + 1);
-  for (const result of results) {
+  for (const { cancelled, ...result } of results) {
     // Node ties printed text to a file, not to a test, so a test owns it only when it is alone there.
     const text = printed.get(result.file) ?? "";
     if (result.id === null) result.output = text;

@@ -4,19 +4,20 @@ import { asArguments, IO_FOLDER, REPORT_PATH, type Runner } from "./runner";
 
 // pytest's JUnit report has no node ids, so a plugin writes its reports out directly.
 const PLUGIN = String.raw`
-import json
-import os
+import atexit
 import traceback
+from json import dumps
 
 import pytest
 
 LIMIT = 20000
-REPORT = os.path.abspath("${REPORT_PATH}")
+# Opened before any test runs, because tests mock open() and change folder.
+REPORT = open("${REPORT_PATH}", "a", encoding="utf-8", buffering=1)
+atexit.register(REPORT.close)
 
 
 def write(**result):
-    with open(REPORT, "a", encoding="utf-8") as report:
-        report.write(json.dumps(result) + "\n")
+    REPORT.write(dumps(result) + "\n")
 
 
 def describe(error):

@@ -10,11 +10,14 @@ const lineSchema = z.object({
   output: z.string().default(""),
 });
 
+// No result is shorter. Skipping the rest keeps a report of millions of tiny lines cheap.
+const POSSIBLE_RESULT = /(?<![^\n])[^\n]{37}[^\n]*/g;
+
 const SEVERITY: Record<TestResult["status"], number> = { passed: 0, skipped: 1, failed: 2 };
 
 /** The failure of a process that died printing an error, from what it printed. */
 export function crashFailure(printed: string): TestFailure {
-  const output = stripVTControlCharacters(printed).slice(-20_000);
+  const output = stripVTControlCharacters(printed.slice(-20_000));
   const lines = output.split("\n").map((line) => line.replace(/^E\s+/, "").trim());
   const errors = lines.filter((line) => /^[\w.]*(Error|Exception)( \[\w+\])?: /.test(line));
   const message = errors.join("\n") || (lines.findLast(Boolean) ?? "The runner ended without reporting any test.");
@@ -23,7 +26,7 @@ export function crashFailure(printed: string): TestFailure {
 
 function parseLine(line: string): z.infer<typeof lineSchema> | undefined {
   try {
-    return lineSchema.parse(JSON.parse(line));
+    return lineSchema.safeParse(JSON.parse(line)).data;
   } catch {
     // A run that is killed leaves half a line. Its test is then missing, which is not a pass.
     return undefined;
@@ -33,7 +36,9 @@ function parseLine(line: string): z.infer<typeof lineSchema> | undefined {
 /** Reads what Bugsmith's own reporters write: a JSON line a result, with a null id where a whole file failed. */
 export function parseReportLines(text: string): TestReport {
   const report: TestReport = { tests: new Map(), loadFailures: new Map() };
-  for (const line of text.split("\n").flatMap((each) => parseLine(each) ?? [])) {
+  for (const [written] of text.matchAll(POSSIBLE_RESULT)) {
+    const line = parseLine(written);
+    if (!line) continue;
     if (line.id === null) {
       report.loadFailures.set(line.file, crashFailure(line.output || line.message));
       continue;
