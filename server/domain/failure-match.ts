@@ -22,6 +22,9 @@ const ERROR_TYPE = /\b[A-Z][A-Za-z0-9]{1,60}(?:Error|Exception)\b/g;
 const ASSERTION = /^(AssertionError|Failed)\b/;
 // Shorter messages, such as "0" or "failed", turn up in an issue by chance.
 const SHORTEST_QUOTE = 12;
+const MOST_QUOTES = 10;
+// JSON.parse and new RegExp throw a SyntaxError about data, which is ordinary misbehaviour.
+const ABOUT_DATA = /\bJSON\b|Invalid regular expression/;
 
 type Breakage = "an import error" | "a syntax error" | "an error while loading";
 
@@ -29,8 +32,7 @@ type Breakage = "an import error" | "a syntax error" | "an error while loading";
 function breakageOf({ message, whileLoading }: TestFailure): Breakage | null {
   const errors = message.split("\n").filter((line) => /^[\w.]*(Error|Exception)\b/.test(line) && !ASSERTION.test(line));
   if (errors.some((line) => IMPORT_ERROR.test(line))) return "an import error";
-  // JSON.parse throws a SyntaxError about data, which is ordinary misbehaviour.
-  if (errors.some((line) => /^(Syntax|Indentation|Tab)Error\b/.test(line) && !/\bJSON\b/.test(line))) {
+  if (errors.some((line) => /^(Syntax|Indentation|Tab)Error\b/.test(line) && !ABOUT_DATA.test(line))) {
     return "a syntax error";
   }
   return whileLoading ? "an error while loading" : null;
@@ -46,20 +48,61 @@ function missingName(message: string): string | undefined {
   return named ?? /(?:named|module|package|subpath) '([^']+)'/i.exec(message)?.[1]?.split("/").at(-1);
 }
 
-/** A line of the error, or the type of an error other than an assertion, that the issue has too. */
-function quotedBy(issue: string, message: string): string | undefined {
-  const lines = message.split("\n").filter((line) => /^[\w.]+( \[\w+\])?: /.test(line));
-  const quoted = lines.map(withoutType).find((line) => line.length >= SHORTEST_QUOTE && holds(issue, line));
-  const named = new Set(typesIn(issue));
-  return quoted ?? typesIn(message).find((type) => named.has(type));
+/** What an issue says about errors. */
+interface IssueFacts {
+  issue: string;
+  squeezed: string;
+  types: Set<string>;
+  saysSyntaxFails: boolean;
+  saysImportFails: boolean;
+  missingNames: string[];
 }
 
-function isDescribed(issue: string, failure: TestFailure, breakage: Breakage): boolean {
-  if (breakage === "a syntax error") return SYNTAX_ERROR.test(issue);
-  if (breakage === "an error while loading") return quotedBy(issue, failure.message) !== undefined;
-  const name = missingName(failure.message);
-  const saysImportFails = IMPORT_ERROR.test(issue) || /\bimport error\b/i.test(issue);
-  return saysImportFails && (name ? issue.includes(name) : quotedBy(issue, failure.message) !== undefined);
+// Every failure of a verification is compared with the same issue, which can be megabytes long.
+let lastRead: IssueFacts | undefined;
+
+function factsOf(issue: string): IssueFacts {
+  if (lastRead?.issue === issue) return lastRead;
+  const lines = issue.split("\n");
+  const syntaxLines = lines.filter((line) => SYNTAX_ERROR.test(line));
+  const importLines = lines.filter((line) => IMPORT_ERROR.test(line) || /\bimport error\b/i.test(line));
+  lastRead = {
+    issue,
+    squeezed: squeezeSpaces(issue),
+    types: new Set(typesIn(issue)),
+    saysSyntaxFails: syntaxLines.length > 0 && !syntaxLines.some((line) => ABOUT_DATA.test(line)),
+    saysImportFails: importLines.length > 0,
+    missingNames: importLines.flatMap((line) => missingName(line) ?? []),
+  };
+  return lastRead;
+}
+
+function quotedLine(issue: string, message: string): string | undefined {
+  const lines = message.split("\n").filter((line) => /^[\w.]+( \[\w+\])?: /.test(line));
+  return lines
+    .slice(0, MOST_QUOTES)
+    .map(withoutType)
+    .find((line) => line.length >= SHORTEST_QUOTE && factsOf(issue).squeezed.includes(squeezeSpaces(line)));
+}
+
+/** A line of the error, or the type of an error other than an assertion, that the issue has too. */
+function quotedBy(issue: string, message: string): string | undefined {
+  return quotedLine(issue, message) ?? typesIn(message).find((type) => factsOf(issue).types.has(type));
+}
+
+function mentions(issue: string, name: string): boolean {
+  return new RegExp(`(?<!\\w)${name.slice(0, 200).replace(/\W/g, "\\$&")}(?!\\w)`).test(issue);
+}
+
+function isDescribed(issue: string, { message }: TestFailure, breakage: Breakage): boolean {
+  const { saysSyntaxFails, saysImportFails, missingNames } = factsOf(issue);
+  if (breakage === "an error while loading") return quotedBy(issue, message) !== undefined;
+  if (breakage === "a syntax error") return saysSyntaxFails;
+  if (!saysImportFails) return false;
+  const name = missingName(message);
+  if (!name) return quotedBy(issue, message) !== undefined;
+  // An issue's sample code imports many things. Where it quotes the error, only the name in that counts.
+  return missingNames.length > 0 ? missingNames.includes(name) : mentions(issue, name);
 }
 
 /** True when the test broke for a reason that the issue doesn't describe, so it says nothing about the bug. */
@@ -91,7 +134,7 @@ export function matchFailure(failure: TestFailure, { issue, expectedFailure }: R
   if (quoted) return answer("matched", `The issue and the failure both say "${clip(quoted, 240)}".`, quoted);
   if (breakageOf(failure)) return answer("matched", `The issue describes this failure: ${seen}`);
 
-  const [reportedType] = typesIn(issue);
+  const [reportedType] = factsOf(issue).types;
   if (reportedType && !ASSERTION.test(headline) && !holds(failure.output, reportedType)) {
     return answer(
       "mismatch",
