@@ -3,6 +3,9 @@ export const MEGABYTE = 1024 * 1024;
 /** Every size limit in one place; docs/settings.md states them. */
 export const LIMITS = {
   predictionsFileBytes: 64 * MEGABYTE,
+  /** In one JSON document or line. Parsed, a tiny value takes twenty times its text. */
+  jsonValues: 2_000_000,
+  jsonDepth: 200,
   patchBytes: 16 * MEGABYTE,
   issueBytes: 2 * MEGABYTE,
   testFileBytes: MEGABYTE,

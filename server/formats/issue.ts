@@ -1,7 +1,8 @@
+import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { parseInput, Refusal } from "../domain/errors";
 import { clip, squeezeSpaces } from "../domain/text";
-import { parseJson } from "./json";
+import { lineAt, parseJson } from "./json";
 
 export interface Issue {
   title: string;
@@ -10,6 +11,8 @@ export interface Issue {
   /** The merged pull request that the issue links to, where it says so. */
   pull: number | null;
 }
+
+const LONGEST_TITLE = 300;
 
 const webUrl = z
   .url({ protocol: /^https?$/ })
@@ -21,11 +24,18 @@ const issueJsonSchema = z.object({
   body: z.string().nullish(),
   html_url: webUrl,
   url: webUrl,
-  linked_prs: z.array(z.object({ number: z.int().positive(), merged: z.boolean().optional() })).catch([]),
+  linked_prs: z
+    .array(z.object({ number: z.coerce.number().int().positive(), merged: z.boolean().optional() }))
+    .catch([]),
 });
 
-function fromJson(text: string): Issue {
-  const issue = parseInput(issueJsonSchema, parseJson(text));
+/** The start of a line, without colour codes and control characters pasted from a terminal. */
+function titleText(line: string): string {
+  return stripVTControlCharacters(line.slice(0, 4 * LONGEST_TITLE)).replace(/[^\P{Cc}\s]/gu, "");
+}
+
+function fromJson(text: string, firstLine: number): Issue {
+  const issue = parseInput(issueJsonSchema, parseJson(text, firstLine));
   const merged = issue.linked_prs.filter((pull) => pull.merged !== false);
   return {
     title: issue.title,
@@ -37,17 +47,23 @@ function fromJson(text: string): Issue {
 
 function fromMarkdown(text: string): Issue {
   const lines = text.replace(/^---\n[\s\S]*?\n---\n/, "").split("\n");
-  let inCode = false;
+  let openFence: string | undefined;
   for (const [index, line] of lines.entries()) {
-    if (/^\s*(```|~~~)/.test(line)) inCode = !inCode;
-    if (inCode || line.trim() === "") continue;
-    const hashed = /^ {0,3}#{1,6}(?:[ \t]|(?=\p{L}))(.*)$/u.exec(line)?.[1];
+    // Backticks later on the line make it inline code, not a fence.
+    const fence = /^\s*(`{3,}(?=[^`]*$)|~{3,})/.exec(titleText(line))?.[1];
+    if (fence && !openFence) openFence = fence;
+    else if (openFence && fence?.startsWith(openFence)) openFence = undefined;
+    if (fence || openFence || line.trim() === "") continue;
+    const hashed = /^ {0,3}#{1,6}(?:\s|(?=\p{L}))(.*)$/su.exec(titleText(line))?.[1];
     const underlined = /^(=+|-{3,})\s*$/.test(lines[index + 1] ?? "");
     if (hashed === undefined && !underlined) continue;
     const body = [...lines.slice(0, index), ...lines.slice(index + (hashed === undefined ? 2 : 1))].join("\n");
     return { title: hashed?.trimEnd().replace(/ #+$/, "") ?? line, body, url: null, pull: null };
   }
-  throw new Refusal("bad_input", 'it has no title. Start it with a heading, such as "# Tool results are lost"');
+  throw new Refusal(
+    "bad_input",
+    'it has no title. Start it with a heading, such as "# Tool results are lost", or give one JSON object alone',
+  );
 }
 
 /** An issue from Markdown with the title as its first heading, or from JSON as GitHub and AgentBug-Smith write it. */
@@ -55,8 +71,10 @@ export function parseIssue(text: string): Issue {
   const unixText = (raw: string): string => raw.replace(/\r\n?/g, "\n");
   try {
     const trimmed = unixText(text).trim();
-    const issue = trimmed.startsWith("{") ? fromJson(trimmed) : fromMarkdown(`${trimmed}\n`);
-    const title = clip(squeezeSpaces(issue.title), 300);
+    const issue = trimmed.startsWith("{")
+      ? fromJson(trimmed, lineAt(text, text.indexOf("{")))
+      : fromMarkdown(`${trimmed}\n`);
+    const title = clip(squeezeSpaces(titleText(issue.title)), LONGEST_TITLE);
     if (title === "") throw new Refusal("bad_input", "its title is empty");
     return { ...issue, title, body: unixText(issue.body).trim() };
   } catch (error) {

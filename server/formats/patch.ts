@@ -4,25 +4,39 @@ export interface RepairedPatch {
   repairs: string[];
 }
 
+// Not the m flag: it also starts a line after a lone CR or U+2028, which git reads as ordinary text.
+const atLineStart = (pattern: RegExp): RegExp => new RegExp(`(?<![^\\n])(?:${pattern.source})`);
+const HEADER = atLineStart(/diff --git |--- /);
+const CRLF_HEADER = atLineStart(/\+\+\+ [^\n]*\r\n/);
+// Every line of a hunk starts with a marker, so a fence at the margin is never part of the patch.
+const FENCE = atLineStart(/```[^\n]*\n?/);
+
+/** The patches in a text's Markdown fences, or "" where it has none. */
+function fencedPatch(text: string): string {
+  const opening = text.search(FENCE);
+  if (opening < 0 || opening > text.search(HEADER)) return "";
+  return text
+    .split(FENCE)
+    .filter((block, index) => index % 2 === 1 && HEADER.test(block))
+    .join("");
+}
+
 /** Undoes damage that patches suffer in transit. No repair changes what a hunk means. */
 export function repairPatch(text: string | null | undefined): RepairedPatch {
   if (!text || text.trim() === "") return { patch: "", repairs: [] };
   let patch = text;
   const repairs: string[] = [];
 
-  // Git ends its own header lines with LF even when the file has CRLF, so CRLF there came from the transport.
-  if (/^\+\+\+ [^\n]*\r\n/m.test(patch) && !/[^\r]\n/.test(patch)) {
-    patch = patch.replaceAll("\r\n", "\n");
-    repairs.push("Converted CRLF line ends to LF.");
+  const fenced = fencedPatch(patch);
+  if (fenced) {
+    patch = fenced;
+    repairs.push("Took the patch out of its Markdown fence.");
   }
 
-  const opening = /^```[\w-]*[ \t]*\r?\n/m.exec(patch);
-  const firstHeader = patch.search(/^(diff --git |--- )/m);
-  if (opening && opening.index < firstHeader) {
-    // Every line of a hunk starts with a marker, so a fence at the margin is never part of the patch.
-    const blocks = patch.split(/^```[^\n]*\n?/m).filter((_block, index) => index % 2 === 1);
-    patch = blocks.filter((block) => /^(diff --git |--- )/m.test(block)).join("") || patch;
-    repairs.push("Took the patch out of its Markdown fence.");
+  // Git ends its own header lines with LF even when the file has CRLF, so CRLF there came from the transport.
+  if (CRLF_HEADER.test(patch) && !/[^\r]\n/.test(patch)) {
+    patch = patch.replace(/\r\n|\r$/g, "\n");
+    repairs.push("Converted CRLF line ends to LF.");
   }
 
   if (!patch.endsWith("\n")) {

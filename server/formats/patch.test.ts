@@ -1,0 +1,65 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, it, onTestFinished } from "vitest";
+import { repairPatch } from "./patch";
+
+const PATCH = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-old\n+new\n";
+const crlf = (text) => text.replaceAll("\n", "\r\n");
+const fenced = (text) => `Here it is:\n\`\`\`diff\n${text}\`\`\`\nDone.`;
+const [FENCE, CRLF, NEWLINE] = [
+  "Took the patch out of its Markdown fence.",
+  "Converted CRLF line ends to LF.",
+  "Added the missing last newline.",
+];
+
+it.each([null, undefined, "", " \r\n"])("takes %j for no patch", (text) => {
+  expect(repairPatch(text)).toEqual({ patch: "", repairs: [] });
+});
+
+it.each([
+  ["no last newline", PATCH.trimEnd(), [NEWLINE]],
+  ["CRLF", crlf(PATCH), [CRLF]],
+  ["CRLF cut before its last LF", crlf(PATCH).slice(0, -1), [CRLF]],
+  ["a fence", fenced(PATCH), [FENCE]],
+  ["a longer fence", `\`\`\`\`diff\n${PATCH}\`\`\`\``, [FENCE]],
+  ["a fence after other code", `\`\`\`py\nrun()\n\`\`\`\n${fenced(PATCH)}`, [FENCE]],
+  ["CRLF inside an LF fence", fenced(crlf(PATCH)), [FENCE, CRLF]],
+])("repairs %s, and says so", (_, text, repairs) => {
+  expect(repairPatch(text)).toEqual({ patch: PATCH, repairs });
+});
+
+it("leaves a patch alone whose commit message has a fence", () => {
+  const patch = `Subject: Fix\n\n\`\`\`\nrun()\n\`\`\`\n---\n${PATCH}`;
+  expect(repairPatch(patch)).toEqual({ patch, repairs: [] });
+});
+
+it("keeps the bytes of git's patches, and recovers them after damage, once and for all", () => {
+  const cwd = mkdtempSync(join(tmpdir(), "bugsmith-patch-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  const git = (...args) =>
+    execFileSync("git", ["-c", "core.autocrlf=false", ...args], { cwd, encoding: "utf8", stdio: "pipe" });
+  git("init");
+  const file = fc.string({
+    unit: fc.constantFrom("a", "\n", "\r\n", "\r", "\u2028", "```", "++ b", "-- a", " "),
+    maxLength: 12,
+  });
+
+  fc.assert(
+    fc.property(file, file, (before, after) => {
+      fc.pre(before !== after);
+      writeFileSync(join(cwd, "a"), before);
+      git("add", "a");
+      writeFileSync(join(cwd, "a"), after);
+      const patch = git("diff", "--no-color", "--no-ext-diff");
+
+      expect(repairPatch(patch)).toEqual({ patch, repairs: [] });
+      for (const damaged of [crlf(patch), fenced(patch), crlf(fenced(patch)), patch.slice(0, -1)]) {
+        expect(repairPatch(damaged).patch).toBe(patch);
+      }
+    }),
+    { seed: 1, numRuns: 60 },
+  );
+});
