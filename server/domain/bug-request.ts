@@ -27,7 +27,7 @@ const gitRequest = z.object({
     .string()
     .trim()
     .regex(/^[^-]/, "must be a folder or a git URL")
-    .refine((repo) => !/^(https?:\/\/[^/]*@|\w+:\/\/[^/@]*:[^/@]*@)/i.test(repo), {
+    .refine((repo) => !/^((git\+)?https?:\/\/[^/]*@|[\w+]+:\/\/[^/@:]*:[^/@]*@)/i.test(repo), {
       message: "holds a credential, which would be stored and shown. Give git a credential helper instead",
     }),
   fix: z

@@ -25,7 +25,7 @@ export function applyHunks(buggy: string, fixed: string, headers: readonly strin
   let copied = 0;
   for (const { header, from, to } of hunks.sort((a, b) => a.from.start - b.from.start)) {
     const inside = from.start >= copied && from.end <= buggyLines.length && to.end <= fixedLines.length;
-    const opensWithContext = from.start === 0 || buggyLines[from.start] === fixedLines[to.start];
+    const opensWithContext = from.start === 0 ? to.start === 0 : buggyLines[from.start] === fixedLines[to.start];
     if (!inside || !opensWithContext) {
       throw new Refusal("bad_input", `The hunk ${header} is not part of the difference between the two versions.`);
     }

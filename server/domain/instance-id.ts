@@ -2,8 +2,9 @@ import type { Source, VersionContent } from "./version";
 
 /** `owner/name` from any spelling of a hosted repository's address, or null. */
 export function repoFromUrl(url: string): string | null {
-  const address = url.trim().replace(/[#?].*$/, "");
-  const hosted = /^(?:(?:git\+)?(?:https?|ssh|git):\/\/[^/]+\/|[\w.-]+@[\w.-]+:|(?:github|gitlab|bitbucket):)(.+)$/i;
+  const address = url.trim().replace(/[#?].*/s, "");
+  const hosted =
+    /^(?:(?:git\+)?(?:https?|ssh|git):\/\/(?:[^/@]*@)?[^/:]+(?::\d+\/|[:/])|[\w.-]+@[\w.-]+:|(?:github|gitlab|bitbucket):)(.+)$/i;
   const path = hosted.exec(address)?.[1] ?? (/^\w[\w.-]*\/[\w.-]+$/.test(address) ? address : "");
   const [owner, name] = path.split("/");
   return owner && name ? safeRepo(owner, name) : null;

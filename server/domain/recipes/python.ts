@@ -2,7 +2,7 @@ import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import { CouldNotRun, messageOf } from "../errors";
 import { continued, word } from "../shell";
-import { firstLine } from "../text";
+import { firstLine, squeezeSpaces } from "../text";
 import type { Manifests, Recipe } from "./recipe";
 
 const REQUIREMENTS_FILE = /^((dev|tests?)[-_]requirements|requirements([-_/](dev|tests?))?|tests?\/requirements)\.txt$/;
@@ -34,10 +34,17 @@ function parsePyproject(files: Manifests): Pyproject {
   }
 }
 
+/** The default, or the nearest version to it that `requires-python` allows. An image has its minor's last patch. */
 function pythonVersion(requirement = ""): string {
-  const least = Number(/(?:>=|~=|==)\s*3\.(\d+)/.exec(requirement)?.[1] ?? 0);
-  const below = Number(/<\s*3\.(\d+)/.exec(requirement)?.[1] ?? Number.POSITIVE_INFINITY);
-  return `3.${Math.max(least, Math.min(DEFAULT_MINOR, below - 1))}`;
+  let least = 0;
+  let most = Number.POSITIVE_INFINITY;
+  for (const [, operator = "", digits, patch] of requirement.matchAll(/([<>=~]=|[<>])\s*3\.(\d+)(\.[\d*]+)?/g)) {
+    const minor = Number(digits);
+    if (!operator.startsWith("<")) least = Math.max(least, minor);
+    if (operator.startsWith("<")) most = Math.min(most, operator === "<" ? minor - 1 : minor);
+    if (operator === "==" || (operator === "~=" && patch)) most = Math.min(most, minor);
+  }
+  return `3.${Math.max(least, Math.min(DEFAULT_MINOR, most))}`;
 }
 
 const requirementFiles = (files: Manifests): string[] =>
@@ -55,7 +62,7 @@ function requirementsOf(files: Manifests): Map<string, string> {
   ];
   const named = new Map<string, string>();
   for (const line of lines) {
-    const requirement = typeof line === "string" ? line.replace(/[#\\].*/, "").trim() : "";
+    const requirement = typeof line === "string" ? squeezeSpaces(line.replace(/(#|\\|\s--hash).*/s, "")) : "";
     const name = /^[a-z0-9][\w.-]*/i.exec(requirement)?.[0];
     if (name) named.set(name.toLowerCase().replace(/[_.]/g, "-"), requirement);
   }
