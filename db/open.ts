@@ -6,10 +6,28 @@ import { migrate } from "./migrate";
 
 export type Database = BetterSQLite3Database & { $client: Sqlite.Database };
 
+const BUSY_TIMEOUT_MS = 15_000;
+const BUSY_PAUSE_MS = 20;
+
+/** SQLite ignores its busy timeout for this switch, so processes that create a database at once would collide. */
+function switchToWal(sqlite: Sqlite.Database): void {
+  const deadline = Date.now() + BUSY_TIMEOUT_MS;
+  for (;;) {
+    try {
+      sqlite.pragma("journal_mode = WAL");
+      return;
+    } catch (error) {
+      const isBusy = error instanceof Sqlite.SqliteError && error.code.startsWith("SQLITE_BUSY");
+      if (!isBusy || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, BUSY_PAUSE_MS);
+    }
+  }
+}
+
 export function openDatabase(dataDir: string, migrationsFolder: string): Database {
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const sqlite = new Sqlite(join(dataDir, "bugsmith.db"), { timeout: 15_000 });
-  sqlite.pragma("journal_mode = WAL");
+  const sqlite = new Sqlite(join(dataDir, "bugsmith.db"), { timeout: BUSY_TIMEOUT_MS });
+  switchToWal(sqlite);
   sqlite.pragma("synchronous = FULL");
   // Without this, REPLACE would get past the triggers that keep evidence append-only.
   sqlite.pragma("recursive_triggers = ON");
