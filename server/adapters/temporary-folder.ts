@@ -1,6 +1,25 @@
-import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { chmod, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+
+async function unlock(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    // The removal that failed may still be deleting other entries.
+    if (entry.isDirectory()) await unlock(join(folder, entry.name)).catch(() => {});
+  }
+}
+
+async function remove(folder: string): Promise<void> {
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  try {
+    await rm(folder, options);
+  } catch {
+    // A test of permissions may leave a folder that even its owner can't write to.
+    await unlock(folder);
+    await rm(folder, options);
+  }
+}
 
 export async function withTemporaryFolder<Result>(
   use: (folder: string) => Promise<Result>,
@@ -10,6 +29,6 @@ export async function withTemporaryFolder<Result>(
   try {
     return await use(folder);
   } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    await remove(folder);
   }
 }
