@@ -20,10 +20,18 @@ const MAX_PROCESSES = 1024;
 const EXPIRY_GRACE_SECONDS = 20;
 const CA_PATH = "/run/secrets/ca";
 const CA_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "PIP_CERT", "GIT_SSL_CAINFO"];
+const NEEDS_BUILDKIT =
+  "Docker's legacy builder can't be lent a CA bundle (BUGSMITH_CA_BUNDLE or NODE_EXTRA_CA_CERTS). " +
+  "Install its buildx plugin, and leave DOCKER_BUILDKIT unset.";
 
 // The kernel counts what it kills for memory, in one place for each version of cgroups.
 const NOTE_OOM_KILLS =
   "cat /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control 2>/dev/null | grep '^oom_kill [1-9]' >../io/out/oom";
+
+// In a session of its own, a test that signals its process group doesn't take the report down with it.
+const RUN_AND_REPORT = runAndReport({ shell: "$(command -v setsid) sh", afterwards: NOTE_OOM_KILLS });
+
+const environmentsFolder = (config: Config): string => join(config.dataDir, "environments");
 
 /** Lends each step the certificates as a build secret, which keeps them out of the image. */
 async function lendCertificates(dockerfile: string, bundle: string, folder: string): Promise<[string, string[]]> {
@@ -40,7 +48,7 @@ async function build(engine: Engine, config: Config, spec: EnvironmentSpec, task
   const baseImage = engine.baseImage(spec.recipe.toolchain);
   const key = hashOf([spec.dockerfile, spec.baseCommit, await engine.imageId(baseImage)]).slice(0, 20);
   const name = `localhost/bugsmith-env:${key}`;
-  const logs = join(config.dataDir, "environments");
+  const logs = environmentsFolder(config);
   const logPath = join(logs, `${engine.kind}-${key}.log`);
   if (existsSync(logPath) && (await engine.imageId(name))) {
     return { name, builtOn: baseImage, reused: true, log: await readFile(logPath, "utf8") };
@@ -50,9 +58,10 @@ async function build(engine: Engine, config: Config, spec: EnvironmentSpec, task
     const context = join(folder, "context");
     await mkdir(context);
     await spec.fetchWorkspace(join(context, WORKSPACE_ARCHIVE));
-    const [dockerfile, secretArgs] = config.caBundle
-      ? await lendCertificates(spec.dockerfile, config.caBundle, folder)
-      : [spec.dockerfile, []];
+    const [dockerfile, secretArgs] =
+      config.caBundle && /^RUN /m.test(spec.dockerfile)
+        ? await lendCertificates(spec.dockerfile, config.caBundle, folder)
+        : [spec.dockerfile, []];
     await writeFile(join(context, "Dockerfile"), dockerfile);
     const networkArgs = config.buildNetwork ? [`--network=${config.buildNetwork}`] : [];
     return engine.call(
@@ -74,6 +83,7 @@ async function build(engine: Engine, config: Config, spec: EnvironmentSpec, task
   });
   if (result.exitCode !== 0) {
     await engine.requireAnswer();
+    if (result.log.includes("unknown flag: --secret")) throw new CouldNotRun("missing_tool", NEEDS_BUILDKIT);
     throw buildFailure(result, config.buildTimeoutSeconds);
   }
 
@@ -96,21 +106,17 @@ async function run(engine: Engine, config: Config, image: string, request: RunRe
     // Podman would otherwise pass on the machine's proxy settings, which may hold a password.
     ...(engine.kind === "podman" ? ["--http-proxy=false"] : []),
     ...Object.entries(TEST_VARIABLES).map(([variable, value]) => `--env=${variable}=${value}`),
+    ...["--tmpfs=/io", "--workdir=/testbed"],
     // The container expires by itself, in case its worker dies.
-    ...[
-      "--tmpfs=/io", "--workdir=/testbed",
-      "--entrypoint=timeout",
-      image,
-      "-s",
-      "KILL",
-      String(request.timeoutSeconds + EXPIRY_GRACE_SECONDS),
-    ],
-    ...["sh", "-c", `tar -x --no-same-owner --no-overwrite-dir -C /io && ${runAndReport(NOTE_OOM_KILLS)}`],
+    ...["--entrypoint=timeout", image, "-s", "KILL", String(request.timeoutSeconds + EXPIRY_GRACE_SECONDS)],
+    ...["sh", "-c", `tar -x --no-same-owner --no-overwrite-dir -C /io && ${RUN_AND_REPORT}`],
   ];
 
   let exitedByItself = false;
   try {
     const result = await engine.call(args, {
+      // Podman's monitor leaves a file named "oom" in the current folder when a container runs out of memory.
+      cwd: environmentsFolder(config),
       input,
       signal: task.signal,
       timeoutSeconds: request.timeoutSeconds,

@@ -10,8 +10,8 @@ export const TEST_VARIABLES = { CI: "true", LANG: "C.UTF-8", TZ: "UTC", PYTHONDO
  * Runs the request's script from the workspace. All it prints goes to standard error, which leaves standard
  * output for an archive of its results, so a container needs no folder shared with the machine.
  */
-export function runAndReport(afterwards = ":"): string {
-  return `mkdir ../io/out && { sh ../io/run.sh </dev/null >&2; ${afterwards}; tar -c -f - -C ../io/out .; }`;
+export function runAndReport({ shell = "sh", afterwards = ":" } = {}): string {
+  return `mkdir ../io/out && { ${shell} ../io/run.sh </dev/null >&2; ${afterwards}; tar -c -f - -C ../io/out .; }`;
 }
 
 export async function writeInputs(folder: string, request: RunRequest): Promise<void> {
