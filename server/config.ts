@@ -82,6 +82,8 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
   }
   const settings = parseInput(settingsSchema, Object.fromEntries(given));
 
+  // A script's unset variable would otherwise mean the current folder.
+  if (options.data === "") throw new Refusal("bad_input", "--data needs a folder.");
   const dataDir = realPath(
     resolve(options.data ?? settings.BUGSMITH_DATA ?? envPaths("bugsmith", { suffix: "" }).data),
   );

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { Command } from "commander";
 import { type Config, loadConfig } from "../config";
 import { createPorts, openContext } from "../context";
-import { messageOf, Refusal } from "../domain/errors";
+import { CouldNotRun, messageOf, Refusal } from "../domain/errors";
 import type { Ports } from "../ports";
 import type { Context } from "../services/context";
 
@@ -47,9 +47,14 @@ export class Session {
 
 export type OpenSession = (command: Command) => Session;
 
-/** Aborted by Ctrl-C or a polite kill. */
+let stopping: AbortController | undefined;
+
+/** Aborted by Ctrl-C or a polite kill. There is one, so a later step of a command sees an earlier stop. */
 export function stopSignal(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => controller.abort());
-  return controller.signal;
+  if (!stopping) {
+    stopping = new AbortController();
+    const stop = (): void => stopping?.abort(new CouldNotRun("interrupted", "Stopped."));
+    for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, stop);
+  }
+  return stopping.signal;
 }

@@ -14,14 +14,17 @@ export async function runStandingWorker(context: Context, ports: Ports, signal: 
   let sandbox: SandboxStatus | null = null;
   let nextCheck = 0;
 
+  async function checkSandbox(): Promise<void> {
+    // A check that fails leaves the sandbox unknown. The jobs that need it report why.
+    sandbox = await ports.sandboxes.status(DEFAULT_TOOLCHAINS.node, signal).catch(() => null);
+    nextCheck = Date.now() + SANDBOX_CHECK_MS;
+  }
+
   function onHeartbeat(): void {
     announceWorker(context, id, sandbox);
     if (Date.now() < nextCheck) return;
     nextCheck = Number.POSITIVE_INFINITY;
-    void ports.sandboxes.status(DEFAULT_TOOLCHAINS.node).then((status) => {
-      sandbox = status;
-      nextCheck = Date.now() + SANDBOX_CHECK_MS;
-    });
+    void checkSandbox();
   }
 
   try {

@@ -40,8 +40,9 @@ export interface Sandbox {
   run(environment: Environment, request: RunRequest, task: Task): Promise<Execution>;
 }
 
+/** Both methods may pull a base image, which takes minutes unless the signal stops it. */
 export interface Sandboxes {
-  status(toolchain: Toolchain): Promise<SandboxStatus>;
+  status(toolchain: Toolchain, signal?: AbortSignal): Promise<SandboxStatus>;
   /** The sandbox to use. With no container engine, code that isn't allowed to run unisolated is refused. */
-  pick(toolchain: Toolchain, mayRunUnisolated: boolean): Promise<Sandbox>;
+  pick(toolchain: Toolchain, mayRunUnisolated: boolean, signal?: AbortSignal): Promise<Sandbox>;
 }

@@ -38,7 +38,7 @@ const millisecondsSince = (start: number): number => Math.round(performance.now(
 export async function prepareBench(target: TestTarget, { sandboxes, blobs }: Ports, task: Task): Promise<Bench> {
   const { recipe, dockerfile, base_commit } = target.content;
   task.step("Finding a sandbox and its base image", 0.02);
-  const sandbox = await sandboxes.pick(recipe.toolchain, target.may_run_unisolated);
+  const sandbox = await sandboxes.pick(recipe.toolchain, target.may_run_unisolated, task.signal);
 
   task.step(
     sandbox.kind === "local" ? "Installing dependencies locally" : `Building the image with ${sandbox.kind}`,

@@ -35,8 +35,9 @@ export class Engine {
     throw new CouldNotRun("engine_down", `The ${this.kind} client is installed, but its engine doesn't answer: ${why}`);
   }
 
-  async pull(image: string): Promise<void> {
-    const result = await this.call(["pull", "--quiet", image], { timeoutSeconds: this.config.buildTimeoutSeconds });
+  async pull(image: string, signal: AbortSignal): Promise<void> {
+    const timeoutSeconds = this.config.buildTimeoutSeconds;
+    const result = await this.call(["pull", "--quiet", image], { timeoutSeconds, signal });
     if (result.exitCode === 0) return;
     throw new CouldNotRun(
       "engine_down",

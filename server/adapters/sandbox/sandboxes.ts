@@ -6,29 +6,22 @@ import type { Sandboxes } from "../../ports/sandbox";
 import { containerSandbox } from "./container";
 import { Engine } from "./engine";
 import { LocalSandbox } from "./local";
-
-// A pull is shared by the jobs that wait for it, and one that failed is not repeated for each of them.
-const PULL_MEMORY_MS = 60_000;
+import { SharedPulls } from "./shared-pulls";
 
 export function createSandboxes(config: Config): Sandboxes {
   const chosen_by_setting = config.sandbox !== null;
   const engines = (["docker", "podman"] as const)
     .filter((kind) => !chosen_by_setting || config.sandbox === kind)
     .map((kind) => new Engine(kind, config));
-  const pulls = new Map<string, Promise<void>>();
+  const pulls = new SharedPulls();
 
-  async function requireBaseImage(engine: Engine, image: string): Promise<void> {
+  async function requireBaseImage(engine: Engine, image: string, signal?: AbortSignal): Promise<void> {
     if (await engine.imageId(image)) return;
     await engine.requireAnswer();
-    const key = `${engine.kind} ${image}`;
-    if (!pulls.has(key)) {
-      const forgetLater = (): void => void setTimeout(() => pulls.delete(key), PULL_MEMORY_MS).unref();
-      pulls.set(key, engine.pull(image).finally(forgetLater));
-    }
-    await pulls.get(key);
+    await pulls.waitFor(engine, image, signal);
   }
 
-  async function status(toolchain: Toolchain): Promise<SandboxStatus> {
+  async function status(toolchain: Toolchain, signal?: AbortSignal): Promise<SandboxStatus> {
     if (config.sandbox === "local") {
       return { kind: "local", ready: true, chosen_by_setting, detail: "BUGSMITH_SANDBOX is set to local." };
     }
@@ -36,7 +29,7 @@ export function createSandboxes(config: Config): Sandboxes {
     for (const engine of engines) {
       const image = engine.baseImage(toolchain);
       try {
-        await requireBaseImage(engine, image);
+        await requireBaseImage(engine, image, signal);
         return {
           kind: engine.kind,
           ready: true,
@@ -44,7 +37,7 @@ export function createSandboxes(config: Config): Sandboxes {
           detail: `${engine.kind} answers, and has ${image}.`,
         };
       } catch (error) {
-        if (!(error instanceof CouldNotRun)) throw error;
+        if (signal?.aborted || !(error instanceof CouldNotRun)) throw error;
         obstacles.push(error);
       }
     }
@@ -60,8 +53,8 @@ export function createSandboxes(config: Config): Sandboxes {
 
   return {
     status,
-    async pick(toolchain, mayRunUnisolated) {
-      const { kind, ready, detail } = await status(toolchain);
+    async pick(toolchain, mayRunUnisolated, signal) {
+      const { kind, ready, detail } = await status(toolchain, signal);
       if (!ready) throw new CouldNotRun("engine_down", detail);
       const engine = engines.find((each) => each.kind === kind);
       if (engine) return containerSandbox(engine, config);

@@ -11,6 +11,7 @@ import { getRunReport } from "../../services/grading/run-report";
 import { submitPredictions } from "../../services/grading/submit";
 import { BATCH } from "../../services/jobs/enqueue";
 import type { LeaderboardEntry, RunReportView } from "../../views/grading";
+import { wholeNumber } from "../arguments";
 import { readUserFile } from "../files";
 import { finishWork } from "../finish-work";
 import { EXIT, type OpenSession, remark, type Session } from "../session";
@@ -77,7 +78,7 @@ export function addGradeCommands(program: Command, open: OpenSession): void {
   program
     .command("retry")
     .description("grade again those patches of a submission that could not run")
-    .argument("<submission>", "its number", Number)
+    .argument("<submission>", "its number", wholeNumber)
     .action(async (id: number, _options: unknown, command: Command) => {
       const session = open(command);
       await gradeAndReport(session, retrySubmission(session.context, id).id);

@@ -76,7 +76,7 @@ export function addOperateCommands(program: Command, open: OpenSession): void {
     .action(async (_options: unknown, command: Command) => {
       const session = open(command);
       remark("Checking. An engine that lacks a base image pulls it now, which can take minutes.");
-      const report = await diagnose(session.context, session.ports);
+      const report = await diagnose(session.context, session.ports, stopSignal());
       if (!report.ok) process.exitCode = EXIT.couldNotRun;
       session.print(report, () => report.checks.map(describeCheck).join("\n"));
     });

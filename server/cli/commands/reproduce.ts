@@ -10,9 +10,10 @@ import { addBug, queueStarterSet, reproduceCandidate } from "../../services/cand
 import { findCandidate, getCandidate, getReproduction } from "../../services/candidates/read";
 import { BATCH } from "../../services/jobs/enqueue";
 import type { CandidateView, ReproductionView } from "../../views/candidates";
+import { notEmpty, wholeNumber } from "../arguments";
 import { readUserText } from "../files";
 import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
+import { EXIT, type OpenSession, remark, type Session, stopSignal } from "../session";
 
 interface ReproduceOptions {
   repo?: string;
@@ -26,7 +27,7 @@ interface ReproduceOptions {
   testPath?: string;
   failure?: string;
   only?: string[];
-  pull?: string;
+  pull?: number;
   component?: BugRequestInput["component"];
 }
 
@@ -100,7 +101,7 @@ async function requestFrom(options: ReproduceOptions): Promise<BugRequestInput> 
       : undefined,
     failure: options.failure,
     only: options.only,
-    pull: options.pull === undefined ? undefined : Number(options.pull),
+    pull: options.pull,
     component: options.component,
   };
 }
@@ -115,7 +116,7 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
     .action(async (options: { again?: boolean }, command: Command) => {
       const session = open(command);
       remark("Looking for a container engine and its base image…");
-      const { kind, detail } = await session.ports.sandboxes.status(DEFAULT_TOOLCHAINS.node);
+      const { kind, detail } = await session.ports.sandboxes.status(DEFAULT_TOOLCHAINS.node, stopSignal());
       remark(kind === "local" ? `${detail} The starter set runs locally, and its Dockerfiles are not built.` : detail);
       // A bug that was verified locally is worth running again once its Dockerfile can be built.
       const again = (verified: CandidateView): boolean =>
@@ -135,11 +136,11 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
     .option("--fixed <version>", "its version with the fix")
     .option("--with <dependency>", "another package that the test needs (repeatable)", collect)
     .option("--issue <file>", "Markdown with the title as its first heading, or an issue as JSON")
-    .option("--test <file>", "a pytest or node:test file (default: the fix's own tests)")
+    .option("--test <file>", "a pytest or node:test file (default: the fix's own tests)", notEmpty)
     .option("--test-path <path>", "where the test goes in the project (default: chosen by rule)")
     .option("--failure <text>", "text that the failing test's output must hold")
     .option("--only <path>", "limit the gold patch to this file or folder (repeatable)", collect)
-    .option("--pull <number>", "the pull request that fixed it, which names the instance")
+    .option("--pull <number>", "the pull request that fixed it, which names the instance", wholeNumber)
     .addOption(new Option("--component <name>", "the part of the harness").choices(componentSchema.options))
     .action(async (ids: string[], options: ReproduceOptions, command: Command) => {
       if (ids.length > 0) {

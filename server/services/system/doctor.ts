@@ -30,14 +30,18 @@ const TOOLS: readonly { name: string; command: string[]; required: boolean; fix:
   },
 ];
 
-export async function diagnose(context: Context, { machine, sandboxes }: Ports): Promise<DoctorView> {
+export async function diagnose(
+  context: Context,
+  { machine, sandboxes }: Ports,
+  signal?: AbortSignal,
+): Promise<DoctorView> {
   const tools = TOOLS.map(async ({ name, command, required, fix }): Promise<Check> => {
     const { ok, said } = await machine.ask(command);
     return { name, ok, required, detail: ok && name === "npm registry" ? "It answers." : said, fix: ok ? null : fix };
   });
 
   const containers = Object.values(DEFAULT_TOOLCHAINS).map(async (toolchain): Promise<Check> => {
-    const { kind, ready, chosen_by_setting, detail } = await sandboxes.status(toolchain);
+    const { kind, ready, chosen_by_setting, detail } = await sandboxes.status(toolchain, signal);
     const ok = ready && (kind !== "local" || chosen_by_setting);
     const meanwhile = allowsUnisolated(context)
       ? "everything runs unisolated, as the operator allowed"
