@@ -49,7 +49,7 @@ export function IntervalChart({
     <figure aria-label={label} className="px-2 pt-2">
       <ResponsiveContainer width="100%" height={points.length * ROW_HEIGHT + AXIS_HEIGHT}>
         <ScatterChart margin={{ top: 4, right: 24, bottom: 4, left: 4 }} accessibilityLayer={false}>
-          <CartesianGrid horizontal={false} stroke="var(--color-line)" />
+          <CartesianGrid horizontal={false} syncWithTicks stroke="var(--color-line)" />
           <XAxis
             type="number"
             dataKey="rate"

@@ -97,7 +97,7 @@ function Board({ board }: { board: LeaderboardView }): ReactNode {
           </Empty>
         )}
         {entries.length > 0 && (
-          <div className="divide-y not-first:border-t">
+          <div className="divide-y [div+&]:border-t">
             <RatesTable entries={entries} />
             <IntervalChart
               label="Resolve rates with their intervals"

@@ -42,7 +42,7 @@ export function OutcomeMatrix({ board: { instance_ids, entries } }: { board: Lea
                         }
                         aria-label={`${stateWord(result.state)}: ${name} on ${instanceId}`}
                         title={result.reason}
-                        className="flex px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
+                        className="flex p-2.5 sm:px-4 -outline-offset-2 hover:bg-sunken"
                       >
                         <Status state={result.state} />
                       </Link>

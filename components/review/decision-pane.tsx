@@ -30,18 +30,16 @@ function About({ instance: { content, version, candidate_id, released_in } }: { 
     <Facts
       facts={{
         Repository: content.repo,
-        Package: source.kind === "npm" && `${source.package} ${source.buggy} → ${source.fixed}`,
+        Package: source.kind === "npm" && source.package,
+        Releases: source.kind === "npm" && `${source.buggy} → ${source.fixed}`,
         Report: content.issue_url && (
           <OutsideLink href={content.issue_url}>
             {content.issue_url.replace(/^https?:\/\/(github\.com\/[^/]+\/[^/]+\/)?/, "")}
           </OutsideLink>
         ),
-        Fix: (
-          <>
-            {content.pull && `#${content.pull} · `}
-            {commit} {commit && "·"} <span className="whitespace-nowrap">{content.fixed_at.slice(0, 10)}</span>
-          </>
-        ),
+        "Pull request": content.pull && `#${content.pull}`,
+        "Fix commit": commit,
+        [source.kind === "npm" ? "Published" : "Committed"]: content.fixed_at.slice(0, 10),
         Licence: content.licence ?? "Not recognised",
         Version: (
           <Link
@@ -52,7 +50,7 @@ function About({ instance: { content, version, candidate_id, released_in } }: { 
             {version.slice(0, 12)}
           </Link>
         ),
-        Released:
+        "In bench":
           released_in.length > 0 &&
           released_in.map(({ release, split, version: released }) => (
             <span key={release} className="block">

@@ -8,7 +8,7 @@ import { JobAction } from "../jobs/job-parts";
 import { LiveLog } from "../jobs/live-log";
 import { OptInNotice } from "../system/opt-in";
 import { sandboxName } from "../system/status";
-import { seconds } from "../ui/bits";
+import { OutsideLink, seconds } from "../ui/bits";
 import { DownloadLink } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { Notice } from "../ui/notice";
@@ -21,9 +21,15 @@ import { BeforeAndAfter } from "./before-and-after";
 import { TestTable } from "./test-table";
 import type { Tab } from "./use-queue";
 
-function Issue({ instance: { content } }: { instance: InstanceView }): ReactNode {
+function Issue({ instance: { content, origin } }: { instance: InstanceView }): ReactNode {
   return (
     <article className="max-w-3xl rounded-lg border bg-panel">
+      {origin === "starter" && content.issue_url && (
+        <p className="border-b px-5 py-2 text-xs text-muted">
+          A model wrote this statement and the test for the starter set. The bug is real: see{" "}
+          <OutsideLink href={content.issue_url}>the original report</OutsideLink>.
+        </p>
+      )}
       <div className="p-5">
         {content.statement ? (
           <Markdown>{content.statement}</Markdown>
@@ -109,8 +115,8 @@ export function Evidence({ instance, tab }: { instance: InstanceView; tab: Tab }
   if (tab === "test") {
     return (
       <PatchViewer blob={content.test_patch_blob} fileName={`${instance_id}.test.patch`}>
-        {content.test_origin === "fix" ? "The fix's own tests" : "Written for this instance"}, run with{" "}
-        {content.recipe.runner}.
+        {content.test_origin === "fix" ? "The fix's own tests" : "Given with the bug"}, run with {content.recipe.runner}
+        .
       </PatchViewer>
     );
   }

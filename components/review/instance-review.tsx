@@ -8,7 +8,7 @@ import { useHotkeys } from "react-hotkeys-hook";
 import { isActive } from "@/server/domain/states";
 import type { InstanceView } from "@/server/views/instances";
 import { api, pollWhile } from "../api";
-import { Tag } from "../ui/bits";
+import { Key, Tag } from "../ui/bits";
 import { CopyButton } from "../ui/copy-button";
 import { Loaded } from "../ui/loaded";
 import { Status } from "../ui/status";
@@ -51,6 +51,12 @@ function EvidencePane({ instance }: { instance: InstanceView }): ReactNode {
               {TABS[tab]}
             </Tabs.Trigger>
           ))}
+          <span
+            className="ml-auto flex items-center gap-1 pr-2.5 pl-2 text-xs text-muted max-[1400px]:hidden"
+            aria-hidden
+          >
+            <Key>1</Key>to<Key>{TAB_KEYS.length}</Key>
+          </span>
         </Tabs.List>
       </header>
       <Tabs.Content

@@ -86,7 +86,7 @@ export function ReviewFrame({ children }: { children: ReactNode }): ReactNode {
             aria-label="Show"
             value={view.show}
             onChange={(event) => setView({ show: event.target.value as View["show"] })}
-            className="control w-26 shrink-0 px-1.5"
+            className="control w-28 shrink-0"
           >
             {Object.entries(FILTERS).map(([value, { label }]) => (
               <option key={value} value={value}>

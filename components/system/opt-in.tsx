@@ -30,7 +30,7 @@ export function OptInNotice({ isBlocking = false }: { isBlocking?: boolean }): R
         action={<Button onClick={() => setAsking(true)}>Allow running unisolated…</Button>}
       >
         A patch or an added bug is code. With no container it would run as you, with your files and your network. Start
-        Docker or Podman, or allow it if you trust everything that is sent here. What you send now waits for either.
+        Docker or Podman, or allow it if you trust everything that is sent here. What you send now is kept until then.
         <Confirm
           open={isAsking}
           title="Run any patch or bug directly on this machine?"

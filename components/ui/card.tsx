@@ -18,7 +18,7 @@ export function Card({ title, note, actions, id, className, children }: CardProp
       className={clsx("min-w-0 scroll-mt-16 overflow-hidden rounded-lg border bg-panel", className)}
     >
       <header className="flex min-h-11 flex-wrap items-center justify-between gap-x-4 gap-y-2 border-b px-4 py-2">
-        <div className="min-w-0 flex-1 basis-40 py-0.5">
+        <div className="min-w-0 flex-1 basis-40 has-[p]:basis-64 py-0.5">
           <h2 className="font-semibold wrap-anywhere">{title}</h2>
           {note && <p className="text-sm text-muted">{note}</p>}
         </div>

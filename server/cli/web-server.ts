@@ -33,6 +33,8 @@ export async function startWebServer(
   options: { host: string; port?: number; dev?: boolean },
 ): Promise<{ url: string; close(): Promise<void> }> {
   provideApi(createApiHandler(context));
+  // Next chats on standard output, which is kept for the command's own result. Its errors go elsewhere.
+  if (!options.dev) console.log = () => {};
   // Loaded here, so that no other command pays for it.
   const { default: next } = await import("next");
   const host = options.host.replace(/^\[|\]$/g, "");

@@ -5,6 +5,7 @@ import { decisionSchema, instanceStateSchema, splitSchema } from "../domain/stat
 import { buildRecordSchema, runRecordSchema } from "../domain/test-results";
 import { findingSchema } from "../domain/verification";
 import { versionContentSchema } from "../domain/version";
+import { candidateView } from "./candidates";
 import { jobView } from "./jobs";
 
 export const instanceSummary = z.object({
@@ -37,6 +38,7 @@ export type VerificationView = z.infer<typeof verificationView>;
 export const instanceView = instanceSummary.extend({
   is_current: z.boolean().describe("False when a later version or verification has replaced this one"),
   candidate_id: z.string(),
+  origin: candidateView.shape.origin,
   content: versionContentSchema,
   workspace_blob: z.string(),
   verification: verificationView.nullable(),

@@ -1,0 +1,18 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { PACKAGE_ROOT, temporaryFolder } from "../support/cli";
+import { skipIfMissing } from "../support/engine";
+import { install, missingBrowser, run, runWholeLoop } from "../support/install";
+
+test("installed from `npm pack`, it serves the whole loop and writes nothing into itself", async (context) => {
+  skipIfMissing(context, missingBrowser());
+  const folder = temporaryFolder();
+  await run(PACKAGE_ROOT, "npm", ["pack", `--pack-destination=${folder}`]);
+  const bin = await install(join(folder, ...readdirSync(folder)));
+  const installedFiles = () => readdirSync(join(bin, "..", "..", "bugsmith"), { recursive: true }).sort();
+  const before = installedFiles();
+
+  expect(await runWholeLoop(bin)).toMatchObject({ expected: 1, unexpected: 0 });
+  expect(installedFiles()).toEqual(before);
+});

@@ -1,0 +1,45 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { NO_ENGINE, PACKAGE_ROOT, temporaryFolder, type Variables } from "./cli";
+
+export interface Server {
+  url: string;
+  data: string;
+  /** Gives the exit status. */
+  stop(signal?: NodeJS.Signals): Promise<number | null>;
+}
+
+export interface ServerOptions {
+  data?: string;
+  starter?: boolean;
+  /** Spread over `NO_ENGINE`. */
+  env?: Variables;
+}
+
+/** `bugsmith serve` on a free port: this checkout's production build, or the copy that INSTALLED_BUGSMITH names. */
+export async function startServer({
+  data = temporaryFolder(),
+  starter = false,
+  env,
+}: ServerOptions = {}): Promise<Server> {
+  const bin = process.env.INSTALLED_BUGSMITH ?? join(PACKAGE_ROOT, "bin", "bugsmith.js");
+  const child = spawn(bin, ["serve", "--port=0", "--json", `--data=${data}`, ...(starter ? [] : ["--no-starter"])], {
+    cwd: temporaryFolder(),
+    env: { ...process.env, NODE_ENV: undefined as never, ...NO_ENGINE, ...env },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(child, "exit");
+  const [announcement] = await once(child.stdout, "data", { signal: AbortSignal.timeout(120_000) });
+  const { url, error } = JSON.parse(String(announcement));
+  if (error) throw new Error(error);
+
+  return {
+    url,
+    data,
+    async stop(signal = "SIGTERM") {
+      child.kill(signal);
+      return (await exited)[0];
+    },
+  };
+}
