@@ -1,0 +1,112 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, vi } from "vitest";
+import { loadConfig } from "../../server/config";
+import { createPorts, openContext } from "../../server/context";
+import {
+  bugsmith,
+  NO_ENGINE,
+  PACKAGE_ROOT,
+  removeTemporaryFolders,
+  startBugsmith,
+  temporaryFolder,
+  type Variables,
+} from "../support/cli";
+import { askEngine, ENGINE } from "../support/engine";
+import { temporaryFile } from "../support/repositories";
+
+export const LOCAL = { BUGSMITH_SANDBOX: "local" };
+
+const cleanUps: (() => unknown)[] = [];
+
+afterAll(async () => {
+  for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  removeTemporaryFolders();
+});
+
+/** Waits for something that another process will do. The limit is only there to end a failing test. */
+export const eventually = <Value>(check: () => Value) => vi.waitFor(check, { timeout: 120_000, interval: 50 });
+
+/** A process that has ended but that nobody has reaped yet counts as ended. */
+export function isRunning(pid: number) {
+  try {
+    process.kill(pid, 0);
+    return !existsSync("/proc") || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+function removeImagesBuiltFor(data: string) {
+  const logs = join(data, "environments");
+  for (const name of existsSync(logs) ? readdirSync(logs) : []) {
+    const key = new RegExp(`^${ENGINE}-(\\w+)\\.log$`).exec(name)?.[1];
+    if (key) askEngine("rmi", `localhost/bugsmith-env:${key}`);
+  }
+}
+
+type Bug = { path: string; fix: string; issueFile: string };
+
+export const reproduceArguments = (bug: Bug) => [
+  ...["reproduce", "--repo", bug.path],
+  ...["--fix", bug.fix, "--issue", bug.issueFile],
+];
+
+export function predictionsFile(patches: Record<string, string | null>) {
+  const lines = Object.entries(patches).map(([instance_id, model_patch]) => ({ instance_id, model_patch }));
+  return temporaryFile("predictions.jsonl", lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+}
+
+/** A data folder and some settings, driven through the built CLI or opened in this process. */
+export class Installation {
+  constructor(
+    readonly env: Variables = LOCAL,
+    readonly data = temporaryFolder(),
+  ) {
+    cleanUps.push(() => removeImagesBuiltFor(data));
+  }
+
+  /** The same data under other settings. */
+  with(env: Variables) {
+    return new Installation(env, this.data);
+  }
+
+  /** Runs a command with --json, which must print one JSON document however it ends. */
+  async run(...args: string[]) {
+    const result = await bugsmith([...args, "--json"], this);
+    expect(result.json, `${result.stdout}\n${result.stderr}`).toBeDefined();
+    return result;
+  }
+
+  start(...args: string[]) {
+    const started = startBugsmith([...args, "--json"], this);
+    cleanUps.push(() => started.child.kill() && started.ended);
+    return started;
+  }
+
+  reproduce(bug: Bug, ...args: string[]) {
+    return this.run(...reproduceArguments(bug), ...args);
+  }
+
+  async verifyAndApprove(bug: Bug, ...args: string[]) {
+    const { json } = await this.reproduce(bug, ...args);
+    expect((await this.run("review", json.instance_id, "approve")).json).toMatchObject({ state: "approved" });
+  }
+
+  async exported(release: string, ...args: string[]) {
+    const path = join(temporaryFolder(), "release.jsonl");
+    const { status } = await this.run("export", release, "--format", "jsonl", "--out", path, ...args);
+    expect(status).toBe(0);
+    const text = readFileSync(path, "utf8");
+    const lines = text.split("\n").filter(Boolean);
+    return { text, rows: lines.map((line) => JSON.parse(line)) };
+  }
+
+  open() {
+    const env = { ...process.env, ...NO_ENGINE, ...this.env };
+    const config = loadConfig({ packageRoot: PACKAGE_ROOT, data: this.data, env });
+    const context = openContext(config);
+    cleanUps.push(() => context.db.$client.close());
+    return { context, ports: createPorts(config) };
+  }
+}

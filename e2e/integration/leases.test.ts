@@ -1,0 +1,106 @@
+import { beforeEach, expect, test, vi } from "vitest";
+import { claimJob, completeJob, failJob, releaseLeases, renewLeases } from "../../server/jobs/leases";
+import type { Context } from "../../server/services/context";
+import { cancelJob } from "../../server/services/jobs/cancel";
+import { enqueue } from "../../server/services/jobs/enqueue";
+import { findJob, type Job, listJobs } from "../../server/services/jobs/read";
+import { retryJob } from "../../server/services/jobs/retry";
+import { Installation } from "./installation";
+
+const JOB = { kind: "assemble", subject: "a", batch: "candidate:a", title: "A bug", priority: 0 } as const;
+let context: Context;
+
+const pass = (seconds: number) => vi.advanceTimersByTime(seconds * 1000);
+const claim = (worker: string) => claimJob(context, worker) as Job;
+
+beforeEach(() => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  context = new Installation().open().context;
+  enqueue(context, JOB);
+  return () => vi.useRealTimers();
+});
+
+test("the same job is queued once, and the more urgent is claimed first", () => {
+  enqueue(context, JOB);
+  enqueue(context, { ...JOB, subject: "urgent", priority: -1 });
+  expect([claim("one")?.subject, claim("one")?.subject, claim("one")]).toEqual(["urgent", "a", undefined]);
+});
+
+test("a lease holds while it is renewed, and expires when it is not", () => {
+  claim("one");
+  pass(14);
+  expect(renewLeases(context, "one")).toEqual(new Set([1]));
+  pass(14);
+  expect(claim("two")).toBeUndefined();
+  pass(2);
+  expect(claim("two")).toMatchObject({ id: 1, attempts: 2 });
+});
+
+test("a worker that lost its lease can change nothing", () => {
+  const stale = claim("one");
+  pass(16);
+  const current = claim("two");
+  const commits: string[] = [];
+
+  expect(renewLeases(context, "one")).toEqual(new Set());
+  failJob(context, stale, "bad_input", "Too late.");
+  releaseLeases(context, "one");
+  completeJob(context, stale, () => commits.push("one"));
+  completeJob(context, current, () => commits.push("two"));
+  expect(commits).toEqual(["two"]);
+  expect(findJob(context, 1)).toMatchObject({ state: "done", error: null });
+});
+
+test("a commit that fails leaves neither its writes nor a finished job", () => {
+  const commit = () => {
+    enqueue(context, { ...JOB, subject: "next" });
+    throw new Error("The disk is full.");
+  };
+  expect(() => completeJob(context, claim("one"), commit)).toThrow("The disk is full.");
+  expect(listJobs(context)).toMatchObject([{ id: 1, state: "running" }]);
+});
+
+test("trouble that may pass is retried after 2 s, then after 4 s, and then given up", () => {
+  let job = claim("one");
+  for (const seconds of [2, 4]) {
+    failJob(context, job, "network", "No route.");
+    pass(seconds - 0.1);
+    expect(claim("one")).toBeUndefined();
+    pass(0.1);
+    job = claim("one");
+  }
+  failJob(context, job, "network", "No route.");
+  expect(findJob(context, 1)).toMatchObject({ state: "failed", attempts: 3, cause: "network", error: "No route." });
+});
+
+test("bad input is not retried until someone asks, and then only once", () => {
+  failJob(context, claim("one"), "bad_input", "No such commit.");
+  pass(60);
+  expect(claim("one")).toBeUndefined();
+  expect(retryJob(context, 1)).toMatchObject({ id: 2, state: "queued", attempts: 0 });
+  expect(() => retryJob(context, 1)).toThrow("needs no retry");
+});
+
+test("a job whose worker dies three times is given up", () => {
+  for (const worker of ["one", "two", "three"]) {
+    expect(claim(worker)).toMatchObject({ id: 1 });
+    pass(16);
+  }
+  expect(claim("four")).toBeUndefined();
+  expect(findJob(context, 1)).toMatchObject({ state: "failed", cause: "interrupted" });
+});
+
+test("a job that a command queued is kept for that command while it lives", () => {
+  cancelJob(context, 1);
+  enqueue({ ...context, reserveFor: "command" }, JOB);
+  expect(claim("standing")).toBeUndefined();
+  pass(16);
+  expect(claim("standing")).toMatchObject({ id: 2 });
+});
+
+test("a cancelled job can't be completed", () => {
+  const job = claim("one");
+  cancelJob(context, 1);
+  expect(completeJob(context, job, () => expect.unreachable())).toBe(false);
+  expect(() => cancelJob(context, 1)).toThrow("has already ended");
+});
