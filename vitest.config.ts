@@ -1,11 +1,15 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
 const MINUTES = 60_000;
+const CLEAN_UP = ["e2e/support/clean-up.ts"];
 
 export default defineConfig({
   resolve: { alias: { "@": fileURLToPath(new URL(".", import.meta.url)) } },
   test: {
+    // Most of the time goes to waiting for other processes, so even two cores run two files.
+    maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
     projects: [
       {
         extends: true,
@@ -14,6 +18,7 @@ export default defineConfig({
       {
         test: {
           name: "integration",
+          setupFiles: CLEAN_UP,
           include: ["e2e/integration/**/*.test.ts"],
           testTimeout: 5 * MINUTES,
           hookTimeout: 5 * MINUTES,
@@ -23,6 +28,7 @@ export default defineConfig({
       {
         test: {
           name: "slow",
+          setupFiles: CLEAN_UP,
           include: ["e2e/slow/**/*.test.ts"],
           testTimeout: 15 * MINUTES,
           hookTimeout: 15 * MINUTES,

@@ -73,7 +73,7 @@ function Prediction({ prediction }: { prediction: PredictionView }): ReactNode {
       </Notice>
       {set_aside.length > 0 && (
         <Notice tone="muted">
-          The official tests win, so the patch's changes to {set_aside.join(", ")} were set aside.
+          The official tests and their runner win, so the patch's changes to {set_aside.join(", ")} were set aside.
         </Notice>
       )}
       {run ? (

@@ -3,15 +3,7 @@ import { join } from "node:path";
 import { afterAll, expect, vi } from "vitest";
 import { loadConfig } from "../../server/config";
 import { createPorts, openContext } from "../../server/context";
-import {
-  bugsmith,
-  NO_ENGINE,
-  PACKAGE_ROOT,
-  removeTemporaryFolders,
-  startBugsmith,
-  temporaryFolder,
-  type Variables,
-} from "../support/cli";
+import { bugsmith, NO_ENGINE, PACKAGE_ROOT, startBugsmith, temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, ENGINE } from "../support/engine";
 import { temporaryFile } from "../support/repositories";
 
@@ -21,7 +13,6 @@ const cleanUps: (() => unknown)[] = [];
 
 afterAll(async () => {
   for (const cleanUp of cleanUps.reverse()) await cleanUp();
-  removeTemporaryFolders();
 });
 
 /** Waits for something that another process will do. The limit is only there to end a failing test. */

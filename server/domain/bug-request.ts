@@ -61,7 +61,12 @@ export const bugRequestSchema = z.object({
     .describe("Markdown with the title as its first heading, or an issue as JSON"),
   test: z
     .object({
-      name: z.string().regex(/^\w[\w .+@()-]*$/, "must be a file name, such as test_loop.py or loop.test.mjs"),
+      name: z
+        .string()
+        .regex(
+          /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .+@()-]*$/u,
+          "must be a file name, such as test_loop.py or loop.test.mjs",
+        ),
       content: z.string().min(1, "is empty").max(LIMITS.testFileBytes),
       path: relativePath.optional().describe("Where the test goes in the project. By default, rules choose"),
     })

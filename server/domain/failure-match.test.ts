@@ -99,3 +99,26 @@ describe("the expected failure", () => {
     expect(match("TypeError: called 0 times", "KeyError", { expectedFailure }).verdict).toBe("matched");
   });
 });
+
+describe("a test that calls something which isn't there yet", () => {
+  const goldPatch =
+    "@@ -1,2 +1,4 @@\n class Memory:\n-    size = limit\n+    size = limit + 1\n+    def compact(self):\n";
+  const verdictOn = (message, issue = VAGUE, expectedFailure = null) =>
+    matchFailure({ message, output: "", whileLoading: false }, { issue, expectedFailure, goldPatch }).verdict;
+  const NO_METHOD = "AttributeError: 'Memory' object has no attribute 'compact'";
+
+  it.each([
+    NO_METHOD,
+    "TypeError: trim() got an unexpected keyword argument 'compact'",
+    "NameError: name 'compact' is not defined",
+    "TypeError: memory.compact is not a function",
+  ])("is no reproduction when only the fix has the name: %j", (message) => {
+    expect(verdictOn(message)).toBe("mismatch");
+  });
+
+  it("may be one when the issue mentions the name, the curator expects it, or the buggy code has it", () => {
+    expect(verdictOn(NO_METHOD, "Calling compact() crashes")).toBe("unclear");
+    expect(verdictOn(NO_METHOD, VAGUE, "no attribute 'compact'")).toBe("matched");
+    expect(verdictOn("AttributeError: 'NoneType' object has no attribute 'limit'")).toBe("unclear");
+  });
+});

@@ -13,6 +13,7 @@ export interface Reported {
   /** The issue's title and body. */
   issue: string;
   expectedFailure: string | null;
+  goldPatch?: string;
 }
 
 const IMPORT_ERROR =
@@ -20,6 +21,8 @@ const IMPORT_ERROR =
 const SYNTAX_ERROR = /\b(Syntax ?|Indentation|Tab)Error\b/i;
 const ERROR_TYPE = /\b[A-Z][A-Za-z0-9]{1,60}(?:Error|Exception)\b/g;
 const ASSERTION = /^(AssertionError|Failed)\b/;
+const UNKNOWN_NAME =
+  /(?:has no attribute|unexpected keyword argument|^NameError: name) '(\w+)'|^(?:Type|Reference)Error: .*?\b(\w+) is not (?:a function|a constructor|defined)$/;
 // Shorter messages, such as "0" or "failed", turn up in an issue by chance.
 const SHORTEST_QUOTE = 12;
 const MOST_QUOTES = 10;
@@ -105,6 +108,14 @@ function isDescribed(issue: string, { message }: TestFailure, breakage: Breakage
   return missingNames.length > 0 ? missingNames.includes(name) : mentions(issue, name);
 }
 
+/** A name that the test found missing, that only the fix's added lines have, and that the issue never asks for. */
+function nameOfTheFix(headline: string, { issue, goldPatch = "" }: Reported): string | undefined {
+  const name = UNKNOWN_NAME.exec(clip(headline, 500))?.slice(1).find(Boolean);
+  if (!name || mentions(issue, name)) return undefined;
+  const linesWithIt = goldPatch.split("\n").filter((line) => line.includes(name) && mentions(line, name));
+  return linesWithIt.length > 0 && linesWithIt.every((line) => line.startsWith("+")) ? name : undefined;
+}
+
 /** True when the test broke for a reason that the issue doesn't describe, so it says nothing about the bug. */
 export function isUndescribedBreakage(failure: TestFailure, issue: string): boolean {
   const breakage = breakageOf(failure);
@@ -112,7 +123,8 @@ export function isUndescribedBreakage(failure: TestFailure, issue: string): bool
 }
 
 /** Whether a test's failure before the fix is the one that was reported. */
-export function matchFailure(failure: TestFailure, { issue, expectedFailure }: Reported): FailureMatch {
+export function matchFailure(failure: TestFailure, reported: Reported): FailureMatch {
+  const { issue, expectedFailure } = reported;
   const headline = firstLine(failure.message);
   const seen = clip(headline, 240);
   const answer = (verdict: FailureMatch["verdict"], reason: string, excerpt?: string): FailureMatch => ({
@@ -128,6 +140,14 @@ export function matchFailure(failure: TestFailure, { issue, expectedFailure }: R
     return holds(`${failure.message}\n${failure.output}`, expectedFailure)
       ? answer("matched", `Its output holds the expected text "${expectedFailure}".`, firstLine(expectedFailure))
       : answer("mismatch", `Its output doesn't hold the expected text "${expectedFailure}". It fails with: ${seen}`);
+  }
+
+  const newName = nameOfTheFix(headline, reported);
+  if (newName) {
+    return answer(
+      "mismatch",
+      `It uses ${newName}, which only the fix introduces and the issue doesn't mention: ${seen}`,
+    );
   }
 
   const quoted = quotedBy(issue, failure.message);

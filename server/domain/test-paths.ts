@@ -17,7 +17,7 @@ function isNamedAsTest(path: string): boolean {
 export function isTestPath(path: string): boolean {
   return (
     isNamedAsTest(path) ||
-    posix.basename(path) === "conftest.py" ||
+    /^(conftest\.py|\.?pytest\.ini)$/.test(posix.basename(path)) ||
     foldersOf(path).some((folder) => TEST_FOLDERS.has(folder.toLowerCase()))
   );
 }

@@ -27,7 +27,11 @@ export function testScript({ recipe, test_files, test_patch_paths }: TestSetup, 
   const orGiveUp = `2>${out("stderr")} || { cat ${out("stderr")}; mv ${out("stderr")} ${out(SCRIPT_FILES.applyError)}; exit 1; }`;
   const patch = `${IO_FOLDER}/${SCRIPT_FILES.patch}`;
   const testPatch = `${IO_FOLDER}/${SCRIPT_FILES.testPatch}`;
-  const exclusions = words(test_patch_paths.map((path) => `--exclude=${path.replace(/[*?[\\]/g, "\\$&")}`));
+  const official = [
+    ...test_patch_paths.map((path) => path.replace(/[*?[\\]/g, "\\$&")),
+    ...RUNNERS[recipe.runner].ownPaths,
+  ];
+  const exclusions = words(official.map((pattern) => `--exclude=${pattern}`));
 
   const applyCandidate = [
     "echo '$ git apply (the patch)'",
@@ -51,4 +55,11 @@ export function testScript({ recipe, test_files, test_patch_paths }: TestSetup, 
 /** The paths in the output of `git apply --numstat -z`. */
 export function parseNumstat(output: string): string[] {
   return output.split("\0").flatMap((entry) => entry.replace(/^[\d-]+\t[\d-]+\t/, "") || []);
+}
+
+/** Those of a patch's paths that the script left out, because they are the official tests' or the runner's. */
+export function pathsSetAside({ recipe, test_patch_paths }: TestSetup, touched: readonly string[]): string[] {
+  const patterns = RUNNERS[recipe.runner].ownPaths.map((glob) => glob.replaceAll(".", "\\.").replaceAll("*", ".*"));
+  const runnersOwn = new RegExp(`^(${patterns.join("|")})$`, "s");
+  return [...new Set(touched)].filter((path) => test_patch_paths.includes(path) || runnersOwn.test(path));
 }

@@ -4,7 +4,7 @@ import type { VersionContent } from "../domain/version";
 import { RUNNERS } from "../formats/runners";
 import { crashFailure } from "../formats/runners/report-lines";
 import { REPORT_FILE } from "../formats/runners/runner";
-import { parseNumstat, SCRIPT_FILES, testScript } from "../formats/test-script";
+import { parseNumstat, pathsSetAside, SCRIPT_FILES, testScript } from "../formats/test-script";
 import type { Ports } from "../ports";
 import type { Environment, Sandbox } from "../ports/sandbox";
 import type { Task } from "../ports/task";
@@ -29,7 +29,7 @@ export interface TestRun {
   ending: RunEnding;
   report: TestReport;
   applyError: string;
-  /** Files that the patch changes, but that belong to the official tests. */
+  /** Files that the patch changes, but that belong to the official tests or their runner. */
   setAside: string[];
 }
 
@@ -82,12 +82,11 @@ export async function runTests(bench: Bench, patch: string, { blobs }: Ports, ta
     report.loadFailures.set("", crashFailure(log));
   }
 
-  const touched = new Set(parseNumstat(outputs[SCRIPT_FILES.touched] ?? ""));
   return {
     ending,
     report,
     applyError: clip(squeezeSpaces((applyError ?? "").replaceAll("error: ", "").trim().replaceAll("\n", "; ")), 400),
-    setAside: content.test_patch_paths.filter((path) => touched.has(path)),
+    setAside: pathsSetAside(content, parseNumstat(outputs[SCRIPT_FILES.touched] ?? "")),
     record: {
       sandbox: bench.sandbox.kind,
       ending,

@@ -36,7 +36,11 @@ export async function verify(target: TestTarget, ports: Ports, task: Task): Prom
     }
   }
 
-  const reported = { issue: `${content.title}\n${content.statement}`, expectedFailure: content.expected_failure };
+  const reported = {
+    issue: `${content.title}\n${content.statement}`,
+    expectedFailure: content.expected_failure,
+    goldPatch: patches.after,
+  };
   const reports = (side: Side): TestRun["report"][] => runs[side].map((run) => run.report);
   return conclude(deriveFinding(reports("before"), reports("after"), reported));
 }

@@ -38,7 +38,7 @@ export const predictionView = resultView.extend({
   submission: submissionView.pick({ id: true, name: true, release: true, control: true }).nullable(),
   patch_blob: z.string(),
   repairs: z.array(z.string()),
-  set_aside: z.array(z.string()).describe("Files of the official tests that the patch tried to change"),
+  set_aside: z.array(z.string()).describe("Files of the official tests or their runner that the patch tried to change"),
   tests: z.array(gradedTestSchema),
   build: buildRecordSchema.nullable(),
   run: runRecordSchema.nullable(),

@@ -74,6 +74,7 @@ export default async function* report(events) {
 
 export const nodeTest: Runner = {
   supportFiles: { "reporter.mjs": REPORTER },
+  ownPaths: ["node_modules", "node_modules/*", "*/node_modules/*"],
   command: (testCommand, testFiles) =>
     [
       testCommand,

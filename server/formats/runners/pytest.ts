@@ -60,6 +60,11 @@ const OPTIONS = "--rootdir=. --maxfail=0 --continue-on-collection-errors --tb=sh
 
 export const pytest: Runner = {
   supportFiles: { "bugsmith_report.py": PLUGIN },
+  ownPaths: [
+    ...["conftest.py", "pytest.ini", ".pytest.ini", "sitecustomize.py"].flatMap((name) => [name, `*/${name}`]),
+    // `python -m` looks in the workspace first.
+    ...["pytest", "_pytest", "pluggy", "bugsmith_report"].flatMap((name) => [`${name}.py`, `${name}/*`]),
+  ],
   command: (testCommand, testFiles) =>
     `PYTHONPATH="$PWD/${IO_FOLDER}" ${testCommand} -p bugsmith_report ${OPTIONS} ${asArguments(testFiles)}`,
   parseReport: parseReportLines,

@@ -10,6 +10,8 @@ export const REPORT_PATH = `${IO_FOLDER}/out/${REPORT_FILE}`;
 export interface Runner {
   /** Put in the IO folder before a run. */
   supportFiles: Record<string, string>;
+  /** Workspace paths that steer or replace the runner, and that no patch may change. `*` also matches slashes. */
+  ownPaths: readonly string[];
   /** Runs the files, printing a log for people and writing a structured report to REPORT_PATH. */
   command(testCommand: string, testFiles: readonly string[]): string;
   parseReport(report: string): TestReport;
