@@ -65,7 +65,7 @@ it("names the image and the tests as SWE-bench does", () => {
     image: "swebench/sweb.eval.x86_64.acme_1776_agent-12-npm:latest",
     log_parser: "parse_log_tap",
     eval_type: "pass_and_fail",
-    FAIL_TO_PASS: ["fixes \\#1"],
+    FAIL_TO_PASS: ["- fixes \\#1"],
   });
 });
 

@@ -87,7 +87,7 @@ export const nodeTest: Runner = {
   swebench: {
     logParser: "parse_log_tap",
     command: (testCommand, testFiles) => `${testCommand} --test-reporter=tap ${asArguments(testFiles)}`,
-    // TAP has only a test's own name, with these two characters escaped.
-    testId: (id) => (id.split(SEPARATOR).at(-1) ?? id).replace(/[\\#]/g, "\\$&").trim(),
+    // TAP has only a test's own name, with two characters escaped. The parser keeps the dash before it.
+    testId: (id) => `- ${id.split(SEPARATOR).at(-1)?.replace(/[\\#]/g, "\\$&")}`.trim(),
   },
 };
