@@ -34,7 +34,13 @@ function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
         )}
         {state === "error" && (
           <span className="relative">
-            <JobAction job={candidate.job} />
+            {candidate.job.cause === "bad_input" && origin === "added" ? (
+              <ButtonLink small href={`/add?from=${id}`}>
+                Change the inputs
+              </ButtonLink>
+            ) : (
+              <JobAction job={candidate.job} />
+            )}
           </span>
         )}
       </div>

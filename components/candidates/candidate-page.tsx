@@ -88,8 +88,11 @@ function Candidate({ candidate }: { candidate: CandidateView }): ReactNode {
         <span className="font-mono text-sm">{candidate.source_label}</span>
       </PageHeader>
       <WorkerNotice />
-      {job.cause === "needs_opt_in" && <OptInNotice isBlocking />}
-      <Outcome candidate={candidate} />
+      {job.cause === "needs_opt_in" ? (
+        <OptInNotice retry={<JobAction job={job} />} />
+      ) : (
+        <Outcome candidate={candidate} />
+      )}
       {[job, ...earlier].slice(0, JOBS_SHOWN).map((each) => (
         <LiveLog key={each.id} job={each} />
       ))}

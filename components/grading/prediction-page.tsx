@@ -63,14 +63,17 @@ function Prediction({ prediction }: { prediction: PredictionView }): ReactNode {
         · <When at={prediction.created_at} />
       </PageHeader>
       <WorkerNotice />
-      {prediction.cause === "needs_opt_in" && <OptInNotice isBlocking />}
-      <Notice
-        tone={stateTone(state)}
-        title={stateWord(state)}
-        action={job && state === "could_not_run" && <JobAction job={job} />}
-      >
-        {prediction.reason}
-      </Notice>
+      {job && prediction.cause === "needs_opt_in" ? (
+        <OptInNotice retry={<JobAction job={job} />} />
+      ) : (
+        <Notice
+          tone={stateTone(state)}
+          title={stateWord(state)}
+          action={job && state === "could_not_run" && <JobAction job={job} />}
+        >
+          {prediction.reason}
+        </Notice>
+      )}
       {set_aside.length > 0 && (
         <Notice tone="muted">
           The official tests and their runner win, so the patch's changes to {set_aside.join(", ")} were set aside.

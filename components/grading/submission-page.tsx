@@ -22,10 +22,19 @@ export function scopeOf({ release, split }: Pick<SubmissionView, "release" | "sp
   return split ? `the ${split} split of ${release}` : release;
 }
 
+function RetrySubmission({ id }: { id: number }): ReactNode {
+  const retry = useMutation(api.submissions.retry.mutationOptions());
+  return (
+    <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate({ id })}>
+      Retry
+    </Button>
+  );
+}
+
 /** A submission with no rate yet: how far it has got, or why it could not run. */
 export function Unfinished({ submission, title }: { submission: SubmissionView; title?: string }): ReactNode {
   const { id, state, results, total } = submission;
-  const retry = useMutation(api.submissions.retry.mutationOptions());
+
   const ended = results.filter((result) => !isActive(result.state)).length;
   const stuck = results.filter((result) => result.state === "could_not_run");
   const open = title && (
@@ -47,9 +56,7 @@ export function Unfinished({ submission, title }: { submission: SubmissionView; 
   const actions = (
     <>
       {open}
-      <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate({ id })}>
-        Retry
-      </Button>
+      <RetrySubmission id={id} />
     </>
   );
   return (
@@ -106,8 +113,11 @@ function Submission({ submission }: { submission: SubmissionView }): ReactNode {
         Submission {id}, on {scopeOf(submission)} · <When at={submission.created_at} />
       </PageHeader>
       <WorkerNotice />
-      {results.some((result) => result.cause === "needs_opt_in") && <OptInNotice isBlocking />}
-      {state !== "graded" && <Unfinished submission={submission} />}
+      {results.some((result) => result.cause === "needs_opt_in") ? (
+        <OptInNotice retry={<RetrySubmission id={id} />} />
+      ) : (
+        state !== "graded" && <Unfinished submission={submission} />
+      )}
       {ignored_ids.length > 0 && (
         <Notice tone="muted">
           {plural(ignored_ids.length, "id in the file is", "ids in the file are")} not in {scopeOf(submission)}, and so

@@ -43,7 +43,7 @@ export function TryForm({ instances }: { instances: readonly InstanceSummary[] }
       </Field>
       <Field
         label="Patch"
-        hint="What git diff prints in the instance's workspace."
+        hint="What git diff prints in the instance's workspace. Pasting drops CRs, so load a patch to a CRLF file from disk."
         action={<LoadFile what="patch" limit={LIMITS.patchBytes} onLoad={setPatch} />}
       >
         {(control) => (

@@ -15,7 +15,7 @@ import { Empty } from "../ui/empty";
 import { Loaded } from "../ui/loaded";
 import { PageFrame, PageHeader } from "../ui/page";
 import { Status } from "../ui/status";
-import { JOB_KINDS, JobAction, jobState } from "./job-parts";
+import { JOB_KINDS, JobAction, jobState, jobSubjectUrl } from "./job-parts";
 
 function JobRow({ job }: { job: JobView }): ReactNode {
   const took = job.started_at && job.finished_at && seconds(Date.parse(job.finished_at) - Date.parse(job.started_at));
@@ -24,18 +24,26 @@ function JobRow({ job }: { job: JobView }): ReactNode {
       <td>
         <Status state={jobState(job)} />
       </td>
-      <td>{JOB_KINDS[job.kind]}</td>
-      <td className="w-full min-w-64 wrap-anywhere">
+      <td className="max-sm:hidden">{JOB_KINDS[job.kind]}</td>
+      <td className="w-full wrap-anywhere">
         <Link href={`/jobs/${job.id}`} className="font-medium hover:underline">
           {job.title}
         </Link>
         <p className="text-muted">{isActive(job.state) ? (job.step ?? job.error) : job.error}</p>
       </td>
-      <td className="text-muted">
+      <td className="text-muted max-md:hidden">
         <When at={job.created_at} />
       </td>
-      <td className="text-right whitespace-nowrap text-muted">{took}</td>
-      <td className="!py-1.5">{isActive(job.state) && <JobAction job={job} />}</td>
+      <td className="text-right whitespace-nowrap text-muted max-md:hidden">{took}</td>
+      <td className="!py-1.5">
+        {isActive(job.state) ? (
+          <JobAction job={job} />
+        ) : (
+          <ButtonLink tone="quiet" small href={jobSubjectUrl(job)}>
+            Result
+          </ButtonLink>
+        )}
+      </td>
     </tr>
   );
 }
@@ -65,7 +73,16 @@ export function JobsPage(): ReactNode {
                 Adding a bug or submitting a patch starts a job.
               </Empty>
             ) : (
-              <Table columns={["State", "Kind", "Job", "Queued", ["Took", "text-right"], ""]}>
+              <Table
+                columns={[
+                  "State",
+                  ["Kind", "max-sm:hidden"],
+                  "Job",
+                  ["Queued", "max-md:hidden"],
+                  ["Took", "text-right max-md:hidden"],
+                  "",
+                ]}
+              >
                 <tbody>
                   {jobs.map((job) => (
                     <JobRow key={job.id} job={job} />

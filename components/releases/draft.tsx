@@ -63,6 +63,19 @@ export function Draft({ draft }: { draft: DraftView }): ReactNode {
     >
       <div className="space-y-2 border-b p-3 empty:hidden">
         <FormError error={publish.error} />
+        {draft.dropped.map((id) => (
+          <Notice
+            key={id}
+            tone="warn"
+            action={
+              <ButtonLink small href={`/review/${id}`}>
+                Open
+              </ButtonLink>
+            }
+          >
+            {id} was in the last release, and will not be in this one.
+          </Notice>
+        ))}
         {draft.left_out.map(({ instance_id, same_fix_as }) => (
           <Notice key={instance_id} tone="muted">
             {instance_id} is left out: it holds the same fix as {same_fix_as}.

@@ -64,7 +64,7 @@ function RejectForm({
 export function Decide({ instance }: { instance: InstanceView }): ReactNode {
   const { instance_id: id, state, verified, version } = instance;
   const router = useRouter();
-  const { ordered, urlOf } = useQueue();
+  const { ordered, urlOf, open } = useQueue();
   const [isRejecting, setRejecting] = useState(false);
   const review = useMutation(api.instances.review.mutationOptions());
   const canApprove = verified && state !== "approved" && !review.isPending;
@@ -80,7 +80,7 @@ export function Decide({ instance }: { instance: InstanceView }): ReactNode {
       toast(`${decision === "approve" ? "Approved" : "Rejected"} ${id}`, state === "verified" ? { action } : {});
       setRejecting(false);
       // Changing an earlier decision is not working through the queue.
-      if (state === "verified") router.push(urlOf(next?.instance_id), { scroll: false });
+      if (state === "verified") open(next?.instance_id);
     };
     review.mutate({ id, decision, note, version }, { onSuccess });
   }

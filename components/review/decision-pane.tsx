@@ -1,8 +1,9 @@
 "use client";
 
 import { useMutation } from "@tanstack/react-query";
-import { FlaskConical, RotateCw } from "lucide-react";
+import { FlaskConical, Pencil, RotateCw } from "lucide-react";
 import Link from "next/link";
+import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
 import type { InstanceView } from "@/server/views/instances";
@@ -66,7 +67,11 @@ function About({ instance: { content, version, candidate_id, released_in } }: { 
   );
 }
 
-function Rerun({ instance: { instance_id: id, job, verification, verified } }: { instance: InstanceView }): ReactNode {
+function Rerun({
+  instance: { instance_id: id, job, verification, verified, origin, candidate_id },
+}: {
+  instance: InstanceView;
+}): ReactNode {
   const verify = useMutation(api.instances.verify.mutationOptions());
   const isUnderWay = isActive(job?.state);
   return (
@@ -83,6 +88,11 @@ function Rerun({ instance: { instance_id: id, job, verification, verified } }: {
         <Button small icon={RotateCw} busy={verify.isPending || isUnderWay} onClick={() => verify.mutate({ id })}>
           {isUnderWay ? "Verifying" : "Verify again"}
         </Button>
+        {!verified && !isUnderWay && origin === "added" && (
+          <ButtonLink small icon={Pencil} href={`/add?from=${candidate_id}`}>
+            Change the inputs
+          </ButtonLink>
+        )}
         {verified && (
           <ButtonLink small icon={FlaskConical} href={`/submit?instance=${id}`}>
             Try a patch
@@ -90,6 +100,35 @@ function Rerun({ instance: { instance_id: id, job, verification, verified } }: {
         )}
       </div>
     </>
+  );
+}
+
+function OtherVersion({
+  other: { version, state, candidate_id },
+}: {
+  other: InstanceView["other_versions"][number];
+}): ReactNode {
+  const router = useRouter();
+  const restore = useMutation(
+    api.candidates.reproduce.mutationOptions({ onSuccess: () => router.push(`/candidates/${candidate_id}`) }),
+  );
+  return (
+    <li className="flex flex-wrap items-center gap-x-2">
+      <Link href={`/candidates/${candidate_id}`} className="link font-mono text-xs">
+        {version.slice(0, 7)}
+      </Link>
+      <Status state={state} />
+      <Button
+        tone="quiet"
+        small
+        className="-mr-2 ml-auto"
+        title="Run its inputs again, which makes it the current version"
+        busy={restore.isPending}
+        onClick={() => restore.mutate({ id: candidate_id })}
+      >
+        Restore
+      </Button>
+    </li>
   );
 }
 
@@ -123,6 +162,15 @@ export function DecisionPane({ instance }: { instance: InstanceView }): ReactNod
         <Findings instance={instance} />
         {instance.is_current && <Rerun instance={instance} />}
       </Section>
+      {instance.is_current && instance.other_versions.length > 0 && (
+        <Section title="Other versions">
+          <ul className="space-y-1">
+            {instance.other_versions.map((other) => (
+              <OtherVersion key={other.version} other={other} />
+            ))}
+          </ul>
+        </Section>
+      )}
       <Section title="About">
         <About instance={instance} />
       </Section>

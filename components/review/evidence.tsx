@@ -83,8 +83,9 @@ function NotRunYet({ instance: { job } }: { instance: InstanceView }): ReactNode
   if (!job) return null;
   return (
     <div className="space-y-3">
-      {job.cause === "needs_opt_in" && <OptInNotice isBlocking />}
-      {isActive(job.state) ? (
+      {job.cause === "needs_opt_in" ? (
+        <OptInNotice retry={<JobAction job={job} />} />
+      ) : isActive(job.state) ? (
         <Notice tone="accent" title="No results yet">
           {job.step ?? "The verification is waiting its turn."}
         </Notice>

@@ -18,6 +18,7 @@ function findingsOf(verification: VerificationView): Finding[] {
   if (state !== "verified") return [["failed", reason, "runs"], where];
 
   const broken = tests.filter((test) => test.group === "pass_to_fail").length;
+  const setAside = tests.filter((test) => test.group === "set_aside").length;
   return [
     [
       "passed",
@@ -33,6 +34,9 @@ function findingsOf(verification: VerificationView): Finding[] {
     flaky.length > 0
       ? ["error", `${plural(flaky.length, "flaky test is", "flaky tests are")} left out`, "results"]
       : ["passed", `The same results in ${runs.before.length} runs a side`, "results"],
+    ...(setAside > 0
+      ? [["error", `${plural(setAside, "test is", "tests are")} set aside as unfair`, "results"] satisfies Finding]
+      : []),
     ...(broken > 0 ? [["error", `The fix breaks ${plural(broken, "test")}`, "results"] satisfies Finding] : []),
     where,
   ];

@@ -21,10 +21,12 @@ const TAB_KEYS = TAB_ORDER.map((_tab, index) => String(index + 1));
 
 function EvidencePane({ instance }: { instance: InstanceView }): ReactNode {
   const { view, setView } = useQueue();
+  // What went wrong matters more than the issue, where something did.
+  const open = view.tab ?? (instance.verified ? "issue" : "runs");
   useHotkeys(TAB_KEYS, (_event, { keys }) => setView({ tab: TAB_ORDER[Number(keys?.[0]) - 1] }));
   return (
     <Tabs.Root
-      value={view.tab}
+      value={open}
       onValueChange={(tab) => setView({ tab: tab as Tab })}
       className="flex min-h-0 min-w-0 flex-col"
     >
@@ -60,11 +62,11 @@ function EvidencePane({ instance }: { instance: InstanceView }): ReactNode {
         </Tabs.List>
       </header>
       <Tabs.Content
-        key={view.tab}
-        value={view.tab}
+        key={open}
+        value={open}
         className="relative min-h-0 flex-1 overflow-y-auto p-4 -outline-offset-2 sm:px-5"
       >
-        <Evidence instance={instance} tab={view.tab} />
+        <Evidence instance={instance} tab={open} />
       </Tabs.Content>
     </Tabs.Root>
   );

@@ -3,7 +3,7 @@
 import clsx from "clsx";
 import { Plus } from "lucide-react";
 import Link from "next/link";
-import { useParams, useRouter } from "next/navigation";
+
 import { type ReactNode, useRef } from "react";
 import { useHotkeys } from "react-hotkeys-hook";
 import type { InstanceSummary } from "@/server/views/instances";
@@ -11,24 +11,29 @@ import { Key } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
 import { Loaded } from "../ui/loaded";
 import { StatusIcon } from "../ui/status";
+import { InstanceReview } from "./instance-review";
+import { ReviewStart } from "./review-start";
 import { FILTERS, useQueue, type View } from "./use-queue";
 
 const scrollIntoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
 
-function QueueItem({
-  instance,
-  href,
-  isOpen,
-}: {
+interface QueueItemProps {
   instance: InstanceSummary;
   href: string;
   isOpen: boolean;
-}): ReactNode {
+  onOpen(): void;
+}
+
+function QueueItem({ instance, href, isOpen, onOpen }: QueueItemProps): ReactNode {
   return (
     <li>
       <Link
         href={href}
-        scroll={false}
+        prefetch={false}
+        onNavigate={(event) => {
+          event.preventDefault();
+          onOpen();
+        }}
         ref={isOpen ? scrollIntoView : undefined}
         aria-current={isOpen ? "page" : undefined}
         className={clsx(
@@ -51,15 +56,13 @@ function QueueItem({
 }
 
 /** The queue, and beside it the open instance's evidence and decision. */
-export function ReviewFrame({ children }: { children: ReactNode }): ReactNode {
-  const { id } = useParams<{ id?: string }>();
-  const router = useRouter();
+export function ReviewFrame(): ReactNode {
   const search = useRef<HTMLInputElement>(null);
-  const { query, view, setView, groups, ordered, urlOf } = useQueue();
+  const { query, view, setView, groups, ordered, urlOf, open, openId: id } = useQueue();
 
   function move(step: number): void {
     const next = ordered[Math.max(0, ordered.findIndex((instance) => instance.instance_id === id) + step)];
-    if (next) router.push(urlOf(next.instance_id), { scroll: false });
+    if (next) open(next.instance_id);
   }
   useHotkeys("j", () => move(1));
   useHotkeys("k", () => move(-1));
@@ -111,6 +114,7 @@ export function ReviewFrame({ children }: { children: ReactNode }): ReactNode {
                           instance={instance}
                           href={urlOf(instance.instance_id)}
                           isOpen={instance.instance_id === id}
+                          onOpen={() => open(instance.instance_id)}
                         />
                       ))}
                     </ul>
@@ -135,7 +139,7 @@ export function ReviewFrame({ children }: { children: ReactNode }): ReactNode {
           </span>
         </div>
       </nav>
-      {children}
+      {id ? <InstanceReview key={id} id={id} /> : <ReviewStart />}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 "use client";
 
 import { CheckCheck, Hourglass, Inbox, SearchX } from "lucide-react";
-import { useRouter } from "next/navigation";
+
 import { type ReactNode, useEffect } from "react";
 import { plural } from "@/server/domain/text";
 import { useStatus } from "../system/status";
@@ -12,14 +12,13 @@ import { useQueue } from "./use-queue";
 
 /** Opens the first instance that needs a decision, or says why there is none. */
 export function ReviewStart(): ReactNode {
-  const router = useRouter();
   const { query, view, setView, ordered, urlOf } = useQueue();
   const activeJobs = useStatus().data?.active_jobs ?? 0;
   const first = view.show === "all" ? ordered.find(({ state }) => state === "verified") : ordered[0];
   const target = first && urlOf(first.instance_id);
   useEffect(() => {
-    if (target) router.replace(target, { scroll: false });
-  }, [target, router]);
+    if (target) window.history.replaceState(null, "", target);
+  }, [target]);
 
   if (query.isError) return null;
   if (!query.data || target) return <Skeleton />;

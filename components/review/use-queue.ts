@@ -1,4 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { usePathname } from "next/navigation";
 import { createSerializer, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { type InstanceState, isActive } from "@/server/domain/states";
 import type { InstanceSummary } from "@/server/views/instances";
@@ -39,14 +40,15 @@ const keysOf = <Key extends string>(record: Record<Key, unknown>): Key[] => Obje
 const VIEW = {
   show: parseAsStringLiteral(keysOf(FILTERS)).withDefault("all"),
   q: parseAsString.withDefault(""),
-  tab: parseAsStringLiteral(keysOf(TABS)).withDefault("issue"),
+  tab: parseAsStringLiteral(keysOf(TABS)),
 };
 const withView = createSerializer(VIEW);
 
 export interface View {
   show: keyof typeof FILTERS;
   q: string;
-  tab: Tab;
+  /** Null until one is chosen. */
+  tab: Tab | null;
 }
 
 export interface Queue {
@@ -58,9 +60,12 @@ export interface Queue {
   ordered: InstanceSummary[];
   /** Moving to another instance keeps the filters and the tab. */
   urlOf(instanceId: string | undefined): string;
+  openId: string | undefined;
+  open(instanceId: string | undefined): void;
 }
 
 export function useQueue(): Queue {
+  const pathname = usePathname();
   const [view, setView] = useQueryStates(VIEW);
   const isBusy = Boolean(useStatus().data?.active_jobs);
   const query = useQuery(
@@ -77,12 +82,16 @@ export function useQueue(): Queue {
     title,
     instances: shown.filter(({ state }) => states.includes(state)),
   })).filter((group) => group.instances.length > 0);
+  const urlOf: Queue["urlOf"] = (instanceId) => withView(instanceId ? `/review/${instanceId}` : "/review", view);
   return {
     query,
     view,
     setView,
     groups,
     ordered: groups.flatMap((group) => group.instances),
-    urlOf: (instanceId) => withView(instanceId ? `/review/${instanceId}` : "/review", view),
+    urlOf,
+    openId: pathname.split("/")[2],
+    // Not through the router: while it waited for the server, the next key would act on the instance being left.
+    open: (instanceId) => window.history.pushState(null, "", urlOf(instanceId)),
   };
 }

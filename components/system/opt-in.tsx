@@ -8,8 +8,11 @@ import { Confirm } from "../ui/confirm";
 import { Notice } from "../ui/notice";
 import { needsOptIn, useStatus } from "./status";
 
-/** Explains what running with no container means and offers the opt-in, or says that it is in force. */
-export function OptInNotice({ isBlocking = false }: { isBlocking?: boolean }): ReactNode {
+/**
+ * Explains what running with no container means and offers the opt-in, or says that it is in force.
+ * `retry` is given where some work waits for it, and is offered once there may be an engine.
+ */
+export function OptInNotice({ retry }: { retry?: ReactNode }): ReactNode {
   const { data: status } = useStatus();
   const [isAsking, setAsking] = useState(false);
   const allow = useMutation(api.system.allowUnisolated.mutationOptions());
@@ -22,12 +25,23 @@ export function OptInNotice({ isBlocking = false }: { isBlocking?: boolean }): R
       </Notice>
     );
   }
-  if (needsOptIn(status) || (isBlocking && status && !status.allow_unisolated)) {
+  if (needsOptIn(status) || retry) {
     return (
       <Notice
         tone="warn"
-        title="There is no container engine, so other people's code won't run yet"
-        action={<Button onClick={() => setAsking(true)}>Allow running unisolated…</Button>}
+        title={
+          retry
+            ? "Could not run: there was no container engine"
+            : "There is no container engine, so other people's code won't run yet"
+        }
+        action={
+          <>
+            {!needsOptIn(status) && retry}
+            <Button small onClick={() => setAsking(true)}>
+              Allow running unisolated…
+            </Button>
+          </>
+        }
       >
         A patch or an added bug is code. With no container it would run as you, with your files and your network. Start
         Docker or Podman, or allow it if you trust everything that is sent here. What you send now is kept until then.

@@ -2,6 +2,7 @@ import clsx from "clsx";
 import {
   BadgeCheck,
   Ban,
+  Check,
   CircleCheck,
   CircleDashed,
   CircleHelp,
@@ -34,7 +35,7 @@ const STATES = {
   queued: ["Queued", CircleDashed, "muted"],
   running: ["Running", LoaderCircle, "accent"],
   grading: ["Grading", LoaderCircle, "accent"],
-  done: ["Done", CircleCheck, "good"],
+  done: ["Finished", Check, "muted"],
   graded: ["Graded", CircleCheck, "good"],
   cancelled: ["Cancelled", Ban, "muted"],
   error: COULD_NOT_RUN,

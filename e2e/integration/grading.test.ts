@@ -48,7 +48,12 @@ describe("a patch", () => {
       state: "broke_other_tests",
     },
     { that: "is blank", patch: " \n", state: "no_patch" },
-    { that: "is prose", patch: "I could not fix this.\n", state: "did_not_apply" },
+    {
+      that: "is prose",
+      patch: "I could not fix this.\n",
+      state: "did_not_apply",
+      reason: "The patch did not apply: the text holds no diff.",
+    },
     {
       that: "is in a Markdown fence",
       patch: `Here is the fix:\n\n\`\`\`diff\n${bug.rightPatch}\`\`\`\n`,

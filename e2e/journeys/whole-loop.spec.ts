@@ -58,6 +58,7 @@ test("from an empty data folder with no engine to a leaderboard", async ({ page,
   await test.step("every piece of evidence is a key away", async () => {
     await page.getByRole("link", { name: "Start reviewing" }).click();
     await queue("To review").filter({ hasText: "pruneMessages" }).getByRole("link").click();
+    await expect(page.getByRole("heading", { level: 1 })).toContainText("pruneMessages");
     const evidence = page.getByRole("tabpanel");
     await expect(evidence).toContainText("so they run the files dist/**/*.mjs");
     for (const [key, text] of [
@@ -105,6 +106,10 @@ test("from an empty data folder with no engine to a leaderboard", async ({ page,
     await expect(queue("Approved").first().locator("[aria-current]")).toBeVisible();
     await page.keyboard.press("j");
     await expect(queue("Approved").nth(1).locator("[aria-current]")).toBeVisible();
+    await page.goBack();
+    await expect(queue("Approved").first().locator("[aria-current]")).toBeVisible();
+    await page.reload();
+    await expect(queue("Approved").first().locator("[aria-current]")).toBeVisible();
   });
 
   await test.step("the release's gold patches resolve 8 of 8, and its empty ones 0 of 8", async () => {
@@ -141,7 +146,7 @@ test("from an empty data folder with no engine to a leaderboard", async ({ page,
 
   await test.step("an uploaded patch waits for the opt-in, and is then graded", async () => {
     await upload(page, "right", [{ instance_id: PRUNE, model_patch: gold() }]);
-    await expect(notice(page, "1 of 8 could not run, so there is no rate yet")).toBeVisible();
+    await expect(notice(page, "Could not run: there was no container engine")).toBeVisible();
     await allowUnisolated(page);
     await expect(region(page, "Resolved 1 of 8")).toBeVisible();
 

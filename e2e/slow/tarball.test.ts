@@ -13,6 +13,6 @@ test("installed from `npm pack`, it serves the whole loop and writes nothing int
   const installedFiles = () => readdirSync(join(bin, "..", "..", "bugsmith"), { recursive: true }).sort();
   const before = installedFiles();
 
-  expect(await runWholeLoop(bin)).toMatchObject({ expected: 1, unexpected: 0 });
+  expect(await runWholeLoop(bin)).toContain("1 passed");
   expect(installedFiles()).toEqual(before);
 });

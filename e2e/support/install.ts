@@ -43,8 +43,7 @@ export function missingBrowser(): string | null {
   return process.env.CHROMIUM_PATH ? null : "needs CHROMIUM_PATH, which `npm run test:full` sets";
 }
 
-/** Runs the browser journey of the whole loop against an installed copy, and gives Playwright's counts. */
-export async function runWholeLoop(bin: string): Promise<{ expected: number; unexpected: number }> {
-  const args = ["playwright", "test", "whole-loop", "--reporter=json"];
-  return JSON.parse(await run(PACKAGE_ROOT, "npx", args, { INSTALLED_BUGSMITH: bin })).stats;
+/** Runs the browser journey of the whole loop against an installed copy, and gives Playwright's report. */
+export function runWholeLoop(bin: string): Promise<string> {
+  return run(PACKAGE_ROOT, "npx", ["playwright", "test", "whole-loop"], { INSTALLED_BUGSMITH: bin });
 }

@@ -21,11 +21,11 @@ export interface BugRepository {
 
 const FIX_DATE = "2024-03-01T12:00:00Z";
 
-export function git(repository: string, ...args: string[]): string {
+function gitOn(date: string, repository: string, ...args: string[]): string {
   const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
     [`GIT_${role}_NAME`, "Test"],
     [`GIT_${role}_EMAIL`, "test@localhost"],
-    [`GIT_${role}_DATE`, FIX_DATE],
+    [`GIT_${role}_DATE`, date],
   ]);
   return execFileSync("git", args, {
     cwd: repository,
@@ -40,6 +40,8 @@ export function git(repository: string, ...args: string[]): string {
     },
   });
 }
+
+export const git = (repository: string, ...args: string[]): string => gitOn(FIX_DATE, repository, ...args);
 
 export function writeFiles(folder: string, files: Files): void {
   for (const [name, content] of Object.entries(files)) {
@@ -57,10 +59,10 @@ export function temporaryFile(name: string, content: string): string {
   return join(folder, name);
 }
 
-export function commit(repository: string, subject: string, files: Files): string {
+export function commit(repository: string, subject: string, files: Files, date = FIX_DATE): string {
   writeFiles(repository, files);
   git(repository, "add", "--all");
-  git(repository, "commit", "--quiet", "--message", subject);
+  gitOn(date, repository, "commit", "--quiet", "--message", subject);
   return git(repository, "rev-parse", "HEAD").trim();
 }
 

@@ -32,7 +32,13 @@ export function buildFailure(result: ProcessResult, timeoutSeconds: number): Cou
     const limit = result.stopped === "timed_out" ? `${timeoutSeconds} s` : "output";
     return new CouldNotRun("build_failed", `The environment's build was stopped at its limit of ${limit}.`);
   }
-  const complaint = complaintIn(result.log);
+  // Where a package's own build code failed, the installer's line only says that it did.
+  const raised = result.log
+    .slice(-20_000)
+    .match(/\b[A-Z]\w{1,60}Error: .{1,200}/g)
+    ?.at(-1);
+  const said = complaintIn(result.log);
+  const complaint = raised && !said.includes(raised) ? `${said} (${redactCredentials(raised)})` : said;
   return isNetworkTrouble(result.log)
     ? new CouldNotRun("network", `The install could not reach its package registry: ${complaint}`)
     : new CouldNotRun("build_failed", `The install failed, so no test ran: ${complaint}`);

@@ -28,8 +28,17 @@ export function instanceId(repo: string, pull: number | null, source: Source, go
 }
 
 /** Two instances that share any of these keys hold the same fix. */
-export function fixKeys(content: Pick<VersionContent, "repo" | "pull" | "source" | "gold_patch_blob">): string[] {
+export function fixKeys(content: VersionContent): string[] {
+  const { source } = content;
+  // One pair of releases can hold several fixes, and one fix can be cut from it more or less narrowly.
+  const ofRelease =
+    source.kind === "npm"
+      ? [content.test_patch_blob, `${content.title}\n${content.statement}`].map(
+          (mark) => `${source.package}@${source.fixed}:${mark}`,
+        )
+      : [];
   return [
+    ...ofRelease,
     content.pull === null ? null : `${content.repo.toLowerCase()}#${content.pull}`,
     content.source.fix_commit,
     `${content.repo.toLowerCase()}:${content.gold_patch_blob}`,

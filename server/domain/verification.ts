@@ -1,11 +1,5 @@
 import { z } from "zod";
-import {
-  type FailureMatch,
-  failureMatchSchema,
-  isUndescribedBreakage,
-  matchFailure,
-  type Reported,
-} from "./failure-match";
+import { type FailureMatch, failureMatchSchema, matchFailure, type Reported, whyUnfair } from "./failures/match";
 import { failureOf, statusOf, type TestReport, type TestStatus, testStatusSchema } from "./test-results";
 import { clip, firstLine, listSome, plural } from "./text";
 
@@ -80,8 +74,8 @@ function rowFor(id: string, before: TestReport[], after: TestReport[], reported:
   }
   // The failure has to be the reported one in every run, so the worst run decides.
   const matches = failures.map((failure) => matchFailure(failure, reported)).sort(bestFirst);
-  const broken = failures.some((failure) => isUndescribedBreakage(failure, reported.issue));
-  return { id, ...statuses, group: broken ? "set_aside" : group, match: matches.at(-1) ?? null };
+  const isUnfair = failures.some((failure) => whyUnfair(failure, reported));
+  return { id, ...statuses, group: isUnfair ? "set_aside" : group, match: matches.at(-1) ?? null };
 }
 
 function whyNothingFlips(tests: TestRow[], after: TestReport[]): Pick<Finding, "cause" | "reason"> {
@@ -97,7 +91,11 @@ function whyNothingFlips(tests: TestRow[], after: TestReport[]): Pick<Finding, "
   }
   return testsIn({ tests }, "pass_to_pass").length > 0
     ? { cause: "passes_without_fix", reason: "Every test passes without the fix, so none of them shows the bug." }
-    : { cause: "no_tests", reason: "No test ran: the runner found none, or skipped them all." };
+    : {
+        cause: "no_tests",
+        reason:
+          "No test ran: the runner found none, or skipped them all. node:test runs only what is in test(), and pytest only functions named test_*.",
+      };
 }
 
 /** What repeated runs before and after the fix show. */

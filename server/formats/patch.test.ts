@@ -63,3 +63,13 @@ it("keeps the bytes of git's patches, and recovers them after damage, once and f
     { seed: 1, numRuns: 60 },
   );
 });
+
+it("restores blank context that was trimmed from the end, but no lost change", () => {
+  const whole = "--- a/a.py\n+++ b/a.py\n@@ -1,4 +1,4 @@\n def f():\n-    return 1\n+    return 2\n \n \n";
+  expect(repairPatch(whole.trim())).toEqual({
+    patch: whole,
+    repairs: ["Added the missing last newline.", "Restored blank context lines that were trimmed from the end."],
+  });
+  const cutShort = whole.slice(0, whole.indexOf("+    return"));
+  expect(repairPatch(cutShort)).toEqual({ patch: cutShort, repairs: [] });
+});

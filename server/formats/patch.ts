@@ -21,6 +21,19 @@ function fencedPatch(text: string): string {
     .join("");
 }
 
+const GITS_CONTEXT_LINES = 3;
+
+/** How many lines the last hunk is short of on both sides alike, as when white space was trimmed from its end. */
+function missingContext(patch: string): number {
+  const [header = "", ...lines] = patch.slice(patch.lastIndexOf("\n@@ -") + 1, -1).split("\n");
+  const counts = /^@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@/.exec(header);
+  if (!counts || !lines.every((line) => /^([ +-]|$)/.test(line))) return 0;
+  const short = (count: string | undefined, otherSide: string): number =>
+    Number(count ?? 1) - lines.filter((line) => !line.startsWith(otherSide)).length;
+  const missing = short(counts[1], "+");
+  return missing === short(counts[2], "-") && missing <= GITS_CONTEXT_LINES ? missing : 0;
+}
+
 /** Undoes damage that patches suffer in transit. No repair changes what a hunk means. */
 export function repairPatch(text: string | null | undefined): RepairedPatch {
   if (!text || text.trim() === "") return { patch: "", repairs: [] };
@@ -42,6 +55,13 @@ export function repairPatch(text: string | null | undefined): RepairedPatch {
   if (!patch.endsWith("\n")) {
     patch += "\n";
     repairs.push("Added the missing last newline.");
+  }
+
+  // If the lost lines were not blank, the patch still won't apply.
+  const lost = missingContext(patch);
+  if (lost > 0) {
+    patch += " \n".repeat(lost);
+    repairs.push("Restored blank context lines that were trimmed from the end.");
   }
   return { patch, repairs };
 }

@@ -1,4 +1,5 @@
 import { word, words } from "../domain/shell";
+import { clip, squeezeSpaces } from "../domain/text";
 import type { VersionContent } from "../domain/version";
 import { RUNNERS } from "./runners";
 import { IO_FOLDER } from "./runners/runner";
@@ -62,4 +63,10 @@ export function pathsSetAside({ recipe, test_patch_paths }: TestSetup, touched: 
   const patterns = RUNNERS[recipe.runner].ownPaths.map((glob) => glob.replaceAll(".", "\\.").replaceAll("*", ".*"));
   const runnersOwn = new RegExp(`^(${patterns.join("|")})$`, "s");
   return [...new Set(touched)].filter((path) => test_patch_paths.includes(path) || runnersOwn.test(path));
+}
+
+/** What `git apply` complained of, on one line and without advice about its own flags. */
+export function explainApplyError(complaint: string): string {
+  if (/No valid patches in input|unrecognized input/.test(complaint)) return "the text holds no diff.";
+  return clip(squeezeSpaces(complaint.replaceAll("error: ", "").trim().replaceAll("\n", "; ")), 400);
 }

@@ -1,10 +1,10 @@
 import type { BuildRecord, RunEnding, RunRecord, TestReport } from "../domain/test-results";
-import { clip, squeezeSpaces } from "../domain/text";
+
 import type { VersionContent } from "../domain/version";
 import { RUNNERS } from "../formats/runners";
 import { crashFailure } from "../formats/runners/report-lines";
 import { REPORT_FILE } from "../formats/runners/runner";
-import { parseNumstat, pathsSetAside, SCRIPT_FILES, testScript } from "../formats/test-script";
+import { explainApplyError, parseNumstat, pathsSetAside, SCRIPT_FILES, testScript } from "../formats/test-script";
 import type { Ports } from "../ports";
 import type { Environment, Sandbox } from "../ports/sandbox";
 import type { Task } from "../ports/task";
@@ -85,7 +85,7 @@ export async function runTests(bench: Bench, patch: string, { blobs }: Ports, ta
   return {
     ending,
     report,
-    applyError: clip(squeezeSpaces((applyError ?? "").replaceAll("error: ", "").trim().replaceAll("\n", "; ")), 400),
+    applyError: explainApplyError(applyError ?? ""),
     setAside: pathsSetAside(content, parseNumstat(outputs[SCRIPT_FILES.touched] ?? "")),
     record: {
       sandbox: bench.sandbox.kind,

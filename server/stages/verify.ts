@@ -1,4 +1,6 @@
+import { CouldNotRun } from "../domain/errors";
 import { type BuildRecord, describeEnding, type RunRecord } from "../domain/test-results";
+import { clip, firstLine } from "../domain/text";
 import { deriveFinding, type Finding, RUNS_PER_SIDE } from "../domain/verification";
 import type { Ports } from "../ports";
 import type { Side } from "../ports/source";
@@ -34,6 +36,15 @@ export async function verify(target: TestTarget, ports: Ports, task: Task): Prom
       const reason = `${describeEnding(run.ending, target.timeout_seconds)}, ${side} the fix${detail}.`;
       return conclude({ state: "not_reproduced", cause: run.ending, reason, match: null, tests: [] });
     }
+  }
+
+  // A runner that never starts, even with the fix, says that the environment is broken and nothing about the bug.
+  const crash = runs.after.every(({ report }) => report.tests.size === 0) && runs.after[0]?.report.loadFailures.get("");
+  if (crash) {
+    throw new CouldNotRun(
+      "build_failed",
+      `${content.recipe.runner} did not start, even with the fix: ${clip(firstLine(crash.message), 240)}`,
+    );
   }
 
   const reported = {

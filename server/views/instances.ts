@@ -46,6 +46,7 @@ export const instanceView = instanceSummary.extend({
   reviews: z.array(
     z.object({ id: z.int(), decision: decisionSchema, reviewer: z.string(), note: z.string(), created_at: z.string() }),
   ),
+  other_versions: z.array(z.object({ version: z.string(), state: instanceStateSchema, candidate_id: z.string() })),
   released_in: z.array(z.object({ release: z.string(), split: splitSchema, version: z.string() })),
 });
 export type InstanceView = z.infer<typeof instanceView>;

@@ -28,8 +28,11 @@ export type ReleaseView = z.infer<typeof releaseView>;
 
 export const leftOutView = z.array(z.object({ instance_id: z.string(), same_fix_as: z.string() }));
 
+const dropped = z.array(z.string()).describe("Instances of the latest release before it that it lacks");
+
 export const publishedView = releaseSummary.extend({
   left_out: leftOutView,
+  dropped,
   control_submission_ids: z.array(z.int()),
 });
 export type PublishedView = z.infer<typeof publishedView>;
@@ -37,6 +40,7 @@ export type PublishedView = z.infer<typeof publishedView>;
 export const draftView = z.object({
   members: z.array(releaseMember),
   left_out: leftOutView,
+  dropped,
   obstacle: z.string().nullable().describe("Why it can't be published now"),
   same_as: z.string().nullable().describe("The latest release, if it holds exactly these versions"),
   suggested_name: z.string(),

@@ -83,6 +83,8 @@ export function addCurateCommands(program: Command, open: OpenSession): void {
       const release = publishRelease(session.context, { name });
       for (const { instance_id, same_fix_as } of release.left_out)
         remark(`Left out ${instance_id}: the same fix as ${same_fix_as}.`);
+      if (release.dropped.length > 0)
+        remark(`In the last release, but not in this one: ${release.dropped.join(", ")}.`);
       await finishGrading(session, release.control_submission_ids);
 
       const controls = release.control_submission_ids.map((id) => getSubmission(session.context, id));

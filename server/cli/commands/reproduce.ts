@@ -8,6 +8,7 @@ import { DEFAULT_TOOLCHAINS } from "../../domain/recipes/recipe";
 import { isTestPath } from "../../domain/test-paths";
 import { addBug, queueStarterSet, reproduceCandidate } from "../../services/candidates/add";
 import { findCandidate, getCandidate, getReproduction } from "../../services/candidates/read";
+import { getInstance } from "../../services/instances/read";
 import { BATCH } from "../../services/jobs/enqueue";
 import type { CandidateView, ReproductionView } from "../../views/candidates";
 import { notEmpty, wholeNumber } from "../arguments";
@@ -49,12 +50,25 @@ function describe(result: ReproductionView): string {
   ].join("\n");
 }
 
+/** New inputs for a known fix replace its instance's version, and the approval stays with the old one. */
+function warnOfReplacedApproval({ context }: Session, { instance_id, version }: ReproductionView): void {
+  if (!instance_id || !version) return;
+  const { state, other_versions } = getInstance(context, instance_id);
+  const approved = state !== "approved" && other_versions.findLast((other) => other.state === "approved");
+  if (approved) {
+    remark(
+      `This replaces an approved version of ${instance_id}. To go back, run \`bugsmith reproduce ${approved.candidate_id}\`.`,
+    );
+  }
+}
+
 async function finish(session: Session, candidates: readonly CandidateView[]): Promise<ReproductionView[]> {
   const ids = candidates.map((candidate) => candidate.id);
   await finishWork(session, ids.map(BATCH.candidate), () =>
     ids.map((id) => getCandidate(session.context, id).progress),
   );
   const results = ids.map((id) => getReproduction(session.context, id));
+  for (const result of results) warnOfReplacedApproval(session, result);
   if (results.some((result) => result.state === "error")) process.exitCode = EXIT.couldNotRun;
   return results;
 }

@@ -18,12 +18,12 @@ it.each([
   expect(nodeRepositoryRecipe(files({ engines: { node } }), {}, AS_OF).toolchain.version).toBe(version);
 });
 
-it("installs from the lockfile, then what the fix adds, as quoted text", () => {
+it("installs from the lockfile, then what the fix adds or moves, as quoted text", () => {
   const before = { ...files({ dependencies: { a: "1" } }), "package-lock.json": "{}" };
   const { steps } = nodeRepositoryRecipe(before, files({ dependencies: { a: "2", b: ">=1 || $(id)" } }), AS_OF);
   expect(steps.slice(0, 2).map((step) => step.run)).toEqual([
     "npm ci --ignore-scripts --no-audit --no-fund",
-    "npm install --ignore-scripts --no-audit --no-fund --before=2025-03-02T00:00:00Z --no-save -- 'b@>=1 || $(id)'",
+    "npm install --ignore-scripts --no-audit --no-fund --before=2025-03-02T00:00:00Z --no-save -- a@2 'b@>=1 || $(id)'",
   ]);
 });
 
@@ -61,4 +61,8 @@ it("writes a package's dependencies as text, and links the workspace under its n
 
 it("names a runner that it doesn't support", () => {
   expect(() => requireNodeTest(['import { it } from "vitest";'])).toThrow("The tests use vitest");
+  expect(() => requireNodeTest(['const a = require("../a");\ntest("a", () => {});'])).toThrow(
+    "globals of Jest or Mocha",
+  );
+  expect(() => requireNodeTest(['import { test } from "./helper.js";\ntest("a", () => {});'])).not.toThrow();
 });

@@ -19,13 +19,18 @@ function toolchainFor(manifest: PackageJson): Toolchain {
 
 export function requireNodeTest(testSources: readonly string[]): void {
   const imports = testSources.flatMap(importsOf);
-  const other = ["vitest", "@jest/globals", "mocha", "ava"].find((runner) => imports.includes(runner));
+  const usesGlobals = (source: string): boolean =>
+    /^(describe|it|test)\(/m.test(source) &&
+    !/^(import|const|let|var)\b.*\b(describe|it|test)\b.*(from|require)/m.test(source);
+  const other =
+    ["vitest", "@jest/globals", "mocha", "ava"].find((runner) => imports.includes(runner)) ??
+    (testSources.some(usesGlobals) ? "the globals of Jest or Mocha" : undefined);
   if (other && !imports.includes("node:test")) {
     throw new CouldNotRun("unsupported", `The tests use ${other}, and Node tests run only with node:test.`);
   }
 }
 
-/** A repository is installed as its own developers would, plus any package that the fix starts to use. */
+/** A repository is installed as its own developers would, plus any package that the fix adds or moves. */
 export function nodeRepositoryRecipe(before: Manifests, after: Manifests, asOf: string): Recipe {
   const manifest = parsePackageJson(before["package.json"]);
   const allOf = (each: PackageJson): Record<string, string> => ({
@@ -35,7 +40,7 @@ export function nodeRepositoryRecipe(before: Manifests, after: Manifests, asOf: 
   });
   const known = allOf(manifest);
   const needed = allOf(parsePackageJson(after["package.json"]));
-  const added = Object.entries(needed).filter(([name]) => !(name in known));
+  const added = Object.entries(needed).filter(([name, range]) => known[name] !== range);
   const install = `npm install ${QUIET_AND_INERT} --before=${asOf} --no-save`;
 
   const steps: Recipe["steps"] = [];
@@ -73,7 +78,13 @@ function runtimeDependencies(manifest: PackageJson): Record<string, string> {
 
 /** A published package gets its runtime dependencies beside it, and is linked among them under its own name. */
 export function nodePackageRecipe(
-  source: { package: string; buggy: PackageJson; fixed: PackageJson; extras: readonly string[] },
+  source: {
+    package: string;
+    buggy: PackageJson;
+    fixed: PackageJson;
+    extras: readonly string[];
+    fixChangesManifest?: boolean;
+  },
   asOf: string,
 ): Recipe {
   const extras = source.extras.map((spec) => {
@@ -83,6 +94,7 @@ export function nodePackageRecipe(
   const dependencies: Record<string, string> = {
     ...runtimeDependencies(source.fixed),
     ...runtimeDependencies(source.buggy),
+    ...(source.fixChangesManifest && runtimeDependencies(source.fixed)),
     ...Object.fromEntries(extras),
   };
   const optional = Object.entries(source.buggy.optionalDependencies).filter(([name]) => !(name in dependencies));

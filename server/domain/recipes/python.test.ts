@@ -49,3 +49,23 @@ it("pins to the date, and finds src in a project that can't be installed", () =>
 it("names a pyproject.toml that it can't read", () => {
   expect(() => targets({ "pyproject.toml": "[project" })).toThrow("pyproject.toml can't be read");
 });
+
+it("installs the test groups of Poetry and uv", () => {
+  const pyproject = `[tool.poetry.group.dev.dependencies]\npytest-asyncio = "^0.23"\n[tool.poetry.group.docs.dependencies]\nsphinx = "*"
+[tool.uv]\ndev-dependencies = ["respx>=0.20"]`;
+  expect(targets({ "pyproject.toml": pyproject })).toEqual(["'respx>=0.20'", "pytest-asyncio", "pytest"]);
+});
+
+it("moves a dependency to the version that the fix asks for, in a step after the old pin", () => {
+  const { steps } = pythonRecipe(
+    { "requirements.txt": "idna==3.4\nsix" },
+    { "requirements.txt": "idna==3.6\nsix" },
+    [],
+    AS_OF,
+  );
+  expect(steps.slice(2).map((step) => step.run.split("\n").slice(1))).toEqual([["    idna==3.6"]]);
+});
+
+it("gives an old fix a Python of its day", () => {
+  expect(pythonRecipe({}, {}, [], "2021-03-02T00:00:00Z").toolchain.version).toBe("3.9");
+});

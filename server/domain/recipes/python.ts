@@ -10,8 +10,12 @@ export const PYTHON_MANIFESTS = new RegExp(`^(pyproject\\.toml|setup\\.py|setup\
 
 // uv, unlike the pip of most base images, can resolve as of a date.
 const UV = "uv==0.13.15";
-const DEFAULT_MINOR = 11;
+// Older versions of the tools that build and test a project can't install it editable, or crash on a current Python.
+const TOOLS_NO_OLDER_THAN = "2023-12-01T00:00:00Z";
+const TOOLS = ["setuptools", "wheel", "flit-core", "poetry-core", "pytest", "pluggy", "exceptiongroup", "tomli"];
 const TEST_GROUPS = ["test", "tests", "testing", "dev"];
+
+const byName = z.record(z.string(), z.unknown());
 
 const pyprojectSchema = z.object({
   project: z
@@ -23,6 +27,17 @@ const pyprojectSchema = z.object({
     .optional(),
   "build-system": z.unknown().optional(),
   "dependency-groups": z.record(z.string(), z.array(z.unknown())).default({}),
+  tool: z
+    .object({
+      uv: z.object({ "dev-dependencies": z.array(z.string()).optional() }).optional(),
+      poetry: z
+        .object({
+          "dev-dependencies": byName.optional(),
+          group: z.record(z.string(), z.object({ dependencies: byName.optional() })).optional(),
+        })
+        .optional(),
+    })
+    .catch({}),
 });
 type Pyproject = z.infer<typeof pyprojectSchema>;
 
@@ -34,8 +49,9 @@ function parsePyproject(files: Manifests): Pyproject {
   }
 }
 
-/** The default, or the nearest version to it that `requires-python` allows. An image has its minor's last patch. */
-function pythonVersion(requirement = ""): string {
+/** One that the packages of the day had wheels for, or the nearest that `requires-python` allows. */
+function pythonVersion(asOf: string, requirement = ""): string {
+  const usual = asOf >= "2023" ? 11 : asOf >= "2022" ? 10 : 9;
   let least = 0;
   let most = Number.POSITIVE_INFINITY;
   for (const [, operator = "", digits, patch] of requirement.matchAll(/([<>=~]=|[<>])\s*3\.(\d+)(\.[\d*]+)?/g)) {
@@ -44,7 +60,7 @@ function pythonVersion(requirement = ""): string {
     if (operator.startsWith("<")) most = Math.min(most, operator === "<" ? minor - 1 : minor);
     if (operator === "==" || (operator === "~=" && patch)) most = Math.min(most, minor);
   }
-  return `3.${Math.max(least, Math.min(DEFAULT_MINOR, most))}`;
+  return `3.${Math.max(least, Math.min(usual, most))}`;
 }
 
 const requirementFiles = (files: Manifests): string[] =>
@@ -69,6 +85,13 @@ function requirementsOf(files: Manifests): Map<string, string> {
   return named;
 }
 
+/** Test dependencies in a tool's own table. Poetry's ranges aren't pip's, so the date alone picks their versions. */
+function toolRequirements({ tool: { uv, poetry } }: Pyproject): string[] {
+  const tables = [poetry?.["dev-dependencies"], ...TEST_GROUPS.map((name) => poetry?.group?.[name]?.dependencies)];
+  const named = [...(uv?.["dev-dependencies"] ?? []), ...tables.flatMap((table) => Object.keys(table ?? {}))];
+  return named.filter((requirement) => /^\w/.test(requirement) && requirement !== "pytest");
+}
+
 export function pythonRecipe(before: Manifests, after: Manifests, paths: readonly string[], asOf: string): Recipe {
   const pyproject = parsePyproject(before);
   const installable = Boolean(pyproject.project ?? pyproject["build-system"]) || "setup.py" in before;
@@ -77,19 +100,28 @@ export function pythonRecipe(before: Manifests, after: Manifests, paths: readonl
     pyproject.project ? name in pyproject.project["optional-dependencies"] : true,
   );
   const known = requirementsOf(before);
-  const addedByFix = [...requirementsOf(after)].filter(([name]) => !known.has(name));
+  const needed = [...requirementsOf(after)];
+  const addedByFix = needed.filter(([name]) => !known.has(name));
+  const changedByFix = needed.filter(([name, requirement]) => known.has(name) && known.get(name) !== requirement);
+  const install = [
+    `../env/bin/uv pip install --no-cache --python ../env --exclude-newer ${asOf}`,
+    ...(asOf < TOOLS_NO_OLDER_THAN
+      ? TOOLS.map((tool) => `--exclude-newer-package ${tool}=${TOOLS_NO_OLDER_THAN}`)
+      : []),
+  ];
 
   const targets = [
     ...(installable ? [`--editable ${word(extras.length > 0 ? `.[${extras.join(",")}]` : ".")}`] : []),
     ...TEST_GROUPS.filter((name) => name in pyproject["dependency-groups"]).map((name) => `--group ${name}`),
     ...requirementFiles(before).map((path) => `--requirements ${word(path)}`),
+    ...toolRequirements(parsePyproject(after)).map(word),
     ...addedByFix.map(([, requirement]) => word(requirement)),
     "pytest",
   ];
   const needsSourcePath = !installable && paths.some((path) => path.startsWith("src/"));
 
   return {
-    toolchain: { language: "python", version: pythonVersion(pyproject.project?.["requires-python"]) },
+    toolchain: { language: "python", version: pythonVersion(asOf, pyproject.project?.["requires-python"]) },
     as_of: asOf,
     steps: [
       {
@@ -98,8 +130,16 @@ export function pythonRecipe(before: Manifests, after: Manifests, paths: readonl
       },
       {
         why: "The project and its test dependencies, as they were on the day of the fix.",
-        run: continued([`../env/bin/uv pip install --no-cache --python ../env --exclude-newer ${asOf}`, ...targets]),
+        run: continued([...install, ...targets]),
       },
+      ...(changedByFix.length > 0
+        ? [
+            {
+              why: "One build serves before and after, so it has the versions that the fix asks for.",
+              run: continued([...install, ...changedByFix.map(([, requirement]) => word(requirement))]),
+            },
+          ]
+        : []),
     ],
     runner: "pytest",
     test_command: `../env/bin/python -m pytest${needsSourcePath ? " -o pythonpath=src" : ""}`,

@@ -60,8 +60,9 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
     ? findVerification(context, verificationId)
     : newestVerification(context, instance.current_version);
   const version = findVersion(context, verification?.version ?? instance.current_version);
-  const [summary] = summaries(context, eq(versions.hash, version.hash));
-  if (summary?.instance_id !== id) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
+  const all = summaries(context, eq(instances.id, id));
+  const summary = all.find((each) => each.version === version.hash);
+  if (!summary) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
 
   const job = newestJobOn(context, "verify", version.hash);
   const { decision, reviewer, note, created_at } = reviews;
@@ -81,6 +82,13 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
       .where(eq(reviews.version, version.hash))
       .orderBy(desc(reviews.id))
       .all(),
+    other_versions: all
+      .filter((each) => each !== summary)
+      .map((each) => ({
+        version: each.version,
+        state: each.state,
+        candidate_id: findVersion(context, each.version).candidate_id,
+      })),
     released_in: db
       .select({ release: releaseInstances.release, split: releaseInstances.split, version: verifications.version })
       .from(releaseInstances)

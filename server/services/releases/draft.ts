@@ -19,7 +19,7 @@ export interface PlannedMember {
 export const repositoryKey = (content: VersionContent): string => content.repo.toLowerCase();
 
 /** What a release would hold if it were published now. */
-export function planRelease(context: Context): { members: PlannedMember[]; leftOut: LeftOut[] } {
+export function planRelease(context: Context): { members: PlannedMember[]; leftOut: LeftOut[]; dropped: string[] } {
   const approved = listInstances(context).flatMap(({ state, version }) => {
     const verification = state === "approved" && newestVerification(context, version);
     return verification ? [{ content: findVersion(context, version).content, verification }] : [];
@@ -31,9 +31,15 @@ export function planRelease(context: Context): { members: PlannedMember[]; leftO
   for (const { content } of kept) counts.set(repositoryKey(content), (counts.get(repositoryKey(content)) ?? 0) + 1);
   const stored = context.db.select().from(repositorySplits).all();
   const splits = assignSplits(counts, new Map(stored.map(({ repo, split }) => [repo, split])));
+  const [latest] = listReleases(context);
+  const ids = new Set(kept.map(({ content }) => content.instance_id));
+  const dropped = latest
+    ? listMembers(context, latest.name).flatMap(({ instance_id }) => (ids.has(instance_id) ? [] : instance_id))
+    : [];
   return {
     members: kept.map((item) => ({ ...item, split: splits.get(repositoryKey(item.content)) as Split })),
     leftOut,
+    dropped,
   };
 }
 
@@ -41,7 +47,14 @@ export function getDraft(context: Context): DraftView {
   const names = listReleases(context).map((release) => release.name);
   let number = names.length + 1;
   while (names.includes(`v${number}`)) number++;
-  const empty: DraftView = { members: [], left_out: [], obstacle: null, same_as: null, suggested_name: `v${number}` };
+  const empty: DraftView = {
+    members: [],
+    left_out: [],
+    dropped: [],
+    obstacle: null,
+    same_as: null,
+    suggested_name: `v${number}`,
+  };
 
   try {
     const plan = planRelease(context);
@@ -60,7 +73,7 @@ export function getDraft(context: Context): DraftView {
         .sort()
         .join();
     const isSame = latest !== undefined && versionsOf(listMembers(context, latest)) === versionsOf(members);
-    return { ...empty, members, left_out: plan.leftOut, same_as: isSame ? latest : null };
+    return { ...empty, members, left_out: plan.leftOut, dropped: plan.dropped, same_as: isSame ? latest : null };
   } catch (error) {
     if (error instanceof Refusal) return { ...empty, obstacle: error.message };
     throw error;

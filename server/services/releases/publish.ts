@@ -28,7 +28,7 @@ export function publishRelease(context: Context, input: unknown): PublishedView 
     if (taken)
       throw new Refusal("conflict", `Release ${taken.name} exists, and a release never changes. Choose another name.`);
 
-    const { members, leftOut } = planRelease(context);
+    const { members, leftOut, dropped } = planRelease(context);
     const rows = members.map(
       ({ content, verification, split }): DatasetInstance => ({
         content,
@@ -63,6 +63,11 @@ export function publishRelease(context: Context, input: unknown): PublishedView 
         .run();
     }
     audit(context, "release.publish", name, { sha256: release.all_blob });
-    return { ...summarise(context, release), left_out: leftOut, control_submission_ids: submitControls(context, name) };
+    return {
+      ...summarise(context, release),
+      left_out: leftOut,
+      dropped,
+      control_submission_ids: submitControls(context, name),
+    };
   });
 }

@@ -17,6 +17,11 @@ const PACKAGE_TESTS_FOLDER = "bugsmith-tests";
 
 const isUnder = (path: string, place: string): boolean => path === place || path.startsWith(`${place}/`);
 
+/** What the fix changes among the tests. A file that the gold patch is limited to is source, whatever its name. */
+async function changedTestPaths({ only }: BugRequest, history: FixHistory): Promise<string[]> {
+  return (await history.changedPaths()).filter((path) => isTestPath(path) && !only.includes(path));
+}
+
 async function givenTest(
   request: BugRequest,
   test: NonNullable<BugRequest["test"]>,
@@ -31,11 +36,18 @@ async function givenTest(
       ? `${PACKAGE_TESTS_FOLDER}/${packageTestName}`
       : placeTest(test, { files: await history.listFiles("before"), changed: await history.changedPaths() }));
   const files = { [path]: content };
-  return { patch: await history.patchFor(files), patchPaths: [path], files };
+  // The fix's fixtures and helpers come along, as the given test may need them. Its other tests are not run.
+  const changed = request.source.kind === "git" ? await changedTestPaths(request, history) : [];
+  const support = changed.filter((each) => each !== path && !isRunnableTest(each));
+  return {
+    patch: (await history.diff(support)) + (await history.patchFor(files)),
+    patchPaths: [...support, path],
+    files,
+  };
 }
 
-async function ownTests(history: FixHistory): Promise<Tests> {
-  const patchPaths = (await history.changedPaths()).filter(isTestPath);
+async function ownTests(request: BugRequest, history: FixHistory): Promise<Tests> {
+  const patchPaths = await changedTestPaths(request, history);
   const files: Tests["files"] = {};
   for (const path of patchPaths.filter(isRunnableTest)) {
     const content = await history.read("after", path);
@@ -54,7 +66,7 @@ async function ownTests(history: FixHistory): Promise<Tests> {
 }
 
 export function cutTests(request: BugRequest, history: FixHistory): Promise<Tests> {
-  return request.test ? givenTest(request, request.test, history) : ownTests(history);
+  return request.test ? givenTest(request, request.test, history) : ownTests(request, history);
 }
 
 async function patchOfHunks(hunks: NonNullable<BugRequest["hunks"]>, history: FixHistory): Promise<string> {

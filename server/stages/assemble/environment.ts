@@ -19,6 +19,7 @@ export async function planEnvironment(
   { source }: BugRequest,
   { history, fixedAt }: FetchedFix,
   tests: Tests,
+  goldPatch: string,
 ): Promise<{ recipe: Recipe; workspaceNote: string | null }> {
   const [testFile = ""] = Object.keys(tests.files);
   const testSources = Object.values(tests.files);
@@ -41,8 +42,9 @@ export async function planEnvironment(
 
   const buggy = parsePackageJson(before["package.json"]);
   const fixed = parsePackageJson(after["package.json"]);
+  const fixChangesManifest = /^diff --git a\/package\.json /m.test(goldPatch);
   return {
-    recipe: nodePackageRecipe({ package: source.package, buggy, fixed, extras: source.with }, asOf),
+    recipe: nodePackageRecipe({ package: source.package, buggy, fixed, extras: source.with, fixChangesManifest }, asOf),
     workspaceNote: describePackageWorkspace(buggy, source.buggy, testSources),
   };
 }

@@ -21,8 +21,9 @@ export function assemble(request: BugRequest, { sources, blobs }: Ports, task: T
   return sources.withFix(request.source, task, async (fix) => {
     task.step("Cutting the gold patch and the tests", 0.7);
     const tests = await cutTests(request, fix.history);
-    const goldPatchBlob = blobs.put(await cutGoldPatch(request, tests, fix.history));
-    const { recipe, workspaceNote } = await planEnvironment(request, fix, tests);
+    const goldPatch = await cutGoldPatch(request, tests, fix.history);
+    const goldPatchBlob = blobs.put(goldPatch);
+    const { recipe, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
 
     const pull = request.pull ?? fix.pull ?? issue.pull;
     const source = fix.source.kind === "npm" ? { ...fix.source, fix_commit: request.fix_commit ?? null } : fix.source;

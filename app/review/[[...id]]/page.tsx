@@ -1,9 +1,9 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { ReviewStart } from "@/components/review/review-start";
+import { ReviewFrame } from "@/components/review/review-frame";
 
 export const metadata: Metadata = { title: "Review" };
 
 export default function Page(): ReactNode {
-  return <ReviewStart />;
+  return <ReviewFrame />;
 }

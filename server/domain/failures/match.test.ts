@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { matchFailure } from "./failure-match";
+import { matchFailure } from "./match";
 
 const match = (message, issue, { expectedFailure = null, output = "", whileLoading = false } = {}) =>
   matchFailure({ message, output, whileLoading }, { issue, expectedFailure });
@@ -78,11 +78,27 @@ describe("ordinary misbehaviour", () => {
   });
 
   it.each([
-    ["KeyError: 'id'", "matched"],
+    ["KeyError: 'id'", "unclear"],
     ["TypeError: bad operand", "mismatch"],
     ["AssertionError: assert 1 == 2", "unclear"],
   ])("takes %j for %s when the issue reports a KeyError", (message, verdict) => {
     expect(match(message, "It raises KeyError").verdict).toBe(verdict);
+  });
+});
+
+describe("an error of the type that the issue quotes", () => {
+  const issue = `It ends with \`TypeError: Cannot read properties of null (reading 'length')\`, or with
+KeyError: 'id'
+ToolError: Tool weather has an output schema but gave no structured content`;
+
+  it.each([
+    ["KeyError: 'id'", "matched"],
+    ["KeyError: 'name'", "unclear"],
+    ["ToolError: Tool stocks has an output schema but gave no structured content", "unclear"],
+    ["ToolError: Tool weather timed out", "mismatch"],
+    ["TypeError: Cannot read properties of undefined (reading 'max')", "mismatch"],
+  ])("takes %j for %s", (message, verdict) => {
+    expect(match(message, issue).verdict).toBe(verdict);
   });
 });
 
@@ -102,7 +118,7 @@ describe("the expected failure", () => {
 
 describe("a test that calls something which isn't there yet", () => {
   const goldPatch =
-    "@@ -1,2 +1,4 @@\n class Memory:\n-    size = limit\n+    size = limit + 1\n+    def compact(self):\n";
+    "@@ -1,2 +1,4 @@\n class Memory:\n-    size = limit\n+    size = limit + 1\n+    def compact(self):\n--- /dev/null\n+++ b/docs/NOTES.txt\n";
   const verdictOn = (message, issue = VAGUE, expectedFailure = null) =>
     matchFailure({ message, output: "", whileLoading: false }, { issue, expectedFailure, goldPatch }).verdict;
   const NO_METHOD = "AttributeError: 'Memory' object has no attribute 'compact'";
@@ -112,6 +128,8 @@ describe("a test that calls something which isn't there yet", () => {
     "TypeError: trim() got an unexpected keyword argument 'compact'",
     "NameError: name 'compact' is not defined",
     "TypeError: memory.compact is not a function",
+    "Error: ENOENT: no such file or directory, open '/testbed/docs/NOTES.txt'",
+    "FileNotFoundError: [Errno 2] No such file or directory: 'NOTES.txt'",
   ])("is no reproduction when only the fix has the name: %j", (message) => {
     expect(verdictOn(message)).toBe("mismatch");
   });

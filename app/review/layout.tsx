@@ -1,1 +1,0 @@
-export { ReviewFrame as default } from "@/components/review/review-frame";

@@ -1,0 +1,48 @@
+import type { TestFailure } from "../test-results";
+import { clip, firstLine } from "../text";
+import { ABOUT_DATA, factsOf, IMPORT_ERROR, mentions, missingName, quotedLine, sharedType } from "./issue-facts";
+
+export const ASSERTION = /^(AssertionError|Failed)\b/;
+
+const UNKNOWN_NAME =
+  /(?:has no attribute|unexpected keyword argument|^NameError: name) '(\w+)'|^(?:Type|Reference)Error: .*?\b(\w+) is not (?:a function|a constructor|defined)$/;
+const MISSING_FILE = /no such file or directory[^']{0,20}'(?:[^']*\/)?([^'/]+)'/i;
+
+type Breakage = "an import error" | "a syntax error" | "an error while loading";
+
+/** Failures that show that the test could not run as written, rather than that the code misbehaves. */
+export function breakageOf({ message, whileLoading }: TestFailure): Breakage | null {
+  const errors = message.split("\n").filter((line) => /^[\w.]*(Error|Exception)\b/.test(line) && !ASSERTION.test(line));
+  if (errors.some((line) => IMPORT_ERROR.test(line))) return "an import error";
+  if (errors.some((line) => /^(Syntax|Indentation|Tab)Error\b/.test(line) && !ABOUT_DATA.test(line))) {
+    return "a syntax error";
+  }
+  return whileLoading ? "an error while loading" : null;
+}
+
+export function isDescribed(issue: string, { message }: TestFailure, breakage: Breakage): boolean {
+  const { saysSyntaxFails, saysImportFails, missingNames } = factsOf(issue);
+  const isQuoted = (): boolean => Boolean(quotedLine(issue, message) ?? sharedType(issue, message));
+  if (breakage === "an error while loading") return isQuoted();
+  if (breakage === "a syntax error") return saysSyntaxFails;
+  if (!saysImportFails) return false;
+  const name = missingName(message);
+  if (!name) return isQuoted();
+  // An issue's sample code imports many things. Where it quotes the error, only the name in that counts.
+  return missingNames.length > 0 ? missingNames.includes(name) : mentions(issue, name);
+}
+
+/** A name or file that the test found missing, that only the fix brings, and that the issue never asks for. */
+export function nameOfTheFix({ message }: TestFailure, issue: string, goldPatch: string): string | undefined {
+  const headline = clip(firstLine(message), 500);
+  const file = MISSING_FILE.exec(headline)?.[1];
+  const name = file ?? UNKNOWN_NAME.exec(headline)?.slice(1).find(Boolean);
+  if (!name || ASSERTION.test(headline) || mentions(issue, name)) return undefined;
+
+  if (file) {
+    const created = Array.from(goldPatch.matchAll(/^--- \/dev\/null\n\+\+\+ (.*)/gm), ([, path = ""]) => path.trim());
+    return created.some((path) => path.endsWith(`/${file}`)) ? file : undefined;
+  }
+  const linesWithIt = goldPatch.split("\n").filter((line) => line.includes(name) && mentions(line, name));
+  return linesWithIt.length > 0 && linesWithIt.every((line) => line.startsWith("+")) ? name : undefined;
+}
