@@ -37,8 +37,8 @@ export function pinnedInstanceUrl({
   instance_id,
   verification_id,
 }: {
-  instance_id: string;
-  verification_id: number;
+  instance_id: string | null;
+  verification_id: number | null;
 }): string {
   return `/review/${instance_id}?verification=${verification_id}`;
 }

@@ -3,6 +3,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
 import type { CandidateView } from "@/server/views/candidates";
+import { pinnedInstanceUrl } from "../api";
 import { JobAction } from "../jobs/job-parts";
 import { Progress, Tag } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
@@ -11,12 +12,13 @@ import { Empty } from "../ui/empty";
 import { Status } from "../ui/status";
 
 function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
-  const { id, title, state, instance_id, source_label, origin, reason } = candidate;
+  const { id, title, state, source_label, origin, reason } = candidate;
+  const { cause } = candidate.job;
   return (
     <li className="relative flex items-start gap-4 px-4 py-2.5 hover:bg-sunken/60">
       <div className="min-w-0 flex-1">
         <Link
-          href={state === "verified" ? `/review/${instance_id}` : `/candidates/${id}`}
+          href={state === "verified" ? pinnedInstanceUrl(candidate) : `/candidates/${id}`}
           className="font-medium wrap-anywhere after:absolute after:inset-0"
         >
           {title}
@@ -34,7 +36,7 @@ function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
         )}
         {state === "error" && (
           <span className="relative">
-            {candidate.job.cause === "bad_input" && origin === "added" ? (
+            {(cause === "bad_input" || cause === "unsupported") && origin === "added" ? (
               <ButtonLink small href={`/add?from=${id}`}>
                 Change the inputs
               </ButtonLink>

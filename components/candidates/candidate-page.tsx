@@ -6,7 +6,7 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
 import type { CandidateView } from "@/server/views/candidates";
-import { api, pollWhile } from "../api";
+import { api, pinnedInstanceUrl, pollWhile } from "../api";
 import { JobAction } from "../jobs/job-parts";
 import { LiveLog } from "../jobs/live-log";
 import { OptInNotice } from "../system/opt-in";
@@ -21,7 +21,7 @@ import { stateTone, stateWord } from "../ui/status";
 const JOBS_SHOWN = 4;
 
 function Outcome({
-  candidate: { state, reason, progress, instance_id, job },
+  candidate: { state, reason, progress, instance_id, verification_id, job },
 }: {
   candidate: CandidateView;
 }): ReactNode {
@@ -30,7 +30,10 @@ function Outcome({
       <JobAction job={job} />
     ) : (
       !isActive(state) && (
-        <ButtonLink tone={state === "verified" ? "primary" : "plain"} href={`/review/${instance_id}?tab=runs`}>
+        <ButtonLink
+          tone={state === "verified" ? "primary" : "plain"}
+          href={`${pinnedInstanceUrl({ instance_id, verification_id })}&tab=runs`}
+        >
           {state === "verified" ? "Review it" : "See the evidence"}
         </ButtonLink>
       )

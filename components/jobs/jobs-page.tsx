@@ -29,13 +29,13 @@ function JobRow({ job }: { job: JobView }): ReactNode {
         <Link href={`/jobs/${job.id}`} className="font-medium hover:underline">
           {job.title}
         </Link>
-        <p className="text-muted">{isActive(job.state) ? (job.step ?? job.error) : job.error}</p>
+        <p className="line-clamp-2 text-muted">{isActive(job.state) ? (job.step ?? job.error) : job.error}</p>
       </td>
       <td className="text-muted max-md:hidden">
         <When at={job.created_at} />
       </td>
       <td className="text-right whitespace-nowrap text-muted max-md:hidden">{took}</td>
-      <td className="!py-1.5">
+      <td className="!py-1.5 max-sm:hidden">
         {isActive(job.state) ? (
           <JobAction job={job} />
         ) : (
@@ -80,7 +80,7 @@ export function JobsPage(): ReactNode {
                   "Job",
                   ["Queued", "max-md:hidden"],
                   ["Took", "text-right max-md:hidden"],
-                  "",
+                  ["", "max-sm:hidden"],
                 ]}
               >
                 <tbody>

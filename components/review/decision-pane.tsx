@@ -41,7 +41,7 @@ function About({ instance: { content, version, candidate_id, released_in } }: { 
         "Pull request": content.pull && `#${content.pull}`,
         "Fix commit": commit,
         [source.kind === "npm" ? "Published" : "Committed"]: content.fixed_at.slice(0, 10),
-        Licence: content.licence ?? "Not recognised",
+        Licence: content.licence ?? "Not known",
         Version: (
           <Link
             href={`/candidates/${candidate_id}`}

@@ -27,7 +27,7 @@ function findingsOf(verification: VerificationView): Finding[] {
     ],
     match?.verdict === "matched"
       ? ["passed", "The failure is the reported one", "runs"]
-      : ["error", "Rules can't tell if this is the reported failure. Check it", "runs"],
+      : ["error", "Check that this is the reported failure: rules can't tell", "runs"],
     PASS_TO_PASS.length > 0
       ? ["passed", `${plural(PASS_TO_PASS.length, "other test keeps", "other tests keep")} passing`, "results"]
       : ["error", "No other test guards against a fix that breaks things", "results"],

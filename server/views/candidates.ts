@@ -13,6 +13,7 @@ export const candidateView = z.object({
   source_label: z.string(),
   instance_id: z.string().nullable(),
   version: z.string().nullable(),
+  verification_id: z.int().nullable(),
   reason: z.string(),
   sandbox: sandboxKindSchema.nullable(),
   progress: z.number(),

@@ -20,8 +20,8 @@ function toolchainFor(manifest: PackageJson): Toolchain {
 export function requireNodeTest(testSources: readonly string[]): void {
   const imports = testSources.flatMap(importsOf);
   const usesGlobals = (source: string): boolean =>
-    /^(describe|it|test)\(/m.test(source) &&
-    !/^(import|const|let|var)\b.*\b(describe|it|test)\b.*(from|require)/m.test(source);
+    /(^|; ?)(describe|it|test)\(/m.test(source) &&
+    !/\b(import|const|let|var)\b[^;()=]{0,200}\b(describe|it|test)\b/.test(source);
   const other =
     ["vitest", "@jest/globals", "mocha", "ava"].find((runner) => imports.includes(runner)) ??
     (testSources.some(usesGlobals) ? "the globals of Jest or Mocha" : undefined);

@@ -60,6 +60,7 @@ function describe(context: Context, candidate: Candidate): { view: CandidateView
       source_label,
       instance_id: version && findVersion(context, version).instance_id,
       version,
+      verification_id: verification?.id ?? null,
       reason: reasons[job.state] ?? "Starting",
       sandbox: verification?.build.sandbox ?? null,
       progress: progressOf(job),
