@@ -10,6 +10,7 @@ async function start() {
   installSqlite();
   await (args.includes("--dev") ? bundleCli() : build());
 
+  process.env.NEXT_TELEMETRY_DISABLED = "1";
   // npm runs scripts in the package's folder, but a relative --data means the folder that the user is in.
   process.chdir(process.env.INIT_CWD || packageRoot);
   const { main } = await import(pathToFileURL(join(packageRoot, "dist", "cli.js")).href);

@@ -24,14 +24,25 @@ function Section({ title, children }: { title: string; children: ReactNode }): R
   );
 }
 
+/** Wraps after its slash, rather than in the middle of a word. */
+function ScopedName({ name }: { name: string }): ReactNode {
+  const afterSlash = name.indexOf("/") + 1;
+  return (
+    <>
+      {name.slice(0, afterSlash)}
+      <span className="inline-block">{name.slice(afterSlash)}</span>
+    </>
+  );
+}
+
 function About({ instance: { content, version, candidate_id, released_in } }: { instance: InstanceView }): ReactNode {
   const { source } = content;
   const commit = source.fix_commit && <span className="font-mono text-xs">{source.fix_commit.slice(0, 7)}</span>;
   return (
     <Facts
       facts={{
-        Repository: content.repo,
-        Package: source.kind === "npm" && source.package,
+        Repository: <ScopedName name={content.repo} />,
+        Package: source.kind === "npm" && <ScopedName name={source.package} />,
         Releases: source.kind === "npm" && `${source.buggy} → ${source.fixed}`,
         Report: content.issue_url && (
           <OutsideLink href={content.issue_url}>
