@@ -23,12 +23,12 @@ it("keeps the git source of a fix that is there twice, and the same number in an
   expect(leftOut).toEqual([{ instance_id: "a", same_fix_as: "b" }]);
 });
 
-it("keeps the later of two cuts of one fix from a pair of releases, and another fix from the same pair", () => {
+it("keeps the earlier of two cuts of one fix from a pair of releases, and another fix from the same pair", () => {
   const cut = (id, test_patch_blob) => ({ content: { ...item(id, "npm", null).content, test_patch_blob } });
   const { leftOut } = onePerFix([
     cut("whole", "one test"),
     cut("narrowed", "one test"),
     cut("another", "another test"),
   ]);
-  expect(leftOut).toEqual([{ instance_id: "whole", same_fix_as: "narrowed" }]);
+  expect(leftOut).toEqual([{ instance_id: "narrowed", same_fix_as: "whole" }]);
 });

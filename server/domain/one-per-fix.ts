@@ -8,7 +8,7 @@ export interface LeftOut {
 
 /**
  * A release holds one instance a fix. Of two, the git source stays, since it has the project's real source, and
- * otherwise the later one, which is likely the other made better. `items` are oldest first.
+ * otherwise the earlier one, which keeps ids the same from release to release. `items` are oldest first.
  */
 export function onePerFix<Item extends { content: VersionContent }>(
   items: readonly Item[],
@@ -19,7 +19,7 @@ export function onePerFix<Item extends { content: VersionContent }>(
   const kept: Item[] = [];
   const leftOut: LeftOut[] = [];
 
-  for (const item of items.toReversed().sort((a, b) => isPackage(a) - isPackage(b))) {
+  for (const item of items.toSorted((a, b) => isPackage(a) - isPackage(b))) {
     const { instance_id } = item.content;
     const keys = fixKeys(item.content);
     const holder = keys.map((key) => holders.get(key)).find(Boolean);
