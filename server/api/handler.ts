@@ -4,7 +4,7 @@ import { BodyLimitPlugin, RPCHandler } from "@orpc/server/fetch";
 import { ZodToJsonSchemaConverter } from "@orpc/zod/zod4";
 import { version } from "../../package.json";
 import { LIMITS, MEGABYTE } from "../domain/limits";
-import { getStatus } from "../services/system/status";
+import { findLiveWorker } from "../services/system/status";
 import type { ApiContext } from "./base";
 import { router } from "./router";
 
@@ -31,7 +31,7 @@ export function createApiHandler(context: ApiContext): (request: Request) => Pro
   return async (request) => {
     const { pathname } = new URL(request.url);
     if (pathname === "/api/health") {
-      return Response.json({ status: "ok", version, worker_running: getStatus(context.services).worker_running });
+      return Response.json({ status: "ok", version, worker_running: findLiveWorker(context.services) !== undefined });
     }
     if (pathname === "/api/openapi.json") return Response.json(await openApiDocument());
 

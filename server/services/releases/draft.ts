@@ -8,7 +8,7 @@ import type { DraftView } from "../../views/releases";
 import type { Context } from "../context";
 import { findVersion, newestVerification, type Verification } from "../instances/evidence";
 import { listInstances } from "../instances/read";
-import { listMembers, listReleases } from "./read";
+import { listMembers, listReleaseNames } from "./read";
 
 export interface PlannedMember {
   content: VersionContent;
@@ -31,10 +31,10 @@ export function planRelease(context: Context): { members: PlannedMember[]; leftO
   for (const { content } of kept) counts.set(repositoryKey(content), (counts.get(repositoryKey(content)) ?? 0) + 1);
   const stored = context.db.select().from(repositorySplits).all();
   const splits = assignSplits(counts, new Map(stored.map(({ repo, split }) => [repo, split])));
-  const [latest] = listReleases(context);
+  const [latest] = listReleaseNames(context);
   const ids = new Set(kept.map(({ content }) => content.instance_id));
   const dropped = latest
-    ? listMembers(context, latest.name).flatMap(({ instance_id }) => (ids.has(instance_id) ? [] : instance_id))
+    ? listMembers(context, latest).flatMap(({ instance_id }) => (ids.has(instance_id) ? [] : instance_id))
     : [];
   return {
     members: kept.map((item) => ({ ...item, split: splits.get(repositoryKey(item.content)) as Split })),
@@ -44,7 +44,7 @@ export function planRelease(context: Context): { members: PlannedMember[]; leftO
 }
 
 export function getDraft(context: Context): DraftView {
-  const names = listReleases(context).map((release) => release.name);
+  const names = listReleaseNames(context);
   let number = names.length + 1;
   while (names.includes(`v${number}`)) number++;
   const empty: DraftView = {

@@ -11,10 +11,15 @@ type Release = typeof releases.$inferSelect;
 
 const newestFirst = ({ db }: Context): Release[] => db.select().from(releases).orderBy(sql`rowid desc`).all();
 
+/** Newest first. */
+export function listReleaseNames(context: Context): string[] {
+  return newestFirst(context).map((release) => release.name);
+}
+
 function findRelease(context: Context, name: string): Release {
   const release = context.db.select().from(releases).where(eq(releases.name, name)).get();
   if (release) return release;
-  const names = newestFirst(context).map((each) => each.name);
+  const names = listReleaseNames(context);
   const hint = names.length > 0 ? `The releases are ${listSome(names, 8)}.` : "Nothing has been released yet.";
   throw new Refusal("not_found", `There is no release "${name}". ${hint}`);
 }

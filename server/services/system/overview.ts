@@ -7,14 +7,13 @@ import type { Context } from "../context";
 import { listInstances } from "../instances/read";
 import { listActiveJobs } from "../jobs/read";
 import { getDraft } from "../releases/draft";
-import { listMembers, listReleases } from "../releases/read";
+import { listMembers, listReleaseNames } from "../releases/read";
 
 export function getOverview(context: Context): OverviewView {
   const candidates = listCandidates(context);
   const instances = listInstances(context);
-  const countOf = (...states: InstanceState[]): number =>
-    instances.filter(({ state }) => states.includes(state)).length;
-  const latest = listReleases(context)[0]?.name ?? null;
+  const countOf = (wanted: InstanceState): number => instances.filter(({ state }) => state === wanted).length;
+  const latest = listReleaseNames(context)[0] ?? null;
   const released = new Set(latest ? listMembers(context, latest).map((member) => member.version) : []);
   const isUpload = and(eq(submissions.release, latest ?? ""), isNull(submissions.control));
 

@@ -23,14 +23,18 @@ export function retireWorker({ db }: Context, id: string): void {
     .run();
 }
 
-export function getStatus(context: Context): StatusView {
-  const { db } = context;
-  const worker = db
+export function findLiveWorker({ db }: Context): typeof workers.$inferSelect | undefined {
+  return db
     .select()
     .from(workers)
     .where(gt(workers.seen_at, Date.now() - LEASE_MS))
     .orderBy(desc(workers.seen_at))
     .get();
+}
+
+export function getStatus(context: Context): StatusView {
+  const { db } = context;
+  const worker = findLiveWorker(context);
   return {
     worker_running: worker !== undefined,
     sandbox: worker?.sandbox ?? null,
