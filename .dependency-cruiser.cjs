@@ -7,7 +7,7 @@ const LAYERS = {
   "server/jobs": ["server/(services|stages|domain|ports)/", "db/"],
   "server/services": ["server/(views|domain|formats|ports|starter)/", "server/config\\.ts", "db/"],
   "server/stages": ["server/(domain|formats|ports)/"],
-  "server/adapters": ["server/(domain|ports)/", "server/config\\.ts"],
+  "server/adapters": ["server/(domain|formats|ports)/", "server/config\\.ts"],
   "server/formats": ["server/domain/"],
   "server/ports": ["server/domain/"],
   "server/starter": ["server/domain/"],

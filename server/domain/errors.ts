@@ -23,6 +23,12 @@ export const causeSchema = z.enum([
   "interrupted",
   "cancelled",
   "unexpected",
+  "refused",
+  "bad_reply",
+  "no_model",
+  "job_cap",
+  "day_cap",
+  "rate_limit",
 ]);
 export type Cause = z.infer<typeof causeSchema>;
 
@@ -33,6 +39,18 @@ export class CouldNotRun extends Error {
     message: string,
   ) {
     super(message);
+  }
+}
+
+/** Work that can't go on yet. Its job waits, with no attempt counted, and resumes by itself. */
+export class Paused extends CouldNotRun {
+  constructor(
+    why: Extract<Cause, "no_model" | "job_cap" | "day_cap" | "rate_limit">,
+    message: string,
+    /** When a rate limit ends, in milliseconds. */
+    readonly until = 0,
+  ) {
+    super(why, message);
   }
 }
 
