@@ -12,6 +12,8 @@ export const LIMITS = {
   unpackedPackageBytes: 1024 * MEGABYTE,
   runOutputBytes: 8 * MEGABYTE,
   runReportBytes: 32 * MEGABYTE,
+  /** One event in a GH Archive hour. A longer line is skipped. */
+  archiveLineBytes: 4 * MEGABYTE,
 } as const;
 
 export function megabytes(bytes: number): string {

@@ -1,0 +1,69 @@
+/** An issue that was closed, or a pull request that was merged. */
+export interface Closing {
+  /** `owner/name`. */
+  repository: string;
+  /** The repository's name and description, and the title and body, as far as the event has them. */
+  texts: string[];
+}
+
+const BYTE_ORDER_MARK = "\xEF\xBB\xBF";
+// A quote inside a JSON string is escaped, so no title or body can match these two.
+const EVENT_TYPE = /"type"\s*:\s*"\w+Event"/;
+const CLOSING_ACTION = /"action"\s*:\s*"(?:closed|merged)"/;
+/** JSON may spell a letter as an escape, which the patterns above would miss. */
+const ESCAPED_LETTER = /\\u00[4-7]/;
+const REPOSITORY_NAME = /^[a-z\d][\w-]{0,99}\/(?!\.\.?$)[\w.-]{1,100}$/i;
+
+function field(value: unknown, ...path: string[]): unknown {
+  return path.reduce((parent, key) => (parent as Record<string, unknown> | null | undefined)?.[key], value);
+}
+
+/** Since October 2025 a pull request's payload may not say whether it was merged. Then it may have been. */
+function mayBeMerged(pull: unknown): boolean {
+  const merged = field(pull, "merged");
+  return typeof merged === "boolean" ? merged : field(pull, "merged_at") !== null;
+}
+
+function closingOf(event: unknown): Closing | null {
+  const type = field(event, "type");
+  const action = field(event, "payload", "action");
+  const subject = field(event, "payload", type === "IssuesEvent" ? "issue" : "pull_request");
+  const isClosedIssue = type === "IssuesEvent" && action === "closed";
+  const isMerge = type === "PullRequestEvent" && (action === "merged" || (action === "closed" && mayBeMerged(subject)));
+  if (!isClosedIssue && !isMerge) return null;
+
+  const repository = field(event, "repo", "name");
+  if (typeof repository !== "string" || !REPOSITORY_NAME.test(repository)) return null;
+  const description = field(subject, "base", "repo", "description");
+  const texts = [repository, description, field(subject, "title"), field(subject, "body")];
+  return { repository, texts: texts.filter((text) => typeof text === "string") };
+}
+
+function parseOrNull(line: Buffer): unknown {
+  try {
+    // To trim(), a byte order mark is white space.
+    return JSON.parse(line.toString("utf8").trim());
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Reads one line of GH Archive. Parsing takes most of the time, so only a line that may be a closing is parsed.
+ * Any other passes as an event if it is in braces and names an event's type.
+ */
+export function readEventLine(line: Buffer): Closing | "other_event" | "blank" | "unreadable" {
+  // The patterns are ASCII, and Latin-1 is decoded by a plain copy.
+  const raw = line.toString("latin1");
+  const text = (raw.startsWith(BYTE_ORDER_MARK) ? raw.slice(BYTE_ORDER_MARK.length) : raw).trim();
+  if (text === "") return "blank";
+  if (!text.startsWith("{") || !text.endsWith("}")) return "unreadable";
+  if (!CLOSING_ACTION.test(text) && !ESCAPED_LETTER.test(text)) {
+    return EVENT_TYPE.test(text) ? "other_event" : "unreadable";
+  }
+
+  const event = parseOrNull(line);
+  const type = field(event, "type");
+  if (typeof type !== "string" || !/^\w+Event$/.test(type)) return "unreadable";
+  return closingOf(event) ?? "other_event";
+}
