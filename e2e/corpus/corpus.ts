@@ -2,12 +2,17 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeUtf8 } from "../../server/formats/utf8";
 
-/** The text of each file in a folder of the corpus: published files that the project may not hold itself. */
-export function corpusFiles(folder: string): { name: string; text: string }[] {
+/** A place in the corpus: published files that the project may not hold itself. */
+export function corpusPath(...parts: string[]): string {
   const corpus = process.env.BUGSMITH_CORPUS;
   if (!corpus)
     throw new Error("Set BUGSMITH_CORPUS to the folder of sample files, which holds predictions/ and issues/.");
-  const names = readdirSync(join(corpus, folder)).sort();
+  return join(corpus, ...parts);
+}
+
+/** The text of each file in a folder of the corpus. */
+export function corpusFiles(folder: string): { name: string; text: string }[] {
+  const names = readdirSync(corpusPath(folder)).sort();
   if (names.length === 0) throw new Error(`The corpus has no files in ${folder}/.`);
-  return names.map((name) => ({ name, text: decodeUtf8(readFileSync(join(corpus, folder, name)), name) }));
+  return names.map((name) => ({ name, text: decodeUtf8(readFileSync(corpusPath(folder, name)), name) }));
 }
