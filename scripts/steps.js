@@ -86,24 +86,25 @@ export function installSqlite() {
   if (!sqliteLoads()) fail(`SQLite's module, better-sqlite3, could not be downloaded or compiled.\n${compileAdvice()}`);
 }
 
+/** @type {import("esbuild").BuildOptions} */
+export const BUNDLE_OPTIONS = {
+  absWorkingDir: packageRoot,
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  external: ["next", "better-sqlite3"],
+  // Some bundled packages are CommonJS and call require; one has a main file that can't be bundled.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  logLevel: "warning",
+};
+
 export async function bundleCli() {
   const esbuild = await import("esbuild");
-  await esbuild.build({
-    absWorkingDir: packageRoot,
-    entryPoints: ["server/cli/main.ts"],
-    outfile: "dist/cli.js",
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    target: "node20",
-    external: ["next", "better-sqlite3"],
-    // Some bundled packages are CommonJS and call require; one has a main file that can't be bundled.
-    banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-    },
-    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-    logLevel: "warning",
-  });
+  await esbuild.build({ ...BUNDLE_OPTIONS, entryPoints: ["server/cli/main.ts"], outfile: "dist/cli.js" });
 }
 
 export async function build() {
