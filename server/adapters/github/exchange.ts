@@ -1,0 +1,46 @@
+export interface Answer {
+  status: number;
+  headers: Headers;
+  /** Null where it is over the size limit. */
+  body: Buffer | null;
+}
+
+/** GitHub itself gives up on a request after ten seconds. The rest is for a large answer on a slow line. */
+const TIMEOUT_MS = 60_000;
+
+async function readUpTo(response: Response, maxBytes: number): Promise<Buffer | null> {
+  const reader = response.body?.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  while (reader) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    size += value.length;
+    if (size > maxBytes) {
+      await reader.cancel();
+      return null;
+    }
+    chunks.push(value);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** One request, bounded in time and size. It follows no redirect, as the headers may hold the token. */
+export async function exchange(
+  url: URL,
+  { headers, maxBytes, signal }: { headers: Record<string, string>; maxBytes: number; signal: AbortSignal },
+): Promise<Answer> {
+  signal.throwIfAborted();
+  // Not AbortSignal.any: on Node 20 a time-out that only it refers to can be collected before it fires.
+  const stop = new AbortController();
+  const cancel = (): void => stop.abort(signal.reason);
+  const timer = setTimeout(() => stop.abort(new Error(`no answer in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS);
+  signal.addEventListener("abort", cancel);
+  try {
+    const response = await fetch(url, { headers, redirect: "manual", signal: stop.signal });
+    return { status: response.status, headers: response.headers, body: await readUpTo(response, maxBytes) };
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", cancel);
+  }
+}

@@ -1,0 +1,61 @@
+import { z } from "zod";
+import type { Fix } from "../../domain/lead";
+import { LIMITS, megabytes } from "../../domain/limits";
+import { readDiff, rebuildDiff } from "../../formats/github-diff";
+import type { PullHistory } from "./landing";
+import type { Project } from "./project";
+import { changedFileSchema, type Pull } from "./schemas";
+
+const DIFF_TYPE = "application/vnd.github.diff";
+const TOO_LARGE = { absent: [406, 422] };
+const COMPARED_FILES = 300;
+/** GitHub lists at most 3,000 files. */
+const FILE_PAGES = 30;
+const MOST_NAMED = 10;
+
+function leftOut(paths: string[]): string[] {
+  if (paths.length === 0) return [];
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
+  return [`The patch leaves out what GitHub gave no UTF-8 text for: ${paths.slice(0, MOST_NAMED).join(", ")}${more}.`];
+}
+
+/** A pull request's diff is against where its branch left the main line, so it may not apply to the buggy commit. */
+async function fetchDiff(
+  { client, path }: Project,
+  pull: Pull,
+  { own, landed, landing }: PullHistory,
+): Promise<Buffer | "over_limit" | null> {
+  const base = landing?.base;
+  const hasMoved = base && landed && !own.some(({ parents }) => parents.includes(base));
+  const asLanded =
+    hasMoved && (pull.changed_files ?? 0) < COMPARED_FILES
+      ? await client.bytes(`${path}/compare/${base}...${landed.sha}`, DIFF_TYPE, TOO_LARGE)
+      : null;
+  return asLanded ?? client.bytes(`${path}/pulls/${pull.number}`, DIFF_TYPE, TOO_LARGE);
+}
+
+export async function readPatch(
+  project: Project,
+  pull: Pull,
+  history: PullHistory,
+): Promise<Pick<Fix, "patch" | "paths" | "notes">> {
+  const diff = await fetchDiff(project, pull, history);
+  if (diff !== null && diff !== "over_limit") {
+    const { patch, paths, missing } = readDiff(diff);
+    return { patch: patch || null, paths, notes: paths.length > 0 ? leftOut(missing) : ["The fix changes no file."] };
+  }
+
+  const address = `${project.path}/pulls/${pull.number}/files`;
+  const files = await project.client.list(address, z.array(changedFileSchema), FILE_PAGES, TOO_LARGE);
+  const { patch, paths, missing } = rebuildDiff(files);
+  const unlisted = (pull.changed_files ?? 0) - files.length;
+  const notes = unlisted > 0 ? [`GitHub lists only ${files.length} of the ${pull.changed_files} changed files.`] : [];
+  if (diff === "over_limit" || Buffer.byteLength(patch) > LIMITS.patchBytes)
+    return {
+      patch: null,
+      paths,
+      notes: [`The patch is over ${megabytes(LIMITS.patchBytes)}, and is left out.`, ...notes],
+    };
+  const rebuilt = "GitHub would not send the whole diff, so the patch was rebuilt file by file, without file modes.";
+  return { patch: patch || null, paths, notes: [rebuilt, ...leftOut(missing), ...notes] };
+}
