@@ -12,7 +12,7 @@ const exactVersion = z
   .regex(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "must be an exact version, such as 1.2.3")
   .transform((version) => version.replace(/^v/, ""));
 
-const relativePath = z
+export const relativePath = z
   .string()
   .trim()
   .transform((path) => path.replace(/^(\.\/)+/, "").replace(/\/$/, ""))

@@ -18,6 +18,10 @@ export function squeezeSpaces(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+export function unixText(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
 /** "a, b, c and 4 more", for messages that must stay short. */
 export function listSome(items: readonly string[], most = 3): string {
   const rest = items.length - most;

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
 import { parseInput, Refusal } from "../domain/errors";
-import { clip, squeezeSpaces } from "../domain/text";
+import { clip, squeezeSpaces, unixText } from "../domain/text";
 import { lineAt, parseJson } from "./json";
 
 export interface Issue {
@@ -12,7 +12,7 @@ export interface Issue {
   pull: number | null;
 }
 
-const LONGEST_TITLE = 300;
+export const LONGEST_TITLE = 300;
 
 const webUrl = z
   .url({ protocol: /^https?$/ })
@@ -32,6 +32,10 @@ const issueJsonSchema = z.object({
 /** The start of a line, without colour codes and control characters pasted from a terminal. */
 function titleText(line: string): string {
   return stripVTControlCharacters(line.slice(0, 4 * LONGEST_TITLE)).replace(/[^\P{Cc}\s]/gu, "");
+}
+
+export function cleanTitle(line: string): string {
+  return clip(squeezeSpaces(titleText(line)), LONGEST_TITLE);
 }
 
 function fromJson(text: string, firstLine: number): Issue {
@@ -68,13 +72,12 @@ function fromMarkdown(text: string): Issue {
 
 /** An issue from Markdown with the title as its first heading, or from JSON as GitHub and AgentBug-Smith write it. */
 export function parseIssue(text: string): Issue {
-  const unixText = (raw: string): string => raw.replace(/\r\n?/g, "\n");
   try {
     const trimmed = unixText(text).trim();
     const issue = trimmed.startsWith("{")
       ? fromJson(trimmed, lineAt(text, text.indexOf("{")))
       : fromMarkdown(`${trimmed}\n`);
-    const title = clip(squeezeSpaces(titleText(issue.title)), LONGEST_TITLE);
+    const title = cleanTitle(issue.title);
     if (title === "") throw new Refusal("bad_input", "its title is empty");
     return { ...issue, title, body: unixText(issue.body).trim() };
   } catch (error) {

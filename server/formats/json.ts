@@ -10,6 +10,17 @@ export interface Member {
   key?: string;
 }
 
+/** A member that is not parsed yet. */
+export interface Piece extends Omit<Member, "value"> {
+  content: string;
+}
+
+const TOO_MANY_VALUES = `more than ${LIMITS.jsonValues.toLocaleString("en")} values in one JSON document`;
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 /** Gives the line of each offset that it is asked for. Offsets must not decrease, so the text is read once. */
 export function lineCounter(text: string): (offset: number) => number {
   let line = 1;
@@ -50,26 +61,35 @@ function refuseOversized(text: string, firstLine: number): void {
   };
   eachMark(text, (mark, offset, depth) => {
     if (depth > LIMITS.jsonDepth) refuse(offset, `nested more than ${LIMITS.jsonDepth} levels deep`);
-    if (",[{".includes(mark) && ++values > LIMITS.jsonValues) {
-      refuse(offset, `more than ${LIMITS.jsonValues.toLocaleString("en")} values in one JSON document`);
-    }
+    if (",[{".includes(mark) && ++values > LIMITS.jsonValues) refuse(offset, TOO_MANY_VALUES);
   });
+}
+
+/** The text of each member of an array or object, valid or not, so that each can be parsed or refused alone. */
+export function piecesOf(text: string, firstLine = 1): Piece[] {
+  const pieces: Piece[] = [];
+  const lineOf = lineCounter(text);
+  const isObjectText = text.trimStart().startsWith("{");
+  let key: string | undefined;
+  let start = 0;
+  const cutAt = (end: number): void => {
+    const content = text.slice(start, end).trimStart();
+    if (content !== "") pieces.push({ content, line: firstLine - 1 + lineOf(end - content.length), key });
+    if (pieces.length > LIMITS.jsonValues) throw new Refusal("bad_input", TOO_MANY_VALUES);
+  };
+  eachMark(text, (mark, offset, depth) => {
+    if (depth !== 1 || (mark === ":" && !isObjectText)) return;
+    if (mark === ":") key = JSON.parse(text.slice(start, offset));
+    else cutAt(offset);
+    start = offset + 1;
+  });
+  cutAt(text.length);
+  return pieces;
 }
 
 /** The members of a valid JSON array or object. Read from the text, so that lines are known and no key is lost. */
 export function membersOf(text: string): Member[] {
-  const members: Member[] = [];
-  const lineOf = lineCounter(text);
-  let key: string | undefined;
-  let start = 0;
-  eachMark(text, (mark, offset, depth) => {
-    if (depth !== 1) return;
-    const piece = text.slice(start, offset).trimStart();
-    start = offset + 1;
-    if (mark === ":") key = JSON.parse(piece);
-    else if (piece !== "") members.push({ value: JSON.parse(piece), line: lineOf(offset - piece.length), key });
-  });
-  return members;
+  return piecesOf(text).map(({ content, line, key }) => ({ value: JSON.parse(content), line, key }));
 }
 
 const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {

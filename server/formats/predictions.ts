@@ -1,7 +1,8 @@
 import { Refusal } from "../domain/errors";
 import { LIMITS, megabytes } from "../domain/limits";
 import { clip } from "../domain/text";
-import { lineCounter, type Member, membersOf, parseJson } from "./json";
+import { isObject, type Member, membersOf, parseJson } from "./json";
+import { filledLines, isJsonLines } from "./json-lines";
 import { type RepairedPatch, repairPatch } from "./patch";
 
 export interface Prediction extends RepairedPatch {
@@ -9,23 +10,8 @@ export interface Prediction extends RepairedPatch {
   line: number;
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 const isPrediction = (value: unknown): boolean =>
   isObject(value) && ["instance_id", "model_patch", "test_result"].some((field) => field in value);
-
-// Lazy, so that a file of millions of lines is refused at its first bad one.
-function* filledLines(text: string): Generator<{ content: string; line: number }> {
-  const lineOf = lineCounter(text);
-  for (const match of text.matchAll(/\S[^\r\n]*/g)) yield { content: match[0].trimEnd(), line: lineOf(match.index) };
-}
-
-function isJsonLines(first: string, second: string): boolean {
-  const firstIsWhole = first.endsWith("}") && !/^[,}]/.test(second);
-  return first.startsWith("{") && (second.startsWith("{") || firstIsWhole);
-}
 
 function* entriesOf(text: string): Generator<Member> {
   const [first, second] = filledLines(text);
