@@ -14,6 +14,21 @@ export const LIMITS = {
   runReportBytes: 32 * MEGABYTE,
   /** One event in a GH Archive hour. A longer line is skipped. */
   archiveLineBytes: 4 * MEGABYTE,
+  importUploadBytes: 256 * MEGABYTE,
+  /** One data file or archive. Node holds no string much longer. */
+  importFileBytes: 500 * MEGABYTE,
+  /** The files of one instance folder together. */
+  importInstanceBytes: 64 * MEGABYTE,
+  /** What one archive or Parquet file unpacks to. */
+  importUnpackedBytes: 2048 * MEGABYTE,
+  /** In one archive or upload. */
+  importEntries: 100_000,
+  /** Folders above an entry of an archive or upload. */
+  importDepth: 64,
+  /** In one data file. */
+  importRecords: 1_000_000,
+  /** Different values in the inject blocks of one instance folder. Each is looked for in all its files. */
+  importInjectedValues: 200,
 } as const;
 
 export function megabytes(bytes: number): string {
