@@ -4,6 +4,7 @@ import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
 import { parseInput, Refusal } from "./domain/errors";
+import type { Cap, ModelSettings, Prices } from "./domain/model";
 import type { Language } from "./domain/recipes/recipe";
 import { type SandboxKind, sandboxKindSchema } from "./domain/test-results";
 
@@ -11,6 +12,18 @@ const wholeNumber = (least: number, most: number, fallback: number): z.ZodType<n
   z.coerce.number({ error: "must be a whole number" }).int().min(least).max(most).default(fallback);
 
 const notAnOption = z.string().regex(/^[^-\s]\S*$/, "must be a name, with no spaces");
+
+const dollarAmount = z.coerce.number({ error: "must be a number of US dollars, such as 2.50" }).min(0).optional();
+
+const serviceUrl = z
+  .url({ protocol: /^https?$/, error: "must be an address that starts with http:// or https://" })
+  .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), "holds a credential, which would be stored and shown");
+
+/** Anything else would make `fetch` throw an error that repeats it. */
+const secret = z
+  .string()
+  .trim()
+  .regex(/^[!-~]*$/, "holds a space or a character that a key can't have");
 
 const settingsSchema = z.object({
   BUGSMITH_DATA: z.string().optional(),
@@ -23,10 +36,32 @@ const settingsSchema = z.object({
   BUGSMITH_BUILD_TIMEOUT: wholeNumber(1, 86_400, 1800),
   BUGSMITH_MEMORY_MB: wholeNumber(64, 1_048_576, 4096),
   BUGSMITH_CONCURRENCY: wholeNumber(1, 64, 2),
+  BUGSMITH_LLM_BASE_URL: serviceUrl.optional(),
+  BUGSMITH_LLM_MODEL: z.string().trim().optional(),
+  BUGSMITH_LLM_API_KEY: secret.optional(),
+  // Node's fetch gives up on a silent server after five minutes.
+  BUGSMITH_LLM_TIMEOUT: wholeNumber(1, 300, 120),
+  BUGSMITH_LLM_REPLY_TOKENS: wholeNumber(16, 200_000, 4096),
+  BUGSMITH_LLM_INPUT_PRICE: dollarAmount,
+  BUGSMITH_LLM_OUTPUT_PRICE: dollarAmount,
+  BUGSMITH_LLM_JOB_CAP_USD: dollarAmount,
+  BUGSMITH_LLM_DAY_CAP_USD: dollarAmount,
+  BUGSMITH_LLM_JOB_CAP_TOKENS: wholeNumber(0, 1e12, 500_000),
+  BUGSMITH_LLM_DAY_CAP_TOKENS: wholeNumber(0, 1e12, 10_000_000),
+  BUGSMITH_JUDGE_VOTES: wholeNumber(1, 9, 1),
+  BUGSMITH_JUDGE_CHARACTERS: wholeNumber(1000, 1_000_000, 24_000),
+});
+type Settings = z.infer<typeof settingsSchema>;
+
+const githubSchema = z.object({
+  GITHUB_API_URL: serviceUrl.default("https://api.github.com"),
+  GITHUB_TOKEN: secret.optional(),
 });
 
+const DEFAULT_CAP_USD = { job: 1, day: 10 };
+
 // Names that the public contract or the test suite reserves, and that nothing here reads.
-const RESERVED = /^BUGSMITH_(LLM_(BASE_URL|MODEL|API_KEY)|REDIS_URL|CORPUS)$/;
+const RESERVED = /^BUGSMITH_(REDIS_URL|CORPUS)$/;
 
 export type Variables = Record<string, string | undefined>;
 
@@ -43,6 +78,13 @@ export interface Config {
   buildTimeoutSeconds: number;
   memoryMb: number;
   concurrency: number;
+  /** Null until both an endpoint and a model are named. */
+  model: ModelSettings | null;
+  caps: Record<"job" | "day", Cap>;
+  judge: { votes: number; characters: number };
+  github: { apiUrl: string; token: string | null };
+  /** Each variable with the value in force, and no secret. */
+  inForce: { name: string; value: string | null; is_set: boolean }[];
   /** The environment for the machine's own tools: git, npm and the container client. Tests never see it. */
   hostEnv: Variables;
 }
@@ -72,15 +114,55 @@ function withoutOwnPackage(env: Variables, packageRoot: string): Variables {
   };
 }
 
+function pricesIn(settings: Settings): Prices | null {
+  const { BUGSMITH_LLM_INPUT_PRICE: input, BUGSMITH_LLM_OUTPUT_PRICE: output } = settings;
+  if (input !== undefined && output !== undefined) return { input, output };
+  const needsThem = [input, output, settings.BUGSMITH_LLM_JOB_CAP_USD, settings.BUGSMITH_LLM_DAY_CAP_USD];
+  if (needsThem.every((amount) => amount === undefined)) return null;
+  throw new Refusal(
+    "bad_input",
+    "Costs and caps in dollars need both BUGSMITH_LLM_INPUT_PRICE and BUGSMITH_LLM_OUTPUT_PRICE.",
+  );
+}
+
+function modelIn(settings: Settings, prices: Prices | null): ModelSettings | null {
+  const { BUGSMITH_LLM_BASE_URL: baseUrl, BUGSMITH_LLM_MODEL: name } = settings;
+  if (!baseUrl || !name) return null;
+  return {
+    baseUrl,
+    name,
+    apiKey: settings.BUGSMITH_LLM_API_KEY || null,
+    timeoutSeconds: settings.BUGSMITH_LLM_TIMEOUT,
+    replyTokens: settings.BUGSMITH_LLM_REPLY_TOKENS,
+    prices,
+  };
+}
+
+function shownValue(name: string, value: unknown): string | null {
+  if (value === undefined || value === null) return null;
+  if (/_(KEY|TOKEN)$/.test(name)) return "(hidden)";
+  // Some endpoints take their key in the query.
+  return name.endsWith("_URL") ? String(value).replace(/\?.*/, "?…") : String(value);
+}
+
 export function loadConfig(options: { packageRoot: string; data?: string; env?: Variables }): Config {
   const { packageRoot, env = process.env } = options;
-  const given = Object.entries(env).filter(([name, value]) => name.startsWith("BUGSMITH_") && value);
+  const given = Object.entries(env).filter(([name, value]) => /^BUGSMITH_/i.test(name) && value);
   const unknown = given.find(([name]) => !(name in settingsSchema.shape) && !RESERVED.test(name));
   if (unknown) {
     const known = Object.keys(settingsSchema.shape).join(", ");
     throw new Refusal("bad_input", `${unknown[0]} is not a setting. The settings are ${known}.`);
   }
   const settings = parseInput(settingsSchema, Object.fromEntries(given));
+  const github = parseInput(githubSchema, {
+    GITHUB_API_URL: env.GITHUB_API_URL || undefined,
+    GITHUB_TOKEN: env.GITHUB_TOKEN || undefined,
+  });
+  const prices = pricesIn(settings);
+  const capUsd = {
+    job: prices && (settings.BUGSMITH_LLM_JOB_CAP_USD ?? DEFAULT_CAP_USD.job),
+    day: prices && (settings.BUGSMITH_LLM_DAY_CAP_USD ?? DEFAULT_CAP_USD.day),
+  };
 
   // A script's unset variable would otherwise mean the current folder.
   if (options.data === "") throw new Refusal("bad_input", "--data needs a folder.");
@@ -92,6 +174,13 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
   }
 
   const extraCerts = env.NODE_EXTRA_CA_CERTS;
+  const values: Record<string, unknown> = {
+    ...settings,
+    ...github,
+    BUGSMITH_DATA: dataDir,
+    BUGSMITH_LLM_JOB_CAP_USD: capUsd.job,
+    BUGSMITH_LLM_DAY_CAP_USD: capUsd.day,
+  };
   return {
     packageRoot,
     dataDir,
@@ -104,6 +193,18 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     buildTimeoutSeconds: settings.BUGSMITH_BUILD_TIMEOUT,
     memoryMb: settings.BUGSMITH_MEMORY_MB,
     concurrency: settings.BUGSMITH_CONCURRENCY,
-    hostEnv: withoutOwnPackage(env, packageRoot),
+    model: modelIn(settings, prices),
+    caps: {
+      job: { tokens: settings.BUGSMITH_LLM_JOB_CAP_TOKENS, usd: capUsd.job },
+      day: { tokens: settings.BUGSMITH_LLM_DAY_CAP_TOKENS, usd: capUsd.day },
+    },
+    judge: { votes: settings.BUGSMITH_JUDGE_VOTES, characters: settings.BUGSMITH_JUDGE_CHARACTERS },
+    github: { apiUrl: github.GITHUB_API_URL.replace(/\/+$/, ""), token: github.GITHUB_TOKEN || null },
+    inForce: Object.keys({ ...settingsSchema.shape, ...githubSchema.shape }).map((name) => ({
+      name,
+      value: shownValue(name, values[name]),
+      is_set: Boolean(env[name]),
+    })),
+    hostEnv: withoutOwnPackage({ ...env, BUGSMITH_LLM_API_KEY: undefined }, packageRoot),
   };
 }

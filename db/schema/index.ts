@@ -1,4 +1,7 @@
+export * from "./discovery";
 export * from "./grading";
 export * from "./instances";
+export * from "./model";
 export * from "./operations";
 export * from "./releases";
+export * from "./triage";

@@ -1,20 +1,24 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Decision } from "../../server/domain/states";
 import type { BuildRecord, RunRecord } from "../../server/domain/test-results";
+import type { Origin } from "../../server/domain/triage";
 import type { Finding } from "../../server/domain/verification";
 import type { VersionContent } from "../../server/domain/version";
 import { createdAt, json, serialId } from "./columns";
 
-/** A bug that someone wants reproduced. It leads to an instance once its source has been fetched. */
+/** A bug that may belong in the bench. It leads to an instance once its source has been fetched. */
 export const candidates = sqliteTable("candidates", {
   id: text().primaryKey(),
-  origin: text().$type<"starter" | "added">().notNull(),
+  origin: text().$type<Origin>().notNull(),
   title: text().notNull(),
   url: text(),
   source_label: text().notNull(),
-  request_blob: text().notNull(),
+  /** Null where it was discovered or imported, and its report says what to run. */
+  request_blob: text(),
   version: text().references(() => versions.hash),
   dismissed: integer({ mode: "boolean" }).notNull().default(false),
+  /** False until someone asks for it to be reproduced. */
+  wanted: integer({ mode: "boolean" }).notNull().default(true),
   created_at: createdAt(),
 });
 

@@ -10,7 +10,7 @@ export const jobs = sqliteTable(
   {
     id: serialId(),
     kind: text().$type<JobKind>().notNull(),
-    /** What it works on: a candidate's id, a version's hash or a prediction's id. */
+    /** What it works on: the id of a candidate, prediction, source or repository, or a version's hash. */
     subject: text().notNull(),
     /** What it was asked for, such as "candidate:ID". A job that follows another stays in its batch. */
     batch: text().notNull(),
@@ -37,7 +37,7 @@ export const jobs = sqliteTable(
     index("jobs_by_batch").on(table.batch),
     uniqueIndex("jobs_once_at_a_time")
       .on(table.kind, table.subject, table.batch)
-      .where(sql`state in ('queued', 'running')`),
+      .where(sql`state in ('queued', 'running', 'paused')`),
   ],
 );
 
@@ -49,8 +49,8 @@ export const workers = sqliteTable("workers", {
 });
 
 export const settings = sqliteTable("settings", {
-  name: text().$type<"allow_unisolated">().primaryKey(),
-  value: json<boolean>().notNull(),
+  name: text().primaryKey(),
+  value: json<unknown>().notNull(),
 });
 
 export const auditLog = sqliteTable("audit_log", {

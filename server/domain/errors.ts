@@ -25,6 +25,7 @@ export const causeSchema = z.enum([
   "unexpected",
   "refused",
   "bad_reply",
+  "model_down",
   "no_model",
   "job_cap",
   "day_cap",

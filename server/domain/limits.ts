@@ -6,6 +6,7 @@ export const LIMITS = {
   /** In one JSON document or line. Parsed, a tiny value takes twenty times its text. */
   jsonValues: 2_000_000,
   jsonDepth: 200,
+  modelReplyBytes: 4 * MEGABYTE,
   patchBytes: 16 * MEGABYTE,
   issueBytes: 2 * MEGABYTE,
   testFileBytes: MEGABYTE,

@@ -3,10 +3,20 @@ import { z } from "zod";
 export const splitSchema = z.enum(["train", "test"]);
 export type Split = z.infer<typeof splitSchema>;
 
-export const jobKindSchema = z.enum(["assemble", "verify", "evaluate"]);
+export const jobKindSchema = z.enum([
+  "assemble",
+  "verify",
+  "evaluate",
+  "judge",
+  "trace",
+  "find",
+  "screen",
+  "judge_repository",
+  "scan",
+]);
 export type JobKind = z.infer<typeof jobKindSchema>;
 
-export const jobStateSchema = z.enum(["queued", "running", "done", "failed", "cancelled"]);
+export const jobStateSchema = z.enum(["queued", "running", "paused", "done", "failed", "cancelled"]);
 export type JobState = z.infer<typeof jobStateSchema>;
 
 export const MAX_ATTEMPTS = 3;
@@ -16,11 +26,21 @@ export function isActive(state: string | undefined): state is "queued" | "runnin
   return state === "queued" || state === "running";
 }
 
+/** Active, or paused until a model, a budget or a rate limit lets it go on. */
+export const OPEN_STATES = [...ACTIVE_STATES, "paused"] as const;
+
+export function isOpen(state: string | undefined): state is (typeof OPEN_STATES)[number] {
+  return isActive(state) || state === "paused";
+}
+
 export const decisionSchema = z.enum(["approve", "reject"]);
 export type Decision = z.infer<typeof decisionSchema>;
 
 export const reproductionStateSchema = z.enum(["queued", "running", "verified", "not_reproduced", "error"]);
 export type ReproductionState = z.infer<typeof reproductionStateSchema>;
+
+export const candidateStateSchema = z.enum([...reproductionStateSchema.options, "new", "dropped"]);
+export type CandidateState = z.infer<typeof candidateStateSchema>;
 
 export const instanceStateSchema = z.enum([...reproductionStateSchema.options, "approved", "rejected"]);
 export type InstanceState = z.infer<typeof instanceStateSchema>;

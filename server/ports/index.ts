@@ -1,5 +1,9 @@
 import type { BlobStore } from "./blob-store";
+import type { EventArchive } from "./event-archive";
+import type { GitHub } from "./github";
+import type { ImportFiles } from "./import-files";
 import type { Machine } from "./machine";
+import type { Model } from "./model";
 import type { Sandboxes } from "./sandbox";
 import type { Sources } from "./source";
 
@@ -9,4 +13,8 @@ export interface Ports {
   sources: Sources;
   machine: Machine;
   sandboxes: Sandboxes;
+  model: Model;
+  github: GitHub;
+  archive: EventArchive;
+  importFiles: ImportFiles;
 }

@@ -1,0 +1,62 @@
+import { messageOf } from "../../domain/errors";
+import { LIMITS, megabytes } from "../../domain/limits";
+import type { ModelSettings } from "../../domain/model";
+
+export type Exchange =
+  | { status: number; body: string; retryAfterMs: number | null }
+  | { status: null; trouble: "unreachable" | "timed_out" | "malformed"; error: string };
+
+export function completionsUrl(baseUrl: string): URL {
+  const url = new URL(baseUrl);
+  url.pathname = `${url.pathname.replace(/(\/chat\/completions)?\/*$/, "")}/chat/completions`;
+  return url;
+}
+
+function retryAfterMs(header: string | null): number | null {
+  if (!header) return null;
+  const wait = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(wait) ? null : Math.max(wait, 0);
+}
+
+async function readUpToLimit(response: Response): Promise<string | null> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > LIMITS.modelReplyBytes) return null;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString("utf8");
+}
+
+/** One request. The key is taken out of whatever comes back, since some servers repeat it in their errors. */
+export async function post(settings: ModelSettings, request: string, stop: AbortSignal): Promise<Exchange> {
+  const { apiKey, timeoutSeconds } = settings;
+  const timeout = AbortSignal.timeout(timeoutSeconds * 1000);
+  try {
+    const response = await fetch(completionsUrl(settings.baseUrl), {
+      method: "POST",
+      headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
+      body: request,
+      // Prompts go where the settings say, and nowhere else.
+      redirect: "manual",
+      signal: AbortSignal.any([stop, timeout]),
+    });
+    const body = await readUpToLimit(response);
+    if (body === null) {
+      return { status: null, trouble: "malformed", error: `The reply is over ${megabytes(LIMITS.modelReplyBytes)}.` };
+    }
+    return {
+      status: response.status,
+      // Local servers are given words such as "none" for a key, which a reply may hold too.
+      body: apiKey && (apiKey.length >= 12 || !response.ok) ? body.replaceAll(apiKey, "[redacted]") : body,
+      retryAfterMs: retryAfterMs(response.headers.get("retry-after")),
+    };
+  } catch (error) {
+    if (stop.aborted) return { status: null, trouble: "timed_out", error: "It was stopped before the reply came." };
+    if (timeout.aborted) return { status: null, trouble: "timed_out", error: `No reply came in ${timeoutSeconds} s.` };
+    const cause = (error instanceof Error && error.cause) || error;
+    const said = messageOf(cause) || (cause as NodeJS.ErrnoException).code;
+    return { status: null, trouble: "unreachable", error: `The endpoint can't be reached: ${said}.` };
+  }
+}

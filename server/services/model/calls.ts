@@ -1,0 +1,29 @@
+import { and, desc, eq, lt } from "drizzle-orm";
+import { modelCalls } from "../../../db/schema";
+import { Refusal } from "../../domain/errors";
+import { type CallSummary, type CallView, callSummary } from "../../views/model";
+import type { Context } from "../context";
+
+const LISTED = 50;
+
+/** The newest first. */
+export function listCalls({ db }: Context, { job, before }: { job?: number; before?: number }): CallSummary[] {
+  return db
+    .select()
+    .from(modelCalls)
+    .where(and(job ? eq(modelCalls.job_id, job) : undefined, before ? lt(modelCalls.id, before) : undefined))
+    .orderBy(desc(modelCalls.id))
+    .limit(LISTED)
+    .all()
+    .map((call) => callSummary.parse(call));
+}
+
+export function getCall({ db, blobs }: Context, id: number): CallView {
+  const call = db.select().from(modelCalls).where(eq(modelCalls.id, id)).get();
+  if (!call) throw new Refusal("not_found", `There is no model call ${id}.`);
+  return {
+    ...callSummary.parse(call),
+    messages: JSON.parse(blobs.readText(call.request_blob)).messages,
+    reply: call.reply_blob && blobs.readText(call.reply_blob),
+  };
+}

@@ -1,0 +1,65 @@
+import { and, eq, gte, type SQL, sql } from "drizzle-orm";
+import { modelCalls } from "../../../db/schema";
+import { Paused } from "../../domain/errors";
+import { capReached, NO_MODEL, type Spending } from "../../domain/model";
+import type { Ledger } from "../../ports/ledger";
+import type { Context } from "../context";
+
+export const isFromToday = (): SQL => gte(modelCalls.created_at, new Date().toISOString().slice(0, 10));
+
+export function spentOn({ db }: Context, calls: SQL): Spending {
+  const totals = {
+    tokens: sql<number>`total(${modelCalls.counted_tokens})`,
+    usd: sql<number>`total(${modelCalls.counted_usd})`,
+  };
+  return db.select(totals).from(modelCalls).where(calls).get() ?? { tokens: 0, usd: 0 };
+}
+
+/** Why no job may call the model now, or null. */
+export function whyModelWaits(context: Context): Paused | null {
+  const { model, caps } = context.config;
+  return model ? capReached("day", spentOn(context, isFromToday()), caps.day) : new Paused("no_model", NO_MODEL);
+}
+
+export function jobCapReached(context: Context, jobId: number): Paused | null {
+  return capReached("job", spentOn(context, eq(modelCalls.job_id, jobId)), context.config.caps.job);
+}
+
+/** With no job, it is for a test of the connection. */
+export function ledgerFor(context: Context, jobId: number | null): Ledger {
+  const { db, blobs } = context;
+  const blobOf = (text: string | null): string | null => (text === null ? null : blobs.put(text));
+  return {
+    requireBudget() {
+      const pause = whyModelWaits(context) ?? (jobId === null ? null : jobCapReached(context, jobId));
+      if (pause) throw pause;
+    },
+
+    record: ({ request, response, reply, counted, ...call }) =>
+      db
+        .insert(modelCalls)
+        .values({
+          ...call,
+          job_id: jobId,
+          request_blob: blobs.put(request),
+          response_blob: blobOf(response),
+          reply_blob: blobOf(reply),
+          counted_tokens: counted.tokens,
+          counted_usd: counted.usd,
+        })
+        .returning({ id: modelCalls.id })
+        .get().id,
+
+    recall(questionKey) {
+      if (jobId === null) return null;
+      const isSame = and(eq(modelCalls.job_id, jobId), eq(modelCalls.question_key, questionKey));
+      const call = db
+        .select()
+        .from(modelCalls)
+        .where(and(isSame, eq(modelCalls.outcome, "ok")))
+        .get();
+      if (!call?.reply_blob) return null;
+      return { id: call.id, reply: blobs.readText(call.reply_blob), model: call.model ?? call.model_asked };
+    },
+  };
+}
