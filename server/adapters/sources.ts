@@ -20,9 +20,9 @@ export function createSources(env: Variables): Sources {
         };
         await scratch.git(["init", "--quiet", "--bare", "--template="]);
         return use(
-          request.kind === "git"
-            ? await fetchGitFix(request, scratch, gitIn(repository, env, task.signal), task)
-            : await fetchNpmFix(request, scratch, env, task),
+          request.kind === "npm"
+            ? await fetchNpmFix(request, scratch, env, task)
+            : await fetchGitFix(request, scratch, gitIn(repository, env, task.signal), task),
         );
       }),
   };

@@ -21,19 +21,32 @@ export const relativePath = z
     "must be a path inside the project, such as src/loop.js",
   );
 
+const repository = z
+  .string()
+  .trim()
+  .regex(/^[^-]/, "must be a folder or a git URL")
+  .refine((repo) => !/^((git\+)?https?:\/\/[^/]*@|[\w+]+:\/\/[^/@:]*:[^/@]*@)/i.test(repo), {
+    message: "holds a credential, which would be stored and shown. Give git a credential helper instead",
+  });
+
+const revision = z
+  .string()
+  .trim()
+  .regex(/^\w[\w./~^-]*$/, "must be a commit hash, tag or branch");
+
 const gitRequest = z.object({
   kind: z.literal("git"),
-  repo: z
-    .string()
-    .trim()
-    .regex(/^[^-]/, "must be a folder or a git URL")
-    .refine((repo) => !/^((git\+)?https?:\/\/[^/]*@|[\w+]+:\/\/[^/@:]*:[^/@]*@)/i.test(repo), {
-      message: "holds a credential, which would be stored and shown. Give git a credential helper instead",
-    }),
-  fix: z
-    .string()
-    .trim()
-    .regex(/^\w[\w./~^-]*$/, "must be a commit hash, tag or branch"),
+  repo: repository,
+  fix: revision,
+  base: revision.optional().describe("The buggy commit, where the fix is several. By default, the fix's first parent"),
+});
+
+const patchRequest = z.object({
+  kind: z.literal("patch"),
+  repo: repository,
+  base: revision.describe("The buggy commit"),
+  patch: z.string().min(1, "is empty").max(LIMITS.patchBytes).describe("The fix, with any tests of its own"),
+  fixed_at: z.iso.datetime({ offset: true }).optional().describe("By default, the date of the buggy commit"),
 });
 
 const npmRequest = z.object({
@@ -50,11 +63,12 @@ const npmRequest = z.object({
 });
 
 export type GitRequest = z.infer<typeof gitRequest>;
+export type PatchRequest = z.infer<typeof patchRequest>;
 export type NpmRequest = z.infer<typeof npmRequest>;
 
 /** The inputs of `reproduce`, from the command line, the form, the API or the starter set. */
 export const bugRequestSchema = z.object({
-  source: z.discriminatedUnion("kind", [gitRequest, npmRequest]),
+  source: z.discriminatedUnion("kind", [gitRequest, patchRequest, npmRequest]),
   issue: z
     .string()
     .max(LIMITS.issueBytes)

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { isRunnableTest, isTestPath, placeTest } from "./test-paths";
+import { placeTest } from "./place-test";
+import { isRunnableTest, isTestPath } from "./test-paths";
 
 it.each([
   "src/latest.py",

@@ -1,14 +1,26 @@
-import { posix } from "node:path";
 import type { Language } from "./recipes/recipe";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
-const TEST_FOLDERS = new Set(["test", "tests", "__tests__", "__snapshots__", "__mocks__", "testdata", "e2e"]);
+const TEST_FOLDERS = new Set([
+  "test",
+  "tests",
+  "__tests__",
+  "__snapshots__",
+  "__mocks__",
+  "__fixtures__",
+  "testdata",
+  "e2e",
+]);
+const SUITE_FOLDER = /^(unit|integration|e2e)[-_]tests?$|\.tests$/;
+const OTHER_TEST_FILE =
+  /(_test\.(go|rs|rb|exs|cc|cpp)|_tests\.rs|^tests\.rs|_spec\.rb|[a-z\d]Tests?\.(java|kt|cs|php)|\.snap)$/;
 const SUPPORT_FOLDERS = /^(fixtures?|helpers?|support|utils?|mocks?|__\w+s__|testdata)$/;
 
+const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 const foldersOf = (path: string): string[] => path.split("/").slice(0, -1);
 
 function isNamedAsTest(path: string): boolean {
-  const name = posix.basename(path);
+  const name = nameOf(path);
   if (name.endsWith(".py")) return /^(test_.*|.*_test|tests?)\.py$/.test(name);
   return SCRIPT.test(name) && /^(test([-_].*)?|.*[._-]test|.*\.spec)$/.test(name.replace(SCRIPT, ""));
 }
@@ -17,8 +29,9 @@ function isNamedAsTest(path: string): boolean {
 export function isTestPath(path: string): boolean {
   return (
     isNamedAsTest(path) ||
-    /^(conftest\.py|\.?pytest\.ini)$/.test(posix.basename(path)) ||
-    foldersOf(path).some((folder) => TEST_FOLDERS.has(folder.toLowerCase()))
+    /^(conftest\.py|\.?pytest\.ini)$/.test(nameOf(path)) ||
+    OTHER_TEST_FILE.test(nameOf(path)) ||
+    foldersOf(path.toLowerCase()).some((folder) => TEST_FOLDERS.has(folder) || SUITE_FOLDER.test(folder))
   );
 }
 
@@ -40,23 +53,4 @@ export function languageOf(path: string): Language | null {
 export function importsOf(script: string): string[] {
   const specifiers = script.matchAll(/\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,300})["']/g);
   return [...specifiers].map((match) => match[1] as string);
-}
-
-/** Where a given test belongs in a repository: where the fix has its namesake, else where its imports resolve. */
-export function placeTest(
-  test: { name: string; content: string },
-  project: { files: readonly string[]; changed: readonly string[] },
-): string {
-  const namesake = project.changed.find((path) => isTestPath(path) && posix.basename(path) === test.name);
-  if (namesake) return namesake;
-
-  const files = new Set(project.files);
-  const usual = ["tests", "test"].filter((folder) => project.files.some((path) => path.startsWith(`${folder}/`)));
-  const relativeImports = importsOf(test.content).filter((specifier) => specifier.startsWith("."));
-  const resolvesFrom = (folder: string): boolean =>
-    relativeImports.every((specifier) =>
-      ["", ".js", ".ts", "/index.js"].some((ending) => files.has(posix.join(folder, specifier + ending))),
-    );
-  const folders = [...usual, ".", "test", ...project.changed.map((path) => posix.dirname(path))];
-  return posix.join(folders.find(resolvesFrom) ?? usual[0] ?? ".", test.name);
 }

@@ -6,7 +6,7 @@ export const sourceSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("git"),
     url: z.string().nullable().describe("Null for a folder with no remote"),
-    fix_commit: z.string(),
+    fix_commit: z.string().nullable().describe("Null where the fix came as a patch"),
   }),
   z.object({
     kind: z.literal("npm"),

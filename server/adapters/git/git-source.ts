@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
-import type { GitRequest } from "../../domain/bug-request";
+import { basename, join } from "node:path";
+import type { GitRequest, PatchRequest } from "../../domain/bug-request";
 import { CouldNotRun } from "../../domain/errors";
 import { pullFromSubject, repoFromUrl, safeRepo } from "../../domain/instance-id";
 import { identifyLicence } from "../../domain/licence";
-import type { FetchedFix, FixHistory } from "../../ports/source";
+import type { FetchedFix, FixHistory, Side } from "../../ports/source";
 import type { Task } from "../../ports/task";
 import { complaintIn, isNetworkTrouble } from "../tool-errors";
 import { type Git, GitError, textOf } from "./git";
@@ -22,15 +22,58 @@ async function orNull(output: Promise<Buffer>): Promise<string | null> {
 const findCommit = (git: Git, name: string, cwd?: string): Promise<string | null> =>
   orNull(git(["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`], { cwd }));
 
-/** Brings the fix and its parent into the scratch repository, and gives the fix's full hash. */
-async function fetchFix(userGit: Git, { repo, fix }: GitRequest): Promise<string | null> {
+/** Brings a commit and its parent into the scratch repository, and gives the commit's full hash. */
+async function fetchCommit(userGit: Git, repo: string, name: string, task: Task): Promise<string> {
+  task.log(`Fetching ${name} from ${repo}\n`);
   const fetch = (...args: string[]): Promise<Buffer> => userGit(["fetch", "--quiet", "--no-tags", ...args]);
-  const wanted = (existsSync(repo) && (await findCommit(userGit, fix, repo))) || fix;
-  if ((await orNull(fetch("--depth=2", "--", repo, wanted))) !== null) return findCommit(userGit, "FETCH_HEAD");
+  try {
+    const wanted = (existsSync(repo) && (await findCommit(userGit, name, repo))) || name;
+    const isFetched = (await orNull(fetch("--depth=2", "--", repo, wanted))) !== null;
+    // A server can't be asked for a shortened hash.
+    if (!isFetched) {
+      const isShallow = (await textOf(userGit(["rev-parse", "--is-shallow-repository"]))) === "true";
+      const everything = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+      await fetch(isShallow ? "--unshallow" : "--update-shallow", "--", repo, ...everything);
+    }
+    const commit = await findCommit(userGit, isFetched ? "FETCH_HEAD" : name);
+    if (!commit) throw new CouldNotRun("bad_input", `${repo} has no commit "${name}".`);
+    return commit;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    const cause = isNetworkTrouble(error.output) ? "network" : "bad_input";
+    throw new CouldNotRun(cause, `The repository ${repo} can't be fetched: ${complaintIn(error.output)}`);
+  }
+}
 
-  // A server can't be asked for a shortened hash.
-  await fetch("--update-shallow", "--", repo, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*");
-  return findCommit(userGit, fix);
+/** The tree that the patch makes of the buggy commit. */
+async function treeWithPatch({ git, folder }: Scratch, base: string, patch: string): Promise<string> {
+  const env = { GIT_INDEX_FILE: join(folder, "patched.index") };
+  await git(["read-tree", base], { env });
+  await git(["apply", "--cached", "--whitespace=nowarn"], { env, input: patch }).catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+    throw new CouldNotRun("bad_input", `The patch doesn't apply to ${base.slice(0, 7)}: ${complaintIn(error.output)}`);
+  });
+  return textOf(git(["write-tree"], { env }));
+}
+
+async function fetchSides(
+  request: GitRequest | PatchRequest,
+  scratch: Scratch,
+  userGit: Git,
+  task: Task,
+): Promise<Record<Side, string>> {
+  const fetch = (name: string): Promise<string> => fetchCommit(userGit, request.repo, name, task);
+  if (request.kind === "patch") {
+    const before = await fetch(request.base);
+    return { before, after: await treeWithPatch(scratch, before, request.patch) };
+  }
+  const after = await fetch(request.fix);
+  const before = request.base ? await fetch(request.base) : await findCommit(scratch.git, `${after}^1`);
+  if (before) return { before, after };
+  throw new CouldNotRun(
+    "bad_input",
+    `The commit before ${request.fix} is not in ${request.repo}: it is the first commit, or the clone is shallow.`,
+  );
 }
 
 async function licenceOf(history: FixHistory): Promise<string | null> {
@@ -40,33 +83,20 @@ async function licenceOf(history: FixHistory): Promise<string | null> {
 
 /** `userGit` has the user's own settings, whose credentials and proxies a fetch needs. */
 export async function fetchGitFix(
-  request: GitRequest,
+  request: GitRequest | PatchRequest,
   scratch: Scratch,
   userGit: Git,
   task: Task,
 ): Promise<FetchedFix> {
-  task.log(`Fetching ${request.fix} from ${request.repo}\n`);
-  const fixCommit = await fetchFix(userGit, request).catch((error: unknown) => {
-    if (!(error instanceof GitError)) throw error;
-    const cause = isNetworkTrouble(error.output) ? "network" : "bad_input";
-    throw new CouldNotRun(cause, `The repository ${request.repo} can't be fetched: ${complaintIn(error.output)}`);
-  });
-  if (!fixCommit) throw new CouldNotRun("bad_input", `${request.repo} has no commit "${request.fix}".`);
-
-  const baseCommit = await findCommit(scratch.git, `${fixCommit}^1`);
-  if (!baseCommit) {
-    throw new CouldNotRun(
-      "bad_input",
-      `The commit before ${request.fix} is not in ${request.repo}: it is the first commit, or the clone is shallow.`,
-    );
-  }
-
-  const described = await textOf(scratch.git(["log", "-1", "--format=%ct %s", fixCommit]));
+  const sides = await fetchSides(request, scratch, userGit, task);
+  const fixCommit = request.kind === "git" ? sides.after : null;
+  const described = await textOf(scratch.git(["log", "-1", "--format=%ct %s", fixCommit ?? sides.before]));
+  const committedAt = Number.parseInt(described, 10) * 1000;
   const origin = existsSync(request.repo)
     ? await orNull(userGit(["config", "--get", "remote.origin.url"], { cwd: request.repo }))
     : request.repo;
   const hosted = origin && !existsSync(origin) ? repoFromUrl(origin) : null;
-  const history = gitHistory(scratch, { before: baseCommit, after: fixCommit });
+  const history = gitHistory(scratch, sides);
   return {
     source: {
       kind: "git",
@@ -74,8 +104,8 @@ export async function fetchGitFix(
       fix_commit: fixCommit,
     },
     repo: hosted ?? safeRepo("local", basename(request.repo.replace(/\/\.git\/?$/, ""))),
-    pull: pullFromSubject(described.slice(described.indexOf(" ") + 1)),
-    fixedAt: new Date(Number.parseInt(described, 10) * 1000).toISOString(),
+    pull: fixCommit ? pullFromSubject(described.slice(described.indexOf(" ") + 1)) : null,
+    fixedAt: new Date((request.kind === "patch" && request.fixed_at) || committedAt).toISOString(),
     licence: await licenceOf(history),
     history,
   };

@@ -2,7 +2,8 @@ import type { BugRequest } from "../../domain/bug-request";
 import { CouldNotRun } from "../../domain/errors";
 import { applyHunks } from "../../domain/hunks";
 import { LIMITS, megabytes } from "../../domain/limits";
-import { isRunnableTest, isTestPath, languageOf, placeTest } from "../../domain/test-paths";
+import { placeTest } from "../../domain/place-test";
+import { isRunnableTest, isTestPath, languageOf } from "../../domain/test-paths";
 import { usesImportSyntax } from "../../domain/workspace-note";
 import type { FixHistory } from "../../ports/source";
 
@@ -37,7 +38,7 @@ async function givenTest(
       : placeTest(test, { files: await history.listFiles("before"), changed: await history.changedPaths() }));
   const files = { [path]: content };
   // The fix's fixtures and helpers come along, as the given test may need them. Its other tests are not run.
-  const changed = request.source.kind === "git" ? await changedTestPaths(request, history) : [];
+  const changed = request.source.kind === "npm" ? [] : await changedTestPaths(request, history);
   const support = changed.filter((each) => each !== path && !isRunnableTest(each));
   return {
     patch: (await history.diff(support)) + (await history.patchFor(files)),

@@ -38,7 +38,7 @@ export async function planEnvironment(
   }
 
   requireNodeTest(testSources);
-  if (source.kind === "git") return { recipe: nodeRepositoryRecipe(before, after, asOf), workspaceNote: null };
+  if (source.kind !== "npm") return { recipe: nodeRepositoryRecipe(before, after, asOf), workspaceNote: null };
 
   const buggy = parsePackageJson(before["package.json"]);
   const fixed = parsePackageJson(after["package.json"]);
