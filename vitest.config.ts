@@ -24,7 +24,7 @@ export default defineConfig({
           hookTimeout: 5 * MINUTES,
         },
       },
-      { test: { name: "corpus", include: ["e2e/corpus/**/*.test.ts"], testTimeout: MINUTES } },
+      { test: { name: "corpus", setupFiles: CLEAN_UP, include: ["e2e/corpus/**/*.test.ts"], testTimeout: MINUTES } },
       {
         test: {
           name: "slow",

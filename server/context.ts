@@ -2,16 +2,21 @@ import { join } from "node:path";
 import { openDatabase } from "../db/open";
 import { fileBlobStore } from "./adapters/blobs/file-blob-store";
 import { fileJobLogs } from "./adapters/blobs/file-job-logs";
+import { createEventArchive } from "./adapters/event-archive";
+import { createGitHub } from "./adapters/github";
+import { createImportFiles } from "./adapters/imports";
 import { createMachine } from "./adapters/machine";
+import { createModel } from "./adapters/model";
 import { createSandboxes } from "./adapters/sandbox/sandboxes";
 import { createSources } from "./adapters/sources";
 import type { Config } from "./config";
 import type { Ports } from "./ports";
 import type { Context } from "./services/context";
+import { addMissingReports } from "./services/reports/given";
 
 /** Opens the data folder, creating or migrating it as needed. */
 export function openContext(config: Config): Context {
-  return {
+  const context = {
     config,
     db: openDatabase(config.dataDir, join(config.packageRoot, "db", "migrations")),
     blobs: fileBlobStore(join(config.dataDir, "blobs")),
@@ -19,6 +24,8 @@ export function openContext(config: Config): Context {
     actor: config.operator,
     reserveFor: null,
   };
+  addMissingReports(context);
+  return context;
 }
 
 export function createPorts(config: Config): Ports {
@@ -27,5 +34,9 @@ export function createPorts(config: Config): Ports {
     sources: createSources(config.hostEnv),
     machine: createMachine(config.hostEnv),
     sandboxes: createSandboxes(config),
+    model: createModel(config.model),
+    github: createGitHub({ ...config.github, cacheFolder: join(config.dataDir, "github-cache") }),
+    archive: createEventArchive(),
+    importFiles: createImportFiles(),
   };
 }

@@ -30,6 +30,9 @@ export const NO_ENGINE: Variables = {
   DOCKER_CONTEXT: undefined,
   CONTAINER_HOST: missingSocket,
   CONTAINER_CONNECTION: undefined,
+  // Nothing listens there, so no test reaches the real GitHub.
+  GITHUB_API_URL: "http://127.0.0.1:1",
+  GITHUB_TOKEN: undefined,
 };
 
 export interface CommandOptions {

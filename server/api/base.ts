@@ -1,6 +1,6 @@
 import { ORPCError, os, ValidationError } from "@orpc/server";
 import { z } from "zod";
-import { describeIssues, Refusal, type RefusalKind } from "../domain/errors";
+import { CouldNotRun, describeIssues, Refusal, type RefusalKind } from "../domain/errors";
 import type { Ports } from "../ports";
 import type { Context } from "../services/context";
 
@@ -17,6 +17,7 @@ export const procedure = os.$context<ApiContext>().use(async ({ next }) => {
     return await next();
   } catch (error) {
     if (error instanceof Refusal) throw new ORPCError(CODES[error.kind], { message: error.message });
+    if (error instanceof CouldNotRun) throw new ORPCError("CONFLICT", { message: error.message });
     if (error instanceof ORPCError && error.code === "BAD_REQUEST" && error.cause instanceof ValidationError) {
       throw new ORPCError("BAD_REQUEST", { message: describeIssues(error.cause.issues) });
     }

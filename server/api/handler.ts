@@ -21,12 +21,18 @@ function openApiDocument(): Promise<unknown> {
   });
 }
 
+function handlersUpTo(bytes: number): { rest: OpenAPIHandler<ApiContext>; rpc: RPCHandler<ApiContext> } {
+  const limitBody = (): BodyLimitPlugin<ApiContext> => new BodyLimitPlugin({ maxBodySize: bytes + MEGABYTE });
+  return {
+    rest: new OpenAPIHandler(router, { plugins: [limitBody()] }),
+    rpc: new RPCHandler(router, { plugins: [limitBody()] }),
+  };
+}
+
 /** Serves everything under /api. The pages call the same procedures as /api/v1, through /api/rpc. */
 export function createApiHandler(context: ApiContext): (request: Request) => Promise<Response> {
-  const limitBody = (): BodyLimitPlugin<ApiContext> =>
-    new BodyLimitPlugin({ maxBodySize: LIMITS.predictionsFileBytes + MEGABYTE });
-  const rest = new OpenAPIHandler(router, { plugins: [limitBody()] });
-  const rpc = new RPCHandler(router, { plugins: [limitBody()] });
+  const usual = handlersUpTo(LIMITS.predictionsFileBytes);
+  const forImports = handlersUpTo(LIMITS.importUploadBytes);
 
   return async (request) => {
     const { pathname } = new URL(request.url);
@@ -35,6 +41,7 @@ export function createApiHandler(context: ApiContext): (request: Request) => Pro
     }
     if (pathname === "/api/openapi.json") return Response.json(await openApiDocument());
 
+    const { rest, rpc } = /^\/api\/(v1|rpc)\/imports\b/.test(pathname) ? forImports : usual;
     const { response } = pathname.startsWith("/api/rpc/")
       ? await rpc.handle(request, { prefix: "/api/rpc", context })
       : await rest.handle(request, { prefix: "/api/v1", context });

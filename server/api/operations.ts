@@ -6,8 +6,10 @@ import { openBlob } from "../services/system/blobs";
 import { diagnose } from "../services/system/doctor";
 import { setAllowUnisolated } from "../services/system/opt-in";
 import { getOverview } from "../services/system/overview";
+import { getSettings, testGitHub, testModel } from "../services/system/settings";
 import { getStatus } from "../services/system/status";
 import { jobLogView, jobView } from "../views/jobs";
+import { connectionView, settingsView } from "../views/model";
 import { doctorView, overviewView, statusView } from "../views/system";
 import { byNumber, download, downloadSchema, procedure } from "./base";
 
@@ -57,6 +59,18 @@ export const system = {
     .route({ method: "POST", path: "/doctor", summary: "Check what works on this machine, and what is missing" })
     .output(doctorView)
     .handler(({ context }) => diagnose(context.services, context.ports)),
+  settings: procedure
+    .route({ method: "GET", path: "/settings", summary: "Get the settings in force, and today's spending" })
+    .output(settingsView)
+    .handler(({ context }) => getSettings(context.services)),
+  testModel: procedure
+    .route({ method: "POST", path: "/settings/test-model", summary: "Make one small call to the model" })
+    .output(connectionView)
+    .handler(({ context, signal }) => testModel(context.services, context.ports, signal)),
+  testGitHub: procedure
+    .route({ method: "POST", path: "/settings/test-github", summary: "Ask GitHub how many requests are left" })
+    .output(connectionView)
+    .handler(({ context, signal }) => testGitHub(context.ports, signal)),
   allowUnisolated: procedure
     .route({
       method: "PUT",

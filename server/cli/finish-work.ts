@@ -2,6 +2,7 @@ import { Presets, SingleBar } from "cli-progress";
 import { CouldNotRun } from "../domain/errors";
 import { clip } from "../domain/text";
 import { work } from "../jobs/worker";
+import { resumeJobs } from "../services/jobs/paused";
 import { listActiveJobs } from "../services/jobs/read";
 import { inert, type Session, stopSignal } from "./session";
 
@@ -15,6 +16,7 @@ export async function finishWork(
   progress: () => number[],
 ): Promise<void> {
   const { context, ports } = session;
+  resumeJobs(context, batches);
   if (listActiveJobs(context, batches).length === 0) return;
 
   const bar = new SingleBar(

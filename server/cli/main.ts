@@ -2,7 +2,10 @@ import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { messageOf, Refusal } from "../domain/errors";
 import { addCurateCommands } from "./commands/curate";
+import { addDiscoverCommand } from "./commands/discover";
 import { addGradeCommands } from "./commands/grade";
+import { addImportCommand } from "./commands/import";
+import { addJudgeCommand } from "./commands/judge";
 import { addOperateCommands } from "./commands/operate";
 import { addReproduceCommands } from "./commands/reproduce";
 import { EXIT, type OpenSession, remark, Session } from "./session";
@@ -15,7 +18,16 @@ function createProgram(open: OpenSession): Command {
     .option("--json", "print one JSON document")
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
-  for (const add of [addOperateCommands, addReproduceCommands, addCurateCommands, addGradeCommands]) add(program, open);
+  for (const add of [
+    addOperateCommands,
+    addDiscoverCommand,
+    addImportCommand,
+    addJudgeCommand,
+    addReproduceCommands,
+    addCurateCommands,
+    addGradeCommands,
+  ])
+    add(program, open);
   return program;
 }
 

@@ -46,3 +46,12 @@ export interface Lead {
   /** A test that came with it, apart from any in the patch. */
   test: { path: string; content: string } | null;
 }
+
+/** An issue or pull request of which only the number is known. */
+export function leadByNumber(
+  { name, url, clone_url }: { name: string; url: string; clone_url: string },
+  number: number,
+): Lead {
+  const issue = { number, url: `${url}/issues/${number}`, title: null, body: "", labels: [], closed_at: null };
+  return { repo: name, clone_url, licence: null, issues: [issue], fix: null, linked_pulls: [], test: null };
+}

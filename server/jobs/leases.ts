@@ -1,6 +1,6 @@
 import { and, eq, gte, inArray, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import { jobs } from "../../db/schema";
-import { type Cause, isTransient } from "../domain/errors";
+import { type Cause, isTransient, type Paused } from "../domain/errors";
 import { MAX_ATTEMPTS } from "../domain/states";
 import { atomically, type Context } from "../services/context";
 import { LEASE_MS } from "../services/jobs/enqueue";
@@ -109,6 +109,12 @@ export function failJob(context: Context, job: Job, cause: Cause, error: string)
     step: null,
     ...(willRetry ? again : { state: "failed", finished_at: timestamp() }),
   });
+}
+
+/** Sets a job aside until its cause has passed. The attempt is not counted. */
+export function pauseJob(context: Context, job: Job, { why, message, until }: Paused): void {
+  const unheld = { lease_owner: null, lease_until: 0, attempts: job.attempts - 1, step: null, progress: 0 };
+  updateHeld(context, job, { ...unheld, state: "paused", cause: why, error: message, run_after: until });
 }
 
 /** Hands back all that a stopping worker holds. An attempt that was cut short this way is not counted. */

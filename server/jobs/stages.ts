@@ -1,6 +1,5 @@
 import type { JobKind } from "../domain/states";
-import type { Ports } from "../ports";
-import type { Task } from "../ports/task";
+import { loadPrompt } from "../prompts";
 import { findCandidate, getCandidateRequest } from "../services/candidates/read";
 import type { Context } from "../services/context";
 import { getPrediction } from "../services/grading/read";
@@ -8,31 +7,17 @@ import { recordEvaluation } from "../services/grading/record";
 import { findVerification, findVersion, requiredTests } from "../services/instances/evidence";
 import { recordVerification, recordVersion } from "../services/instances/record";
 import { enqueue } from "../services/jobs/enqueue";
-import type { Job } from "../services/jobs/read";
+import { recordJudgment } from "../services/judge/record";
+import { reportGivenBug } from "../services/reports/given";
+import { findReportRow, readReport } from "../services/reports/read";
 import { allowsUnisolated } from "../services/system/opt-in";
 import { assemble } from "../stages/assemble";
 import { evaluate } from "../stages/evaluate";
+import { judgeIssue } from "../stages/judge-issue";
 import type { TestTarget } from "../stages/run-tests";
 import { verify } from "../stages/verify";
-
-interface Stage<Input, Output> {
-  /** Database to JSON. */
-  prepare(context: Context, job: Job): Input;
-  /** JSON to JSON, with ports and no database. */
-  run(input: Input, ports: Ports, task: Task): Promise<Output>;
-  /** Stores the result and queues what follows, in the transaction that ends the job. */
-  commit(context: Context, job: Job, output: Output): void;
-}
-
-/** Prepares and runs a stage, and gives the commit for the worker to make if it still holds the job. */
-type Handler = (context: Context, ports: Ports, job: Job, task: Task) => Promise<() => void>;
-
-function handlerOf<Input, Output>(stage: Stage<Input, Output>): Handler {
-  return async (context, ports, job, task) => {
-    const output = await stage.run(stage.prepare(context, job), ports, task);
-    return () => stage.commit(context, job, output);
-  };
-}
+import { DISCOVERY_HANDLERS } from "./discovery-stages";
+import { type Handler, handlerOf } from "./handler";
 
 /** Without the operator's opt-in, only a starter bug with its own gold or empty patch may run unisolated. */
 function targetOf(context: Context, versionHash: string, patch: "own" | "uploaded"): TestTarget {
@@ -47,11 +32,25 @@ function targetOf(context: Context, versionHash: string, patch: "own" | "uploade
 }
 
 export const HANDLERS: Record<JobKind, Handler> = {
+  ...DISCOVERY_HANDLERS,
+
+  judge: handlerOf({
+    prepare(context, job) {
+      const { judge, packageRoot } = context.config;
+      const { report_blob } = findReportRow(context, job.subject);
+      const report = readReport(context, { report_blob });
+      return { report, report_blob, prompt: loadPrompt("issue-judge", packageRoot), ...judge };
+    },
+    run: judgeIssue,
+    commit: (context, job, judged) => recordJudgment(context, job.subject, judged),
+  }),
+
   assemble: handlerOf({
     prepare: (context, job) => getCandidateRequest(context, job.subject),
     run: assemble,
     commit(context, job, { content, workspace_blob }) {
       const version = recordVersion(context, job.subject, content, workspace_blob);
+      reportGivenBug(context, job.subject);
       enqueue(context, { ...job, kind: "verify", subject: version });
     },
   }),

@@ -3,12 +3,15 @@ import { DEFAULT_TOOLCHAINS } from "../domain/recipes/recipe";
 import type { SandboxStatus } from "../domain/sandbox-status";
 import type { Ports } from "../ports";
 import type { Context } from "../services/context";
+import { startDiscoveryIfDue } from "../services/discovery/run";
+import { resumeJobs } from "../services/jobs/paused";
+import { feedJudge } from "../services/judge/queue";
 import { announceWorker, retireWorker } from "../services/system/status";
 import { work } from "./worker";
 
 const SANDBOX_CHECK_MS = 30_000;
 
-/** The worker beside the server: it takes any job, and keeps the pages told of itself and its sandbox. */
+/** The worker beside the server: it takes any job, starts those that are due, and keeps the pages told of itself and its sandbox. */
 export async function runStandingWorker(context: Context, ports: Ports, signal: AbortSignal): Promise<void> {
   const id = randomUUID();
   let sandbox: SandboxStatus | null = null;
@@ -22,6 +25,9 @@ export async function runStandingWorker(context: Context, ports: Ports, signal: 
 
   function onHeartbeat(): void {
     announceWorker(context, id, sandbox);
+    resumeJobs(context);
+    startDiscoveryIfDue(context);
+    feedJudge(context);
     if (Date.now() < nextCheck) return;
     nextCheck = Number.POSITIVE_INFINITY;
     void checkSandbox();

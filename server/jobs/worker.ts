@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Cause, CouldNotRun, messageOf, Refusal } from "../domain/errors";
+import { type Cause, CouldNotRun, messageOf, Paused, Refusal } from "../domain/errors";
 import { MAX_ATTEMPTS } from "../domain/states";
 import type { Ports } from "../ports";
 import type { Task } from "../ports/task";
 import type { Context } from "../services/context";
 import type { Job } from "../services/jobs/read";
-import { claimJob, completeJob, failJob, releaseLeases, renewLeases, reportStep } from "./leases";
+import { ledgerFor } from "../services/model/ledger";
+import { claimJob, completeJob, failJob, pauseJob, releaseLeases, renewLeases, reportStep } from "./leases";
 import { HANDLERS } from "./stages";
 
 const POLL_MS = 200;
@@ -38,6 +39,7 @@ async function attempt(context: Context, ports: Ports, job: Job, signal: AbortSi
   const task: Task = {
     signal,
     log,
+    ledger: ledgerFor(context, job.id),
     step(description, progress) {
       log(`\n▸ ${description}\n`);
       reportStep(context, job, description, progress);
@@ -51,6 +53,10 @@ async function attempt(context: Context, ports: Ports, job: Job, signal: AbortSi
     completeJob(context, job, commit);
   } catch (error) {
     if (signal.aborted) return log("\nStopped.\n");
+    if (error instanceof Paused) {
+      log(`\nPaused: ${error.message}\n`);
+      return pauseJob(context, job, error);
+    }
     const cause = causeOf(error);
     log(`\nCould not run: ${cause === "unexpected" && error instanceof Error ? error.stack : messageOf(error)}\n`);
     failJob(context, job, cause, messageOf(error));

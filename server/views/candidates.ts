@@ -1,14 +1,18 @@
 import { z } from "zod";
-import { reproductionStateSchema } from "../domain/states";
+import { changesSchema } from "../domain/changes";
+import { verdictSchema } from "../domain/judge/votes";
+import { candidateStateSchema, reproductionStateSchema } from "../domain/states";
 import { sandboxKindSchema } from "../domain/test-results";
+import { originSchema } from "../domain/triage";
 import { jobView } from "./jobs";
 
 export const candidateView = z.object({
   id: z.string(),
   url: z.string().nullable(),
-  state: reproductionStateSchema,
-  verdict: z.null().describe("No judge has seen it"),
-  origin: z.enum(["starter", "added"]),
+  state: candidateStateSchema.describe("new until it is kept or dropped, and then how its reproduction stands"),
+  verdict: verdictSchema.nullable().describe("This installation's judge's, and never an imported one"),
+  origin: originSchema,
+  changes: changesSchema.describe("What its patch changes. With no_source it can't be the fix"),
   title: z.string(),
   source_label: z.string(),
   instance_id: z.string().nullable(),
@@ -17,7 +21,7 @@ export const candidateView = z.object({
   reason: z.string(),
   sandbox: sandboxKindSchema.nullable(),
   progress: z.number(),
-  job: jobView.describe("Its newest job"),
+  job: jobView.nullable().describe("The newest job of its reproduction"),
 });
 export type CandidateView = z.infer<typeof candidateView>;
 

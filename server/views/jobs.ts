@@ -6,8 +6,10 @@ export const jobView = z.object({
   id: z.int(),
   kind: jobKindSchema,
   title: z.string(),
-  subject: z.string().describe("A candidate's id, a version's hash or a prediction's id"),
-  batch: z.string().describe("What it was asked for: candidate:ID, submission:ID or prediction:ID"),
+  subject: z.string().describe("The id of a candidate, prediction, source or repository, or a version's hash"),
+  batch: z
+    .string()
+    .describe("What it was asked for: candidate:ID, submission:ID, prediction:ID, judge:ID or discovery"),
   state: jobStateSchema,
   attempts: z.int(),
   step: z.string().nullable(),
@@ -19,6 +21,14 @@ export const jobView = z.object({
   finished_at: z.string().nullable(),
 });
 export type JobView = z.infer<typeof jobView>;
+
+export const pauseView = z.object({
+  cause: causeSchema.nullable(),
+  reason: z.string(),
+  jobs: z.int(),
+  job_id: z.int().describe("The newest of them"),
+});
+export type PauseView = z.infer<typeof pauseView>;
 
 export const jobLogView = z.object({
   text: z.string(),

@@ -1,13 +1,15 @@
 import { z } from "zod";
 import { sandboxStatusSchema } from "../domain/sandbox-status";
 import { candidateView } from "./candidates";
-import { jobView } from "./jobs";
+import { jobView, pauseView } from "./jobs";
 
 export const statusView = z.object({
   worker_running: z.boolean(),
   sandbox: sandboxStatusSchema.nullable().describe("As the worker found it. Null while it is looking"),
   allow_unisolated: z.boolean().describe("The operator's stored opt-in"),
   active_jobs: z.int(),
+  paused: z.array(pauseView),
+  awaiting_triage: z.int(),
   awaiting_review: z.int(),
 });
 export type StatusView = z.infer<typeof statusView>;
@@ -16,9 +18,10 @@ export const overviewView = z.object({
   funnel: z.object({ candidates: z.int(), verified: z.int(), approved: z.int(), released: z.int() }),
   awaiting_review: z.int(),
   awaiting_release: z.int(),
+  awaiting_triage: z.int().describe("Discovered or imported, and not yet kept or dropped"),
   latest_release: z.string().nullable(),
   has_submission: z.boolean(),
-  candidates: z.array(candidateView),
+  candidates: z.array(candidateView).describe("Those that someone wants reproduced"),
   active_jobs: z.array(jobView),
 });
 export type OverviewView = z.infer<typeof overviewView>;

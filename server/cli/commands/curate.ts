@@ -20,8 +20,8 @@ const LISTS = {
     const all = listCandidates(session.context);
     session.print(all, () =>
       table(
-        ["CANDIDATE", "STATE", "TITLE"],
-        all.map((each) => [each.id, each.state, clip(each.title, 70)]),
+        ["CANDIDATE", "STATE", "VERDICT", "TITLE"],
+        all.map((each) => [each.id, each.state, each.verdict ?? "-", clip(each.title, 70)]),
       ),
     );
   },

@@ -11,7 +11,7 @@ import { findCandidate, getCandidate, getReproduction } from "../../services/can
 import { getInstance } from "../../services/instances/read";
 import { BATCH } from "../../services/jobs/enqueue";
 import type { CandidateView, ReproductionView } from "../../views/candidates";
-import { notEmpty, wholeNumber } from "../arguments";
+import { collect, notEmpty, wholeNumber } from "../arguments";
 import { readUserText } from "../files";
 import { finishWork } from "../finish-work";
 import { EXIT, type OpenSession, remark, type Session, stopSignal } from "../session";
@@ -19,6 +19,7 @@ import { EXIT, type OpenSession, remark, type Session, stopSignal } from "../ses
 interface ReproduceOptions {
   repo?: string;
   fix?: string;
+  base?: string;
   package?: string;
   buggy?: string;
   fixed?: string;
@@ -64,9 +65,16 @@ function warnOfReplacedApproval({ context }: Session, { instance_id, version }: 
 
 async function finish(session: Session, candidates: readonly CandidateView[]): Promise<ReproductionView[]> {
   const ids = candidates.map((candidate) => candidate.id);
-  await finishWork(session, ids.map(BATCH.candidate), () =>
-    ids.map((id) => getCandidate(session.context, id).progress),
-  );
+  const current = (): CandidateView[] => ids.map((id) => getCandidate(session.context, id));
+  const finishCurrent = (): Promise<void> =>
+    finishWork(
+      session,
+      current().map(({ id }) => BATCH.candidate(id)),
+      () => current().map(({ progress }) => progress),
+    );
+  await finishCurrent();
+  // One that GitHub showed to share another's fix goes on as that other.
+  await finishCurrent();
   const results = ids.map((id) => getReproduction(session.context, id));
   for (const result of results) warnOfReplacedApproval(session, result);
   if (results.some((result) => result.state === "error")) process.exitCode = EXIT.couldNotRun;
@@ -76,6 +84,7 @@ async function finish(session: Session, candidates: readonly CandidateView[]): P
 function sourceFrom({
   repo,
   fix,
+  base,
   package: spec,
   buggy,
   fixed,
@@ -83,7 +92,7 @@ function sourceFrom({
 }: ReproduceOptions): BugRequestInput["source"] {
   if (repo) {
     if (!fix) throw new Refusal("bad_input", "--repo needs --fix, the commit that fixed the bug.");
-    return { kind: "git", repo: existsSync(repo) ? resolve(repo) : repo, fix };
+    return { kind: "git", repo: existsSync(repo) ? resolve(repo) : repo, fix, base };
   }
   if (!spec)
     throw new Refusal("bad_input", "Give --repo and --fix, or --package, --buggy and --fixed, or candidates' ids.");
@@ -120,8 +129,6 @@ async function requestFrom(options: ReproduceOptions): Promise<BugRequestInput> 
   };
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 export function addReproduceCommands(program: Command, open: OpenSession): void {
   program
     .command("starter")
@@ -145,6 +152,7 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
     .argument("[candidates...]", "run these known candidates again")
     .addOption(new Option("--repo <path-or-url>", "a git repository").conflicts(["package", "buggy", "fixed", "with"]))
     .addOption(new Option("--fix <sha>", "the commit that fixed the bug").conflicts("package"))
+    .addOption(new Option("--base <sha>", "the buggy commit (default: the fix's first parent)").conflicts("package"))
     .option("--package <npm:name>", "a published package")
     .option("--buggy <version>", "its version with the bug")
     .option("--fixed <version>", "its version with the fix")

@@ -2,7 +2,9 @@ import { eq } from "drizzle-orm";
 import { candidates } from "../../../db/schema";
 import { type BugRequest, bugRequestSchema } from "../../domain/bug-request";
 import { parseInput, Refusal } from "../../domain/errors";
-import { isActive } from "../../domain/states";
+import { needsTracingToReproduce } from "../../domain/report";
+import { isOpen } from "../../domain/states";
+import { awaitsKeeping, type Origin } from "../../domain/triage";
 import { parseIssue } from "../../formats/issue";
 import { STARTER_BUGS } from "../../starter/catalogue";
 import { starterRequest } from "../../starter/requests";
@@ -10,9 +12,12 @@ import type { CandidateView } from "../../views/candidates";
 import { atomically, audit, type Context } from "../context";
 import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
 import { newestJobIn } from "../jobs/read";
+import { reportGivenBug } from "../reports/given";
+import { findReportRow, readReport } from "../reports/read";
 import { findCandidate, getCandidate, listCandidates } from "./read";
 
 function labelOf({ source }: BugRequest): string {
+  if (source.kind === "patch") return `${source.repo} @ ${source.base.slice(0, 12)} with a patch`;
   return source.kind === "npm"
     ? `${source.package} ${source.buggy} → ${source.fixed}`
     : `${source.repo} @ ${source.fix.slice(0, 12)}`;
@@ -34,22 +39,35 @@ function store(context: Context, request: BugRequest, starterSlug?: string): str
     .values({ id, origin: starterSlug ? "starter" : "added", ...fields })
     .onConflictDoUpdate({ target: candidates.id, set: fields })
     .run();
+  reportGivenBug(context, id);
   return id;
 }
 
-/** Starts a candidate from the top, unless it is already under way. */
+function priorityOf(id: string, origin: Origin): number {
+  if (awaitsKeeping(origin)) return PRIORITY.kept;
+  // Each starter's jobs outrank the next one's, so the first result comes as soon as it can.
+  return origin === "starter" ? PRIORITY.starter + STARTER_BUGS.findIndex((bug) => bug.slug === id) : PRIORITY.single;
+}
+
+/** Queues its first job, unless it is already under way. */
+export function queueReproduction(context: Context, id: string, first: "trace" | "assemble" = "assemble"): void {
+  const { title, origin } = findCandidate(context, id);
+  const batch = BATCH.candidate(id);
+  context.db.update(candidates).set({ dismissed: false, wanted: true }).where(eq(candidates.id, id)).run();
+  if (isOpen(newestJobIn(context, batch)?.state)) return;
+  enqueue(context, { kind: first, subject: id, batch, title, priority: priorityOf(id, origin) });
+  audit(context, "candidate.reproduce", id);
+}
+
+/** Starts a candidate from the top, which for one that is only partly known is to ask GitHub. */
 export function reproduceCandidate(context: Context, id: string): CandidateView {
   return atomically(context, () => {
-    const { title, origin } = findCandidate(context, id);
-    const batch = BATCH.candidate(id);
-    if (!isActive(newestJobIn(context, batch)?.state)) {
-      // Each starter's jobs outrank the next one's, so the first result comes as soon as it can.
-      const priority =
-        origin === "starter" ? PRIORITY.starter + STARTER_BUGS.findIndex((bug) => bug.slug === id) : PRIORITY.single;
-      context.db.update(candidates).set({ dismissed: false }).where(eq(candidates.id, id)).run();
-      enqueue(context, { kind: "assemble", subject: id, batch, title, priority });
-      audit(context, "candidate.reproduce", id);
-    }
+    const row = findReportRow(context, id);
+    queueReproduction(
+      context,
+      row.candidate_id,
+      needsTracingToReproduce(readReport(context, row)) ? "trace" : "assemble",
+    );
     return getCandidate(context, id);
   });
 }
@@ -68,7 +86,7 @@ export function queueStarterSet(
   again: (verified: CandidateView) => boolean = () => false,
 ): CandidateView[] {
   return atomically(context, () => {
-    const known = new Map(listCandidates(context).map((candidate) => [candidate.id, candidate]));
+    const known = new Map(listCandidates(context, "wanted").map((candidate) => [candidate.id, candidate]));
     return STARTER_BUGS.map((bug) => {
       const candidate = known.get(bug.slug);
       if (candidate?.state === "verified" && !again(candidate)) return candidate;

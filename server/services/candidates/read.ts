@@ -1,17 +1,32 @@
-import { eq, sql } from "drizzle-orm";
-import { candidates } from "../../../db/schema";
-import { type BugRequest, bugRequestSchema } from "../../domain/bug-request";
-import { Refusal } from "../../domain/errors";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { candidates, judgments, reports, triageDecisions } from "../../../db/schema";
+import { type BugRequest, bugRequestSchema, type Component } from "../../domain/bug-request";
+import type { Changes } from "../../domain/changes";
+import { parseInput, Refusal } from "../../domain/errors";
 import { instanceId } from "../../domain/instance-id";
-import { isActive } from "../../domain/states";
+import type { Verdict } from "../../domain/judge/votes";
+import { requestOf } from "../../domain/report";
+import { isOpen } from "../../domain/states";
+import type { TriageDecision } from "../../domain/triage";
 import { findStarter } from "../../starter/requests";
 import type { CandidateView, ReproductionView } from "../../views/candidates";
 import type { Context } from "../context";
 import { findVersion, newestVerification, type Verification, viewVerification } from "../instances/evidence";
 import { BATCH } from "../jobs/enqueue";
 import { type Job, newestJobIn, viewJob } from "../jobs/read";
+import { findReportRow, readReport } from "../reports/read";
 
 type Candidate = typeof candidates.$inferSelect;
+
+interface Row {
+  candidate: Candidate;
+  changes: Changes;
+  verdict: Verdict | null;
+  decision: TriageDecision | null;
+  component: Component | null;
+}
+
+type Standing = Pick<CandidateView, "state" | "reason" | "progress" | "job">;
 
 // Fetching is about this much of the time that a reproduction takes.
 const ASSEMBLE_SHARE = 0.2;
@@ -22,60 +37,104 @@ export function findCandidate({ db }: Context, id: string): Candidate {
   return candidate;
 }
 
+/** Its inputs: those that it was added with, or those that its report comes to. */
 export function getCandidateRequest(context: Context, id: string): BugRequest {
-  return bugRequestSchema.parse(JSON.parse(context.blobs.readText(findCandidate(context, id).request_blob)));
+  const { request_blob } = findCandidate(context, id);
+  if (request_blob) return bugRequestSchema.parse(JSON.parse(context.blobs.readText(request_blob)));
+  const row = findReportRow(context, id);
+  const request = requestOf(readReport(context, row), context.blobs.readText);
+  const component = rowsWhere(context, eq(candidates.id, row.candidate_id))[0]?.component ?? undefined;
+  return parseInput(bugRequestSchema, { ...request, component });
+}
+
+function rowsWhere({ db }: Context, condition: SQL | undefined): Row[] {
+  return db
+    .select({
+      candidate: candidates,
+      changes: reports.changes,
+      verdict: judgments.verdict,
+      decision: triageDecisions.decision,
+      component: sql<Component | null>`coalesce(${triageDecisions.component}, ${judgments.component})`,
+    })
+    .from(candidates)
+    .innerJoin(reports, eq(reports.candidate_id, candidates.id))
+    .leftJoin(judgments, eq(judgments.id, reports.judgment_id))
+    .leftJoin(triageDecisions, eq(triageDecisions.id, reports.triage_id))
+    .where(condition)
+    .orderBy(sql`${candidates}.rowid`)
+    .all();
 }
 
 function progressOf(job: Job): number {
-  if (!isActive(job.state)) return 1;
+  if (!isOpen(job.state)) return 1;
+  if (job.kind === "trace") return 0;
   return job.kind === "assemble" ? job.progress * ASSEMBLE_SHARE : ASSEMBLE_SHARE + job.progress * (1 - ASSEMBLE_SHARE);
 }
 
-function describe(context: Context, candidate: Candidate): { view: CandidateView; verification: Verification | null } {
-  const job = newestJobIn(context, BATCH.candidate(candidate.id));
-  if (!job) throw new Error(`Candidate ${candidate.id} has no job.`);
-  const { id, url, origin, title, source_label, version } = candidate;
-  const verification = job.state === "done" && version ? newestVerification(context, version) : null;
+function standingOf(job: Job, verification: Verification | null): Standing {
   const waiting = job.error
     ? `Trying again soon. ${job.error}`
-    : job.kind === "assemble"
-      ? "Waiting its turn"
-      : "Fetched, and waiting its turn";
+    : job.kind === "verify"
+      ? "Fetched, and waiting its turn"
+      : "Waiting its turn";
   const reasons = {
     queued: waiting,
     running: job.step,
+    paused: job.error,
     done: verification?.finding.reason,
     failed: job.error,
     cancelled: job.error,
   };
   return {
+    state: job.state === "running" ? "running" : isOpen(job.state) ? "queued" : (verification?.state ?? "error"),
+    reason: reasons[job.state] ?? "Starting",
+    progress: progressOf(job),
+    job: viewJob(job),
+  };
+}
+
+function unwanted({ decision }: Row): Standing {
+  const isDropped = decision === "drop" || decision === "unusable";
+  const reason = isDropped ? "Dropped in triage." : "It runs once a curator keeps it.";
+  return { state: isDropped ? "dropped" : "new", reason, progress: 0, job: null };
+}
+
+function describe(context: Context, row: Row): { view: CandidateView; verification: Verification | null } {
+  const { id, url, origin, title, source_label, version, wanted } = row.candidate;
+  const job = wanted ? newestJobIn(context, BATCH.candidate(id)) : null;
+  const verification = job?.state === "done" && version ? newestVerification(context, version) : null;
+  return {
     verification,
     view: {
       id,
       url,
-      state: isActive(job.state) ? job.state : (verification?.state ?? "error"),
-      verdict: null,
+      ...(job ? standingOf(job, verification) : unwanted(row)),
+      verdict: row.verdict,
       origin,
+      changes: row.changes,
       title,
       source_label,
       instance_id: version && findVersion(context, version).instance_id,
       version,
       verification_id: verification?.id ?? null,
-      reason: reasons[job.state] ?? "Starting",
       sandbox: verification?.build.sandbox ?? null,
-      progress: progressOf(job),
-      job: viewJob(job),
     },
   };
 }
 
-export function getCandidate(context: Context, id: string): CandidateView {
-  return describe(context, findCandidate(context, id)).view;
+function describeOne(context: Context, id: string): ReturnType<typeof describe> {
+  const [row] = rowsWhere(context, eq(candidates.id, findReportRow(context, id).candidate_id));
+  return describe(context, row as Row);
 }
 
-export function listCandidates(context: Context): CandidateView[] {
-  const rows = context.db.select().from(candidates).where(eq(candidates.dismissed, false)).orderBy(sql`rowid`).all();
-  return rows.map((candidate) => describe(context, candidate).view);
+export function getCandidate(context: Context, id: string): CandidateView {
+  return describeOne(context, id).view;
+}
+
+export function listCandidates(context: Context, which: "all" | "wanted" = "all"): CandidateView[] {
+  const isListed = and(eq(candidates.dismissed, false), isNull(reports.merged_into));
+  const rows = rowsWhere(context, and(isListed, which === "wanted" ? eq(candidates.wanted, true) : undefined));
+  return rows.map((row) => describe(context, row).view);
 }
 
 /** A starter's id is known before it is fetched, so even an offline result can name it. */
@@ -91,16 +150,16 @@ function expectedInstanceId(candidateId: string): string | null {
 }
 
 export function getReproduction(context: Context, candidateId: string): ReproductionView {
-  const { view, verification } = describe(context, findCandidate(context, candidateId));
+  const { view, verification } = describeOne(context, candidateId);
   const evidence = verification && viewVerification(verification);
   return {
     instance_id: view.instance_id ?? expectedInstanceId(candidateId),
-    state: view.state,
+    state: view.state === "new" || view.state === "dropped" || view.job?.state === "paused" ? "error" : view.state,
     reason: view.reason,
     FAIL_TO_PASS: evidence?.FAIL_TO_PASS ?? [],
     PASS_TO_PASS: evidence?.PASS_TO_PASS ?? [],
     flaky: evidence?.flaky ?? [],
-    cause: evidence?.cause ?? view.job.cause,
+    cause: evidence?.cause ?? view.job?.cause ?? null,
     failure_match: evidence?.match?.verdict ?? null,
     sandbox: view.sandbox,
     dockerfile_built: evidence?.dockerfile_built ?? false,

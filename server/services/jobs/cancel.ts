@@ -3,7 +3,7 @@ import { jobs } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
 import type { JobView } from "../../views/jobs";
 import { atomically, audit, type Context } from "../context";
-import { findJob, isActiveJob, viewJob } from "./read";
+import { findJob, isOpenJob, viewJob } from "./read";
 
 /** Takes the lease away. The worker notices at its next heartbeat, stops the work, and can't commit it. */
 export function cancelJob(context: Context, id: number): JobView {
@@ -17,7 +17,7 @@ export function cancelJob(context: Context, id: number): JobView {
         lease_owner: null,
         finished_at: new Date().toISOString(),
       })
-      .where(and(eq(jobs.id, id), isActiveJob))
+      .where(and(eq(jobs.id, id), isOpenJob))
       .returning()
       .get();
     if (!job) throw new Refusal("conflict", `Job ${id} has already ended: it is ${findJob(context, id).state}.`);

@@ -5,12 +5,24 @@ import type { Context } from "../context";
 export const LEASE_MS = 15_000;
 
 /** Someone is waiting for a single patch or a new bug, so those go before bulk work. */
-export const PRIORITY = { single: 0, submission: 10, starter: 20 } as const;
+export const PRIORITY = {
+  single: 0,
+  submission: 10,
+  starter: 20,
+  judge: 40,
+  kept: 45,
+  judge_repository: 50,
+  screen: 51,
+  find: 52,
+  scan: 53,
+} as const;
 
 export const BATCH = {
   candidate: (id: string): string => `candidate:${id}`,
   submission: (id: number): string => `submission:${id}`,
   prediction: (id: number): string => `prediction:${id}`,
+  judge: (id: string): string => `judge:${id}`,
+  discovery: "discovery",
 };
 
 export interface NewJob {
@@ -21,11 +33,15 @@ export interface NewJob {
   priority: number;
 }
 
-/** Does nothing if the same job is already queued or running. */
-export function enqueue({ db, reserveFor }: Context, { kind, subject, batch, title, priority }: NewJob): void {
-  const lease = { lease_owner: reserveFor, lease_until: reserveFor ? Date.now() + LEASE_MS : 0 };
-  db.insert(jobs)
-    .values({ kind, subject, batch, title, priority, ...lease })
+export function reservation({ reserveFor }: Context): { lease_owner: string | null; lease_until: number } {
+  return { lease_owner: reserveFor, lease_until: reserveFor ? Date.now() + LEASE_MS : 0 };
+}
+
+/** Does nothing if the same job is already queued, running or paused. */
+export function enqueue(context: Context, { kind, subject, batch, title, priority }: NewJob): void {
+  context.db
+    .insert(jobs)
+    .values({ kind, subject, batch, title, priority, ...reservation(context) })
     .onConflictDoNothing()
     .run();
 }

@@ -1,15 +1,18 @@
-import { and, asc, desc, eq, inArray, notInArray, type SQL } from "drizzle-orm";
+import { and, asc, count, desc, eq, inArray, notInArray, type SQL } from "drizzle-orm";
 import { jobs } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
-import { ACTIVE_STATES, isActive, type JobKind } from "../../domain/states";
+import { ACTIVE_STATES, isOpen, type JobKind, OPEN_STATES } from "../../domain/states";
 import { type JobLogView, type JobView, jobView } from "../../views/jobs";
 import type { Context } from "../context";
 
 export type Job = typeof jobs.$inferSelect;
 
 const LISTED = 200;
+const PAUSED_LISTED = 20;
 
 export const isActiveJob = inArray(jobs.state, ACTIVE_STATES);
+
+export const isOpenJob = inArray(jobs.state, OPEN_STATES);
 
 export function viewJob(job: Job): JobView {
   return jobView.parse(job);
@@ -45,19 +48,30 @@ export function listActiveJobs({ db }: Context, batches?: readonly string[]): Jo
     .map(viewJob);
 }
 
+export function countActiveJobs({ db }: Context, batches?: readonly string[]): number {
+  const isCounted = and(isActiveJob, batches && inArray(jobs.batch, [...batches]));
+  return db.select({ total: count() }).from(jobs).where(isCounted).get()?.total ?? 0;
+}
+
 export function listJobs(context: Context, batch?: string): JobView[] {
-  const ended = context.db
-    .select()
-    .from(jobs)
-    .where(and(notInArray(jobs.state, [...ACTIVE_STATES]), batch ? eq(jobs.batch, batch) : undefined))
-    .orderBy(desc(jobs.id))
-    .limit(LISTED)
-    .all();
-  return [...listActiveJobs(context, batch ? [batch] : undefined), ...ended.map(viewJob)];
+  const latest = (condition: SQL, most: number): JobView[] =>
+    context.db
+      .select()
+      .from(jobs)
+      .where(and(condition, batch ? eq(jobs.batch, batch) : undefined))
+      .orderBy(desc(jobs.id))
+      .limit(most)
+      .all()
+      .map(viewJob);
+  return [
+    ...listActiveJobs(context, batch ? [batch] : undefined),
+    ...latest(eq(jobs.state, "paused"), PAUSED_LISTED),
+    ...latest(notInArray(jobs.state, [...OPEN_STATES]), LISTED),
+  ];
 }
 
 export function readJobLog(context: Context, id: number, offset: number): JobLogView {
   // The state is read first, so that the text is complete whenever the job is reported as ended.
-  const active = isActive(findJob(context, id).state);
+  const active = isOpen(findJob(context, id).state);
   return { ...context.jobLogs.read(id, offset), active };
 }

@@ -6,13 +6,17 @@ import { atomically, audit, type Context } from "../context";
 import { enqueue } from "./enqueue";
 import { findJob, type Job, newestJobOn, viewJob } from "./read";
 
-/** Failed or cancelled, and not tried again since. */
-const isStuck = and(
+/** Failed or cancelled, and not tried again since. A candidate's jobs are one chain, so any later one stands for it. */
+export const isStuck = and(
   inArray(jobs.state, ["failed", "cancelled"]),
   sql`not exists (
-    select 1 from jobs later where later.batch = ${jobs.batch} and later.id > ${jobs.id}
-      and (later.subject = ${jobs.subject} or later.kind != 'evaluate')
+    select 1 from jobs later indexed by jobs_by_subject
+    where later.kind = ${jobs.kind} and later.subject = ${jobs.subject} and later.batch = ${jobs.batch}
+      and later.id > ${jobs.id}
   )`,
+  sql`not (${jobs.batch} like 'candidate:%' and exists (
+    select 1 from jobs later where later.batch = ${jobs.batch} and later.id > ${jobs.id}
+  ))`,
 );
 
 /** Queues each stuck job anew. The old one stays, with its log. */

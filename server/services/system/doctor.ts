@@ -1,3 +1,4 @@
+import type { Config } from "../../config";
 import { DEFAULT_TOOLCHAINS } from "../../domain/recipes/recipe";
 import type { Ports } from "../../ports";
 import type { DoctorView } from "../../views/system";
@@ -30,6 +31,26 @@ const TOOLS: readonly { name: string; command: string[]; required: boolean; fix:
   },
 ];
 
+/** Neither is called here: the one may cost money, and the other is not to be reached unasked. */
+function serviceChecks({ model, github }: Config): Check[] {
+  return [
+    {
+      name: "Model",
+      ok: model !== null,
+      required: false,
+      detail: model ? `${model.name} is configured. The Settings page tests the connection.` : "None is configured.",
+      fix: model ? null : "The judges wait for one. Set BUGSMITH_LLM_BASE_URL and BUGSMITH_LLM_MODEL.",
+    },
+    {
+      name: "GitHub token",
+      ok: github.token !== null,
+      required: false,
+      detail: github.token ? "It is set." : "It is not set.",
+      fix: github.token ? null : "Discovery gets 60 requests an hour without one, and 5,000 with. Set GITHUB_TOKEN.",
+    },
+  ];
+}
+
 export async function diagnose(
   context: Context,
   { machine, sandboxes }: Ports,
@@ -57,6 +78,6 @@ export async function diagnose(
   });
 
   const data: Check = { name: "Data folder", ok: true, required: true, detail: context.config.dataDir, fix: null };
-  const checks = [data, ...(await Promise.all([...tools, ...containers]))];
+  const checks = [data, ...(await Promise.all([...tools, ...containers])), ...serviceChecks(context.config)];
   return { ok: checks.every((check) => check.ok || !check.required), checks };
 }

@@ -1,21 +1,15 @@
-import { eq } from "drizzle-orm";
-import { settings } from "../../../db/schema";
-import { atomically, audit, type Context } from "../context";
+import { atomically, type Context } from "../context";
 import { retryStuckJobs } from "../jobs/retry";
+import { readSetting, writeSetting } from "./stored-settings";
 
-export function allowsUnisolated({ db }: Context): boolean {
-  return db.select().from(settings).where(eq(settings.name, "allow_unisolated")).get()?.value ?? false;
+export function allowsUnisolated(context: Context): boolean {
+  return readSetting(context, "allow_unisolated");
 }
 
 /** The operator's word that, with no container engine, any code may run on this machine. Work that waited for it starts. */
 export function setAllowUnisolated(context: Context, value: boolean): void {
   atomically(context, () => {
-    context.db
-      .insert(settings)
-      .values({ name: "allow_unisolated", value })
-      .onConflictDoUpdate({ target: settings.name, set: { value } })
-      .run();
-    audit(context, "setting.change", "allow_unisolated", { value });
+    writeSetting(context, "allow_unisolated", value);
     if (value) retryStuckJobs(context, { cause: "needs_opt_in" });
   });
 }

@@ -8,9 +8,10 @@ import { listInstances } from "../instances/read";
 import { listActiveJobs } from "../jobs/read";
 import { getDraft } from "../releases/draft";
 import { listMembers, listReleaseNames } from "../releases/read";
+import { countOpen } from "../triage/queue";
 
 export function getOverview(context: Context): OverviewView {
-  const candidates = listCandidates(context);
+  const candidates = listCandidates(context, "wanted");
   const instances = listInstances(context);
   const countOf = (wanted: InstanceState): number => instances.filter(({ state }) => state === wanted).length;
   const latest = listReleaseNames(context)[0] ?? null;
@@ -26,6 +27,7 @@ export function getOverview(context: Context): OverviewView {
     },
     awaiting_review: countOf("verified"),
     awaiting_release: getDraft(context).members.filter((member) => !released.has(member.version)).length,
+    awaiting_triage: countOpen(context).found,
     latest_release: latest,
     has_submission: context.db.select({ id: submissions.id }).from(submissions).where(isUpload).get() !== undefined,
     candidates,

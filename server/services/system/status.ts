@@ -1,11 +1,13 @@
-import { count, desc, eq, gt, lt, or } from "drizzle-orm";
-import { jobs, workers } from "../../../db/schema";
+import { desc, eq, gt, lt, or } from "drizzle-orm";
+import { workers } from "../../../db/schema";
 import type { SandboxStatus } from "../../domain/sandbox-status";
 import type { StatusView } from "../../views/system";
 import type { Context } from "../context";
 import { listInstances } from "../instances/read";
 import { LEASE_MS } from "../jobs/enqueue";
-import { isActiveJob } from "../jobs/read";
+import { listPauses } from "../jobs/paused";
+import { countActiveJobs } from "../jobs/read";
+import { countOpen } from "../triage/queue";
 import { allowsUnisolated } from "./opt-in";
 
 /** The web process runs no pipeline work, so it learns of the sandbox from the worker. */
@@ -33,13 +35,14 @@ export function findLiveWorker({ db }: Context): typeof workers.$inferSelect | u
 }
 
 export function getStatus(context: Context): StatusView {
-  const { db } = context;
   const worker = findLiveWorker(context);
   return {
     worker_running: worker !== undefined,
     sandbox: worker?.sandbox ?? null,
     allow_unisolated: allowsUnisolated(context),
-    active_jobs: db.select({ jobs: count() }).from(jobs).where(isActiveJob).get()?.jobs ?? 0,
+    active_jobs: countActiveJobs(context),
+    paused: listPauses(context),
+    awaiting_triage: countOpen(context).all,
     awaiting_review: listInstances(context).filter((instance) => instance.state === "verified").length,
   };
 }

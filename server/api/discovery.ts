@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { discoveryRulesSchema } from "../domain/discovery";
+import { atomically } from "../services/context";
+import { getDiscovery, listRepositories, repositoryFilterSchema } from "../services/discovery/read";
+import { decideRepository } from "../services/discovery/repositories";
+import { changeRules, startDiscovery } from "../services/discovery/run";
+import { addIssue, addSource, newSourceSchema, queueTrace, removeSource } from "../services/discovery/sources";
+import { importRecords } from "../services/imports/import";
+import { PRIORITY } from "../services/jobs/enqueue";
+import { getTriage } from "../services/triage/read";
+import { discoveryView, repositoryListView } from "../views/discovery";
+import { importView } from "../views/imports";
+import { triageView } from "../views/triage";
+import { byName, byNumber, procedure } from "./base";
+
+export const discovery = {
+  get: procedure
+    .route({ method: "GET", path: "/discovery", summary: "Get the sources, the rules, and how discovery stands" })
+    .output(discoveryView)
+    .handler(({ context }) => getDiscovery(context.services)),
+  start: procedure
+    .route({ method: "POST", path: "/discovery/runs", summary: "Run discovery now", successStatus: 202 })
+    .output(discoveryView)
+    .handler(({ context: { services } }) => {
+      startDiscovery(services);
+      return getDiscovery(services);
+    }),
+  changeRules: procedure
+    .route({ method: "PATCH", path: "/discovery/rules", summary: "Change the rules or the schedule" })
+    .input(discoveryRulesSchema.partial())
+    .output(discoveryView)
+    .handler(({ context: { services }, input }) => {
+      changeRules(services, input);
+      return getDiscovery(services);
+    }),
+  addSource: procedure
+    .route({
+      method: "POST",
+      path: "/discovery/sources",
+      summary: "Add a search, list, archive or repository",
+      successStatus: 202,
+    })
+    .input(newSourceSchema)
+    .output(discoveryView)
+    .handler(({ context: { services }, input }) => {
+      addSource(services, input);
+      return getDiscovery(services);
+    }),
+  removeSource: procedure
+    .route({ method: "DELETE", path: "/discovery/sources/{id}", summary: "Remove a source, and keep what it found" })
+    .input(byNumber)
+    .output(discoveryView)
+    .handler(({ context: { services }, input }) => {
+      removeSource(services, input.id);
+      return getDiscovery(services);
+    }),
+  addIssue: procedure
+    .route({
+      method: "POST",
+      path: "/discovery/issues",
+      summary: "Make a candidate of an issue or pull request",
+      successStatus: 202,
+    })
+    .input(z.object({ url: z.string().max(2000) }))
+    .output(triageView)
+    .handler(({ context: { services }, input }) => getTriage(services, addIssue(services, input.url))),
+  trace: procedure
+    .route({
+      method: "POST",
+      path: "/candidates/{id}/trace",
+      summary: "Ask GitHub for a candidate's issue and fix",
+      successStatus: 202,
+    })
+    .input(byName)
+    .output(triageView)
+    .handler(({ context: { services }, input }) =>
+      atomically(services, () => getTriage(services, queueTrace(services, input.id, PRIORITY.single))),
+    ),
+  repositories: procedure
+    .route({
+      method: "GET",
+      path: "/repositories",
+      summary: "List the repositories, with why each was kept or dropped",
+    })
+    .input(repositoryFilterSchema)
+    .output(repositoryListView)
+    .handler(({ context, input }) => listRepositories(context.services, input)),
+  decideRepository: procedure
+    .route({ method: "PUT", path: "/repositories/{id}/decision", summary: "Keep or drop a repository" })
+    .input(byNumber.extend({ keep: z.boolean() }))
+    .output(discoveryView)
+    .handler(({ context: { services }, input }) => {
+      decideRepository(services, input.id, input.keep);
+      return getDiscovery(services);
+    }),
+};
+
+export const imports = {
+  upload: procedure
+    .route({ method: "POST", path: "/imports", summary: "Import issues and instances from files and archives" })
+    .input(
+      z.object({
+        files: z.union([z.file(), z.array(z.file()).min(1)]),
+        paths: z.array(z.string()).optional().describe("Each file's place in a folder, where it has one"),
+      }),
+    )
+    .output(importView)
+    .handler(({ context, input }) => {
+      const files = [input.files].flat().map((file, index) => new File([file], input.paths?.[index] ?? file.name));
+      return importRecords(context.services, context.ports.importFiles.readUploads(files));
+    }),
+};

@@ -1,0 +1,94 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { discoveryRulesSchema } from "../../domain/discovery";
+import { parseInput } from "../../domain/errors";
+import { plural } from "../../domain/text";
+import { atomically } from "../../services/context";
+import { getDiscovery, listFailures, newestJobId } from "../../services/discovery/read";
+import { changeRules, startDiscovery } from "../../services/discovery/run";
+import { addIssue, addSource, type NewSource, newSourceSchema } from "../../services/discovery/sources";
+import { BATCH } from "../../services/jobs/enqueue";
+import { countActiveJobs } from "../../services/jobs/read";
+import { getTriage } from "../../services/triage/read";
+import { collect, wholeNumber } from "../arguments";
+import { finishWork } from "../finish-work";
+import { EXIT, type OpenSession, remark, type Session } from "../session";
+
+interface DiscoverOptions {
+  search?: string[];
+  list?: string[];
+  repo?: string[];
+  archive?: string[];
+  issue?: string[];
+  minStars?: number;
+  since?: string;
+}
+
+function sourcesIn({ search = [], list = [], repo = [], archive = [] }: DiscoverOptions): NewSource[] {
+  const located = archive.map((place) => (/^https?:\/\//i.test(place) ? place : resolve(place)));
+  return Object.entries({ search, list, repository: repo, archive: located }).flatMap(([kind, values]) =>
+    values.map((value) => parseInput(newSourceSchema, { kind, value })),
+  );
+}
+
+/** Queues the work, or nothing if any option is wrong. Gives the candidates of the issues that were named. */
+function start({ context }: Session, options: DiscoverOptions): string[] {
+  const sources = sourcesIn(options);
+  const rules = parseInput(discoveryRulesSchema.partial(), {
+    min_stars: options.minStars,
+    issues_since: options.since,
+  });
+  return atomically(context, () => {
+    if (Object.values(rules).some((value) => value !== undefined)) changeRules(context, rules);
+    for (const source of sources) addSource(context, source);
+    const pasted = (options.issue ?? []).map((url) => addIssue(context, url));
+    if (pasted.length === 0 || sources.length > 0) startDiscovery(context);
+    return pasted;
+  });
+}
+
+export function addDiscoverCommand(program: Command, open: OpenSession): void {
+  program
+    .command("discover")
+    .description("find fixed issues of agent projects, from where the last run stopped")
+    .option("--search <query>", "add a GitHub repository search (repeatable)", collect)
+    .option("--list <url>", "add a curated list on GitHub: a repository or a file (repeatable)", collect)
+    .option("--repo <owner/name>", "add a repository, whatever the rules and the judge say (repeatable)", collect)
+    .option("--archive <places...>", "add GH Archive hours: .json.gz files or URLs, or a base URL to follow")
+    .option("--issue <url>", "make a candidate of this issue or pull request (repeatable)", collect)
+    .option("--min-stars <number>", "change the rule on stars", wholeNumber)
+    .option("--since <yyyy-mm-dd>", "change the day before which issues are passed over")
+    .action(async (options: DiscoverOptions, command: Command) => {
+      const session = open(command);
+      const { context } = session;
+      const before = { ...getDiscovery(context), jobId: newestJobId(context) };
+      const pasted = start(session, options);
+      if (!before.has_token) remark("GITHUB_TOKEN is not set, so GitHub allows only 60 requests an hour.");
+      // How much there is to do shows only as it is done.
+      await finishWork(session, [BATCH.discovery], () => {
+        const left = countActiveJobs(context, [BATCH.discovery]);
+        return Array.from({ length: Math.max(newestJobId(context) - before.jobId, left, 1) }, (_, index) =>
+          Number(index >= left),
+        );
+      });
+
+      const { repositories, candidates, paused } = getDiscovery(context);
+      const failed = listFailures(context, before.jobId).map(({ title, error }) => ({ where: title, reason: error }));
+      const issues = pasted
+        .map((id) => getTriage(context, id))
+        .map(({ id, report }) => ({ id, why_no_fix: report.why_no_fix }));
+      for (const { where, reason } of failed) remark(`${where}: ${reason}`);
+      for (const { jobs, reason } of paused) remark(`${plural(jobs, "step waits", "steps wait")}: ${reason}`);
+      if (failed.length + paused.length > 0) process.exitCode = EXIT.couldNotRun;
+
+      const new_candidates = Math.max(candidates - before.candidates, 0);
+      const { kept, dropped, found, awaiting_judge } = repositories;
+      session.print({ new_candidates, repositories, issues, failed, paused }, () =>
+        [
+          ...issues.map(({ id, why_no_fix }) => `${id}${why_no_fix ? `: ${why_no_fix}` : ""}`),
+          `Repositories: ${kept} kept, ${dropped} dropped, ${found + awaiting_judge} waiting.`,
+          `${plural(new_candidates, "new candidate")}.${new_candidates > 0 ? " `bugsmith judge` judges them." : ""}`,
+        ].join("\n"),
+      );
+    });
+}

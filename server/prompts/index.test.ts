@@ -1,0 +1,17 @@
+import { expect, it } from "vitest";
+import { sha256 } from "../domain/hash";
+import { loadPrompt, PROMPT_VERSIONS } from ".";
+
+// Stored verdicts and the judge's quality go by version, so a changed wording needs a new file.
+const HASHES: Record<string, string> = {
+  "issue-judge/v1": "6cd682802e467e50",
+  "repository-judge/v1": "3ae3bd7546d8d118",
+};
+
+it.each(Object.keys(PROMPT_VERSIONS) as (keyof typeof PROMPT_VERSIONS)[])(
+  "%s is as it was when it got its version",
+  (name) => {
+    const { version, text } = loadPrompt(name, ".");
+    expect(sha256(text).slice(0, 16)).toBe(HASHES[version]);
+  },
+);

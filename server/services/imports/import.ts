@@ -1,0 +1,54 @@
+import { eq } from "drizzle-orm";
+import { imports } from "../../../db/schema";
+import { changesIn } from "../../domain/changes";
+import { hashOf } from "../../domain/hash";
+import type { ImportedRecord, Rejection } from "../../domain/imported";
+import type { ImportView } from "../../views/imports";
+import { atomically, audit, type Context } from "../context";
+import { recordLead } from "../reports/record-lead";
+
+/** Null where this very record is already here. */
+function store(context: Context, { where, ...record }: ImportedRecord): { id: string; is_new: boolean } | null {
+  const { db, blobs } = context;
+  const hash = hashOf(record);
+  if (db.select({ hash: imports.hash }).from(imports).where(eq(imports.hash, hash)).get()) return null;
+
+  const { format, lead, claims, files } = record;
+  const candidate = recordLead(context, lead, { origin: "imported" });
+  db.insert(imports)
+    .values({
+      hash,
+      candidate_id: candidate.id,
+      format,
+      place: where,
+      claims,
+      files: files.map(({ name, text }) => ({ name, blob: blobs.put(text) })),
+      patch_blob: lead.fix?.patch ? blobs.put(lead.fix.patch) : null,
+    })
+    .run();
+  audit(context, "candidate.import", candidate.id, { where });
+  return candidate;
+}
+
+/** Each record is its own transaction, so an import that is cut short keeps what it had, and can be repeated. */
+export async function importRecords(
+  context: Context,
+  records: AsyncIterable<ImportedRecord | Rejection>,
+): Promise<ImportView> {
+  const result: ImportView = { imported: 0, unchanged: 0, rejected: [], new_candidates: 0, no_source: [] };
+  for await (const record of records) {
+    if ("reason" in record) {
+      result.rejected.push(record);
+      continue;
+    }
+    const candidate = atomically(context, () => store(context, record));
+    result[candidate ? "imported" : "unchanged"]++;
+    if (candidate?.is_new) result.new_candidates++;
+    if (candidate && changesIn(record.lead.fix?.paths ?? []) === "no_source") {
+      result.no_source.push({ where: record.where, candidate_id: candidate.id });
+    }
+    // Lets a server answer others, and a command be stopped.
+    await new Promise(setImmediate);
+  }
+  return result;
+}

@@ -1,0 +1,104 @@
+import { and, count, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { candidates, jobs, reports } from "../../../db/schema";
+import { Refusal } from "../../domain/errors";
+import { hasText } from "../../domain/report";
+import { OPEN_STATES } from "../../domain/states";
+import type { JudgingView } from "../../views/triage";
+import { findCandidate } from "../candidates/read";
+import { atomically, audit, type Context } from "../context";
+import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { whyModelWaits } from "../model/ledger";
+import { findReportRow, readReport } from "../reports/read";
+
+/** Fed a few at a time, so that a dead endpoint or a spent cap stops few. */
+const FED_AT_ONCE = 8;
+const REST_AFTER_TROUBLE_MS = 10 * 60_000;
+const ENDPOINT_TROUBLE = ["model_down", "refused"] as const;
+
+const newestJudgeJob = sql`${jobs.id} = (select max(id) from jobs where kind = 'judge' and subject = ${reports.candidate_id})`;
+const isDue = and(eq(reports.judge_due, true), eq(candidates.dismissed, false));
+
+function dueIds({ db }: Context, condition?: SQL, limit = -1): string[] {
+  return db
+    .select({ id: reports.candidate_id })
+    .from(reports)
+    .innerJoin(candidates, eq(candidates.id, reports.candidate_id))
+    .leftJoin(jobs, newestJudgeJob)
+    .where(and(isDue, condition))
+    .orderBy(reports.id)
+    .limit(limit)
+    .all()
+    .map(({ id }) => id);
+}
+
+function enqueueJudging(context: Context, id: string): void {
+  const { title } = findCandidate(context, id);
+  enqueue(context, { kind: "judge", subject: id, batch: BATCH.judge(id), title, priority: PRIORITY.judge });
+}
+
+/** Queues these candidates for the judge, or with none named every one that is due. Gives their ids. */
+export function queueJudging(context: Context, named: readonly string[]): string[] {
+  return atomically(context, () => {
+    const rows = named.map((id) => findReportRow(context, id));
+    const blank = rows.find((row) => !hasText(readReport(context, row)));
+    if (blank) {
+      throw new Refusal(
+        "conflict",
+        `${blank.candidate_id} has no text to judge yet. Discovery fetches it from GitHub.`,
+      );
+    }
+    const ids = named.length > 0 ? [...new Set(rows.map((row) => row.candidate_id))] : dueIds(context);
+    for (const id of ids) enqueueJudging(context, id);
+    audit(context, "judge.queue", ids.length);
+    return ids;
+  });
+}
+
+/** Keeps the judge busy. A reply that was unusable is not paid for again unless a curator asks. */
+export function feedJudge(context: Context): void {
+  const { db } = context;
+  if (whyModelWaits(context)) return;
+  const countJobs = (condition: SQL | undefined): number =>
+    db
+      .select({ jobs: count() })
+      .from(jobs)
+      .where(and(eq(jobs.kind, "judge"), condition))
+      .get()?.jobs ?? 0;
+  const isEndpointTrouble = and(eq(jobs.state, "failed"), inArray(jobs.cause, ENDPOINT_TROUBLE));
+  const recently = new Date(Date.now() - REST_AFTER_TROUBLE_MS).toISOString();
+  const room = FED_AT_ONCE - countJobs(inArray(jobs.state, OPEN_STATES));
+  if (room <= 0 || countJobs(and(isEndpointTrouble, gt(jobs.finished_at, recently))) >= FED_AT_ONCE) return;
+
+  const isUntried = sql`(${jobs.id} is null or ${jobs.state} = 'done')`;
+  // A bug that is being fetched has its patch in a moment.
+  const isFetched = sql`not exists (
+    select 1 from jobs own where own.batch = 'candidate:' || ${reports.candidate_id}
+      and own.kind in ('trace', 'assemble') and own.state in ('queued', 'running'))`;
+  const fresh = dueIds(context, and(isUntried, isFetched), room);
+  const again = dueIds(context, and(isEndpointTrouble, sql`${jobs.finished_at} < ${recently}`), room - fresh.length);
+  for (const id of [...fresh, ...again]) enqueueJudging(context, id);
+}
+
+export function getJudging(context: Context): JudgingView {
+  const failed = inArray(jobs.state, ["failed", "cancelled"]);
+  const counts = context.db
+    .select({
+      due: count(),
+      failed: sql<number>`total(${failed})`,
+      // With max(), SQLite takes the error from the row that has it.
+      failed_job_id: sql<number | null>`max(case when ${failed} then ${jobs.id} end)`,
+      failure: jobs.error,
+    })
+    .from(reports)
+    .innerJoin(candidates, eq(candidates.id, reports.candidate_id))
+    .leftJoin(jobs, newestJudgeJob)
+    .where(and(isDue, isNull(reports.merged_into)))
+    .get() ?? { due: 0, failed: 0, failed_job_id: null, failure: null };
+  const pause = whyModelWaits(context);
+  return {
+    waiting: counts.due - counts.failed,
+    waits_for: pause && { cause: pause.why, reason: pause.message },
+    failed: counts.failed,
+    last_failure: counts.failed_job_id === null ? null : { job_id: counts.failed_job_id, reason: counts.failure ?? "" },
+  };
+}

@@ -1,0 +1,59 @@
+import { eq, isNull } from "drizzle-orm";
+import { candidates, reports } from "../../../db/schema";
+import { repoFromUrl } from "../../domain/instance-id";
+import { redact } from "../../domain/redact";
+import { awaitsKeeping } from "../../domain/triage";
+import { parseIssue } from "../../formats/issue";
+import { pathsInPatch } from "../../formats/patch-paths";
+import { findStarter } from "../../starter/requests";
+import { findCandidate, getCandidateRequest } from "../candidates/read";
+import { atomically, type Context } from "../context";
+import { findVersion } from "../instances/evidence";
+import { saveReport } from "./save";
+
+/** The report of a starter or an added bug, from its inputs and, once it has been fetched, from its version. */
+export function reportGivenBug(context: Context, id: string): void {
+  const { origin, version, url } = findCandidate(context, id);
+  if (awaitsKeeping(origin)) return;
+  const request = getCandidateRequest(context, id);
+  const { title, body } = parseIssue(request.issue);
+  const content = version ? findVersion(context, version).content : null;
+  const { source } = request;
+  const number = /\/issues\/(\d{1,9})\b/.exec(url ?? "")?.[1];
+  const goldPaths = content ? pathsInPatch(context.blobs.readText(content.gold_patch_blob)) : [];
+
+  saveReport(context, id, {
+    repo: content?.repo ?? findStarter(id)?.repo ?? (source.kind === "npm" ? null : repoFromUrl(source.repo)),
+    clone_url: null,
+    licence: content?.licence ?? null,
+    issues: [{ number: number ? Number(number) : null, url, title, body: redact(body), labels: [], closed_at: null }],
+    fix: {
+      pull: content?.pull ?? request.pull ?? null,
+      title: null,
+      url: null,
+      commit: content?.source.fix_commit ?? null,
+      base_commit: content?.source.kind === "git" ? content.base_commit : null,
+      merge_method: null,
+      fixed_at: content?.fixed_at ?? null,
+      paths: [...goldPaths, ...(content?.test_patch_paths ?? [])],
+      notes: [],
+      patch_blob: content?.gold_patch_blob ?? null,
+    },
+    linked_pulls: [],
+    test: null,
+    // It came with all that it needs, so GitHub is never asked.
+    traced: true,
+    why_no_fix: null,
+  });
+}
+
+/** Candidates from before there were reports. It reads blobs, which a migration can't. */
+export function addMissingReports(context: Context): void {
+  const missing = context.db
+    .select({ id: candidates.id })
+    .from(candidates)
+    .leftJoin(reports, eq(reports.candidate_id, candidates.id))
+    .where(isNull(reports.id))
+    .all();
+  for (const { id } of missing) atomically(context, () => reportGivenBug(context, id));
+}

@@ -1,0 +1,89 @@
+import {
+  archiveHourUrl,
+  type DiscoveryRules,
+  HOUR_MS,
+  isArchiveFile,
+  narrowedSearch,
+  type SourceKind,
+} from "../../domain/discovery";
+import { CouldNotRun } from "../../domain/errors";
+import { parseFileAddress, repositoriesIn } from "../../domain/github/address";
+import type { RepositoryFacts } from "../../domain/repository";
+import { plural } from "../../domain/text";
+import type { Ports } from "../../ports";
+import type { Task } from "../../ports/task";
+
+export interface FindInput {
+  kind: SourceKind;
+  value: string;
+  cursor: string | null;
+  rules: DiscoveryRules;
+}
+
+export interface Found {
+  /** A name, or all the facts where the source gave them. */
+  repositories: (string | RepositoryFacts)[];
+  cursor: string | null;
+  more: boolean;
+}
+
+/** An hour is published soon after it ends. One that is still missing this much later was never written. */
+const HOURS_UNTIL_LOST = 6;
+const HOURS_BACK_AT_FIRST = 3;
+
+async function search({ value, cursor, rules }: FindInput, { github }: Ports, task: Task): Promise<Found> {
+  // A walk keeps the query that it began with, though the rules may change under it.
+  const walk: { query: string; next: string | null } = cursor
+    ? JSON.parse(cursor)
+    : { query: narrowedSearch(value, rules), next: null };
+  task.step(`Searching for ${walk.query}`, 0.3);
+  const { repositories, next } = await github.searchRepositories(walk.query, walk.next, task);
+  return { repositories, cursor: next && JSON.stringify({ ...walk, next }), more: next !== null };
+}
+
+async function readList({ value }: FindInput, { github }: Ports, task: Task): Promise<Found> {
+  task.step(`Reading ${value}`, 0.3);
+  const file = parseFileAddress(value);
+  const text = file && (await github.readFile(file, task));
+  if (!file || text === null) throw new CouldNotRun("bad_input", `GitHub has no list at ${value}.`);
+  const repositories = repositoriesIn(text).filter((name) => name.toLowerCase() !== file.repo.toLowerCase());
+  return { repositories, cursor: null, more: false };
+}
+
+async function readHour(
+  location: string,
+  rules: DiscoveryRules,
+  { archive }: Ports,
+  task: Task,
+): Promise<string[] | null> {
+  task.step(`Reading ${location}`, 0.3);
+  const hour = await archive.readHour(location, rules.archive_keywords, task);
+  task.log(
+    hour
+      ? `${plural(hour.events, "event")}, and ${plural(hour.unreadable, "unreadable line")}.\n`
+      : "It is not there.\n",
+  );
+  return hour?.repositories ?? null;
+}
+
+async function readArchive({ value, cursor, rules }: FindInput, ports: Ports, task: Task): Promise<Found> {
+  if (isArchiveFile(value)) {
+    const repositories = await readHour(value, rules, ports, task);
+    if (!repositories) throw new CouldNotRun("bad_input", `There is no file at ${value}.`);
+    return { repositories, cursor: null, more: false };
+  }
+
+  const thisHour = Math.floor(Date.now() / HOUR_MS) * HOUR_MS;
+  const hour = cursor ? Date.parse(cursor) : thisHour - HOURS_BACK_AT_FIRST * HOUR_MS;
+  const repositories = hour < thisHour ? await readHour(archiveHourUrl(value, hour), rules, ports, task) : null;
+  const isPast = repositories !== null || thisHour - hour >= HOURS_UNTIL_LOST * HOUR_MS;
+  const next = isPast ? hour + HOUR_MS : hour;
+  return { repositories: repositories ?? [], cursor: new Date(next).toISOString(), more: isPast && next < thisHour };
+}
+
+/** One step through a source: a page of a search, a list, or an hour of the archive. */
+export async function find(input: FindInput, ports: Ports, task: Task): Promise<Found> {
+  const found = await { search, list: readList, archive: readArchive }[input.kind](input, ports, task);
+  task.log(`It names ${plural(found.repositories.length, "repository", "repositories")}.\n`);
+  return found;
+}

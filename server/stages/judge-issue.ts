@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { componentSchema } from "../domain/bug-request";
+import { isSourcePath } from "../domain/changes";
+import { Refusal } from "../domain/errors";
+import { checkQuotations } from "../domain/judge/quotations";
+import { confidenceSchema, type Vote, verdictSchema } from "../domain/judge/votes";
+import { abridge, type Prompt, renderPrompt } from "../domain/prompt";
+import { type Report, statementOf } from "../domain/report";
+import { clip, listSome } from "../domain/text";
+import type { Ports } from "../ports";
+import type { Task } from "../ports/task";
+
+export interface JudgeInput {
+  report: Report;
+  report_blob: string;
+  prompt: Prompt;
+  votes: number;
+  /** For the issue and the patch together. */
+  characters: number;
+}
+
+export interface Judged {
+  report_blob: string;
+  prompt_version: string;
+  model: string;
+  votes: Vote[];
+}
+
+const MOST_QUOTATIONS = 5;
+const LOCKFILE = /(\.lock|-lock\.(json|yaml)|go\.sum)$/;
+
+// The evidence comes first, so that the model has read it out before it decides.
+const replySchema = z.object({
+  quotations: z.array(z.string()),
+  rationale: z.string(),
+  verdict: verdictSchema,
+  component: componentSchema.nullable(),
+  confidence: confidenceSchema,
+});
+
+function voteFrom(reply: z.infer<typeof replySchema>, texts: { issue: string; patch: string }): Omit<Vote, "call_id"> {
+  const quoted = reply.quotations.slice(0, MOST_QUOTATIONS).map((quotation) => quotation.slice(0, 2000));
+  const quotations = checkQuotations(quoted, texts);
+  const isBug = reply.verdict === "harness_bug";
+  if (reply.rationale.trim() === "") throw new Refusal("bad_input", "its rationale is empty");
+  if (isBug && !reply.component) throw new Refusal("bad_input", "a harness bug needs a component");
+  if (!quotations.some(({ found_in }) => found_in)) {
+    throw new Refusal("bad_input", "none of its quotations occurs in the issue or the patch");
+  }
+  return {
+    ...reply,
+    rationale: clip(reply.rationale.trim(), 4000),
+    component: isBug ? reply.component : null,
+    quotations,
+  };
+}
+
+/** So that what is cut from a long patch is its tests, docs and lockfiles. */
+function sourceFirst(patch: string): string {
+  const isSource = (file: string): boolean => {
+    const header = file.slice(0, file.indexOf("\n"));
+    const path = header.slice(header.lastIndexOf(" b/") + 3);
+    return isSourcePath(path) && !LOCKFILE.test(path);
+  };
+  const files = patch.split(/^(?=diff --git )/m);
+  return [...files.filter(isSource), ...files.filter((file) => !isSource(file))].join("");
+}
+
+function patchText({ fix }: Report, patch: string, room: number): string {
+  const heading = [fix?.title && `Title: ${fix.title}`, fix?.paths.length && `Files: ${listSome(fix.paths, 30)}`];
+  return [...heading, patch && clip(sourceFirst(patch), room).toWellFormed()].filter(Boolean).join("\n");
+}
+
+export async function judgeIssue(input: JudgeInput, { model, blobs }: Ports, task: Task): Promise<Judged> {
+  const { report, report_blob, prompt, characters } = input;
+  const wholePatch = report.fix?.patch_blob ? blobs.readText(report.fix.patch_blob) : "";
+  const issue = abridge(statementOf(report), characters - Math.min(wholePatch.length, Math.floor(characters / 2)));
+  const patch = patchText(report, wholePatch, characters - issue.length);
+  const messages = renderPrompt(prompt, { repo: report.repo ?? "not known", issue, patch: patch || "(none)" });
+
+  const votes: Vote[] = [];
+  const models = new Set<string>();
+  for (let repeat = 0; repeat < input.votes; repeat++) {
+    task.step(
+      input.votes > 1 ? `Asking for vote ${repeat + 1} of ${input.votes}` : "Asking the judge",
+      repeat / input.votes,
+    );
+    const answer = await model.ask(
+      {
+        promptVersion: prompt.version,
+        messages,
+        schema: replySchema,
+        accept: (reply) => voteFrom(reply, { issue, patch }),
+        repeat,
+      },
+      task,
+    );
+    votes.push({ ...answer.value, call_id: answer.call_id });
+    models.add(answer.model);
+  }
+  return { report_blob, prompt_version: prompt.version, model: [...models].sort().join(" + "), votes };
+}
