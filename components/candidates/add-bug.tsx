@@ -76,11 +76,8 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
                 hint: "A git URL, or the full path of a folder on this machine.",
                 className: "sm:col-span-2",
               })}
-              {field("fix", {
-                label: "Fix commit",
-                hint: "Its first parent is the buggy code.",
-                className: "sm:col-span-2",
-              })}
+              {field("fix", { label: "Fix commit" })}
+              {field("base", { label: "Buggy commit", optional: true, hint: "Else the fix's first parent." })}
             </>
           ) : (
             <>

@@ -4,6 +4,7 @@ export const EMPTY_FORM = {
   kind: "git" as "git" | "npm",
   repo: "",
   fix: "",
+  base: "",
   package: "",
   buggy: "",
   fixed: "",
@@ -26,7 +27,7 @@ export function requestFrom(form: BugForm): BugRequestInput {
   return {
     source:
       form.kind === "git"
-        ? { kind: "git", repo: form.repo, fix: form.fix }
+        ? { kind: "git", repo: form.repo, fix: form.fix, base: form.base.trim() || undefined }
         : {
             kind: "npm",
             package: form.package.trim().replace(/^npm:/, ""),
@@ -48,7 +49,10 @@ export function requestFrom(form: BugForm): BugRequestInput {
 export function formFrom({ source, issue, test, failure, only, pull, component }: BugRequest): BugForm {
   return {
     ...EMPTY_FORM,
-    ...(source.kind === "git" ? source : { ...source, with: source.with.join(" ") }),
+    ...(source.kind === "npm"
+      ? { ...source, with: source.with.join(" ") }
+      : { repo: source.repo, base: source.base ?? "" }),
+    fix: source.kind === "git" ? source.fix : "",
     issue,
     testName: test?.name ?? "",
     test: test?.content ?? "",

@@ -12,8 +12,7 @@ import { Empty } from "../ui/empty";
 import { Status } from "../ui/status";
 
 function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
-  const { id, title, state, source_label, origin, reason } = candidate;
-  const { cause } = candidate.job;
+  const { id, title, state, source_label, origin, reason, job } = candidate;
   return (
     <li className="relative flex items-start gap-4 px-4 py-2.5 hover:bg-sunken/60">
       <div className="min-w-0 flex-1">
@@ -34,14 +33,14 @@ function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
         {isActive(state) && candidate.progress > 0 && (
           <Progress value={candidate.progress} label={title} className="w-full" />
         )}
-        {state === "error" && (
+        {state === "error" && job && (
           <span className="relative">
-            {(cause === "bad_input" || cause === "unsupported") && origin === "added" ? (
+            {(job.cause === "bad_input" || job.cause === "unsupported") && origin === "added" ? (
               <ButtonLink small href={`/add?from=${id}`}>
                 Change the inputs
               </ButtonLink>
             ) : (
-              <JobAction job={candidate.job} />
+              <JobAction job={job} />
             )}
           </span>
         )}
@@ -52,7 +51,7 @@ function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
 
 export function CandidateList({ candidates }: { candidates: CandidateView[] }): ReactNode {
   const finished = candidates.filter(({ state }) => !isActive(state)).length;
-  // What a curator added comes first, newest at the top; the starter set keeps the order that it runs in.
+  // What a curator added or kept comes first, newest at the top; the starter set keeps the order that it runs in.
   const ordered = [
     ...candidates.filter(({ origin }) => origin !== "starter").reverse(),
     ...candidates.filter(({ origin }) => origin === "starter"),
@@ -71,7 +70,7 @@ export function CandidateList({ candidates }: { candidates: CandidateView[] }): 
     >
       {candidates.length === 0 ? (
         <Empty icon={Bug} title="No bugs yet" action={<ButtonLink href="/add">Add a bug</ButtonLink>}>
-          Verify the starter set, or add a bug from a fix commit or from two npm releases.
+          Verify the starter set, keep a candidate in triage, or add a bug from a fix commit or two npm releases.
         </Empty>
       ) : (
         <ul className="divide-y">

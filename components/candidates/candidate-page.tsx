@@ -2,10 +2,11 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Pencil, RotateCw } from "lucide-react";
-import { useRouter } from "next/navigation";
+import { redirect, useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
 import type { CandidateView } from "@/server/views/candidates";
+import type { JobView } from "@/server/views/jobs";
 import { api, pinnedInstanceUrl, pollWhile } from "../api";
 import { JobAction } from "../jobs/job-parts";
 import { LiveLog } from "../jobs/live-log";
@@ -26,18 +27,16 @@ function Outcome({
   candidate: CandidateView;
 }): ReactNode {
   const action =
-    state === "error" ? (
-      <JobAction job={job} />
-    ) : (
-      !isActive(state) && (
-        <ButtonLink
-          tone={state === "verified" ? "primary" : "plain"}
-          href={`${pinnedInstanceUrl({ instance_id, verification_id })}&tab=runs`}
-        >
-          {state === "verified" ? "Review it" : "See the evidence"}
-        </ButtonLink>
-      )
-    );
+    state === "error"
+      ? job && <JobAction job={job} />
+      : !isActive(state) && (
+          <ButtonLink
+            tone={state === "verified" ? "primary" : "plain"}
+            href={`${pinnedInstanceUrl({ instance_id, verification_id })}&tab=runs`}
+          >
+            {state === "verified" ? "Review it" : "See the evidence"}
+          </ButtonLink>
+        );
   return (
     <Notice
       tone={stateTone(state)}
@@ -49,7 +48,7 @@ function Outcome({
   );
 }
 
-function Actions({ candidate: { id, state, origin } }: { candidate: CandidateView }): ReactNode {
+function Actions({ candidate: { id, state, origin, changes } }: { candidate: CandidateView }): ReactNode {
   const router = useRouter();
   const again = useMutation(api.candidates.reproduce.mutationOptions());
   const dismiss = useMutation(api.candidates.dismiss.mutationOptions({ onSuccess: () => router.push("/") }));
@@ -61,7 +60,8 @@ function Actions({ candidate: { id, state, origin } }: { candidate: CandidateVie
           Dismiss
         </Button>
       )}
-      {origin === "added" && (
+      <ButtonLink href={`/triage?show=all&id=${id}`}>See it in triage</ButtonLink>
+      {(origin === "added" || (origin === "discovered" && changes !== "no_source" && changes !== "unknown")) && (
         <ButtonLink href={`/add?from=${id}`} icon={Pencil}>
           Change the inputs
         </ButtonLink>
@@ -75,8 +75,7 @@ function Actions({ candidate: { id, state, origin } }: { candidate: CandidateVie
   );
 }
 
-function Candidate({ candidate }: { candidate: CandidateView }): ReactNode {
-  const { job } = candidate;
+function Candidate({ candidate, job }: { candidate: CandidateView; job: JobView }): ReactNode {
   const jobs = useQuery(
     api.jobs.list.queryOptions({ input: { batch: job.batch }, refetchInterval: pollWhile(isActive(job.state)) }),
   );
@@ -112,7 +111,15 @@ export function CandidatePage({ id }: { id: string }): ReactNode {
   );
   return (
     <PageFrame>
-      <Loaded query={query}>{(candidate) => <Candidate candidate={candidate} />}</Loaded>
+      <Loaded query={query}>
+        {(candidate) =>
+          candidate.job ? (
+            <Candidate candidate={candidate} job={candidate.job} />
+          ) : (
+            redirect(`/triage?show=all&id=${candidate.id}`)
+          )
+        }
+      </Loaded>
     </PageFrame>
   );
 }

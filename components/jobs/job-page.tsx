@@ -3,15 +3,41 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
+import type { JobView } from "@/server/views/jobs";
 import { api, pollWhile } from "../api";
+import { CallTable } from "../model/call-table";
 import { When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
+import { Card } from "../ui/card";
 import { Loaded } from "../ui/loaded";
 import { Notice } from "../ui/notice";
 import { PageFrame, PageHeader } from "../ui/page";
 import { stateWord } from "../ui/status";
 import { JobAction, jobState, jobSubjectUrl } from "./job-parts";
 import { LiveLog } from "./live-log";
+
+const SUBJECTS: Partial<Record<JobView["kind"], string>> = {
+  evaluate: "patch",
+  find: "source",
+  screen: "repository",
+  judge_repository: "repository",
+  scan: "repository",
+};
+
+function Calls({ job }: { job: JobView }): ReactNode {
+  const options = api.model.calls.queryOptions({
+    input: { job: job.id },
+    refetchInterval: pollWhile(isActive(job.state)),
+  });
+  const { data: calls = [] } = useQuery(options);
+  return (
+    calls.length > 0 && (
+      <Card title="Model calls">
+        <CallTable calls={calls} />
+      </Card>
+    )
+  );
+}
 
 export function JobPage({ id }: { id: number }): ReactNode {
   const query = useQuery(
@@ -28,11 +54,7 @@ export function JobPage({ id }: { id: number }): ReactNode {
             <PageHeader
               title={job.title}
               back={{ href: "/jobs", label: "Jobs" }}
-              actions={
-                <ButtonLink href={jobSubjectUrl(job)}>
-                  {job.kind === "evaluate" ? "Open the patch" : "Open the candidate"}
-                </ButtonLink>
-              }
+              actions={<ButtonLink href={jobSubjectUrl(job)}>Open the {SUBJECTS[job.kind] ?? "candidate"}</ButtonLink>}
             >
               Queued <When at={job.created_at} />
               {job.step && ` · ${job.step}`}
@@ -42,6 +64,7 @@ export function JobPage({ id }: { id: number }): ReactNode {
                 {job.error}
               </Notice>
             )}
+            <Calls key={job.state} job={job} />
             <LiveLog job={job} />
           </>
         )}

@@ -3,19 +3,32 @@
 import { useMutation } from "@tanstack/react-query";
 import { RotateCw, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { isActive } from "@/server/domain/states";
+import { isOpen } from "@/server/domain/states";
 import type { JobView } from "@/server/views/jobs";
 import { api } from "../api";
 import { Button } from "../ui/button";
 import type { State } from "../ui/status";
 
-export const JOB_KINDS: Record<JobView["kind"], string> = { assemble: "Fetch", verify: "Verify", evaluate: "Grade" };
+export const JOB_KINDS: Record<JobView["kind"], string> = {
+  assemble: "Fetch",
+  verify: "Verify",
+  evaluate: "Grade",
+  judge: "Judge",
+  trace: "Trace",
+  find: "Find",
+  screen: "Screen",
+  judge_repository: "Judge",
+  scan: "Scan",
+};
 
 /** A job that failed gave no answer, which is not the same as a test that failed. */
 export const jobState = ({ state }: JobView): State => (state === "failed" ? "could_not_run" : state);
 
-export function jobSubjectUrl({ kind, subject, batch }: JobView): string {
-  return kind === "evaluate" ? `/predictions/${subject}` : `/candidates/${batch.slice(batch.indexOf(":") + 1)}`;
+export function jobSubjectUrl({ kind, subject, batch, title }: JobView): string {
+  if (batch.startsWith("candidate:")) return `/candidates/${batch.slice("candidate:".length)}`;
+  if (kind === "evaluate") return `/predictions/${subject}`;
+  if (kind === "judge" || kind === "trace") return `/triage?show=all&id=${subject}`;
+  return kind === "find" ? "/discover" : `/discover?q=${encodeURIComponent(title)}`;
 }
 
 /** Cancel while it is under way, and retry once it has failed. */
@@ -23,7 +36,7 @@ export function JobAction({ job }: { job: JobView }): ReactNode {
   const cancel = useMutation(api.jobs.cancel.mutationOptions());
   const retry = useMutation(api.jobs.retry.mutationOptions());
   if (job.state === "done") return null;
-  return isActive(job.state) ? (
+  return isOpen(job.state) ? (
     <Button tone="quiet" small icon={X} busy={cancel.isPending} onClick={() => cancel.mutate({ id: job.id })}>
       Cancel
     </Button>

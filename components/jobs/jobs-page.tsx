@@ -4,9 +4,10 @@ import { useQuery } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { isActive } from "@/server/domain/states";
+import { isActive, isOpen } from "@/server/domain/states";
 import type { JobView } from "@/server/views/jobs";
 import { api, pollWhile } from "../api";
+import { useStatus } from "../system/status";
 import { WorkerNotice } from "../system/worker-notice";
 import { seconds, When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
@@ -16,6 +17,7 @@ import { Loaded } from "../ui/loaded";
 import { PageFrame, PageHeader } from "../ui/page";
 import { Status } from "../ui/status";
 import { JOB_KINDS, JobAction, jobState, jobSubjectUrl } from "./job-parts";
+import { Pauses } from "./pauses";
 
 function JobRow({ job }: { job: JobView }): ReactNode {
   const took = job.started_at && job.finished_at && seconds(Date.parse(job.finished_at) - Date.parse(job.started_at));
@@ -36,7 +38,7 @@ function JobRow({ job }: { job: JobView }): ReactNode {
       </td>
       <td className="text-right whitespace-nowrap text-muted max-md:hidden">{took}</td>
       <td className="!py-1.5 max-sm:hidden">
-        {isActive(job.state) ? (
+        {isOpen(job.state) ? (
           <JobAction job={job} />
         ) : (
           <ButtonLink tone="quiet" small href={jobSubjectUrl(job)}>
@@ -58,9 +60,10 @@ export function JobsPage(): ReactNode {
   return (
     <PageFrame>
       <PageHeader title="Jobs">
-        Everything that is fetched, verified or graded runs as a job, and keeps its log.
+        Everything that is discovered, judged, fetched, verified or graded runs as a job, and keeps its log.
       </PageHeader>
       <WorkerNotice />
+      <Pauses pauses={useStatus().data?.paused} />
       <Card title="Active and recent">
         <Loaded query={query}>
           {(jobs) =>

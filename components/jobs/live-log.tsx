@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { isActive, MAX_ATTEMPTS } from "@/server/domain/states";
+import { isOpen, MAX_ATTEMPTS } from "@/server/domain/states";
 import type { JobLogView, JobView } from "@/server/views/jobs";
 import { client } from "../api";
 import { Loaded } from "../ui/loaded";
@@ -36,7 +36,7 @@ export function LiveLog({ job }: { job: JobView }): ReactNode {
           <span className="px-1.5">
             <Status state={jobState(job)} />
           </span>
-          {isActive(job.state) && <JobAction job={job} />}
+          {isOpen(job.state) && <JobAction job={job} />}
         </>
       }
     >

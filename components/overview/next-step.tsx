@@ -19,6 +19,7 @@ function chooseStep({
   candidates,
   awaiting_review,
   awaiting_release,
+  awaiting_triage,
   latest_release,
   has_submission,
 }: OverviewView): Step {
@@ -29,6 +30,13 @@ function chooseStep({
       title: `Review ${plural(awaiting_review, "verified bug")}`,
       detail: "Each failed before its fix and passed after it. Nothing is released until you have looked and approved.",
       action: { label: "Start reviewing", href: "/review" },
+    };
+  }
+  if (awaiting_triage > 0) {
+    return {
+      title: `Triage ${plural(awaiting_triage, "new candidate")}`,
+      detail: "Keep the harness bugs, and Bugsmith reproduces them.",
+      action: { label: "Start triage", href: "/triage" },
     };
   }
   if (underWay > 0) {
@@ -67,9 +75,9 @@ function chooseStep({
   }
   return candidates.some(({ origin }) => origin === "starter")
     ? {
-        title: "Add a bug",
-        detail: "Give a fix commit or two npm releases, and Bugsmith checks that the bug reproduces.",
-        action: { label: "Add a bug", href: "/add" },
+        title: "Find more bugs",
+        detail: "Bugsmith searches GitHub for fixed issues of agent projects, and imports other people's collections.",
+        action: { label: "Set up discovery", href: "/discover" },
       }
     : {
         title: "Begin with the starter set",

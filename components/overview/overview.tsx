@@ -9,6 +9,7 @@ import type { JobView } from "@/server/views/jobs";
 import { api, pollWhile } from "../api";
 import { CandidateList } from "../candidates/candidate-list";
 import { JOB_KINDS } from "../jobs/job-parts";
+import { Pauses } from "../jobs/pauses";
 import { sandboxName, useStatus } from "../system/status";
 import { WorkerNotice } from "../system/worker-notice";
 import { Progress } from "../ui/bits";
@@ -96,6 +97,7 @@ export function Overview(): ReactNode {
         Real bugs in AI agents' harnesses, each with a test that fails before the fix and passes after it.
       </PageHeader>
       <WorkerNotice />
+      <Pauses pauses={useStatus().data?.paused} />
       <Loaded query={query}>
         {(overview) => (
           <>

@@ -11,18 +11,10 @@ import { api } from "../api";
 import { Facts, OutsideLink, When } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
 import { Notice } from "../ui/notice";
+import { Section } from "../ui/panes";
 import { Status } from "../ui/status";
 import { Decide } from "./decide";
 import { Findings } from "./findings";
-
-function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <section className="border-b p-4 last:border-b-0">
-      <h2 className="mb-2 text-xs font-medium text-muted">{title}</h2>
-      {children}
-    </section>
-  );
-}
 
 /** Wraps after its slash, rather than in the middle of a word. */
 function ScopedName({ name }: { name: string }): ReactNode {

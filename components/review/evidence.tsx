@@ -109,7 +109,7 @@ export function Evidence({ instance, tab }: { instance: InstanceView; tab: Tab }
       <PatchViewer blob={content.gold_patch_blob} fileName={`${instance_id}.gold.patch`}>
         {source.kind === "npm"
           ? `Cut from the difference between ${source.package} ${source.buggy} and ${source.fixed}.`
-          : `Commit ${source.fix_commit.slice(0, 7)}, without its tests.`}
+          : `${source.fix_commit ? `From ${content.base_commit.slice(0, 7)} to ${source.fix_commit.slice(0, 7)}` : "The imported patch"}, without its tests.`}
       </PatchViewer>
     );
   }

@@ -10,12 +10,11 @@ import type { InstanceSummary } from "@/server/views/instances";
 import { Key } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
 import { Loaded } from "../ui/loaded";
+import { scrollIntoView } from "../ui/panes";
 import { StatusIcon } from "../ui/status";
 import { InstanceReview } from "./instance-review";
 import { ReviewStart } from "./review-start";
 import { FILTERS, useQueue, type View } from "./use-queue";
-
-const scrollIntoView = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
 
 interface QueueItemProps {
   instance: InstanceSummary;

@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { Activity, Box, LoaderCircle, Moon, ShieldOff, Sun, TriangleAlert } from "lucide-react";
+import { Activity, Box, CirclePause, LoaderCircle, Moon, Settings, ShieldOff, Sun, TriangleAlert } from "lucide-react";
 import Image from "next/image";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
@@ -14,6 +14,8 @@ import { Button, ButtonLink } from "../ui/button";
 
 const SECTIONS = [
   { href: "/", label: "Overview", paths: /^\/($|candidates|add)/ },
+  { href: "/discover", label: "Discover", paths: /^\/(discover|import)/ },
+  { href: "/triage", label: "Triage", paths: /^\/(triage|judge)/ },
   { href: "/review", label: "Review", paths: /^\/review/ },
   { href: "/releases", label: "Releases", paths: /^\/releases/ },
   { href: "/submit", label: "Submit", paths: /^\/(submit|submissions|predictions)/ },
@@ -45,16 +47,21 @@ export function TopBar(): ReactNode {
   const { data: status, isError } = useStatus();
   const { resolvedTheme, setTheme } = useTheme();
   const activeJobs = status?.active_jobs ?? 0;
+  const pausedJobs = status?.paused.reduce((sum, { jobs }) => sum + jobs, 0) ?? 0;
+  const waiting: Record<string, number | undefined> = {
+    "/triage": status?.awaiting_triage,
+    "/review": status?.awaiting_review,
+  };
 
   return (
-    <header className="top-0 z-30 flex flex-wrap items-center gap-x-5 border-b bg-panel px-4 md:sticky md:h-12">
+    <header className="top-0 z-30 flex flex-wrap items-center gap-x-5 border-b bg-panel px-4 lg:sticky lg:h-12">
       <Link href="/" className="flex h-11 items-center gap-2 font-semibold tracking-tight">
         <Image src="/icon.svg" alt="" width={22} height={22} />
         Bugsmith
       </Link>
       <nav
         aria-label="Main"
-        className="order-last -mx-2 flex flex-1 basis-full gap-0.5 overflow-x-auto pb-2 md:order-none md:mx-0 md:basis-auto md:py-1"
+        className="order-last -mx-2 flex flex-1 basis-full gap-0.5 overflow-x-auto pb-2 lg:order-none lg:mx-0 lg:basis-0 lg:py-1"
       >
         {SECTIONS.map(({ href, label, paths }) => (
           <Link
@@ -64,9 +71,9 @@ export function TopBar(): ReactNode {
             className="flex h-7 items-center gap-1.5 rounded-md px-2 text-sm font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink sm:px-2.5"
           >
             {label}
-            {href === "/review" && status && status.awaiting_review > 0 && (
+            {Boolean(waiting[href]) && (
               <span className="rounded-full bg-accent-soft px-1.5 text-xs text-accent tabular-nums max-sm:hidden">
-                {status.awaiting_review}
+                {waiting[href]}
               </span>
             )}
           </Link>
@@ -81,7 +88,13 @@ export function TopBar(): ReactNode {
           )}
           <span className="tabular-nums">{activeJobs > 0 ? plural(activeJobs, "job") : "Jobs"}</span>
         </ButtonLink>
+        {pausedJobs > 0 && (
+          <ButtonLink href="/jobs" tone="quiet" small icon={CirclePause}>
+            <span className="text-warn tabular-nums">{pausedJobs} paused</span>
+          </ButtonLink>
+        )}
         <SystemLink status={status} isUnreachable={isError} />
+        <ButtonLink href="/settings" tone="quiet" small icon={Settings} aria-label="Settings" />
         <Button
           tone="quiet"
           small

@@ -2,6 +2,7 @@
 
 import parseDiff from "parse-diff";
 import { type ReactNode, useMemo } from "react";
+import { isTestPath } from "@/server/domain/test-paths";
 import { clip, plural } from "@/server/domain/text";
 import { blobUrl } from "../api";
 import { Tag } from "../ui/bits";
@@ -10,6 +11,7 @@ import { Loaded } from "../ui/loaded";
 import { Code } from "./code";
 import { highlight } from "./highlight";
 import { Line, Lines, LONGEST_LINE, MOST_LINES, Omitted, Viewer } from "./lines";
+import { quotedChanges } from "./quotations";
 import { useBlob } from "./use-blob";
 
 const SHADES = { add: "bg-good-soft", del: "bg-bad-soft", normal: "" };
@@ -20,7 +22,17 @@ function guttersOf(change: parseDiff.Change): (number | string)[] {
   return change.type === "add" ? ["", change.ln] : [change.ln, ""];
 }
 
-function Hunks({ file, path, room }: { file: parseDiff.File; path: string; room: number }): ReactNode {
+function Hunks({
+  file,
+  path,
+  room,
+  quoted,
+}: {
+  file: parseDiff.File;
+  path: string;
+  room: number;
+  quoted: Set<parseDiff.Change>;
+}): ReactNode {
   const rows = file.chunks.flatMap((chunk) => [chunk.content, ...chunk.changes]);
   return (
     <Lines aria-label={`Changes to ${path}`}>
@@ -36,7 +48,11 @@ function Hunks({ file, path, room }: { file: parseDiff.File; path: string; room:
         ) : (
           <Line key={position} gutters={guttersOf(row)} className={SHADES[row.type]}>
             <span className="inline-block w-4 text-muted select-none">{row.content[0]}</span>
-            {highlight(clip(row.content.slice(1), LONGEST_LINE), path.split(".").at(-1))}
+            {quoted.has(row) ? (
+              <mark>{clip(row.content.slice(1), LONGEST_LINE)}</mark>
+            ) : (
+              highlight(clip(row.content.slice(1), LONGEST_LINE), path.split(".").at(-1))
+            )}
           </Line>
         ),
       )}
@@ -48,16 +64,26 @@ function Hunks({ file, path, room }: { file: parseDiff.File; path: string; room:
   );
 }
 
-function FileDiff({ file, room }: { file: parseDiff.File; room: number }): ReactNode {
+function FileDiff({
+  file,
+  room,
+  quotations,
+}: {
+  file: parseDiff.File;
+  room: number;
+  quotations: readonly string[];
+}): ReactNode {
+  const quoted = quotedChanges(file, room > 0 ? quotations : []);
   const path = (file.deleted ? file.from : file.to) ?? "";
   // A whole new file reads better as code than as a wall of green.
-  const asCode = file.new && file.additions > 0 && file.additions <= room;
+  const asCode = file.new && file.additions > 0 && file.additions <= room && quoted.size === 0;
   const added = file.chunks.flatMap((chunk) => chunk.changes).filter((change) => change.content.startsWith("+"));
   return (
     <Viewer
       title={<span className="font-mono text-xs">{path}</span>}
       actions={
         <span className="flex items-center gap-2 pr-1.5 text-xs tabular-nums">
+          {isTestPath(path) && <Tag>test</Tag>}
           {(file.new || file.deleted) && <Tag>{file.new ? "new file" : "deleted"}</Tag>}
           <span className="text-good">+{file.additions}</span>
           <span className="text-bad">−{file.deletions}</span>
@@ -71,13 +97,13 @@ function FileDiff({ file, room }: { file: parseDiff.File; room: number }): React
           language={path.split(".").at(-1)}
         />
       ) : (
-        <Hunks file={file} path={path} room={room} />
+        <Hunks file={file} path={path} room={room} quoted={quoted} />
       )}
     </Viewer>
   );
 }
 
-function Diff({ patch }: { patch: string }): ReactNode {
+function Diff({ patch, quotations }: { patch: string; quotations: readonly string[] }): ReactNode {
   const files = useMemo(() => parseDiff(patch), [patch]);
   if (patch === "") return <p className="rounded-lg border bg-panel p-4 text-sm text-muted">The patch is empty.</p>;
   if (files.length === 0) {
@@ -89,7 +115,7 @@ function Diff({ patch }: { patch: string }): ReactNode {
   }
   let room = MOST_LINES;
   return [...files.entries()].map(([position, file]) => {
-    const view = <FileDiff key={position} file={file} room={Math.max(room, 0)} />;
+    const view = <FileDiff key={position} file={file} room={Math.max(room, 0)} quotations={quotations} />;
     room -= file.chunks.reduce((sum, chunk) => sum + chunk.changes.length + 1, 0);
     return view;
   });
@@ -98,10 +124,12 @@ function Diff({ patch }: { patch: string }): ReactNode {
 export function PatchViewer({
   blob,
   fileName,
+  quotations = [],
   children,
 }: {
   blob: string;
   fileName: string;
+  quotations?: readonly string[];
   children: ReactNode;
 }): ReactNode {
   const patch = useBlob(blob);
@@ -113,7 +141,7 @@ export function PatchViewer({
           Download
         </DownloadLink>
       </div>
-      <Loaded query={patch}>{(text) => <Diff patch={text} />}</Loaded>
+      <Loaded query={patch}>{(text) => <Diff patch={text} quotations={quotations} />}</Loaded>
     </div>
   );
 }

@@ -3,6 +3,7 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { OutsideLink } from "../ui/bits";
 import { highlight } from "./highlight";
+import { markQuotations, piecesOf, spansOf } from "./quotations";
 
 function link(href: unknown, children: ReactNode): ReactNode {
   return typeof href === "string" && /^https?:\/\//i.test(href) ? (
@@ -17,15 +18,31 @@ const COMPONENTS: Components = {
   // Loading an image would tell its host who reads the issue.
   img: ({ src, alt }) => link(src, `[image${alt ? `: ${alt}` : ""}]`),
   code: ({ className, children }) => (
-    <code>{highlight(String(children ?? ""), className?.replace("language-", ""))}</code>
+    <code>{typeof children === "string" ? highlight(children, className?.replace("language-", "")) : children}</code>
   ),
 };
 
+interface MarkdownProps {
+  /** Plain text, above the rest. */
+  title?: string;
+  /** Passages to highlight. */
+  quotations?: readonly string[];
+  children: string;
+}
+
 /** Untrusted Markdown. Any HTML in it is shown as text. */
-export function Markdown({ children }: { children: string }): ReactNode {
+export function Markdown({ title = "", quotations = [], children }: MarkdownProps): ReactNode {
+  const heading = piecesOf(title, 0, spansOf(title, quotations));
   return (
     <div className="prose">
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
+      {title && (
+        <h2>
+          {[...heading.entries()].map(([position, { text, isQuoted }]) =>
+            isQuoted ? <mark key={position}>{text}</mark> : text,
+          )}
+        </h2>
+      )}
+      <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[[markQuotations, quotations]]} components={COMPONENTS}>
         {children}
       </ReactMarkdown>
     </div>

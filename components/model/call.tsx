@@ -1,0 +1,87 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { dollars } from "@/server/domain/model";
+import type { CallSummary, CallView } from "@/server/views/model";
+import { api, blobUrl } from "../api";
+import { Facts, seconds, When } from "../ui/bits";
+import { DownloadLink } from "../ui/button";
+import { CopyButton } from "../ui/copy-button";
+import { Loaded } from "../ui/loaded";
+import { Notice } from "../ui/notice";
+import { type State, Status } from "../ui/status";
+import { Code } from "../viewers/code";
+import { Viewer } from "../viewers/lines";
+
+const ROLES = { system: "Instructions", user: "Message", assistant: "An earlier reply" };
+
+export const callState = ({ outcome }: CallSummary): State => (outcome === "ok" ? "answered" : outcome);
+
+export const costText = ({ cost_usd }: CallSummary): string => (cost_usd === null ? "Unknown" : dollars(cost_usd));
+
+export function tokensText({ input_tokens, output_tokens }: CallSummary): string {
+  if (input_tokens === null || output_tokens === null) return "Unknown";
+  return `${input_tokens.toLocaleString("en")} in, ${output_tokens.toLocaleString("en")} out`;
+}
+
+function Text({ title, text }: { title: string; text: string }): ReactNode {
+  return (
+    <Viewer title={title} actions={<CopyButton text={text} what={title.toLowerCase()} />}>
+      <Code label={title} text={text} />
+    </Viewer>
+  );
+}
+
+function Call({ call }: { call: CallView }): ReactNode {
+  const { model, model_asked, job_id, response_blob } = call;
+  return (
+    <div className="space-y-3">
+      {call.error && <Notice tone="warn">{call.error}</Notice>}
+      <div className="flex flex-wrap items-start justify-between gap-4 rounded-lg border bg-panel p-4">
+        <Facts
+          facts={{
+            Outcome: <Status state={callState(call)} />,
+            "Answered by": model ?? (call.reply !== null && "The reply names no model"),
+            "Asked for": model !== model_asked && model_asked,
+            Endpoint: <span className="font-mono text-xs">{call.endpoint}</span>,
+            Prompt: call.prompt_version,
+            Tokens: tokensText(call),
+            Cost: costText(call),
+            Sent: (
+              <>
+                <When at={call.created_at} />, and took {seconds(call.duration_ms)}
+              </>
+            ),
+            Job: job_id && (
+              <Link href={`/jobs/${job_id}`} className="link">
+                {job_id}
+              </Link>
+            ),
+          }}
+        />
+        <div className="flex gap-2">
+          <DownloadLink small href={blobUrl(call.request_blob, `call-${call.id}-request.json`)}>
+            Request
+          </DownloadLink>
+          {response_blob && (
+            <DownloadLink small href={blobUrl(response_blob, `call-${call.id}-response.json`)}>
+              Response
+            </DownloadLink>
+          )}
+        </div>
+      </div>
+      {[...call.messages.entries()].map(([position, { role, content }]) => (
+        <Text key={position} title={position > 1 && role === "user" ? "Correction" : ROLES[role]} text={content} />
+      ))}
+      {call.reply && <Text title="Reply" text={call.reply} />}
+    </div>
+  );
+}
+
+/** The exact prompt and reply of one call. */
+export function StoredCall({ id }: { id: number }): ReactNode {
+  const query = useQuery(api.model.call.queryOptions({ input: { id }, staleTime: "static" }));
+  return <Loaded query={query}>{(call) => <Call call={call} />}</Loaded>;
+}

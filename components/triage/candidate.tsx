@@ -1,0 +1,163 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { type ReactNode, useEffect, useState } from "react";
+import { isActive } from "@/server/domain/states";
+import type { TriageView } from "@/server/views/triage";
+import { api, pollWhile } from "../api";
+import { useStatus } from "../system/status";
+import { Facts, OutsideLink, Tag, When } from "../ui/bits";
+import { CopyButton } from "../ui/copy-button";
+import { Loaded } from "../ui/loaded";
+import { EvidenceTabs, Section } from "../ui/panes";
+import { Status, stateWord } from "../ui/status";
+import { Actions } from "./actions";
+import { Evidence } from "./evidence";
+import { JudgeSection } from "./judge-section";
+import { DECISION_STATES } from "./queue";
+import type { Triage } from "./use-triage";
+import { TABS, type Tab, useView } from "./view";
+
+const MERGED = { merge: "by a merge commit", squash: "squashed", rebase: "rebased" };
+
+const short = (commit: string | null | undefined): ReactNode =>
+  commit && <span className="font-mono text-xs">{commit.slice(0, 7)}</span>;
+
+function About({ triaged: { report, imports } }: { triaged: TriageView }): ReactNode {
+  const [, setView] = useView();
+  const { fix } = report;
+  const imported = imports.find(({ claims }) => claims.verdict)?.claims.verdict;
+  return (
+    <Section title="About">
+      <Facts
+        facts={{
+          Repository: report.repo,
+          "Pull request": fix?.pull && (
+            <>
+              {fix.url ? <OutsideLink href={fix.url}>#{fix.pull}</OutsideLink> : `#${fix.pull}`}
+              {fix.merge_method && `, ${MERGED[fix.merge_method]}`}
+            </>
+          ),
+          "Buggy commit": short(fix?.base_commit),
+          "Fix commit": short(fix?.commit),
+          Fixed: fix?.fixed_at?.slice(0, 10),
+          Licence: report.licence ?? "Not known",
+          "Imported verdict": imported && (
+            <button type="button" className="link text-left" onClick={() => setView({ tab: "imported" })}>
+              {imported.is_agent_issue ? "An agent issue" : "Not an agent issue"}
+            </button>
+          ),
+        }}
+      />
+    </Section>
+  );
+}
+
+function Progress({ triaged: { id, candidate, decisions } }: { triaged: TriageView }): ReactNode {
+  return (
+    <>
+      {candidate.job && (
+        <Section title="Reproduction">
+          <Link href={`/candidates/${id}`} className="block text-sm wrap-anywhere hover:underline">
+            <Status state={candidate.state} />
+            <span className="mt-1 line-clamp-3 text-muted">{candidate.reason}</span>
+          </Link>
+        </Section>
+      )}
+      {decisions.length > 0 && (
+        <Section title="Decisions">
+          <ul className="space-y-1.5 text-sm">
+            {[...decisions.entries()].map(([position, { decision, component, curator, created_at }]) => (
+              <li key={position}>
+                {decision ? stateWord(DECISION_STATES[decision]) : "Undecided"}
+                {component && `, as ${component}`}
+                <span className="block text-xs text-muted">
+                  {curator}, <When at={created_at} />
+                </span>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Panes({ triaged, actions }: { triaged: TriageView; actions: ReactNode }): ReactNode {
+  const [view, setView] = useView();
+  const [chosenCall, chooseCall] = useState<number>();
+  const { id, judgments, decision, component, origin, imports } = triaged;
+  const judgment =
+    judgments.find(({ prompt_version, model }) => prompt_version === view.prompt && model === view.model) ??
+    judgments[0];
+  const vote =
+    judgment?.votes.find(({ call_id }) => call_id === chosenCall) ??
+    judgment?.votes.find(({ verdict }) => verdict === judgment.verdict);
+  const tabs = (Object.entries(TABS) as [Tab, string][]).filter(([tab]) => tab !== "imported" || imports.length > 0);
+  const open = tabs.some(([tab]) => tab === view.tab) ? view.tab : "issue";
+  const about = (
+    <>
+      {decision && <Status state={DECISION_STATES[decision]} />}
+      <span className="flex min-w-0 items-center font-mono text-xs text-muted wrap-anywhere">
+        {id}
+        <CopyButton text={id} what="the id" />
+      </span>
+      <Tag>{origin}</Tag>
+      {component && <Tag>{component}</Tag>}
+    </>
+  );
+  return (
+    <>
+      <EvidenceTabs
+        key={id}
+        title={triaged.title}
+        about={about}
+        tabs={tabs}
+        open={open}
+        onOpen={(tab) => setView({ tab })}
+      >
+        <Evidence triaged={triaged} vote={vote} tab={open} />
+      </EvidenceTabs>
+      <aside aria-label="Verdict and decision" className="min-h-0 overflow-y-auto bg-panel max-lg:border-t lg:border-l">
+        {actions}
+        <JudgeSection
+          triaged={triaged}
+          judgment={judgment}
+          vote={vote}
+          onChoose={({ call_id }) => chooseCall(call_id)}
+        />
+        <Progress triaged={triaged} />
+        <About triaged={triaged} />
+      </aside>
+    </>
+  );
+}
+
+export function Candidate({ id, triage }: { id: string; triage: Triage }): ReactNode {
+  const [, setView] = useView();
+  const isBusy = Boolean(useStatus().data?.active_jobs);
+  const query = useQuery(
+    api.triage.get.queryOptions({
+      input: { id },
+      refetchInterval: ({ state: { data } }) =>
+        pollWhile(
+          isBusy || [data?.judge_job, data?.trace_job, data?.candidate.job].some((job) => isActive(job?.state)),
+        ),
+    }),
+  );
+  // Fetched ahead, so that the next one is there the moment that this one is decided.
+  const next = triage.items[triage.items.findIndex((item) => item.id === id) + 1]?.id ?? id;
+  useQuery(api.triage.get.queryOptions({ input: { id: next } }));
+  // It may have been merged into another that has the same fix.
+  const trueId = query.data?.id ?? id;
+  useEffect(() => {
+    if (trueId !== id) void setView({ id: trueId });
+  }, [trueId, id, setView]);
+
+  return (
+    <div className="min-h-0 lg:grid lg:grid-cols-[minmax(0,1fr)_17rem] xl:grid-cols-[minmax(0,1fr)_20rem]">
+      <Loaded query={query}>{(triaged) => <Panes triaged={triaged} actions={<Actions triage={triage} />} />}</Loaded>
+    </div>
+  );
+}
