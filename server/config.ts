@@ -203,7 +203,7 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     inForce: Object.keys({ ...settingsSchema.shape, ...githubSchema.shape }).map((name) => ({
       name,
       value: shownValue(name, values[name]),
-      is_set: Boolean(env[name]),
+      is_set: Boolean(env[name] || (name === "BUGSMITH_DATA" && options.data)),
     })),
     hostEnv: withoutOwnPackage({ ...env, BUGSMITH_LLM_API_KEY: undefined }, packageRoot),
   };

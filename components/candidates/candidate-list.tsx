@@ -69,7 +69,7 @@ export function CandidateList({ candidates }: { candidates: CandidateView[] }): 
       }
     >
       {candidates.length === 0 ? (
-        <Empty icon={Bug} title="No bugs yet" action={<ButtonLink href="/add">Add a bug</ButtonLink>}>
+        <Empty icon={Bug} title="Nothing to reproduce yet" action={<ButtonLink href="/add">Add a bug</ButtonLink>}>
           Verify the starter set, keep a candidate in triage, or add a bug from a fix commit or two npm releases.
         </Empty>
       ) : (

@@ -28,7 +28,7 @@ export function PasteIssue(): ReactNode {
         <input
           required
           aria-label="Address of an issue or pull request"
-          placeholder="github.com/owner/name/issues/12"
+          placeholder="Its address on GitHub"
           value={url}
           onChange={(event) => setUrl(event.target.value)}
           className="control"

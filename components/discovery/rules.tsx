@@ -44,7 +44,7 @@ export function Rules({ rules }: { rules: DiscoveryRules }): ReactNode {
   return (
     <Card title="Rules and schedule" note="What passes goes to the judge, which keeps agent projects.">
       <form className="space-y-3 p-4" onSubmit={submit}>
-        <Field label="Least stars">
+        <Field label="Minimum stars">
           {(control) => (
             <input
               {...control}

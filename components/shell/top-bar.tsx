@@ -1,6 +1,5 @@
 "use client";
 
-import clsx from "clsx";
 import { Activity, Box, CirclePause, LoaderCircle, Moon, Settings, ShieldOff, Sun, TriangleAlert } from "lucide-react";
 import Image from "next/image";
 import Link from "next/link";
@@ -35,7 +34,7 @@ function SystemLink({ status, isUnreachable }: { status?: StatusView; isUnreacha
       small
       icon={trouble ? TriangleAlert : sandbox?.kind === "local" ? ShieldOff : Box}
     >
-      <span className={clsx(trouble && "text-warn")}>
+      <span className={trouble ? "text-warn" : "max-xl:sr-only"}>
         {trouble || (sandbox ? sandboxName(sandbox.kind) : "System")}
       </span>
     </ButtonLink>
@@ -61,7 +60,7 @@ export function TopBar(): ReactNode {
       </Link>
       <nav
         aria-label="Main"
-        className="order-last -mx-2 flex flex-1 basis-full gap-0.5 overflow-x-auto pb-2 lg:order-none lg:mx-0 lg:basis-0 lg:py-1"
+        className="order-last -mx-2 flex flex-1 basis-full gap-0.5 overflow-x-auto max-sm:flex-wrap pb-2 lg:order-none lg:mx-0 lg:basis-0 lg:py-1"
       >
         {SECTIONS.map(({ href, label, paths }) => (
           <Link

@@ -47,7 +47,7 @@ export function Filters({ triage: { query, filter } }: { triage: Triage }): Reac
   return (
     // A filter that kept the focus would swallow the next key.
     <search
-      className="flex flex-wrap items-center gap-1.5 border-b bg-panel p-2"
+      className="flex flex-wrap items-center gap-1.5 border-b bg-panel p-2 max-sm:[&>select]:grow"
       onChange={({ target }) => target instanceof HTMLSelectElement && target.blur()}
     >
       <input

@@ -2,6 +2,7 @@
 
 import parseDiff from "parse-diff";
 import { type ReactNode, useMemo } from "react";
+import { isSourcePath } from "@/server/domain/changes";
 import { isTestPath } from "@/server/domain/test-paths";
 import { clip, plural } from "@/server/domain/text";
 import { blobUrl } from "../api";
@@ -15,6 +16,11 @@ import { quotedChanges } from "./quotations";
 import { useBlob } from "./use-blob";
 
 const SHADES = { add: "bg-good-soft", del: "bg-bad-soft", normal: "" };
+
+const pathOf = (file: parseDiff.File): string => (file.deleted ? file.from : file.to) ?? "";
+
+/** Source is what a reader came for, then tests, then docs. */
+const placeOf = (file: parseDiff.File): number => (isSourcePath(pathOf(file)) ? 0 : isTestPath(pathOf(file)) ? 1 : 2);
 
 function guttersOf(change: parseDiff.Change): (number | string)[] {
   if (change.content.startsWith("\\")) return ["", ""];
@@ -74,7 +80,7 @@ function FileDiff({
   quotations: readonly string[];
 }): ReactNode {
   const quoted = quotedChanges(file, room > 0 ? quotations : []);
-  const path = (file.deleted ? file.from : file.to) ?? "";
+  const path = pathOf(file);
   // A whole new file reads better as code than as a wall of green.
   const asCode = file.new && file.additions > 0 && file.additions <= room && quoted.size === 0;
   const added = file.chunks.flatMap((chunk) => chunk.changes).filter((change) => change.content.startsWith("+"));
@@ -104,7 +110,7 @@ function FileDiff({
 }
 
 function Diff({ patch, quotations }: { patch: string; quotations: readonly string[] }): ReactNode {
-  const files = useMemo(() => parseDiff(patch), [patch]);
+  const files = useMemo(() => parseDiff(patch).sort((a, b) => placeOf(a) - placeOf(b)), [patch]);
   if (patch === "") return <p className="rounded-lg border bg-panel p-4 text-sm text-muted">The patch is empty.</p>;
   if (files.length === 0) {
     return (

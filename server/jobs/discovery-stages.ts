@@ -43,8 +43,9 @@ function recordTrace(context: Context, candidateId: string, { lead, why_no_fix }
     renameInKeys(context, report.repo ?? "", lead.repo);
     return recordLead(context, lead, { origin: "discovered", traced: { why_no_fix }, about: id }).id;
   }
-  saveReport(context, id, { ...report, traced: true, why_no_fix });
   const isMistyped = origin === "discovered" && !wanted && !hasText(report);
+  // A missing repository may only be hidden from this token, so later runs ask again.
+  saveReport(context, id, { ...report, traced: isMistyped || why_no_fix !== GONE, why_no_fix });
   if (isMistyped) context.db.update(candidates).set({ dismissed: true }).where(eq(candidates.id, id)).run();
   return id;
 }
@@ -108,6 +109,8 @@ export const DISCOVERY_HANDLERS = {
     run: scan,
     commit(context, job, { facts, leads, untraced, cursor, more }) {
       const asked = repositoryOf(context, job);
+      if (!facts && asked.decided_by === "curator")
+        throw new CouldNotRun("bad_input", `${GONE} If it is gone for good, drop it.`);
       if (!facts) return void settle(context, asked.id, "dropped", { decided_by: "rules", reason: GONE });
       const { id, scanned_at } = learnFacts(context, asked, facts);
       for (const lead of leads) recordLead(context, lead, { origin: "discovered", traced: { why_no_fix: null } });
