@@ -2,8 +2,8 @@ import { desc, eq, type SQL, sql } from "drizzle-orm";
 import { instances, jobs, releaseInstances, reviews, verifications, versions } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
 import { instanceState } from "../../domain/states";
-import { findStarter } from "../../starter/requests";
 import type { InstanceSummary, InstanceView } from "../../views/instances";
+import { findCandidate } from "../candidates/read";
 import type { Context } from "../context";
 import { newestJobOn, viewJob } from "../jobs/read";
 import { findVerification, findVersion, newestVerification, viewVerification } from "./evidence";
@@ -71,7 +71,7 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
     is_current:
       version.hash === instance.current_version && verification?.id === newestVerification(context, version.hash)?.id,
     candidate_id: version.candidate_id,
-    origin: findStarter(version.candidate_id) ? "starter" : "added",
+    origin: findCandidate(context, version.candidate_id).origin,
     content: version.content,
     workspace_blob: version.workspace_blob,
     verification: verification && viewVerification(verification),
