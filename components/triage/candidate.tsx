@@ -3,8 +3,9 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { type ReactNode, useEffect, useState } from "react";
+import type { Vote } from "@/server/domain/judge/votes";
 import { isActive } from "@/server/domain/states";
-import type { TriageView } from "@/server/views/triage";
+import type { JudgmentView, TriageView } from "@/server/views/triage";
 import { api, pollWhile } from "../api";
 import { useStatus } from "../system/status";
 import { Facts, OutsideLink, Tag, When } from "../ui/bits";
@@ -17,7 +18,7 @@ import { Evidence } from "./evidence";
 import { JudgeSection } from "./judge-section";
 import { DECISION_STATES } from "./queue";
 import type { Triage } from "./use-triage";
-import { TABS, type Tab, useView } from "./view";
+import { TABS, type Tab, useView, type View } from "./view";
 
 const MERGED = { merge: "by a merge commit", squash: "squashed", rebase: "rebased" };
 
@@ -68,10 +69,11 @@ function Progress({ triaged: { id, candidate, decisions } }: { triaged: TriageVi
       {decisions.length > 0 && (
         <Section title="Decisions">
           <ul className="space-y-1.5 text-sm">
-            {[...decisions.entries()].map(([position, { decision, component, curator, created_at }]) => (
+            {[...decisions.entries()].map(([position, { candidate_id, decision, component, curator, created_at }]) => (
               <li key={position}>
                 {decision ? stateWord(DECISION_STATES[decision]) : "Undecided"}
                 {component && `, as ${component}`}
+                {candidate_id !== id && `, when it was ${candidate_id}`}
                 <span className="block text-xs text-muted">
                   {curator}, <When at={created_at} />
                 </span>
@@ -84,16 +86,24 @@ function Progress({ triaged: { id, candidate, decisions } }: { triaged: TriageVi
   );
 }
 
-function Panes({ triaged, actions }: { triaged: TriageView; actions: ReactNode }): ReactNode {
-  const [view, setView] = useView();
-  const [chosenCall, chooseCall] = useState<number>();
-  const { id, judgments, decision, component, origin, imports } = triaged;
+/** The verdict that the filters ask for, else the newest, and the vote whose reasons are shown. */
+function verdictShown(
+  { judgments }: TriageView,
+  view: View,
+  chosenCall: number | undefined,
+): { judgment: JudgmentView | undefined; vote: Vote | undefined } {
   const judgment =
     judgments.find(({ prompt_version, model }) => prompt_version === view.prompt && model === view.model) ??
     judgments[0];
   const vote =
     judgment?.votes.find(({ call_id }) => call_id === chosenCall) ??
     judgment?.votes.find(({ verdict }) => verdict === judgment.verdict);
+  return { judgment, vote };
+}
+
+function EvidencePane({ triaged, vote }: { triaged: TriageView; vote: Vote | undefined }): ReactNode {
+  const [view, setView] = useView();
+  const { id, decision, component, origin, imports } = triaged;
   const tabs = (Object.entries(TABS) as [Tab, string][]).filter(([tab]) => tab !== "imported" || imports.length > 0);
   const open = tabs.some(([tab]) => tab === view.tab) ? view.tab : "issue";
   const about = (
@@ -108,34 +118,22 @@ function Panes({ triaged, actions }: { triaged: TriageView; actions: ReactNode }
     </>
   );
   return (
-    <>
-      <EvidenceTabs
-        key={id}
-        title={triaged.title}
-        about={about}
-        tabs={tabs}
-        open={open}
-        onOpen={(tab) => setView({ tab })}
-      >
-        <Evidence triaged={triaged} vote={vote} tab={open} />
-      </EvidenceTabs>
-      <aside aria-label="Verdict and decision" className="min-h-0 overflow-y-auto bg-panel max-lg:border-t lg:border-l">
-        {actions}
-        <JudgeSection
-          triaged={triaged}
-          judgment={judgment}
-          vote={vote}
-          onChoose={({ call_id }) => chooseCall(call_id)}
-        />
-        <Progress triaged={triaged} />
-        <About triaged={triaged} />
-      </aside>
-    </>
+    <EvidenceTabs
+      key={id}
+      title={triaged.title}
+      about={about}
+      tabs={tabs}
+      open={open}
+      onOpen={(tab) => setView({ tab })}
+    >
+      <Evidence triaged={triaged} vote={vote} tab={open} />
+    </EvidenceTabs>
   );
 }
 
 export function Candidate({ id, triage }: { id: string; triage: Triage }): ReactNode {
-  const [, setView] = useView();
+  const [view, setView] = useView();
+  const [chosenCall, chooseCall] = useState<number>();
   const isBusy = Boolean(useStatus().data?.active_jobs);
   const query = useQuery(
     api.triage.get.queryOptions({
@@ -157,7 +155,24 @@ export function Candidate({ id, triage }: { id: string; triage: Triage }): React
 
   return (
     <div className="min-h-0 lg:grid lg:grid-cols-[minmax(0,1fr)_17rem] xl:grid-cols-[minmax(0,1fr)_20rem]">
-      <Loaded query={query}>{(triaged) => <Panes triaged={triaged} actions={<Actions triage={triage} />} />}</Loaded>
+      <Loaded query={query}>
+        {(triaged) => <EvidencePane triaged={triaged} vote={verdictShown(triaged, view, chosenCall).vote} />}
+      </Loaded>
+      <aside aria-label="Verdict and decision" className="min-h-0 overflow-y-auto bg-panel max-lg:border-t lg:border-l">
+        {/* Outside what loads, so that no key is lost between two candidates. */}
+        {!query.error && <Actions triage={triage} />}
+        {query.data && (
+          <>
+            <JudgeSection
+              triaged={query.data}
+              {...verdictShown(query.data, view, chosenCall)}
+              onChoose={({ call_id }) => chooseCall(call_id)}
+            />
+            <Progress triaged={query.data} />
+            <About triaged={query.data} />
+          </>
+        )}
+      </aside>
     </div>
   );
 }

@@ -5,7 +5,7 @@ import type { Component } from "@/server/domain/bug-request";
 import { clip, plural } from "@/server/domain/text";
 import { MOST_IN_TRIAGE, type TriageDecision } from "@/server/domain/triage";
 import type { TriageItem, TriageListView } from "@/server/views/triage";
-import { api, pollWhile } from "../api";
+import { api, client, pollWhile } from "../api";
 import { useStatus } from "../system/status";
 import { useView, type View } from "./view";
 
@@ -13,6 +13,15 @@ const A_PAGE = 100;
 const DONE = { keep: "Kept", drop: "Dropped", unusable: "Dropped as unusable" };
 
 export type Change = { decision: TriageDecision } | { component: Component };
+
+interface Action {
+  ids: readonly string[];
+  /** The candidates that were open before it and after it. */
+  open: string | null;
+  next: string | null;
+  /** The server's id for it, or null if it was refused. */
+  made: Promise<string | null>;
+}
 
 export interface Triage {
   query: UseQueryResult<TriageListView>;
@@ -38,9 +47,10 @@ export function useTriage(): Triage {
   const [limit, setLimit] = useState(A_PAGE);
   const [ticked, select] = useState<readonly string[]>([]);
   /** Decided, and hidden ahead of the server's word, so that the keys never wait for it. */
-  const [leaving, setLeaving] = useState<readonly string[]>([]);
-  const actions = useRef<Promise<string | null>[]>([]);
+  const [leaving, setLeaving] = useState<readonly Action[]>([]);
+  const actions = useRef<Action[]>([]);
   const [undoable, setUndoable] = useState(0);
+  const lastUndone = useRef<Action>(null);
 
   const q = useDeferredValue(view.q);
   const isBusy = Boolean(useStatus().data?.active_jobs);
@@ -52,7 +62,7 @@ export function useTriage(): Triage {
         pollWhile(isBusy || Boolean(data?.judging.waiting && !data.judging.waits_for)),
     }),
   );
-  const items = query.data?.items.filter(({ id }) => !leaving.includes(id)) ?? [];
+  const items = query.data?.items.filter(({ id }) => !leaving.some(({ ids }) => ids.includes(id))) ?? [];
   const selected = ticked.filter((id) => items.some((item) => item.id === id));
   const position = items.findIndex(({ id }) => id === view.id);
 
@@ -64,45 +74,65 @@ export function useTriage(): Triage {
 
   const inTurn = { scope: { id: "triage" } };
   const deciding = useMutation(api.triage.decide.mutationOptions(inTurn));
-  const undoing = useMutation(api.triage.undo.mutationOptions(inTurn));
+  const undoing = useMutation({
+    ...inTurn,
+    async mutationFn({ made }: Action) {
+      const id = await made;
+      if (id) await client.triage.undo({ id });
+      toast("Undone", { id: "triage", action: undefined });
+    },
+  });
 
-  async function undoAction(action: Promise<string | null> | undefined): Promise<void> {
+  const stopHiding = (action: Action): void => setLeaving((earlier) => earlier.filter((each) => each !== action));
+
+  function undoAction(action: Action | undefined): void {
     if (!action || !actions.current.includes(action)) return;
     actions.current = actions.current.filter((each) => each !== action);
     setUndoable(actions.current.length);
-    const id = await action;
-    // A refusal is shown by the query client.
-    const undone = id && (await undoing.mutateAsync({ id }).catch(() => null));
-    if (!undone) return;
-    toast("Undone", { id: "triage", action: undefined });
-    await setView({ id: undone.ids[0] });
+    lastUndone.current = action;
+    stopHiding(action);
+    // At once, since the next key is meant for this candidate.
+    void setView({ id: action.open ?? action.ids[0] });
+    undoing.mutate(action);
+  }
+
+  function nextAfter(ids: readonly string[], leaves: boolean): string | null {
+    if (!view.id || !ids.includes(view.id)) return view.id;
+    // One that was just brought back is not in the list yet.
+    if (position < 0 && lastUndone.current?.ids.includes(view.id)) return lastUndone.current.next;
+    const earlier = leaves ? items.slice(0, Math.max(position, 0)).reverse() : [];
+    return (
+      [...items.slice(position + 1), ...earlier].find(({ id }) => !ids.includes(id))?.id ?? (leaves ? null : view.id)
+    );
   }
 
   function act(change: Change): void {
     const ids = selected.length > 0 ? selected : view.id ? [view.id] : [];
     if (ids.length === 0) return;
-    if ("decision" in change) {
-      const leaves = view.show === "open" || view.show === "undecided";
-      const others = [...items.slice(position + 1), ...(leaves ? items.slice(0, Math.max(position, 0)).reverse() : [])];
-      const next = others.find(({ id }) => !ids.includes(id))?.id ?? (leaves ? null : view.id);
-      if (view.id && ids.includes(view.id)) void setView({ id: next });
-      if (leaves) setLeaving((earlier) => [...earlier, ...ids]);
-      select([]);
-    }
-
+    const isDecision = "decision" in change;
+    const leaves = isDecision && (view.show === "open" || view.show === "undecided");
     const title = ids.length === 1 && items.find(({ id }) => id === ids[0])?.title;
     const what = title ? `“${clip(title, 40)}”` : plural(ids.length, "candidate");
-    const action: Promise<string | null> = deciding
-      .mutateAsync({ ids, ...change })
-      .then(({ action_id }) => {
-        const said =
-          "decision" in change ? `${DONE[change.decision]}: ${what}` : `Relabelled as ${change.component}: ${what}`;
-        toast(said, { id: "triage", action: { label: "Undo", onClick: () => undoAction(action) } });
-        return action_id;
-      })
-      .catch(() => null)
-      .finally(() => "decision" in change && setLeaving((earlier) => earlier.filter((id) => !ids.includes(id))));
+    const said = `${isDecision ? DONE[change.decision] : `Relabelled as ${change.component}`}: ${what}`;
+
+    const action: Action = {
+      ids,
+      open: view.id,
+      next: isDecision ? nextAfter(ids, leaves) : view.id,
+      made: deciding
+        .mutateAsync({ ids, ...change })
+        .then(({ action_id }) => {
+          toast(said, { id: "triage", action: { label: "Undo", onClick: () => undoAction(action) } });
+          return action_id;
+        })
+        // The query client shows the refusal.
+        .catch(() => null)
+        .finally(() => stopHiding(action)),
+    };
     setUndoable(actions.current.push(action));
+    if (leaves) setLeaving((earlier) => [...earlier, action]);
+    if (isDecision) select([]);
+    void setView({ id: action.next });
   }
 
   return {

@@ -11,6 +11,7 @@ import { decideRepository } from "../../server/services/discovery/repositories";
 import { changeRules, startDiscoveryIfDue } from "../../server/services/discovery/run";
 import { resumeJobs } from "../../server/services/jobs/paused";
 import { listActiveJobs } from "../../server/services/jobs/read";
+import { decide, undo } from "../../server/services/triage/decide";
 import { getTriage } from "../../server/services/triage/read";
 import { temporaryFolder } from "../support/cli";
 import { startGitHub } from "../support/github";
@@ -150,8 +151,9 @@ test("a spent rate limit pauses the run, which keeps what it has and resumes at 
 test("an issue that GitHub keeps failing on holds up no other, and is completed later", async () => {
   const { github, app, bug, ids } = await setUp();
   github.fail("/issues/4/timeline", "error", 8);
+  github.fail("/issues/6/timeline", { status: 422, body: { message: "Unprocessable" } }, 2);
   expect((await app.run("discover", "--repo", "acme/agent")).status).toBe(0);
-  expect(await ids()).toEqual([bug, "acme__agent-issue-4"]);
+  expect(await ids()).toEqual([bug]);
   await app.run("discover");
   expect((await app.run("list", "candidates")).json).toMatchObject([
     {},
@@ -267,6 +269,56 @@ test("imports that name only numbers, or hold a part of the patch, are completed
   expect(await ids()).toEqual(["acme__agent-5", `acme__agent-issue-${issues[1]}`]);
   expect(getTriage(context, bug)).toMatchObject({ changes: "source_and_tests", imports: { length: 2 } });
   expect(getTriage(context, "acme__agent-5").title).toBe("Add a banner at start");
+});
+
+test("a repository that is hidden for a while loses neither a pasted issue nor a curator's word", async () => {
+  const { github, app, ids, repositories } = await setUp();
+  github.fail("/repos/acme/agent", { status: 404, body: { message: "Not Found" } });
+  await app.run("discover", "--issue", "acme/agent#1");
+  expect(await ids()).toEqual([]);
+  await app.run("discover", "--repo", "acme/agent");
+  expect(await ids()).toHaveLength(2);
+
+  github.fail("/repos/acme/agent", { status: 404, body: { message: "Not Found" } });
+  expect((await app.run("discover")).json.failed).toMatchObject([{ where: "acme/agent" }]);
+  expect(repositories()["acme/agent"].state).toBe("kept");
+});
+
+test("an earlier start date counts, though a scan was under way", async () => {
+  const { github, app, context, ids } = await setUp();
+  const held = github.hold("/issues?");
+  const { ended } = app.start("discover", "--repo", "acme/agent", "--since", "2025-01-01");
+  await held.reached;
+  changeRules(context, { issues_since: null });
+  held.release();
+  await ended;
+  expect(await ids()).toHaveLength(2);
+});
+
+test.each([
+  [["keep", "drop"], null],
+  [["unusable", "unusable"], null],
+  [["drop", "drop"], "drop"],
+])("two issues decided as %j that prove to share a fix are then %s", async (decisions, held) => {
+  const { app, context, issues } = await setUp();
+  const crawled = issues.map((number) => ({
+    number,
+    title: "Crash",
+    url: `https://github.com/acme/agent/issues/${number}`,
+    linked_prs: [],
+  }));
+  await app.run("import", temporaryFile("crawl.json", JSON.stringify({ repo: "acme/agent", issues: crawled })));
+  const ids = issues.map((number) => `acme__agent-issue-${number}`);
+  const bulk = decide(context, { ids, decision: decisions[1] });
+  if (decisions[0] !== decisions[1]) decide(context, { ids: [ids[0]], decision: decisions[0] });
+  await app.run("discover");
+
+  const merged = getTriage(context, ids[1]);
+  expect(merged).toMatchObject({ id: ids[0], decision: held });
+  expect(merged.decisions.map(({ candidate_id }) => candidate_id)).toContain(ids[1]);
+  if (!held) return;
+  undo(context, bulk.action_id);
+  expect(getTriage(context, ids[1]).decision).toBeNull();
 });
 
 test("the schedule runs once it is due, and never before someone has given a source", async () => {

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { triageFilterSchema } from "../../server/domain/triage";
 import { resumeJobs } from "../../server/services/jobs/paused";
 import { listActiveJobs } from "../../server/services/jobs/read";
-import { feedJudge } from "../../server/services/judge/queue";
+import { feedJudge, getJudging } from "../../server/services/judge/queue";
 import { getCall } from "../../server/services/model/calls";
 import { getStatus } from "../../server/services/system/status";
 import { listTriage } from "../../server/services/triage/queue";
@@ -157,9 +157,28 @@ test("while the endpoint refuses, the worker stops feeding it, and tries again l
   await app.run("import", issueFolder({ number: 9 }));
   feedJudge(context);
   expect(listActiveJobs(context)).toEqual([]);
+  expect(getJudging(context).waits_for?.reason).toContain("answered 401");
 
   vi.setSystemTime(Date.now() + 11 * 60_000);
   onTestFinished(() => void vi.useRealTimers());
   feedJudge(context);
   expect(listActiveJobs(context)).toHaveLength(8);
+});
+
+test.each<[string, Script, Variables]>([
+  ["are refused as too long", () => ({ status: 400, body: { error: "context_length_exceeded" } }), {}],
+  ["spend their job's cap", judgeByKeyword, { BUGSMITH_JUDGE_VOTES: "2", BUGSMITH_LLM_JOB_CAP_TOKENS: "1" }],
+])("candidates that %s hold up no other", async (_, script, env) => {
+  const { app, context } = await withIssues(numbered(8), script, env);
+  expect((await app.run("judge")).json).toMatchObject({ judged: 0 });
+  await app.run("import", issueFolder({ number: 9 }));
+  feedJudge(context);
+  expect(listActiveJobs(context)).toMatchObject([{ subject: "acme__agent-1009" }]);
+});
+
+test("more than one lot is judged, and with no model only the first is queued", async () => {
+  const { app, context } = await withIssues(numbered(105));
+  expect((await app.with({}).run("judge")).json).toMatchObject({ waiting: 105 });
+  expect(getStatus(context).paused).toMatchObject([{ jobs: 100 }]);
+  expect((await app.run("judge")).json).toMatchObject({ judged: 105 });
 });

@@ -1,11 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, type Page } from "@playwright/test";
-import { temporaryFolder } from "../support/cli";
+import { bugsmith, temporaryFolder } from "../support/cli";
 import { startGitHub } from "../support/github";
 import { addProjects, CRASH } from "../support/github/world";
 import { FAKE_KEYS, instanceFolder, writeFiles } from "../support/instance-folder";
-import { patchTo, smithIssue } from "../support/issues";
+import { issueFolder, numbered, patchTo, smithIssue } from "../support/issues";
 import { judgeByKeyword, startModel, vote } from "../support/model";
 import { expectAccessibleInLightAndDark, goTo, notice, region, test } from "./fixtures";
 
@@ -178,6 +179,27 @@ test("from discovery, through the judge and triage, to a reproduction", async ({
     await expect(region(page, "Imported env.dockerfile")).toContainText("OPENAI_API_KEY");
     await expect(page.getByRole("main")).not.toContainText(FAKE_KEYS.OPENAI_API_KEY);
     await expectAccessibleInLightAndDark(page);
+  });
+
+  await test.step("keys pressed faster than the server answers each reach the candidate that they were meant for", async () => {
+    const { imported } = (
+      await bugsmith(
+        ["import", issueFolder(...numbered(6).map((each) => ({ ...each, repo: "fast/agent" }))), "--json"],
+        server,
+      )
+    ).json;
+    expect(imported).toBe(6);
+    const listed = async () =>
+      (await (await page.request.get(`${server.url}/api/v1/triage?show=all&repo=fast/agent`)).json()).items;
+    await expect.poll(async () => (await listed()).every(({ verdict }) => verdict)).toBe(true);
+    await page.goto(`${server.url}/triage?repo=fast/agent`);
+    await expect(heading(page)).toHaveText("Tool call 6 crashes the loop");
+    await page.route("**/api/rpc/triage/**", (route) => setTimeout(200).then(() => route.continue()));
+    await page.keyboard.type("dsdusjds", { delay: 30 });
+    await expect
+      .poll(async () => (await listed()).map(({ decision }) => decision))
+      .toEqual(["drop", "unusable", "unusable", null, "drop", "unusable"]);
+    await page.unrouteAll({ behavior: "wait" });
   });
 
   model.close();

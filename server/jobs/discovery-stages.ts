@@ -33,6 +33,11 @@ import { handlerOf } from "./handler";
 
 const repositoryOf = (context: Context, job: Job): Repository => findRepository(context, Number(job.subject));
 
+function issuesSince(context: Context): string | null {
+  const day = readSetting(context, "discovery_rules").issues_since;
+  return day && `${day}T00:00:00Z`;
+}
+
 /** Gives the candidate that holds the answer, which is another if the two turn out to share a fix. */
 function recordTrace(context: Context, candidateId: string, { lead, why_no_fix }: Traced): string {
   const row = findReportRow(context, candidateId);
@@ -103,21 +108,24 @@ export const DISCOVERY_HANDLERS = {
   scan: handlerOf({
     prepare(context, job) {
       const { name, issues_cursor } = repositoryOf(context, job);
-      const day = readSetting(context, "discovery_rules").issues_since;
-      return { name, cursor: issues_cursor, since: day && `${day}T00:00:00Z` };
+      return { name, cursor: issues_cursor, since: issuesSince(context) };
     },
     run: scan,
-    commit(context, job, { facts, leads, untraced, cursor, more }) {
+    commit(context, job, { facts, leads, untraced, since, cursor, more }) {
       const asked = repositoryOf(context, job);
       if (!facts && asked.decided_by === "curator")
         throw new CouldNotRun("bad_input", `${GONE} If it is gone for good, drop it.`);
       if (!facts) return void settle(context, asked.id, "dropped", { decided_by: "rules", reason: GONE });
       const { id, scanned_at } = learnFacts(context, asked, facts);
       for (const lead of leads) recordLead(context, lead, { origin: "discovered", traced: { why_no_fix: null } });
-      for (const lead of untraced) recordLead(context, lead, { origin: "discovered" });
-      const progress = { issues_cursor: cursor, scanned_at: more ? scanned_at : new Date().toISOString() };
+      for (const lead of untraced) recordLead(context, lead, { origin: "discovered", hidden: true });
+      const startsOver = (issuesSince(context) ?? "") < (since ?? "");
+      const progress = {
+        issues_cursor: startsOver ? null : cursor,
+        scanned_at: more ? scanned_at : new Date().toISOString(),
+      };
       const repository = updateRepository(context, id, progress);
-      if (more) advance(context, repository);
+      if (more || startsOver) advance(context, repository);
     },
   }),
 

@@ -1,12 +1,15 @@
 import { and, eq, gte, inArray, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import { jobs } from "../../db/schema";
 import { type Cause, isTransient, type Paused } from "../domain/errors";
-import { MAX_ATTEMPTS } from "../domain/states";
+import { type JobKind, MAX_ATTEMPTS } from "../domain/states";
 import { atomically, type Context } from "../services/context";
 import { LEASE_MS } from "../services/jobs/enqueue";
 import { isActiveJob, type Job } from "../services/jobs/read";
 
 const FIRST_RETRY_MS = 2000;
+
+/** These all draw on GitHub's one budget of requests. */
+const SHARE_A_LIMIT: readonly JobKind[] = ["screen", "scan", "trace"];
 
 const timestamp = (): string => new Date().toISOString();
 
@@ -114,7 +117,15 @@ export function failJob(context: Context, job: Job, cause: Cause, error: string)
 /** Sets a job aside until its cause has passed. The attempt is not counted. */
 export function pauseJob(context: Context, job: Job, { why, message, until }: Paused): void {
   const unheld = { lease_owner: null, lease_until: 0, attempts: job.attempts - 1, step: null, progress: 0 };
-  updateHeld(context, job, { ...unheld, state: "paused", cause: why, error: message, run_after: until });
+  const pause = { state: "paused", cause: why, error: message, run_after: until } as const;
+  updateHeld(context, job, { ...unheld, ...pause });
+  if (why !== "rate_limit" || !SHARE_A_LIMIT.includes(job.kind)) return;
+  const wouldMeetIt = and(eq(jobs.state, "queued"), inArray(jobs.kind, SHARE_A_LIMIT));
+  context.db
+    .update(jobs)
+    .set({ ...pause, lease_owner: null, lease_until: 0 })
+    .where(wouldMeetIt)
+    .run();
 }
 
 /** Hands back all that a stopping worker holds. An attempt that was cut short this way is not counted. */

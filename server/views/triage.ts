@@ -62,6 +62,7 @@ export const triageView = triageItem.extend({
   decisions: z
     .array(
       z.object({
+        candidate_id: z.string().describe("Its own, or that of one which was merged into it"),
         decision: triageDecisionSchema.nullable(),
         component: componentSchema.nullable(),
         curator: z.string(),

@@ -52,6 +52,9 @@ function backOffMs(exchange: Exchange, reading: Reading<unknown>, tries: number)
   return Math.min(asked ?? FIRST_BACK_OFF_MS * 2 ** (tries - 1) * (1 + Math.random() / 4), LONGEST_WAIT_MS);
 }
 
+/** Such as one that is too long. Other prompts may still be answered. */
+const isAboutPrompt = ({ status }: Exchange): boolean => status === 400 || status === 413 || status === 422;
+
 /** Any OpenAI-compatible chat-completions endpoint. */
 class Gateway implements Model {
   private dialect = FIRST_DIALECT;
@@ -110,7 +113,8 @@ class Gateway implements Model {
       const plainer =
         exchange.status && exchange.status >= 400 && plainerDialect(dialect, exchange.status, exchange.body);
       if (plainer) dialect = plainer;
-      else if (outcome === "refused") throw new CouldNotRun("refused", reading.error);
+      else if (outcome === "refused")
+        throw new CouldNotRun(isAboutPrompt(exchange) ? "bad_input" : "refused", reading.error);
       else if (outcome === "unreachable" || outcome === "timed_out") {
         const wait = backOffMs(exchange, reading, ++failures.toReach);
         const isDown = this.silences >= SILENCES_UNTIL_DOWN && exchange.status !== 429;

@@ -2,9 +2,11 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { discoveryRulesSchema } from "../../domain/discovery";
 import { parseInput } from "../../domain/errors";
+import { parseRepositoryAddress } from "../../domain/github/address";
 import { plural } from "../../domain/text";
-import { atomically } from "../../services/context";
+import { atomically, type Context } from "../../services/context";
 import { getDiscovery, listFailures, newestJobId } from "../../services/discovery/read";
+import { type Repository, repositoryNamed } from "../../services/discovery/repositories";
 import { changeRules, startDiscovery } from "../../services/discovery/run";
 import { addIssue, addSource, type NewSource, newSourceSchema } from "../../services/discovery/sources";
 import { BATCH } from "../../services/jobs/enqueue";
@@ -47,6 +49,10 @@ function start({ context }: Session, options: DiscoverOptions): string[] {
   });
 }
 
+function namedRepositories(context: Context, { repo = [] }: DiscoverOptions): Repository[] {
+  return repo.flatMap((typed) => repositoryNamed(context, parseRepositoryAddress(typed) ?? "") ?? []);
+}
+
 export function addDiscoverCommand(program: Command, open: OpenSession): void {
   program
     .command("discover")
@@ -78,6 +84,8 @@ export function addDiscoverCommand(program: Command, open: OpenSession): void {
         .map((id) => getTriage(context, id))
         .map(({ id, report }) => ({ id, why_no_fix: report.why_no_fix }));
       for (const { where, reason } of failed) remark(`${where}: ${reason}`);
+      for (const { name, state, reason } of namedRepositories(context, options))
+        if (state === "dropped") remark(`${name}: ${reason}`);
       for (const { jobs, reason } of paused) remark(`${plural(jobs, "step waits", "steps wait")}: ${reason}`);
       if (failed.length + paused.length > 0) process.exitCode = EXIT.couldNotRun;
 

@@ -3,11 +3,14 @@ import { isOpen } from "../../domain/states";
 import { plural } from "../../domain/text";
 import { BATCH } from "../../services/jobs/enqueue";
 import { countActiveJobs } from "../../services/jobs/read";
-import { getJudging, queueJudging } from "../../services/judge/queue";
+import { dueIds, getJudging, queueJudging } from "../../services/judge/queue";
+import { whyModelWaits } from "../../services/model/ledger";
 import { getTriage } from "../../services/triage/read";
 import { finishWork } from "../finish-work";
 import { EXIT, type OpenSession, remark, type Session } from "../session";
 import { table } from "../table";
+
+const A_LOT = 100;
 
 interface Result {
   id: string;
@@ -29,6 +32,30 @@ function resultFor({ context }: Session, id: string): Result {
   };
 }
 
+/** A lot at a time keeps the job table's queries small. Once the model must wait, the rest are not queued. */
+async function judgeInLots(session: Session, ids: readonly string[]): Promise<Result[]> {
+  const { context } = session;
+  const results: Result[] = [];
+  for (let start = 0; start < ids.length; start += A_LOT) {
+    const lot = ids.slice(start, start + A_LOT);
+    const pause = start > 0 && whyModelWaits(context);
+    if (pause) {
+      results.push(
+        ...lot.map((id): Result => ({ id, state: "waiting", verdict: null, component: null, reason: pause.message })),
+      );
+      continue;
+    }
+    if (ids.length > A_LOT) remark(`Judging ${start + 1} to ${start + lot.length} of ${ids.length}`);
+    const batches = queueJudging(context, lot).map(BATCH.judge);
+    await finishWork(session, batches, () => {
+      const left = countActiveJobs(context, batches);
+      return lot.map((_id, index) => Number(index >= left));
+    });
+    results.push(...lot.map((id) => resultFor(session, id)));
+  }
+  return results;
+}
+
 export function addJudgeCommand(program: Command, open: OpenSession): void {
   program
     .command("judge")
@@ -37,14 +64,8 @@ export function addJudgeCommand(program: Command, open: OpenSession): void {
     .action(async (named: string[], _options: unknown, command: Command) => {
       const session = open(command);
       const { context } = session;
-      const ids = queueJudging(context, named);
-      const batches = ids.map(BATCH.judge);
-      await finishWork(session, batches, () => {
-        const left = countActiveJobs(context, batches);
-        return ids.map((_id, index) => Number(index >= left));
-      });
-
-      const results = ids.map((id) => resultFor(session, id));
+      const ids = named.length > 0 ? queueJudging(context, named) : dueIds(context);
+      const results = await judgeInLots(session, ids);
       const inState = (wanted: Result["state"]): Result[] => results.filter(({ state }) => state === wanted);
       const [judged, failed, waiting] = [inState("judged"), inState("failed"), inState("waiting")];
       for (const { id, reason } of failed) remark(`${id}: ${reason}`);

@@ -61,7 +61,7 @@ function nameAs({ db }: Context, name: string, repository_id: number): void {
 const withGitHubId = ({ db }: Context, githubId: number): Repository | undefined =>
   db.select().from(repositories).where(eq(repositories.github_id, githubId)).get();
 
-function named(context: Context, name: string): Repository | undefined {
+export function repositoryNamed(context: Context, name: string): Repository | undefined {
   const known = context.db.select().from(repositoryNames).where(eq(repositoryNames.name, name.toLowerCase())).get();
   return known && findRepository(context, known.repository_id);
 }
@@ -88,9 +88,9 @@ function findOrAdd(context: Context, seen: string | RepositoryFacts, found_by: s
     nameAs(context, name, added.id);
     return added;
   };
-  if (typeof seen === "string") return named(context, seen) ?? add(seen);
+  if (typeof seen === "string") return repositoryNamed(context, seen) ?? add(seen);
   // A name that another repository once had is a new repository.
-  const byName = named(context, seen.name);
+  const byName = repositoryNamed(context, seen.name);
   const known = withGitHubId(context, seen.github_id) ?? (byName?.github_id === null ? byName : add(seen.name));
   return learnFacts(context, known, seen);
 }

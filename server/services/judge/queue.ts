@@ -1,4 +1,4 @@
-import { and, count, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { candidates, jobs, reports } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
 import { hasText } from "../../domain/report";
@@ -16,9 +16,13 @@ const REST_AFTER_TROUBLE_MS = 10 * 60_000;
 const ENDPOINT_TROUBLE = ["model_down", "refused"] as const;
 
 const newestJudgeJob = sql`${jobs.id} = (select max(id) from jobs where kind = 'judge' and subject = ${reports.candidate_id})`;
-const isDue = and(eq(reports.judge_due, true), eq(candidates.dismissed, false));
+const isDue = and(
+  eq(reports.judge_due, true),
+  eq(candidates.dismissed, false),
+  sql`not exists (select 1 from triage_decisions held where held.id = ${reports.triage_id} and held.decision = 'unusable')`,
+);
 
-function dueIds({ db }: Context, condition?: SQL, limit = -1): string[] {
+export function dueIds({ db }: Context, condition?: SQL, limit = -1): string[] {
   return db
     .select({ id: reports.candidate_id })
     .from(reports)
@@ -54,28 +58,42 @@ export function queueJudging(context: Context, named: readonly string[]): string
   });
 }
 
+const restStart = (): string => new Date(Date.now() - REST_AFTER_TROUBLE_MS).toISOString();
+
+/** No model, no budget, or an endpoint that has just failed several candidates in a row. */
+function whyJudgeWaits(context: Context): JudgingView["waits_for"] {
+  const pause = whyModelWaits(context);
+  if (pause) return { cause: pause.why, reason: pause.message };
+  const latest = context.db
+    .select({ cause: jobs.cause, error: jobs.error })
+    .from(jobs)
+    .where(and(eq(jobs.kind, "judge"), gt(jobs.finished_at, restStart())))
+    .orderBy(desc(jobs.finished_at))
+    .limit(FED_AT_ONCE)
+    .all();
+  const failures = latest.filter(({ cause }) => ENDPOINT_TROUBLE.some((trouble) => trouble === cause));
+  if (failures.length < FED_AT_ONCE) return null;
+  return {
+    cause: failures[0]?.cause ?? "model_down",
+    reason: `${failures[0]?.error} It is tried again in ten minutes.`,
+  };
+}
+
 /** Keeps the judge busy. A reply that was unusable is not paid for again unless a curator asks. */
 export function feedJudge(context: Context): void {
-  const { db } = context;
-  if (whyModelWaits(context)) return;
-  const countJobs = (condition: SQL | undefined): number =>
-    db
-      .select({ jobs: count() })
-      .from(jobs)
-      .where(and(eq(jobs.kind, "judge"), condition))
-      .get()?.jobs ?? 0;
-  const isEndpointTrouble = and(eq(jobs.state, "failed"), inArray(jobs.cause, ENDPOINT_TROUBLE));
-  const recently = new Date(Date.now() - REST_AFTER_TROUBLE_MS).toISOString();
-  const room = FED_AT_ONCE - countJobs(inArray(jobs.state, OPEN_STATES));
-  if (room <= 0 || countJobs(and(isEndpointTrouble, gt(jobs.finished_at, recently))) >= FED_AT_ONCE) return;
+  // A job that has spent its own cap holds up no other.
+  const isFed = and(eq(jobs.kind, "judge"), inArray(jobs.state, OPEN_STATES), sql`${jobs.cause} is not 'job_cap'`);
+  const room = FED_AT_ONCE - (context.db.select({ total: count() }).from(jobs).where(isFed).get()?.total ?? 0);
+  if (room <= 0 || dueIds(context, undefined, 1).length === 0 || whyJudgeWaits(context)) return;
 
+  const isEndpointTrouble = and(eq(jobs.state, "failed"), inArray(jobs.cause, ENDPOINT_TROUBLE));
   const isUntried = sql`(${jobs.id} is null or ${jobs.state} = 'done')`;
   // A bug that is being fetched has its patch in a moment.
   const isFetched = sql`not exists (
     select 1 from jobs own where own.batch = 'candidate:' || ${reports.candidate_id}
       and own.kind in ('trace', 'assemble') and own.state in ('queued', 'running'))`;
   const fresh = dueIds(context, and(isUntried, isFetched), room);
-  const again = dueIds(context, and(isEndpointTrouble, sql`${jobs.finished_at} < ${recently}`), room - fresh.length);
+  const again = dueIds(context, and(isEndpointTrouble, sql`${jobs.finished_at} < ${restStart()}`), room - fresh.length);
   for (const id of [...fresh, ...again]) enqueueJudging(context, id);
 }
 
@@ -94,10 +112,9 @@ export function getJudging(context: Context): JudgingView {
     .leftJoin(jobs, newestJudgeJob)
     .where(and(isDue, isNull(reports.merged_into)))
     .get() ?? { due: 0, failed: 0, failed_job_id: null, failure: null };
-  const pause = whyModelWaits(context);
   return {
     waiting: counts.due - counts.failed,
-    waits_for: pause && { cause: pause.why, reason: pause.message },
+    waits_for: whyJudgeWaits(context),
     failed: counts.failed,
     last_failure: counts.failed_job_id === null ? null : { job_id: counts.failed_job_id, reason: counts.failure ?? "" },
   };

@@ -26,7 +26,16 @@ export function reportGivenBug(context: Context, id: string): void {
     repo: content?.repo ?? findStarter(id)?.repo ?? (source.kind === "npm" ? null : repoFromUrl(source.repo)),
     clone_url: null,
     licence: content?.licence ?? null,
-    issues: [{ number: number ? Number(number) : null, url, title, body: redact(body), labels: [], closed_at: null }],
+    issues: [
+      {
+        number: number ? Number(number) : null,
+        url,
+        title: redact(title),
+        body: redact(body),
+        labels: [],
+        closed_at: null,
+      },
+    ],
     fix: {
       pull: content?.pull ?? request.pull ?? null,
       title: null,

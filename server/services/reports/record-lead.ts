@@ -5,6 +5,7 @@ import { redact, redactPatch } from "../../domain/redact";
 import { mergeReports, type Report, titleOf } from "../../domain/report";
 import { awaitsKeeping } from "../../domain/triage";
 import { audit, type Context } from "../context";
+import { reopenIfInDoubt } from "../triage/reopen";
 import { type ReportRow, readReport } from "./read";
 import { marksOf, saveReport } from "./save";
 
@@ -19,6 +20,8 @@ export interface Arrival {
   traced?: { why_no_fix: string | null };
   /** The candidate that GitHub was asked about. */
   about?: string;
+  /** A new candidate stays off the lists until it proves to have a fix. */
+  hidden?: boolean;
 }
 
 function reportOf({ blobs }: Context, lead: Lead, { traced }: Arrival): Report {
@@ -32,7 +35,10 @@ function reportOf({ blobs }: Context, lead: Lead, { traced }: Arrival): Report {
       title: issue.title && redact(issue.title),
       body: redact(issue.body),
     })),
-    fix: "pull" in fix ? { ...fix, patch_blob: patch ? blobs.put(redactPatch(patch)) : null } : null,
+    fix:
+      "pull" in fix
+        ? { ...fix, title: fix.title && redact(fix.title), patch_blob: patch ? blobs.put(redactPatch(patch)) : null }
+        : null,
     linked_pulls: lead.linked_pulls,
     test: lead.test && { path: lead.test.path, blob: blobs.put(lead.test.content) },
     traced: traced !== undefined,
@@ -126,7 +132,7 @@ export function recordLead(context: Context, lead: Lead, arrival: Arrival): { id
   if (!first) {
     const id = freeId(context, news);
     db.insert(candidates)
-      .values({ id, origin: arrival.origin, wanted: false, ...headingOf(news) })
+      .values({ id, origin: arrival.origin, wanted: false, dismissed: arrival.hidden, ...headingOf(news) })
       .run();
     saveReport(context, id, news);
     return { id, is_new: true };
@@ -137,8 +143,19 @@ export function recordLead(context: Context, lead: Lead, arrival: Arrival): { id
   for (const { candidate } of duplicates) absorb(context, candidate.id, id);
   if (awaitsKeeping(origin)) {
     const merged = [...[first, ...duplicates].map(({ row }) => readReport(context, row)), news].reduce(mergeReports);
-    db.update(candidates).set(headingOf(merged)).where(eq(candidates.id, id)).run();
+    const comesToLight = !first.candidate.wanted && (news.fix !== null || arrival.origin === "imported");
+    db.update(candidates)
+      .set({ ...headingOf(merged), ...(comesToLight && { dismissed: false }) })
+      .where(eq(candidates.id, id))
+      .run();
+    const gotPatch = readReport(context, first.row).fix?.patch_blob !== merged.fix?.patch_blob;
     saveReport(context, id, merged);
+    reopenIfInDoubt(
+      context,
+      first.row,
+      duplicates.map(({ row }) => row),
+      gotPatch,
+    );
   }
   return { id, is_new: false };
 }

@@ -82,6 +82,8 @@ export function undo(context: Context, actionId: string): ActionView {
     const action_id = randomUUID();
     for (const { id, candidate_id, decision, component } of made) {
       const row = findReportRow(context, candidate_id);
+      // One that has since been merged into another has no decision of its own to take back.
+      if (row.candidate_id !== candidate_id) continue;
       const held = heldOf(context, row);
       if (held.decision !== decision || held.component !== component) {
         throw new Refusal("conflict", `${candidate_id} has been decided again since, so nothing was undone.`);

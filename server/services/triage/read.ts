@@ -23,7 +23,7 @@ export function getTriage(context: Context, candidateId: string): TriageView {
     decisions: db
       .select()
       .from(triageDecisions)
-      .where(eq(triageDecisions.candidate_id, id))
+      .where(or(eq(triageDecisions.candidate_id, id), inArray(triageDecisions.candidate_id, absorbed)))
       .orderBy(desc(triageDecisions.id))
       .all(),
     imports: db

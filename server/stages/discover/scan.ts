@@ -1,4 +1,4 @@
-import { CouldNotRun } from "../../domain/errors";
+import { CouldNotRun, Paused } from "../../domain/errors";
 import { type Lead, leadByNumber } from "../../domain/lead";
 import type { RepositoryFacts } from "../../domain/repository";
 import type { Ports } from "../../ports";
@@ -13,6 +13,8 @@ export interface Scanned {
   leads: Lead[];
   /** Issues that GitHub failed to answer for. They are asked about again, and hold up no others. */
   untraced: Lead[];
+  /** As it was given, since the rule may change while this runs. */
+  since: string | null;
   cursor: string | null;
   more: boolean;
 }
@@ -25,7 +27,7 @@ export async function scan(
 ): Promise<Scanned> {
   task.step("Listing closed issues", 0.05);
   const facts = await github.getRepository(name, task);
-  const done: Scanned = { facts, leads: [], untraced: [], cursor, more: false };
+  const done: Scanned = { facts, leads: [], untraced: [], since, cursor, more: false };
   if (!facts) return done;
 
   const listed = await github.listClosedIssues(facts, { cursor, since }, task);
@@ -42,8 +44,8 @@ export async function scan(
       if (!(error instanceof CouldNotRun)) throw error;
       // What was paid for in requests is kept. The next job meets the trouble at its first issue.
       if (index > 0) return { ...done, more: true };
-      if (error.why !== "network" && error.why !== "bad_input") throw error;
-      // This throws if GitHub as a whole is down.
+      if (error instanceof Paused) throw error;
+      // This throws if GitHub as a whole is down, or refuses the token.
       await github.getRepository(name, task);
       task.log(`${error.message}\n`);
       done.untraced.push(leadByNumber(facts, issue.number));
