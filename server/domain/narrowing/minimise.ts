@@ -1,0 +1,69 @@
+import type { Change } from "./changes";
+
+/** Whether the tests still pass with only these changes. */
+type Suffices = (changes: readonly Change[]) => Promise<boolean>;
+
+/** No runner loads these, so they are tried all at once. */
+const SELDOM_LOADED = /\.(map|d\.[cm]?ts|pyi|mdx?|rst)$|^PKG-INFO$/;
+
+function groupsOf(changes: readonly Change[], keyOf: (change: Change) => unknown): Change[][] {
+  const groups = new Map<unknown, Change[]>();
+  for (const change of changes) {
+    const key = keyOf(change);
+    if (!groups.get(key)?.push(change)) groups.set(key, [change]);
+  }
+  return [...groups.values()];
+}
+
+/** Takes out halves, then quarters, down to single groups. From the end, since uses follow their definitions. */
+async function dropGroups(groups: Change[][], suffices: Suffices): Promise<Change[]> {
+  let kept = groups;
+  for (let size = Math.ceil(kept.length / 2); kept.length > 1; size = Math.ceil(Math.min(size, kept.length) / 2)) {
+    for (let end = kept.length; end > 0; end -= size) {
+      const rest = [...kept.slice(0, Math.max(end - size, 0)), ...kept.slice(end)];
+      if (rest.length > 0 && (await suffices(rest.flat()))) kept = rest;
+    }
+    if (size === 1) break;
+  }
+  return kept.flat();
+}
+
+/**
+ * Delta debugging by file, then by hunk, then by change. No single change can be taken out of the result, unless the
+ * trials ran out first. No set is tried twice, and every set that is kept has passed.
+ */
+export async function minimise(
+  all: readonly Change[],
+  suffices: Suffices,
+  mayGoOn: () => boolean,
+): Promise<{ kept: Change[]; complete: boolean }> {
+  const positions = new Map(all.map((change, index) => [change, index]));
+  const known = new Map<string, boolean>();
+  let complete = true;
+  const tryOnce: Suffices = async (changes) => {
+    complete &&= mayGoOn();
+    if (!complete) return false;
+    const key = changes.map((change) => positions.get(change)).join();
+    if (!known.has(key)) known.set(key, await suffices(changes));
+    return known.get(key) === true;
+  };
+
+  const loaded = all.filter(({ path }) => !SELDOM_LOADED.test(path));
+  let kept = loaded.length > 0 && loaded.length < all.length && (await tryOnce(loaded)) ? loaded : [...all];
+  kept = await dropGroups(
+    groupsOf(kept, ({ file }) => file),
+    tryOnce,
+  );
+  kept = await dropGroups(
+    groupsOf(kept, ({ file, hunk }) => `${file} ${hunk}`),
+    tryOnce,
+  );
+  for (let before = Number.POSITIVE_INFINITY; kept.length < before; ) {
+    before = kept.length;
+    kept = await dropGroups(
+      kept.map((change) => [change]),
+      tryOnce,
+    );
+  }
+  return { kept, complete };
+}
