@@ -63,7 +63,7 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
           <Segmented
             label="Source"
             value={form.kind}
-            options={{ git: "A git commit", npm: "Two npm releases" }}
+            options={{ git: "A git commit", npm: "Two npm releases", pypi: "Two PyPI releases" }}
             onChange={(kind) => change({ kind })}
           />
         }
@@ -81,13 +81,17 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
             </>
           ) : (
             <>
-              {field("package", { label: "Package", placeholder: "@scope/name", className: "sm:col-span-2" })}
+              {field("package", {
+                label: "Package",
+                placeholder: form.kind === "npm" ? "@scope/name" : "name",
+                className: "sm:col-span-2",
+              })}
               {field("buggy", { label: "Buggy version", placeholder: "1.2.3" })}
               {field("fixed", { label: "Fixed version", placeholder: "1.2.4" })}
               {field("with", {
                 label: "Other packages that the test needs",
                 optional: true,
-                placeholder: "name@version",
+                placeholder: form.kind === "npm" ? "name@version" : "name==version",
                 className: "sm:col-span-4",
               })}
             </>
@@ -109,6 +113,14 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
               </select>
             )}
           </Field>
+          <label className="flex items-center gap-2 text-sm sm:col-span-4">
+            <input
+              type="checkbox"
+              checked={form.narrow !== "no"}
+              onChange={({ target }) => change({ narrow: target.checked ? "" : "no" })}
+            />
+            Find the part of the fix that the tests need
+          </label>
         </div>
       </Card>
 
@@ -132,7 +144,7 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
             label: "Test",
             optional: form.kind === "git",
             rows: 8,
-            hint: `For ${form.kind === "git" ? "pytest or node:test. Left empty, the fix's own tests are used." : "node:test. It imports the package by name."}`,
+            hint: `For ${form.kind === "git" ? "pytest or node:test. Left empty, the fix's own tests are used." : `${form.kind === "npm" ? "node:test" : "pytest"}. It imports the package by name.`}`,
             action: (
               <LoadFile
                 what="test"

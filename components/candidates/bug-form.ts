@@ -1,7 +1,7 @@
 import type { BugRequest, BugRequestInput, Component } from "@/server/domain/bug-request";
 
 export const EMPTY_FORM = {
-  kind: "git" as "git" | "npm",
+  kind: "git" as "git" | "npm" | "pypi",
   repo: "",
   fix: "",
   base: "",
@@ -15,6 +15,7 @@ export const EMPTY_FORM = {
   testPath: "",
   failure: "",
   only: "",
+  narrow: "" as "" | "no",
   pull: "",
   component: "" as Component | "",
 };
@@ -29,11 +30,11 @@ export function requestFrom(form: BugForm): BugRequestInput {
       form.kind === "git"
         ? { kind: "git", repo: form.repo, fix: form.fix, base: form.base.trim() || undefined }
         : {
-            kind: "npm",
-            package: form.package.trim().replace(/^npm:/, ""),
+            kind: form.kind,
+            package: form.package.trim().replace(/^(npm|pypi):/, ""),
             buggy: form.buggy,
             fixed: form.fixed,
-            with: listIn(form.with, /[\s,;]/),
+            with: listIn(form.with, /[\s;]|,(?![<>=!~]|[\w,-]*\])/),
           },
     issue: form.issue,
     test: form.test.trim()
@@ -41,15 +42,16 @@ export function requestFrom(form: BugForm): BugRequestInput {
       : undefined,
     failure: form.failure.trim() || undefined,
     only: listIn(form.only, /[,;]/),
+    narrow: form.narrow === "no" ? false : undefined,
     pull: form.pull ? Number(form.pull) : undefined,
     component: form.component || undefined,
   };
 }
 
-export function formFrom({ source, issue, test, failure, only, pull, component }: BugRequest): BugForm {
+export function formFrom({ source, issue, test, failure, only, narrow, pull, component }: BugRequest): BugForm {
   return {
     ...EMPTY_FORM,
-    ...(source.kind === "npm"
+    ...("package" in source
       ? { ...source, with: source.with.join(" ") }
       : { repo: source.repo, base: source.base ?? "" }),
     fix: source.kind === "git" ? source.fix : "",
@@ -59,6 +61,7 @@ export function formFrom({ source, issue, test, failure, only, pull, component }
     testPath: test?.path ?? "",
     failure: failure ?? "",
     only: only.join(", "),
+    narrow: narrow === false ? "no" : "",
     pull: pull ? String(pull) : "",
     component: component ?? "",
   };

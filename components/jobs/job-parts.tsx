@@ -11,6 +11,7 @@ import type { State } from "../ui/status";
 
 export const JOB_KINDS: Record<JobView["kind"], string> = {
   assemble: "Fetch",
+  narrow: "Narrow",
   verify: "Verify",
   evaluate: "Grade",
   judge: "Judge",
@@ -25,7 +26,7 @@ export const JOB_KINDS: Record<JobView["kind"], string> = {
 export const jobState = ({ state }: JobView): State => (state === "failed" ? "could_not_run" : state);
 
 export function jobSubjectUrl({ kind, subject, batch, title }: JobView): string {
-  if (batch.startsWith("candidate:")) return `/candidates/${batch.slice("candidate:".length)}`;
+  if (/^(candidate|narrowing):/.test(batch)) return `/candidates/${batch.slice(batch.indexOf(":") + 1)}`;
   if (kind === "evaluate") return `/predictions/${subject}`;
   if (kind === "judge" || kind === "trace") return `/triage?show=all&id=${subject}`;
   return kind === "find" ? "/discover" : `/discover?q=${encodeURIComponent(title)}`;

@@ -34,8 +34,8 @@ function About({ instance: { content, version, candidate_id, released_in } }: { 
     <Facts
       facts={{
         Repository: <ScopedName name={content.repo} />,
-        Package: source.kind === "npm" && <ScopedName name={source.package} />,
-        Releases: source.kind === "npm" && `${source.buggy} → ${source.fixed}`,
+        Package: source.kind !== "git" && <ScopedName name={source.package} />,
+        Releases: source.kind !== "git" && `${source.buggy} → ${source.fixed}`,
         Report: content.issue_url && (
           <OutsideLink href={content.issue_url}>
             {content.issue_url.replace(/^https?:\/\/(github\.com\/[^/]+\/[^/]+\/)?/, "")}
@@ -43,7 +43,7 @@ function About({ instance: { content, version, candidate_id, released_in } }: { 
         ),
         "Pull request": content.pull && `#${content.pull}`,
         "Fix commit": commit,
-        [source.kind === "npm" ? "Published" : "Committed"]: content.fixed_at.slice(0, 10),
+        [source.kind !== "git" ? "Published" : "Committed"]: content.fixed_at.slice(0, 10),
         Licence: content.licence ?? "Not known",
         Version: (
           <Link

@@ -18,6 +18,7 @@ import { Viewer } from "../viewers/lines";
 import { StoredLog } from "../viewers/log";
 import { Markdown } from "../viewers/markdown";
 import { BeforeAndAfter } from "./before-and-after";
+import { GoldPatch } from "./gold-patch";
 import { TestTable } from "./test-table";
 import type { Tab } from "./use-queue";
 
@@ -101,18 +102,9 @@ function NotRunYet({ instance: { job } }: { instance: InstanceView }): ReactNode
 
 export function Evidence({ instance, tab }: { instance: InstanceView; tab: Tab }): ReactNode {
   const { content, verification, instance_id } = instance;
-  const { source } = content;
   if (tab === "issue") return <Issue instance={instance} />;
   if (tab === "dockerfile") return <Dockerfile instance={instance} />;
-  if (tab === "patch") {
-    return (
-      <PatchViewer blob={content.gold_patch_blob} fileName={`${instance_id}.gold.patch`}>
-        {source.kind === "npm"
-          ? `Cut from the difference between ${source.package} ${source.buggy} and ${source.fixed}.`
-          : `${source.fix_commit ? `From ${content.base_commit.slice(0, 7)} to ${source.fix_commit.slice(0, 7)}` : "The imported patch"}, without its tests.`}
-      </PatchViewer>
-    );
-  }
+  if (tab === "patch") return <GoldPatch instance={instance} />;
   if (tab === "test") {
     return (
       <PatchViewer blob={content.test_patch_blob} fileName={`${instance_id}.test.patch`}>

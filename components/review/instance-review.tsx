@@ -15,6 +15,8 @@ import { DecisionPane } from "./decision-pane";
 import { Evidence } from "./evidence";
 import { TABS, type Tab, useQueue } from "./use-queue";
 
+const SOURCE_KINDS = { git: "git commit", npm: "npm release", pypi: "PyPI release" };
+
 function EvidencePane({ instance }: { instance: InstanceView }): ReactNode {
   const { view, setView } = useQueue();
   // What went wrong matters more than the issue, where something did.
@@ -26,7 +28,7 @@ function EvidencePane({ instance }: { instance: InstanceView }): ReactNode {
         {instance.instance_id}
         <CopyButton text={instance.instance_id} what="the id" />
       </span>
-      <Tag>{instance.source_kind === "npm" ? "npm release" : "git commit"}</Tag>
+      <Tag>{SOURCE_KINDS[instance.source_kind]}</Tag>
       {instance.component && <Tag>{instance.component}</Tag>}
     </>
   );

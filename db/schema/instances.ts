@@ -1,4 +1,5 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Narrowing } from "../../server/domain/narrowing/narrowing";
 import type { Decision } from "../../server/domain/states";
 import type { BuildRecord, RunRecord } from "../../server/domain/test-results";
 import type { Origin } from "../../server/domain/triage";
@@ -79,4 +80,22 @@ export const reviews = sqliteTable(
     created_at: createdAt(),
   },
   (table) => [index("reviews_by_version").on(table.version)],
+);
+
+export const narrowings = sqliteTable(
+  "narrowings",
+  {
+    id: serialId(),
+    /** The hash of a version's content without its gold patch. */
+    key: text().notNull(),
+    job_id: integer().notNull(),
+    whole_patch_blob: text().notNull(),
+    narrowed_patch_blob: text().notNull(),
+    changes: integer().notNull(),
+    kept: integer().notNull(),
+    complete: integer({ mode: "boolean" }).notNull(),
+    trials: json<Narrowing["trials"]>().notNull(),
+    created_at: createdAt(),
+  },
+  (table) => [index("narrowings_by_key").on(table.key)],
 );

@@ -85,13 +85,18 @@ test.concurrent("two releases verify with dependencies pinned to the fix's day, 
   expect(first.stored()).toMatchObject({
     licence: "MIT",
     fixed_at: "2024-03-01T12:00:00.000Z",
-    goldPaths: ["CHANGELOG.md", "cjs/index.cjs", "esm/index.mjs", "package.json"],
+    goldPaths: ["esm/index.mjs"],
     workspace_note: expect.stringContaining("`esm/**/*.mjs`"),
   });
 
   const second = await reproduce(IMPORTS + TESTS);
   expect(second.stored().base_commit).toBe(first.stored().base_commit);
   expect(second.json.version).toBe(first.json.version);
+});
+
+test.concurrent("--whole-patch leaves all that differs in the gold patch", async () => {
+  const { stored } = await reproduce(IMPORTS + TESTS, "--whole-patch");
+  expect(stored().goldPaths).toEqual(["CHANGELOG.md", "cjs/index.cjs", "esm/index.mjs", "package.json"]);
 });
 
 test.concurrent("a CommonJS test loads the CommonJS twin, says so, and needs only that twin fixed", async () => {
@@ -115,7 +120,7 @@ test.concurrent("a gold patch limited to the twin that the test doesn't load rep
 test.concurrent("--with adds a package for the test, also as of the fix's day", async () => {
   const usesModel =
     'import model from "fake-model";\ntest("has a model", () => assert.equal(model, "fake-model 2.0.0"));';
-  const { json } = await reproduce(IMPORTS + usesModel + TESTS, "--with", "fake-model");
+  const { json } = await reproduce(IMPORTS + usesModel + TESTS, "--with", "fake-model", "--whole-patch");
   expect(json.state).toBe("verified");
   expect(json.PASS_TO_PASS).toContain("bugsmith-tests/loop.test.mjs > has a model");
 });

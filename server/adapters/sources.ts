@@ -5,6 +5,7 @@ import type { Sources } from "../ports/source";
 import { gitIn, WITHOUT_USER_SETTINGS } from "./git/git";
 import { fetchGitFix } from "./git/git-source";
 import { fetchNpmFix } from "./registries/npm-source";
+import { fetchPypiFix } from "./registries/pypi-source";
 import { withTemporaryFolder } from "./temporary-folder";
 
 export function createSources(env: Variables): Sources {
@@ -19,11 +20,9 @@ export function createSources(env: Variables): Sources {
           git: gitIn(repository, { ...env, ...WITHOUT_USER_SETTINGS }, task.signal),
         };
         await scratch.git(["init", "--quiet", "--bare", "--template="]);
-        return use(
-          request.kind === "npm"
-            ? await fetchNpmFix(request, scratch, env, task)
-            : await fetchGitFix(request, scratch, gitIn(repository, env, task.signal), task),
-        );
+        if (request.kind === "npm") return use(await fetchNpmFix(request, scratch, env, task));
+        if (request.kind === "pypi") return use(await fetchPypiFix(request, scratch, env, task));
+        return use(await fetchGitFix(request, scratch, gitIn(repository, env, task.signal), task));
       }),
   };
 }

@@ -3,6 +3,7 @@ import { bugRequestSchema } from "../domain/bug-request";
 import { addBug, queueStarterSet, reproduceCandidate } from "../services/candidates/add";
 import { dismissCandidate } from "../services/candidates/dismiss";
 import { getCandidate, getCandidateRequest, getReproduction, listCandidates } from "../services/candidates/read";
+import { chooseGoldPatch, choosePatchSchema } from "../services/instances/choose-patch";
 import { getInstance, listInstances } from "../services/instances/read";
 import { reviewInstance, reviewSchema } from "../services/instances/review";
 import { verifyAgain } from "../services/instances/verify";
@@ -84,6 +85,16 @@ export const instances = {
     .input(reviewSchema)
     .output(instanceView)
     .handler(({ context, input }) => reviewInstance(context.services, input)),
+  choosePatch: procedure
+    .route({
+      method: "PUT",
+      path: "/instances/{id}/gold-patch",
+      summary: "Make the narrowed or the whole patch gold",
+      successStatus: 202,
+    })
+    .input(choosePatchSchema)
+    .output(instanceView)
+    .handler(({ context, input }) => chooseGoldPatch(context.services, input)),
   verify: procedure
     .route({ method: "POST", path: "/instances/{id}/verify", summary: "Verify an instance again", successStatus: 202 })
     .input(byName)

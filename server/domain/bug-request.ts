@@ -62,13 +62,40 @@ const npmRequest = z.object({
     .default([]),
 });
 
+const pythonVersion = z
+  .string()
+  .trim()
+  .regex(/^v?\d[\w.+!]*$/, "must be an exact version, such as 1.2.3")
+  .transform((version) => version.replace(/^v/, ""));
+
+const pypiRequest = z.object({
+  kind: z.literal("pypi"),
+  package: z
+    .string()
+    .trim()
+    .regex(/^[a-z\d][\w.-]*$/i, "must be a Python package's name"),
+  buggy: pythonVersion,
+  fixed: pythonVersion,
+  with: z
+    .array(
+      z
+        .string()
+        .regex(
+          /^[a-z\d][\w.-]*(\[[\w.,-]+\])?([<>=!~][\w.*,<>=!~+]+)?$/i,
+          "must be NAME, NAME[EXTRA] or NAME==VERSION",
+        ),
+    )
+    .default([]),
+});
+
+export type PypiRequest = z.infer<typeof pypiRequest>;
 export type GitRequest = z.infer<typeof gitRequest>;
 export type PatchRequest = z.infer<typeof patchRequest>;
 export type NpmRequest = z.infer<typeof npmRequest>;
 
 /** The inputs of `reproduce`, from the command line, the form, the API or the starter set. */
 export const bugRequestSchema = z.object({
-  source: z.discriminatedUnion("kind", [gitRequest, patchRequest, npmRequest]),
+  source: z.discriminatedUnion("kind", [gitRequest, patchRequest, npmRequest, pypiRequest]),
   issue: z
     .string()
     .max(LIMITS.issueBytes)
@@ -92,6 +119,10 @@ export const bugRequestSchema = z.object({
     .record(z.string(), z.array(z.string()))
     .optional()
     .describe("Limits the gold patch to these hunks: for each file, headers of `diff -U1`"),
+  narrow: z
+    .boolean()
+    .optional()
+    .describe("False leaves the gold patch whole, and doesn't look for what the tests need"),
   pull: z.int().positive().optional().describe("The pull request that fixed the bug, which names the instance"),
   fix_commit: z
     .string()
@@ -103,3 +134,10 @@ export const bugRequestSchema = z.object({
 });
 export type BugRequest = z.infer<typeof bugRequestSchema>;
 export type BugRequestInput = z.input<typeof bugRequestSchema>;
+
+/** Two published versions of a package, as opposed to a repository. */
+export function isRelease<Source extends { kind: string }>(
+  source: Source,
+): source is Extract<Source, { package: string }> {
+  return source.kind === "npm" || source.kind === "pypi";
+}

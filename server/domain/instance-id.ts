@@ -32,7 +32,7 @@ export function fixKeys(content: VersionContent): string[] {
   const { source } = content;
   // One pair of releases can hold several fixes, and one fix can be cut from it more or less narrowly.
   const ofRelease =
-    source.kind === "npm"
+    source.kind !== "git"
       ? [content.test_patch_blob, `${content.title}\n${content.statement}`].map(
           (mark) => `${source.package}@${source.fixed}:${mark}`,
         )

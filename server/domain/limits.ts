@@ -10,6 +10,7 @@ export const LIMITS = {
   patchBytes: 16 * MEGABYTE,
   issueBytes: 2 * MEGABYTE,
   testFileBytes: MEGABYTE,
+  wheelBytes: 256 * MEGABYTE,
   unpackedPackageBytes: 1024 * MEGABYTE,
   runOutputBytes: 8 * MEGABYTE,
   runReportBytes: 32 * MEGABYTE,

@@ -9,7 +9,7 @@ export const sourceSchema = z.discriminatedUnion("kind", [
     fix_commit: z.string().nullable().describe("Null where the fix came as a patch"),
   }),
   z.object({
-    kind: z.literal("npm"),
+    kind: z.enum(["npm", "pypi"]),
     package: z.string(),
     buggy: z.string(),
     fixed: z.string(),

@@ -61,7 +61,7 @@ function datasetRow(instance: DatasetInstance): Record<string, unknown> {
     dockerfile: content.dockerfile,
     source_licence: content.licence,
     source_kind: source.kind,
-    source: source.kind === "npm" ? `npm:${source.package}@${source.buggy}` : source.url,
+    source: source.kind === "git" ? source.url : `${source.kind}:${source.package}@${source.buggy}`,
   };
 }
 

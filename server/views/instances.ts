@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { componentSchema } from "../domain/bug-request";
+import { narrowingSchema } from "../domain/narrowing/narrowing";
 import { languageSchema } from "../domain/recipes/recipe";
 import { decisionSchema, instanceStateSchema, splitSchema } from "../domain/states";
 import { buildRecordSchema, runRecordSchema } from "../domain/test-results";
@@ -17,7 +18,7 @@ export const instanceSummary = z.object({
   repo: z.string(),
   language: languageSchema,
   component: componentSchema.nullable(),
-  source_kind: z.enum(["git", "npm"]),
+  source_kind: z.enum(["git", "npm", "pypi"]),
   releases: z.array(z.string()).describe("The releases that hold any version of it"),
 });
 export type InstanceSummary = z.infer<typeof instanceSummary>;
@@ -42,6 +43,7 @@ export const instanceView = instanceSummary.extend({
   content: versionContentSchema,
   workspace_blob: z.string(),
   verification: verificationView.nullable(),
+  narrowing: narrowingSchema.extend({ job_id: z.int() }).nullable().describe("Its gold patch is one of the two"),
   job: jobView.nullable().describe("The newest job that verified it, or tried to"),
   reviews: z.array(
     z.object({ id: z.int(), decision: decisionSchema, reviewer: z.string(), note: z.string(), created_at: z.string() }),

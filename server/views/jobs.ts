@@ -9,7 +9,7 @@ export const jobView = z.object({
   subject: z.string().describe("The id of a candidate, prediction, source or repository, or a version's hash"),
   batch: z
     .string()
-    .describe("What it was asked for: candidate:ID, submission:ID, prediction:ID, judge:ID or discovery"),
+    .describe("What it was asked for: candidate:ID, submission:ID, prediction:ID, judge:ID, narrowing:ID or discovery"),
   state: jobStateSchema,
   attempts: z.int(),
   step: z.string().nullable(),

@@ -1,6 +1,7 @@
 import { messageOf } from "../../domain/errors";
 import { LIMITS, megabytes } from "../../domain/limits";
 import type { ModelSettings } from "../../domain/model";
+import { readUpTo } from "../response-body";
 
 export type Exchange =
   | { status: number; body: string; retryAfterMs: number | null }
@@ -18,17 +19,6 @@ function retryAfterMs(header: string | null): number | null {
   return Number.isNaN(wait) ? null : Math.max(wait, 0);
 }
 
-async function readUpToLimit(response: Response): Promise<string | null> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > LIMITS.modelReplyBytes) return null;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString("utf8");
-}
-
 /** One request. The key is taken out of whatever comes back, since some servers repeat it in their errors. */
 export async function post(settings: ModelSettings, request: string, stop: AbortSignal): Promise<Exchange> {
   const { apiKey, timeoutSeconds } = settings;
@@ -42,8 +32,8 @@ export async function post(settings: ModelSettings, request: string, stop: Abort
       redirect: "manual",
       signal: AbortSignal.any([stop, timeout]),
     });
-    const body = await readUpToLimit(response);
-    if (body === null) {
+    const body = (await readUpTo(response, LIMITS.modelReplyBytes))?.toString("utf8");
+    if (body === undefined) {
       return { status: null, trouble: "malformed", error: `The reply is over ${megabytes(LIMITS.modelReplyBytes)}.` };
     }
     return {

@@ -9,10 +9,10 @@ import { repoFromUrl, safeRepo } from "../../domain/instance-id";
 import { LIMITS, MEGABYTE, megabytes } from "../../domain/limits";
 import type { FetchedFix } from "../../ports/source";
 import type { Task } from "../../ports/task";
-import { textOf } from "../git/git";
 import { gitHistory, type Scratch } from "../git/history";
 import { runProcess } from "../process";
 import { complaintIn } from "../tool-errors";
+import { commitFolder } from "./release-commit";
 
 const metadataSchema = z.object({
   time: z.record(z.string(), z.unknown()).default({}),
@@ -21,15 +21,6 @@ const metadataSchema = z.object({
 });
 
 const packedSchema = z.object({ filename: z.string() });
-
-// A fixed author and date make the workspace's commit the same on every machine.
-const COMMIT_IDENTITY = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, "Bugsmith"],
-    [`GIT_${role}_EMAIL`, "bugsmith@localhost"],
-    [`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"],
-  ]),
-);
 
 type Npm = (command: "view" | "pack", spec: string) => Promise<unknown>;
 
@@ -77,19 +68,11 @@ async function unpack(tarball: string, folder: string): Promise<void> {
   }
 }
 
-async function commitRelease(
-  npm: Npm,
-  { folder, repository, git }: Scratch,
-  spec: string,
-  name: string,
-): Promise<string> {
+async function commitRelease(npm: Npm, scratch: Scratch, spec: string, name: string): Promise<string> {
   const { filename } = packedSchema.parse(await npm("pack", spec));
-  const files = join(folder, name);
-  await unpack(join(folder, filename), files);
-  const env = { GIT_WORK_TREE: files, GIT_DIR: repository, GIT_INDEX_FILE: join(folder, `${name}.index`) };
-  await git(["add", "--all", "--force"], { env, cwd: files });
-  const tree = await textOf(git(["write-tree"], { env }));
-  return textOf(git(["commit-tree", "-m", spec, tree], { env: COMMIT_IDENTITY }));
+  const files = join(scratch.folder, name);
+  await unpack(join(scratch.folder, filename), files);
+  return commitFolder(scratch, files, spec);
 }
 
 export async function fetchNpmFix(

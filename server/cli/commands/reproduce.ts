@@ -29,6 +29,7 @@ interface ReproduceOptions {
   testPath?: string;
   failure?: string;
   only?: string[];
+  wholePatch?: boolean;
   pull?: number;
   component?: BugRequestInput["component"];
 }
@@ -69,7 +70,7 @@ async function finish(session: Session, candidates: readonly CandidateView[]): P
   const finishCurrent = (): Promise<void> =>
     finishWork(
       session,
-      current().map(({ id }) => BATCH.candidate(id)),
+      current().flatMap(({ id }) => [BATCH.candidate(id), BATCH.narrowing(id)]),
       () => current().map(({ progress }) => progress),
     );
   await finishCurrent();
@@ -96,10 +97,10 @@ function sourceFrom({
   }
   if (!spec)
     throw new Refusal("bad_input", "Give --repo and --fix, or --package, --buggy and --fixed, or candidates' ids.");
-  if (!spec.startsWith("npm:"))
-    throw new Refusal("bad_input", `--package takes npm:NAME, and "${spec}" is not on npm.`);
+  const kind = (["npm", "pypi"] as const).find((registry) => spec.startsWith(`${registry}:`));
+  if (!kind) throw new Refusal("bad_input", `--package takes npm:NAME or pypi:NAME, and "${spec}" is neither.`);
   if (!buggy || !fixed) throw new Refusal("bad_input", "--package needs --buggy and --fixed, the two versions.");
-  return { kind: "npm", package: spec.slice("npm:".length), buggy, fixed, with: extras };
+  return { kind, package: spec.slice(kind.length + 1), buggy, fixed, with: extras };
 }
 
 /** A test that lies among a local repository's tests keeps its place there. */
@@ -124,6 +125,7 @@ async function requestFrom(options: ReproduceOptions): Promise<BugRequestInput> 
       : undefined,
     failure: options.failure,
     only: options.only,
+    narrow: options.wholePatch ? false : undefined,
     pull: options.pull,
     component: options.component,
   };
@@ -153,7 +155,7 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
     .addOption(new Option("--repo <path-or-url>", "a git repository").conflicts(["package", "buggy", "fixed", "with"]))
     .addOption(new Option("--fix <sha>", "the commit that fixed the bug").conflicts("package"))
     .addOption(new Option("--base <sha>", "the buggy commit (default: the fix's first parent)").conflicts("package"))
-    .option("--package <npm:name>", "a published package")
+    .option("--package <registry:name>", "a published package: npm:NAME or pypi:NAME")
     .option("--buggy <version>", "its version with the bug")
     .option("--fixed <version>", "its version with the fix")
     .option("--with <dependency>", "another package that the test needs (repeatable)", collect)
@@ -162,6 +164,7 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
     .option("--test-path <path>", "where the test goes in the project (default: chosen by rule)")
     .option("--failure <text>", "text that the failing test's output must hold")
     .option("--only <path>", "limit the gold patch to this file or folder (repeatable)", collect)
+    .option("--whole-patch", "don't narrow the gold patch to what the tests need")
     .option("--pull <number>", "the pull request that fixed it, which names the instance", wholeNumber)
     .addOption(new Option("--component <name>", "the part of the harness").choices(componentSchema.options))
     .action(async (ids: string[], options: ReproduceOptions, command: Command) => {

@@ -50,7 +50,7 @@ function parsePyproject(files: Manifests): Pyproject {
 }
 
 /** One that the packages of the day had wheels for, or the nearest that `requires-python` allows. */
-function pythonVersion(asOf: string, requirement = ""): string {
+export function pythonVersion(asOf: string, requirement = ""): string {
   const usual = asOf >= "2023" ? 11 : asOf >= "2022" ? 10 : 9;
   let least = 0;
   let most = Number.POSITIVE_INFINITY;
@@ -92,6 +92,20 @@ function toolRequirements({ tool: { uv, poetry } }: Pyproject): string[] {
   return named.filter((requirement) => /^\w/.test(requirement) && requirement !== "pytest");
 }
 
+export const VIRTUAL_ENVIRONMENT = {
+  why: "A virtual environment, with an installer that can go back in time.",
+  run: `python3 -m venv ../env && ../env/bin/python -m pip install --quiet --no-cache-dir ${UV}`,
+};
+
+export function installAsOf(asOf: string): string[] {
+  return [
+    `../env/bin/uv pip install --no-cache --python ../env --exclude-newer ${asOf}`,
+    ...(asOf < TOOLS_NO_OLDER_THAN
+      ? TOOLS.map((tool) => `--exclude-newer-package ${tool}=${TOOLS_NO_OLDER_THAN}`)
+      : []),
+  ];
+}
+
 export function pythonRecipe(before: Manifests, after: Manifests, paths: readonly string[], asOf: string): Recipe {
   const pyproject = parsePyproject(before);
   const installable = Boolean(pyproject.project ?? pyproject["build-system"]) || "setup.py" in before;
@@ -103,12 +117,7 @@ export function pythonRecipe(before: Manifests, after: Manifests, paths: readonl
   const needed = [...requirementsOf(after)];
   const addedByFix = needed.filter(([name]) => !known.has(name));
   const changedByFix = needed.filter(([name, requirement]) => known.has(name) && known.get(name) !== requirement);
-  const install = [
-    `../env/bin/uv pip install --no-cache --python ../env --exclude-newer ${asOf}`,
-    ...(asOf < TOOLS_NO_OLDER_THAN
-      ? TOOLS.map((tool) => `--exclude-newer-package ${tool}=${TOOLS_NO_OLDER_THAN}`)
-      : []),
-  ];
+  const install = installAsOf(asOf);
 
   const targets = [
     ...(installable ? [`--editable ${word(extras.length > 0 ? `.[${extras.join(",")}]` : ".")}`] : []),
@@ -124,10 +133,7 @@ export function pythonRecipe(before: Manifests, after: Manifests, paths: readonl
     toolchain: { language: "python", version: pythonVersion(asOf, pyproject.project?.["requires-python"]) },
     as_of: asOf,
     steps: [
-      {
-        why: "A virtual environment, with an installer that can go back in time.",
-        run: `python3 -m venv ../env && ../env/bin/python -m pip install --quiet --no-cache-dir ${UV}`,
-      },
+      VIRTUAL_ENVIRONMENT,
       {
         why: "The project and its test dependencies, as they were on the day of the fix.",
         run: continued([...install, ...targets]),

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { candidates } from "../../../db/schema";
-import { type BugRequest, bugRequestSchema } from "../../domain/bug-request";
+import { type BugRequest, bugRequestSchema, isRelease } from "../../domain/bug-request";
 import { parseInput, Refusal } from "../../domain/errors";
 import { needsTracingToReproduce } from "../../domain/report";
 import { isOpen } from "../../domain/states";
@@ -18,7 +18,7 @@ import { findCandidate, getCandidate, listCandidates } from "./read";
 
 function labelOf({ source }: BugRequest): string {
   if (source.kind === "patch") return `${source.repo} @ ${source.base.slice(0, 12)} with a patch`;
-  return source.kind === "npm"
+  return isRelease(source)
     ? `${source.package} ${source.buggy} → ${source.fixed}`
     : `${source.repo} @ ${source.fix.slice(0, 12)}`;
 }
@@ -74,7 +74,7 @@ export function reproduceCandidate(context: Context, id: string): CandidateView 
 
 export function addBug(context: Context, input: unknown): CandidateView {
   const request = parseInput(bugRequestSchema, input);
-  if (request.source.kind === "npm" && request.source.buggy === request.source.fixed) {
+  if (isRelease(request.source) && request.source.buggy === request.source.fixed) {
     throw new Refusal("bad_input", "The buggy and the fixed version are the same.");
   }
   return atomically(context, () => reproduceCandidate(context, store(context, request)));

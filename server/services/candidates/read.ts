@@ -68,13 +68,15 @@ function rowsWhere({ db }: Context, condition: SQL | undefined): Row[] {
 function progressOf(job: Job): number {
   if (!isOpen(job.state)) return 1;
   if (job.kind === "trace") return 0;
+  // It has no end in sight, and verifying is still to come.
+  if (job.kind === "narrow") return ASSEMBLE_SHARE;
   return job.kind === "assemble" ? job.progress * ASSEMBLE_SHARE : ASSEMBLE_SHARE + job.progress * (1 - ASSEMBLE_SHARE);
 }
 
 function standingOf(job: Job, verification: Verification | null): Standing {
   const waiting = job.error
     ? `Trying again soon. ${job.error}`
-    : job.kind === "verify"
+    : job.kind === "verify" || job.kind === "narrow"
       ? "Fetched, and waiting its turn"
       : "Waiting its turn";
   const reasons = {

@@ -7,6 +7,7 @@ import { findCandidate } from "../candidates/read";
 import type { Context } from "../context";
 import { newestJobOn, viewJob } from "../jobs/read";
 import { findVerification, findVersion, newestVerification, viewVerification } from "./evidence";
+import { findNarrowing } from "./narrowing";
 
 /** Each matching version with the newest of each kind of evidence, in one query and without the large columns. */
 function summaries({ db }: Context, condition: SQL): InstanceSummary[] {
@@ -75,6 +76,7 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
     content: version.content,
     workspace_blob: version.workspace_blob,
     verification: verification && viewVerification(verification),
+    narrowing: findNarrowing(context, version.content),
     job: job && viewJob(job),
     reviews: db
       .select({ id: reviews.id, decision, reviewer, note, created_at })

@@ -11,6 +11,7 @@ export const PRIORITY = {
   starter: 20,
   judge: 40,
   kept: 45,
+  narrow: 48,
   judge_repository: 50,
   screen: 51,
   find: 52,
@@ -22,6 +23,7 @@ export const BATCH = {
   submission: (id: number): string => `submission:${id}`,
   prediction: (id: number): string => `prediction:${id}`,
   judge: (id: string): string => `judge:${id}`,
+  narrowing: (candidateId: string): string => `narrowing:${candidateId}`,
   discovery: "discovery",
 };
 

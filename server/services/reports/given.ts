@@ -1,5 +1,6 @@
 import { eq, isNull } from "drizzle-orm";
 import { candidates, reports } from "../../../db/schema";
+import { isRelease } from "../../domain/bug-request";
 import { repoFromUrl } from "../../domain/instance-id";
 import { redact } from "../../domain/redact";
 import { awaitsKeeping } from "../../domain/triage";
@@ -23,7 +24,7 @@ export function reportGivenBug(context: Context, id: string): void {
   const goldPaths = content ? pathsInPatch(context.blobs.readText(content.gold_patch_blob)) : [];
 
   saveReport(context, id, {
-    repo: content?.repo ?? findStarter(id)?.repo ?? (source.kind === "npm" ? null : repoFromUrl(source.repo)),
+    repo: content?.repo ?? findStarter(id)?.repo ?? (isRelease(source) ? null : repoFromUrl(source.repo)),
     clone_url: null,
     licence: content?.licence ?? null,
     issues: [

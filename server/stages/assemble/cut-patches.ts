@@ -1,4 +1,4 @@
-import type { BugRequest } from "../../domain/bug-request";
+import { type BugRequest, isRelease } from "../../domain/bug-request";
 import { CouldNotRun } from "../../domain/errors";
 import { applyHunks } from "../../domain/hunks";
 import { LIMITS, megabytes } from "../../domain/limits";
@@ -33,12 +33,12 @@ async function givenTest(
   const packageTestName = test.name.replace(/\.js$/, usesImportSyntax(content) ? ".mjs" : ".cjs");
   const path =
     test.path ??
-    (request.source.kind === "npm"
+    (isRelease(request.source)
       ? `${PACKAGE_TESTS_FOLDER}/${packageTestName}`
       : placeTest(test, { files: await history.listFiles("before"), changed: await history.changedPaths() }));
   const files = { [path]: content };
   // The fix's fixtures and helpers come along, as the given test may need them. Its other tests are not run.
-  const changed = request.source.kind === "npm" ? [] : await changedTestPaths(request, history);
+  const changed = isRelease(request.source) ? [] : await changedTestPaths(request, history);
   const support = changed.filter((each) => each !== path && !isRunnableTest(each));
   return {
     patch: (await history.diff(support)) + (await history.patchFor(files)),

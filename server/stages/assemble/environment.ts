@@ -1,8 +1,10 @@
-import type { BugRequest } from "../../domain/bug-request";
+import type { BugRequest, PypiRequest } from "../../domain/bug-request";
 import { CouldNotRun } from "../../domain/errors";
 import { NODE_MANIFESTS, nodePackageRecipe, nodeRepositoryRecipe, requireNodeTest } from "../../domain/recipes/node";
 import { parsePackageJson } from "../../domain/recipes/package-json";
 import { PYTHON_MANIFESTS, pythonRecipe } from "../../domain/recipes/python";
+import { METADATA_FILE, parsePythonMetadata } from "../../domain/recipes/python-metadata";
+import { pythonPackageRecipe } from "../../domain/recipes/python-package";
 import { dependencyCutoff, type Manifests, type Recipe } from "../../domain/recipes/recipe";
 import { languageOf } from "../../domain/test-paths";
 import { describePackageWorkspace } from "../../domain/workspace-note";
@@ -12,6 +14,20 @@ import type { Tests } from "./cut-patches";
 async function readManifests(history: FixHistory, side: Side, pattern: RegExp): Promise<Manifests> {
   const paths = (await history.listFiles(side)).filter((path) => pattern.test(path));
   return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await history.read(side, path)])));
+}
+
+async function planPythonPackage(
+  { package: name, buggy: version, with: extras }: PypiRequest,
+  { history, fixedAt }: Pick<FetchedFix, "history" | "fixedAt">,
+  testFile: string,
+): Promise<{ recipe: Recipe; workspaceNote: string }> {
+  if (languageOf(testFile) !== "python") throw new CouldNotRun("bad_input", `The test ${testFile} must end in .py.`);
+  const buggy = parsePythonMetadata(await history.read("before", METADATA_FILE));
+  const fixed = parsePythonMetadata(await history.read("after", METADATA_FILE));
+  return {
+    recipe: pythonPackageRecipe({ package: name, version, buggy, fixed, extras }, dependencyCutoff(fixedAt)),
+    workspaceNote: `The workspace is the published wheel of \`${name}\` ${version}, unpacked. The tests import the package from there.`,
+  };
 }
 
 /** Chooses the rule for the tests' language and the kind of source. */
@@ -24,6 +40,7 @@ export async function planEnvironment(
   const [testFile = ""] = Object.keys(tests.files);
   const testSources = Object.values(tests.files);
   const language = languageOf(testFile);
+  if (source.kind === "pypi") return planPythonPackage(source, { history, fixedAt }, testFile);
   if (!language || (source.kind === "npm" && language !== "node")) {
     const endings = source.kind === "npm" ? ".mjs, .cjs or .js" : ".py, .mjs, .cjs, .js or .ts";
     throw new CouldNotRun("bad_input", `The test ${testFile} must end in ${endings}.`);

@@ -1,22 +1,25 @@
-import type { BugRequest } from "../../domain/bug-request";
+import { type BugRequest, isRelease } from "../../domain/bug-request";
 import { instanceId } from "../../domain/instance-id";
 import { renderDockerfile } from "../../domain/recipes/dockerfile";
 import type { VersionContent } from "../../domain/version";
 import { parseIssue } from "../../formats/issue";
 import type { Ports } from "../../ports";
 import type { Task } from "../../ports/task";
+import { patchWithOldBundleNames } from "./align-bundles";
 import { cutGoldPatch, cutTests } from "./cut-patches";
 import { planEnvironment } from "./environment";
 
 export interface Assembled {
   content: VersionContent;
   workspace_blob: string;
+  /** Where narrowing starts, for a release source whose gold patch nobody has limited. */
+  start_patch_blob: string | null;
 }
 
 /** Turns a request into an instance's version: workspace, gold patch, tests and recipe. None of its code runs. */
 export function assemble(request: BugRequest, { sources, blobs }: Ports, task: Task): Promise<Assembled> {
   const issue = parseIssue(request.issue);
-  task.step(request.source.kind === "npm" ? "Fetching both releases" : "Fetching the fix", 0.1);
+  task.step(isRelease(request.source) ? "Fetching both releases" : "Fetching the fix", 0.1);
 
   return sources.withFix(request.source, task, async (fix) => {
     task.step("Cutting the gold patch and the tests", 0.7);
@@ -26,7 +29,7 @@ export function assemble(request: BugRequest, { sources, blobs }: Ports, task: T
     const { recipe, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
 
     const pull = request.pull ?? fix.pull ?? issue.pull;
-    const source = fix.source.kind === "npm" ? { ...fix.source, fix_commit: request.fix_commit ?? null } : fix.source;
+    const source = isRelease(fix.source) ? { ...fix.source, fix_commit: request.fix_commit ?? null } : fix.source;
     const content: VersionContent = {
       instance_id: instanceId(fix.repo, pull, source, goldPatchBlob),
       repo: fix.repo,
@@ -50,6 +53,11 @@ export function assemble(request: BugRequest, { sources, blobs }: Ports, task: T
       dockerfile: renderDockerfile(recipe),
     };
     task.log(`This is ${content.instance_id}, tested by ${content.test_files.join(", ")}.\n`);
-    return { content, workspace_blob: await blobs.putFile(await fix.history.archiveWorkspace()) };
+    const isWholeRelease = isRelease(source) && request.narrow !== false && !request.hunks && request.only.length === 0;
+    return {
+      content,
+      workspace_blob: await blobs.putFile(await fix.history.archiveWorkspace()),
+      start_patch_blob: isWholeRelease ? blobs.put((await patchWithOldBundleNames(fix.history)) ?? goldPatch) : null,
+    };
   });
 }

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { getInstance } from "../../server/services/instances/read";
+import { assemble } from "../../server/stages/assemble";
+import { STARTER_BUGS } from "../../server/starter/catalogue";
+import { starterRequest } from "../../server/starter/requests";
+import { Installation } from "../integration/installation";
+import { PACKAGE_ROOT } from "../support/cli";
+import { temporaryFile } from "../support/repositories";
+
+const changedLines = (patch: string) => patch.match(/^[-+](?!(--|\+\+) [ab/])/gm)?.length ?? 0;
+
+test.for(STARTER_BUGS)("$slug narrows to at most twice its known fix, with no hint", async (bug) => {
+  const app = new Installation();
+  const { context, ports } = app.open();
+  const request = starterRequest(bug, PACKAGE_ROOT);
+  const known = await assemble(request, ports, { signal: new AbortController().signal, log() {}, step() {} });
+  const { json } = await app.run(
+    ...["reproduce", "--package", `npm:${bug.package}`, "--buggy", bug.buggy, "--fixed", bug.fixed],
+    ...[
+      "--issue",
+      temporaryFile("issue.md", request.issue),
+      "--test",
+      temporaryFile(request.test.name, request.test.content),
+    ],
+    ...["--failure", bug.failure, ...bug.with.flatMap((dependency) => ["--with", dependency])],
+  );
+  expect(json).toMatchObject({ state: "verified", failure_match: "matched" });
+
+  const { content, narrowing } = getInstance(context, json.instance_id);
+  const [found, wanted, whole] = [
+    content.gold_patch_blob,
+    known.content.gold_patch_blob,
+    narrowing.whole_patch_blob,
+  ].map((blob) => changedLines(context.blobs.readText(blob)));
+  console.log(
+    `${bug.slug}: ${whole} changed lines narrow to ${found} in ${narrowing.trials.length} runs. The known fix has ${wanted}.`,
+  );
+  expect(narrowing.complete).toBe(true);
+  expect(found).toBeLessThanOrEqual(2 * wanted);
+});

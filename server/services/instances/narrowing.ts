@@ -1,0 +1,42 @@
+import { and, desc, eq, or } from "drizzle-orm";
+import { narrowings } from "../../../db/schema";
+import { type Narrowing, narrowingKey } from "../../domain/narrowing/narrowing";
+import type { VersionContent } from "../../domain/version";
+import type { Context } from "../context";
+import { enqueue, type NewJob } from "../jobs/enqueue";
+
+/** What a narrow job works on. It is a blob, since a release's whole difference is no version until someone wants it. */
+export interface ToNarrow {
+  candidate_id: string;
+  content: VersionContent;
+  workspace_blob: string;
+  start_patch_blob: string;
+}
+
+/** The narrowing of which this version's gold patch is the whole or the result. */
+export function findNarrowing({ db }: Context, content: VersionContent): (Narrowing & { job_id: number }) | null {
+  const gold = content.gold_patch_blob;
+  const hasIt = or(eq(narrowings.whole_patch_blob, gold), eq(narrowings.narrowed_patch_blob, gold));
+  return (
+    db
+      .select()
+      .from(narrowings)
+      .where(and(eq(narrowings.key, narrowingKey(content)), hasIt))
+      .orderBy(desc(narrowings.id))
+      .get() ?? null
+  );
+}
+
+export function recordNarrowing({ db }: Context, content: VersionContent, job_id: number, narrowing: Narrowing): void {
+  db.insert(narrowings)
+    .values({ key: narrowingKey(content), job_id, ...narrowing })
+    .run();
+}
+
+export function queueNarrowing(context: Context, job: Omit<NewJob, "kind" | "subject">, toNarrow: ToNarrow): void {
+  enqueue(context, { ...job, kind: "narrow", subject: context.blobs.put(JSON.stringify(toNarrow)) });
+}
+
+export function readToNarrow({ blobs }: Context, subject: string): ToNarrow {
+  return JSON.parse(blobs.readText(subject));
+}

@@ -1,0 +1,72 @@
+import { type Change, dividePatch } from "../domain/narrowing/changes";
+import { minimise } from "../domain/narrowing/minimise";
+import type { Narrowing } from "../domain/narrowing/narrowing";
+import { statusOf } from "../domain/test-results";
+import { plural } from "../domain/text";
+import type { Ports } from "../ports";
+import type { Task } from "../ports/task";
+import { prepareBench, runTests, type TestRun, type TestTarget } from "./run-tests";
+
+export interface NarrowInput {
+  target: TestTarget;
+  /** The gold patch, or the same fix with its bundles under their old names. */
+  start_patch_blob: string;
+}
+
+const MOST_TRIALS = 200;
+const MOST_MINUTES = 20;
+
+/** Finds the changes that the tests need. Null where the tests don't tell the whole fix from none. */
+export async function narrow(
+  { target, start_patch_blob }: NarrowInput,
+  ports: Ports,
+  task: Task,
+): Promise<Narrowing | null> {
+  const bench = await prepareBench(target, ports, task);
+  const { changes, patchOf } = dividePatch(ports.blobs.readText(start_patch_blob));
+  // Each run's log is stored. Hundreds of them would bury the job's own.
+  const runWith = (some: readonly Change[]): Promise<TestRun> =>
+    runTests(bench, patchOf(some), ports, { ...task, log() {} });
+
+  task.step("Running the tests with the whole fix, and with none of it", 0.3);
+  const whole = await runWith(changes);
+  const passing = [...whole.report.tests.keys()].filter((id) => statusOf(whole.report, id) === "passed");
+  const passes = ({ ending, report }: TestRun): boolean =>
+    ending === "finished" && passing.every((id) => statusOf(report, id) === "passed");
+  const none = passing.length > 0 && passes(whole) ? await runWith([]) : null;
+  if (none?.ending !== "finished" || passes(none)) {
+    task.log("No test fails without the fix and passes with it, so there is nothing to narrow by.\n");
+    return null;
+  }
+
+  const trials: Narrowing["trials"] = [
+    { changes: changes.length, passed: true, run: whole.record },
+    { changes: 0, passed: false, run: none.record },
+  ];
+  const deadline = Date.now() + MOST_MINUTES * 60_000;
+  async function suffices(some: readonly Change[]): Promise<boolean> {
+    task.step(
+      `Trying ${some.length} of the fix's ${plural(changes.length, "change")}`,
+      1 - 0.7 * 0.95 ** trials.length,
+    );
+    const run = await runWith(some);
+    trials.push({ changes: some.length, passed: passes(run), run: run.record });
+    task.log(passes(run) ? "The tests pass.\n" : "The tests don't pass.\n");
+    return passes(run);
+  }
+  const { kept, complete } = await minimise(
+    changes,
+    suffices,
+    () => trials.length < MOST_TRIALS && Date.now() < deadline,
+  );
+
+  task.log(`\nThe tests need ${kept.length} of ${plural(changes.length, "change")}.\n`);
+  return {
+    whole_patch_blob: target.content.gold_patch_blob,
+    narrowed_patch_blob: kept.length === changes.length ? start_patch_blob : ports.blobs.put(patchOf(kept)),
+    changes: changes.length,
+    kept: kept.length,
+    complete,
+    trials,
+  };
+}
