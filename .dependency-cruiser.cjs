@@ -12,6 +12,7 @@ const LAYERS = {
   "server/ports": ["server/domain/"],
   "server/starter": ["server/domain/"],
   "server/prompts": ["server/domain/"],
+  "server/scripted-model": [],
   "server/views": ["server/domain/"],
   db: ["server/domain/"],
   "server/domain": [],

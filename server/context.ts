@@ -8,6 +8,7 @@ import { createImportFiles } from "./adapters/imports";
 import { createMachine } from "./adapters/machine";
 import { createModel } from "./adapters/model";
 import { createSandboxes } from "./adapters/sandbox/sandboxes";
+import { createScriptedModelSource } from "./adapters/scripted-model";
 import { createSources } from "./adapters/sources";
 import type { Config } from "./config";
 import type { Ports } from "./ports";
@@ -34,6 +35,7 @@ export function createPorts(config: Config): Ports {
     sources: createSources(config.hostEnv),
     machine: createMachine(config.hostEnv),
     sandboxes: createSandboxes(config),
+    scriptedModel: createScriptedModelSource(config.packageRoot),
     model: createModel(config.model),
     github: createGitHub({ ...config.github, cacheFolder: join(config.dataDir, "github-cache") }),
     archive: createEventArchive(),

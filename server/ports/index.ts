@@ -5,6 +5,7 @@ import type { ImportFiles } from "./import-files";
 import type { Machine } from "./machine";
 import type { Model } from "./model";
 import type { Sandboxes } from "./sandbox";
+import type { ScriptedModelSource } from "./scripted-model";
 import type { Sources } from "./source";
 
 /** All that a stage may touch while it runs. There is no database here, so it runs the same on any machine. */
@@ -13,6 +14,7 @@ export interface Ports {
   sources: Sources;
   machine: Machine;
   sandboxes: Sandboxes;
+  scriptedModel: ScriptedModelSource;
   model: Model;
   github: GitHub;
   archive: EventArchive;
