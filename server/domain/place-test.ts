@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isScriptedModel } from "./scripted-model";
 import { importsOf, isTestPath } from "./test-paths";
 
 /** Where a given test belongs in a repository: where the fix has its namesake, else where its imports resolve. */
@@ -11,7 +12,8 @@ export function placeTest(
 
   const files = new Set(project.files);
   const usual = ["tests", "test"].filter((folder) => project.files.some((path) => path.startsWith(`${folder}/`)));
-  const relativeImports = importsOf(test.content).filter((specifier) => specifier.startsWith("."));
+  // The scripted model goes wherever the test does.
+  const relativeImports = importsOf(test.content).filter((each) => each.startsWith(".") && !isScriptedModel(each));
   const resolvesFrom = (folder: string): boolean =>
     relativeImports.every((specifier) =>
       ["", ".js", ".ts", "/index.js"].some((ending) => files.has(posix.join(folder, specifier + ending))),

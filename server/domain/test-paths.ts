@@ -29,7 +29,7 @@ function isNamedAsTest(path: string): boolean {
 export function isTestPath(path: string): boolean {
   return (
     isNamedAsTest(path) ||
-    /^(conftest\.py|\.?pytest\.ini)$/.test(nameOf(path)) ||
+    /^(conftest\.py|\.?pytest\.ini|bugsmith_model\.(py|mjs))$/.test(nameOf(path)) ||
     OTHER_TEST_FILE.test(nameOf(path)) ||
     foldersOf(path.toLowerCase()).some((folder) => TEST_FOLDERS.has(folder) || SUITE_FOLDER.test(folder))
   );

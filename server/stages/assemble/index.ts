@@ -8,6 +8,7 @@ import type { Task } from "../../ports/task";
 import { patchWithOldBundleNames } from "./align-bundles";
 import { cutGoldPatch, cutTests } from "./cut-patches";
 import { planEnvironment } from "./environment";
+import { withScriptedModel } from "./scripted-model";
 
 export interface Assembled {
   content: VersionContent;
@@ -17,13 +18,17 @@ export interface Assembled {
 }
 
 /** Turns a request into an instance's version: workspace, gold patch, tests and recipe. None of its code runs. */
-export function assemble(request: BugRequest, { sources, blobs }: Ports, task: Task): Promise<Assembled> {
+export function assemble(
+  request: BugRequest,
+  { sources, blobs, scriptedModel }: Ports,
+  task: Task,
+): Promise<Assembled> {
   const issue = parseIssue(request.issue);
   task.step(isRelease(request.source) ? "Fetching both releases" : "Fetching the fix", 0.1);
 
   return sources.withFix(request.source, task, async (fix) => {
     task.step("Cutting the gold patch and the tests", 0.7);
-    const tests = await cutTests(request, fix.history);
+    const tests = await withScriptedModel(await cutTests(request, fix.history), fix.history, scriptedModel);
     const goldPatch = await cutGoldPatch(request, tests, fix.history);
     const goldPatchBlob = blobs.put(goldPatch);
     const { recipe, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
