@@ -3,7 +3,7 @@ import { describeEnding, type RunEnding, statusOf, type TestReport, testStatusSc
 import { listSome, plural } from "./text";
 
 /** Stored with every evaluation. Raise it when a patch could be graded differently. */
-export const GRADER_VERSION = 1;
+export const GRADER_VERSION = 2;
 
 export const outcomeSchema = z.enum([
   "resolved",

@@ -1,7 +1,10 @@
 import type { RequiredTests } from "../domain/grading";
 import { sha256 } from "../domain/hash";
+import { scriptedModelNamesakes } from "../domain/scripted-model";
+import { word } from "../domain/shell";
 import type { Split } from "../domain/states";
 import { problemStatement, type VersionContent } from "../domain/version";
+import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
 import { RUNNERS } from "./runners";
 import { restoreTestFiles } from "./test-script";
 
@@ -24,6 +27,8 @@ function evalScript({ content, testPatch }: DatasetInstance): string {
   return [
     "#!/bin/bash",
     "cd /testbed",
+    EXPORT_DUMMY_KEYS,
+    ...scriptedModelNamesakes(content.test_patch_paths).map((glob) => `git clean -fdxq -- ${word(glob)}`),
     ...restoreTestFiles(content.test_patch_paths),
     `git apply --whitespace=nowarn - <<'${delimiter}'\n${testPatch}${delimiter}`,
     "echo '>>>>> Start Test Output'",

@@ -1,6 +1,8 @@
+import { scriptedModelNamesakes } from "../domain/scripted-model";
 import { word, words } from "../domain/shell";
 import { clip, squeezeSpaces } from "../domain/text";
 import type { VersionContent } from "../domain/version";
+import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
 import { RUNNERS } from "./runners";
 import { IO_FOLDER } from "./runners/runner";
 
@@ -31,6 +33,7 @@ export function testScript({ recipe, test_files, test_patch_paths }: TestSetup, 
   const official = [
     ...test_patch_paths.map((path) => path.replace(/[*?[\\]/g, "\\$&")),
     ...RUNNERS[recipe.runner].ownPaths,
+    ...scriptedModelNamesakes(test_patch_paths),
   ];
   const exclusions = words(official.map((pattern) => `--exclude=${pattern}`));
 
@@ -42,6 +45,7 @@ export function testScript({ recipe, test_files, test_patch_paths }: TestSetup, 
     ...restoreTestFiles(test_patch_paths),
   ];
   return [
+    EXPORT_DUMMY_KEYS,
     ...(hasPatch ? applyCandidate : []),
     "echo '$ git apply (the tests)'",
     // The patch is empty when the test is already in the project.
@@ -60,7 +64,8 @@ export function parseNumstat(output: string): string[] {
 
 /** Those of a patch's paths that the script left out, because they are the official tests' or the runner's. */
 export function pathsSetAside({ recipe, test_patch_paths }: TestSetup, touched: readonly string[]): string[] {
-  const patterns = RUNNERS[recipe.runner].ownPaths.map((glob) => glob.replaceAll(".", "\\.").replaceAll("*", ".*"));
+  const globs = [...RUNNERS[recipe.runner].ownPaths, ...scriptedModelNamesakes(test_patch_paths)];
+  const patterns = globs.map((glob) => glob.replaceAll(".", "\\.").replaceAll("*", ".*"));
   const runnersOwn = new RegExp(`^(${patterns.join("|")})$`, "s");
   return [...new Set(touched)].filter((path) => test_patch_paths.includes(path) || runnersOwn.test(path));
 }
