@@ -5,9 +5,10 @@ import { useRouter, useSearchParams } from "next/navigation";
 import { type ChangeEvent, type ComponentProps, type ReactNode, useState } from "react";
 import { componentSchema } from "@/server/domain/bug-request";
 import { LIMITS } from "@/server/domain/limits";
+import { SCRIPTED_MODEL_FILES } from "@/server/domain/scripted-model";
 import { api } from "../api";
 import { OptInNotice } from "../system/opt-in";
-import { Button } from "../ui/button";
+import { Button, DownloadLink } from "../ui/button";
 import { Card } from "../ui/card";
 import { Field, LoadFile } from "../ui/field";
 import { Loaded } from "../ui/loaded";
@@ -154,6 +155,14 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
             ),
             className: "sm:col-span-2",
           })}
+          <p className="-mt-2 flex flex-wrap items-center gap-x-2 text-xs text-muted sm:col-span-2">
+            Tests have no network, but can import a scripted model:
+            {Object.entries(SCRIPTED_MODEL_FILES).map(([language, name]) => (
+              <DownloadLink key={name} href={`/api/v1/scripted-model/${language}`} tone="quiet" small>
+                {name}
+              </DownloadLink>
+            ))}
+          </p>
           {form.test.trim() !== "" && (
             <>
               {field("testName", { label: "Test's file name", placeholder: "test_loop.py or loop.test.mjs" })}

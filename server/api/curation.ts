@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { bugRequestSchema } from "../domain/bug-request";
+import { SCRIPTED_MODEL_FILES, scriptedModelLanguageSchema } from "../domain/scripted-model";
 import { addBug, queueStarterSet, reproduceCandidate } from "../services/candidates/add";
 import { dismissCandidate } from "../services/candidates/dismiss";
 import { getCandidate, getCandidateRequest, getReproduction, listCandidates } from "../services/candidates/read";
@@ -9,7 +10,7 @@ import { reviewInstance, reviewSchema } from "../services/instances/review";
 import { verifyAgain } from "../services/instances/verify";
 import { candidateView, reproductionView } from "../views/candidates";
 import { instanceSummary, instanceView } from "../views/instances";
-import { byName, procedure } from "./base";
+import { byName, download, downloadSchema, procedure } from "./base";
 
 export const candidates = {
   list: procedure
@@ -68,6 +69,18 @@ export const candidates = {
     .input(byName)
     .output(candidateView)
     .handler(({ context, input }) => dismissCandidate(context.services, input.id)),
+  scriptedModel: procedure
+    .route({
+      method: "GET",
+      path: "/scripted-model/{language}",
+      summary: "Download the scripted model, to write a test with",
+      outputStructure: "detailed",
+    })
+    .input(z.object({ language: scriptedModelLanguageSchema }))
+    .output(downloadSchema)
+    .handler(({ context, input: { language } }) =>
+      download(context.ports.scriptedModel(language), SCRIPTED_MODEL_FILES[language], "text/plain"),
+    ),
 };
 
 export const instances = {

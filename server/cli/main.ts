@@ -8,6 +8,7 @@ import { addImportCommand } from "./commands/import";
 import { addJudgeCommand } from "./commands/judge";
 import { addOperateCommands } from "./commands/operate";
 import { addReproduceCommands } from "./commands/reproduce";
+import { addScriptedModelCommand } from "./commands/scripted-model";
 import { EXIT, type OpenSession, remark, Session } from "./session";
 
 function createProgram(open: OpenSession): Command {
@@ -24,6 +25,7 @@ function createProgram(open: OpenSession): Command {
     addImportCommand,
     addJudgeCommand,
     addReproduceCommands,
+    addScriptedModelCommand,
     addCurateCommands,
     addGradeCommands,
   ])
