@@ -14,6 +14,7 @@ const TEST_FOLDERS = new Set([
 const SUITE_FOLDER = /^(unit|integration|e2e)[-_]tests?$|\.tests$/;
 const OTHER_TEST_FILE =
   /(_test\.(go|rs|rb|exs|cc|cpp)|_tests\.rs|^tests\.rs|_spec\.rb|[a-z\d]Tests?\.(java|kt|cs|php)|\.snap)$/;
+const RUNNER_CONFIG = /^((vitest|jest)\.([\w-]+\.)?(config|setup|workspace)\.|\.mocharc\.)/;
 const SUPPORT_FOLDERS = /^(fixtures?|helpers?|support|utils?|mocks?|__\w+s__|testdata)$/;
 
 const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
@@ -30,6 +31,7 @@ export function isTestPath(path: string): boolean {
   return (
     isNamedAsTest(path) ||
     /^(conftest\.py|\.?pytest\.ini|bugsmith_model\.(py|mjs))$/.test(nameOf(path)) ||
+    RUNNER_CONFIG.test(nameOf(path)) ||
     OTHER_TEST_FILE.test(nameOf(path)) ||
     foldersOf(path.toLowerCase()).some((folder) => TEST_FOLDERS.has(folder) || SUITE_FOLDER.test(folder))
   );
@@ -37,6 +39,7 @@ export function isTestPath(path: string): boolean {
 
 /** A file to hand to the runner. As in node:test, any script in a `test` folder is one, helpers aside. */
 export function isRunnableTest(path: string): boolean {
+  if (RUNNER_CONFIG.test(nameOf(path))) return false;
   if (isNamedAsTest(path)) return true;
   const parts = path.replace(SCRIPT, "").split("/");
   const inTestFolder = parts.findIndex((part) => part === "test" || part === "tests" || part === "__tests__");

@@ -6,6 +6,7 @@ import type { Split } from "../domain/states";
 import { problemStatement, type VersionContent } from "../domain/version";
 import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
 import { RUNNERS } from "./runners";
+import { swebenchCommand } from "./test-command";
 import { restoreTestFiles } from "./test-script";
 
 export interface DatasetInstance {
@@ -32,7 +33,7 @@ function evalScript({ content, testPatch }: DatasetInstance): string {
     ...restoreTestFiles(content.test_patch_paths),
     `git apply --whitespace=nowarn - <<'${delimiter}'\n${testPatch}${delimiter}`,
     "echo '>>>>> Start Test Output'",
-    RUNNERS[content.recipe.runner].swebench.command(content.recipe.test_command, content.test_files),
+    swebenchCommand(content.recipe, content.test_files),
     "echo '>>>>> End Test Output'",
     "",
   ].join("\n");

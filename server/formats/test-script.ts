@@ -5,6 +5,7 @@ import type { VersionContent } from "../domain/version";
 import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
 import { RUNNERS } from "./runners";
 import { IO_FOLDER } from "./runners/runner";
+import { testCommand } from "./test-command";
 
 type TestSetup = Pick<VersionContent, "recipe" | "test_files" | "test_patch_paths">;
 
@@ -31,7 +32,7 @@ export function testScript({ recipe, test_files, test_patch_paths }: TestSetup, 
   const patch = `${IO_FOLDER}/${SCRIPT_FILES.patch}`;
   const testPatch = `${IO_FOLDER}/${SCRIPT_FILES.testPatch}`;
   const official = [
-    ...test_patch_paths.map((path) => path.replace(/[*?[\\]/g, "\\$&")),
+    ...[...test_patch_paths, ...(recipe.own_paths ?? [])].map((path) => path.replace(/[*?[\\]/g, "\\$&")),
     ...RUNNERS[recipe.runner].ownPaths,
     ...scriptedModelNamesakes(test_patch_paths),
   ];
@@ -51,7 +52,7 @@ export function testScript({ recipe, test_files, test_patch_paths }: TestSetup, 
     // The patch is empty when the test is already in the project.
     `[ ! -s ${testPatch} ] || git apply --whitespace=nowarn ${testPatch} ${orGiveUp}`,
     `printf '%s\\n' ${word(`$ ${recipe.test_command} ${words(test_files)}`)}`,
-    RUNNERS[recipe.runner].command(recipe.test_command, test_files),
+    testCommand(recipe, test_files, hasPatch),
     `echo $? >${out(SCRIPT_FILES.exitCode)}`,
     "",
   ].join("\n");
@@ -67,7 +68,8 @@ export function pathsSetAside({ recipe, test_patch_paths }: TestSetup, touched: 
   const globs = [...RUNNERS[recipe.runner].ownPaths, ...scriptedModelNamesakes(test_patch_paths)];
   const patterns = globs.map((glob) => glob.replaceAll(".", "\\.").replaceAll("*", ".*"));
   const runnersOwn = new RegExp(`^(${patterns.join("|")})$`, "s");
-  return [...new Set(touched)].filter((path) => test_patch_paths.includes(path) || runnersOwn.test(path));
+  const named = [...test_patch_paths, ...(recipe.own_paths ?? [])];
+  return [...new Set(touched)].filter((path) => named.includes(path) || runnersOwn.test(path));
 }
 
 /** What `git apply` complained of, on one line and without advice about its own flags. */

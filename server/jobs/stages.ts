@@ -26,6 +26,9 @@ import { type Handler, handlerOf } from "./handler";
 
 type Draft = Pick<Version, "candidate_id" | "content" | "workspace_blob">;
 
+// A run that builds the project first gets this many times the usual limit.
+const TIME_FOR_A_REBUILD = 5;
+
 /** Without the operator's opt-in, only a starter bug with its own gold or empty patch may run unisolated. */
 function targetOf(
   context: Context,
@@ -37,7 +40,7 @@ function targetOf(
     content,
     workspace_blob,
     may_run_unisolated: isTrusted || allowsUnisolated(context),
-    timeout_seconds: context.config.testTimeoutSeconds,
+    timeout_seconds: context.config.testTimeoutSeconds * (content.recipe.rebuild_command ? TIME_FOR_A_REBUILD : 1),
   };
 }
 

@@ -6,7 +6,7 @@ export type Language = z.infer<typeof languageSchema>;
 export const toolchainSchema = z.object({ language: languageSchema, version: z.string() });
 export type Toolchain = z.infer<typeof toolchainSchema>;
 
-export const runnerSchema = z.enum(["node:test", "pytest"]);
+export const runnerSchema = z.enum(["node:test", "vitest", "jest", "mocha", "pytest"]);
 export type RunnerName = z.infer<typeof runnerSchema>;
 
 /**
@@ -19,6 +19,12 @@ export const recipeSchema = z.object({
   steps: z.array(z.object({ why: z.string(), run: z.string() })),
   runner: runnerSchema,
   test_command: z.string(),
+  test_folders: z
+    .array(z.object({ folder: z.string(), test_command: z.string() }))
+    .optional()
+    .describe("Where Vitest, Jest or Mocha starts, and how. A test belongs to the deepest folder that holds it"),
+  rebuild_command: z.string().optional().describe("Run after a patch, where the tests load built output"),
+  own_paths: z.array(z.string()).optional().describe("The runner's config and setup files, which no patch may change"),
 });
 export type Recipe = z.infer<typeof recipeSchema>;
 

@@ -20,6 +20,8 @@ export interface Runner {
   /** How SWE-bench's harness, which reads console text, runs and names the same tests. */
   swebench: {
     logParser: string;
+    /** Run first, from the workspace. */
+    prepare?: string;
     command(testCommand: string, testFiles: readonly string[]): string;
     testId(id: string): string;
   };

@@ -1,6 +1,9 @@
 import type { BugRequest, PypiRequest } from "../../domain/bug-request";
 import { CouldNotRun } from "../../domain/errors";
-import { NODE_MANIFESTS, nodePackageRecipe, nodeRepositoryRecipe, requireNodeTest } from "../../domain/recipes/node";
+import { repositoryRecipe } from "../../domain/recipes/javascript";
+import { requireNodeTest } from "../../domain/recipes/javascript/choose-runner";
+import type { Tree } from "../../domain/recipes/javascript/tree";
+import { NODE_MANIFESTS, nodePackageRecipe } from "../../domain/recipes/node";
 import { parsePackageJson } from "../../domain/recipes/package-json";
 import { PYTHON_MANIFESTS, pythonRecipe } from "../../domain/recipes/python";
 import { METADATA_FILE, parsePythonMetadata } from "../../domain/recipes/python-metadata";
@@ -30,6 +33,11 @@ async function planPythonPackage(
   };
 }
 
+async function treeOf(history: FixHistory, side: Side): Promise<Tree> {
+  const paths = new Set(await history.listFiles(side));
+  return { paths, read: async (path) => (paths.has(path) ? history.read(side, path) : undefined) };
+}
+
 /** Chooses the rule for the tests' language and the kind of source. */
 export async function planEnvironment(
   { source }: BugRequest,
@@ -54,9 +62,12 @@ export async function planEnvironment(
     return { recipe: pythonRecipe(before, after, await history.listFiles("before"), asOf), workspaceNote: null };
   }
 
-  requireNodeTest(testSources);
-  if (source.kind !== "npm") return { recipe: nodeRepositoryRecipe(before, after, asOf), workspaceNote: null };
+  if (source.kind !== "npm") {
+    const trees = { before: await treeOf(history, "before"), after: await treeOf(history, "after") };
+    return { recipe: await repositoryRecipe(trees, tests.files, asOf), workspaceNote: null };
+  }
 
+  requireNodeTest(testSources);
   const buggy = parsePackageJson(before["package.json"]);
   const fixed = parsePackageJson(after["package.json"]);
   const fixChangesManifest = /^diff --git a\/package\.json /m.test(goldPatch);

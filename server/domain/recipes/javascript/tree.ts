@@ -1,0 +1,37 @@
+import { posix } from "node:path";
+import { parse as parseYaml } from "yaml";
+
+/** A repository's files at one commit. A folder is a path with no last slash, and the top one is ".". */
+export interface Tree {
+  paths: ReadonlySet<string>;
+  read(path: string): Promise<string | undefined>;
+}
+
+const ENDINGS = ["", ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json"];
+
+/** The folder and each one above it, nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  const parent = posix.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+}
+
+export const isWithin = (path: string, folder: string): boolean =>
+  folder === "." || path === folder || path.startsWith(`${folder}/`);
+
+export const pathFrom = (folder: string, path: string): string => posix.relative(`/${folder}`, `/${path}`) || ".";
+
+/** The committed file that an import of this path loads. TypeScript imports `a.ts` as `a.js`. */
+export function resolveModule({ paths }: Tree, path: string): string | undefined {
+  const stems = [path, path.replace(/\.[cm]?jsx?$/, ""), posix.join(path, "index")];
+  return stems.flatMap((stem) => ENDINGS.map((ending) => stem + ending)).find((each) => paths.has(each));
+}
+
+/** Every scalar stays text, so that version 20.10 isn't 20.1. A file that can't be read says nothing. */
+export async function readYaml(tree: Tree, path: string): Promise<unknown> {
+  const text = await tree.read(path);
+  try {
+    return parseYaml(text ?? "", { schema: "failsafe", uniqueKeys: false, logLevel: "error" });
+  } catch {
+    return undefined;
+  }
+}

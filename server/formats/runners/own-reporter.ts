@@ -1,0 +1,99 @@
+import { word, words } from "../../domain/shell";
+import { parseReportLines } from "./report-lines";
+import { asArguments, IO_FOLDER, REPORT_FILE, type Runner } from "./runner";
+
+export const INSTALLED_PACKAGES = ["node_modules", "node_modules/*", "*/node_modules/*"];
+
+/** The IO folder, for a command that starts in any folder of the workspace. */
+export const IO = '"$BUGSMITH_IO"';
+export const EXPORT_IO = `export BUGSMITH_IO="$(cd ${IO_FOLDER} && pwd -P)" BUGSMITH_WORKSPACE="$(pwd -P)"`;
+
+/** Each name in the workspace's top folder, and in any below it. */
+export const anywhere = (names: readonly string[]): string[] => names.flatMap((name) => [name, `*/${name}`]);
+
+// What the reporters share. They run inside the project's own runner, so they use nothing but Node.
+const RESULTS = String.raw`
+const { appendFileSync } = require("node:fs");
+const { join, relative, resolve } = require("node:path");
+
+const LIMIT = 20000;
+const { BUGSMITH_IO, BUGSMITH_WORKSPACE, BUGSMITH_TEST_FILES } = process.env;
+const wanted = JSON.parse(BUGSMITH_TEST_FILES).map((file) => resolve(file));
+const write = (result) => appendFileSync(join(BUGSMITH_IO, "out", "${REPORT_FILE}"), JSON.stringify(result) + "\n");
+
+function describe(errors) {
+  const chain = [];
+  for (const thrown of errors) {
+    for (let error = thrown, depth = 0; error != null && depth < 5; error = error.cause, depth++) chain.push(error);
+  }
+  const lines = chain.map((error) =>
+    error.message === undefined ? String(error) : (error.name || "Error") + ": " + error.message,
+  );
+  const details = chain.flatMap((error) => [error.diff, ...(String(error.stack).match(/^ +at .*/gm) || [])]);
+  return {
+    message: lines.join("\n").slice(0, LIMIT),
+    output: [...lines, ...details].filter(Boolean).join("\n").slice(0, LIMIT),
+  };
+}
+
+// A name that repeats in its file is numbered, so that each test has an id of its own.
+function reportTests(path, tests) {
+  if (!wanted.includes(path)) return;
+  const file = relative(BUGSMITH_WORKSPACE, path);
+  const taken = new Set();
+  for (const { names, status, errors } of tests) {
+    const name = [file, ...names].join(" > ");
+    let id = name;
+    for (let count = 2; taken.has(id); count++) id = name + " (" + count + ")";
+    taken.add(id);
+    write({ id, file, status, ...(status === "failed" && describe(errors)) });
+  }
+}
+
+function reportLoadFailure(path, errors) {
+  if (!wanted.includes(path)) return;
+  write({ id: null, file: relative(BUGSMITH_WORKSPACE, path), status: "failed", ...describe(errors) });
+}
+
+module.exports = { wanted, reportTests, reportLoadFailure };
+`;
+
+const PRINT_RESULTS = String.raw`
+const failedById = new Map();
+for (const line of require("node:fs").readFileSync(0, "utf8").split("\n").filter(Boolean)) {
+  const { id, status } = JSON.parse(line);
+  if (id !== null && status !== "skipped") failedById.set(id, failedById.get(id) || status === "failed");
+}
+for (const [id, failed] of failedById) console.log(failed ? "[FAILED]" : "[PASSED]", id.replace(/\s+/g, " ").trim());
+process.exitCode = failedById.size === 0 || [...failedById.values()].includes(true) ? 1 : 0;
+`;
+
+/** A JavaScript runner that is given a reporter of Bugsmith's. */
+export function withOwnReporter(runner: {
+  reporter: Record<string, string>;
+  options: string;
+  ownPaths: readonly string[];
+}): Runner {
+  const supportFiles = { "results.cjs": RESULTS, ...runner.reporter };
+  const command: Runner["command"] = (testCommand, testFiles) =>
+    `BUGSMITH_TEST_FILES=${word(JSON.stringify(testFiles))} ${testCommand} ${runner.options} ${asArguments(testFiles)}`;
+  const writeFiles = Object.entries({ ...supportFiles, "print.cjs": PRINT_RESULTS }).map(
+    ([name, text]) => `printf '%s\\n' ${words(text.trim().split("\n"))} >${IO_FOLDER}/${name}`,
+  );
+  return {
+    supportFiles,
+    ownPaths: [...INSTALLED_PACKAGES, ...runner.ownPaths],
+    command,
+    parseReport: parseReportLines,
+    exitCodeForNoTests: 0,
+    // The parsers of these runners' console text drop the file and suite, or cut a name that ends in a number.
+    // This one takes any id, so the report is printed for it, and the console text is kept from looking like it.
+    swebench: {
+      logParser: "parse_log_jest_json",
+      prepare: [`mkdir -p ${IO_FOLDER}/out`, `: >${IO_FOLDER}/out/${REPORT_FILE}`, ...writeFiles].join(" && "),
+      command: (testCommand, testFiles) =>
+        `${command(testCommand, testFiles)} 2>&1 | sed 's/^/| /'; echo; node ${IO}/print.cjs <${IO}/out/${REPORT_FILE}`,
+      testId: (id) => id.replace(/\s+/g, " ").trim(),
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { posix } from "node:path";
+import type { Recipe } from "../domain/recipes/recipe";
+import { word } from "../domain/shell";
+import { RUNNERS } from "./runners";
+import { EXPORT_IO } from "./runners/own-reporter";
+import type { Runner } from "./runners/runner";
+
+const BUILD_FAILED = "Error: The project's build fails after the patch, so no test ran.";
+
+/** Starts the runner once in each of the recipe's folders, with the files that no deeper folder holds. */
+function inFolders(recipe: Recipe, testFiles: readonly string[], command: Runner["command"]): string {
+  if (!recipe.test_folders) return command(recipe.test_command, testFiles);
+  const deepestFirst = recipe.test_folders.toSorted((a, b) => b.folder.length - a.folder.length);
+  const ownerOf = (file: string): string | undefined =>
+    deepestFirst.find(({ folder }) => file.startsWith(`${folder}/`))?.folder;
+  const runs = recipe.test_folders.flatMap(({ folder, test_command }) => {
+    const files = testFiles.filter((file) => (ownerOf(file) ?? ".") === folder);
+    const fromFolder = files.map((file) => posix.relative(`/${folder}`, `/${file}`));
+    return files.length > 0 ? `(cd ${word(`./${folder}`)} && ${command(test_command, fromFolder)}) || status=$?` : [];
+  });
+  return `(${[EXPORT_IO, "status=0", ...runs, "exit $status"].join("; ")})`;
+}
+
+function afterRebuild({ rebuild_command }: Recipe, command: string): string {
+  if (!rebuild_command) return command;
+  return `if (${rebuild_command}); then ${command}; else echo ${word(BUILD_FAILED)}; false; fi`;
+}
+
+/** Runs the tests from the workspace. With no patch, the output that was built with the environment is current. */
+export function testCommand(recipe: Recipe, testFiles: readonly string[], hasPatch: boolean): string {
+  const command = inFolders(recipe, testFiles, RUNNERS[recipe.runner].command);
+  return hasPatch ? afterRebuild(recipe, command) : command;
+}
+
+/** The same, printing what SWE-bench's parser reads. */
+export function swebenchCommand(recipe: Recipe, testFiles: readonly string[]): string {
+  const { prepare, command } = RUNNERS[recipe.runner].swebench;
+  const run = afterRebuild(recipe, inFolders(recipe, testFiles, command));
+  return prepare ? `${prepare} && ${run}` : run;
+}
