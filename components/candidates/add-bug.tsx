@@ -23,6 +23,12 @@ type FieldOptions = Omit<ComponentProps<typeof Field>, "children"> & {
   type?: "number";
 };
 
+const TEST_HINTS = {
+  git: "For pytest, node:test, Vitest, Jest or Mocha. Left empty, the fix's own tests are used.",
+  npm: "For node:test. It imports the package by name.",
+  pypi: "For pytest. It imports the package by name.",
+};
+
 function Form({ initial }: { initial: BugForm }): ReactNode {
   const router = useRouter();
   const [form, setForm] = useState(initial);
@@ -145,7 +151,7 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
             label: "Test",
             optional: form.kind === "git",
             rows: 8,
-            hint: `For ${form.kind === "git" ? "pytest or node:test. Left empty, the fix's own tests are used." : `${form.kind === "npm" ? "node:test" : "pytest"}. It imports the package by name.`}`,
+            hint: TEST_HINTS[form.kind],
             action: (
               <LoadFile
                 what="test"

@@ -94,7 +94,7 @@ function whyNothingFlips(tests: TestRow[], after: TestReport[]): Pick<Finding, "
     : {
         cause: "no_tests",
         reason:
-          "No test ran: the runner found none, or skipped them all. node:test runs only what is in test(), and pytest only functions named test_*.",
+          "No test ran: the runner found none, or skipped them all. A Node runner runs only what is in test() or it(), and pytest only functions named test_*.",
       };
 }
 

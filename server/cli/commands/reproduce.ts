@@ -160,7 +160,7 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
     .option("--fixed <version>", "its version with the fix")
     .option("--with <dependency>", "another package that the test needs (repeatable)", collect)
     .option("--issue <file>", "Markdown with the title as its first heading, or an issue as JSON")
-    .option("--test <file>", "a pytest or node:test file (default: the fix's own tests)", notEmpty)
+    .option("--test <file>", "a test file for the project's runner (default: the fix's own tests)", notEmpty)
     .option("--test-path <path>", "where the test goes in the project (default: chosen by rule)")
     .option("--failure <text>", "text that the failing test's output must hold")
     .option("--only <path>", "limit the gold patch to this file or folder (repeatable)", collect)

@@ -59,7 +59,7 @@ async function ownTests(request: BugRequest, history: FixHistory): Promise<Tests
   if (!language) {
     throw new CouldNotRun(
       "unsupported",
-      "The fix has no pytest or node:test tests of its own. Give a test that shows the bug.",
+      "The fix has no Python, JavaScript or TypeScript tests of its own. Give a test that shows the bug.",
     );
   }
   const inLanguage = Object.entries(files).filter(([path]) => languageOf(path) === language);
