@@ -7,12 +7,13 @@ const { reportTests, reportLoadFailure } = require("./results.cjs");
 const STATUSES = { passed: "passed", failed: "failed" };
 
 // Jest gives an error as the text of its stack, and gives a failed expectation no type of its own.
-function errorOf(text, details) {
+function errorOf(text, details, depth = 0) {
   const stack = stripVTControlCharacters(text).trim();
   const [head, ...causes] = stack.split(/^\s*(?:Cause:|\[cause\]:)\s+/m);
   const [, name, message] = /^(?:([\w.]*(?:Error|Exception))(?: \[\w+\])?: )?([^]*)/.exec(head.split(/\n +at /)[0]);
   const isAssertion = details?.matcherResult || /^(expect|assert)[.(]/.test(message);
-  const cause = causes.length > 0 ? errorOf(causes.slice(0, 4).join("\nCause: ")) : details?.cause;
+  const causeText = causes.join("\nCause: ") || details?.cause?.stack;
+  const cause = causeText && depth < 5 ? errorOf(String(causeText), details?.cause, depth + 1) : details?.cause;
   return { name: isAssertion ? "AssertionError" : name, message: message.trim(), stack, cause };
 }
 

@@ -26,9 +26,9 @@ function describe(errors) {
   for (const thrown of errors) {
     for (let error = thrown, depth = 0; error != null && depth < 5; error = error.cause, depth++) chain.push(error);
   }
-  const lines = chain.map((error) =>
-    error.message === undefined ? String(error) : (error.name || "Error") + ": " + error.message,
-  );
+  // Vitest renames a cause as it prints it.
+  const typeOf = ({ name }) => String(name || "Error").replace(/^(Caused by: )+/, "");
+  const lines = chain.map((error) => (error.message === undefined ? String(error) : typeOf(error) + ": " + error.message));
   const details = chain.flatMap((error) => [error.diff, ...(String(error.stack).match(/^ +at .*/gm) || [])]);
   return {
     message: lines.join("\n").slice(0, LIMIT),

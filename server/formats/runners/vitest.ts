@@ -5,7 +5,7 @@ const REPORTER = `
 import { createRequire } from "node:module";
 
 const { reportTests, reportLoadFailure } = createRequire(process.env.BUGSMITH_IO + "/")("./results.cjs");
-const errorsOf = ({ result }) => (result?.state === "fail" ? (result.errors ?? [result.error]) : []);
+const errorsOf = ({ result }) => (result?.state === "fail" ? [result.errors ?? result.error ?? []].flat() : []);
 
 function testsIn(suite, names, outerErrors) {
   const hookErrors = [...errorsOf(suite), ...outerErrors];
@@ -13,7 +13,7 @@ function testsIn(suite, names, outerErrors) {
     if (task.tasks) return testsIn(task, [...names, task.name], hookErrors);
     const errors = [...errorsOf(task), ...hookErrors];
     const state = task.result?.state;
-    const failed = state === "fail" || (errors.length > 0 && task.mode !== "skip" && task.mode !== "todo");
+    const failed = state === "fail" || errors.length > 0;
     return { names: [...names, task.name], status: failed ? "failed" : state === "pass" ? "passed" : "skipped", errors };
   });
 }
