@@ -70,7 +70,7 @@ export function CandidateList({ candidates }: { candidates: CandidateView[] }): 
     >
       {candidates.length === 0 ? (
         <Empty icon={Bug} title="Nothing to reproduce yet" action={<ButtonLink href="/add">Add a bug</ButtonLink>}>
-          Verify the starter set, keep a candidate in triage, or add a bug from a fix commit or two npm releases.
+          Verify the starter set, keep a candidate in triage, or add a bug from a fix commit or two releases.
         </Empty>
       ) : (
         <ul className="divide-y">
