@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { isScriptedModel } from "./scripted-model";
+import { CouldNotRun } from "./errors";
+import { isScriptedModel, SCRIPTED_MODEL_FILES } from "./scripted-model";
 import { importsOf, isTestPath } from "./test-paths";
 
 /** Where a given test belongs in a repository: where the fix has its namesake, else where its imports resolve. */
@@ -20,4 +21,20 @@ export function placeTest(
     );
   const folders = [...usual, ".", "test", ...project.changed.map((path) => posix.dirname(path))];
   return posix.join(folders.find(resolvesFrom) ?? usual[0] ?? ".", test.name);
+}
+
+const PYTHON_IMPORT = /^[ \t]*(from|import)[ \t]+bugsmith_model\b/m;
+
+/** Where the scripted model must lie for a file to import it. Nowhere, if the file doesn't. */
+export function scriptedModelPlaces(path: string, source: string): string[] {
+  // `python -m` looks in the workspace's root, whatever the tests' packages and pytest's import mode.
+  if (path.endsWith(".py")) return PYTHON_IMPORT.test(source) ? [SCRIPTED_MODEL_FILES.python] : [];
+
+  return importsOf(source)
+    .filter((specifier) => specifier.startsWith(".") && posix.basename(specifier) === SCRIPTED_MODEL_FILES.node)
+    .map((specifier) => {
+      const place = posix.join(posix.dirname(path), specifier);
+      if (!place.startsWith("../")) return place;
+      throw new CouldNotRun("bad_input", `${path} imports ${specifier}, which is outside the project.`);
+    });
 }

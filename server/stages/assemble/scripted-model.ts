@@ -1,4 +1,4 @@
-import { scriptedModelPlaces } from "../../domain/scripted-model";
+import { scriptedModelPlaces } from "../../domain/place-test";
 import { languageOf } from "../../domain/test-paths";
 import type { ScriptedModelSource } from "../../ports/scripted-model";
 import type { FixHistory } from "../../ports/source";
