@@ -70,7 +70,7 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
           <Segmented
             label="Source"
             value={form.kind}
-            options={{ git: "A git commit", npm: "Two npm releases", pypi: "Two PyPI releases" }}
+            options={{ git: "Git commit", npm: "npm releases", pypi: "PyPI releases" }}
             onChange={(kind) => change({ kind })}
           />
         }
