@@ -5,12 +5,15 @@ import { STARTER_BUGS } from "../../server/starter/catalogue";
 import { starterRequest } from "../../server/starter/requests";
 import { Installation } from "../integration/installation";
 import { PACKAGE_ROOT } from "../support/cli";
+import { missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { temporaryFile } from "../support/repositories";
 
 const changedLines = (patch: string) => patch.match(/^[-+](?!(--|\+\+) [ab/])/gm)?.length ?? 0;
 
-test.for(STARTER_BUGS)("$slug narrows to at most twice its known fix, with no hint", async (bug) => {
-  const app = new Installation();
+// In containers, since the local sandbox copies the whole environment for each of dozens of runs.
+test.for(STARTER_BUGS)("$slug narrows to at most twice its known fix, with no hint", async (bug, testContext) => {
+  skipIfMissing(testContext, missingEngine("node"));
+  const app = new Installation(WITH_ENGINE);
   const { context, ports } = app.open();
   const request = starterRequest(bug, PACKAGE_ROOT);
   const known = await assemble(request, ports, { signal: new AbortController().signal, log() {}, step() {} });
