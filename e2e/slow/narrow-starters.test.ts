@@ -10,7 +10,6 @@ import { temporaryFile } from "../support/repositories";
 
 const changedLines = (patch: string) => patch.match(/^[-+](?!(--|\+\+) [ab/])/gm)?.length ?? 0;
 
-// In containers, since the local sandbox copies the whole environment for each of dozens of runs.
 test.for(STARTER_BUGS)("$slug narrows to at most twice its known fix, with no hint", async (bug, testContext) => {
   skipIfMissing(testContext, missingEngine("node"));
   const app = new Installation(WITH_ENGINE);

@@ -15,6 +15,7 @@ export interface NarrowInput {
 
 const MOST_TRIALS = 200;
 const MOST_MINUTES = 20;
+const TRIAL_SECONDS = { least: 10, timesTheWhole: 4 };
 
 /** Finds the changes that the tests need. Null where the tests don't tell the whole fix from none. */
 export async function narrow(
@@ -25,8 +26,8 @@ export async function narrow(
   const bench = await prepareBench(target, ports, task);
   const { changes, patchOf } = dividePatch(ports.blobs.readText(start_patch_blob));
   // Each run's log is stored. Hundreds of them would bury the job's own.
-  const runWith = (some: readonly Change[]): Promise<TestRun> =>
-    runTests(bench, patchOf(some), ports, { ...task, log() {} });
+  const runWith = (some: readonly Change[], on = bench): Promise<TestRun> =>
+    runTests(on, patchOf(some), ports, { ...task, log() {} });
 
   task.step("Running the tests with the whole fix, and with none of it", 0.3);
   const whole = await runWith(changes);
@@ -43,13 +44,19 @@ export async function narrow(
     { changes: changes.length, passed: true, run: whole.record },
     { changes: 0, passed: false, run: none.record },
   ];
+  // Half a fix can loop for ever, and shouldn't cost the whole time limit each time.
+  const ample = Math.max(
+    TRIAL_SECONDS.least,
+    Math.ceil((TRIAL_SECONDS.timesTheWhole * whole.record.duration_ms) / 1000),
+  );
+  const hurried = { ...bench, target: { ...target, timeout_seconds: Math.min(ample, target.timeout_seconds) } };
   const deadline = Date.now() + MOST_MINUTES * 60_000;
   async function suffices(some: readonly Change[]): Promise<boolean> {
     task.step(
       `Trying ${some.length} of the fix's ${plural(changes.length, "change")}`,
       1 - 0.7 * 0.95 ** trials.length,
     );
-    const run = await runWith(some);
+    const run = await runWith(some, hurried);
     trials.push({ changes: some.length, passed: passes(run), run: run.record });
     task.log(passes(run) ? "The tests pass.\n" : "The tests don't pass.\n");
     return passes(run);
