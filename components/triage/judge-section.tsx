@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Vote } from "@/server/domain/judge/votes";
+import { hasText } from "@/server/domain/report";
 import { isActive, isOpen } from "@/server/domain/states";
 import type { JudgmentView, TriageView } from "@/server/views/triage";
 import { api } from "../api";
@@ -86,7 +87,6 @@ export function JudgeSection({ triaged, judgment, vote, onChoose }: JudgeProps):
   const [, setView] = useView();
   const judge = useMutation(api.judge.start.mutationOptions());
   const { id, judge_job: job, audited, report, judgments } = triaged;
-  const hasText = report.issues.some(({ title }) => title !== null);
   return (
     <Section title="The judge">
       <div className="space-y-2.5 text-sm">
@@ -135,7 +135,7 @@ export function JudgeSection({ triaged, judgment, vote, onChoose }: JudgeProps):
             </p>
           )
         )}
-        {hasText && !isOpen(job?.state) && (
+        {hasText(report) && !isOpen(job?.state) && (
           <Button small busy={judge.isPending} onClick={() => judge.mutate({ ids: [id] })}>
             {job ? "Judge again" : "Judge it now"}
           </Button>

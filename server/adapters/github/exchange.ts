@@ -1,3 +1,5 @@
+import { readUpTo } from "../response-body";
+
 export interface Answer {
   status: number;
   headers: Headers;
@@ -7,23 +9,6 @@ export interface Answer {
 
 /** GitHub itself gives up on a request after ten seconds. The rest is for a large answer on a slow line. */
 const TIMEOUT_MS = 60_000;
-
-async function readUpTo(response: Response, maxBytes: number): Promise<Buffer | null> {
-  const reader = response.body?.getReader();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  while (reader) {
-    const { done, value } = await reader.read();
-    if (done) break;
-    size += value.length;
-    if (size > maxBytes) {
-      await reader.cancel();
-      return null;
-    }
-    chunks.push(value);
-  }
-  return Buffer.concat(chunks);
-}
 
 /** One request, bounded in time and size. It follows no redirect, as the headers may hold the token. */
 export async function exchange(
