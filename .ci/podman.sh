@@ -16,12 +16,12 @@ events_logger = "file"
 CONF
 
 export CONTAINERS_CONF="$containers_home/containers.conf"
-export BUGSMITH_PYTHON_IMAGE=localhost/bugsmith-ci-python:bookworm
-export BUGSMITH_NODE_IMAGE="localhost/bugsmith-ci-node:$(node --version)"
+export BUGSMITH_PYTHON_IMAGE=localhost/bugsmith-ci-python:bookworm-gcc
+export BUGSMITH_NODE_IMAGE="localhost/bugsmith-ci-node:$(node --version)-gcc"
 export BUGSMITH_BUILD_NETWORK=host
 
 if ! podman image exists "$BUGSMITH_PYTHON_IMAGE"; then
-  mmdebstrap --variant=apt --include=ca-certificates,git,python3,python3-venv,python3-pip \
+  mmdebstrap --variant=apt --include=ca-certificates,git,python3,python3-venv,python3-pip,python3-dev,gcc,libc6-dev \
     bookworm "$containers_home/base.tar"
   podman import "$containers_home/base.tar" "$BUGSMITH_PYTHON_IMAGE"
   rm "$containers_home/base.tar"

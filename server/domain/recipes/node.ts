@@ -5,8 +5,6 @@ import { QUIET_AND_INERT } from "./javascript/package-manager";
 import type { PackageJson } from "./package-json";
 import type { Recipe } from "./recipe";
 
-export const NODE_MANIFESTS = /^package\.json$/;
-
 function runtimeDependencies(manifest: PackageJson): Record<string, string> {
   const requiredPeers = Object.entries(manifest.peerDependencies).filter(
     ([name]) => !manifest.peerDependenciesMeta[name]?.optional,

@@ -9,6 +9,13 @@ export type Toolchain = z.infer<typeof toolchainSchema>;
 export const runnerSchema = z.enum(["node:test", "vitest", "jest", "mocha", "pytest"]);
 export type RunnerName = z.infer<typeof runnerSchema>;
 
+const stepSchema = z.object({
+  why: z.string(),
+  run: z.string(),
+  needs: z.array(z.string()).optional().describe("The only workspace files that it reads, so its layer can be shared"),
+});
+export type Step = z.infer<typeof stepSchema>;
+
 /**
  * How to build an environment and run its tests. Commands start in the workspace and keep what they install
  * outside it in `../env`, so the same text runs in a container (`/testbed`, `/env`) and in any local folder.
@@ -16,7 +23,9 @@ export type RunnerName = z.infer<typeof runnerSchema>;
 export const recipeSchema = z.object({
   toolchain: toolchainSchema,
   as_of: z.string().describe("No dependency published after this moment is installed"),
-  steps: z.array(z.object({ why: z.string(), run: z.string() })),
+  steps: z.array(stepSchema),
+  variables: z.record(z.string(), z.string()).optional().describe("Set in the image. Only a model's revision has them"),
+  revised: z.boolean().optional().describe("A model wrote its steps, so it is built only in a container"),
   runner: runnerSchema,
   test_command: z.string(),
   test_folders: z

@@ -1,23 +1,17 @@
 import type { BugRequest, PypiRequest } from "../../domain/bug-request";
 import { CouldNotRun } from "../../domain/errors";
-import { repositoryRecipe } from "../../domain/recipes/javascript";
 import { requireNodeTest } from "../../domain/recipes/javascript/choose-runner";
-import type { Tree } from "../../domain/recipes/javascript/tree";
-import { NODE_MANIFESTS, nodePackageRecipe } from "../../domain/recipes/node";
+import { nodePackageRecipe } from "../../domain/recipes/node";
 import { parsePackageJson } from "../../domain/recipes/package-json";
-import { PYTHON_MANIFESTS, pythonRecipe } from "../../domain/recipes/python";
 import { METADATA_FILE, parsePythonMetadata } from "../../domain/recipes/python-metadata";
 import { pythonPackageRecipe } from "../../domain/recipes/python-package";
-import { dependencyCutoff, type Manifests, type Recipe } from "../../domain/recipes/recipe";
+import { dependencyCutoff, type Recipe } from "../../domain/recipes/recipe";
+import { REPOSITORY_RULES } from "../../domain/recipes/repository";
+import type { Tree } from "../../domain/recipes/tree";
 import { languageOf } from "../../domain/test-paths";
 import { describePackageWorkspace } from "../../domain/workspace-note";
 import type { FetchedFix, FixHistory, Side } from "../../ports/source";
 import type { Tests } from "./cut-patches";
-
-async function readManifests(history: FixHistory, side: Side, pattern: RegExp): Promise<Manifests> {
-  const paths = (await history.listFiles(side)).filter((path) => pattern.test(path));
-  return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await history.read(side, path)])));
-}
 
 async function planPythonPackage(
   { package: name, buggy: version, with: extras }: PypiRequest,
@@ -55,21 +49,14 @@ export async function planEnvironment(
   }
 
   const asOf = dependencyCutoff(fixedAt);
-  const pattern = language === "python" ? PYTHON_MANIFESTS : NODE_MANIFESTS;
-  const before = await readManifests(history, "before", pattern);
-  const after = await readManifests(history, "after", pattern);
-  if (language === "python") {
-    return { recipe: pythonRecipe(before, after, await history.listFiles("before"), asOf), workspaceNote: null };
-  }
-
   if (source.kind !== "npm") {
     const trees = { before: await treeOf(history, "before"), after: await treeOf(history, "after") };
-    return { recipe: await repositoryRecipe(trees, tests.files, asOf), workspaceNote: null };
+    return { recipe: await REPOSITORY_RULES[language](trees, tests.files, asOf), workspaceNote: null };
   }
 
   requireNodeTest(testSources);
-  const buggy = parsePackageJson(before["package.json"]);
-  const fixed = parsePackageJson(after["package.json"]);
+  const buggy = parsePackageJson(await history.read("before", "package.json"));
+  const fixed = parsePackageJson(await history.read("after", "package.json"));
   const fixChangesManifest = /^diff --git a\/package\.json /m.test(goldPatch);
   return {
     recipe: nodePackageRecipe({ package: source.package, buggy, fixed, extras: source.with, fixChangesManifest }, asOf),

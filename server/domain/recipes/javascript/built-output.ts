@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { importsOf, languageOf } from "../../test-paths";
+import { isWithin, resolveModule } from "../tree";
 import { type Package, type Project, packagesAbove, packagesOf, withDependencies } from "./project";
-import { isWithin, resolveModule } from "./tree";
 
 const MOST_FILES = 1500;
 const OUTPUT_FOLDER = /(^|\/)(dist|build|lib|out|esm|cjs|generated)(\/|$)/;

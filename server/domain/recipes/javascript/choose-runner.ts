@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { CouldNotRun } from "../../errors";
 import { importsOf } from "../../test-paths";
 import { dependenciesOf } from "../package-json";
+import type { Workflows } from "../workflows";
 import { type Package, type Project, packagesAbove, packagesOf } from "./project";
 import { invocationsOf, PROJECT_RUNNERS, type ProjectRunner } from "./scripts";
-import type { Workflows } from "./workflows";
 
 const RUNNER_BY_IMPORT = new Map<string, ProjectRunner | "node:test">([
   ["node:test", "node:test"],

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { dependenciesOf } from "../package-json";
+import { pathFrom, readYaml } from "../tree";
 import type { PackageManager } from "./package-manager";
 import { type Project, packagesOf } from "./project";
-import { pathFrom, readYaml } from "./tree";
 
 type LockedVersion = (folder: string, name: string, range: string) => string | undefined;
 

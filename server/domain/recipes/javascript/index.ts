@@ -1,6 +1,8 @@
 import { word } from "../../shell";
 import { dependenciesOf } from "../package-json";
 import type { Recipe } from "../recipe";
+import type { Tree } from "../tree";
+import { readWorkflows } from "../workflows";
 import { packagesToBuild, planBuild } from "./build";
 import { packagesLoadedBuilt } from "./built-output";
 import { chooseRunner } from "./choose-runner";
@@ -10,8 +12,6 @@ import { nodeToolchain, pinnedNodeVersions } from "./node-version";
 import { choosePackageManager, type PackageManager } from "./package-manager";
 import { findRoot, type Package, type Project, packagesAbove, readProject, withDependencies } from "./project";
 import { setupFilesOf } from "./setup-files";
-import type { Tree } from "./tree";
-import { readWorkflows } from "./workflows";
 
 /** node:test starts in the repository's top folder, from which tsx may not be found by name. */
 function nodeTestCommand(project: Project, testFile: string, manager: PackageManager): string {
@@ -53,7 +53,7 @@ export async function repositoryRecipe(
 
   const versions = { engines: before.root.manifest.engines.node, pinned: await pinnedNodeVersions(before) };
   return {
-    toolchain: nodeToolchain({ ...versions, inCi: ci.nodeVersions }, runner),
+    toolchain: nodeToolchain({ ...versions, inCi: ci.inputs("actions/setup-node", "node-version") }, runner),
     as_of: asOf,
     steps: [...(await installSteps({ before, after, manager, only, asOf })), ...(build ? [build.step] : [])],
     runner,

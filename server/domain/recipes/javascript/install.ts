@@ -1,10 +1,10 @@
 import { continued, word, words } from "../../shell";
 import { dependenciesOf } from "../package-json";
 import type { Recipe } from "../recipe";
+import { pathFrom } from "../tree";
 import { dependenciesOfFix } from "./fix-dependencies";
 import { activate, inFolder, installPackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
 import type { Package, Project } from "./project";
-import { pathFrom } from "./tree";
 
 export interface Install {
   before: Project;

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { word, words } from "../../shell";
+import { foldersUpFrom, isWithin, pathFrom } from "../tree";
+import type { Workflows } from "../workflows";
 import { configOf, runnersOf } from "./choose-runner";
 import { type Package, type Project, packagesAbove } from "./project";
 import { type Invocation, invocationsOf, type ProjectRunner } from "./scripts";
-import { foldersUpFrom, isWithin, pathFrom } from "./tree";
-import type { Workflows } from "./workflows";
 
 /** How a runner starts in one package. */
 export interface Launch {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import semver from "semver";
 import type { RunnerName, Toolchain } from "../recipe";
+import { foldersUpFrom } from "../tree";
 import type { Project } from "./project";
-import { foldersUpFrom } from "./tree";
 
 const MAJORS_BY_PREFERENCE = [20, 22, 24, 18];
 const LTS_NAMES = new Map([

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import semver from "semver";
 import { word } from "../../shell";
+import type { Workflows } from "../workflows";
 import type { Project } from "./project";
-import type { Workflows } from "./workflows";
 
 export const QUIET_AND_INERT = "--ignore-scripts --no-audit --no-fund";
 
@@ -71,7 +71,7 @@ export async function choosePackageManager({ tree, root }: Project, ci: Workflow
     const format = /^lockfileVersion: ['"]?([\d.]+)/m.exec(text)?.[1] ?? "";
     return {
       kind: "pnpm",
-      version: pinned ?? asRange(ci.pnpmVersion) ?? PNPM_BY_LOCKFILE.get(format) ?? "*",
+      version: pinned ?? asRange(ci.inputs("pnpm/action-setup", "version")[0]) ?? PNPM_BY_LOCKFILE.get(format) ?? "*",
       lockfile,
     };
   }

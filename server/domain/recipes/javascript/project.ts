@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { dependenciesOf, type PackageJson, parsePackageJson } from "../package-json";
-import { foldersUpFrom, isWithin, pathFrom, readYaml, type Tree } from "./tree";
+import { foldersUpFrom, isWithin, pathFrom, readYaml, type Tree } from "../tree";
 
 export interface Package {
   folder: string;

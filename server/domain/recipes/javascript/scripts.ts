@@ -1,6 +1,6 @@
 import { split } from "shlex";
 import type { PackageJson } from "../package-json";
-import type { Workflows } from "./workflows";
+import type { Workflows } from "../workflows";
 
 export const PROJECT_RUNNERS = ["vitest", "jest", "mocha"] as const;
 export type ProjectRunner = (typeof PROJECT_RUNNERS)[number];

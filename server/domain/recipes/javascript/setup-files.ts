@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { importsOf } from "../../test-paths";
+import { resolveModule, type Tree } from "../tree";
 import type { Launch } from "./launch";
-import { resolveModule, type Tree } from "./tree";
 
 // A config is code and none of it runs here, so paths are picked out of the text that follows these settings.
 const SETUP_SETTING =

@@ -3,8 +3,8 @@ import { readYaml, type Tree } from "./tree";
 
 /** What a project's GitHub Actions say of how it is tested. */
 export interface Workflows {
-  nodeVersions: string[];
-  pnpmVersion: string | undefined;
+  /** What is given to one input of an action, by the jobs that test if they use it. */
+  inputs(action: string, input: string): string[];
   commands: string[];
 }
 
@@ -47,14 +47,15 @@ export async function readWorkflows(tree: Tree): Promise<Workflows> {
   }
 
   // A job that publishes may use another version than those that test.
-  const testing = jobs.filter(({ steps }) => steps.some(({ run }) => /\b(test|vitest|jest|mocha)\b/.test(run)));
+  const testing = jobs.filter(({ steps }) =>
+    steps.some(({ run }) => /\b(tests?|vitest|jest|mocha|pytest|unittest|tox|nextest|verify)\b/.test(run)),
+  );
   const inputs = (action: string, input: string): string[] => {
     const inTests = testing.flatMap((job) => inputsOf(job, action, input));
     return inTests.length > 0 ? inTests : jobs.flatMap((job) => inputsOf(job, action, input));
   };
   return {
-    nodeVersions: inputs("actions/setup-node", "node-version"),
-    pnpmVersion: inputs("pnpm/action-setup", "version")[0],
+    inputs,
     commands: testing.flatMap(({ steps }) => steps.flatMap(({ run }) => run.split("\n").filter(Boolean))),
   };
 }

@@ -1,12 +1,13 @@
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import { CouldNotRun, messageOf } from "../errors";
-import { continued, word } from "../shell";
-import { firstLine, squeezeSpaces } from "../text";
-import type { Manifests, Recipe } from "./recipe";
+import { CouldNotRun, messageOf } from "../../errors";
+import { continued, word } from "../../shell";
+import { firstLine, squeezeSpaces } from "../../text";
+import type { Manifests, Recipe } from "../recipe";
+import type { Tree } from "../tree";
 
 const REQUIREMENTS_FILE = /^((dev|tests?)[-_]requirements|requirements([-_/](dev|tests?))?|tests?\/requirements)\.txt$/;
-export const PYTHON_MANIFESTS = new RegExp(`^(pyproject\\.toml|setup\\.py|setup\\.cfg)$|${REQUIREMENTS_FILE.source}`);
+const PYTHON_MANIFESTS = new RegExp(`^(pyproject\\.toml|setup\\.py|setup\\.cfg)$|${REQUIREMENTS_FILE.source}`);
 
 // uv, unlike the pip of most base images, can resolve as of a date.
 const UV = "uv==0.13.15";
@@ -150,4 +151,18 @@ export function pythonRecipe(before: Manifests, after: Manifests, paths: readonl
     runner: "pytest",
     test_command: `../env/bin/python -m pytest${needsSourcePath ? " -o pythonpath=src" : ""}`,
   };
+}
+
+async function manifestsOf(tree: Tree): Promise<Manifests> {
+  const paths = [...tree.paths].filter((path) => PYTHON_MANIFESTS.test(path));
+  return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await tree.read(path)])));
+}
+
+/** The recipe for a Python repository, given the content of its tests by path. */
+export async function pythonRepositoryRecipe(
+  { before, after }: { before: Tree; after: Tree },
+  _tests: Readonly<Record<string, string>>,
+  asOf: string,
+): Promise<Recipe> {
+  return pythonRecipe(await manifestsOf(before), await manifestsOf(after), [...before.paths], asOf);
 }

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { pythonRecipe } from "./python";
+import { pythonRecipe } from ".";
 
 const AS_OF = "2025-03-02T00:00:00Z";
 const targets = (before, after = before) =>
