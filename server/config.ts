@@ -6,6 +6,7 @@ import { z } from "zod";
 import { parseInput, Refusal } from "./domain/errors";
 import type { Cap, ModelSettings, Prices } from "./domain/model";
 import type { Language } from "./domain/recipes/recipe";
+import type { Budget } from "./domain/rounds/budget";
 import { type SandboxKind, sandboxKindSchema } from "./domain/test-results";
 
 const wholeNumber = (least: number, most: number, fallback: number): z.ZodType<number> =>
@@ -48,6 +49,10 @@ const settingsSchema = z.object({
   BUGSMITH_LLM_DAY_CAP_USD: dollarAmount,
   BUGSMITH_LLM_JOB_CAP_TOKENS: wholeNumber(0, 1e12, 500_000),
   BUGSMITH_LLM_DAY_CAP_TOKENS: wholeNumber(0, 1e12, 10_000_000),
+  BUGSMITH_REPAIR_ROUNDS: wholeNumber(0, 100, 5),
+  BUGSMITH_REPAIR_MINUTES: wholeNumber(1, 1440, 60),
+  BUGSMITH_REPAIR_TOKENS: wholeNumber(0, 1e12, 300_000),
+  BUGSMITH_REPAIR_USD: dollarAmount,
   BUGSMITH_JUDGE_VOTES: wholeNumber(1, 9, 1),
   BUGSMITH_JUDGE_CHARACTERS: wholeNumber(1000, 1_000_000, 24_000),
 });
@@ -58,7 +63,7 @@ const githubSchema = z.object({
   GITHUB_TOKEN: secret.optional(),
 });
 
-const DEFAULT_CAP_USD = { job: 1, day: 10 };
+const DEFAULT_CAP_USD = { job: 1, day: 10, repair: 0.5 };
 
 // Names that the public contract or the test suite reserves, and that nothing here reads.
 const RESERVED = /^BUGSMITH_(REDIS_URL|CORPUS)$/;
@@ -81,6 +86,7 @@ export interface Config {
   /** Null until both an endpoint and a model are named. */
   model: ModelSettings | null;
   caps: Record<"job" | "day", Cap>;
+  repair: Budget;
   judge: { votes: number; characters: number };
   github: { apiUrl: string; token: string | null };
   /** Each variable with the value in force, and no secret. */
@@ -117,7 +123,13 @@ function withoutOwnPackage(env: Variables, packageRoot: string): Variables {
 function pricesIn(settings: Settings): Prices | null {
   const { BUGSMITH_LLM_INPUT_PRICE: input, BUGSMITH_LLM_OUTPUT_PRICE: output } = settings;
   if (input !== undefined && output !== undefined) return { input, output };
-  const needsThem = [input, output, settings.BUGSMITH_LLM_JOB_CAP_USD, settings.BUGSMITH_LLM_DAY_CAP_USD];
+  const needsThem = [
+    input,
+    output,
+    settings.BUGSMITH_LLM_JOB_CAP_USD,
+    settings.BUGSMITH_LLM_DAY_CAP_USD,
+    settings.BUGSMITH_REPAIR_USD,
+  ];
   if (needsThem.every((amount) => amount === undefined)) return null;
   throw new Refusal(
     "bad_input",
@@ -162,6 +174,7 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
   const capUsd = {
     job: prices && (settings.BUGSMITH_LLM_JOB_CAP_USD ?? DEFAULT_CAP_USD.job),
     day: prices && (settings.BUGSMITH_LLM_DAY_CAP_USD ?? DEFAULT_CAP_USD.day),
+    repair: prices && (settings.BUGSMITH_REPAIR_USD ?? DEFAULT_CAP_USD.repair),
   };
 
   // A script's unset variable would otherwise mean the current folder.
@@ -180,6 +193,7 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     BUGSMITH_DATA: dataDir,
     BUGSMITH_LLM_JOB_CAP_USD: capUsd.job,
     BUGSMITH_LLM_DAY_CAP_USD: capUsd.day,
+    BUGSMITH_REPAIR_USD: capUsd.repair,
   };
   return {
     packageRoot,
@@ -197,6 +211,12 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     caps: {
       job: { tokens: settings.BUGSMITH_LLM_JOB_CAP_TOKENS, usd: capUsd.job },
       day: { tokens: settings.BUGSMITH_LLM_DAY_CAP_TOKENS, usd: capUsd.day },
+    },
+    repair: {
+      rounds: settings.BUGSMITH_REPAIR_ROUNDS,
+      minutes: settings.BUGSMITH_REPAIR_MINUTES,
+      tokens: settings.BUGSMITH_REPAIR_TOKENS,
+      usd: capUsd.repair,
     },
     judge: { votes: settings.BUGSMITH_JUDGE_VOTES, characters: settings.BUGSMITH_JUDGE_CHARACTERS },
     github: { apiUrl: github.GITHUB_API_URL.replace(/\/+$/, ""), token: github.GITHUB_TOKEN || null },

@@ -10,6 +10,7 @@ import type { JobView } from "@/server/views/jobs";
 import { api, pinnedInstanceUrl, pollWhile } from "../api";
 import { JobAction } from "../jobs/job-parts";
 import { LiveLog } from "../jobs/live-log";
+import { Timeline } from "../rounds/timeline";
 import { OptInNotice } from "../system/opt-in";
 import { WorkerNotice } from "../system/worker-notice";
 import { Progress } from "../ui/bits";
@@ -19,8 +20,6 @@ import { Notice } from "../ui/notice";
 import { PageFrame, PageHeader } from "../ui/page";
 import { stateTone, stateWord } from "../ui/status";
 
-const JOBS_SHOWN = 4;
-
 function Outcome({
   candidate: { state, reason, progress, instance_id, verification_id, job },
 }: {
@@ -29,7 +28,7 @@ function Outcome({
   const action =
     state === "error"
       ? job && <JobAction job={job} />
-      : !isActive(state) && (
+      : verification_id !== null && (
           <ButtonLink
             tone={state === "verified" ? "primary" : "plain"}
             href={`${pinnedInstanceUrl({ instance_id, verification_id })}&tab=runs`}
@@ -76,10 +75,6 @@ function Actions({ candidate: { id, state, origin, changes } }: { candidate: Can
 }
 
 function Candidate({ candidate, job }: { candidate: CandidateView; job: JobView }): ReactNode {
-  const jobs = useQuery(
-    api.jobs.list.queryOptions({ input: { batch: job.batch }, refetchInterval: pollWhile(isActive(job.state)) }),
-  );
-  const earlier = jobs.data?.filter(({ id, state }) => id < job.id && !isActive(state)) ?? [];
   return (
     <>
       <PageHeader
@@ -95,9 +90,8 @@ function Candidate({ candidate, job }: { candidate: CandidateView; job: JobView 
       ) : (
         <Outcome candidate={candidate} />
       )}
-      {[job, ...earlier].slice(0, JOBS_SHOWN).map((each) => (
-        <LiveLog key={each.id} job={each} />
-      ))}
+      {job.state !== "done" && <LiveLog key={job.id} job={job} />}
+      <Timeline candidateId={candidate.id} />
     </>
   );
 }

@@ -11,6 +11,7 @@ import type { State } from "../ui/status";
 
 export const JOB_KINDS: Record<JobView["kind"], string> = {
   assemble: "Fetch",
+  revise: "Revise",
   narrow: "Narrow",
   verify: "Verify",
   evaluate: "Grade",

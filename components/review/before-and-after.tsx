@@ -1,5 +1,6 @@
 "use client";
 
+import Link from "next/link";
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import type { RunRecord } from "@/server/domain/test-results";
@@ -46,6 +47,14 @@ export function BeforeAndAfter({
         </p>
         <Segmented label="Run" value={String(round)} options={rounds} onChange={(value) => choose(Number(value))} />
       </div>
+      {match?.call_id && (
+        <p className="border-l-2 pl-3 text-sm leading-5 text-muted wrap-anywhere">
+          {match.reason} The issue says: <q className="text-ink">{match.issue_quotation}</q>{" "}
+          <Link href={`/calls/${match.call_id}`} className="link whitespace-nowrap">
+            See the call
+          </Link>
+        </p>
+      )}
       <div className="grid min-h-0 flex-1 auto-rows-fr gap-3 @xl:grid-cols-2">
         {(["before", "after"] as const).map((side) => {
           const run = runs[side][round - 1];

@@ -113,7 +113,7 @@ function OtherVersion({
 }): ReactNode {
   const router = useRouter();
   const restore = useMutation(
-    api.candidates.reproduce.mutationOptions({ onSuccess: () => router.push(`/candidates/${candidate_id}`) }),
+    api.rounds.retry.mutationOptions({ onSuccess: () => router.push(`/candidates/${candidate_id}`) }),
   );
   return (
     <li className="flex flex-wrap items-center gap-x-2">
@@ -125,9 +125,9 @@ function OtherVersion({
         tone="quiet"
         small
         className="-mr-2 ml-auto"
-        title="Run its inputs again, which makes it the current version"
+        title="Make it the current version, and verify it again"
         busy={restore.isPending}
-        onClick={() => restore.mutate({ id: candidate_id })}
+        onClick={() => restore.mutate({ id: candidate_id, stage: "verify", version })}
       >
         Restore
       </Button>
@@ -136,6 +136,11 @@ function OtherVersion({
 }
 
 export function DecisionPane({ instance }: { instance: InstanceView }): ReactNode {
+  // The drafts that failed on the way to this one are among its rounds.
+  const others = instance.other_versions.filter(
+    ({ state, candidate_id }) =>
+      candidate_id !== instance.candidate_id || (state !== "error" && state !== "not_reproduced"),
+  );
   return (
     <aside aria-label="Decision" className="overflow-y-auto bg-panel max-lg:border-t lg:border-l">
       <Section title="Decision">
@@ -165,10 +170,10 @@ export function DecisionPane({ instance }: { instance: InstanceView }): ReactNod
         <Findings instance={instance} />
         {instance.is_current && <Rerun instance={instance} />}
       </Section>
-      {instance.is_current && instance.other_versions.length > 0 && (
+      {instance.is_current && others.length > 0 && (
         <Section title="Other versions">
           <ul className="space-y-1">
-            {instance.other_versions.map((other) => (
+            {others.map((other) => (
               <OtherVersion key={other.version} other={other} />
             ))}
           </ul>

@@ -6,6 +6,7 @@ import type { InstanceView } from "@/server/views/instances";
 import { blobUrl } from "../api";
 import { JobAction } from "../jobs/job-parts";
 import { LiveLog } from "../jobs/live-log";
+import { Timeline } from "../rounds/timeline";
 import { OptInNotice } from "../system/opt-in";
 import { sandboxName } from "../system/status";
 import { OutsideLink, seconds } from "../ui/bits";
@@ -13,12 +14,12 @@ import { DownloadLink } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { Notice } from "../ui/notice";
 import { Code } from "../viewers/code";
-import { PatchViewer } from "../viewers/diff";
 import { Viewer } from "../viewers/lines";
 import { StoredLog } from "../viewers/log";
 import { Markdown } from "../viewers/markdown";
 import { BeforeAndAfter } from "./before-and-after";
 import { GoldPatch } from "./gold-patch";
+import { TestEvidence } from "./test-evidence";
 import { TestTable } from "./test-table";
 import type { Tab } from "./use-queue";
 
@@ -54,6 +55,7 @@ function Dockerfile({ instance: { content, verification, workspace_blob } }: { i
       {build && verification.dockerfile_built ? (
         <Notice tone="good" title={`Built with ${sandboxName(build.sandbox)}`}>
           On {build.built_on}. That one image ran the tests both before and after the fix.
+          {content.recipe.revised && " It was checked for changes to the project's files, and for a copy of the fix."}
         </Notice>
       ) : (
         <Notice tone="warn" title="Not built">
@@ -63,7 +65,11 @@ function Dockerfile({ instance: { content, verification, workspace_blob } }: { i
         </Notice>
       )}
       <Viewer
-        title={`Dockerfile, with dependencies from before ${content.recipe.as_of.slice(0, 10)}`}
+        title={
+          content.recipe.revised
+            ? "Dockerfile, as a model revised it"
+            : `Dockerfile, with dependencies from before ${content.recipe.as_of.slice(0, 10)}`
+        }
         actions={
           <>
             <DownloadLink tone="quiet" small href={blobUrl(workspace_blob, "workspace.tar.gz")}>
@@ -101,18 +107,12 @@ function NotRunYet({ instance: { job } }: { instance: InstanceView }): ReactNode
 }
 
 export function Evidence({ instance, tab }: { instance: InstanceView; tab: Tab }): ReactNode {
-  const { content, verification, instance_id } = instance;
+  const { verification } = instance;
   if (tab === "issue") return <Issue instance={instance} />;
   if (tab === "dockerfile") return <Dockerfile instance={instance} />;
   if (tab === "patch") return <GoldPatch instance={instance} />;
-  if (tab === "test") {
-    return (
-      <PatchViewer blob={content.test_patch_blob} fileName={`${instance_id}.test.patch`}>
-        {content.test_origin === "fix" ? "The fix's own tests" : "Given with the bug"}, run with {content.recipe.runner}
-        .
-      </PatchViewer>
-    );
-  }
+  if (tab === "test") return <TestEvidence instance={instance} />;
+  if (tab === "rounds") return <Timeline candidateId={instance.candidate_id} />;
 
   if (!verification) return <NotRunYet instance={instance} />;
   if (tab === "runs") return <BeforeAndAfter verification={verification} />;

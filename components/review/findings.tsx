@@ -26,8 +26,12 @@ function findingsOf(verification: VerificationView): Finding[] {
       "results",
     ],
     match?.verdict === "matched"
-      ? ["passed", "The failure is the reported one", "runs"]
-      : ["error", "Check that this is the reported failure: rules can't tell", "runs"],
+      ? ["passed", `The failure is the reported one${match.call_id ? ", says the model" : ""}`, "runs"]
+      : [
+          "error",
+          `Check that this is the reported failure: ${match?.call_id ? "rules and model" : "rules"} can't tell`,
+          "runs",
+        ],
     PASS_TO_PASS.length > 0
       ? ["passed", `${plural(PASS_TO_PASS.length, "other test keeps", "other tests keep")} passing`, "results"]
       : ["error", "No other test guards against a fix that breaks things", "results"],
@@ -42,8 +46,17 @@ function findingsOf(verification: VerificationView): Finding[] {
   ];
 }
 
+function cautionsOf({ test_origin, test_flags = [], recipe }: InstanceView["content"]): Finding[] {
+  const cautions: [boolean, Finding][] = [
+    [test_flags.length > 0, ["error", `${plural(test_flags.length, "thing")} to check in the test`, "test"]],
+    [test_origin === "model", ["by_model", "A model wrote the test", "test"]],
+    [recipe.revised === true, ["by_model", "A model revised the Dockerfile", "rounds"]],
+  ];
+  return cautions.filter(([applies]) => applies).map(([, finding]) => finding);
+}
+
 /** What verification found, each line leading to its evidence. */
-export function Findings({ instance: { verification, job } }: { instance: InstanceView }): ReactNode {
+export function Findings({ instance: { verification, job, content } }: { instance: InstanceView }): ReactNode {
   const { setView } = useQueue();
   const pending: Finding =
     job?.state === "running" || job?.state === "queued"
@@ -51,7 +64,7 @@ export function Findings({ instance: { verification, job } }: { instance: Instan
       : ["error", job?.error ?? "It has not been run.", "runs"];
   return (
     <ul className="-mx-2">
-      {(verification ? findingsOf(verification) : [pending]).map(([state, text, tab]) => (
+      {[...(verification ? findingsOf(verification) : [pending]), ...cautionsOf(content)].map(([state, text, tab]) => (
         <li key={text}>
           <button
             type="button"

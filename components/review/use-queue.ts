@@ -14,6 +14,7 @@ export const TABS = {
   results: "Results",
   dockerfile: "Dockerfile",
   build: "Build log",
+  rounds: "Rounds",
 } as const;
 export type Tab = keyof typeof TABS;
 

@@ -82,7 +82,7 @@ function Model({ settings: { model, judge } }: { settings: SettingsView }): Reac
   );
 }
 
-function Spending({ settings: { today, caps } }: { settings: SettingsView }): ReactNode {
+function Spending({ settings: { today, caps, repair } }: { settings: SettingsView }): ReactNode {
   const { counted, cost_usd, calls_of_unknown_cost: unknown } = today;
   const shares = [counted.tokens / caps.day.tokens, caps.day.usd === null ? 0 : counted.usd / caps.day.usd];
   // A cap of nothing is spent from the start.
@@ -103,6 +103,7 @@ function Spending({ settings: { today, caps } }: { settings: SettingsView }): Re
             Cost: known || (unknown > 0 ? "Unknown" : "Nothing yet"),
             "Cap for a day": capText(caps.day),
             "Cap for a job": capText(caps.job),
+            "Budget for a bug": `${capText(repair)}, in ${plural(repair.rounds, "round")} and ${plural(repair.minutes, "minute")}`,
           }}
         />
       </div>

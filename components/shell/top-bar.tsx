@@ -15,6 +15,7 @@ const SECTIONS = [
   { href: "/", label: "Overview", paths: /^\/($|candidates|add)/ },
   { href: "/discover", label: "Discover", paths: /^\/(discover|import)/ },
   { href: "/triage", label: "Triage", paths: /^\/(triage|judge)/ },
+  { href: "/pipeline", label: "Pipeline", paths: /^\/pipeline/ },
   { href: "/review", label: "Review", paths: /^\/review/ },
   { href: "/releases", label: "Releases", paths: /^\/releases/ },
   { href: "/submit", label: "Submit", paths: /^\/(submit|submissions|predictions)/ },

@@ -19,6 +19,8 @@ const SHADES = { add: "bg-good-soft", del: "bg-bad-soft", normal: "" };
 
 const pathOf = (file: parseDiff.File): string => (file.deleted ? file.from : file.to) ?? "";
 
+const syntaxOf = (path: string): string | undefined => path.split(".").at(-1)?.toLowerCase();
+
 /** Source is what a reader came for, then tests, then docs. */
 const placeOf = (file: parseDiff.File): number => (isSourcePath(pathOf(file)) ? 0 : isTestPath(pathOf(file)) ? 1 : 2);
 
@@ -57,7 +59,7 @@ function Hunks({
             {quoted.has(row) ? (
               <mark>{clip(row.content.slice(1), LONGEST_LINE)}</mark>
             ) : (
-              highlight(clip(row.content.slice(1), LONGEST_LINE), path.split(".").at(-1))
+              highlight(clip(row.content.slice(1), LONGEST_LINE), syntaxOf(path))
             )}
           </Line>
         ),
@@ -97,11 +99,7 @@ function FileDiff({
       }
     >
       {asCode ? (
-        <Code
-          label={path}
-          text={added.map((change) => change.content.slice(1)).join("\n")}
-          language={path.split(".").at(-1)}
-        />
+        <Code label={path} text={added.map((change) => change.content.slice(1)).join("\n")} language={syntaxOf(path)} />
       ) : (
         <Hunks file={file} path={path} room={room} quoted={quoted} />
       )}
@@ -127,6 +125,10 @@ function Diff({ patch, quotations }: { patch: string; quotations: readonly strin
   });
 }
 
+export function StoredDiff({ blob, quotations = [] }: { blob: string; quotations?: readonly string[] }): ReactNode {
+  return <Loaded query={useBlob(blob)}>{(text) => <Diff patch={text} quotations={quotations} />}</Loaded>;
+}
+
 export function PatchViewer({
   blob,
   fileName,
@@ -138,7 +140,6 @@ export function PatchViewer({
   quotations?: readonly string[];
   children: ReactNode;
 }): ReactNode {
-  const patch = useBlob(blob);
   return (
     <div className="space-y-3">
       <div className="flex items-center justify-between gap-4">
@@ -147,7 +148,7 @@ export function PatchViewer({
           Download
         </DownloadLink>
       </div>
-      <Loaded query={patch}>{(text) => <Diff patch={text} quotations={quotations} />}</Loaded>
+      <StoredDiff blob={blob} quotations={quotations} />
     </div>
   );
 }

@@ -108,10 +108,12 @@ interface StoredLogProps {
   fileName: string;
   detail?: ReactNode;
   mark?: string;
+  /** Opens at its end, where a failure usually stands. */
+  atEnd?: boolean;
   className?: string;
 }
 
-export function StoredLog({ blob, title, fileName, detail, mark, className }: StoredLogProps): ReactNode {
+export function StoredLog({ blob, title, fileName, detail, mark, atEnd, className }: StoredLogProps): ReactNode {
   const log = useBlob(blob);
   return (
     <Viewer
@@ -124,7 +126,9 @@ export function StoredLog({ blob, title, fileName, detail, mark, className }: St
         </>
       }
     >
-      <Loaded query={log}>{(text) => <Log text={text} label={title} mark={mark} className="min-h-0 flex-1" />}</Loaded>
+      <Loaded query={log}>
+        {(text) => <Log text={text} label={title} mark={mark} follow={atEnd} className="min-h-0 flex-1" />}
+      </Loaded>
     </Viewer>
   );
 }

@@ -4,4 +4,5 @@ export * from "./instances";
 export * from "./model";
 export * from "./operations";
 export * from "./releases";
+export * from "./rounds";
 export * from "./triage";

@@ -3,6 +3,7 @@ import { predictions, releases, submissions } from "./benchmark";
 import { candidates, instances } from "./curation";
 import { discovery, imports } from "./discovery";
 import { jobs, system } from "./operations";
+import { rounds } from "./rounds";
 import { judge, model, triage } from "./triage";
 
 export const router = {
@@ -11,6 +12,7 @@ export const router = {
   triage,
   judge,
   candidates,
+  rounds,
   instances,
   releases,
   submissions,

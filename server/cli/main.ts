@@ -8,6 +8,7 @@ import { addImportCommand } from "./commands/import";
 import { addJudgeCommand } from "./commands/judge";
 import { addOperateCommands } from "./commands/operate";
 import { addReproduceCommands } from "./commands/reproduce";
+import { addRoundCommands } from "./commands/rounds";
 import { addScriptedModelCommand } from "./commands/scripted-model";
 import { EXIT, type OpenSession, remark, Session } from "./session";
 
@@ -25,6 +26,7 @@ function createProgram(open: OpenSession): Command {
     addImportCommand,
     addJudgeCommand,
     addReproduceCommands,
+    addRoundCommands,
     addScriptedModelCommand,
     addCurateCommands,
     addGradeCommands,

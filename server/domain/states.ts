@@ -5,6 +5,7 @@ export type Split = z.infer<typeof splitSchema>;
 
 export const jobKindSchema = z.enum([
   "assemble",
+  "revise",
   "narrow",
   "verify",
   "evaluate",

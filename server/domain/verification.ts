@@ -98,22 +98,45 @@ function whyNothingFlips(tests: TestRow[], after: TestReport[]): Pick<Finding, "
       };
 }
 
-/** What repeated runs before and after the fix show. */
-export function deriveFinding(before: TestReport[], after: TestReport[], reported: Reported): Finding {
-  const ids = new Set([...after, ...before].flatMap((run) => [...run.tests.keys()]));
-  const tests = [...ids].sort().map((id) => rowFor(id, before, after, reported));
+function withoutFiles({ tests, loadFailures }: TestReport, files: readonly string[]): TestReport {
+  return {
+    tests: new Map([...tests].filter(([, { file }]) => !files.includes(file))),
+    loadFailures: new Map([...loadFailures].filter(([file]) => !files.includes(file))),
+  };
+}
 
-  const [best] = tests
-    .flatMap(({ id, match }) => (match ? [{ id, match }] : []))
-    .sort((a, b) => bestFirst(a.match, b.match));
-  if (!best) return { state: "not_reproduced", ...whyNothingFlips(tests, after), match: null, tests };
+const idsIn = (runs: TestReport[]): Set<string> => new Set(runs.flatMap((run) => [...run.tests.keys()]));
 
-  const { id, match } = best;
+function conclusion(id: string, match: FailureMatch, tests: TestRow[]): Finding {
   if (match.verdict === "mismatch") {
     const reason = `${id} fails before the fix for another reason. ${match.reason}`;
     return { state: "not_reproduced", cause: "wrong_failure", reason, match, tests };
   }
   const flipped = plural(testsIn({ tests }, "fail_to_pass").length, "test");
-  const reason = `${flipped} failed before the fix and passed after it, in ${before.length} runs of each. ${match.reason}`;
+  const reason = `${flipped} failed before the fix and passed after it, in ${tests[0]?.before.length} runs of each. ${match.reason}`;
   return { state: "verified", cause: null, reason, match, tests };
+}
+
+/** The finding once the model has read the failures that rules could not tell. Each test keeps what rules said of it. */
+export function withModelMatch({ tests }: Finding, match: FailureMatch): Finding {
+  return conclusion(tests.find((test) => test.match?.verdict === "unclear")?.id ?? "The test", match, tests);
+}
+
+/** What repeated runs before and after the fix show. Related tests are listed, but don't decide it. */
+export function deriveFinding(
+  before: TestReport[],
+  after: TestReport[],
+  reported: Reported,
+  relatedFiles: readonly string[] = [],
+): Finding {
+  const tests = [...idsIn([...after, ...before])].sort().map((id) => rowFor(id, before, after, reported));
+  const ownRuns = (runs: TestReport[]): TestReport[] => runs.map((run) => withoutFiles(run, relatedFiles));
+  const ownIds = idsIn(ownRuns([...after, ...before]));
+  const own = tests.filter(({ id }) => ownIds.has(id));
+
+  const [best] = own
+    .flatMap(({ id, match }) => (match ? [{ id, match }] : []))
+    .sort((a, b) => bestFirst(a.match, b.match));
+  if (best) return conclusion(best.id, best.match, tests);
+  return { state: "not_reproduced", ...whyNothingFlips(own, ownRuns(after)), match: null, tests };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { componentSchema } from "./bug-request";
 import { recipeSchema } from "./recipes/recipe";
+import { testFlagSchema } from "./test-checks/flags";
 
 export const sourceSchema = z.discriminatedUnion("kind", [
   z.object({
@@ -37,7 +38,9 @@ export const versionContentSchema = z.object({
   test_patch_blob: z.string(),
   test_files: z.array(z.string()).describe("The files that the runner is given"),
   test_patch_paths: z.array(z.string()).describe("Every file that the test patch touches"),
-  test_origin: z.enum(["fix", "given"]),
+  test_origin: z.enum(["fix", "given", "model"]),
+  related_tests: z.array(z.string()).optional().describe("The project's own tests near the fix, run for PASS_TO_PASS"),
+  test_flags: z.array(testFlagSchema).optional().describe("What a curator should look at in the tests"),
   recipe: recipeSchema,
   dockerfile: z.string(),
 });
@@ -46,4 +49,14 @@ export type VersionContent = z.infer<typeof versionContentSchema>;
 /** What a solver reads. */
 export function problemStatement(content: VersionContent): string {
   return [`# ${content.title}`, content.statement, content.workspace_note].filter(Boolean).join("\n\n");
+}
+
+/** Related tests are run, and kept from a patch's changes, just as the others are. */
+export function withRelatedTests(content: VersionContent): VersionContent {
+  const { test_files, test_patch_paths, related_tests = [] } = content;
+  return {
+    ...content,
+    test_files: [...test_files, ...related_tests],
+    test_patch_paths: [...test_patch_paths, ...related_tests],
+  };
 }

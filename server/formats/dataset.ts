@@ -3,7 +3,7 @@ import { sha256 } from "../domain/hash";
 import { scriptedModelNamesakes } from "../domain/scripted-model";
 import { word } from "../domain/shell";
 import type { Split } from "../domain/states";
-import { problemStatement, type VersionContent } from "../domain/version";
+import { problemStatement, type VersionContent, withRelatedTests } from "../domain/version";
 import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
 import { RUNNERS } from "./runners";
 import { swebenchCommand } from "./test-command";
@@ -22,7 +22,8 @@ function imageName(instanceId: string): string {
   return `swebench/sweb.eval.x86_64.${instanceId.toLowerCase().replaceAll("__", "_1776_")}:latest`;
 }
 
-function evalScript({ content, testPatch }: DatasetInstance): string {
+function evalScript({ content: stored, testPatch }: DatasetInstance): string {
+  const content = withRelatedTests(stored);
   // The patch is untrusted, and can't hold its own hash.
   const delimiter = `TESTS_${sha256(testPatch).slice(0, 16)}`;
   return [

@@ -1,6 +1,6 @@
 import { and, eq, gte, inArray, lt, lte, or, type SQL, sql } from "drizzle-orm";
 import { jobs } from "../../db/schema";
-import { type Cause, isTransient, type Paused } from "../domain/errors";
+import { type Cause, CouldNotRun, isTransient, type Paused } from "../domain/errors";
 import { type JobKind, MAX_ATTEMPTS } from "../domain/states";
 import { atomically, type Context } from "../services/context";
 import { LEASE_MS } from "../services/jobs/enqueue";
@@ -81,7 +81,7 @@ export function reportStep(context: Context, job: Job, step: string, progress: n
 }
 
 /** Stores the result and ends the job in one transaction, or does neither. */
-export function completeJob(context: Context, job: Job, commit: () => void): boolean {
+export function completeJob(context: Context, job: Job, commit: () => unknown): boolean {
   return atomically(context, () => {
     const done = {
       state: "done",
@@ -92,7 +92,11 @@ export function completeJob(context: Context, job: Job, commit: () => void): boo
       finished_at: timestamp(),
     } as const;
     const held = updateHeld(context, job, done);
-    if (held) commit();
+    const failure = held && commit();
+    if (failure instanceof CouldNotRun) {
+      const failed = { state: "failed", cause: failure.why, error: failure.message } as const;
+      context.db.update(jobs).set(failed).where(eq(jobs.id, job.id)).run();
+    }
     return held;
   });
 }

@@ -10,6 +10,8 @@ export interface FixHistory {
   changedPaths(): Promise<string[]>;
   listFiles(side: Side): Promise<string[]>;
   read(side: Side, path: string): Promise<string | undefined>;
+  /** Lines of the buggy side that hold this text, each as `path:line:text`. */
+  search(text: string, most: number): Promise<string[]>;
   /** The fix's changes to these paths, as a patch. */
   diff(paths: readonly string[]): Promise<string>;
   /** The patch that gives these files of the buggy side this content. */

@@ -6,6 +6,9 @@ import { loadPrompt, PROMPT_VERSIONS } from ".";
 const HASHES: Record<string, string> = {
   "issue-judge/v1": "6cd682802e467e50",
   "repository-judge/v1": "3ae3bd7546d8d118",
+  "environment-repair/v1": "8978e1939d3b1fb9",
+  "test-writer/v1": "a08559f94e4756b0",
+  "failure-match/v1": "c5331f36a8a4c9c9",
 };
 
 it.each(Object.keys(PROMPT_VERSIONS) as (keyof typeof PROMPT_VERSIONS)[])(

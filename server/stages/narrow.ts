@@ -1,3 +1,4 @@
+import { CouldNotRun } from "../domain/errors";
 import { type Change, dividePatch } from "../domain/narrowing/changes";
 import { minimise } from "../domain/narrowing/minimise";
 import type { Narrowing } from "../domain/narrowing/narrowing";
@@ -11,6 +12,7 @@ export interface NarrowInput {
   target: TestTarget;
   /** The gold patch, or the same fix with its bundles under their old names. */
   start_patch_blob: string;
+  verifies_next: boolean;
 }
 
 const MOST_TRIALS = 200;
@@ -19,11 +21,16 @@ const TRIAL_SECONDS = { least: 10, timesTheWhole: 4 };
 
 /** Finds the changes that the tests need. Null where the tests don't tell the whole fix from none. */
 export async function narrow(
-  { target, start_patch_blob }: NarrowInput,
+  { target, start_patch_blob, verifies_next }: NarrowInput,
   ports: Ports,
   task: Task,
 ): Promise<Narrowing | null> {
-  const bench = await prepareBench(target, ports, task);
+  const bench = await prepareBench(target, ports, task).catch((error: unknown) => {
+    // Verifying meets the same failure, and knows what to do about it.
+    if (error instanceof CouldNotRun && error.why === "build_failed" && verifies_next) return null;
+    throw error;
+  });
+  if (!bench) return null;
   const { changes, patchOf } = dividePatch(ports.blobs.readText(start_patch_blob));
   // Each run's log is stored. Hundreds of them would bury the job's own.
   const runWith = (some: readonly Change[], on = bench): Promise<TestRun> =>

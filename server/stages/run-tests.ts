@@ -1,6 +1,7 @@
+import { CouldNotRun } from "../domain/errors";
+import { mayRevise } from "../domain/rounds/next";
 import type { BuildRecord, RunEnding, RunRecord, TestReport } from "../domain/test-results";
-
-import type { VersionContent } from "../domain/version";
+import { type VersionContent, withRelatedTests } from "../domain/version";
 import { RUNNERS } from "../formats/runners";
 import { crashFailure } from "../formats/runners/report-lines";
 import { REPORT_FILE } from "../formats/runners/runner";
@@ -39,6 +40,9 @@ export async function prepareBench(target: TestTarget, { sandboxes, blobs }: Por
   const { recipe, dockerfile, base_commit } = target.content;
   task.step("Finding a sandbox and its base image", 0.02);
   const sandbox = await sandboxes.pick(recipe.toolchain, target.may_run_unisolated, task.signal);
+  if (recipe.revised && !mayRevise(sandbox.kind)) {
+    throw new CouldNotRun("missing_tool", "A model revised this environment, so it needs Docker or Podman.");
+  }
 
   task.step(
     sandbox.kind === "local" ? "Installing dependencies locally" : `Building the image with ${sandbox.kind}`,
@@ -62,7 +66,8 @@ export async function prepareBench(target: TestTarget, { sandboxes, blobs }: Por
 
 /** Applies a patch ("" for none) and runs the tests. Verifying and grading both come here, and nowhere else. */
 export async function runTests(bench: Bench, patch: string, { blobs }: Ports, task: Task): Promise<TestRun> {
-  const { content, timeout_seconds } = bench.target;
+  const { timeout_seconds } = bench.target;
+  const content = withRelatedTests(bench.target.content);
   const runner = RUNNERS[content.recipe.runner];
   const files = {
     ...runner.supportFiles,

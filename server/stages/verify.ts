@@ -1,11 +1,21 @@
 import { CouldNotRun } from "../domain/errors";
-import { type BuildRecord, describeEnding, type RunRecord } from "../domain/test-results";
+import type { Prompt } from "../domain/prompt";
+import type { Ending } from "../domain/rounds/round";
+import { type BuildRecord, describeEnding, type RunRecord, type SandboxKind } from "../domain/test-results";
 import { clip, firstLine } from "../domain/text";
 import { deriveFinding, type Finding, RUNS_PER_SIDE } from "../domain/verification";
+import { faultOfImage, imageCheck } from "../formats/image-check";
 import type { Ports } from "../ports";
 import type { Side } from "../ports/source";
 import type { Task } from "../ports/task";
-import { prepareBench, runTests, type TestRun, type TestTarget } from "./run-tests";
+import { matchByModel } from "./match-failure";
+import { type Bench, prepareBench, runTests, type TestRun, type TestTarget } from "./run-tests";
+
+export interface VerifyInput {
+  target: TestTarget;
+  /** Null where no model is to be asked. With one, a failed draft is revised, so its runs aren't repeated. */
+  match_prompt: Prompt | null;
+}
 
 export interface Verified {
   build: BuildRecord;
@@ -13,45 +23,97 @@ export interface Verified {
   finding: Finding;
 }
 
-/** Builds once, then runs the tests several times without the gold patch and several times with it. */
-export async function verify(target: TestTarget, ports: Ports, task: Task): Promise<Verified> {
-  const { content } = target;
-  const bench = await prepareBench(target, ports, task);
+/** An environment in which no test could run. That says nothing about the bug. */
+export interface Broken extends Ending {
+  log_blob: string;
+  sandbox: SandboxKind;
+}
+
+const IMAGE_CHECK_SECONDS = 600;
+
+async function checkImage(
+  { target, sandbox, environment, build }: Bench,
+  goldPatch: string,
+  task: Task,
+): Promise<Broken | null> {
+  task.step("Checking that the image holds the buggy code and not the fix", 0.45);
+  const request = { ...imageCheck(target.content.base_commit, goldPatch), timeoutSeconds: IMAGE_CHECK_SECONDS };
+  const reason = faultOfImage((await sandbox.run(environment, request, task)).outputs);
+  return reason ? { outcome: "environment_refused", reason, log_blob: build.log_blob, sandbox: sandbox.kind } : null;
+}
+
+async function runBothSides(
+  bench: Bench,
+  { match_prompt }: VerifyInput,
+  ports: Ports,
+  task: Task,
+): Promise<Verified | Broken> {
+  const { content, timeout_seconds } = bench.target;
   const patches: Record<Side, string> = { before: "", after: ports.blobs.readText(content.gold_patch_blob) };
   const runs: Record<Side, TestRun[]> = { before: [], after: [] };
-  const conclude = (finding: Finding): Verified => {
-    task.log(`\n${finding.state === "verified" ? "Verified" : "Not reproduced"}. ${finding.reason}\n`);
-    const records = { before: runs.before.map((run) => run.record), after: runs.after.map((run) => run.record) };
-    return { build: bench.build, runs: records, finding };
-  };
-
-  for (const side of ["before", "after"] as const) {
-    for (let round = 1; round <= RUNS_PER_SIDE; round++) {
-      const finished = (runs.before.length + runs.after.length) / (2 * RUNS_PER_SIDE);
-      task.step(`Running the tests ${side} the fix, ${round} of ${RUNS_PER_SIDE}`, 0.5 + finished / 2);
-      const run = await runTests(bench, patches[side], ports, task);
-      runs[side].push(run);
-      if (run.ending === "finished") continue;
-      const detail = run.applyError ? `: ${run.applyError}` : "";
-      const reason = `${describeEnding(run.ending, target.timeout_seconds)}, ${side} the fix${detail}.`;
-      return conclude({ state: "not_reproduced", cause: run.ending, reason, match: null, tests: [] });
-    }
-  }
-
-  // A runner that never starts, even with the fix, says that the environment is broken and nothing about the bug.
-  const crash = runs.after.every(({ report }) => report.tests.size === 0) && runs.after[0]?.report.loadFailures.get("");
-  if (crash) {
-    throw new CouldNotRun(
-      "build_failed",
-      `${content.recipe.runner} did not start, even with the fix: ${clip(firstLine(crash.message), 240)}`,
-    );
-  }
-
   const reported = {
     issue: `${content.title}\n${content.statement}`,
     expectedFailure: content.expected_failure,
     goldPatch: patches.after,
   };
   const reports = (side: Side): TestRun["report"][] => runs[side].map((run) => run.report);
-  return conclude(deriveFinding(reports("before"), reports("after"), reported));
+  const findingSoFar = (): Finding =>
+    deriveFinding(reports("before"), reports("after"), reported, content.related_tests);
+  const conclude = (finding: Finding): Verified => {
+    task.log(`\n${finding.state === "verified" ? "Verified" : "Not reproduced"}. ${finding.reason}\n`);
+    const records = { before: runs.before.map((run) => run.record), after: runs.after.map((run) => run.record) };
+    return { build: bench.build, runs: records, finding };
+  };
+
+  for (let turn = 1; turn <= RUNS_PER_SIDE; turn++) {
+    for (const side of ["before", "after"] as const) {
+      const finished = (runs.before.length + runs.after.length) / (2 * RUNS_PER_SIDE);
+      task.step(`Running the tests ${side} the fix, ${turn} of ${RUNS_PER_SIDE}`, 0.5 + finished / 2);
+      const run = await runTests(bench, patches[side], ports, task);
+      runs[side].push(run);
+      if (run.ending !== "finished") {
+        const detail = run.applyError ? `: ${run.applyError}` : "";
+        const reason = `${describeEnding(run.ending, timeout_seconds)}, ${side} the fix${detail}.`;
+        return conclude({ state: "not_reproduced", cause: run.ending, reason, match: null, tests: [] });
+      }
+      // The smoke test: with the fix applied, the runner has to start.
+      const crash = side === "after" && turn === 1 && run.report.tests.size === 0 && run.report.loadFailures.get("");
+      if (crash) {
+        const reason = `${content.recipe.runner} did not start, even with the fix: ${clip(firstLine(crash.message), 240)}`;
+        return { outcome: "smoke_failed", reason, log_blob: run.record.log_blob, sandbox: bench.sandbox.kind };
+      }
+    }
+    if (match_prompt && findingSoFar().state !== "verified") break;
+  }
+
+  const finding = findingSoFar();
+  const [before] = reports("before");
+  if (!match_prompt || !before || finding.match?.verdict !== "unclear") return conclude(finding);
+  const testPatch = ports.blobs.readText(content.test_patch_blob);
+  return conclude(
+    await matchByModel(finding, { prompt: match_prompt, issue: reported.issue, testPatch, before }, ports, task),
+  );
+}
+
+/** Builds once, then runs the tests several times without the gold patch and several times with it. */
+export async function verify(input: VerifyInput, ports: Ports, task: Task): Promise<Verified | Broken> {
+  const { content } = input.target;
+  let buildLog = "";
+  const log = (text: string): void => {
+    buildLog += text;
+    task.log(text);
+  };
+  let bench: Bench;
+  try {
+    bench = await prepareBench(input.target, ports, { ...task, log });
+  } catch (error) {
+    if (!(error instanceof CouldNotRun) || error.why !== "build_failed") throw error;
+    const { kind } = await ports.sandboxes.status(content.recipe.toolchain, task.signal);
+    return { outcome: "build_failed", reason: error.message, log_blob: ports.blobs.put(buildLog), sandbox: kind };
+  }
+  const refusal =
+    content.recipe.revised && (await checkImage(bench, ports.blobs.readText(content.gold_patch_blob), task));
+  const result = refusal || (await runBothSides(bench, input, ports, task));
+  if ("outcome" in result) task.log(`\n${result.reason}\n`);
+  return result;
 }

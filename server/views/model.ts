@@ -35,6 +35,7 @@ export const settingsView = z.object({
     })
     .nullable(),
   caps: z.object({ job: cap, day: cap }),
+  repair: cap.extend({ rounds: z.int(), minutes: z.int() }).describe("For one attempt at reproducing a candidate"),
   today: z.object({
     calls: z.int(),
     cost_usd: z.number().nullable(),

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { create as createTar } from "tar";
@@ -51,6 +52,16 @@ export function gitHistory({ folder, repository, git }: Scratch, commits: Record
       }
     },
 
+    async search(text, most) {
+      try {
+        const hits = await textOf(git(["grep", "-I", "-n", "-F", "--max-count=3", "-e", text, commits.before, "--"]));
+        return hits.split("\n", most).map((hit) => hit.slice(commits.before.length + 1));
+      } catch (error) {
+        if (error instanceof GitError) return [];
+        throw error;
+      }
+    },
+
     async patchFor(files) {
       const env = { GIT_INDEX_FILE: join(folder, "index") };
       await git(["read-tree", commits.before], { env });
@@ -65,6 +76,8 @@ export function gitHistory({ folder, repository, git }: Scratch, commits: Record
     },
 
     async archiveWorkspace() {
+      const file = join(folder, "workspace.tar.gz");
+      if (existsSync(file)) return file;
       const cwd = join(folder, "workspace");
       await mkdir(cwd);
       await git(["update-ref", "refs/heads/buggy", commits.before]);
@@ -76,7 +89,6 @@ export function gitHistory({ folder, repository, git }: Scratch, commits: Record
       await mkdir(join(cwd, ".git", "info"), { recursive: true });
       await writeFile(join(cwd, ".git", "info", "exclude"), "*.egg-info\n__pycache__\n");
 
-      const file = join(folder, "workspace.tar.gz");
       await createTar({ file, cwd, gzip: true, portable: true }, ["."]);
       return file;
     },

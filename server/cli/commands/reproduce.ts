@@ -7,14 +7,12 @@ import { LIMITS } from "../../domain/limits";
 import { DEFAULT_TOOLCHAINS } from "../../domain/recipes/recipe";
 import { isTestPath } from "../../domain/test-paths";
 import { addBug, queueStarterSet, reproduceCandidate } from "../../services/candidates/add";
-import { findCandidate, getCandidate, getReproduction } from "../../services/candidates/read";
-import { getInstance } from "../../services/instances/read";
-import { BATCH } from "../../services/jobs/enqueue";
-import type { CandidateView, ReproductionView } from "../../views/candidates";
+import { findCandidate } from "../../services/candidates/read";
+import type { CandidateView } from "../../views/candidates";
 import { collect, notEmpty, wholeNumber } from "../arguments";
 import { readUserText } from "../files";
-import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session, stopSignal } from "../session";
+import { describeReproduction, finishReproductions } from "../reproductions";
+import { EXIT, type OpenSession, remark, stopSignal } from "../session";
 
 interface ReproduceOptions {
   repo?: string;
@@ -32,54 +30,6 @@ interface ReproduceOptions {
   wholePatch?: boolean;
   pull?: number;
   component?: BugRequestInput["component"];
-}
-
-const STATE_WORDS = {
-  verified: "verified",
-  not_reproduced: "not reproduced",
-  error: "could not run",
-  queued: "queued",
-  running: "running",
-};
-
-function describe(result: ReproductionView): string {
-  const lists = (["FAIL_TO_PASS", "PASS_TO_PASS", "flaky"] as const).map((list) => `${list} ${result[list].length}`);
-  const where = result.dockerfile_built ? `in ${result.sandbox}` : "locally, with its Dockerfile not built";
-  return [
-    `${result.instance_id ?? result.candidate_id}: ${STATE_WORDS[result.state]}`,
-    `  ${result.reason}`,
-    ...(result.sandbox ? [`  ${lists.join(", ")}. Ran ${where}.`] : []),
-  ].join("\n");
-}
-
-/** New inputs for a known fix replace its instance's version, and the approval stays with the old one. */
-function warnOfReplacedApproval({ context }: Session, { instance_id, version }: ReproductionView): void {
-  if (!instance_id || !version) return;
-  const { state, other_versions } = getInstance(context, instance_id);
-  const approved = state !== "approved" && other_versions.findLast((other) => other.state === "approved");
-  if (approved) {
-    remark(
-      `This replaces an approved version of ${instance_id}. To go back, run \`bugsmith reproduce ${approved.candidate_id}\`.`,
-    );
-  }
-}
-
-async function finish(session: Session, candidates: readonly CandidateView[]): Promise<ReproductionView[]> {
-  const ids = candidates.map((candidate) => candidate.id);
-  const current = (): CandidateView[] => ids.map((id) => getCandidate(session.context, id));
-  const finishCurrent = (): Promise<void> =>
-    finishWork(
-      session,
-      current().flatMap(({ id }) => [BATCH.candidate(id), BATCH.narrowing(id)]),
-      () => current().map(({ progress }) => progress),
-    );
-  await finishCurrent();
-  // One that GitHub showed to share another's fix goes on as that other.
-  await finishCurrent();
-  const results = ids.map((id) => getReproduction(session.context, id));
-  for (const result of results) warnOfReplacedApproval(session, result);
-  if (results.some((result) => result.state === "error")) process.exitCode = EXIT.couldNotRun;
-  return results;
 }
 
 function sourceFrom({
@@ -144,8 +94,8 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
       // A bug that was verified locally is worth running again once its Dockerfile can be built.
       const again = (verified: CandidateView): boolean =>
         options.again || (verified.sandbox === "local" && kind !== "local");
-      const results = await finish(session, queueStarterSet(session.context, again));
-      session.print(results, () => results.map(describe).join("\n"));
+      const results = await finishReproductions(session, queueStarterSet(session.context, again));
+      session.print(results, () => results.map(describeReproduction).join("\n"));
     });
 
   program
@@ -160,7 +110,11 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
     .option("--fixed <version>", "its version with the fix")
     .option("--with <dependency>", "another package that the test needs (repeatable)", collect)
     .option("--issue <file>", "Markdown with the title as its first heading, or an issue as JSON")
-    .option("--test <file>", "a test file for the project's runner (default: the fix's own tests)", notEmpty)
+    .option(
+      "--test <file>",
+      "a test file for the project's runner (default: the fix's own tests, else the model's)",
+      notEmpty,
+    )
     .option("--test-path <path>", "where the test goes in the project (default: chosen by rule)")
     .option("--failure <text>", "text that the failing test's output must hold")
     .option("--only <path>", "limit the gold patch to this file or folder (repeatable)", collect)
@@ -173,19 +127,19 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
           throw new Refusal("bad_input", "Give candidates' ids or a new bug's options, not both.");
         const session = open(command);
         for (const id of ids) findCandidate(session.context, id);
-        const results = await finish(
+        const results = await finishReproductions(
           session,
           ids.map((id) => reproduceCandidate(session.context, id)),
         );
-        return session.print(results, () => results.map(describe).join("\n"));
+        return session.print(results, () => results.map(describeReproduction).join("\n"));
       }
 
       const request = await requestFrom(options);
       const session = open(command);
-      for (const result of await finish(session, [addBug(session.context, request)])) {
+      for (const result of await finishReproductions(session, [addBug(session.context, request)])) {
         if (result.cause === "bad_input") process.exitCode = EXIT.badInput;
         if (result.state === "error") remark(`error: ${result.reason}`);
-        session.print(result, () => describe(result));
+        session.print(result, () => describeReproduction(result));
       }
     });
 }

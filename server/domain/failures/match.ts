@@ -8,6 +8,8 @@ export const failureMatchSchema = z.object({
   verdict: z.enum(["matched", "unclear", "mismatch"]),
   reason: z.string(),
   excerpt: z.string().describe("Text of the log before the fix that shows the failure"),
+  issue_quotation: z.string().optional().describe("Where the model decided: the issue's words that it went by"),
+  call_id: z.int().optional().describe("The model call, where rules could not tell"),
 });
 export type FailureMatch = z.infer<typeof failureMatchSchema>;
 

@@ -15,6 +15,7 @@ import { findVersion, newestVerification, type Verification, viewVerification } 
 import { BATCH } from "../jobs/enqueue";
 import { type Job, newestJobIn, viewJob } from "../jobs/read";
 import { findReportRow, readReport } from "../reports/read";
+import { endedBy, type RoundEnd } from "../rounds/record";
 
 type Candidate = typeof candidates.$inferSelect;
 
@@ -69,26 +70,31 @@ function progressOf(job: Job): number {
   if (!isOpen(job.state)) return 1;
   if (job.kind === "trace") return 0;
   // It has no end in sight, and verifying is still to come.
-  if (job.kind === "narrow") return ASSEMBLE_SHARE;
+  if (job.kind === "narrow" || job.kind === "revise") return ASSEMBLE_SHARE;
   return job.kind === "assemble" ? job.progress * ASSEMBLE_SHARE : ASSEMBLE_SHARE + job.progress * (1 - ASSEMBLE_SHARE);
 }
 
-function standingOf(job: Job, verification: Verification | null): Standing {
+function standingOf(job: Job, verification: Verification | null, end: RoundEnd | null): Standing {
   const waiting = job.error
     ? `Trying again soon. ${job.error}`
-    : job.kind === "verify" || job.kind === "narrow"
+    : job.kind !== "assemble" && job.kind !== "trace"
       ? "Fetched, and waiting its turn"
       : "Waiting its turn";
   const reasons = {
     queued: waiting,
     running: job.step,
     paused: job.error,
-    done: verification?.finding.reason,
+    done: [verification?.finding.reason ?? end?.reason, end?.stopped].filter(Boolean).join(" "),
     failed: job.error,
     cancelled: job.error,
   };
   return {
-    state: job.state === "running" ? "running" : isOpen(job.state) ? "queued" : (verification?.state ?? "error"),
+    state:
+      job.state === "running"
+        ? "running"
+        : isOpen(job.state)
+          ? "queued"
+          : (verification?.state ?? (end ? "not_reproduced" : "error")),
     reason: reasons[job.state] ?? "Starting",
     progress: progressOf(job),
     job: viewJob(job),
@@ -101,16 +107,23 @@ function unwanted({ decision }: Row): Standing {
   return { state: isDropped ? "dropped" : "new", reason, progress: 0, job: null };
 }
 
-function describe(context: Context, row: Row): { view: CandidateView; verification: Verification | null } {
+function describe(
+  context: Context,
+  row: Row,
+): { view: CandidateView; verification: Verification | null; end: RoundEnd | null } {
   const { id, url, origin, title, source_label, version, wanted } = row.candidate;
   const job = wanted ? newestJobIn(context, BATCH.candidate(id)) : null;
-  const verification = job?.state === "done" && version ? newestVerification(context, version) : null;
+  const end = job?.state === "done" ? endedBy(context, job.id) : null;
+  // A round that was turned down before it ran has none, and an earlier attempt's says nothing of this one.
+  const isVerification = job?.state === "done" && (!end || end.verification_id !== null);
+  const verification = isVerification && version ? newestVerification(context, version) : null;
   return {
     verification,
+    end,
     view: {
       id,
       url,
-      ...(job ? standingOf(job, verification) : unwanted(row)),
+      ...(job ? standingOf(job, verification, end) : unwanted(row)),
       verdict: row.verdict,
       origin,
       changes: row.changes,
@@ -133,9 +146,12 @@ export function getCandidate(context: Context, id: string): CandidateView {
   return describeOne(context, id).view;
 }
 
-export function listCandidates(context: Context, which: "all" | "wanted" = "all"): CandidateView[] {
-  const isListed = and(eq(candidates.dismissed, false), isNull(reports.merged_into));
-  const rows = rowsWhere(context, and(isListed, which === "wanted" ? eq(candidates.wanted, true) : undefined));
+export function listCandidates(context: Context, which: "all" | "wanted" | "ever_wanted" = "all"): CandidateView[] {
+  const isListed = and(
+    which === "ever_wanted" ? undefined : eq(candidates.dismissed, false),
+    isNull(reports.merged_into),
+  );
+  const rows = rowsWhere(context, and(isListed, which === "all" ? undefined : eq(candidates.wanted, true)));
   return rows.map((row) => describe(context, row).view);
 }
 
@@ -152,7 +168,7 @@ function expectedInstanceId(candidateId: string): string | null {
 }
 
 export function getReproduction(context: Context, candidateId: string): ReproductionView {
-  const { view, verification } = describeOne(context, candidateId);
+  const { view, verification, end } = describeOne(context, candidateId);
   const evidence = verification && viewVerification(verification);
   return {
     instance_id: view.instance_id ?? expectedInstanceId(candidateId),
@@ -161,7 +177,7 @@ export function getReproduction(context: Context, candidateId: string): Reproduc
     FAIL_TO_PASS: evidence?.FAIL_TO_PASS ?? [],
     PASS_TO_PASS: evidence?.PASS_TO_PASS ?? [],
     flaky: evidence?.flaky ?? [],
-    cause: evidence?.cause ?? view.job?.cause ?? null,
+    cause: evidence ? evidence.cause : (end?.outcome ?? view.job?.cause ?? null),
     failure_match: evidence?.match?.verdict ?? null,
     sandbox: view.sandbox,
     dockerfile_built: evidence?.dockerfile_built ?? false,

@@ -29,9 +29,11 @@ export function recordVersion(
 export function recordVerification(
   { db }: Context,
   evidence: Pick<Verification, "version" | "job_id" | "build" | "runs" | "finding">,
-): void {
+): number {
   const fingerprint = hashOf([evidence.version, requiredTests(evidence.finding)]);
-  db.insert(verifications)
+  return db
+    .insert(verifications)
     .values({ ...evidence, state: evidence.finding.state, fingerprint })
-    .run();
+    .returning({ id: verifications.id })
+    .get().id;
 }

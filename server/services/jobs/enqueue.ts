@@ -27,6 +27,8 @@ export const BATCH = {
   discovery: "discovery",
 };
 
+export const candidateOfBatch = (batch: string): string => batch.slice(BATCH.candidate("").length);
+
 export interface NewJob {
   kind: JobKind;
   subject: string;

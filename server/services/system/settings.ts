@@ -9,7 +9,7 @@ import type { Context } from "../context";
 import { isFromToday, ledgerFor, spentOn } from "../model/ledger";
 
 export function getSettings(context: Context): SettingsView {
-  const { model, caps, judge, github, inForce } = context.config;
+  const { model, caps, repair, judge, github, inForce } = context.config;
   const today = context.db
     .select({
       calls: count(),
@@ -27,6 +27,7 @@ export function getSettings(context: Context): SettingsView {
       prices: model.prices,
     },
     caps,
+    repair,
     today: { ...today, counted: spentOn(context, isFromToday()) },
     judge: { votes: judge.votes, prompts: Object.values(PROMPT_VERSIONS) },
     github: { api_url: github.apiUrl, has_token: github.token !== null },

@@ -1,8 +1,12 @@
+import { posix } from "node:path";
 import { type BugRequest, isRelease } from "../../domain/bug-request";
+import { isSourcePath } from "../../domain/changes";
 import { CouldNotRun } from "../../domain/errors";
 import { applyHunks } from "../../domain/hunks";
 import { LIMITS, megabytes } from "../../domain/limits";
 import { placeTest } from "../../domain/place-test";
+import type { Language } from "../../domain/recipes/recipe";
+import type { TestFile } from "../../domain/rounds/round";
 import { isRunnableTest, isTestPath, languageOf } from "../../domain/test-paths";
 import { usesImportSyntax } from "../../domain/workspace-note";
 import type { FixHistory } from "../../ports/source";
@@ -56,14 +60,41 @@ async function ownTests(request: BugRequest, history: FixHistory): Promise<Tests
   }
   // One environment has one toolchain, so a fix with tests in two languages is run in the first.
   const language = languageOf(Object.keys(files)[0] ?? "");
-  if (!language) {
-    throw new CouldNotRun(
-      "unsupported",
-      "The fix has no Python, JavaScript or TypeScript tests of its own. Give a test that shows the bug.",
-    );
-  }
+
   const inLanguage = Object.entries(files).filter(([path]) => languageOf(path) === language);
   return { patch: await history.diff(patchPaths), patchPaths, files: Object.fromEntries(inLanguage) };
+}
+
+export async function fixHasTests(request: BugRequest, history: FixHistory): Promise<boolean> {
+  const remaining = new Set(await history.listFiles("after"));
+  return (await changedTestPaths(request, history)).some((path) => isRunnableTest(path) && remaining.has(path));
+}
+
+/** The changed file that a new test would be about: the first in the language that the fix changes most files of. */
+export async function mainSourceOf(
+  { only }: BugRequest,
+  history: FixHistory,
+): Promise<{ path: string; language: Language }> {
+  const isWanted = (path: string): boolean =>
+    only.length > 0 ? only.some((place) => isUnder(path, place)) : isSourcePath(path);
+  const sources = (await history.changedPaths()).filter(isWanted).flatMap((path) => {
+    const language = languageOf(path);
+    return language ? { path, language } : [];
+  });
+  const counts = new Map<Language, number>();
+  for (const { language } of sources) counts.set(language, (counts.get(language) ?? 0) + 1);
+  const weight = ({ path, language }: (typeof sources)[number]): number =>
+    /(^|\/)(examples?|scripts)\//.test(path) ? 0 : (counts.get(language) ?? 0);
+  const [main] = sources.sort((a, b) => weight(b) - weight(a));
+  if (main) return main;
+  throw new CouldNotRun(
+    "unsupported",
+    "The fix has no tests of its own, and changes no code in a language that Bugsmith can test. Give a test that shows the bug.",
+  );
+}
+
+export function withTest(request: BugRequest, { path, content }: TestFile): BugRequest {
+  return { ...request, test: { name: posix.basename(path), path, content } };
 }
 
 export function cutTests(request: BugRequest, history: FixHistory): Promise<Tests> {

@@ -1,0 +1,78 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { dollars } from "@/server/domain/model";
+import { causeLabel } from "@/server/domain/rounds/labels";
+import type { Spent, Yield } from "@/server/domain/rounds/pipeline";
+import { Progress } from "../ui/bits";
+import { Card, Table } from "../ui/card";
+import { DIVISIONS, type Division, groupName, selectionUrl } from "./view";
+
+export const rateText = ({ passed, reached }: Yield): string =>
+  reached > 0 ? `${Math.round((100 * passed) / reached)}%` : "–";
+
+export function SpentCells({ spent: { tokens, cost_usd } }: { spent: Spent }): ReactNode {
+  return (
+    <>
+      <td className="text-right tabular-nums">{tokens > 0 ? tokens.toLocaleString("en") : "–"}</td>
+      <td className="text-right tabular-nums">
+        {cost_usd === null ? "Unknown" : tokens > 0 ? dollars(cost_usd) : "–"}
+      </td>
+    </>
+  );
+}
+
+function Row({ by, group }: { by: Division; group: Yield }): ReactNode {
+  const name = groupName(by, group.name);
+  const counted = (text: string, show: string | null, label: string): ReactNode => (
+    <Link key={show} href={selectionUrl({ by, group: group.name, show })} className="link" title={`${name}: ${label}`}>
+      {text}
+    </Link>
+  );
+  return (
+    <tr>
+      <td className="min-w-32 wrap-anywhere">{name}</td>
+      <td className="whitespace-nowrap tabular-nums">
+        <div className="flex items-center gap-3">
+          <span className="w-9 text-right font-medium">{rateText(group)}</span>
+          <Progress
+            value={group.passed / (group.reached || 1)}
+            label={`Yield of ${name}`}
+            className="w-20 max-sm:hidden"
+          />
+          <span className="text-muted">
+            {counted(String(group.passed), "passed", "passed")} of {counted(String(group.reached), null, "all")}
+          </span>
+        </div>
+      </td>
+      <SpentCells spent={group} />
+      <td>
+        <div className="flex flex-wrap gap-x-4 whitespace-nowrap">
+          {group.causes.map(({ cause, count }) => counted(`${causeLabel(cause)} (${count})`, cause, "missed"))}
+          {group.causes.length === 0 && <span className="text-muted">None</span>}
+        </div>
+      </td>
+    </tr>
+  );
+}
+
+/** One table for every way of dividing the candidates, so that the figures line up. */
+export function YieldTable({ by }: { by: Record<Division, Yield[]> }): ReactNode {
+  return (
+    <Card title="Yield, cost and misses" note="A stage's yield is the share that passes it, of those that reach it.">
+      <Table columns={["Group", "Yield", ["Tokens", "text-right"], ["Cost", "text-right"], "Causes of failure"]}>
+        {(Object.keys(DIVISIONS) as Division[]).map((division) => (
+          <tbody key={division} aria-label={DIVISIONS[division]}>
+            <tr>
+              <th scope="rowgroup" colSpan={5} className="border-t bg-sunken/60 text-ink">
+                {DIVISIONS[division]}
+              </th>
+            </tr>
+            {by[division].map((group) => (
+              <Row key={group.name} by={division} group={group} />
+            ))}
+          </tbody>
+        ))}
+      </Table>
+    </Card>
+  );
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from "react";
+import type { InstanceView } from "@/server/views/instances";
+import { Notice } from "../ui/notice";
+import { PatchViewer } from "../viewers/diff";
+
+const ORIGINS = { fix: "The fix's own tests", given: "Given with the bug", model: "Written by a model" };
+
+export function TestEvidence({ instance: { content, instance_id } }: { instance: InstanceView }): ReactNode {
+  const { test_flags = [], related_tests, test_origin, recipe } = content;
+  return (
+    <div className="space-y-3">
+      {test_flags.map(({ message, path, line }) => (
+        <Notice key={path + message} tone="warn" title={message}>
+          <span className="font-mono text-xs">
+            {path}: {line}
+          </span>
+        </Notice>
+      ))}
+      <PatchViewer
+        blob={content.test_patch_blob}
+        fileName={`${instance_id}.test.patch`}
+        quotations={test_flags.map(({ line }) => line)}
+      >
+        {ORIGINS[test_origin]}, run with {recipe.runner}.
+        {related_tests && (
+          <>
+            {" "}
+            The project's related tests run too: <span className="font-mono text-xs">{related_tests.join(", ")}</span>.
+          </>
+        )}
+      </PatchViewer>
+    </div>
+  );
+}

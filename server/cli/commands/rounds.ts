@@ -1,0 +1,83 @@
+import { type Command, Option } from "commander";
+import { parseInput } from "../../domain/errors";
+import { ACTION_LABELS, causeLabel, costLabel, durationLabel, OUTCOME_LABELS } from "../../domain/rounds/labels";
+import type { Yield } from "../../domain/rounds/pipeline";
+import { startingStageSchema } from "../../domain/rounds/round";
+import { getPipeline } from "../../services/rounds/pipeline";
+import { retryCandidate, retrySchema } from "../../services/rounds/retry";
+import { getTimeline } from "../../services/rounds/timeline";
+import type { RoundView, TimelineView } from "../../views/rounds";
+import { describeReproduction, finishReproductions } from "../reproductions";
+import type { OpenSession } from "../session";
+import { table } from "../table";
+
+function describeRound(round: RoundView, index: number): string {
+  const outcome = round.outcome ? OUTCOME_LABELS[round.outcome] : "not ended";
+  const spent = round.tokens > 0 ? `, ${round.tokens} tokens, ${costLabel(round)}` : "";
+  const heading = `  ${index + 1}. ${ACTION_LABELS[round.action]}: ${outcome} (${durationLabel(round.duration_ms)}${spent})`;
+  return [heading, round.note, round.reason, round.stopped].filter(Boolean).join("\n     ");
+}
+
+function describeTimeline({ attempts }: TimelineView): string {
+  const lines = attempts.flatMap(({ stage, hint, rounds }, index) => [
+    `Attempt ${index + 1}, from ${stage}${hint ? `, with the hint: ${hint}` : ""}`,
+    ...rounds.map(describeRound),
+  ]);
+  return lines.join("\n") || "It has no rounds yet.";
+}
+
+function yieldTable([by, groups]: [string, Yield[]]): string {
+  const rows = groups.map((group) => [
+    group.name,
+    `${group.passed} of ${group.reached}`,
+    String(group.tokens),
+    costLabel(group),
+    group.causes.map(({ cause, count }) => `${causeLabel(cause)} ${count}`).join(", "),
+  ]);
+  return table([by, "yield", "tokens", "cost", "misses"], rows);
+}
+
+export function addRoundCommands(program: Command, open: OpenSession): void {
+  program
+    .command("rounds")
+    .description("show a candidate's attempts: what each round changed, and how it ended")
+    .argument("<candidate>")
+    .action((id: string, _options: unknown, command: Command) => {
+      const session = open(command);
+      const timeline = getTimeline(session.context, id);
+      session.print(timeline, () => describeTimeline(timeline));
+    });
+
+  program
+    .command("redo")
+    .description("try a candidate again from a stage, with a whole budget")
+    .argument("<candidate>")
+    .addOption(new Option("--from <stage>", "where to begin").choices(startingStageSchema.options).default("start"))
+    .option("--hint <text>", "advice for the model")
+    .addOption(
+      new Option("--restore <version>", "make an earlier version current, and verify it").implies({ from: "verify" }),
+    )
+    .action(async (id: string, { from, hint, restore }: Record<string, string | undefined>, command: Command) => {
+      const session = open(command);
+      const candidate = retryCandidate(
+        session.context,
+        parseInput(retrySchema, { id, stage: from, hint, version: restore }),
+      );
+      for (const result of await finishReproductions(session, [candidate])) {
+        session.print(result, () => describeReproduction(result));
+      }
+    });
+
+  program
+    .command("pipeline")
+    .description("show the yield, cost and causes of failure of reproduction")
+    .action((_options: unknown, command: Command) => {
+      const session = open(command);
+      const pipeline = getPipeline(session.context);
+      session.print(pipeline, () =>
+        pipeline.overall.reached > 0
+          ? Object.entries(pipeline.by).map(yieldTable).join("\n\n")
+          : "No reproduction has ended yet.",
+      );
+    });
+}

@@ -1,0 +1,52 @@
+import type { Cause } from "../errors";
+import { dollars } from "../model";
+import type { Language } from "../recipes/recipe";
+import type { Action, Outcome } from "./round";
+
+export const ACTION_LABELS: Record<Action, string> = {
+  rules: "Planned by rule",
+  reuse: "Reused a recipe",
+  drop_related: "Left out related tests",
+  verify_again: "Verified again",
+  repair_environment: "The model repaired the environment",
+  write_test: "The model wrote a test",
+  revise_both: "The model revised test and environment",
+};
+
+export const OUTCOME_LABELS: Record<Outcome, string> = {
+  verified: "Verified",
+  no_test: "No test",
+  test_rejected: "Test rejected",
+  build_failed: "Build failed",
+  smoke_failed: "Runner didn't start",
+  environment_refused: "Environment refused",
+  fail_fail: "Fails with the fix too",
+  pass_pass: "Passes without the fix",
+  wrong_failure: "Another failure",
+  flaky: "Flaky",
+  run_error: "No result",
+  no_answer: "No proposal",
+};
+
+const CAUSE_LABELS: Partial<Record<Outcome | Cause, string>> = {
+  ...OUTCOME_LABELS,
+  bad_input: "Unusable input",
+  engine_down: "Engine down",
+  needs_opt_in: "No container engine",
+  refused: "The model's endpoint refused",
+  model_down: "Model unavailable",
+};
+
+export function causeLabel(cause: Outcome | Cause): string {
+  return CAUSE_LABELS[cause] ?? cause.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
+}
+
+export const LANGUAGE_LABELS: Record<Language, string> = { node: "JavaScript and TypeScript", python: "Python" };
+
+export const costLabel = ({ cost_usd }: { cost_usd: number | null }): string =>
+  cost_usd === null ? "cost unknown" : dollars(cost_usd);
+
+export function durationLabel(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  return seconds < 100 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
+}

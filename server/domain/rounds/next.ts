@@ -1,0 +1,40 @@
+import type { SandboxKind } from "../test-results";
+import { type Action, type Draft, isBrokenEnvironment, isModelAction, type ModelAction, type Outcome } from "./round";
+
+export interface Standing {
+  action: Action;
+  outcome: Outcome;
+  /** The newest draft, which is an earlier round's if this one made none. */
+  draft: Draft | null;
+  /** False where the round's proposal was turned down before it ran. */
+  ran: boolean;
+}
+
+/** What rules can still try by themselves after a round that didn't verify. */
+export function fallbackFor({ outcome, draft, ran }: Standing): "rules" | "drop_related" | null {
+  if (!draft || !ran || outcome === "verified") return null;
+  if (draft.by_rule) return "rules";
+  // Another test file can hang the run, crash the runner or leave state behind.
+  const mayBeTheirDoing = outcome === "run_error" || outcome === "smoke_failed" || outcome === "flaky";
+  return mayBeTheirDoing && draft.content.related_tests ? "drop_related" : null;
+}
+
+/** What to ask the model for next, or null where it has nothing to offer. */
+export function modelActionFor({ action, outcome, draft, ran }: Standing): ModelAction | null {
+  if (outcome === "verified") return null;
+  if (outcome === "no_test") return "write_test";
+  if (!ran || !draft) return isModelAction(action) ? action : null;
+
+  const origin = draft.content.test_origin;
+  if (isBrokenEnvironment(outcome)) {
+    return outcome === "smoke_failed" && origin === "model" ? "revise_both" : "repair_environment";
+  }
+  // A curator's test is theirs to change.
+  if (origin === "given") return outcome === "fail_fail" || outcome === "run_error" ? "repair_environment" : null;
+  return "revise_both";
+}
+
+/** A model's steps run as root and may install anything, so they are never run on the machine itself. */
+export const mayRevise = (sandbox: SandboxKind): boolean => sandbox !== "local";
+
+export const NEEDS_A_CONTAINER = "A model may revise the environment only where it is built in a container.";

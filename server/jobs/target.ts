@@ -1,0 +1,23 @@
+import { findCandidate } from "../services/candidates/read";
+import type { Context } from "../services/context";
+import type { Version } from "../services/instances/evidence";
+import { allowsUnisolated } from "../services/system/opt-in";
+import type { TestTarget } from "../stages/run-tests";
+
+// A run that builds the project first gets this many times the usual limit.
+const TIME_FOR_A_REBUILD = 5;
+
+/** Without the operator's opt-in, only a starter bug with its own gold or empty patch may run unisolated. */
+export function targetOf(
+  context: Context,
+  { content, workspace_blob, candidate_id }: Pick<Version, "candidate_id" | "content" | "workspace_blob">,
+  patch: "own" | "uploaded",
+): TestTarget {
+  const isTrusted = patch === "own" && findCandidate(context, candidate_id).origin === "starter";
+  return {
+    content,
+    workspace_blob,
+    may_run_unisolated: isTrusted || allowsUnisolated(context),
+    timeout_seconds: context.config.testTimeoutSeconds * (content.recipe.rebuild_command ? TIME_FOR_A_REBUILD : 1),
+  };
+}

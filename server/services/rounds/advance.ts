@@ -1,0 +1,105 @@
+import { CouldNotRun } from "../../domain/errors";
+import type { Narrowing } from "../../domain/narrowing/narrowing";
+import { budgetSpent } from "../../domain/rounds/budget";
+import { withRecipe } from "../../domain/rounds/neighbour";
+import { fallbackFor, mayRevise, modelActionFor, NEEDS_A_CONTAINER, type Standing } from "../../domain/rounds/next";
+import { type Draft, type Ending, isBrokenEnvironment } from "../../domain/rounds/round";
+import type { SandboxKind } from "../../domain/test-results";
+import { findCandidate } from "../candidates/read";
+import type { Context } from "../context";
+import { findNarrowing, queueNarrowing } from "../instances/narrowing";
+import { recordVersion } from "../instances/record";
+import { enqueue } from "../jobs/enqueue";
+import type { Job } from "../jobs/read";
+import { reportGivenBug } from "../reports/given";
+import { type Attempt, draftOf, type NewRound, type Round, recordEnd, recordRound, roundsOf } from "./record";
+import { usedBy } from "./spending";
+
+/** The starter set is known to work by rule, and must cost nothing. */
+export function mayAskModel(context: Context, candidateId: string): boolean {
+  return context.config.model !== null && findCandidate(context, candidateId).origin !== "starter";
+}
+
+/** Stores it as its instance's current version, with the narrowed patch as gold if one is given, and verifies it. */
+export function queueVerification(
+  context: Context,
+  job: Job,
+  { candidate_id, content, workspace_blob }: Pick<Draft, "content" | "workspace_blob"> & { candidate_id: string },
+  narrowing: Narrowing | null,
+): void {
+  const gold_patch_blob = narrowing?.narrowed_patch_blob ?? content.gold_patch_blob;
+  const version = recordVersion(context, candidate_id, { ...content, gold_patch_blob }, workspace_blob);
+  reportGivenBug(context, candidate_id);
+  enqueue(context, { ...job, kind: "verify", subject: version });
+}
+
+/** Records a round, and queues the job that will put its draft to the test. */
+export function beginRound(context: Context, job: Job, attempt: Attempt, round: NewRound & { draft: Draft }): void {
+  recordRound(context, attempt, round);
+  const { content, workspace_blob, start_patch_blob } = round.draft;
+  const toRun = { candidate_id: attempt.candidate_id, content, workspace_blob };
+  const known = start_patch_blob ? findNarrowing(context, content) : null;
+  if (start_patch_blob && !known) queueNarrowing(context, job, { ...toRun, start_patch_blob });
+  else queueVerification(context, job, toRun, known);
+}
+
+function fallBack(
+  action: "rules" | "drop_related",
+  { by_rule, ...draft }: Draft,
+): Pick<NewRound, "action" | "note"> & { draft: Draft } {
+  if (by_rule) {
+    const note = "The reused recipe didn't verify this fix, so the rules' own is tried.";
+    return { action, note, draft: { ...draft, content: withRecipe(draft.content, by_rule) } };
+  }
+  const { related_tests = [], ...content } = draft.content;
+  return {
+    action,
+    note: `Left out, in case they spoil the run: ${related_tests.join(", ")}.`,
+    draft: { ...draft, content },
+  };
+}
+
+export interface RoundResult extends Ending {
+  log_blob?: string;
+  verification_id?: number;
+  sandbox?: SandboxKind;
+  stopped?: string;
+}
+
+const NO_TEST = "Give a test that shows the bug, or configure a model to write one.";
+
+/** An attempt that ends with no test run has no answer about the bug, so its last job fails. */
+function failureOf({ outcome, reason }: Ending, stopped: string | null): CouldNotRun | undefined {
+  const message = [reason, stopped].filter(Boolean).join(" ");
+  if (outcome === "no_test") return new CouldNotRun("unsupported", stopped ? message : `${reason} ${NO_TEST}`);
+  return isBrokenEnvironment(outcome) ? new CouldNotRun("build_failed", message) : undefined;
+}
+
+/** Records how a round ended and starts the next, if there is one. Gives the failure that its job should end with. */
+export function endRound(
+  context: Context,
+  job: Job,
+  attempt: Attempt,
+  round: Round,
+  { sandbox, stopped: gaveUp, ...result }: RoundResult,
+): CouldNotRun | undefined {
+  const lastRun = roundsOf(context, attempt).findLast(({ draft_blob }) => draft_blob);
+  const ran = round.draft_blob !== null;
+  const standing: Standing = { action: round.action, outcome: result.outcome, draft: draftOf(context, round), ran };
+  // A curator who runs a version again wants that version's answer.
+  const goesOn = attempt.stage !== "verify";
+  const fallback = goesOn ? fallbackFor(standing) : null;
+  const action = goesOn && !fallback && mayAskModel(context, attempt.candidate_id) ? modelActionFor(standing) : null;
+  const lacksContainer = action === "repair_environment" && sandbox && !mayRevise(sandbox);
+  const stopped =
+    action &&
+    (gaveUp ?? (lacksContainer ? NEEDS_A_CONTAINER : budgetSpent(usedBy(context, attempt), context.config.repair)));
+  recordEnd(context, { round_id: round.id, job_id: job.id, ...result, stopped });
+
+  if (fallback && standing.draft) {
+    const { language, fix_has_tests } = round;
+    beginRound(context, job, attempt, { language, fix_has_tests, ...fallBack(fallback, standing.draft) });
+  } else if (action && !stopped) enqueue(context, { ...job, kind: "revise", subject: attempt.candidate_id });
+  else return failureOf((!ran && lastRun?.end) || result, stopped);
+  return ran ? failureOf(result, null) : undefined;
+}

@@ -1,0 +1,76 @@
+import type { CouldNotRun } from "../../domain/errors";
+import { borrowRecipe, withRecipe } from "../../domain/rounds/neighbour";
+import type { Draft } from "../../domain/rounds/round";
+import { rejectionOf } from "../../domain/test-checks/flags";
+import type { Context } from "../context";
+import type { Job } from "../jobs/read";
+import { beginRound, endRound } from "./advance";
+import { neighbourRecipe } from "./neighbour";
+import {
+  type Attempt,
+  attemptsAt,
+  draftOf,
+  hasVerified,
+  type NewRound,
+  newestRound,
+  recordAttempt,
+  recordRound,
+  roundsOf,
+} from "./record";
+
+/** A curator's retry from the start that has no round yet. */
+function pendingRetry(context: Context, candidateId: string): Attempt | null {
+  const attempt = attemptsAt(context, candidateId).at(-1);
+  return attempt?.stage === "start" && roundsOf(context, attempt).length === 0 ? attempt : null;
+}
+
+/** What verified for this candidate before. Running it again then gives the same version, and asks no model. */
+export function earlierDraft(context: Context, candidateId: string): Draft | null {
+  return pendingRetry(context, candidateId) ? null : draftOf(context, newestRound(context, candidateId, hasVerified));
+}
+
+/** The draft in an environment that is known to work, if there is one, with the rules' own to fall back on. */
+export function withReuse(
+  context: Context,
+  candidateId: string,
+  draft: Draft,
+): { draft: Draft; borrowed_from?: string } {
+  const { content } = draft;
+  if (content.recipe.revised) return { draft };
+  const earlier = earlierDraft(context, candidateId)?.content;
+  const found = earlier
+    ? { recipe: borrowRecipe(content.recipe, earlier.recipe), instance_id: earlier.instance_id }
+    : neighbourRecipe(context, content);
+  if (!found?.recipe) return { draft };
+  return {
+    draft: { ...draft, content: withRecipe(content, found.recipe), by_rule: content.recipe },
+    borrowed_from: found.instance_id,
+  };
+}
+
+const NOTES = {
+  fix: "With the fix's own tests.",
+  given: "With the test that was given.",
+  model: "With the test that the model wrote before.",
+};
+
+export function firstRound(
+  context: Context,
+  job: Job,
+  { draft, ...facts }: Pick<NewRound, "language" | "fix_has_tests" | "draft">,
+): CouldNotRun | undefined {
+  const candidate_id = job.subject;
+  const rejection = draft?.content.test_origin === "given" ? rejectionOf(draft.content.test_flags) : null;
+  const toRun = draft && !rejection && withReuse(context, candidate_id, draft);
+  const attempt =
+    pendingRetry(context, candidate_id) ??
+    recordAttempt(context, { candidate_id, stage: "start", first_job_id: job.id });
+  const note = draft ? NOTES[draft.content.test_origin] : "";
+  if (toRun) {
+    beginRound(context, job, attempt, { ...facts, ...toRun, note, action: toRun.borrowed_from ? "reuse" : "rules" });
+    return undefined;
+  }
+  const round = recordRound(context, attempt, { ...facts, action: "rules", note, draft: null, rejected: draft?.test });
+  const noTest = { outcome: "no_test", reason: "The fix has no tests of its own." } as const;
+  return endRound(context, job, attempt, round, rejection ?? noTest);
+}

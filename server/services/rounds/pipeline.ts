@@ -1,0 +1,78 @@
+import {
+  type PipelineRow,
+  type PipelineStage,
+  type Spent,
+  stageOfJob,
+  stageOfOutcome,
+  total,
+  yieldBy,
+  yieldByStage,
+  yieldOfRows,
+} from "../../domain/rounds/pipeline";
+import { isOpen } from "../../domain/states";
+import type { CandidateView } from "../../views/candidates";
+import type { JobView } from "../../views/jobs";
+import type { PipelineView } from "../../views/rounds";
+import { listCandidates } from "../candidates/read";
+import type { Context } from "../context";
+import { findVersion } from "../instances/evidence";
+import type { Round } from "./record";
+import { runningMs, workOn } from "./spending";
+import { roundsSinceStart } from "./story";
+
+function missOf({ state, reason }: CandidateView, job: JobView, rounds: readonly Round[]): PipelineRow["miss"] {
+  if (state === "verified") return null;
+  const last = rounds.findLast(({ end }) => end)?.end ?? null;
+  if (last?.job_id !== job.id) {
+    // A verification that is older than the timeline has no round.
+    if (job.state === "done") return { stage: "reproduce", cause: "run_error", reason };
+    return { stage: stageOfJob(job.kind, last?.outcome ?? null), cause: job.cause ?? "unexpected", reason };
+  }
+  // What the last run showed says more than a proposal that was turned down after it.
+  const lastRun = rounds.findLast(({ draft_blob, end }) => draft_blob && end && end.outcome !== "verified");
+  const { outcome } = lastRun?.end ?? last;
+  return { stage: stageOfOutcome(outcome), cause: outcome, reason };
+}
+
+function rowOf(context: Context, candidate: CandidateView, job: JobView): PipelineRow {
+  const { id, title, origin, version } = candidate;
+  const rounds = roundsSinceStart(context, id);
+  const { jobs, calls } = workOn(context, id);
+  const callsWith = (prompt: string): typeof calls => calls.filter((call) => call.prompt_version.startsWith(prompt));
+  const spent_by_stage: Record<PipelineStage, Spent> = {
+    fetch: total([]),
+    test: total(callsWith("test-writer")),
+    environment: total(callsWith("environment-repair")),
+    reproduce: total(callsWith("failure-match")),
+  };
+  const revisions = calls.filter(
+    ({ prompt_version, tokens }) => tokens > 0 && !prompt_version.startsWith("failure-match"),
+  );
+  return {
+    ...{ id, title, origin, spent_by_stage },
+    miss: missOf(candidate, job, rounds),
+    language: rounds[0]?.language ?? (version ? findVersion(context, version).content.recipe.toolchain.language : null),
+    fix_has_tests: rounds[0]?.fix_has_tests ?? null,
+    model: revisions.at(-1)?.model ?? null,
+    ...total(calls),
+    duration_ms: runningMs(jobs),
+  };
+}
+
+/** A candidate counts once, as it stands now, with the cost of all its attempts. One that was dismissed still counts. */
+export function getPipeline(context: Context): PipelineView {
+  const all = listCandidates(context, "ever_wanted");
+  const rows = all.flatMap((each) => (each.job && !isOpen(each.job.state) ? rowOf(context, each, each.job) : []));
+  return {
+    under_way: all.filter(({ job }) => isOpen(job?.state)).length,
+    overall: yieldOfRows("All", rows),
+    by: {
+      stage: yieldByStage(rows),
+      language: yieldBy("language", rows),
+      model: yieldBy("model", rows),
+      tests: yieldBy("tests", rows),
+      origin: yieldBy("origin", rows),
+    },
+    candidates: rows,
+  };
+}

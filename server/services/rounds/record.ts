@@ -1,0 +1,100 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { and, desc, eq, type SQL } from "drizzle-orm";
+import { attempts, roundOutcomes, rounds } from "../../../db/schema";
+import type { Draft, TestFile } from "../../domain/rounds/round";
+import type { Context } from "../context";
+
+export type Attempt = typeof attempts.$inferSelect;
+export type RoundEnd = typeof roundOutcomes.$inferSelect;
+export type Round = typeof rounds.$inferSelect & { end: RoundEnd | null };
+
+const MOST_DIFF_MS = 1000;
+
+function selectRounds({ db }: Context, condition: SQL | undefined, most = -1): Round[] {
+  return db
+    .select()
+    .from(rounds)
+    .innerJoin(attempts, eq(attempts.id, rounds.attempt_id))
+    .leftJoin(roundOutcomes, eq(roundOutcomes.round_id, rounds.id))
+    .where(condition)
+    .orderBy(desc(rounds.id))
+    .limit(most)
+    .all()
+    .map((row) => ({ ...row.rounds, end: row.round_outcomes }));
+}
+
+/** Oldest first. */
+export const roundsOf = (context: Context, { id }: Attempt): Round[] =>
+  selectRounds(context, eq(rounds.attempt_id, id)).reverse();
+
+export function newestRound(context: Context, candidateId: string, condition?: SQL): Round | null {
+  return selectRounds(context, and(eq(attempts.candidate_id, candidateId), condition), 1)[0] ?? null;
+}
+
+export function draftOf({ blobs }: Context, round: Round | null): Draft | null {
+  return round?.draft_blob ? JSON.parse(blobs.readText(round.draft_blob)) : null;
+}
+
+export const hasVerified = eq(roundOutcomes.outcome, "verified");
+
+export function endedBy({ db }: Context, jobId: number): RoundEnd | null {
+  const ends = db.select().from(roundOutcomes).where(eq(roundOutcomes.job_id, jobId));
+  return ends.orderBy(desc(roundOutcomes.round_id)).get() ?? null;
+}
+
+export function attemptsAt({ db }: Context, candidateId: string): Attempt[] {
+  return db.select().from(attempts).where(eq(attempts.candidate_id, candidateId)).orderBy(attempts.id).all();
+}
+
+export function recordAttempt({ db }: Context, attempt: typeof attempts.$inferInsert): Attempt {
+  return db.insert(attempts).values(attempt).returning().get();
+}
+
+function changesBetween({ blobs }: Context, before: Round["files"], after: Round["files"]): string {
+  const paths = [...new Set([...Object.keys(after), ...Object.keys(before)])].filter(
+    (path) => before[path] !== after[path],
+  );
+  const text = (blob: string | undefined): string => (blob ? blobs.readText(blob) : "");
+  const patches = paths.map((path) => {
+    const [from, to] = [before[path] ? `a/${path}` : "/dev/null", after[path] ? `b/${path}` : "/dev/null"];
+    const options = { headerOptions: FILE_HEADERS_ONLY, timeout: MOST_DIFF_MS };
+    const patch = createTwoFilesPatch(from, to, text(before[path]), text(after[path]), undefined, undefined, options);
+    return `diff --git a/${path} b/${path}\n${patch ?? ""}`;
+  });
+  return patches.join("");
+}
+
+export interface NewRound extends Pick<Round, "action" | "note" | "language" | "fix_has_tests"> {
+  draft: Draft | null;
+  /** One that is shown, though it is not run. */
+  rejected?: TestFile | null;
+  borrowed_from?: string;
+}
+
+export function recordRound(context: Context, attempt: Attempt, { draft, rejected, ...round }: NewRound): Round {
+  const { db, blobs } = context;
+  const isFirst = attempt.stage === "start" && roundsOf(context, attempt).length === 0;
+  const before = (!isFirst && newestRound(context, attempt.candidate_id)?.files) || {};
+  const dockerfile = draft ? blobs.put(draft.content.dockerfile) : before.Dockerfile;
+  const test = draft?.test ?? rejected;
+  const files =
+    draft || rejected
+      ? {
+          ...(dockerfile && { Dockerfile: dockerfile }),
+          ...(test && { [test.path.replace(/[^\w./@+-]/g, "_").slice(0, 300)]: blobs.put(test.content) }),
+        }
+      : before;
+  const changes = changesBetween(context, before, files);
+  const row = {
+    ...round,
+    attempt_id: attempt.id,
+    draft_blob: draft && blobs.put(JSON.stringify(draft)),
+    files,
+    changes_blob: changes ? blobs.put(changes) : null,
+  };
+  return { ...db.insert(rounds).values(row).returning().get(), end: null };
+}
+
+export function recordEnd({ db }: Context, end: typeof roundOutcomes.$inferInsert): void {
+  db.insert(roundOutcomes).values(end).run();
+}

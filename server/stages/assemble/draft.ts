@@ -1,0 +1,106 @@
+import { type BugRequest, isRelease } from "../../domain/bug-request";
+import { instanceId } from "../../domain/instance-id";
+import { renderDockerfile } from "../../domain/recipes/dockerfile";
+import { rankTests } from "../../domain/related-tests";
+import type { Draft } from "../../domain/rounds/round";
+import { checkTest } from "../../domain/test-checks";
+import { changedSources } from "../../domain/test-checks/changed-code";
+import type { TestFlag } from "../../domain/test-checks/flags";
+import type { VersionContent } from "../../domain/version";
+import { parseIssue } from "../../formats/issue";
+import { pathsInPatch } from "../../formats/patch-paths";
+import type { Ports } from "../../ports";
+import type { FetchedFix, FixHistory } from "../../ports/source";
+import { patchWithOldBundleNames } from "./align-bundles";
+import { cutGoldPatch, cutTests, type Tests } from "./cut-patches";
+import { planEnvironment } from "./environment";
+import { withScriptedModel } from "./scripted-model";
+
+const MOST = { relatedTests: 3, sourcesChecked: 200, flags: 10 };
+
+export const isWholeRelease = ({ source, hunks, only }: BugRequest): boolean =>
+  isRelease(source) && !hunks && only.length === 0;
+
+/** The project's tests, the most related to the fix first. `anchor` is a file of the language and package that is meant. */
+export async function testsNear(history: FixHistory, anchor: string, goldPatch: string): ReturnType<typeof rankTests> {
+  const project = { paths: await history.listFiles("before"), read: (path: string) => history.read("before", path) };
+  return rankTests(project, anchor, pathsInPatch(goldPatch));
+}
+
+async function relatedTests(history: FixHistory, tests: Tests, goldPatch: string): Promise<string[]> {
+  const changed = new Set([...tests.patchPaths, ...(await history.changedPaths())]);
+  const ranked = await testsNear(history, Object.keys(tests.files)[0] ?? "", goldPatch);
+  const related = ranked.filter(({ path, score }) => score > 0 && !changed.has(path));
+  return related.slice(0, MOST.relatedTests).map(({ path }) => path);
+}
+
+async function flagsOf(request: BugRequest, history: FixHistory, tests: Tests, goldPatch: string): Promise<TestFlag[]> {
+  const sources = [];
+  for (const source of changedSources(goldPatch).slice(0, MOST.sourcesChecked)) {
+    sources.push({ ...source, buggy: (await history.read("before", source.path)) ?? "" });
+  }
+  const repair = { sources, issue: request.issue };
+  if (request.test) {
+    const flags = Object.entries(tests.files).flatMap(([path, text]) => checkTest(path, text, repair));
+    // Most of what a release changes is not under repair.
+    return flags.filter(({ kind }) => kind !== "mocks_repair" || !isWholeRelease(request)).slice(0, MOST.flags);
+  }
+  // Lines that a fix adds to a test file may be new cases for assertions that are already there.
+  return changedSources(tests.patch)
+    .filter(({ path }) => path in tests.files)
+    .flatMap(({ path, added }) => checkTest(path, added.join("\n"), repair))
+    .filter(({ kind }) => kind !== "asserts_nothing")
+    .slice(0, MOST.flags);
+}
+
+/** A request's version as rules make it: workspace, gold patch, tests and recipe. None of its code runs. */
+export async function draftVersion(
+  request: BugRequest,
+  fix: FetchedFix,
+  { blobs, scriptedModel }: Ports,
+  testOrigin: VersionContent["test_origin"],
+): Promise<Draft> {
+  const { history } = fix;
+  const issue = parseIssue(request.issue);
+  const tests = await withScriptedModel(await cutTests(request, history), history, scriptedModel);
+  const goldPatch = await cutGoldPatch(request, tests, history);
+  const goldPatchBlob = blobs.put(goldPatch);
+  const { recipe, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
+  const related = isRelease(request.source) ? [] : await relatedTests(history, tests, goldPatch);
+  const flags = await flagsOf(request, history, tests, goldPatch);
+
+  const pull = request.pull ?? fix.pull ?? issue.pull;
+  const source = isRelease(fix.source) ? { ...fix.source, fix_commit: request.fix_commit ?? null } : fix.source;
+  const content: VersionContent = {
+    instance_id: instanceId(fix.repo, pull, source, goldPatchBlob),
+    repo: fix.repo,
+    pull,
+    source,
+    base_commit: history.baseCommit,
+    fixed_at: fix.fixedAt,
+    licence: fix.licence,
+    component: request.component ?? null,
+    title: issue.title,
+    issue_url: request.issue_url ?? issue.url,
+    statement: issue.body,
+    workspace_note: workspaceNote,
+    expected_failure: request.failure ?? null,
+    gold_patch_blob: goldPatchBlob,
+    test_patch_blob: blobs.put(tests.patch),
+    test_files: Object.keys(tests.files),
+    test_patch_paths: tests.patchPaths,
+    test_origin: testOrigin,
+    ...(related.length > 0 && { related_tests: related }),
+    ...(flags.length > 0 && { test_flags: flags }),
+    recipe,
+    dockerfile: renderDockerfile(recipe),
+  };
+  const [path = "", text = ""] = Object.entries(tests.files)[0] ?? [];
+  const isNarrowedFirst = isWholeRelease(request) && request.narrow !== false;
+  return {
+    content,
+    workspace_blob: await blobs.putFile(await history.archiveWorkspace()),
+    start_patch_blob: isNarrowedFirst ? blobs.put((await patchWithOldBundleNames(history)) ?? goldPatch) : null,
+    test: request.test ? { path, content: text } : null,
+  };
+}
