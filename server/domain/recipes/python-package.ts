@@ -1,9 +1,9 @@
 import { continued, word } from "../shell";
-import { installAsOf, pythonVersion, VIRTUAL_ENVIRONMENT } from "./python";
-import { normalisedName, type PythonMetadata } from "./python-metadata";
+import { pythonVersion } from "./python/python-version";
+import { nameIn } from "./python/requirements";
+import { installAsOf, VIRTUAL_ENVIRONMENT } from "./python/uv";
+import type { PythonMetadata } from "./python-metadata";
 import type { Recipe } from "./recipe";
-
-const nameIn = (requirement: string): string => normalisedName(/^[\w.-]+/.exec(requirement)?.[0] ?? "");
 
 const PUT_WORKSPACE_FIRST = [
   "import os, pathlib, sysconfig",

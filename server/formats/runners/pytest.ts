@@ -1,3 +1,4 @@
+import { START_PLUGIN } from "../../domain/recipes/python/launch";
 import { squeezeSpaces } from "../../domain/text";
 import { parseReportLines } from "./report-lines";
 import { asArguments, IO_FOLDER, REPORT_PATH, type Runner } from "./runner";
@@ -44,11 +45,19 @@ def pytest_collectreport(report):
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
+    if call.excinfo:
+        report.bugsmith_message = describe(call.excinfo.value)
+
+
+def pytest_runtest_logreport(report):
     result = {"id": report.nodeid, "file": report.nodeid.split("::")[0]}
     if report.failed:
-        message = describe(call.excinfo.value) if call.excinfo else report.longreprtext[:LIMIT]
+        message = getattr(report, "bugsmith_message", None) or report.longreprtext[:LIMIT]
         output = "\n".join([explanation(report)] + [text for _, text in report.sections])
         write(status="failed", message=message, output=output[:LIMIT], **result)
+    elif hasattr(report, "context"):
+        # A subtest can fail its test, but can't pass or skip it.
+        return
     elif report.skipped:
         write(status="skipped", **result)
     elif report.when == "call":
@@ -63,7 +72,7 @@ export const pytest: Runner = {
   ownPaths: [
     ...["conftest.py", "pytest.ini", ".pytest.ini", "sitecustomize.py"].flatMap((name) => [name, `*/${name}`]),
     // `python -m` looks in the workspace first.
-    ...["pytest", "_pytest", "pluggy", "bugsmith_report"].flatMap((name) => [`${name}.py`, `${name}/*`]),
+    ...["pytest", "_pytest", "pluggy", "bugsmith_report", START_PLUGIN].flatMap((name) => [`${name}.py`, `${name}/*`]),
   ],
   command: (testCommand, testFiles) =>
     `PYTHONPATH="$PWD/${IO_FOLDER}" ${testCommand} -p bugsmith_report ${OPTIONS} ${asArguments(testFiles)}`,

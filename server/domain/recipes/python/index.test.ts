@@ -1,71 +1,245 @@
-import { expect, it } from "vitest";
-import { pythonRecipe } from ".";
+import { describe, expect, it } from "vitest";
+import { pythonRepositoryRecipe } from ".";
+import { clausesOf } from "./poetry";
 
 const AS_OF = "2025-03-02T00:00:00Z";
-const targets = (before, after = before) =>
-  pythonRecipe(before, after, [], AS_OF).steps[1].run.split(" \\\n    ").slice(1);
+const BACKEND = '[build-system]\nrequires = ["hatchling"]\n';
 
-it.each([
-  [">=3.9", "3.11"],
-  [">=3.12,<4", "3.12"],
-  [">=3.8, <3.11", "3.10"],
-  ["<=3.10", "3.10"],
-  ["==3.9.*", "3.9"],
-  ["~=3.9.2", "3.9"],
-  ["~=3.9", "3.11"],
-  [">3.12", "3.12"],
-])("meets requires-python %s with %s", (range, version) => {
-  const files = { "pyproject.toml": `[project]\nrequires-python = "${range}"` };
-  expect(pythonRecipe(files, files, [], AS_OF).toolchain.version).toBe(version);
+const treeOf = (files) => ({ paths: new Set(Object.keys(files)), read: async (path) => files[path] });
+const project = (name, rest = "") => `${BACKEND}[project]\nname = "${name}"\n${rest}\n`;
+const workflow = (job) => ({ ".github/workflows/ci.yml": JSON.stringify({ jobs: { test: job } }) });
+const locked = (name, version, rest = "") =>
+  `[[package]]\nname = "${name}"\nversion = "${version}"\nsource = { registry = "index" }\n${rest}\n`;
+const member = (name, folder, rest = "") =>
+  `[[package]]\nname = "${name}"\nsource = { editable = "${folder}" }\n${rest}\n`;
+
+async function plan(files, { fix = {}, tests = { "tests/test_a.py": "" }, asOf = AS_OF } = {}) {
+  const trees = { before: treeOf(files), after: treeOf({ ...files, ...fix }) };
+  const recipe = await pythonRepositoryRecipe(trees, tests, asOf);
+  const step = (why) => recipe.steps.find((each) => why.test(each.why));
+  const targets = (why) => step(why)?.run.split(" \\\n    ").slice(2);
+  return { ...recipe, step, targets, dated: targets(/day of the fix/), own: targets(/from the workspace/) };
+}
+
+describe("the version of Python", () => {
+  const versionFor = async (range, files = {}, asOf = AS_OF) =>
+    (await plan({ "pyproject.toml": project("a", `requires-python = "${range}"`), ...files }, { asOf })).toolchain
+      .version;
+  const inCi = (...versions) =>
+    workflow({
+      strategy: { matrix: { python: versions } },
+      // biome-ignore lint/suspicious/noTemplateCurlyInString: an expression of GitHub Actions
+      steps: [{ uses: "actions/setup-python@v5", with: { "python-version": "${{ matrix.python }}" } }],
+    });
+
+  it.each([
+    [">=3.9", "3.11"],
+    [">=3.12,<4", "3.12"],
+    [">=3.8, <3.11", "3.10"],
+    ["<=3.10", "3.10"],
+    ["==3.9.*", "3.9"],
+    ["~=3.9.2", "3.9"],
+    ["~=3.9", "3.11"],
+    [">3.12", "3.12"],
+  ])("meets requires-python %s with %s", async (range, version) => expect(await versionFor(range)).toBe(version));
+
+  it("comes from .python-version, then CI, within what the project allows", async () => {
+    expect(await versionFor(">=3.9", { ".python-version": "3.13.1\n", ...inCi("3.10") })).toBe("3.13");
+    expect(await versionFor(">=3.10", { ".python-version": "3.9", ...inCi("3.9", "3.13", "3.12") })).toBe("3.12");
+  });
+
+  it("is one of its day for an old fix", async () => {
+    expect(await versionFor("", {}, "2021-03-02T00:00:00Z")).toBe("3.9");
+  });
 });
 
-it("installs the project with its test extras, groups and requirements", () => {
-  const pyproject = '[project.optional-dependencies]\ntest = ["a"]\ndocs = ["b"]\n[dependency-groups]\ndev = ["c"]';
-  expect(targets({ "pyproject.toml": pyproject, "requirements-dev.txt": "d" })).toEqual([
-    "--editable '.[test]'",
-    "--group dev",
-    "--requirements requirements-dev.txt",
-    "pytest",
-  ]);
+describe("with no lockfile", () => {
+  it("installs test extras, groups and requirements as of the date, before the code", async () => {
+    const { dated, own, step } = await plan({
+      "pyproject.toml": project(
+        "app",
+        `dependencies = ["idna>=3"]\n[project.optional-dependencies]\ntest = ["a"]\ndocs = ["b"]
+[dependency-groups]\ndev = [{include-group = "lint"}]\nlint = ["c"]`,
+      ),
+      "requirements-dev.txt": "-r base.txt\nd",
+      "base.txt": "e",
+    });
+    expect(dated).toEqual(["--requirements requirements-dev.txt", "a", "c", "'idna>=3'", "pytest"]);
+    expect(step(/day of the fix/).run).toContain(`--exclude-newer ${AS_OF}`);
+    expect(step(/day of the fix/).needs).toEqual(["base.txt", "requirements-dev.txt"]);
+    expect(own).toEqual(["--editable ."]);
+  });
+
+  it("spells out a requirements file that installs the project, as the code isn't there yet", async () => {
+    expect((await plan({ "requirements.txt": "-e .\nidna" })).dated).toEqual(["idna", "pytest"]);
+  });
+
+  it("adds what the fix starts to need or moves, as quoted text", async () => {
+    const fix = { "requirements.txt": "six\r\nidna==3.6 # why\r\nrich==1 --hash=sha256:0\r\nx;$(id)\r\n" };
+    const { targets } = await plan({ "requirements.txt": "idna==3.4\nsix" }, { fix });
+    expect(targets(/the fix asks/)).toEqual(["idna==3.6", "rich==1", "'x;$(id)'"]);
+  });
+
+  it("lets setup.py name its own dependencies", async () => {
+    const { step } = await plan({ "setup.py": 'setup(\n  name="app",\n)' });
+    expect(step(/only its build/).run).toContain("--editable '.[dev,test,testing,tests]'");
+  });
+
+  it("finds src in a project that can't be installed", async () => {
+    const { test_command, step } = await plan({ "src/loop.py": "" });
+    expect(test_command).toMatch(/-m pytest -p bugsmith_start$/);
+    expect(step(/their project's folder/).run).toContain('[".","src"]');
+  });
+
+  it("names a pyproject.toml that it can't read", async () => {
+    await expect(plan({ "pyproject.toml": "[project" })).rejects.toThrow("pyproject.toml can't be read");
+  });
+
+  it("adds the extras that the tests import or are named for", async () => {
+    const extras = '[project.optional-dependencies]\nsql = ["SQLAlchemy"]\nvoice = ["numpy"]\nviz = ["graphviz"]';
+    const tests = { "tests/voice/test_a.py": "from sqlalchemy import text" };
+    const { dated } = await plan({ "pyproject.toml": project("app", extras) }, { tests });
+    expect(dated).toEqual(["SQLAlchemy", "numpy", "pytest"]);
+  });
+
+  it("adds the plugins that the settings and tests need", async () => {
+    const files = { "pytest.ini": "[pytest]\naddopts = --cov=app -n auto\n", "tox.ini": "[other]\nx = --reruns 2" };
+    const tests = { "tests/test_a.py": "@pytest.mark.asyncio\nasync def test_a(mocker): ..." };
+    expect((await plan(files, { tests })).dated).toEqual([
+      "pytest",
+      "pytest-asyncio",
+      "pytest-cov",
+      "pytest-mock",
+      "pytest-xdist",
+    ]);
+  });
 });
 
-it("adds what the fix starts to need, as quoted text", () => {
-  const after = { "requirements.txt": "Py_Yaml\r\n-e .\r\nhttpx\t>=1 # why\r\nrich==1 --hash=sha256:0\r\nx;$(id)\r\n" };
-  expect(targets({ "requirements.txt": "py-yaml" }, after)).toEqual([
-    "--requirements requirements.txt",
-    "'httpx >=1'",
-    "rich==1",
-    "'x;$(id)'",
-    "pytest",
-  ]);
+describe("CI", () => {
+  const extras = '[project.optional-dependencies]\na = ["one"]\nb = ["two"]\ngpu = ["torch"]';
+  const pyproject = { "pyproject.toml": project("app", extras) };
+
+  it("gives the extras, files, packages and variables of the job that tests", async () => {
+    const { dated, test_command } = await plan({
+      ...pyproject,
+      "ci/needs.txt": "three",
+      ".github/workflows/a.yml": JSON.stringify({ jobs: { e2e: { steps: [{ run: "pip install .[b]\npytest" }] } } }),
+      ...workflow({
+        // biome-ignore lint/suspicious/noTemplateCurlyInString: an expression of GitHub Actions
+        env: { MODE: "a b; id", TOKEN: "${{ secrets.TOKEN }}", UV_FROZEN: "1" },
+        steps: [
+          { run: "python -m pip install -U pip respx -e '.[a]' -r ci/needs.txt" },
+          { run: "QUIET=1 python -m unittest" },
+        ],
+      }),
+    });
+    expect(dated).toEqual(["--requirements ci/needs.txt", "one", "pytest", "respx"]);
+    expect(test_command).toMatch(/^MODE='a b; id' QUIET=1 PATH=/);
+  });
+
+  it("is followed into the Makefile, and all extras leave out a GPU stack", async () => {
+    const { dated } = await plan({
+      ...pyproject,
+      Makefile: "FLAGS ?= --all-extras\nsync:\n\t@uv sync $(FLAGS)\ncheck: sync\n\tuv run pytest\n",
+      ...workflow({ steps: [{ run: "make check" }] }),
+    });
+    expect(dated).toEqual(["one", "pytest", "two"]);
+  });
 });
 
-it("pins to the date, and finds src in a project that can't be installed", () => {
-  const recipe = pythonRecipe({}, {}, ["src/loop.py"], AS_OF);
-  expect(recipe.steps[1].run).toContain("--exclude-newer 2025-03-02T00:00:00Z");
-  expect(recipe.test_command).toBe("../env/bin/python -m pytest -o pythonpath=src");
+describe("Poetry", () => {
+  const pyproject = `${BACKEND}[tool.poetry]\nname = "app"
+[tool.poetry.dependencies]\npython = "^3.12"\nidna = "^3.4"\nredis = { version = "*", optional = true, extras = ["x"] }
+tomli = { version = "~2.0", python = "<3.11" }
+[tool.poetry.extras]\ncache = ["redis"]
+[tool.poetry.group.checks.dependencies]\npytest = "8.0.0"\n[tool.poetry.group.docs.dependencies]\nsphinx = "*"`;
+  const files = {
+    "pyproject.toml": pyproject,
+    ...workflow({ steps: [{ run: "poetry install --with checks -E cache && poetry run pytest" }] }),
+  };
+
+  it.each([
+    ["^0.2.3", ">=0.2.3,<0.3"],
+    ["^1.2", ">=1.2,<2"],
+    ["^0.0", ">=0.0,<0.1"],
+    ["~1.2.3", ">=1.2.3,<1.3"],
+    ["1.*", "==1.*"],
+    [">= 1, !=1.5 <2", ">=1,!=1.5,<2"],
+    ["^1 || ^2", ""],
+  ])("reads %s as %s", (range, clauses) => expect(clausesOf(range).join(",")).toBe(clauses));
+
+  it("has its groups and extras installed within their ranges", async () => {
+    const { dated, toolchain } = await plan(files);
+    expect(toolchain.version).toBe("3.12");
+    expect(dated.slice(0, 3)).toEqual(["'idna>=3.4,<4'", "pytest==8.0.0", "'redis[x]'"]);
+    expect(dated[3]).toMatch(/^'tomli>=2.0,<2.1 ; python_version < /);
+  });
+
+  it("is held to its lockfile, and to the date for what that lacks", async () => {
+    const lock = ["idna", "pytest", "tomli"].map((name) => `[[package]]\nname = "${name}"\nversion = "1"\n`).join("");
+    const { step, targets, dated } = await plan({ ...files, "poetry.lock": lock });
+    expect(step(/lockfile pins/).needs).toEqual(["poetry.lock"]);
+    expect(targets(/lockfile pins/).slice(0, 2)).toEqual(["idna", "pytest"]);
+    expect(dated).toEqual(["'redis[x]'"]);
+  });
 });
 
-it("names a pyproject.toml that it can't read", () => {
-  expect(() => targets({ "pyproject.toml": "[project" })).toThrow("pyproject.toml can't be read");
-});
+describe("a repository of several projects", () => {
+  const files = {
+    "libs/core/pyproject.toml": project(
+      "core",
+      'dependencies = ["idna"]\n[project.optional-dependencies]\nx = ["six"]',
+    ),
+    "libs/agent/pyproject.toml": project("agent", 'dependencies = ["core[x]>=1", "openai"]'),
+    "libs/other/pyproject.toml": project("other", 'dependencies = ["rich"]'),
+    "libs/other/other/__init__.py": "",
+    "examples/openai/pyproject.toml": project("openai"),
+  };
+  const tests = { "libs/agent/tests/test_a.py": "" };
 
-it("installs the test groups of Poetry and uv", () => {
-  const pyproject = `[tool.poetry.group.dev.dependencies]\npytest-asyncio = "^0.23"\n[tool.poetry.group.docs.dependencies]\nsphinx = "*"
-[tool.uv]\ndev-dependencies = ["respx>=0.20"]`;
-  expect(targets({ "pyproject.toml": pyproject })).toEqual(["'respx>=0.20'", "pytest-asyncio", "pytest"]);
-});
+  it("installs the tests' project and its siblings from the tree, and runs in its folder", async () => {
+    const { dated, own, step } = await plan(files, { tests });
+    expect(dated).toEqual(["idna", "openai", "pytest", "six"]);
+    expect(own).toEqual(["--editable ./libs/agent", "--editable ./libs/core"]);
+    expect(step(/never come from an index/).run).toContain(" agent core other ");
+    expect(step(/their project's folder/).run).toContain('os.path.join(top, "libs/agent")');
+  });
 
-it("moves a dependency to the version that the fix asks for, in a step after the old pin", () => {
-  const { steps } = pythonRecipe(
-    { "requirements.txt": "idna==3.4\nsix" },
-    { "requirements.txt": "idna==3.6\nsix" },
-    [],
-    AS_OF,
-  );
-  expect(steps.slice(2).map((step) => step.run.split("\n").slice(1))).toEqual([["    idna==3.6"]]);
-});
+  it("installs a sibling that only the tests import", async () => {
+    const { own } = await plan(files, { tests: { "libs/agent/tests/test_a.py": "import other" } });
+    expect(own).toContain("--editable ./libs/other");
+  });
 
-it("gives an old fix a Python of its day", () => {
-  expect(pythonRecipe({}, {}, [], "2021-03-02T00:00:00Z").toolchain.version).toBe("3.9");
+  const workspace = (idna) => ({
+    ...files,
+    "pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]\n[dependency-groups]\ndev = ["pytest"]',
+    "uv.lock": [
+      '[manifest]\nmembers = ["agent", "core"]\n',
+      member("agent", "libs/agent", 'dependencies = [{ name = "core" }, { name = "openai" }]'),
+      member("core", "libs/core", 'dependencies = [{ name = "idna" }]\noptional-dependencies.x = [{ name = "six" }]'),
+      ...["openai", "pytest", "six"].map((name) => locked(name, "1")),
+      locked("idna", idna),
+    ].join(""),
+  });
+
+  it("installs from a uv workspace's lockfile, whatever the date", async () => {
+    const { step, dated } = await plan(workspace("3.4"), { tests });
+    const { run, needs } = step(/lockfile pins/);
+    expect(run.match(/--(package|only-group|extra)=\S+/g)).toEqual([
+      "--package=agent",
+      "--only-group=dev",
+      "--package=core",
+      "--extra=x",
+    ]);
+    expect(needs).toEqual(["pyproject.toml", "libs/agent/pyproject.toml", "libs/core/pyproject.toml", "uv.lock"]);
+    expect(run).not.toContain("2025");
+    expect(dated).toBeUndefined();
+  });
+
+  it("gives a dependency that the fix moves the version in the fix's lockfile", async () => {
+    const core = files["libs/core/pyproject.toml"].replace("idna", "idna>=3.5");
+    const fix = { ...workspace("3.6"), "libs/core/pyproject.toml": core };
+    const { targets } = await plan(workspace("3.4"), { tests, fix });
+    expect(targets(/the fix asks/)).toEqual([expect.stringMatching(/^'idna>=3.5' idna==3.6 /)]);
+  });
 });
