@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { continued, word, words } from "../../shell";
 import { dependenciesOf } from "../package-json";
 import type { Recipe } from "../recipe";
@@ -24,12 +25,23 @@ const AS_OF_THE_DAY = "Dependencies, as they were on the day of the fix.";
 const FOR_THE_FIX = "One build serves before and after, so it has these too.";
 const OUT_OF_PATCHES = "Keep what was installed out of patches.";
 
-function npmSteps({ before: { root, members }, manager, asOf }: Install, additions: Additions): Recipe["steps"] {
+/** The files that `npm ci` reads, or undefined where it may read code too: a member's, or a local dependency's. */
+async function filesForNpmCi({ tree, root, members }: Project, lockfile: string): Promise<string[] | undefined> {
+  const manifest = posix.join(root.folder, "package.json");
+  const readsCode = members.length > 0 || /"link": true|"file:/.test((await tree.read(lockfile)) ?? "");
+  if (readsCode) return undefined;
+  return [manifest, lockfile, posix.join(root.folder, ".npmrc")].filter((path) => tree.paths.has(path));
+}
+
+async function npmSteps({ before, manager, asOf }: Install, additions: Additions): Promise<Recipe["steps"]> {
+  const { root, members } = before;
   const install = `npm install ${QUIET_AND_INERT} --before=${asOf}`;
   const steps: Recipe["steps"] = [];
   const add = (why: string, command: string): number => steps.push({ why, run: inFolder(root.folder, command) });
-  if (manager.lockfile) add(AS_LOCKED, `npm ci ${QUIET_AND_INERT}`);
-  else if (members.length + Object.keys(dependenciesOf(root.manifest)).length > 0) {
+  if (manager.lockfile) {
+    const needs = await filesForNpmCi(before, manager.lockfile);
+    steps.push({ why: AS_LOCKED, run: inFolder(root.folder, `npm ci ${QUIET_AND_INERT}`), ...(needs && { needs }) });
+  } else if (members.length + Object.keys(dependenciesOf(root.manifest)).length > 0) {
     add(AS_OF_THE_DAY, `${install} --no-save`);
   }
 
