@@ -15,8 +15,10 @@ function inFolders(recipe: Recipe, testFiles: readonly string[], command: Runner
     deepestFirst.find(({ folder }) => file.startsWith(`${folder}/`))?.folder;
   const runs = recipe.test_folders.flatMap(({ folder, test_command }) => {
     const files = testFiles.filter((file) => (ownerOf(file) ?? ".") === folder);
+    if (files.length === 0) return [];
+    if (RUNNERS[recipe.runner].startsAtTop) return `${command(test_command, files)} || status=$?`;
     const fromFolder = files.map((file) => posix.relative(`/${folder}`, `/${file}`));
-    return files.length > 0 ? `(cd ${word(`./${folder}`)} && ${command(test_command, fromFolder)}) || status=$?` : [];
+    return `(cd ${word(`./${folder}`)} && ${command(test_command, fromFolder)}) || status=$?`;
   });
   return `(${[EXPORT_IO, "status=0", ...runs, "exit $status"].join("; ")})`;
 }

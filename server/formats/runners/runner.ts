@@ -15,6 +15,8 @@ export interface Runner {
   /** Runs the files, printing a log for people and writing a structured report to REPORT_PATH. */
   command(testCommand: string, testFiles: readonly string[]): string;
   parseReport(report: string): TestReport;
+  /** Whether it is started in the workspace, with whole paths, even for the tests of one folder. */
+  startsAtTop?: boolean;
   /** The exit code that means "found nothing to run", as opposed to a crash. */
   exitCodeForNoTests: number;
   /** How SWE-bench's harness, which reads console text, runs and names the same tests. */
