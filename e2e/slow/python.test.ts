@@ -78,6 +78,27 @@ test("a bug in a uv workspace verifies in the local sandbox", async (context) =>
   expect(groups).toEqual(groupsIn("libs/agent/tests/test_trim.py"));
 });
 
+test("the tests of two projects each run as their own", async (context) => {
+  skipIfMissing(context, missingPython());
+  const projectFiles = (name: string): Files => ({
+    [`${name}/pyproject.toml`]: `${BACKEND}[project]\nname = "${name}"\nversion = "1"\ndependencies = ["idna==3.4"]\n`,
+    [`${name}/${name}/__init__.py`]: BUGGY_TRIM,
+    [`${name}/tests/__init__.py`]: "",
+    [`${name}/tests/conftest.py`]: "",
+  });
+  const fixOf = (name: string): Files => ({
+    [`${name}/${name}/__init__.py`]: FIXED_TRIM,
+    [`${name}/tests/test_trim.py`]: testOf(name),
+  });
+  const bug = pythonBug(
+    "two",
+    { ...projectFiles("one"), ...projectFiles("two") },
+    { ...fixOf("one"), ...fixOf("two") },
+  );
+  const { groups } = await verified(new Installation(LOCAL), bug);
+  expect(groups).toEqual({ ...groupsIn("one/tests/test_trim.py"), ...groupsIn("two/tests/test_trim.py") });
+});
+
 test("a bug in a Poetry project in a subfolder verifies with its lockfile", async (context) => {
   skipIfMissing(context, missingPython());
   const buggy = {

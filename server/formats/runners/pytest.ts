@@ -75,7 +75,8 @@ export const pytest: Runner = {
     ...["pytest", "_pytest", "pluggy", "bugsmith_report", START_PLUGIN].flatMap((name) => [`${name}.py`, `${name}/*`]),
   ],
   command: (testCommand, testFiles) =>
-    `PYTHONPATH="$PWD/${IO_FOLDER}" ${testCommand} -p bugsmith_report ${OPTIONS} ${asArguments(testFiles)}`,
+    `(export PYTHONPATH="$PWD/${IO_FOLDER}"; ${testCommand} -p bugsmith_report ${OPTIONS} ${asArguments(testFiles)})`,
+  startsAtTop: true,
   parseReport: parseReportLines,
   exitCodeForNoTests: 5,
   swebench: {

@@ -58,12 +58,17 @@ async function commandsOf(tree: Tree, start: CiJob["steps"][number], home: strin
 
 export function runsTests({ words }: Command): boolean {
   if (words.some((each) => each === "install" || each === "add" || each === "echo")) return false;
-  return /(^|[ /])(pytest|unittest|tox|nox|(hatch|poe|pdm)( run)? test\S*)( |$)/.test(words.join(" "));
+  return /(^|[ /])(pytest|unittest|tox|nox|coverage run|(hatch|poe|pdm)( run)? test\S*)( |$)/.test(words.join(" "));
 }
+
+const makeTestIn = (folder: string): CiJob["steps"][number] => ({ run: "make test tests", folder, variables: {} });
+
+export const commandsOfMakeTest = (tree: Tree, folder: string): Promise<Command[]> =>
+  commandsOf(tree, makeTestIn(folder), folder);
 
 /** The commands of the job that runs the unit tests of the project in this folder, else those of `make test`. */
 export async function testJobOf(tree: Tree, ci: Workflows, folder: string): Promise<Command[]> {
-  const makeTest: CiJob = { name: "", steps: [{ run: "make test tests", folder, variables: {} }] };
+  const makeTest: CiJob = { name: "", steps: [makeTestIn(folder)] };
   let best = { commands: [] as Command[], score: 0 };
   for (const job of [...ci.jobs, makeTest]) {
     const commands: Command[] = [];
@@ -71,7 +76,9 @@ export async function testJobOf(tree: Tree, ci: Workflows, folder: string): Prom
     const tests = commands.filter((command) => runsTests(command) && isWithin(folder, command.folder));
     if (tests.length === 0) continue;
     const isHere = job !== makeTest && tests.some((command) => command.folder === folder);
-    const score = 1 + (OTHER_SUITE.test(job.name) ? 0 : 4) + (isHere ? 2 : 0) + (/test/.test(job.name) ? 1 : 0);
+    // Each sign outweighs all of those after it.
+    const signs = [true, !OTHER_SUITE.test(job.name), isHere, /unit/.test(job.name), /test/.test(job.name)];
+    const score = signs.reduce((sum, sign) => 2 * sum + Number(sign), 0);
     if (score > best.score) best = { commands, score };
   }
   return best.commands;

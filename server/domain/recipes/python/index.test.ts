@@ -81,14 +81,17 @@ describe("with no lockfile", () => {
   });
 
   it("lets setup.py name its own dependencies", async () => {
-    const { step } = await plan({ "setup.py": 'setup(\n  name="app",\n)' });
-    expect(step(/only its build/).run).toContain("--editable '.[dev,test,testing,tests]'");
+    const { step } = await plan({ "setup.py": 'NAME = "app"\nExtension(name="fast")\nsetup(\n  name=NAME,\n)' });
+    expect(step(/only its build/).run).toMatch(
+      /--editable '\.\[dev,test,testing,tests]' \\\n +\|\| .*--editable \.\)$/s,
+    );
+    expect(step(/never come from an index/).run).toContain(" app ");
   });
 
   it("finds src in a project that can't be installed", async () => {
     const { test_command, step } = await plan({ "src/loop.py": "" });
-    expect(test_command).toMatch(/-m pytest -p bugsmith_start$/);
-    expect(step(/their project's folder/).run).toContain('[".","src"]');
+    expect(test_command).toMatch(/BUGSMITH_PATHS=\.:src .* -m pytest -p bugsmith_start$/);
+    expect(step(/their project's folder/).run).toContain("/bugsmith_start.py");
   });
 
   it("names a pyproject.toml that it can't read", async () => {
@@ -135,6 +138,21 @@ describe("CI", () => {
     });
     expect(dated).toEqual(["--requirements ci/needs.txt", "one", "pytest", "respx"]);
     expect(test_command).toMatch(/^MODE='a b; id' QUIET=1 PATH=/);
+  });
+
+  it("gives the committed settings that it copies into place, and no other file", async () => {
+    const run =
+      "cp tests/c.yml ~/.app/c.yml\ncp tests/c.yml ~/../c.yml\ncp /etc/c.yml .\ncp tests/c.yml /c.yml\npytest";
+    const { test_command } = await plan({ "tests/c.yml": "", ...workflow({ steps: [{ run }] }) });
+    expect(test_command.split(" PATH=")[0]).toBe(
+      '{ [ -e "$HOME"/.app/c.yml ] || { mkdir -p "$HOME"/.app && cp ./tests/c.yml "$HOME"/.app/c.yml; }; } &&',
+    );
+  });
+
+  it("gives way to the Makefile's switch for a machine with no Docker", async () => {
+    const Makefile = "test:\n\tif docker info; then pytest; else \\\n\t\tNO_DOCKER=true SLOW=1 pytest; fi\n";
+    const { test_command } = await plan({ Makefile, ...workflow({ steps: [{ run: "pytest" }] }) });
+    expect(test_command).toMatch(/^NO_DOCKER=true PATH=/);
   });
 
   it("is followed into the Makefile, and all extras leave out a GPU stack", async () => {
@@ -198,11 +216,19 @@ describe("a repository of several projects", () => {
   const tests = { "libs/agent/tests/test_a.py": "" };
 
   it("installs the tests' project and its siblings from the tree, and runs in its folder", async () => {
-    const { dated, own, step } = await plan(files, { tests });
+    const { dated, own, step, test_command } = await plan(files, { tests });
     expect(dated).toEqual(["idna", "openai", "pytest", "six"]);
     expect(own).toEqual(["--editable ./libs/agent", "--editable ./libs/core"]);
     expect(step(/never come from an index/).run).toContain(" agent core other ");
-    expect(step(/their project's folder/).run).toContain('os.path.join(top, "libs/agent")');
+    expect(test_command).toContain("BUGSMITH_PATHS=libs/agent ");
+  });
+
+  it("starts pytest once for each project that has tests", async () => {
+    const { test_folders } = await plan(files, { tests: { ...tests, "libs/core/tests/test_a.py": "" } });
+    expect(test_folders).toEqual([
+      { folder: "libs/agent", test_command: expect.stringContaining("BUGSMITH_PATHS=libs/agent ") },
+      { folder: "libs/core", test_command: expect.stringContaining("BUGSMITH_PATHS=libs/core ") },
+    ]);
   });
 
   it("installs a sibling that only the tests import", async () => {
@@ -234,6 +260,21 @@ describe("a repository of several projects", () => {
     expect(needs).toEqual(["pyproject.toml", "libs/agent/pyproject.toml", "libs/core/pyproject.toml", "uv.lock"]);
     expect(run).not.toContain("2025");
     expect(dated).toBeUndefined();
+  });
+
+  it("adds no plugin that the lockfile lacks, and one that it has at that version", async () => {
+    const lock = workspace("3.4")["uv.lock"] + locked("pytest-mock", "3.1");
+    const marked = { "libs/agent/tests/test_a.py": "@pytest.mark.asyncio\nasync def test_a(mocker): ..." };
+    expect((await plan({ ...workspace("3.4"), "uv.lock": lock }, { tests: marked })).dated).toEqual([
+      "pytest-mock==3.1",
+    ]);
+  });
+
+  it("knows that the lockfile covers what a sibling's extra requires", async () => {
+    const lock = workspace("3.4")["uv.lock"].replace('"agent", "core"', '"agent"');
+    const withExtra = lock.replace('{ name = "core" }', '{ name = "core", extra = ["x"] }');
+    expect((await plan({ ...workspace("3.4"), "uv.lock": lock }, { tests })).dated).toEqual(["six"]);
+    expect((await plan({ ...workspace("3.4"), "uv.lock": withExtra }, { tests })).dated).toBeUndefined();
   });
 
   it("gives a dependency that the fix moves the version in the fix's lockfile", async () => {

@@ -4,10 +4,10 @@ import { readWorkflows } from "../workflows";
 import { testJobOf } from "./ci-commands";
 import { installsOf } from "./ci-installs";
 import { installSteps } from "./install";
-import { planLaunch } from "./launch";
+import { launchSteps, planLaunch } from "./launch";
 import { lockfileOf } from "./lockfile";
-import { pluginsNeededBy, pytestSetupOf } from "./plugins";
-import { modulesImportedBy, ownerOf } from "./projects";
+import { pytestSetupOf, runnerFor } from "./plugins";
+import { modulesImportedBy, ownersOf } from "./projects";
 import { preferredVersions, pythonVersion } from "./python-version";
 import { select } from "./selection";
 
@@ -18,7 +18,8 @@ export async function pythonRepositoryRecipe(
   asOf: string,
 ): Promise<Recipe> {
   const testFiles = Object.keys(tests);
-  const owner = await ownerOf(trees.before, testFiles[0] ?? "");
+  const owners = await ownersOf(trees.before, testFiles);
+  const [owner] = owners;
   const workflows = await readWorkflows(trees.before);
   const job = await testJobOf(trees.before, workflows, owner.folder);
 
@@ -28,17 +29,21 @@ export async function pythonRepositoryRecipe(
   const demand = { testFiles, imports: sources.flatMap(modulesImportedBy), ci: installsOf(trees.before, job) };
   const [lock, lockOfFix] = [await lockfileOf(trees.before, owner), await lockfileOf(trees.after, owner)];
   const [before, after] = [await select(trees.before, demand, lock), await select(trees.after, demand, lockOfFix)];
-  const plugins = pluginsNeededBy([...sources, ...settings]);
-  const tools = ["pytest", ...plugins, ...owner.forHatch.requirements, ...demand.ci.packages];
+  const runner = runnerFor([...sources, ...settings], lock);
+  const tools = [...runner, ...owner.forHatch.requirements, ...demand.ci.packages];
 
-  const launch = planLaunch(trees.before, owner.folder, before.parts, job);
+  const launches = await Promise.all(
+    owners.map(({ folder }) => planLaunch(trees.before, workflows, folder, before.parts)),
+  );
   const requiresPython = before.parts.map(({ project }) => project.requiresPython).join(",");
   const preferred = await preferredVersions(trees.before, owner.folder, workflows);
   return {
     toolchain: { language: "python", version: pythonVersion(asOf, requiresPython, preferred) },
     as_of: asOf,
-    steps: [...installSteps({ before, after, lock, lockOfFix, tools, asOf }), ...launch.steps],
+    steps: [...installSteps({ before, after, lock, lockOfFix, tools, asOf }), ...launchSteps(launches)],
     runner: "pytest",
-    test_command: launch.command,
+    test_command: launches[0]?.test_command ?? "",
+    // Projects have settings of their own, and often each has a package named `tests`.
+    ...(launches.length > 1 && { test_folders: launches }),
   };
 }

@@ -59,11 +59,18 @@ function projectSteps({ before: { parts, ownNames }, asOf }: Install, isLocked: 
   const others = ownNames.filter((name) => !dynamic.some(({ project }) => project.name === name));
   const steps: Step[] = [];
   if (dynamic.length > 0) {
+    const installWith = (extras: boolean): string =>
+      continued([
+        ...install,
+        `--compile-bytecode ${EXCLUDE_OWN}.others`,
+        ...dynamic.map((part) => editable(part, extras)),
+      ]);
     steps.push({
-      why: "The project, with the dependencies that only its build can name.",
+      why: "The project, with the dependencies that only its build can name, and its extras if they can be installed.",
       run: continued([
-        `${writeLines(others, `${OWN_NAMES}.others`)} &&`,
-        ...[...install, `${EXCLUDE_OWN}.others`, ...dynamic.map((part) => editable(part, true))],
+        writeLines(others, `${OWN_NAMES}.others`),
+        `&& (${installWith(true)}`,
+        `|| ${installWith(false)})`,
       ]),
     });
   }

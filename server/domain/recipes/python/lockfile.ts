@@ -6,7 +6,10 @@ import { foldersUpFrom, type Tree } from "../tree";
 import type { Project } from "./manifest";
 
 const name = z.string().transform(normalisedName);
-const edges = z.array(z.object({ name }).transform((edge) => edge.name));
+// An edge is a name, or "name/extra" for what one of its extras adds.
+const edges = z
+  .array(z.object({ name, extra: z.array(name).default([]) }))
+  .transform((all) => all.flatMap((edge) => [edge.name, ...edge.extra.map((extra) => `${edge.name}/${extra}`)]));
 const edgesByName = z.record(z.string(), edges).catch({});
 
 // uv and Poetry list their packages in nearly the same way.
@@ -74,8 +77,10 @@ export async function lockfileOf(tree: Tree, project: Project): Promise<Lockfile
 export function withDependencies(lock: Lockfile | undefined, names: readonly string[]): Set<string> {
   const reached = new Set(names);
   for (const each of reached) {
-    for (const entry of lock?.packages.filter(({ name }) => name === each) ?? []) {
-      for (const dependency of entry.dependencies) reached.add(dependency);
+    const [wanted, extra] = each.split("/");
+    for (const entry of lock?.packages.filter(({ name }) => name === wanted) ?? []) {
+      const added = Object.entries(entry["optional-dependencies"]).find(([key]) => key === extra)?.[1] ?? [];
+      for (const dependency of [...entry.dependencies, ...added]) reached.add(dependency);
     }
   }
   return reached;

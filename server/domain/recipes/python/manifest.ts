@@ -98,6 +98,13 @@ function groupsOf({ "dependency-groups": groups, tool }: Pyproject): [string, st
   ];
 }
 
+/** A text that setup() is given, in place or through a constant. */
+function argumentOfSetup(source: string, key: string): string | undefined {
+  const call = source.slice(Math.max(source.lastIndexOf("setup("), 0));
+  const [, text, constant] = new RegExp(`\\b${key} ?= ?(?:["']([^"'\\n]+)["']|(\\w{1,80}))`).exec(call) ?? [];
+  return constant ? new RegExp(`^${constant} ?= ?["']([^"'\\n]+)["']`, "m").exec(source)?.[1] : text;
+}
+
 export async function readProject(tree: Tree, folder: string): Promise<Project> {
   const pyproject = await readPyproject(tree, posix.join(folder, "pyproject.toml"));
   const { project, tool } = pyproject;
@@ -105,8 +112,7 @@ export async function readProject(tree: Tree, folder: string): Promise<Project> 
   const setupPy = await tree.read(posix.join(folder, "setup.py"));
   const setupCfg = (await tree.read(posix.join(folder, "setup.cfg"))) ?? "";
   const inSetup = (key: string): string | undefined =>
-    new RegExp(`^${key} ?= ?(.+)`, "m").exec(setupCfg)?.[1]?.trim() ??
-    new RegExp(`[(,\\n] {0,40}${key} ?= ?["']([^"'\\n]+)["']`).exec(setupPy ?? "")?.[1];
+    new RegExp(`^${key} ?= ?(.+)`, "m").exec(setupCfg)?.[1]?.trim() ?? argumentOfSetup(setupPy ?? "", key);
 
   const name = project?.name ?? tool.poetry?.name ?? inSetup("name");
   const isApplication = tool.uv?.package === false || tool.poetry?.["package-mode"] === false;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { foldersUpFrom, type Tree } from "../tree";
+import { type Lockfile, lockedVersion } from "./lockfile";
 
 /** What, in pytest's settings or in a test, shows that a plugin is needed. */
 const SIGNS: Record<string, RegExp> = {
@@ -37,5 +38,14 @@ export async function pytestSetupOf(
   };
 }
 
-export const pluginsNeededBy = (texts: readonly string[]): string[] =>
-  Object.entries(SIGNS).flatMap(([plugin, sign]) => (texts.some((text) => sign.test(text)) ? plugin : []));
+/** pytest and the plugins that these texts need. A project that locks pytest has locked all the plugins that it uses. */
+export function runnerFor(texts: readonly string[], lock: Lockfile | undefined): string[] {
+  const isLocked = (name: string): boolean => lock?.packages.some((each) => each.name === name) ?? false;
+  const plugins = Object.entries(SIGNS)
+    .filter(([plugin, sign]) => texts.some((text) => sign.test(text)) && (isLocked(plugin) || !isLocked("pytest")))
+    .map(([plugin]) => plugin);
+  return ["pytest", ...plugins].map((name) => {
+    const version = lockedVersion(lock, name);
+    return version ? `${name}==${version}` : name;
+  });
+}

@@ -14,7 +14,7 @@ const isPackage = ({ paths }: Tree, folder: string): boolean =>
   folder !== "." && paths.has(`${folder}/__init__.py`) && !paths.has(`${folder}/pyproject.toml`);
 
 /** The nearest project above a test, else the nearest folder with requirements, else the top one. */
-export async function ownerOf(tree: Tree, testFile: string): Promise<Project> {
+async function ownerOf(tree: Tree, testFile: string): Promise<Project> {
   const folders = foldersUpFrom(posix.dirname(testFile)).filter((folder) => !isPackage(tree, folder));
   for (const folder of folders) {
     const project = await readProject(tree, folder);
@@ -26,6 +26,17 @@ export async function ownerOf(tree: Tree, testFile: string): Promise<Project> {
     (folder) => !TEST_FOLDER.test(folder) && tree.paths.has(posix.join(folder, "requirements.txt")),
   );
   return readProject(tree, withRequirements ?? ".");
+}
+
+/** The projects that hold these tests, in the order of the tests. */
+export async function ownersOf(tree: Tree, testFiles: readonly string[]): Promise<[Project, ...Project[]]> {
+  const [firstTest = "", ...otherTests] = testFiles;
+  const owners: [Project, ...Project[]] = [await ownerOf(tree, firstTest)];
+  for (const file of otherTests) {
+    const owner = await ownerOf(tree, file);
+    if (!owners.some(({ folder }) => folder === owner.folder)) owners.push(owner);
+  }
+  return owners;
 }
 
 /** The repository's own packages by name. Of two with one name, the one nearer the top counts. */

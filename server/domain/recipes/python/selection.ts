@@ -4,7 +4,7 @@ import { isWithin, type Tree } from "../tree";
 import type { CiInstalls } from "./ci-installs";
 import { type Lockfile, memberOf, withDependencies } from "./lockfile";
 import { type Project, readProject } from "./manifest";
-import { filesWithin, ownerOf, projectsOf, provides } from "./projects";
+import { filesWithin, ownersOf, projectsOf, provides } from "./projects";
 import { extrasIn, nameIn, type RequirementsFile, readRequirementsFile } from "./requirements";
 
 /** One of the repository's projects, and how much of it is installed. */
@@ -106,8 +106,7 @@ function requirementsPaths(tree: Tree, owners: readonly Project[], ci: CiInstall
 
 /** The projects that hold the tests, and those of the same repository that they require or that the tests import. */
 export async function select(tree: Tree, demand: Demand, lock: Lockfile | undefined): Promise<Selection> {
-  const found = await Promise.all(demand.testFiles.map((file) => ownerOf(tree, file)));
-  const owners = [...new Map(found.map((owner) => [owner.folder, owner])).values()];
+  const owners = await ownersOf(tree, demand.testFiles);
   const projects = await projectsOf(tree);
   for (const owner of owners) if (owner.name) projects.set(owner.name, owner);
 
