@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sourced by .ci/run. Gives a Debian machine with no image registry a working Podman and two base images.
+# Sourced by .ci/run. Gives a Debian machine with no image registry a working Podman and a base image for each language.
 
 containers_home=/var/tmp/bugsmith-ci
 mkdir -p "$containers_home"
@@ -18,6 +18,9 @@ CONF
 export CONTAINERS_CONF="$containers_home/containers.conf"
 export BUGSMITH_PYTHON_IMAGE=localhost/bugsmith-ci-python:bookworm-gcc
 export BUGSMITH_NODE_IMAGE="localhost/bugsmith-ci-node:$(node --version)-gcc"
+export BUGSMITH_GO_IMAGE="localhost/bugsmith-ci-go:$(go env GOVERSION)"
+export BUGSMITH_RUST_IMAGE="localhost/bugsmith-ci-rust:$(rustc --version | cut -d ' ' -f 2)"
+export BUGSMITH_JAVA_IMAGE=localhost/bugsmith-ci-java:bookworm
 export BUGSMITH_BUILD_NETWORK=host
 
 if ! podman image exists "$BUGSMITH_PYTHON_IMAGE"; then
@@ -41,3 +44,45 @@ DOCKERFILE
   podman build --pull=never --network=host --tag "$BUGSMITH_NODE_IMAGE" "$node_context"
   rm -r "$node_context"
 fi
+
+# Makes the image $1, unless it exists: the Python image, changed by the function $2, given the container and its root.
+derive_image() {
+  podman image exists "$1" && return
+  local container
+  container=$(buildah from --pull-never "$BUGSMITH_PYTHON_IMAGE")
+  buildah config --env PATH=/usr/local/go/bin:/usr/local/bin:/usr/bin:/bin "$container"
+  "$2" "$container" "$(buildah mount "$container")"
+  buildah commit --quiet --rm "$container" "$1"
+}
+
+add_go() {
+  mkdir "$2/usr/local/go"
+  cp -rL "$(go env GOROOT)"/{bin,pkg,src,lib,go.env,VERSION} "$2/usr/local/go"
+}
+
+add_rust() {
+  local sysroot
+  sysroot=$(rustc --print sysroot)
+  cp "$sysroot"/bin/{cargo,rustc} "$2/usr/local/bin"
+  cp -r "$sysroot/lib" "$2/usr/local"
+}
+
+add_java() {
+  # Debian's JDK and Maven are links into many packages, so the links are followed. Some lead to parts not installed.
+  local jdk
+  jdk=$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")
+  copy_followed "$jdk" "$2/opt/jdk"
+  copy_followed "$(dirname "$(dirname "$(readlink -f "$(command -v mvn)")")")" "$2/opt/maven"
+  # The machine's own certificates stay behind, so that a build trusts only what Bugsmith lends it.
+  rm -f "$2/opt/jdk/lib/security/cacerts"
+  buildah config --env JAVA_HOME=/opt/jdk --env PATH=/opt/maven/bin:/opt/jdk/bin:/usr/bin:/bin "$1"
+}
+
+copy_followed() {
+  mkdir -p "$2"
+  (cd "$1" && find -L . -type f -not -path './jmods/*' -print0 | xargs -0 cp -L --parents -t "$2")
+}
+
+derive_image "$BUGSMITH_GO_IMAGE" add_go
+derive_image "$BUGSMITH_RUST_IMAGE" add_rust
+derive_image "$BUGSMITH_JAVA_IMAGE" add_java

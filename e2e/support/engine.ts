@@ -20,6 +20,9 @@ export const WITH_ENGINE: Variables = {
   BUGSMITH_SANDBOX: ENGINE,
   BUGSMITH_NODE_IMAGE: baseImage("node"),
   BUGSMITH_PYTHON_IMAGE: baseImage("python"),
+  BUGSMITH_JAVA_IMAGE: baseImage("java"),
+  BUGSMITH_RUST_IMAGE: baseImage("rust"),
+  BUGSMITH_GO_IMAGE: baseImage("go"),
 };
 
 export function askEngine(...args: string[]): { ok: boolean; output: string } {

@@ -1,15 +1,48 @@
 import { posix } from "node:path";
 import { CouldNotRun } from "./errors";
+import { packageOf } from "./recipes/java";
+import { foldersUpFrom } from "./recipes/tree";
 import { isScriptedModel, SCRIPTED_MODEL_FILES } from "./scripted-model";
 import { importsOf, isTestPath } from "./test-paths";
 
-/** Where a given test belongs in a repository: where the fix has its namesake, else where its imports resolve. */
-export function placeTest(
-  test: { name: string; content: string },
-  project: { files: readonly string[]; changed: readonly string[] },
-): string {
+interface GivenTest {
+  name: string;
+  content: string;
+}
+
+interface Project {
+  files: readonly string[];
+  changed: readonly string[];
+}
+
+/** The folder of the module in which the fix changes source of this kind. */
+function fixedModule({ files, changed }: Project, ending: string, manifest: string): string {
+  const source = changed.find((path) => path.endsWith(ending) && !isTestPath(path)) ?? changed[0] ?? ".";
+  return foldersUpFrom(posix.dirname(source)).find((folder) => files.includes(posix.join(folder, manifest))) ?? ".";
+}
+
+/** In the folder that is named as its package, else where the fix is. Go runs only files that end in _test.go. */
+function placeGoTest({ name, content }: GivenTest, project: Project): string {
+  const goPackage = /^package (\w+)/m.exec(content)?.[1]?.replace(/_test$/, "");
+  const foldersIn = (paths: readonly string[]): string[] =>
+    paths.filter((path) => path.endsWith(".go")).map((path) => posix.dirname(path));
+  const changed = foldersIn(project.changed);
+  const named = [...changed, ...foldersIn(project.files)].find((folder) => posix.basename(folder) === goPackage);
+  // The package at a module's top is named after the module, not its folder.
+  const top = changed.find((folder) => project.files.includes(posix.join(folder, "go.mod")));
+  return posix.join(named ?? top ?? changed[0] ?? ".", name.replace(/(_test)?\.go$/, "_test.go"));
+}
+
+/** Where a given test belongs in a repository: where the fix has its namesake, else where its language looks for it. */
+export function placeTest(test: GivenTest, project: Project): string {
   const namesake = project.changed.find((path) => isTestPath(path) && posix.basename(path) === test.name);
   if (namesake) return namesake;
+  if (test.name.endsWith(".go")) return placeGoTest(test, project);
+  if (test.name.endsWith(".rs")) return posix.join(fixedModule(project, ".rs", "Cargo.toml"), "tests", test.name);
+  if (test.name.endsWith(".java")) {
+    const folders = packageOf(test.content).split(".");
+    return posix.join(fixedModule(project, ".java", "pom.xml"), "src/test/java", ...folders, test.name);
+  }
 
   const files = new Set(project.files);
   const usual = ["tests", "test"].filter((folder) => project.files.some((path) => path.startsWith(`${folder}/`)));

@@ -16,6 +16,9 @@ const OTHER_TEST_FILE =
   /(_test\.(go|rs|rb|exs|cc|cpp)|_tests\.rs|^tests\.rs|_spec\.rb|[a-z\d]Tests?\.(java|kt|cs|php)|\.snap)$/;
 const RUNNER_CONFIG = /^((vitest|jest)\.([\w-]+\.)?(config|setup|workspace)\.|\.mocharc\.)/;
 const SUPPORT_FOLDERS = /^(fixtures?|helpers?|support|utils?|mocks?|__\w+s__|testdata)$/;
+// The names that Surefire runs.
+const JAVA_TEST = /(^|\/)tests?\/(.*\/)?(Test\w*|\w*(Tests?|TestCase))\.java$/;
+const LANGUAGES_BY_ENDING = { ".py": "python", ".java": "java", ".rs": "rust", ".go": "go" } as const;
 
 const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 const foldersOf = (path: string): string[] => path.split("/").slice(0, -1);
@@ -37,8 +40,19 @@ export function isTestPath(path: string): boolean {
   );
 }
 
+/** Cargo's `tests` folder also holds shared modules, and programs that are meant not to compile. */
+function isRustTest(path: string): boolean {
+  if (/(^|\/|_)tests?\.rs$|(^|\/)src\/(.*\/)?tests\/mod\.rs$/.test(path)) return true;
+  const parts = path.replace(/\.rs$/, "").split("/");
+  const isSupport = (part: string): boolean => SUPPORT_FOLDERS.test(part) || /^(common|mod|ui|data)$/.test(part);
+  return parts.includes("tests") && !parts.slice(parts.lastIndexOf("tests") + 1).some(isSupport);
+}
+
 /** A file to hand to the runner. As in node:test, any script in a `test` folder is one, helpers aside. */
 export function isRunnableTest(path: string): boolean {
+  if (path.endsWith(".rs")) return isRustTest(path);
+  if (path.endsWith(".go")) return path.endsWith("_test.go") && !foldersOf(path).includes("testdata");
+  if (path.endsWith(".java")) return JAVA_TEST.test(path) && !path.includes("src/test/resources/");
   if (RUNNER_CONFIG.test(nameOf(path))) return false;
   if (isNamedAsTest(path)) return true;
   const parts = path.replace(SCRIPT, "").split("/");
@@ -49,8 +63,8 @@ export function isRunnableTest(path: string): boolean {
 }
 
 export function languageOf(path: string): Language | null {
-  if (path.endsWith(".py")) return "python";
-  return SCRIPT.test(path) ? "node" : null;
+  if (SCRIPT.test(path)) return "node";
+  return Object.entries(LANGUAGES_BY_ENDING).find(([ending]) => path.endsWith(ending))?.[1] ?? null;
 }
 
 export function importsOf(script: string): string[] {

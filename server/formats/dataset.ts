@@ -63,7 +63,7 @@ function datasetRow(instance: DatasetInstance): Record<string, unknown> {
     eval_type: "pass_and_fail",
     docker_image: imageName(content.instance_id),
     component: content.component,
-    language: content.recipe.toolchain.language === "node" ? "javascript" : "python",
+    language: content.recipe.toolchain.language === "node" ? "javascript" : content.recipe.toolchain.language,
     split: instance.split,
     dockerfile: content.dockerfile,
     source_licence: content.licence,

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { rootCertificates } from "node:tls";
 import { create as createTar } from "tar";
 import type { Config } from "../../config";
 import { CouldNotRun } from "../../domain/errors";
@@ -13,13 +12,12 @@ import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } fro
 import type { Task } from "../../ports/task";
 import { withTemporaryFolder } from "../temporary-folder";
 import { buildFailure, complaintIn, redactCredentials } from "../tool-errors";
+import { lendCertificates } from "./certificates";
 import type { Engine } from "./engine";
 import { readOutputs, runAndReport, TEST_VARIABLES, writeInputs } from "./exchange";
 
 const MAX_PROCESSES = 1024;
 const EXPIRY_GRACE_SECONDS = 20;
-const CA_PATH = "/run/secrets/ca";
-const CA_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "PIP_CERT", "GIT_SSL_CAINFO"];
 const NEEDS_BUILDKIT =
   "Docker's legacy builder can't be lent a CA bundle (BUGSMITH_CA_BUNDLE or NODE_EXTRA_CA_CERTS). " +
   "Install its buildx plugin, and leave DOCKER_BUILDKIT unset.";
@@ -32,17 +30,6 @@ const NOTE_OOM_KILLS =
 const RUN_AND_REPORT = runAndReport({ shell: "$(command -v setsid) sh", afterwards: NOTE_OOM_KILLS });
 
 const environmentsFolder = (config: Config): string => join(config.dataDir, "environments");
-
-/** Lends each step the certificates as a build secret, which keeps them out of the image. */
-async function lendCertificates(dockerfile: string, bundle: string, folder: string): Promise<[string, string[]]> {
-  const secret = join(folder, "ca.pem");
-  await writeFile(secret, [...rootCertificates, await readFile(bundle, "utf8")].join("\n"));
-  const exports = `export ${CA_VARIABLES.map((name) => `${name}=${CA_PATH}`).join(" ")}`;
-  return [
-    dockerfile.replace(/^RUN /gm, `RUN --mount=type=secret,id=ca ${exports} && `),
-    ["--secret", `id=ca,src=${secret}`],
-  ];
-}
 
 async function build(engine: Engine, config: Config, spec: EnvironmentSpec, task: Task): Promise<Environment> {
   const baseImage = engine.baseImage(spec.recipe.toolchain);
@@ -60,7 +47,7 @@ async function build(engine: Engine, config: Config, spec: EnvironmentSpec, task
     await spec.fetchWorkspace(join(context, WORKSPACE_ARCHIVE));
     const [dockerfile, secretArgs] =
       config.caBundle && /^RUN /m.test(spec.dockerfile)
-        ? await lendCertificates(spec.dockerfile, config.caBundle, folder)
+        ? await lendCertificates(spec, config.caBundle, folder)
         : [spec.dockerfile, []];
     await writeFile(join(context, "Dockerfile"), dockerfile);
     const networkArgs = config.buildNetwork ? [`--network=${config.buildNetwork}`] : [];

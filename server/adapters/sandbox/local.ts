@@ -18,9 +18,15 @@ import { readOutputs, runAndReport, TEST_VARIABLES, writeInputs } from "./exchan
 
 // An install must find the machine's toolchain, registry, proxy and certificates. It needs nothing else.
 const INSTALL_VARIABLES =
-  /^(HOME|TMPDIR|(PYENV|ASDF|MISE)_\w+|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|NPM_CONFIG_(REGISTRY|CAFILE|USERCONFIG|CACHE|OFFLINE|(HTTPS_)?PROXY|FETCH_\w+)|PIP_(INDEX_URL|CERT)|UV_(DEFAULT_INDEX|INDEX_URL))$/i;
+  /^(HOME|TMPDIR|(PYENV|ASDF|MISE)_\w+|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|NPM_CONFIG_(REGISTRY|CAFILE|USERCONFIG|CACHE|OFFLINE|(HTTPS_)?PROXY|FETCH_\w+)|PIP_(INDEX_URL|CERT)|UV_(DEFAULT_INDEX|INDEX_URL)|GO(PROXY|SUMDB|PRIVATE|NOPROXY|NOSUMDB)|RUSTUP_(HOME|TOOLCHAIN)|CARGO_(HTTP|NET)_\w+|MAVEN_OPTS)$/i;
 
-const INTERPRETERS: Record<Language, string> = { node: "node", python: "python3" };
+const VERSION_COMMANDS: Record<Language, [tool: string, argument: string]> = {
+  node: ["node", "--version"],
+  python: ["python3", "--version"],
+  java: ["javac", "-version"],
+  rust: ["rustc", "--version"],
+  go: ["go", "version"],
+};
 const BUILD_LOG = "build.log";
 const BUILT_AT = "built-at";
 
@@ -65,9 +71,9 @@ export class LocalSandbox implements Sandbox {
   }
 
   async build(spec: EnvironmentSpec, task: Task): Promise<Environment> {
-    const interpreter = INTERPRETERS[spec.recipe.toolchain.language];
-    const version = await runProcess(interpreter, ["--version"], { env: this.installEnv });
-    const builtOn = `${interpreter} ${version.log.trim().replace(/^(Python |v)/, "")}`;
+    const [tool, argument] = VERSION_COMMANDS[spec.recipe.toolchain.language];
+    const { log } = await runProcess(tool, [argument], { env: this.installEnv });
+    const builtOn = `${tool} ${/\d+\.\d\S*/.exec(log)?.[0] ?? log.trim()}`;
     const name = `local-${hashOf([spec.recipe.steps, spec.baseCommit, builtOn]).slice(0, 20)}`;
     const target = join(this.home, name);
     const reused = existsSync(target);

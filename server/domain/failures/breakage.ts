@@ -3,15 +3,18 @@ import { clip, firstLine } from "../text";
 import { ABOUT_DATA, factsOf, IMPORT_ERROR, mentions, missingName, quotedLine, sharedType } from "./issue-facts";
 
 export const ASSERTION = /^(AssertionError|Failed)\b/;
+/** The type that a runner gives to what a compiler says. */
+export const COMPILE_ERROR = "CompileError";
 
 const UNKNOWN_NAME =
   /(?:has no attribute|unexpected keyword argument|^NameError: name) '(\w+)'|^(?:Type|Reference)Error: .*?\b(\w+) is not (?:a function|a constructor|defined)$/;
 const MISSING_FILE = /no such file or directory[^']{0,20}'(?:[^']*\/)?([^'/]+)'/i;
 
-type Breakage = "an import error" | "a syntax error" | "an error while loading";
+type Breakage = "a compile error" | "an import error" | "a syntax error" | "an error while loading";
 
 /** Failures that show that the test could not run as written, rather than that the code misbehaves. */
 export function breakageOf({ message, whileLoading }: TestFailure): Breakage | null {
+  if (whileLoading && message.startsWith(`${COMPILE_ERROR}: `)) return "a compile error";
   const errors = message.split("\n").filter((line) => /^[\w.]*(Error|Exception)\b/.test(line) && !ASSERTION.test(line));
   if (errors.some((line) => IMPORT_ERROR.test(line))) return "an import error";
   if (errors.some((line) => /^(Syntax|Indentation|Tab)Error\b/.test(line) && !ABOUT_DATA.test(line))) {
@@ -23,6 +26,7 @@ export function breakageOf({ message, whileLoading }: TestFailure): Breakage | n
 export function isDescribed(issue: string, { message }: TestFailure, breakage: Breakage): boolean {
   const { saysSyntaxFails, saysImportFails, missingNames } = factsOf(issue);
   const isQuoted = (): boolean => Boolean(quotedLine(issue, message) ?? sharedType(issue, message));
+  if (breakage === "a compile error") return quotedLine(issue, message) !== undefined;
   if (breakage === "an error while loading") return isQuoted();
   if (breakage === "a syntax error") return saysSyntaxFails;
   if (!saysImportFails) return false;

@@ -5,7 +5,8 @@ export const WORKSPACE_ARCHIVE = "workspace.tar.gz";
 
 /** The full images, not the slim ones: patches are applied with git, and some dependencies compile. */
 export function officialImage({ language, version }: Toolchain): string {
-  return `docker.io/library/${language}:${version}-bookworm`;
+  if (language === "java") return `docker.io/library/maven:3.9-eclipse-temurin-${version}`;
+  return `docker.io/library/${language === "go" ? "golang" : language}:${version}-bookworm`;
 }
 
 const FROM = `FROM \${BASE_IMAGE}`;

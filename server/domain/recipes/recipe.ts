@@ -1,12 +1,12 @@
 import { z } from "zod";
 
-export const languageSchema = z.enum(["node", "python"]);
+export const languageSchema = z.enum(["node", "python", "java", "rust", "go"]);
 export type Language = z.infer<typeof languageSchema>;
 
 export const toolchainSchema = z.object({ language: languageSchema, version: z.string() });
 export type Toolchain = z.infer<typeof toolchainSchema>;
 
-export const runnerSchema = z.enum(["node:test", "vitest", "jest", "mocha", "pytest"]);
+export const runnerSchema = z.enum(["node:test", "vitest", "jest", "mocha", "pytest", "maven", "cargo", "go"]);
 export type RunnerName = z.infer<typeof runnerSchema>;
 
 const stepSchema = z.object({
@@ -31,7 +31,7 @@ export const recipeSchema = z.object({
   test_folders: z
     .array(z.object({ folder: z.string(), test_command: z.string() }))
     .optional()
-    .describe("Where Vitest, Jest or Mocha starts, and how. A test belongs to the deepest folder that holds it"),
+    .describe("Where the runner starts, and how. A test belongs to the deepest folder that holds it"),
   rebuild_command: z.string().optional().describe("Run after a patch, where the tests load built output"),
   own_paths: z.array(z.string()).optional().describe("The runner's config and setup files, which no patch may change"),
 });
@@ -51,4 +51,12 @@ export function dependencyCutoff(fixedAt: string): string {
 export const DEFAULT_TOOLCHAINS: Record<Language, Toolchain> = {
   node: { language: "node", version: "20" },
   python: { language: "python", version: "3.11" },
+  java: { language: "java", version: "21" },
+  rust: { language: "rust", version: "1.95" },
+  go: { language: "go", version: "1.26" },
 };
+
+/** Whether a run compiles or builds the project before its tests, and so needs more time. */
+export function buildsBeforeTests({ toolchain, rebuild_command }: Recipe): boolean {
+  return rebuild_command !== undefined || ["java", "rust", "go"].includes(toolchain.language);
+}

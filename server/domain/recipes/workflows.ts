@@ -5,6 +5,8 @@ import { readYaml, type Tree } from "./tree";
 export interface Workflows {
   /** What is given to one input of an action, by the jobs that test if they use it. */
   inputs(action: string, input: string): string[];
+  /** What follows the @ where the jobs that test use an action. */
+  refs(action: string): string[];
   commands: string[];
   /** Every job, for rules that follow one of them. */
   jobs: CiJob[];
@@ -100,6 +102,10 @@ export async function readWorkflows(tree: Tree): Promise<Workflows> {
   };
   return {
     inputs,
+    refs: (action) =>
+      testing
+        .flatMap(({ steps }) => steps.filter(({ uses }) => uses.startsWith(`${action}@`)))
+        .map(({ uses }) => uses.slice(action.length + 1)),
     commands: testing.flatMap(({ steps }) => steps.flatMap(({ run }) => run.split("\n").filter(Boolean))),
     jobs: jobs.map(filledIn),
   };

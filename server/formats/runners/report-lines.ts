@@ -13,7 +13,7 @@ const lineSchema = z.object({
 // No result is shorter. Skipping the rest keeps a report of millions of tiny lines cheap.
 const POSSIBLE_RESULT = /(?<![^\n])[^\n]{37}[^\n]*/g;
 
-const SEVERITY: Record<TestResult["status"], number> = { passed: 0, skipped: 1, failed: 2 };
+export const SEVERITY: Record<TestResult["status"], number> = { passed: 0, skipped: 1, failed: 2 };
 
 /** The failure of a process that died printing an error, from what it printed. */
 export function crashFailure(printed: string): TestFailure {

@@ -44,7 +44,7 @@ export async function planEnvironment(
   const language = languageOf(testFile);
   if (source.kind === "pypi") return planPythonPackage(source, { history, fixedAt }, testFile);
   if (!language || (source.kind === "npm" && language !== "node")) {
-    const endings = source.kind === "npm" ? ".mjs, .cjs or .js" : ".py, .mjs, .cjs, .js or .ts";
+    const endings = source.kind === "npm" ? ".mjs, .cjs or .js" : ".py, .mjs, .cjs, .js, .ts, .java, .rs or .go";
     throw new CouldNotRun("bad_input", `The test ${testFile} must end in ${endings}.`);
   }
 

@@ -1,0 +1,45 @@
+import { posix } from "node:path";
+import type { Tree } from "../tree";
+
+export interface GoModule {
+  go?: string;
+  toolchain?: string;
+  /** Each module that is downloaded, as PATH@VERSION. */
+  requires: string[];
+  usesLocalModules: boolean;
+  /** From go.sum: the modules whose code it names, and those of which it names only go.mod. */
+  sums: { code: string[]; manifestOnly: string[] };
+}
+
+const VERSIONED = /^[a-z\d][\w.~/-]*@v[\w.+-]+$/i;
+
+/** The words of each directive, with a block's verb put before each of its lines. */
+function directivesOf(text: string): string[][] {
+  let block: string[] = [];
+  return text.split("\n").flatMap((line) => {
+    const parts: string[] = line.replace(/\/\/.*/, "").match(/[()]|[^\s"()]+/g) ?? [];
+    if (parts.at(-1) === "(" || parts[0] === ")") block = parts.slice(0, -1);
+    else if (parts.length > 0) return [[...block, ...parts]];
+    return [];
+  });
+}
+
+/** Reads a go.mod or a go.work, and the go.sum beside it. */
+export async function readGoModule(tree: Tree, path: string): Promise<GoModule> {
+  const directives = directivesOf((await tree.read(path)) ?? "");
+  const all = (verb: string): string[][] => directives.filter(([first]) => first === verb).map((each) => each.slice(1));
+  const replacements = new Map(all("replace").map((parts) => [parts[0], parts.slice(parts.indexOf("=>") + 1)]));
+  const requires = all("require").map((parts) => (replacements.get(parts[0]) ?? parts).join("@"));
+
+  const sumLines = directivesOf((await tree.read(posix.join(posix.dirname(path), "go.sum"))) ?? "");
+  const summed = sumLines.map(([name, version]) => `${name}@${version}`);
+  const code = new Set(summed.filter((each) => VERSIONED.test(each)));
+  const manifests = summed.map((each) => each.replace(/\/go\.mod$/, "")).filter((each) => VERSIONED.test(each));
+  return {
+    go: all("go")[0]?.[0],
+    toolchain: all("toolchain")[0]?.[0],
+    requires: requires.filter((each) => VERSIONED.test(each)),
+    usesLocalModules: [...replacements.values()].some((target) => target.length === 1),
+    sums: { code: [...code], manifestOnly: manifests.filter((each) => !code.has(each)) },
+  };
+}

@@ -1,0 +1,98 @@
+import { posix } from "node:path";
+import { stringify as toToml } from "smol-toml";
+import { word, words } from "../../shell";
+import { filesNamed, inScratch, launcher, type Trees, writeLines } from "../compiled";
+import type { Step } from "../recipe";
+import { isWithin, type Tree } from "../tree";
+import { type Dependency, fromRegistry, readLock, readManifest } from "./manifest";
+
+const CARGO = launcher("cargo");
+
+/** Writes Cargo.lock. The option is unstable, which the variable allows, and a cargo before 1.95 may lack it. */
+export function lockAsOf(cargo: string, asOf: string): string {
+  const dated = `RUSTC_BOOTSTRAP=1 ${cargo} generate-lockfile -Zunstable-options --publish-time ${asOf}`;
+  const undated = `echo 'This cargo cannot resolve as of a date, so it takes the newest versions.'`;
+  return `if ${cargo} generate-lockfile --help | grep -q publish-time; then ${dated}; else ${undated}; fi`;
+}
+
+const tomlLines = (value: object): string[] => toToml(value).split("\n").filter(Boolean);
+
+/** A package that does nothing but depend on these. */
+function packageNeeding(dependencies: readonly object[]): string {
+  const manifest = {
+    package: { name: "prefetch", version: "0.0.0" },
+    lib: { path: "Cargo.toml" },
+    workspace: {},
+    dependencies: Object.fromEntries(dependencies.map((each, index) => [`dependency${index}`, each])),
+  };
+  return writeLines("Cargo.toml", tomlLines(manifest));
+}
+
+async function newlyLocked({ before, after }: Trees, lock: string): Promise<string[]> {
+  const known = new Set((await readLock(before, lock)).map(({ checksum }) => checksum));
+  const added = (await readLock(after, lock)).filter(({ checksum }) => checksum && !known.has(checksum));
+  if (added.length === 0) return [];
+  const exactly = added.map(({ name, version }) => ({
+    package: name,
+    version: `=${version}`,
+    "default-features": false,
+  }));
+  // Cargo prefers the versions in a lockfile, even yanked ones, so what these depend on stays as the project has it.
+  const oldVersions = `grep -E '^(\\[\\[package|(name|version|source|checksum) = ")' ${word(`./${lock}`)} >old.lock`;
+  return [
+    oldVersions,
+    writeLines("new.lock", tomlLines({ package: added })),
+    "cat old.lock new.lock >Cargo.lock",
+    packageNeeding(exactly),
+    `${CARGO} fetch`,
+  ];
+}
+
+async function declaredIn(tree: Tree, root: string): Promise<Map<string, object>> {
+  const workspace = await readManifest(tree, root);
+  const declared = new Map<string, object>();
+  for (const path of filesNamed(tree, /^Cargo\.toml$/).filter((each) => isWithin(each, root))) {
+    const manifest = await readManifest(tree, posix.dirname(path)).catch(() => undefined);
+    const tables = manifest
+      ? [manifest.dependencies, manifest["dev-dependencies"], manifest["build-dependencies"]]
+      : [];
+    for (const [name, each] of tables.flatMap((table) => fromRegistry(table, workspace))) {
+      const { version, features, "default-features": defaults } = each;
+      const dependency = { package: each.package ?? name, version, features, "default-features": defaults };
+      declared.set(JSON.stringify(dependency), dependency);
+    }
+  }
+  return declared;
+}
+
+async function newlyDeclared({ before, after }: Trees, root: string, asOf: string): Promise<string[]> {
+  const known = await declaredIn(before, root);
+  const added = [...(await declaredIn(after, root))].filter(([key]) => !known.has(key)).map(([, each]) => each);
+  return added.length > 0 ? [packageNeeding(added), lockAsOf(CARGO, asOf), `${CARGO} fetch`] : [];
+}
+
+/** Downloads the crates that the fix adds to a workspace, without a line of the fix. */
+export async function fetchAddedByFix(trees: Trees, root: string, asOf: string): Promise<Step[]> {
+  const lock = posix.join(root, "Cargo.lock");
+  const locked = trees.before.paths.has(lock) ? await newlyLocked(trees, lock) : [];
+  const commands = locked.length > 0 ? locked : await newlyDeclared(trees, root, asOf);
+  const why = "One build serves before and after, so it has the crates that the fix asks for.";
+  return commands.length > 0 ? [{ why, run: inScratch(locked.length > 0 ? [lock] : [], commands) }] : [];
+}
+
+/** Commands that add the dev-dependencies that the fix adds for its tests, since a solver can't know of them. */
+export async function addTestDependencies({ before, after }: Trees, root: string, folder: string): Promise<string[]> {
+  const old = await readManifest(before, folder);
+  const isNew = ([name]: [string, Dependency]): boolean =>
+    !(name in old.dependencies || name in old["dev-dependencies"]);
+  const added = fromRegistry((await readManifest(after, folder))["dev-dependencies"], await readManifest(after, root));
+  return added.filter(isNew).map(([name, { package: crate, version, features, "default-features": defaults }]) => {
+    const options = [
+      ...(crate ? [`--rename=${name}`] : []),
+      ...(features.length > 0 ? [`--features=${features.join(",")}`] : []),
+      ...(defaults ? [] : ["--no-default-features"]),
+    ];
+    const rest = words([...options, "--", `${crate ?? name}@${version}`]);
+    return `${launcher("cargo", folder)} add --offline --quiet --dev ${rest}`;
+  });
+}

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import type { TestResult } from "../../domain/test-results";
+import { squeezeSpaces } from "../../domain/text";
+import { jsonLine, type Part, type Reading, withOwnScript } from "./own-script";
+
+const SEPARATOR = " > ";
+
+// Go runs packages, not files, so the names of a file's tests are read from it.
+const SCRIPT = String.raw`
+show() {
+  sed -E -e '/^\{"/!b' -e '/"Output":"/!d' -e 's/.*"Output":"//; s/(\\n)?"(,"[A-Za-z]+":"[^"]*")*\}$//' | unescape
+}
+
+for file; do
+  BUGSMITH_TESTS=$(sed -n -E 's/^func ((Test|Example|Fuzz)[^ (]*)\(.*/\1/p' "./$file" | grep -v -x TestMain)
+  # The methods of a suite are run by a test in another file.
+  if [ -z "$BUGSMITH_TESTS" ] && grep -q -E '^func \([^)]*\) Test' "./$file"; then BUGSMITH_TESTS='Test.*'; fi
+  [ -n "$BUGSMITH_TESTS" ] || continue
+  export BUGSMITH_TESTS
+  run -json -count=1 -exec "sh '$BUGSMITH_IO/go-exec.sh'" "./$(dirname "./$file")"
+  report events "$file" "$log"
+done`;
+
+// A panic ends the whole program, so then each test gets a process, and a result, of its own.
+const EXEC = String.raw`
+together="$BUGSMITH_IO/together"
+"$@" "-test.run=^($(printf '%s' "$BUGSMITH_TESTS" | tr '\n' '|'))\$" >"$together" 2>&1
+status=$?
+if [ "$status" -le 1 ]; then cat "$together"; exit "$status"; fi
+set -f
+for name in $BUGSMITH_TESTS; do "$@" "-test.run=^$name\$"; done
+exit 1
+`;
+
+const eventSchema = z.object({ Action: z.string(), Test: z.string().optional(), Output: z.string().default("") });
+
+const ENDINGS = new Map<string, TestResult["status"]>([
+  ["pass", "passed"],
+  ["fail", "failed"],
+  ["skip", "skipped"],
+]);
+
+/** Go doesn't tell a logged line from a reported error, so the last is taken, unless it panicked or testify speaks. */
+function messageOf(output: string): string | undefined {
+  const panic = /^(?:panic|fatal error): (.+)/m.exec(output)?.[1];
+  if (panic) return `panic: ${panic.replace(/ \[recovered.*/, "")}`;
+  const entries = output.split(/^ +[^\s:]+\.go:\d+: ?/m).slice(1);
+  const entry = entries.find((each) => each.includes("Error Trace:")) ?? entries.at(-1);
+  if (entry === undefined) return undefined;
+  const said = entry.split(/\n(?! )/, 1)[0] ?? "";
+  return `AssertionError: ${squeezeSpaces(
+    said
+      .split(/\tError: +\t/)
+      .at(-1)
+      ?.replace(/\tTest: +\t.*/, "") ?? "",
+  )}`;
+}
+
+function read({ file, lines }: Part): Reading {
+  const tests = new Map<string, { status?: TestResult["status"]; output: string }>();
+  let log = "";
+  for (const line of lines) {
+    const { Action, Test, Output } = jsonLine(line, eventSchema) ?? { Action: "output", Output: `${line}\n` };
+    log += Output;
+    if (Test === undefined) continue;
+    if (Action === "run" && !tests.has(Test)) tests.set(Test, { output: "" });
+    const test = tests.get(Test);
+    if (!test) continue;
+    if (!/^ *(===|---) [A-Z]+/.test(Output)) test.output += Output;
+    if (test.status !== "failed") test.status = ENDINGS.get(Action) ?? test.status;
+  }
+
+  // A test that began and never ended was running when its process died.
+  const failed = [...tests].filter(([, { status = "failed" }]) => status === "failed");
+  const failureOf = (name: string, own: string): { message: string; output: string } => {
+    // A subtest's error is printed only under it, and its panic only under the test at the top.
+    const inner = failed.find(([other, { output }]) => other.startsWith(`${name}/`) && output)?.[1].output ?? "";
+    const outer = name.includes("/") ? (tests.get(name.split("/")[0] ?? "")?.output ?? "") : "";
+    const output = [own, inner, /^panic: /m.test(outer) && !messageOf(own) ? outer : ""].join("");
+    return { message: messageOf(output) ?? `AssertionError: ${squeezeSpaces(output) || `${name} failed`}`, output };
+  };
+  return {
+    tests: [...tests].map(([name, { status = "failed", output }]) => [
+      file + SEPARATOR + name,
+      status,
+      status === "failed" ? failureOf(name, output) : undefined,
+    ]),
+    compileErrors: Array.from(log.matchAll(/^[^\s:]+\.go:\d+:\d+: (.+)/gm), ([, error = ""]) => error),
+    log,
+    started: /^FAIL\t\S+\t[\d.]+s$/m.test(log),
+  };
+}
+
+export const go = withOwnScript({
+  script: SCRIPT,
+  otherFiles: { "go-exec.sh": EXEC },
+  read,
+  // Any test file of a package is compiled into its tests, and may bring a TestMain.
+  ownPaths: ["*_test.go"],
+  // A test's name has no spaces, and the parser knows nothing of files.
+  swebench: { logParser: "parse_log_gotest", testId: (id) => id.split(SEPARATOR).at(-1) ?? id },
+});
