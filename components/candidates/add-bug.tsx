@@ -24,7 +24,7 @@ type FieldOptions = Omit<ComponentProps<typeof Field>, "children"> & {
 };
 
 const TEST_HINTS = {
-  git: "For pytest, node:test, Vitest, Jest, Mocha, Maven, Cargo or Go. Left empty, the fix's own tests are used.",
+  git: "For pytest, node:test, Vitest, Jest, Mocha, Maven, Cargo or Go. Left empty, the fix's own tests are used, or the model writes one.",
   npm: "For node:test. It imports the package by name.",
   pypi: "For pytest. It imports the package by name.",
 };

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { CouldNotRun } from "./errors";
 import { packageOf } from "./recipes/java";
+import type { Language } from "./recipes/recipe";
 import { foldersUpFrom } from "./recipes/tree";
 import { isScriptedModel, SCRIPTED_MODEL_FILES } from "./scripted-model";
 import { importsOf, isTestPath } from "./test-paths";
@@ -54,6 +55,21 @@ export function placeTest(test: GivenTest, project: Project): string {
     );
   const folders = [...usual, ".", "test", ...project.changed.map((path) => posix.dirname(path))];
   return posix.join(folders.find(resolvesFrom) ?? usual[0] ?? ".", test.name);
+}
+
+const FIRST_TESTS: Record<Language, [manifest: string, test: string]> = {
+  python: ["pyproject.toml", "tests/test_issue.py"],
+  node: ["package.json", "test/issue.test.mjs"],
+  java: ["pom.xml", "src/test/java/IssueTest.java"],
+  rust: ["Cargo.toml", "tests/issue.rs"],
+  go: ["go.mod", "issue_test.go"],
+};
+
+/** Where a test of this file would go, in a project that has none to take after. */
+export function placeFirstTest({ path, language }: { path: string; language: Language }, files: string[]): string {
+  const [manifest, test] = FIRST_TESTS[language];
+  const folder = language === "go" ? posix.dirname(path) : fixedModule({ files, changed: [path] }, "", manifest);
+  return posix.join(folder, test);
 }
 
 const PYTHON_IMPORT = /^[ \t]*(from|import)[ \t]+bugsmith_model\b/m;

@@ -1,3 +1,4 @@
+import { buildsBeforeTests } from "../domain/recipes/recipe";
 import { findCandidate } from "../services/candidates/read";
 import type { Context } from "../services/context";
 import type { Version } from "../services/instances/evidence";
@@ -18,6 +19,6 @@ export function targetOf(
     content,
     workspace_blob,
     may_run_unisolated: isTrusted || allowsUnisolated(context),
-    timeout_seconds: context.config.testTimeoutSeconds * (content.recipe.rebuild_command ? TIME_FOR_A_REBUILD : 1),
+    timeout_seconds: context.config.testTimeoutSeconds * (buildsBeforeTests(content.recipe) ? TIME_FOR_A_REBUILD : 1),
   };
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type BugRequest, isRelease } from "../../domain/bug-request";
+import { placeFirstTest } from "../../domain/place-test";
 import { abridge, type Prompt } from "../../domain/prompt";
-import type { Language } from "../../domain/recipes/recipe";
 import type { Budget, Used } from "../../domain/rounds/budget";
 import { relevantPart } from "../../domain/rounds/log-excerpt";
 import { mayRevise } from "../../domain/rounds/next";
@@ -52,17 +52,11 @@ const STEPS: Record<ModelAction, string> = {
   revise_both: "Asking the model to revise the test and the environment",
 };
 
-/** Where a test would go in a project that has none to take after. */
-const FIRST_TEST: Record<Language, (source: string) => string> = {
-  python: (source) => source.replace(/^((?:.*\/)?)src\/.*|.*/, "$1tests/test_issue.py"),
-  node: (source) => source.replace(/^((?:.*\/)?)src\/.*|.*/, "$1test/issue.test.mjs"),
-};
-
 /** The version that rules would make with a test like its neighbours, which tells the model the runner and the steps. */
 async function draftWithPlaceholder(request: BugRequest, fix: FetchedFix, ports: Ports): Promise<Draft> {
   const source = await mainSourceOf(request, fix.history);
   const [near] = await testsNear(fix.history, source.path, await fix.history.diff([source.path]));
-  const usual = FIRST_TEST[source.language](source.path);
+  const usual = placeFirstTest(source, await fix.history.listFiles("before"));
   const path = isRelease(request.source) ? `bugsmith-tests/${posix.basename(usual)}` : (near?.path ?? usual);
   const content = (await fix.history.read("before", path)) ?? "\n";
   return draftVersion(withTest(request, { path, content }), fix, ports, "model");
