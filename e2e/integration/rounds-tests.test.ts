@@ -44,7 +44,7 @@ test("a fix without tests gets one, after unsound ones are rejected, and keeps i
 test("with no model, a fix without tests says what would help", async () => {
   const { json, status } = await new Installation().reproduce(fixWithoutTests("alone"));
   expect([status, json.state]).toEqual([1, "error"]);
-  expect(json.reason).toMatch(/no tests of its own\. Give a test .* or configure a model/);
+  expect(json.reason).toMatch(/no tests of its own\. Give a test .* A model can write one/);
 });
 
 test("the fix's own tests give way to the model's where they don't show the bug", async () => {

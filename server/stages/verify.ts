@@ -31,6 +31,10 @@ export interface Broken extends Ending {
 
 const IMAGE_CHECK_SECONDS = 600;
 
+const repeats = (side: Side): Side[] => Array(RUNS_PER_SIDE - 1).fill(side);
+// One of each side comes first, for an early answer. Taking turns throughout would hide a test that fails every other time.
+const ORDER: readonly Side[] = ["before", "after", ...repeats("before"), ...repeats("after")];
+
 async function checkImage(
   { target, sandbox, environment, build }: Bench,
   goldPatch: string,
@@ -65,23 +69,24 @@ async function runBothSides(
     return { build: bench.build, runs: records, finding };
   };
 
-  for (let turn = 1; turn <= RUNS_PER_SIDE; turn++) {
-    for (const side of ["before", "after"] as const) {
-      const finished = (runs.before.length + runs.after.length) / (2 * RUNS_PER_SIDE);
-      task.step(`Running the tests ${side} the fix, ${turn} of ${RUNS_PER_SIDE}`, 0.5 + finished / 2);
-      const run = await runTests(bench, patches[side], ports, task);
-      runs[side].push(run);
-      if (run.ending !== "finished") {
-        const detail = run.applyError ? `: ${run.applyError}` : "";
-        const reason = `${describeEnding(run.ending, timeout_seconds)}, ${side} the fix${detail}.`;
-        return conclude({ state: "not_reproduced", cause: run.ending, reason, match: null, tests: [] });
-      }
-      // The smoke test: with the fix applied, the runner has to start.
-      const crash = side === "after" && turn === 1 && run.report.tests.size === 0 && run.report.loadFailures.get("");
-      if (crash) {
-        const reason = `${content.recipe.runner} did not start, even with the fix: ${clip(firstLine(crash.message), 240)}`;
-        return { outcome: "smoke_failed", reason, log_blob: run.record.log_blob, sandbox: bench.sandbox.kind };
-      }
+  for (const [done, side] of ORDER.entries()) {
+    task.step(
+      `Running the tests ${side} the fix, ${runs[side].length + 1} of ${RUNS_PER_SIDE}`,
+      0.5 + done / ORDER.length / 2,
+    );
+    const run = await runTests(bench, patches[side], ports, task);
+    runs[side].push(run);
+    if (run.ending !== "finished") {
+      const detail = run.applyError ? `: ${run.applyError}` : "";
+      const reason = `${describeEnding(run.ending, timeout_seconds)}, ${side} the fix${detail}.`;
+      return conclude({ state: "not_reproduced", cause: run.ending, reason, match: null, tests: [] });
+    }
+    if (done !== 1) continue;
+    // The smoke test: with the fix applied, the runner has to start.
+    const crash = run.report.tests.size === 0 && run.report.loadFailures.get("");
+    if (crash) {
+      const reason = `${content.recipe.runner} did not start, even with the fix: ${clip(firstLine(crash.message), 240)}`;
+      return { outcome: "smoke_failed", reason, log_blob: run.record.log_blob, sandbox: bench.sandbox.kind };
     }
     if (match_prompt && findingSoFar().state !== "verified") break;
   }

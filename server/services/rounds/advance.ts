@@ -66,7 +66,7 @@ export interface RoundResult extends Ending {
   stopped?: string;
 }
 
-const NO_TEST = "Give a test that shows the bug, or configure a model to write one.";
+const NO_TEST = "Give a test that shows the bug. A model can write one, once it is configured.";
 
 /** An attempt that ends with no test run has no answer about the bug, so its last job fails. */
 function failureOf({ outcome, reason }: Ending, stopped: string | null): CouldNotRun | undefined {
