@@ -173,6 +173,14 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
             <>
               {field("testName", { label: "Test's file name", placeholder: "test_loop.py or loop.test.mjs" })}
               {field("testPath", { label: "Its path in the project", optional: true, placeholder: "Chosen by rule" })}
+              <label className="col-span-full flex items-center gap-2 text-sm">
+                <input
+                  type="checkbox"
+                  checked={form.trust === "yes"}
+                  onChange={({ target }) => change({ trust: target.checked ? "yes" : "" })}
+                />
+                Trust this test, even if it seems to read source, mock the fix or assert nothing
+              </label>
             </>
           )}
         </div>

@@ -13,6 +13,7 @@ export const EMPTY_FORM = {
   testName: "",
   test: "",
   testPath: "",
+  trust: "" as "" | "yes",
   failure: "",
   only: "",
   narrow: "" as "" | "no",
@@ -40,6 +41,7 @@ export function requestFrom(form: BugForm): BugRequestInput {
     test: form.test.trim()
       ? { name: form.testName.trim(), content: form.test, path: form.testPath.trim() || undefined }
       : undefined,
+    trust_test: (form.test.trim() !== "" && form.trust === "yes") || undefined,
     failure: form.failure.trim() || undefined,
     only: listIn(form.only, /[,;]/),
     narrow: form.narrow === "no" ? false : undefined,
@@ -48,7 +50,17 @@ export function requestFrom(form: BugForm): BugRequestInput {
   };
 }
 
-export function formFrom({ source, issue, test, failure, only, narrow, pull, component }: BugRequest): BugForm {
+export function formFrom({
+  source,
+  issue,
+  test,
+  trust_test,
+  failure,
+  only,
+  narrow,
+  pull,
+  component,
+}: BugRequest): BugForm {
   return {
     ...EMPTY_FORM,
     ...("package" in source
@@ -59,6 +71,7 @@ export function formFrom({ source, issue, test, failure, only, narrow, pull, com
     testName: test?.name ?? "",
     test: test?.content ?? "",
     testPath: test?.path ?? "",
+    trust: trust_test ? "yes" : "",
     failure: failure ?? "",
     only: only.join(", "),
     narrow: narrow === false ? "no" : "",

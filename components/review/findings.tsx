@@ -39,7 +39,13 @@ function findingsOf(verification: VerificationView): Finding[] {
       ? ["error", `${plural(flaky.length, "flaky test is", "flaky tests are")} left out`, "results"]
       : ["passed", `The same results in ${runs.before.length} runs a side`, "results"],
     ...(setAside > 0
-      ? [["error", `${plural(setAside, "test is", "tests are")} set aside as unfair`, "results"] satisfies Finding]
+      ? [
+          [
+            "error",
+            `${plural(setAside, "test is", "tests are")} set aside, and asked of no solver`,
+            "results",
+          ] satisfies Finding,
+        ]
       : []),
     ...(broken > 0 ? [["error", `The fix breaks ${plural(broken, "test")}`, "results"] satisfies Finding] : []),
     where,

@@ -15,7 +15,10 @@ export const GROUPS: Record<TestGroup, [title: string, meaning: string]> = {
   fail_to_pass: ["FAIL_TO_PASS", "a patch must make these pass"],
   flaky: ["Flaky", "their results differed between runs, so they are in neither list"],
   pass_to_fail: ["Broken by the fix", "in neither list"],
-  set_aside: ["Set aside", "they fail before the fix for a reason that no solver is told, so they are in neither list"],
+  set_aside: [
+    "Set aside",
+    "they fail before the fix for a reason that no solver is told, or only in a related file, so they are in neither list",
+  ],
   fail_to_fail: ["Failing on both sides", "in neither list"],
   pass_to_pass: ["PASS_TO_PASS", "a patch must keep these passing"],
   skipped: ["Skipped", "in neither list"],

@@ -74,5 +74,6 @@ test("a tangled commit stays gold, with what the tests need beside it, until a c
       content: { gold_patch_blob: narrowing.narrowed_patch_blob },
     }),
   );
+  expect((await app.reproduce(bug)).json.version).not.toBe(version);
   expect(chooseGoldPatch(context, { id, patch: "whole" })).toMatchObject({ version, state: "approved" });
 });

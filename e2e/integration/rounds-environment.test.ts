@@ -55,6 +55,8 @@ test("a broken environment is repaired by a model that never sees the fix, and t
   });
   expect(model.requests).toHaveLength(2);
 
+  expect((await bugsmith.run("pipeline")).json.by.model.map(({ name }) => name)).not.toContain("Rules alone");
+
   const locally = await bugsmith.with({ BUGSMITH_SANDBOX: "local" }).run("redo", json.candidate_id, "--from", "verify");
   expect(locally.json).toMatchObject({ state: "error", reason: expect.stringContaining("needs Docker or Podman") });
 });

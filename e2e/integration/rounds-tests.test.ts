@@ -120,7 +120,19 @@ test("a given test is never replaced: an idle one is not reproduced, and an unso
   const given = async ({ test }) =>
     (await bugsmith.reproduce(bug, "--test", temporaryFile("a.test.js", test.content))).json;
   expect(await given(IDLE_TEST)).toMatchObject({ state: "not_reproduced", cause: "passes_without_fix" });
-  expect(await given(READS_SOURCE)).toMatchObject({ state: "not_reproduced", cause: "test_rejected" });
+  expect(await given(READS_SOURCE)).toMatchObject({ state: "not_reproduced", cause: "unsound_test" });
+  const trusted = [
+    "--test",
+    temporaryFile("a.test.js", READS_SOURCE.test.content),
+    "--trust-test",
+    "--failure",
+    "match",
+  ];
+  const { json } = await bugsmith.reproduce(bug, ...trusted);
+  expect(getInstance(bugsmith.open().context, json.instance_id)).toMatchObject({
+    state: "verified",
+    content: { test_flags: [{ kind: "reads_source" }] },
+  });
   expect(model.requests).toEqual([]);
 });
 
@@ -154,4 +166,7 @@ test.each([
   expect(json).toMatchObject({ state, failure_match: match });
   const evidence = getInstance(bugsmith.open().context, json.instance_id).verification?.match;
   expect(evidence?.call_id).toBe(match === "unclear" ? undefined : 1);
+  // The verdict stands when the version is run again with no model.
+  const again = await bugsmith.with(LOCAL).run("redo", json.candidate_id, "--from", "verify");
+  expect(again.json).toMatchObject({ state, failure_match: match });
 });

@@ -90,3 +90,21 @@ it("verifies exactly when some test fails as reported and then passes, in every 
     { seed: 1, numRuns: 300 },
   );
 });
+
+it("lets a related file guard the fix, but never show the bug", () => {
+  const run = (own, related) => ({
+    tests: new Map([
+      ["own", { file: "tests/a.py", ...RESULTS[own] }],
+      ["flips", { file: "tests/b.py", ...RESULTS[related] }],
+      ["holds", { file: "tests/b.py", ...RESULTS.p }],
+    ]),
+    loadFailures: new Map(),
+  });
+  const findWith = (own) => deriveFinding([run(own, "f")], [run("p", "p")], REPORTED, ["tests/b.py"]);
+  expect(findWith("p").cause).toBe("passes_without_fix");
+  expect(findWith("f").tests.map(({ id, group }) => `${id} ${group}`)).toEqual([
+    "flips set_aside",
+    "holds pass_to_pass",
+    "own fail_to_pass",
+  ]);
+});

@@ -34,6 +34,7 @@ export const findingSchema = z.object({
       "fails_with_fix",
       "wrong_failure",
       "flaky",
+      "unsound_test",
       "did_not_apply",
       "timed_out",
       "out_of_memory",
@@ -129,9 +130,12 @@ export function deriveFinding(
   reported: Reported,
   relatedFiles: readonly string[] = [],
 ): Finding {
-  const tests = [...idsIn([...after, ...before])].sort().map((id) => rowFor(id, before, after, reported));
   const ownRuns = (runs: TestReport[]): TestReport[] => runs.map((run) => withoutFiles(run, relatedFiles));
   const ownIds = idsIn(ownRuns([...after, ...before]));
+  const tests = [...idsIn([...after, ...before])].sort().map((id): TestRow => {
+    const row = rowFor(id, before, after, reported);
+    return ownIds.has(id) || !row.match ? row : { ...row, group: "set_aside", match: null };
+  });
   const own = tests.filter(({ id }) => ownIds.has(id));
 
   const [best] = own

@@ -41,6 +41,7 @@ export const versionContentSchema = z.object({
   test_origin: z.enum(["fix", "given", "model"]),
   related_tests: z.array(z.string()).optional().describe("The project's own tests near the fix, run for PASS_TO_PASS"),
   test_flags: z.array(testFlagSchema).optional().describe("What a curator should look at in the tests"),
+  test_trusted: z.boolean().optional().describe("Whoever gave the test overruled its rejection"),
   recipe: recipeSchema,
   dockerfile: z.string(),
 });

@@ -7,11 +7,13 @@ import { IO_FOLDER } from "./runners/runner";
 const SHORTEST_LINE = 20;
 const MOST = { lines: 3, files: 50 };
 const LOCKFILE = /(\.lock|-lock\.(json|yaml)|go\.sum)$/;
-const INSTALLED = /(^|\/)(node_modules|\.venv|target|dist|build)\//;
+const INSTALLED = /(^|\/)(node_modules|\.venv)\/|^(?!(.*\/)?src\/)(.*\/)?(target|dist|build)\//;
+// Any project has lines like these.
+const COMMONPLACE = /^(#|\/\/|\/?\*|(import|from|use|package) )|\p{Cc}/u;
 
 const longest = (lines: readonly string[]): string[] =>
   lines
-    .filter((line) => line.length >= SHORTEST_LINE && !/\p{Cc}/u.test(line))
+    .filter((line) => line.length >= SHORTEST_LINE && !COMMONPLACE.test(line))
     .sort((a, b) => b.length - a.length)
     .slice(0, MOST.lines);
 
@@ -21,7 +23,7 @@ const longest = (lines: readonly string[]): string[] =>
  */
 export function imageCheck(baseCommit: string, goldPatch: string): { script: string; files: Record<string, string> } {
   const prints = changedSources(goldPatch)
-    .filter(({ added }) => longest(added).length > 0)
+    .filter(({ added, context }) => longest(added).length > 0 && longest([...added, ...context]).length > 1)
     .slice(0, MOST.files)
     .map(({ added, context }) => [...longest(added), ...longest(context)]);
   const files = Object.fromEntries(prints.map((lines, index) => [`print-${index}`, `${lines.join("\n")}\n`]));

@@ -28,10 +28,10 @@ function afterRebuild({ rebuild_command }: Recipe, command: string): string {
   return `if (${rebuild_command}); then ${command}; else echo ${word(BUILD_FAILED)}; false; fi`;
 }
 
-/** Runs the tests from the workspace. With no patch, the output that was built with the environment is current. */
+/** Runs the tests from the workspace. With no patch, what was built with the environment is current, if rules built it. */
 export function testCommand(recipe: Recipe, testFiles: readonly string[], hasPatch: boolean): string {
   const command = inFolders(recipe, testFiles, RUNNERS[recipe.runner].command);
-  return hasPatch ? afterRebuild(recipe, command) : command;
+  return hasPatch || recipe.revised ? afterRebuild(recipe, command) : command;
 }
 
 /** The same, printing what SWE-bench's parser reads. */

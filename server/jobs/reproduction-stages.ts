@@ -3,7 +3,7 @@ import { endingOf } from "../domain/rounds/round";
 import { loadPrompt } from "../prompts";
 import { findCandidate, getCandidateRequest } from "../services/candidates/read";
 import type { Context } from "../services/context";
-import { findVersion, type Version } from "../services/instances/evidence";
+import { findVersion, newestVerification, type Version } from "../services/instances/evidence";
 import { findNarrowing, queueNarrowing, readToNarrow, recordNarrowing } from "../services/instances/narrowing";
 import { recordVerification } from "../services/instances/record";
 import { BATCH, candidateOfBatch, PRIORITY } from "../services/jobs/enqueue";
@@ -96,9 +96,11 @@ export const REPRODUCTION_HANDLERS: Record<"assemble" | "revise" | "narrow" | "v
   verify: handlerOf({
     prepare(context, job) {
       const version = findVersion(context, job.subject);
+      const match = newestVerification(context, version.hash)?.finding.match;
       const asks = mayAskModel(context, version.candidate_id);
       return {
         target: targetOf(context, version, "own"),
+        earlier_match: match?.call_id ? match : null,
         match_prompt: asks ? loadPrompt("failure-match", context.config.packageRoot) : null,
       };
     },

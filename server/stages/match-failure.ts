@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CouldNotRun, Refusal } from "../domain/errors";
+import { CouldNotRun, Paused, Refusal } from "../domain/errors";
 import { type FailureMatch, failureMatchSchema } from "../domain/failures/match";
 import { finderIn } from "../domain/judge/quotations";
 import { abridge, type Prompt, renderPrompt } from "../domain/prompt";
@@ -58,7 +58,7 @@ export async function matchByModel(
     const verdict = value.verdict === "mismatch" && unclear.length > MOST_FAILURES ? "unclear" : value.verdict;
     return withModelMatch(finding, { ...value, verdict, call_id });
   } catch (error) {
-    if (!(error instanceof CouldNotRun)) throw error;
+    if (!(error instanceof CouldNotRun) || error instanceof Paused) throw error;
     task.log(`The model gave no answer, so the match stays unclear. ${error.message}\n`);
     return finding;
   }

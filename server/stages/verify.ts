@@ -1,9 +1,11 @@
 import { CouldNotRun } from "../domain/errors";
+import type { FailureMatch } from "../domain/failures/match";
 import type { Prompt } from "../domain/prompt";
 import type { Ending } from "../domain/rounds/round";
+import { rejectionOf } from "../domain/test-checks/flags";
 import { type BuildRecord, describeEnding, type RunRecord, type SandboxKind } from "../domain/test-results";
 import { clip, firstLine } from "../domain/text";
-import { deriveFinding, type Finding, RUNS_PER_SIDE } from "../domain/verification";
+import { deriveFinding, type Finding, RUNS_PER_SIDE, withModelMatch } from "../domain/verification";
 import { faultOfImage, imageCheck } from "../formats/image-check";
 import type { Ports } from "../ports";
 import type { Side } from "../ports/source";
@@ -15,6 +17,8 @@ export interface VerifyInput {
   target: TestTarget;
   /** Null where no model is to be asked. With one, a failed draft is revised, so its runs aren't repeated. */
   match_prompt: Prompt | null;
+  /** What the model said of this version's failure before. It is not asked twice. */
+  earlier_match: FailureMatch | null;
 }
 
 export interface Verified {
@@ -48,7 +52,7 @@ async function checkImage(
 
 async function runBothSides(
   bench: Bench,
-  { match_prompt }: VerifyInput,
+  { match_prompt, earlier_match }: VerifyInput,
   ports: Ports,
   task: Task,
 ): Promise<Verified | Broken> {
@@ -93,7 +97,15 @@ async function runBothSides(
 
   const finding = findingSoFar();
   const [before] = reports("before");
-  if (!match_prompt || !before || finding.match?.verdict !== "unclear") return conclude(finding);
+  if (finding.state !== "verified") return conclude(finding);
+  const rejection = content.test_origin === "given" && !content.test_trusted && rejectionOf(content.test_flags);
+  if (rejection) {
+    const reason = `${rejection.reason} If that is a misreading, give it again as a trusted test (--trust-test).`;
+    return conclude({ ...finding, state: "not_reproduced", cause: "unsound_test", reason });
+  }
+  if (finding.match?.verdict !== "unclear") return conclude(finding);
+  if (earlier_match) return conclude(withModelMatch(finding, earlier_match));
+  if (!match_prompt || !before) return conclude(finding);
   const testPatch = ports.blobs.readText(content.test_patch_blob);
   return conclude(
     await matchByModel(finding, { prompt: match_prompt, issue: reported.issue, testPatch, before }, ports, task),

@@ -25,6 +25,7 @@ interface ReproduceOptions {
   issue?: string;
   test?: string;
   testPath?: string;
+  trustTest?: boolean;
   failure?: string;
   only?: string[];
   wholePatch?: boolean;
@@ -73,6 +74,7 @@ async function requestFrom(options: ReproduceOptions): Promise<BugRequestInput> 
           path: options.testPath ?? placeInRepository(options),
         }
       : undefined,
+    trust_test: options.trustTest,
     failure: options.failure,
     only: options.only,
     narrow: options.wholePatch ? false : undefined,
@@ -116,6 +118,7 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
       notEmpty,
     )
     .option("--test-path <path>", "where the test goes in the project (default: chosen by rule)")
+    .option("--trust-test", "only flag the test if it seems to read source, mock the fix or assert nothing")
     .option("--failure <text>", "text that the failing test's output must hold")
     .option("--only <path>", "limit the gold patch to this file or folder (repeatable)", collect)
     .option("--whole-patch", "don't narrow the gold patch to what the tests need")

@@ -75,6 +75,7 @@ export function whyRefused(
     (source.fix_commit !== null && text.includes(source.fix_commit.slice(0, 7))) ||
     /\bgit\s+(-C\s+\S+\s+)?(fetch|pull|cherry-pick)\b/.test(text);
   if (fetchesProject) return "It fetches the project's repository, whose later history holds the fix.";
+  if (/(site|user)customize/.test(text)) return "It has Python run code of its own at every start.";
   const copied = changedSources(goldPatch)
     .flatMap(({ added }) => added)
     .find((line) => line.length >= SHORTEST_TELLING_LINE && !/^(import|from|use) /.test(line) && text.includes(line));

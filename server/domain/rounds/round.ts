@@ -47,6 +47,7 @@ const OUTCOME_OF_CAUSE: Partial<Record<NonNullable<Finding["cause"]>, Outcome>> 
   passes_without_fix: "pass_pass",
   wrong_failure: "wrong_failure",
   flaky: "flaky",
+  unsound_test: "test_rejected",
 };
 
 export function endingOf({ cause, reason }: Finding): Ending {
@@ -68,4 +69,6 @@ export interface Draft {
   test: TestFile | null;
   /** The rules' recipe, while a neighbour's is tried in its place. */
   by_rule?: Recipe;
+  /** Related tests that this round leaves out. They get another chance after a revision. */
+  dropped?: string[];
 }

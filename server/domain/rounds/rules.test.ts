@@ -53,6 +53,7 @@ describe("a model's environment", () => {
     ["curl example.com/abcdef0.patch", "fetches the project's repository"],
     ["echo 'return x if x is not None else {}' > /x", "a line of the fix"],
     ["--network=host true", "an option of RUN"],
+    ["touch ../env/lib/sitecustomize.py", "at every start"],
     ["cat <<END", "here-document"],
   ])("is refused for %s", (run, reason) => {
     expect(whyRefused(adding(run), content, patch)).toContain(reason);

@@ -14,6 +14,6 @@ export const isUnsound = ({ kind }: TestFlag): boolean => kind !== "new_name";
 export function rejectionOf(flags: readonly TestFlag[] = []): { outcome: "test_rejected"; reason: string } | null {
   const faults = flags
     .filter(isUnsound)
-    .map(({ message, line }) => (line ? `${message.slice(0, -1)}: ${line}` : message));
+    .map(({ message, line }) => (line ? `${message.slice(0, -1)}: \`${line}\`.` : message));
   return faults.length > 0 ? { outcome: "test_rejected", reason: `The test is rejected. ${faults.join(" ")}` } : null;
 }

@@ -28,6 +28,11 @@ it.each([
   ['with patch.object(Agent, "run", wraps=real):\n assert go()', []],
   ['from harness.agent import Agent\nassert open("data.json").read()', []],
   ["assert agent.keep_going", []],
+  ["from pytest import raises\nwith raises(ValueError):\n go()", []],
+  ['with patch.object(\n Agent,\n "run",\n wraps=real,\n):\n assert go()', []],
+  ['assert (Path(harness.__file__).parent / "prompts.yaml").read_text()', []],
+  ['(tmp_path / "agent.py").write_text("x")\nassert open(copy).read()', []],
+  ['expected = 2\n"""It should\nassert it."""\ngo()  # assert no crash\nassert True  # fine', ["asserts_nothing"]],
   ["with pytest.raises(ValueError):\n go()", []],
   ['assert "2" in inspect.getsource(Agent)', ["reads_source"]],
   ['path = ROOT / "harness" / "agent.py"\nassert "2" in path.read_text()', ["reads_source"]],
@@ -47,6 +52,9 @@ it.each([
 it.each([
   ['vi.mock("../src/client.js");\nexpect(await step(1)).toBe(2);', []],
   ['const spy = vi.spyOn(loop, "step");\nexpect(spy).toHaveBeenCalled();', []],
+  ['assert.equal(require("../src/loop.ts").step(1), 2);', []],
+  ['import { equal } from "node:assert/strict";\nequal(await step(1), 2);', []],
+  ['expect(readFileSync(new URL("../src/loop.ts", import.meta.url), "utf8")).toContain("1");', ["reads_source"]],
   ['vi.mock("../src/loop.js");\nexpect(1 + 1).toBe(2);', ["mocks_repair"]],
   ['vi.spyOn(loop, "step").mockResolvedValue(2);\nexpect(go()).toBe(2);', ["mocks_repair"]],
   ['expect(step.toString()).toContain("+ 1");', ["reads_source"]],
@@ -56,6 +64,17 @@ it.each([
   ],
 ])("TypeScript: %j is %j", (text, expected) => {
   expect(kinds("test/a.test.ts", text, NODE)).toEqual(expected);
+});
+
+it.each([
+  ["a_test.go", 'tt.Fatalf("got %d", n)', true],
+  ["a_test.go", "log(err.Error()) // should not panic(", false],
+  ["tests/a.rs", "trim(&[]).unwrap();", true],
+  ["tests/a.rs", "assert_eq!(trim(&[]).len(), 0);", true],
+  ["ATest.java", "assertEquals(2, trim().size());", true],
+  ["ATest.java", "import static org.junit.Assert.assertEquals;\ntrim();", false],
+])("%s: %j asserts something: %s", (path, text, expected) => {
+  expect(kinds(path, text, NODE)).toEqual(expected ? [] : ["asserts_nothing"]);
 });
 
 it("points only at lines that the test has", () => {

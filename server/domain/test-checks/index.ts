@@ -1,6 +1,6 @@
-import { posix } from "node:path";
 import { mentions } from "../failures/issue-facts";
 import { clip } from "../text";
+import { assertsSomething } from "./assertions";
 import type { ChangedSource } from "./changed-code";
 import { definitionOn, repairedFunctions } from "./definitions";
 import type { TestFlag } from "./flags";
@@ -14,12 +14,9 @@ export interface Repair {
 
 const LONGEST_LINE = 1000;
 const COMMENT = /^(#(?!\[)|\/\/|\/?\*)/;
-const ASSERTION =
-  /\b(assert\w*|Assert\w*|expect\w*|should\w*|verify\w*|require\.[A-Z]\w*|pytest\.(raises|warns|fail)|fail|panic|t\.(Error|Fatal|Fail)\w*|throw new)\b|raise AssertionError/;
-const IMPORT = /^(import|from|use)\b|\brequire\(/;
-const ALWAYS_HOLDS =
-  /^(self\.)?assert(\.ok|True|!)?[ (]+(True|true|1)\s*([,)].*)?$|^assert (\w+) == \5$|^(self\.)?assert[\w.!]*\((\w+), \7\);?$|^expect\((true|1)\)\.to\w+\((true|1)?\);?$/;
+const SPECIFIER = /\b(from |import ?\(?|require\(|mock\()["'][^"']*["']/g;
 const SOURCE_OF_AN_OBJECT = /\bgetsource(lines|file)?\(|\.__code__\b|\bdis\.(dis|Bytecode|get_instructions)\(/;
+const OPENS_A_MODULE = /\bopen\([\w.]+\.__file__[,)]|\w\.__file__\)\.read_/;
 const READS_A_FILE =
   /\b(open|read_text|read_bytes|readFile(Sync)?|ReadFile|read_to_string|readString|readAll\w+)\(|include_str!/;
 
@@ -31,12 +28,13 @@ function readsSource(lines: readonly string[], { sources }: Repair, repaired: re
   const direct = lines.find((line) => SOURCE_OF_AN_OBJECT.test(line) || printsFunction(line));
   if (direct || !lines.some((line) => READS_A_FILE.test(line))) return direct;
 
-  const names = sources.map(({ path }) => posix.basename(path));
+  // A file of the same name in a temporary folder is the test's own.
+  const isInProject = (line: string): boolean => !/tmp|temp|write/i.test(line);
   const namesAFile = (line: string): boolean =>
-    [...line.matchAll(/["'`/]([\w.-]+)["'`]/g)].some(([, name = ""]) => names.includes(name));
-  return lines.find(
-    (line) => /\w\.__file__/.test(line) || (!/\b(from|import|require)\b/.test(line) && namesAFile(line)),
-  );
+    [...line.replace(SPECIFIER, "").matchAll(/["'`](?:\.\.?\/)*([\w./-]+)["'`]/g)].some(([, name]) =>
+      sources.some(({ path }) => `/${path}`.endsWith(`/${name}`)),
+    );
+  return lines.find((line) => OPENS_A_MODULE.test(line) || (namesAFile(line) && isInProject(line)));
 }
 
 /** Functions, types, attributes and parameters that the fix defines, and that the buggy files don't have. */
@@ -80,10 +78,8 @@ export function checkTest(path: string, text: string, repair: Repair): TestFlag[
   const mock = mockOfRepair({ path, lines }, repaired, paths);
   if (mock) flag("mocks_repair", `It mocks ${mock.name}, which is the code under repair.`, mock.line);
 
-  const withoutStrings = (line: string): string => line.replace(/"[^"]*"|'[^']*'/g, '""');
-  const asserts = (line: string): boolean =>
-    ASSERTION.test(withoutStrings(line)) && !IMPORT.test(line) && !ALWAYS_HOLDS.test(line);
-  if (!lines.some(asserts)) flag("asserts_nothing", "It asserts nothing that can fail.");
+  const all = text.split("\n").map((line) => line.slice(0, LONGEST_LINE));
+  if (!assertsSomething(path, all.join("\n"))) flag("asserts_nothing", "It asserts nothing that can fail.");
 
   const used = new Set(lines.flatMap((line) => line.match(/\w+/g) ?? []));
   const own = new Set(lines.map((line) => definitionOn(line)?.name ?? /^(?:const |let )?(\w+) = /.exec(line)?.[1]));

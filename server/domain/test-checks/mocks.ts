@@ -10,15 +10,17 @@ interface Replacement {
 
 // Each gives a holder and a name. A spy that calls through replaces nothing.
 const REPLACES = [
-  /\b(?:patch|setattr)\(\s*["']([\w.]+)\.(\w+)["'](?![^\n]*\bwraps=)/g,
-  /\b(?:patch\.object|setattr)\(\s*([\w.]+),\s*["'](\w+)["'](?![^\n]*\bwraps=)/g,
+  /\b(?:patch|setattr)\(\s*["']([\w.]+)\.(\w+)["'](?![^)]{0,200}\bwraps=)/g,
+  /\b(?:patch\.object|setattr)\(\s*([\w.]+),\s*["'](\w+)["'](?![^)]{0,200}\bwraps=)/g,
   /^([\w.]+)\.(\w+) = (?:\w*Mock\(|lambda\b|(?:vi|jest|mock)\.fn\(|sinon\.stub\(|(?:async )?(?:\(|function\b))/gm,
   /\bspyOn\(\s*([\w.]+)(?: as \w+)?,\s*["'](\w+)["']\s*\)\s*\.mock(?:Impl|Return|Resolved|Rejected)/g,
-  /\b(?:mock\.method\(|sinon\.stub\((?=[^)]*\)))\s*([\w.]+),\s*["'](\w+)["'](?:\s*,|\)\.(?:returns|resolves|callsFake))/g,
+  /\b(?:mock\.method\(|sinon\.stub\()\s*([\w.]+),\s*["'](\w+)["'](?:\s*,|\)\.(?:returns|resolves|callsFake))/g,
   /\bwhen\((\w+)\)?\.(\w+)\(/g,
 ];
 const MOCKS_A_MODULE =
   /\b(?:vi|jest|mock)\.(?:mock|doMock|module)\(\s*["'](\.[^"'\n]+)["']|\bsys\.modules\[["']([\w.]+)["']\] = /g;
+
+const MOST_EXAMINED = 100;
 
 const withoutEnding = (path: string): string => path.replace(/\.\w+$/, "").replace(/\/(index|__init__)$/, "");
 
@@ -43,7 +45,9 @@ export function mockOfRepair(
     const end = text.indexOf("\n", index + found.length);
     return text.slice(text.lastIndexOf("\n", index) + 1, end < 0 ? undefined : end).replaceAll("\n", " ");
   };
-  for (const match of REPLACES.flatMap((pattern) => [...text.matchAll(pattern)])) {
+  const names = new Set(repaired.map(({ name }) => name));
+  const matches = REPLACES.flatMap((pattern) => [...text.matchAll(pattern)]);
+  for (const match of matches.filter(([, , name = ""]) => names.has(name)).slice(0, MOST_EXAMINED)) {
     const replacement = { holder: match[1] ?? "", name: match[2] ?? "", line: linesAt(match) };
     if (repaired.some((each) => isRepaired(replacement, each, text))) return replacement;
   }

@@ -1,12 +1,14 @@
 import { CouldNotRun } from "../../domain/errors";
-import type { Narrowing } from "../../domain/narrowing/narrowing";
+import { type Narrowing, narrowingKey } from "../../domain/narrowing/narrowing";
 import { budgetSpent } from "../../domain/rounds/budget";
 import { withRecipe } from "../../domain/rounds/neighbour";
 import { fallbackFor, mayRevise, modelActionFor, NEEDS_A_CONTAINER, type Standing } from "../../domain/rounds/next";
 import { type Draft, type Ending, isBrokenEnvironment } from "../../domain/rounds/round";
 import type { SandboxKind } from "../../domain/test-results";
+import type { VersionContent } from "../../domain/version";
 import { findCandidate } from "../candidates/read";
 import type { Context } from "../context";
+import { findVersion } from "../instances/evidence";
 import { findNarrowing, queueNarrowing } from "../instances/narrowing";
 import { recordVersion } from "../instances/record";
 import { enqueue } from "../jobs/enqueue";
@@ -20,6 +22,16 @@ export function mayAskModel(context: Context, candidateId: string): boolean {
   return context.config.model !== null && findCandidate(context, candidateId).origin !== "starter";
 }
 
+/** Which of the whole and the narrowed patch is gold now, so that running a bug again keeps a curator's choice. */
+function chosenPatch(context: Context, candidateId: string, content: VersionContent): string | undefined {
+  const { version } = findCandidate(context, candidateId);
+  const current = version ? findVersion(context, version).content : null;
+  const isSameFix = current && narrowingKey(current) === narrowingKey(content);
+  return isSameFix && findNarrowing(context, current)?.whole_patch_blob === content.gold_patch_blob
+    ? current.gold_patch_blob
+    : undefined;
+}
+
 /** Stores it as its instance's current version, with the narrowed patch as gold if one is given, and verifies it. */
 export function queueVerification(
   context: Context,
@@ -27,7 +39,8 @@ export function queueVerification(
   { candidate_id, content, workspace_blob }: Pick<Draft, "content" | "workspace_blob"> & { candidate_id: string },
   narrowing: Narrowing | null,
 ): void {
-  const gold_patch_blob = narrowing?.narrowed_patch_blob ?? content.gold_patch_blob;
+  const gold_patch_blob =
+    chosenPatch(context, candidate_id, content) ?? narrowing?.narrowed_patch_blob ?? content.gold_patch_blob;
   const version = recordVersion(context, candidate_id, { ...content, gold_patch_blob }, workspace_blob);
   reportGivenBug(context, candidate_id);
   enqueue(context, { ...job, kind: "verify", subject: version });
@@ -55,7 +68,7 @@ function fallBack(
   return {
     action,
     note: `Left out, in case they spoil the run: ${related_tests.join(", ")}.`,
-    draft: { ...draft, content },
+    draft: { ...draft, content, dropped: related_tests },
   };
 }
 

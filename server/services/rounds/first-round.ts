@@ -1,7 +1,7 @@
 import type { CouldNotRun } from "../../domain/errors";
 import { borrowRecipe, withRecipe } from "../../domain/rounds/neighbour";
 import type { Draft } from "../../domain/rounds/round";
-import { rejectionOf } from "../../domain/test-checks/flags";
+
 import type { Context } from "../context";
 import type { Job } from "../jobs/read";
 import { beginRound, endRound } from "./advance";
@@ -26,7 +26,10 @@ function pendingRetry(context: Context, candidateId: string): Attempt | null {
 
 /** What verified for this candidate before. Running it again then gives the same version, and asks no model. */
 export function earlierDraft(context: Context, candidateId: string): Draft | null {
-  return pendingRetry(context, candidateId) ? null : draftOf(context, newestRound(context, candidateId, hasVerified));
+  const attempt = attemptsAt(context, candidateId).at(-1);
+  const isUnfinished = attempt && !roundsOf(context, attempt).some(({ draft_blob }) => draft_blob);
+  const isFreshStart = attempt?.stage === "start" && attempt.asked_by !== null && isUnfinished;
+  return isFreshStart ? null : draftOf(context, newestRound(context, candidateId, hasVerified));
 }
 
 /** The draft in an environment that is known to work, if there is one, with the rules' own to fall back on. */
@@ -60,8 +63,7 @@ export function firstRound(
   { draft, ...facts }: Pick<NewRound, "language" | "fix_has_tests" | "draft">,
 ): CouldNotRun | undefined {
   const candidate_id = job.subject;
-  const rejection = draft?.content.test_origin === "given" ? rejectionOf(draft.content.test_flags) : null;
-  const toRun = draft && !rejection && withReuse(context, candidate_id, draft);
+  const toRun = draft && withReuse(context, candidate_id, draft);
   const attempt =
     pendingRetry(context, candidate_id) ??
     recordAttempt(context, { candidate_id, stage: "start", first_job_id: job.id });
@@ -70,7 +72,7 @@ export function firstRound(
     beginRound(context, job, attempt, { ...facts, ...toRun, note, action: toRun.borrowed_from ? "reuse" : "rules" });
     return undefined;
   }
-  const round = recordRound(context, attempt, { ...facts, action: "rules", note, draft: null, rejected: draft?.test });
+  const round = recordRound(context, attempt, { ...facts, action: "rules", note, draft: null });
   const noTest = { outcome: "no_test", reason: "The fix has no tests of its own." } as const;
-  return endRound(context, job, attempt, round, rejection ?? noTest);
+  return endRound(context, job, attempt, round, noTest);
 }

@@ -9,29 +9,51 @@ import {
   yieldByStage,
   yieldOfRows,
 } from "../../domain/rounds/pipeline";
+import { endingOf } from "../../domain/rounds/round";
 import { isOpen } from "../../domain/states";
+import type { VersionContent } from "../../domain/version";
 import type { CandidateView } from "../../views/candidates";
 import type { JobView } from "../../views/jobs";
 import type { PipelineView } from "../../views/rounds";
 import { listCandidates } from "../candidates/read";
 import type { Context } from "../context";
-import { findVersion } from "../instances/evidence";
+import { findVerification, findVersion } from "../instances/evidence";
 import type { Round } from "./record";
-import { runningMs, workOn } from "./spending";
+import { runningMs, type Work, workOn } from "./spending";
 import { roundsSinceStart } from "./story";
 
-function missOf({ state, reason }: CandidateView, job: JobView, rounds: readonly Round[]): PipelineRow["miss"] {
+function missOf(
+  context: Context,
+  { state, reason, verification_id }: CandidateView,
+  job: JobView,
+  rounds: readonly Round[],
+): PipelineRow["miss"] {
   if (state === "verified") return null;
   const last = rounds.findLast(({ end }) => end)?.end ?? null;
   if (last?.job_id !== job.id) {
     // A verification that is older than the timeline has no round.
-    if (job.state === "done") return { stage: "reproduce", cause: "run_error", reason };
+    if (verification_id)
+      return {
+        stage: "reproduce",
+        cause: endingOf(findVerification(context, verification_id).finding).outcome,
+        reason,
+      };
     return { stage: stageOfJob(job.kind, last?.outcome ?? null), cause: job.cause ?? "unexpected", reason };
   }
   // What the last run showed says more than a proposal that was turned down after it.
-  const lastRun = rounds.findLast(({ draft_blob, end }) => draft_blob && end && end.outcome !== "verified");
-  const { outcome } = lastRun?.end ?? last;
+  const lastRun = rounds.findLast(({ draft_blob, end }) => draft_blob && end)?.end;
+  const { outcome } = lastRun && lastRun.outcome !== "verified" ? lastRun : last;
   return { stage: stageOfOutcome(outcome), cause: outcome, reason };
+}
+
+/** A verified one is the rules' only if nothing in it is a model's, whichever candidate paid for that. */
+function modelOf({ state }: CandidateView, content: VersionContent | null, calls: Work["calls"]): string | null {
+  const revisions = calls.filter(
+    ({ prompt_version, tokens }) => tokens > 0 && !prompt_version.startsWith("failure-match"),
+  );
+  const model = revisions.at(-1)?.model;
+  if (state !== "verified") return model ?? null;
+  return content?.test_origin === "model" || content?.recipe.revised ? (model ?? "A model's repair, reused") : null;
 }
 
 function rowOf(context: Context, candidate: CandidateView, job: JobView): PipelineRow {
@@ -45,15 +67,13 @@ function rowOf(context: Context, candidate: CandidateView, job: JobView): Pipeli
     environment: total(callsWith("environment-repair")),
     reproduce: total(callsWith("failure-match")),
   };
-  const revisions = calls.filter(
-    ({ prompt_version, tokens }) => tokens > 0 && !prompt_version.startsWith("failure-match"),
-  );
+  const content = version ? findVersion(context, version).content : null;
   return {
     ...{ id, title, origin, spent_by_stage },
-    miss: missOf(candidate, job, rounds),
-    language: rounds[0]?.language ?? (version ? findVersion(context, version).content.recipe.toolchain.language : null),
+    miss: missOf(context, candidate, job, rounds),
+    language: rounds[0]?.language ?? content?.recipe.toolchain.language ?? null,
     fix_has_tests: rounds[0]?.fix_has_tests ?? null,
-    model: revisions.at(-1)?.model ?? null,
+    model: modelOf(candidate, content, calls),
     ...total(calls),
     duration_ms: runningMs(jobs),
   };

@@ -92,6 +92,7 @@ export async function draftVersion(
     test_origin: testOrigin,
     ...(related.length > 0 && { related_tests: related }),
     ...(flags.length > 0 && { test_flags: flags }),
+    ...(testOrigin === "given" && request.trust_test && { test_trusted: true }),
     recipe,
     dockerfile: renderDockerfile(recipe),
   };
