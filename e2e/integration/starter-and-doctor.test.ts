@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { describe, expect, test } from "vitest";
+import { languageSchema } from "../../server/domain/recipes/recipe";
 import { listJobs } from "../../server/services/jobs/read";
 import { retryJob } from "../../server/services/jobs/retry";
 import { ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
@@ -106,7 +107,7 @@ describe.concurrent("doctor", () => {
   });
 
   test("finds an engine by itself", async (context) => {
-    skipIfMissing(context, missingEngine("node") ?? missingEngine("python"));
+    for (const language of languageSchema.options) skipIfMissing(context, missingEngine(language));
     const env = { ...WITH_ENGINE, BUGSMITH_SANDBOX: undefined, ...(await offline()) };
     expect(checkNamed((await new Installation(env).run("doctor")).json, "Sandbox for node")).toMatchObject({
       ok: true,

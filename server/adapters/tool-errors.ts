@@ -4,7 +4,7 @@ import { clip } from "../domain/text";
 import type { ProcessResult } from "./process";
 
 const NETWORK_TROUBLE =
-  /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|ETIMEDOUT|ENETUNREACH|EHOSTUNREACH|ENOTCACHED|E50\d)\b|could not resolve (host|proxy)|failed to (connect|establish a new connection)|failure in name resolution|dns error|connection (refused|reset|timed out)|network is unreachable/i;
+  /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|ETIMEDOUT|ENETUNREACH|EHOSTUNREACH|ENOTCACHED|E50\d)\b|could not resolve (host|proxy)|failed to (connect|establish a new connection)|failure in name resolution|dns error|no such host|unknown host|connection (refused|reset|timed out)|network is unreachable/i;
 
 export function isNetworkTrouble(output: string): boolean {
   return NETWORK_TROUBLE.test(output);
@@ -23,7 +23,7 @@ export function complaintIn(output: string): string {
     .filter(Boolean);
   const isError = (line: string): boolean =>
     /\b(error|fatal|cannot|failed|not found)\b|×/i.test(line) &&
-    !/^(npm (error|ERR!)( (code|errno|syscall) .*)?$|STEP )/.test(line);
+    !/^(npm (error|ERR!)( (code|errno|syscall) .*)?$|(\[\d+\/\d+\] )?STEP )/.test(line);
   return clip(redactCredentials(lines.find(isError) ?? lines.at(-1) ?? "it printed nothing"), 300);
 }
 

@@ -4,16 +4,10 @@ import { word, words } from "../../shell";
 import { filesNamed, inScratch, launcher, type Trees, writeLines } from "../compiled";
 import type { Step } from "../recipe";
 import { isWithin, type Tree } from "../tree";
+import { lockAsOf } from "./lock-as-of";
 import { type Dependency, fromRegistry, readLock, readManifest } from "./manifest";
 
 const CARGO = launcher("cargo");
-
-/** Writes Cargo.lock. The option is unstable, which the variable allows, and a cargo before 1.95 may lack it. */
-export function lockAsOf(cargo: string, asOf: string): string {
-  const dated = `RUSTC_BOOTSTRAP=1 ${cargo} generate-lockfile -Zunstable-options --publish-time ${asOf}`;
-  const undated = `echo 'This cargo cannot resolve as of a date, so it takes the newest versions.'`;
-  return `if ${cargo} generate-lockfile --help | grep -q publish-time; then ${dated}; else ${undated}; fi`;
-}
 
 const tomlLines = (value: object): string[] => toToml(value).split("\n").filter(Boolean);
 
@@ -68,7 +62,7 @@ async function declaredIn(tree: Tree, root: string): Promise<Map<string, object>
 async function newlyDeclared({ before, after }: Trees, root: string, asOf: string): Promise<string[]> {
   const known = await declaredIn(before, root);
   const added = [...(await declaredIn(after, root))].filter(([key]) => !known.has(key)).map(([, each]) => each);
-  return added.length > 0 ? [packageNeeding(added), lockAsOf(CARGO, asOf), `${CARGO} fetch`] : [];
+  return added.length > 0 ? [packageNeeding(added), lockAsOf(asOf), `${CARGO} fetch`] : [];
 }
 
 /** Downloads the crates that the fix adds to a workspace, without a line of the fix. */

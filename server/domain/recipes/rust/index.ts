@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { CouldNotRun } from "../../errors";
 import { word } from "../../shell";
 import {
   allOf,
@@ -16,7 +17,8 @@ import type { Recipe, Step } from "../recipe";
 import { pathFrom, type Tree } from "../tree";
 import { readWorkflows } from "../workflows";
 import { featureOptions } from "./features";
-import { addTestDependencies, fetchAddedByFix, lockAsOf } from "./fix-dependencies";
+import { addTestDependencies, fetchAddedByFix } from "./fix-dependencies";
+import { LOCK_SCRIPT, lockAsOf } from "./lock-as-of";
 import { readManifest, workspaceOf } from "./manifest";
 import { stubSources } from "./stubs";
 import { pinnedChannel, rustVersion } from "./version";
@@ -61,9 +63,13 @@ export async function rustRecipe(trees: Trees, tests: Readonly<Record<string, st
   const folders: NonNullable<Recipe["test_folders"]> = [];
   const required: (string | undefined)[] = [];
   for (const [folder, own] of testsByModule(before, "Cargo.toml", Object.keys(tests))) {
+    const manifest = await readManifest(before, folder);
+    if (!manifest.package) {
+      throw new CouldNotRun("bad_input", `${own[0]} is in no package of the workspace. Put it in one's tests folder.`);
+    }
     const root = await workspaceOf(before, folder);
     const sources = Object.fromEntries(own.map((path) => [pathFrom(folder, path), tests[path] ?? ""]));
-    const features = featureOptions(await readManifest(before, folder), sources, workflows.commands);
+    const features = featureOptions(manifest, sources, workflows.commands);
     const cargoTest = [launcher("cargo", folder), "test", ...features].join(" ");
     packages.push({ folder, root, cargoTest, tests: own });
     const commands = [...(await addTestDependencies(trees, root, folder)), `${cargoTest} --offline`];
@@ -76,7 +82,7 @@ export async function rustRecipe(trees: Trees, tests: Readonly<Record<string, st
   const lockOf = (root: string): string => posix.join(root, "Cargo.lock");
   const unlocked = roots.filter((root) => !before.paths.has(lockOf(root)));
   const fetch = [
-    ...unlocked.map((root) => inFolder(root, lockAsOf(launcher("cargo", root), asOf))),
+    ...unlocked.map((root) => inFolder(root, lockAsOf(asOf, root))),
     ...roots.map((root) => inFolder(root, `${launcher("cargo", root)} fetch`)),
   ];
   const manifests = filesNamed(before, /^Cargo\.toml$/);
@@ -94,6 +100,7 @@ export async function rustRecipe(trees: Trees, tests: Readonly<Record<string, st
     as_of: asOf,
     steps: [
       cargoLauncher(channel?.startsWith("nightly") ?? false),
+      LOCK_SCRIPT,
       {
         why: `The crates ${unlocked.length > 0 ? "of the day of the fix" : "in Cargo.lock"}, compiled against empty sources.`,
         run: inScratch(needs, [
