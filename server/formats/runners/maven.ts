@@ -4,7 +4,8 @@ import { anywhere } from "./own-reporter";
 import { type Part, type Reading, withOwnScript } from "./own-script";
 
 const SCRIPT = String.raw`
-show() { cat; }
+# Maven leaves its last line open.
+show() { cat; echo; }
 
 class_of() {
   printf '%s%s\n' "$(sed -n -E 's/^[[:space:]]*package[[:space:]]+([^;[:space:]]+).*/\1./p' "./$1" | head -n 1)" "$(basename "./$1" .java)"
