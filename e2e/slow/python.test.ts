@@ -113,6 +113,18 @@ test("a bug in a Poetry project in a subfolder verifies with its lockfile", asyn
   expect(groups).toEqual(groupsIn("python/tests/test_trim.py"));
 });
 
+test("a pinned version that the index lacks is left out, but one that is too new fails the build", async (context) => {
+  skipIfMissing(context, missingPython());
+  const fixed = { "harness.py": FIXED_TRIM, "test_trim.py": testOf("harness") };
+  const pinning = (pin: string) =>
+    pythonBug("pins", { "requirements.txt": `idna==3.4\n${pin}\n`, "harness.py": BUGGY_TRIM }, fixed);
+  const { groups } = await verified(new Installation(LOCAL), pinning("six==1.16.99"));
+  expect(groups["test_trim.py::test_has_the_locked_version"]).toBe("pass_to_pass");
+  expect((await new Installation(LOCAL).reproduce(pinning("six==1.17.0"))).json).toMatchObject({
+    cause: "build_failed",
+  });
+});
+
 const UNITTEST_SUITE = `import unittest
 from harness import trim
 

@@ -5,6 +5,7 @@ import { type Lockfile, lockedVersion } from "./lockfile";
 import { nameIn } from "./requirements";
 import { type Part, requirementsOf, type Selection } from "./selection";
 import { installAsOf, VIRTUAL_ENVIRONMENT } from "./uv";
+import { WITHDRAWN_STEP, WITHOUT_WITHDRAWN } from "./withdrawn";
 
 export interface Install {
   before: Selection;
@@ -61,6 +62,7 @@ function projectSteps({ before: { parts, ownNames }, asOf }: Install, isLocked: 
   if (dynamic.length > 0) {
     const installWith = (extras: boolean): string =>
       continued([
+        WITHOUT_WITHDRAWN,
         ...install,
         `--compile-bytecode ${EXCLUDE_OWN}.others`,
         ...dynamic.map((part) => editable(part, extras)),
@@ -112,7 +114,6 @@ export function installSteps(plan: Install): Step[] {
   const forFix = argumentsForFix(plan);
 
   const steps: Step[] = [
-    VIRTUAL_ENVIRONMENT,
     {
       why: "The repository's own packages never come from an index, where they may hold the fix.",
       run: writeLines(before.ownNames, OWN_NAMES),
@@ -126,7 +127,7 @@ export function installSteps(plan: Install): Step[] {
   if (dated.length > 0) {
     steps.push({
       why: `${locked ? "What the lockfile lacks, as it was" : "Dependencies, as they were"} on the day of the fix.`,
-      run: continued([...install, ...dated]),
+      run: `${before.files.length > 0 ? `${WITHOUT_WITHDRAWN} ` : ""}${continued([...install, ...dated])}`,
       needs: unique(files.flatMap(({ reads }) => reads)),
     });
   }
@@ -137,5 +138,6 @@ export function installSteps(plan: Install): Step[] {
       run: continued([...install, ...forFix]),
     });
   }
-  return steps;
+  const allowsWithdrawn = steps.some(({ run }) => run.includes(WITHOUT_WITHDRAWN));
+  return [VIRTUAL_ENVIRONMENT, ...(allowsWithdrawn ? [WITHDRAWN_STEP] : []), ...steps];
 }

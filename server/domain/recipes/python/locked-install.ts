@@ -5,6 +5,7 @@ import { type Lockfile, memberOf, withDependencies } from "./lockfile";
 import { nameIn } from "./requirements";
 import { type Part, requirementsOf, type Selection } from "./selection";
 import { INSTALL, UV } from "./uv";
+import { WITHOUT_WITHDRAWN } from "./withdrawn";
 
 /** The step that installs from a lockfile, and the names of what it installs. It holds no date, so that it is shared. */
 export interface LockedInstall {
@@ -76,7 +77,7 @@ function fromPoetry(lock: Lockfile, { parts, ownNames }: Selection, excludeOwn: 
   const withoutRanges = requirements.map((each) => each.replace(/^([\w.-]+ ?(?:\[[^\]]*\])?)[^;@]*(?=;|$)/, "$1"));
   const run = continued([
     `awk -F'"' ${word(POETRY_PINS)} ${word(`./${lock.path}`)} >${PINS}`,
-    `&& ${INSTALL} --compile-bytecode ${excludeOwn} --constraints ${PINS}`,
+    `&& ${WITHOUT_WITHDRAWN} ${INSTALL} --compile-bytecode ${excludeOwn} --constraints ${PINS}`,
     ...[...new Set(withoutRanges)].sort().map(word),
   ]);
   return { step: { why: WHY, run, needs: [lock.path] }, names: new Set(requirements.map(nameIn)) };
