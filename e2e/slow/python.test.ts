@@ -169,6 +169,32 @@ test.for(["2024-03-01", "2025-12-20"])("a unittest suite verifies with the pytes
   expect(messageOf("test_one_case_fails")).toMatch(/^AssertionError: 'b' != 'system'/);
 });
 
+const STUCK_AFTER_FAILING = `import threading
+import unittest
+from harness import trim
+
+
+class TrimTest(unittest.TestCase):
+    def test_keeps_the_prompt(self):
+        self.done = threading.Event()
+        threading.Thread(target=self.done.wait).start()
+        self.assertIn("system", trim(["system", "a"]))
+        self.done.set()
+
+    def tearDown(self):
+        self.done.wait()
+`;
+
+test("a failure is reported though its clean-up and a thread never end", async (context) => {
+  skipIfMissing(context, missingPython());
+  const fixed = { "harness.py": FIXED_TRIM, "test_trim.py": STUCK_AFTER_FAILING };
+  const { messageOf } = await verified(
+    new Installation(LOCAL),
+    pythonBug("stuck", { "harness.py": BUGGY_TRIM }, fixed),
+  );
+  expect(messageOf("test_keeps_the_prompt")).toMatch(/^AssertionError: 'system' not found/);
+});
+
 /** The build logs of a fix, and of a later one that follows a commit with the bug back in. */
 async function buildTwice(bug: ReturnType<typeof bugRepository>, relapse: Files, fixed: Files): Promise<string[]> {
   const installation = new Installation(WITH_ENGINE);

@@ -6,12 +6,17 @@ import { asArguments, IO_FOLDER, REPORT_PATH, type Runner } from "./runner";
 // pytest's JUnit report has no node ids, so a plugin writes its reports out directly.
 const PLUGIN = String.raw`
 import atexit
+import os
+import signal
+import sys
+import threading
 import traceback
 from json import dumps
 
 import pytest
 
 LIMIT = 20000
+GRACE_SECONDS = 10
 # Opened before any test runs, because tests mock open() and change folder.
 REPORT = open("${REPORT_PATH}", "a", encoding="utf-8", buffering=1)
 atexit.register(REPORT.close)
@@ -47,6 +52,43 @@ def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
     if call.excinfo:
         report.bugsmith_message = describe(call.excinfo.value)
+
+
+def give_up(*_):
+    raise TimeoutError("The test had failed, and its clean-up did not end.")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item):
+    # unittest reports a failure only after the clean-up, which a failure may leave waiting for ever.
+    handlers = []
+
+    def with_deadline(record):
+        def record_and_wait(*args, **options):
+            if not handlers and threading.current_thread() is threading.main_thread():
+                handlers.append(signal.signal(signal.SIGALRM, give_up))
+                signal.setitimer(signal.ITIMER_REAL, GRACE_SECONDS, GRACE_SECONDS)
+            return record(*args, **options)
+
+        return record_and_wait
+
+    for name in ("addError", "addFailure"):
+        if hasattr(item, name):
+            setattr(item, name, with_deadline(getattr(item, name)))
+    yield
+    for handler in handlers:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main():
+    status = yield
+    # Every result is in, but a thread that a test left behind would keep the process alive.
+    sys.stdout.flush()
+    timer = threading.Timer(GRACE_SECONDS, os._exit, [1 if status.excinfo else int(status.get_result() or 0)])
+    timer.daemon = True
+    timer.start()
 
 
 def pytest_runtest_logreport(report):
