@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { describe, expect, test } from "vitest";
-import { languageSchema } from "../../server/domain/recipes/recipe";
 import { listJobs } from "../../server/services/jobs/read";
 import { retryJob } from "../../server/services/jobs/retry";
 import { ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
@@ -107,7 +106,7 @@ describe.concurrent("doctor", () => {
   });
 
   test("finds an engine by itself", async (context) => {
-    for (const language of languageSchema.options) skipIfMissing(context, missingEngine(language));
+    skipIfMissing(context, missingEngine("node") ?? missingEngine("python"));
     const env = { ...WITH_ENGINE, BUGSMITH_SANDBOX: undefined, ...(await offline()) };
     expect(checkNamed((await new Installation(env).run("doctor")).json, "Sandbox for node")).toMatchObject({
       ok: true,

@@ -95,7 +95,7 @@ function whyNothingFlips(tests: TestRow[], after: TestReport[]): Pick<Finding, "
     : {
         cause: "no_tests",
         reason:
-          "No test ran: the runner found none, or skipped them all. A Node runner runs only what is in test() or it(), and pytest only functions named test_*.",
+          "No test ran: the runner found none, or skipped them all. A runner finds only what is marked or named as a test: in test() or it(), test_* for pytest, Test* for Go, #[test] or @Test.",
       };
 }
 

@@ -61,7 +61,8 @@ export async function diagnose(
     return { name, ok, required, detail: ok && name === "npm registry" ? "It answers." : said, fix: ok ? null : fix };
   });
 
-  const containers = Object.values(DEFAULT_TOOLCHAINS).map(async (toolchain): Promise<Check> => {
+  // Looking pulls a base image, and the other languages' are large and seldom needed.
+  const containers = [DEFAULT_TOOLCHAINS.node, DEFAULT_TOOLCHAINS.python].map(async (toolchain): Promise<Check> => {
     const { kind, ready, chosen_by_setting, detail } = await sandboxes.status(toolchain, signal);
     const ok = ready && (kind !== "local" || chosen_by_setting);
     const meanwhile = allowsUnisolated(context)
