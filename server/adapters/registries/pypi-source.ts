@@ -36,16 +36,18 @@ async function download(address: URL, accept: string, { signal }: Task): Promise
   const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
   Object.assign(url, { username: "", password: "" });
   let bytes: Buffer | null;
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
   try {
     const response = await fetch(url, {
       headers: { accept, ...(login && { authorization: `Basic ${login}` }) },
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      signal: AbortSignal.any([signal, timeout]),
     });
     if (response.status === 404) return null;
     if (!response.ok) throw new Error(`it answered ${response.status}`);
     bytes = await readUpTo(response, LIMITS.wheelBytes);
   } catch (error) {
-    const cause = messageOf((error instanceof Error && error.cause) || error);
+    // Asking the time-out here also keeps it alive: Node 20 can collect one that only AbortSignal.any refers to.
+    const cause = timeout.aborted ? "it timed out" : messageOf((error instanceof Error && error.cause) || error);
     throw new CouldNotRun("network", `The Python index at ${url.host} could not be reached: ${cause}.`);
   }
   if (!bytes) throw new CouldNotRun("bad_input", `${url.pathname} is over ${megabytes(LIMITS.wheelBytes)}.`);
