@@ -17,6 +17,8 @@ export function isSourcePath(path: string): boolean {
   return !PROSE.test(path) || (/\.md$/i.test(path) && PROMPT.test(path));
 }
 
+export const isLockfile = (path: string): boolean => /(\.lock|-lock\.(json|yaml)|go\.sum)$/.test(path);
+
 export function changesIn(paths: readonly string[]): Changes {
   if (paths.length === 0) return "unknown";
   if (!paths.some(isSourcePath)) return "no_source";

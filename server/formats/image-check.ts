@@ -1,3 +1,4 @@
+import { isLockfile } from "../domain/changes";
 import { word } from "../domain/shell";
 import { changedSources } from "../domain/test-checks/changed-code";
 import { languageOf } from "../domain/test-paths";
@@ -6,7 +7,6 @@ import { IO_FOLDER } from "./runners/runner";
 
 const SHORTEST_LINE = 20;
 const MOST = { lines: 3, files: 50 };
-const LOCKFILE = /(\.lock|-lock\.(json|yaml)|go\.sum)$/;
 const INSTALLED = /(^|\/)(node_modules|\.venv)\/|^(?!(.*\/)?src\/)(.*\/)?(target|dist|build)\//;
 // Any project has lines like these.
 const COMMONPLACE = /^(#|\/\/|\/?\*|(import|from|use|package) )|\p{Cc}/u;
@@ -54,7 +54,7 @@ export function faultOfImage(outputs: Readonly<Record<string, string | undefined
   const listed = (name: string): string[] => (outputs[name] ?? "").split(/[\0\n]/).filter(Boolean);
   const some = (paths: readonly string[]): string => clip(listSome(paths), 300);
   if (outputs.done === undefined) return "The workspace can't be compared with the buggy commit any more.";
-  const changed = listed("changed").filter((path) => !LOCKFILE.test(path));
+  const changed = listed("changed").filter((path) => !isLockfile(path));
   if (changed.length > 0) return `Its build alters the project's files: ${some(changed)}.`;
   const added = listed("added").filter((path) => languageOf(path) && !INSTALLED.test(path));
   if (added.length > 0) return `Its build adds code to the project: ${some(added)}.`;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { componentSchema } from "../domain/bug-request";
-import { isSourcePath } from "../domain/changes";
+import { isLockfile, isSourcePath } from "../domain/changes";
 import { Refusal } from "../domain/errors";
 import { checkQuotations } from "../domain/judge/quotations";
 import { confidenceSchema, type Vote, verdictSchema } from "../domain/judge/votes";
@@ -27,7 +27,6 @@ export interface Judged {
 }
 
 const MOST_QUOTATIONS = 5;
-const LOCKFILE = /(\.lock|-lock\.(json|yaml)|go\.sum)$/;
 
 // The evidence comes first, so that the model has read it out before it decides.
 const replySchema = z.object({
@@ -60,7 +59,7 @@ function sourceFirst(patch: string): string {
   const isSource = (file: string): boolean => {
     const header = file.slice(0, file.indexOf("\n"));
     const path = header.slice(header.lastIndexOf(" b/") + 3);
-    return isSourcePath(path) && !LOCKFILE.test(path);
+    return isSourcePath(path) && !isLockfile(path);
   };
   const files = patch.split(/^(?=diff --git )/m);
   return [...files.filter(isSource), ...files.filter((file) => !isSource(file))].join("");
