@@ -8,6 +8,9 @@ export const ABOUT_DATA = /\bJSON\b|Invalid regular expression/;
 const SYNTAX_ERROR = /\b(Syntax ?|Indentation|Tab)Error\b/i;
 const ERROR_TYPE = /\b[A-Z][A-Za-z0-9]{1,60}(?:Error|Exception)\b/g;
 const QUOTED_ERROR = new RegExp(`(${ERROR_TYPE.source})(?: \\[\\w{1,60}\\])?: ([^\`\\n]{1,300})`, "g");
+// Pydantic's first line names only the model. What was wrong is indented below it, after the field if there is one.
+const VALIDATION_DETAIL =
+  /\bValidationError: \d{1,9} validation errors? for .{1,200}\r?\n(?:\S.{0,200}\r?\n)? {2,8}([^`\r\n[]{1,300})/g;
 // Shorter messages, such as "0" or "failed", turn up in an issue by chance.
 const SHORTEST_QUOTE = 12;
 const MOST_QUOTES = 10;
@@ -23,7 +26,11 @@ export function errorsIn(text: string): { type: string; message: string }[] {
     type,
     message: message.trim(),
   }));
-  return found.filter(({ type }) => type !== "AssertionError");
+  const details = Array.from(text.matchAll(VALIDATION_DETAIL), ([, message = ""]) => ({
+    type: "ValidationError",
+    message: message.trim(),
+  }));
+  return [...found.filter(({ type }) => type !== "AssertionError"), ...details];
 }
 
 /** The name that an import could not find: the export or attribute if there is one, else the module. */
