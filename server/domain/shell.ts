@@ -17,3 +17,13 @@ export function words(texts: readonly string[]): string {
 export function continued(parts: readonly string[]): string {
   return parts.join(" \\\n    ");
 }
+
+/** Commands that each run only if the one before it worked. */
+export const allOf = (commands: readonly string[]): string =>
+  continued(commands.map((command, index) => (index === 0 ? command : `&& ${command}`)));
+
+export const inFolder = (folder: string, command: string): string =>
+  folder === "." ? command : `(cd ${word(`./${folder}`)} && ${command})`;
+
+/** A build may rewrite a lockfile, and patches are made against the committed one. */
+export const RESTORE_WORKSPACE = "git checkout -q -- .";

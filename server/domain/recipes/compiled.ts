@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { CouldNotRun } from "../errors";
-import { continued, word, words } from "../shell";
+import { allOf, word, words } from "../shell";
 import type { Step } from "./recipe";
 import { foldersUpFrom, pathFrom, type Tree } from "./tree";
 
@@ -27,12 +27,6 @@ export function launcherStep(tool: Tool, lines: readonly string[], setUp: readon
 /** The launcher, seen from a folder of the workspace. */
 export const launcher = (tool: Tool, folder = "."): string => posix.join(pathFrom(folder, "."), "../env", tool);
 
-export const allOf = (commands: readonly string[]): string =>
-  continued(commands.map((command, index) => (index === 0 ? command : `&& ${command}`)));
-
-export const inFolder = (folder: string, command: string): string =>
-  folder === "." ? command : `(cd ${word(`./${folder}`)} && ${command})`;
-
 /** Runs commands in a folder beside the workspace, which holds copies of these files and is then removed. */
 export function inScratch(files: readonly string[], commands: readonly string[]): string {
   const copy = files.length > 0 ? [`tar -c -h -f - -- ${words(files)} | tar -x -f - -C ../scratch`] : [];
@@ -41,9 +35,6 @@ export function inScratch(files: readonly string[], commands: readonly string[])
 
 /** For work that only saves time: a later step does it again with the whole project, and fails if it must. */
 export const ifPossible = (command: string): string => `{ ${command} || true; }`;
-
-/** A build may rewrite a lockfile, and patches are made against the committed one. */
-export const RESTORE_WORKSPACE = "git checkout -q -- .";
 
 export const filesNamed = ({ paths }: Tree, name: RegExp): string[] =>
   [...paths].filter((path) => name.test(posix.basename(path))).sort();

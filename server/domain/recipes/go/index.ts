@@ -1,16 +1,6 @@
 import { posix } from "node:path";
-import { words } from "../../shell";
-import {
-  allOf,
-  filesNamed,
-  inFolder,
-  inScratch,
-  launcher,
-  launcherStep,
-  RESTORE_WORKSPACE,
-  type Trees,
-  testsByModule,
-} from "../compiled";
+import { allOf, inFolder, RESTORE_WORKSPACE, words } from "../../shell";
+import { filesNamed, inScratch, launcher, launcherStep, type Trees, testsByModule } from "../compiled";
 import type { Recipe, Step } from "../recipe";
 import { foldersUpFrom, pathFrom, type Tree } from "../tree";
 import { readWorkflows } from "../workflows";

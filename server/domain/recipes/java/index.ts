@@ -1,16 +1,5 @@
-import { word, words } from "../../shell";
-import {
-  allOf,
-  filesNamed,
-  ifPossible,
-  inFolder,
-  inScratch,
-  launcher,
-  launcherStep,
-  RESTORE_WORKSPACE,
-  type Trees,
-  testsByModule,
-} from "../compiled";
+import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../shell";
+import { filesNamed, ifPossible, inScratch, launcher, launcherStep, type Trees, testsByModule } from "../compiled";
 import type { Recipe } from "../recipe";
 import { pathFrom } from "../tree";
 import { readWorkflows } from "../workflows";

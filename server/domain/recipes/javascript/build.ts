@@ -1,7 +1,6 @@
-import { word } from "../../shell";
+import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../shell";
 import type { Recipe } from "../recipe";
-import { inTurn, RESTORE_SOURCE } from "./install";
-import { activate, commandOf, inFolder, type PackageManager } from "./package-manager";
+import { activate, commandOf, type PackageManager } from "./package-manager";
 import { type Package, type Project, withDependencies } from "./project";
 
 const BUILD_SCRIPTS = ["build", "compile"];
@@ -36,9 +35,9 @@ export function planBuild(
   return {
     step: {
       why: "The tests load built output. What the build makes is listed, so that it can be made afresh after a patch.",
-      run: inTurn([
+      run: allOf([
         ...build,
-        RESTORE_SOURCE,
+        RESTORE_WORKSPACE,
         "mkdir -p ../env",
         `git ls-files -z --others --directory --exclude-from=.git/info/exclude > ${BUILT_LIST}`,
         `tr '\\0' '\\n' < ${BUILT_LIST} | sed 's|^|/|' >> .git/info/exclude`,

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { continued, word, words } from "../../shell";
+import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../shell";
 import { dependenciesOf } from "../package-json";
 import type { Recipe } from "../recipe";
 import { pathFrom } from "../tree";
 import { dependenciesOfFix } from "./fix-dependencies";
-import { activate, inFolder, installPackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
+import { activate, installPackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
 import type { Package, Project } from "./project";
 
 export interface Install {
@@ -17,8 +17,6 @@ export interface Install {
 }
 
 type Additions = Awaited<ReturnType<typeof dependenciesOfFix>>;
-
-export const RESTORE_SOURCE = "git checkout -q -- .";
 
 const AS_LOCKED = "Dependencies, as the lockfile pins them.";
 const AS_OF_THE_DAY = "Dependencies, as they were on the day of the fix.";
@@ -51,7 +49,7 @@ async function npmSteps({ before, manager, asOf }: Install, additions: Additions
       const member = folder === root.folder ? "" : ` ${word(`--workspace=./${pathFrom(root.folder, folder)}`)}`;
       return `${install}${manager.lockfile ? "" : " --no-package-lock"}${member} -- ${words(specs)}`;
     });
-    add(FOR_THE_FIX, inTurn([...commands, RESTORE_SOURCE]));
+    add(FOR_THE_FIX, allOf([...commands, RESTORE_WORKSPACE]));
   } else if (additions[0]) add(FOR_THE_FIX, `${install} --no-save -- ${words(additions[0].specs)}`);
 
   return steps.length > 0 ? [...steps, { why: OUT_OF_PATCHES, run: "echo node_modules >> .git/info/exclude" }] : [];
@@ -79,9 +77,6 @@ function commandsOf({ before: { root }, manager, only, asOf }: Install): { insta
   };
 }
 
-export const inTurn = (commands: readonly string[]): string =>
-  continued(commands.map((command, index) => (index > 0 ? `&& ${command}` : command)));
-
 /** A repository is installed as its own developers would, plus any package that the fix adds or moves. */
 export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
   const { before, after, manager, only, asOf } = plan;
@@ -91,7 +86,7 @@ export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
 
   const { install, add } = commandsOf(plan);
   const withManager = (commands: readonly string[]): string =>
-    inTurn([...activate(manager), 'STORE="$PWD/../env/store"', ...commands, 'rm -rf "$STORE"', RESTORE_SOURCE]);
+    allOf([...activate(manager), 'STORE="$PWD/../env/store"', ...commands, 'rm -rf "$STORE"', RESTORE_WORKSPACE]);
   const adds = additions.map(({ folder, specs }) => inFolder(folder, `${add} -- ${words(specs)}`));
   return [
     { why: "The project's package manager, at a version of the day.", run: installPackageManager(manager, asOf) },

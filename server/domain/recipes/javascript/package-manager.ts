@@ -92,6 +92,3 @@ export function installPackageManager({ kind, version }: PackageManager, asOf: s
 export function activate({ kind }: PackageManager): string[] {
   return kind === "npm" ? [] : [`export PATH="$PWD/../env/node_modules/.bin:$PATH" ${SETTINGS[kind].join(" ")}`];
 }
-
-export const inFolder = (folder: string, command: string): string =>
-  folder === "." ? command : `(cd ${word(`./${folder}`)} && ${command})`;

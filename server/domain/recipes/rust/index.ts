@@ -1,18 +1,7 @@
 import { posix } from "node:path";
 import { CouldNotRun } from "../../errors";
-import { word } from "../../shell";
-import {
-  allOf,
-  filesNamed,
-  ifPossible,
-  inFolder,
-  inScratch,
-  launcher,
-  launcherStep,
-  RESTORE_WORKSPACE,
-  type Trees,
-  testsByModule,
-} from "../compiled";
+import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../shell";
+import { filesNamed, ifPossible, inScratch, launcher, launcherStep, type Trees, testsByModule } from "../compiled";
 import type { Recipe, Step } from "../recipe";
 import { pathFrom, type Tree } from "../tree";
 import { readWorkflows } from "../workflows";
