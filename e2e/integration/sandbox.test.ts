@@ -21,7 +21,7 @@ async function openSandbox(name: string, env: Variables, buildStep = MARK_BUILD)
   const installation = new Installation(env);
   const { ports } = installation.open();
   const request = bugRequestSchema.parse({ source: { kind: "git", repo: bug.path, fix: bug.fix }, issue: bug.issue });
-  const { content, workspace_blob } = await assemble(request, ports, taskOf());
+  const { content, workspace_blob } = (await assemble({ request, written: null }, ports, taskOf())).draft;
   const sandbox = await ports.sandboxes.pick(content.recipe.toolchain, false);
 
   const build = (run: string) => {
