@@ -60,8 +60,12 @@ function assembled(source: object, name = "test_loop.py") {
     test: { name, content: "def test_it(): ..." },
     pull: 5,
   });
-  return assemble(request, ports, { signal: new AbortController().signal, log() {}, step() {} }).then((result) => ({
-    ...result,
+  return assemble({ request, written: null }, ports, {
+    signal: new AbortController().signal,
+    log() {},
+    step() {},
+  }).then((result) => ({
+    ...result.draft,
     ports,
   }));
 }

@@ -15,7 +15,11 @@ test.for(STARTER_BUGS)("$slug narrows to at most twice its known fix, with no hi
   const app = new Installation(WITH_ENGINE);
   const { context, ports } = app.open();
   const request = starterRequest(bug, PACKAGE_ROOT);
-  const known = await assemble(request, ports, { signal: new AbortController().signal, log() {}, step() {} });
+  const known = await assemble({ request, written: null }, ports, {
+    signal: new AbortController().signal,
+    log() {},
+    step() {},
+  });
   const { json } = await app.run(
     ...["reproduce", "--package", `npm:${bug.package}`, "--buggy", bug.buggy, "--fixed", bug.fixed],
     ...[
@@ -31,7 +35,7 @@ test.for(STARTER_BUGS)("$slug narrows to at most twice its known fix, with no hi
   const { content, narrowing } = getInstance(context, json.instance_id);
   const [found, wanted, whole] = [
     content.gold_patch_blob,
-    known.content.gold_patch_blob,
+    known.draft.content.gold_patch_blob,
     narrowing.whole_patch_blob,
   ].map((blob) => changedLines(context.blobs.readText(blob)));
   console.log(
