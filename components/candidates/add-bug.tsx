@@ -25,8 +25,8 @@ type FieldOptions = Omit<ComponentProps<typeof Field>, "children"> & {
 
 const TEST_HINTS = {
   git: "For pytest, node:test, Vitest, Jest, Mocha, Maven, Cargo or Go. Left empty, the fix's own tests are used, or the model writes one.",
-  npm: "For node:test. It imports the package by name.",
-  pypi: "For pytest. It imports the package by name.",
+  npm: "For node:test. It imports the package by name. Left empty, the model writes one.",
+  pypi: "For pytest. It imports the package by name. Left empty, the model writes one.",
 };
 
 function Form({ initial }: { initial: BugForm }): ReactNode {
@@ -149,7 +149,7 @@ function Form({ initial }: { initial: BugForm }): ReactNode {
           })}
           {field("test", {
             label: "Test",
-            optional: form.kind === "git",
+            optional: true,
             rows: 8,
             hint: TEST_HINTS[form.kind],
             action: (

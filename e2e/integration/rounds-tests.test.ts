@@ -1,6 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { getInstance } from "../../server/services/instances/read";
 import { listActiveJobs } from "../../server/services/jobs/read";
+import { startRegistry } from "../support/registry";
 import { BUG_TEST, nodeBugRepository, PASSING_TESTS, temporaryFile, toolsTest } from "../support/repositories";
 import { brokenBuild, fixWithoutTests, GOOD_TEST, IDLE_TEST, inTurn, sectionOf, written } from "../support/revisions";
 import { Installation, LOCAL } from "./installation";
@@ -169,4 +170,26 @@ test.each([
   // The verdict stands when the version is run again with no model.
   const again = await bugsmith.with(LOCAL).run("redo", json.candidate_id, "--from", "verify");
   expect(again.json).toMatchObject({ state, failure_match: match });
+});
+
+test("two releases with no test get one from the model, and are narrowed by it", async () => {
+  const release = (version: string, comparison: string) => ({
+    published: "2024-03-01T12:00:00Z",
+    manifest: { name: "loop", version, type: "module", exports: "./index.js" },
+    files: { "index.js": `export const mayContinue = (turn) => turn ${comparison} 3;\n`, "notes.txt": version },
+  });
+  const registry = await startRegistry([release("1.0.0", "<="), release("1.0.1", "<")]);
+  onTestFinished(() => registry.close());
+  const content = `import assert from "node:assert";
+import { test } from "node:test";
+import { mayContinue } from "loop";
+test("stops", () => assert.ok(!mayContinue(3), "a turn too many"));`;
+  const script = inTurn({ test: { path: "bugsmith-tests/issue.test.mjs", content } });
+  const { bugsmith } = await withModel(script, { ...LOCAL, ...registry.env });
+  const { json } = await bugsmith.run(
+    ...["reproduce", "--package", "npm:loop", "--buggy", "1.0.0", "--fixed", "1.0.1", "--failure", "a turn too many"],
+    ...["--issue", temporaryFile("issue.md", "# The loop takes a turn too many\n")],
+  );
+  expect((await roundsOf(bugsmith, json)).story).toEqual(["rules: no_test", "write_test: verified"]);
+  expect(getInstance(bugsmith.open().context, json.instance_id).narrowing).toMatchObject({ kept: 1 });
 });

@@ -8,9 +8,9 @@ export const ACTION_LABELS: Record<Action, string> = {
   reuse: "Reused a recipe",
   drop_related: "Left out related tests",
   verify_again: "Verified again",
-  repair_environment: "The model repaired the environment",
-  write_test: "The model wrote a test",
-  revise_both: "The model revised test and environment",
+  repair_environment: "Asked the model to repair the environment",
+  write_test: "Asked the model for a test",
+  revise_both: "Asked the model to revise test or environment",
 };
 
 export const OUTCOME_LABELS: Record<Outcome, string> = {

@@ -121,7 +121,7 @@ export function revise(input: ReviseInput, ports: Ports, task: Task): Promise<Re
     task.log(`${note}\n`);
     if (!test && !proposal.environment) {
       const result: Ending = { outcome: "no_answer", reason: "The model proposed no change." };
-      return { note, test, result, stopped: `The model gave up: ${note}` };
+      return { note: "", test, result, stopped: `The model gave up: ${note}` };
     }
     const basis = { request, fix, draft, hasTest: input.draft !== null, inContainer };
     return { note, test, result: await adopt(proposal, basis, ports) };
