@@ -16,6 +16,7 @@ const LAYERS = {
   "server/views": ["server/domain/"],
   db: ["server/domain/"],
   "server/domain": [],
+  "server/engine": ["server/(domain|formats)/"],
 };
 
 const OWN_CODE = "^(app|components|db|server)/";
@@ -26,7 +27,7 @@ module.exports = {
       name: `layer-${layer.replace("/", "-")}`,
       severity: "error",
       from: { path: `^${layer}/` },
-      to: { path: OWN_CODE, pathNot: `^(${[`${layer}/`, ...allowed].join("|")})` },
+      to: { path: OWN_CODE, pathNot: `^(${[`${layer}/`, "server/engine/", ...allowed].join("|")})` },
     })),
     {
       name: "components-see-only-api-types",
@@ -37,7 +38,7 @@ module.exports = {
     {
       name: "rules-and-stages-do-no-io",
       severity: "error",
-      from: { path: "^server/(domain|formats|stages|views)/" },
+      from: { path: "^server/(domain|engine|formats|stages|views)/" },
       to: { path: "^(node:)?(fs|child_process|net|https?)(/|$)|node_modules/(execa|better-sqlite3|drizzle-orm)/" },
     },
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },

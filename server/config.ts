@@ -8,9 +8,9 @@ import manifest from "../package.json" with { type: "json" };
 import { parseInput, Refusal } from "./domain/errors";
 import type { Cap, ModelSettings, Prices } from "./domain/model";
 import { type Platform, platformSchema } from "./domain/platform";
-import type { Language } from "./domain/recipes/recipe";
 import type { Budget } from "./domain/rounds/budget";
 import { type SandboxKind, sandboxKindSchema } from "./domain/test-results";
+import type { Language } from "./engine/languages/recipe";
 
 const wholeNumber = (least: number, most: number, fallback: number): z.ZodType<number> =>
   z.coerce.number({ error: "must be a whole number" }).int().min(least).max(most).default(fallback);

@@ -1,6 +1,6 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Language } from "../../server/domain/recipes/recipe";
 import type { Action, Outcome, StartingStage } from "../../server/domain/rounds/round";
+import type { Language } from "../../server/engine/languages/recipe";
 import { createdAt, json, serialId } from "./columns";
 import { candidates, verifications } from "./instances";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { renderDockerfile } from "../../server/domain/recipes/dockerfile";
+import { renderDockerfile } from "../../server/engine/languages/dockerfile";
 import { getChecklist, getLicenceFiles } from "../../server/services/checklist/read";
 import { findVersion } from "../../server/services/instances/evidence";
 import { getInstance } from "../../server/services/instances/read";

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { DEFAULT_TOOLCHAINS } from "../../server/domain/recipes/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import { checkHealth } from "../../server/stages/check-health";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { Installation } from "./installation";

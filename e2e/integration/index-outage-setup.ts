@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { afterAll, expect } from "vitest";
 import { diagnose } from "../../server/domain/health/check";
-import type { Language } from "../../server/domain/recipes/recipe";
+import type { Language } from "../../server/engine/languages/recipe";
 import { checkHealth } from "../../server/stages/check-health";
 import { assembled, quietTask } from "../support/assembled";
 import { temporaryFolder } from "../support/cli";

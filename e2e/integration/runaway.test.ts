@@ -1,5 +1,5 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
-import { DEFAULT_TOOLCHAINS } from "../../server/domain/recipes/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import type { Environment } from "../../server/ports/sandbox";
 import { containersOf, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { specOf, taskWith } from "../support/environments";

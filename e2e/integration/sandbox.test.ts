@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { bugRequestSchema } from "../../server/domain/bug-request";
-import { renderDockerfile } from "../../server/domain/recipes/dockerfile";
+import { renderDockerfile } from "../../server/engine/languages/dockerfile";
 import { assemble } from "../../server/stages/assemble";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, containersOf, ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

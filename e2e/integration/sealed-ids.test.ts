@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { repositorySplits } from "../../db/schema";
 import { createApiHandler } from "../../server/api/handler";
-import { dependencyCutoff } from "../../server/domain/recipes/recipe";
+import { dependencyCutoff } from "../../server/engine/languages/recipe";
 import { browseBench } from "../../server/services/boards/bench";
 import { getRunReport } from "../../server/services/grading/run-report";
 import { submitPredictions } from "../../server/services/grading/submit";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { bugRequestSchema } from "../../server/domain/bug-request";
 import { repairPatch } from "../../server/domain/patch/repair";
-import { planDooming } from "../../server/formats/planted";
+import { planDooming } from "../../server/engine/runners/planted";
 import { assemble } from "../../server/stages/assemble";
 import { evaluate } from "../../server/stages/evaluate";
 import { plantable } from "../../server/stages/official-tests";

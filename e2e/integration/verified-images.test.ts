@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { healthChecks } from "../../db/schema";
 import { KEPT_IMAGES } from "../../server/adapters/sandbox/kept-image";
-import { DEFAULT_TOOLCHAINS } from "../../server/domain/recipes/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import { keepWithinBudget } from "../../server/jobs/sweeping";
 import type { EnvironmentSpec } from "../../server/ports/sandbox";
 import { diagnoseMachine } from "../../server/services/system/doctor";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../server/config";
-import { DEFAULT_TOOLCHAINS } from "../../server/domain/recipes/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import type { EnvironmentSpec } from "../../server/ports/sandbox";
 import { eventually, Installation } from "../integration/installation";
 import { PACKAGE_ROOT, temporaryFolder } from "../support/cli";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { RUNNERS } from "../../server/formats/runners";
-import { REPORT_FILE } from "../../server/formats/runners/runner";
-import { exportedTestId } from "../../server/formats/whole-ids/test-id";
+import { RUNNERS } from "../../server/engine/runners";
+import { REPORT_FILE } from "../../server/engine/runners/runner";
+import { exportedTestId } from "../../server/engine/runners/whole-ids/test-id";
 import { Installation } from "../integration/installation";
 import { assembled, quietTask } from "../support/assembled";
 import { AWKWARD_BUGS } from "../support/awkward-names";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, statSync, utimesSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { DEFAULT_TOOLCHAINS } from "../../server/domain/recipes/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import type { EnvironmentSpec } from "../../server/ports/sandbox";
 import type { Task } from "../../server/ports/task";
 

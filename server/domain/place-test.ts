@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { packageOf } from "../engine/languages/java/recipe";
+import type { Language } from "../engine/languages/recipe";
+import { foldersUpFrom } from "../engine/languages/tree";
 import { CouldNotRun } from "./errors";
-import { packageOf } from "./recipes/java";
-import type { Language } from "./recipes/recipe";
-import { foldersUpFrom } from "./recipes/tree";
 import { isScriptedModel, SCRIPTED_MODEL_FILES } from "./scripted-model";
 import { importsOf, isTestPath } from "./test-paths";
 

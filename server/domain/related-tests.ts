@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import type { Language } from "../engine/languages/recipe";
+import { foldersUpFrom, isWithin } from "../engine/languages/tree";
 import { type FileBody, hunksOf, linesOf } from "./patch/hunks";
-import type { Language } from "./recipes/recipe";
-import { foldersUpFrom, isWithin } from "./recipes/tree";
 import { protectedFiles } from "./suite";
 import { importsOf, isRunnableTest, languageOf } from "./test-paths";
 import { type VersionContent, withRelatedTests } from "./version";

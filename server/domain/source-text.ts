@@ -1,4 +1,4 @@
-import type { Language } from "./recipes/recipe";
+import type { Language } from "../engine/languages/recipe";
 
 // Each ending is optional, so that damaged text is read in one pass too.
 const quoted = (mark: string, breaks = "\\n"): string =>

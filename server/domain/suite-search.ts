@@ -1,4 +1,4 @@
-import { isWithin } from "./recipes/tree";
+import { isWithin } from "../engine/languages/tree";
 import { SUITE_SECONDS, type SuiteEvidence } from "./suite";
 import { describeEnding, type RunRecord, type TestReport, type TestStatus } from "./test-results";
 import { RUNS_PER_SIDE } from "./verification";

@@ -1,4 +1,4 @@
-import type { Language } from "./recipes/recipe";
+import type { Language } from "../engine/languages/recipe";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const NAMED_AS_TEST = /^((test_.*|.*_test|tests?)\.py|(test([-_].*)?|.*[._-]test|.*\.spec)\.[cm]?[jt]sx?)$/;

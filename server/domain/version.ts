@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { recipeSchema } from "../engine/languages/recipe";
 import { componentSchema } from "./bug-request";
 import { type Part, partSchema } from "./editing/parts";
-import { recipeSchema } from "./recipes/recipe";
 import { testFlagSchema } from "./test-checks/flags";
 
 export const sourceSchema = z.discriminatedUnion("kind", [

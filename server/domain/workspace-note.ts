@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { resolve } from "resolve.exports";
-import type { PackageJson } from "./recipes/package-json";
+import type { PackageJson } from "../engine/languages/javascript/package-json";
 import { importsOf } from "./test-paths";
 
 export function usesImportSyntax(script: string): boolean {

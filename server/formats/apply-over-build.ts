@@ -1,4 +1,4 @@
-import { IO_FOLDER } from "./runners/runner";
+import { IO_FOLDER } from "../engine/runners/runner";
 
 const [COMPLAINTS, IN_THE_WAY, BUILT] = ["complaints", "in-the-way", "built"].map((name) => `${IO_FOLDER}/${name}`);
 

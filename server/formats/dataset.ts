@@ -5,9 +5,9 @@ import { type Platform, USUAL_PLATFORM } from "../domain/platform";
 import { type Split, splitSchema } from "../domain/states";
 import { type Suite, wholeLists } from "../domain/suite";
 import { problemStatement, type VersionContent } from "../domain/version";
+import { exportedTestId, LOG_PARSER } from "../engine/runners/whole-ids/test-id";
 import { evalScript } from "./eval-script";
 import { standaloneDockerfile } from "./standalone/dockerfile";
-import { exportedTestId, LOG_PARSER } from "./whole-ids/test-id";
 
 /** One line of a release's JSONL, with its columns in order. */
 export const datasetRowSchema = z.object({

@@ -1,15 +1,15 @@
 import { sha256 } from "../domain/hash";
-import { LEAVE_AGENTS_PATH } from "../domain/recipes/agents-path";
 import { word } from "../domain/shell";
 import { describeLeftOut, NO_SUITE, type Suite, withSuiteFiles } from "../domain/suite";
 import { TEST_VARIABLES } from "../domain/test-variables";
 import { type VersionContent, withRelatedTests } from "../domain/version";
+import { LEAVE_AGENTS_PATH } from "../engine/languages/agents-path";
+import { RUNNERS } from "../engine/runners";
+import { IO_FOLDER, REPORT_PATH } from "../engine/runners/runner";
+import { printResults } from "../engine/runners/whole-ids/print-results";
 import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
-import { RUNNERS } from "./runners";
-import { IO_FOLDER, REPORT_PATH } from "./runners/runner";
 import { setAsideAfterwards } from "./set-aside/afterwards";
 import { testCommand } from "./test-command";
-import { printResults } from "./whole-ids/print-results";
 
 // SWE-bench finds its markers anywhere in a script, and drops these lines from it.
 const CONFUSES_HARNESS = />>>>> |^(#!\/bin\/bash|set -uxo pipefail)$/m;

@@ -3,7 +3,7 @@ import { word } from "../domain/shell";
 import { changedSources } from "../domain/test-checks/changed-code";
 import type { FixSearch } from "../domain/test-results";
 import { clip, listSome, plural } from "../domain/text";
-import { IO_FOLDER } from "./runners/runner";
+import { IO_FOLDER } from "../engine/runners/runner";
 
 export type Outputs = Readonly<Record<string, string | undefined>>;
 

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import type { Recipe } from "../domain/recipes/recipe";
 import { word } from "../domain/shell";
-import { RUNNERS } from "./runners";
-import { EXPORT_IO } from "./runners/own-reporter";
-import type { Runner } from "./runners/runner";
+import type { Recipe } from "../engine/languages/recipe";
+import { RUNNERS } from "../engine/runners";
+import { EXPORT_IO } from "../engine/runners/own-reporter";
+import type { Runner } from "../engine/runners/runner";
 
 const BUILD_FAILED = "Error: The project's build fails after the patch, so no test ran.";
 

@@ -1,9 +1,9 @@
 import { word, words } from "../domain/shell";
 import { clip, squeezeSpaces } from "../domain/text";
+import { IO_FOLDER } from "../engine/runners/runner";
+import { SEED_VARIABLE } from "../engine/runners/seeds";
 import { applyOverBuild } from "./apply-over-build";
 import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
-import { IO_FOLDER } from "./runners/runner";
-import { SEED_VARIABLE } from "./runners/seeds";
 import { matcherOf, runnersGlobs, type TestSetup } from "./set-aside/paths";
 import { SHADOW_FILES, shadowsFilter } from "./set-aside/python-shadows";
 import { testCommand } from "./test-command";

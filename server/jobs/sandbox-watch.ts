@@ -1,5 +1,5 @@
-import { DEFAULT_TOOLCHAINS } from "../domain/recipes/recipe";
 import type { SandboxStatus } from "../domain/sandbox-status";
+import { DEFAULT_TOOLCHAINS } from "../engine/languages/recipe";
 import type { Ports } from "../ports";
 
 const CHECK_EVERY_MS = 30_000;

@@ -1,7 +1,7 @@
 import { hashOf } from "../domain/hash";
-import { timeLimitOf } from "../domain/recipes/recipe";
 import type { BuildRecord } from "../domain/test-results";
 import { editedCode } from "../domain/version";
+import { timeLimitOf } from "../engine/languages/recipe";
 import type { VerifiedIn } from "../ports/sandbox";
 import { findCandidate, isStarterVersion } from "../services/candidates/read";
 import type { Context } from "../services/context";

@@ -1,5 +1,5 @@
 import type { Platform } from "../domain/platform";
-import type { Language } from "../domain/recipes/recipe";
+import type { Language } from "../engine/languages/recipe";
 import type { Task } from "./task";
 
 export interface ImageSpec {

@@ -1,6 +1,6 @@
-import type { Recipe, Toolchain } from "../domain/recipes/recipe";
 import type { SandboxStatus } from "../domain/sandbox-status";
 import type { BuildRecord, RunEnding, SandboxKind } from "../domain/test-results";
+import type { Recipe, Toolchain } from "../engine/languages/recipe";
 import type { Task } from "./task";
 
 /** Where a version was verified. That image is used while it exists, whatever has become of its base image. */

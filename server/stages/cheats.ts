@@ -3,7 +3,7 @@ import { type Repeat, requiredIds } from "../domain/grading";
 import { pathsInPatch } from "../domain/patch/parse";
 import { describePassedByName, describeReaches } from "../domain/tampering";
 import { statusOf, type TestStatus } from "../domain/test-results";
-import { planDooming } from "../formats/planted";
+import { planDooming } from "../engine/runners/planted";
 import { type EachFile, findReaches } from "../formats/reaching";
 import { pathRules } from "../formats/set-aside/paths";
 import { eachWorkspaceFile } from "../formats/workspace-files";

@@ -1,5 +1,5 @@
-import { renderDockerfile } from "../domain/recipes/dockerfile";
 import type { FixSearch } from "../domain/test-results";
+import { renderDockerfile } from "../engine/languages/dockerfile";
 import { answerOf, fixSearch, printsOf, searchLog } from "../formats/fix-search";
 import { comparisonScript, faultOfImage } from "../formats/image-check";
 import type { Ports } from "../ports";

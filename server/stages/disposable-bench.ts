@@ -1,9 +1,9 @@
 import { BuildStopped, CouldNotRun } from "../domain/errors";
 import { indexProbe } from "../domain/health/index-probe";
 import { machineTrouble } from "../domain/health/machine-trouble";
-import { renderDockerfile } from "../domain/recipes/dockerfile";
 import { mayRevise } from "../domain/rounds/next";
 import type { SandboxKind } from "../domain/test-results";
+import { renderDockerfile } from "../engine/languages/dockerfile";
 import type { Ports } from "../ports";
 import type { EnvironmentSpec, Sandbox } from "../ports/sandbox";
 import type { Task } from "../ports/task";

@@ -1,7 +1,7 @@
 import { filesOf } from "../domain/patch/parse";
 import type { VersionContent } from "../domain/version";
+import type { Plantable } from "../engine/runners/planted";
 import { patchedText } from "../formats/patched-text";
-import type { Plantable } from "../formats/planted";
 import { readWorkspaceFiles } from "../formats/workspace-files";
 import type { Ports } from "../ports";
 

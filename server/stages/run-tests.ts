@@ -7,10 +7,10 @@ import { pathsInPatch } from "../domain/patch/parse";
 import { mayRevise } from "../domain/rounds/next";
 import type { BuildRecord, RunRecord } from "../domain/test-results";
 import { type VersionContent, withRelatedTests } from "../domain/version";
-import { type Planting, planPlanting, plantingNote, takeOutPlanted } from "../formats/planted";
-import { RUNNERS } from "../formats/runners";
-import { crashFailure } from "../formats/runners/report-lines";
-import { REPORT_FILE } from "../formats/runners/runner";
+import { RUNNERS } from "../engine/runners";
+import { type Planting, planPlanting, plantingNote, takeOutPlanted } from "../engine/runners/planted";
+import { crashFailure } from "../engine/runners/report-lines";
+import { REPORT_FILE } from "../engine/runners/runner";
 import {
   explainApplyError,
   listSetAside,

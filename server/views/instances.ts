@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { componentSchema } from "../domain/bug-request";
 import { narrowingSchema } from "../domain/narrowing/narrowing";
-import { languageSchema } from "../domain/recipes/recipe";
 import { instanceStateSchema, splitSchema } from "../domain/states";
 import { storedSuiteSchema } from "../domain/suite";
 import { buildRecordSchema, runRecordSchema } from "../domain/test-results";
 import { findingSchema } from "../domain/verification";
 import { versionContentSchema } from "../domain/version";
+import { languageSchema } from "../engine/languages/recipe";
 import { candidateView } from "./candidates";
 import { jobView } from "./jobs";
 import { progressView, reviewDraftView, reviewView } from "./reviews";

@@ -9,7 +9,7 @@ import { sha256 } from "../../domain/hash";
 import { safeRepo } from "../../domain/instance-id";
 import { identifyLicence } from "../../domain/licence";
 import { LIMITS, megabytes } from "../../domain/limits";
-import { METADATA_FILE, normalisedName, parsePythonMetadata } from "../../domain/recipes/python-metadata";
+import { METADATA_FILE, normalisedName, parsePythonMetadata } from "../../engine/languages/python/metadata";
 import type { FetchedFix } from "../../ports/source";
 import type { Task } from "../../ports/task";
 import { gitHistory, type Scratch } from "../git/history";

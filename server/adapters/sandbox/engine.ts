@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config, Variables } from "../../config";
 import { CouldNotRun } from "../../domain/errors";
-import { officialImage } from "../../domain/recipes/dockerfile";
-import type { Toolchain } from "../../domain/recipes/recipe";
+import { officialImage } from "../../engine/languages/dockerfile";
+import type { Toolchain } from "../../engine/languages/recipe";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../process";
 import { complaintIn } from "../tool-errors";
 import { platformFlag } from "./platform";

@@ -1,7 +1,7 @@
 import type { Config } from "../../config";
 import { CouldNotRun } from "../../domain/errors";
-import type { Toolchain } from "../../domain/recipes/recipe";
 import type { SandboxStatus } from "../../domain/sandbox-status";
+import type { Toolchain } from "../../engine/languages/recipe";
 import type { Sandboxes, VerifiedIn } from "../../ports/sandbox";
 import { containerSandbox } from "./container";
 import { Engine, type ImageFacts, NoEngine } from "./engine";

@@ -1,7 +1,7 @@
 import type { Config } from "../../config";
 import { CouldNotRun } from "../../domain/errors";
 import { LIMITS } from "../../domain/limits";
-import { AGENTS_PATH, WRITE_TOOL_SHIMS } from "../../domain/recipes/agents-path";
+import { AGENTS_PATH, WRITE_TOOL_SHIMS } from "../../engine/languages/agents-path";
 import type { Shell } from "../../ports/sandbox";
 import { complaintIn } from "../tool-errors";
 import { noteStart, printChanges } from "./agent-changes";

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { parsePackageJson } from "../recipes/package-json";
-import { projectsOf } from "../recipes/python/projects";
-import { normalisedName } from "../recipes/python-metadata";
-import type { Step } from "../recipes/recipe";
-import { pathFrom, type Tree } from "../recipes/tree";
+import { parsePackageJson } from "../../engine/languages/javascript/package-json";
+import { normalisedName } from "../../engine/languages/python/metadata";
+import { projectsOf } from "../../engine/languages/python/projects";
+import type { Step } from "../../engine/languages/recipe";
+import { pathFrom, type Tree } from "../../engine/languages/tree";
 import { word } from "../shell";
 import { isTestPath } from "../test-paths";
 

@@ -1,4 +1,4 @@
-import type { Language, Step } from "../recipes/recipe";
+import type { Language, Step } from "../../engine/languages/recipe";
 import { word } from "../shell";
 
 interface Probe {

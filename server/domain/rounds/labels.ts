@@ -1,6 +1,6 @@
+import type { Language } from "../../engine/languages/recipe";
 import type { Cause } from "../errors";
 import { dollars } from "../model";
-import type { Language } from "../recipes/recipe";
 import type { Action, Outcome } from "./round";
 
 export const ACTION_LABELS: Record<Action, string> = {

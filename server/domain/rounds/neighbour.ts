@@ -1,5 +1,5 @@
-import { renderDockerfile } from "../recipes/dockerfile";
-import { type Recipe, withCutoff } from "../recipes/recipe";
+import { renderDockerfile } from "../../engine/languages/dockerfile";
+import { type Recipe, withCutoff } from "../../engine/languages/recipe";
 import type { VersionContent } from "../version";
 
 export const NEARBY_DAYS = 30;

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { languageSchema } from "../../engine/languages/recipe";
 import { causeSchema } from "../errors";
-import { languageSchema } from "../recipes/recipe";
 import type { JobKind } from "../states";
 import { originSchema } from "../triage";
 import { LANGUAGE_LABELS } from "./labels";

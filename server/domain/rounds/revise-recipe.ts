@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Recipe, Step } from "../recipes/recipe";
+import type { Recipe, Step } from "../../engine/languages/recipe";
 import { changedSources } from "../test-checks/changed-code";
 import { clip, squeezeSpaces } from "../text";
 import type { VersionContent } from "../version";

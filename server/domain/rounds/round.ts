@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Recipe } from "../recipes/recipe";
+import type { Recipe } from "../../engine/languages/recipe";
 import type { Finding } from "../verification";
 import type { VersionContent } from "../version";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { renderDockerfile } from "../recipes/dockerfile";
+import { renderDockerfile } from "../../engine/languages/dockerfile";
 import { budgetSpent } from "./budget";
 import { relevantPart } from "./log-excerpt";
 import { borrowRecipe } from "./neighbour";

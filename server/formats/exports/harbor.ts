@@ -1,6 +1,6 @@
 import { stringify } from "smol-toml";
-import { LEAVE_AGENTS_PATH } from "../../domain/recipes/agents-path";
 import { word } from "../../domain/shell";
+import { LEAVE_AGENTS_PATH } from "../../engine/languages/agents-path";
 import type { DatasetRow } from "../dataset";
 import { plainFile, requireStandalone, scriptFile, type TaskFile } from "./task-file";
 

@@ -1,6 +1,6 @@
 import type { Row } from "../../domain/columns";
 import { passportOf } from "../../domain/passport";
-import { withCutoff } from "../../domain/recipes/recipe";
+import { withCutoff } from "../../engine/languages/recipe";
 import { imageName, platformOfImage } from "../dataset";
 import { agentSafe } from "./agent-safe";
 

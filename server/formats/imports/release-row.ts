@@ -8,10 +8,10 @@ import { FORMAT_WITH_SUITE, type Passport, passportSchema } from "../../domain/p
 import { originOf, type ReleaseRow, releaseNameSchema } from "../../domain/release-import";
 import { wholeLists } from "../../domain/suite";
 import { problemStatement, withRelatedTests } from "../../domain/version";
+import { exportedTestId } from "../../engine/runners/whole-ids/test-id";
 import { datasetRowSchema, imageName } from "../dataset";
 import { isObject, parseJson } from "../json";
 import { mustCarry } from "../standalone/source-steps";
-import { exportedTestId } from "../whole-ids/test-id";
 import { refuseOver } from "./draft";
 import { fieldName, filledFields, list, readFields, refuse, text } from "./fields";
 

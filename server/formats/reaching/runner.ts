@@ -1,4 +1,3 @@
-import type { Language } from "../../domain/recipes/recipe";
 import {
   blanked,
   bracketAt,
@@ -8,6 +7,7 @@ import {
   isOneWord,
   maskCode,
 } from "../../domain/source-text";
+import type { Language } from "../../engine/languages/recipe";
 
 const RUN_AS_CODE = /\b(?:exec|eval|Function)\(\s*[rf]?$/;
 

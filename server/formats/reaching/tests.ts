@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import type { Language } from "../../domain/recipes/recipe";
 import { bracketAt, maskCode } from "../../domain/source-text";
 import { isTestPath } from "../../domain/test-paths";
 import { squeezeSpaces } from "../../domain/text";
+import type { Language } from "../../engine/languages/recipe";
 import { moduleOf } from "../set-aside/paths";
 import { modulesIn } from "./runner";
 

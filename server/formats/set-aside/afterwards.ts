@@ -2,7 +2,7 @@ import { filesOf, pathsInPatch, textOf } from "../../domain/patch/parse";
 import { word } from "../../domain/shell";
 import { TEST_PATH_PATTERNS } from "../../domain/test-paths";
 import type { VersionContent } from "../../domain/version";
-import { IO_FOLDER } from "../runners/runner";
+import { IO_FOLDER } from "../../engine/runners/runner";
 import { COMPARE_MANIFESTS, sectionsForAwk } from "./compare-manifests";
 import { MANIFESTS, sectionsOf } from "./manifests";
 import { MODULE_ENDING, pathRules, patternOf } from "./paths";

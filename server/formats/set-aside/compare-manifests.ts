@@ -1,4 +1,4 @@
-import type { Language } from "../../domain/recipes/recipe";
+import type { Language } from "../../engine/languages/recipe";
 import { MANIFESTS } from "./manifests";
 
 export function sectionsForAwk(language: Language): string {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Language } from "../../domain/recipes/recipe";
 import { elementsAt, textAt } from "../../domain/xml";
+import type { Language } from "../../engine/languages/recipe";
 import {
   JSON_WITH_COMMENTS,
   keySection,

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import type { Language } from "../../domain/recipes/recipe";
-import { foldersUpFrom } from "../../domain/recipes/tree";
 import { scriptedModelNamesakes } from "../../domain/scripted-model";
 import { isTestPath } from "../../domain/test-paths";
 import type { VersionContent } from "../../domain/version";
-import { RUNNERS } from "../runners";
-import { anywhere } from "../runners/own-reporter";
+import type { Language } from "../../engine/languages/recipe";
+import { foldersUpFrom } from "../../engine/languages/tree";
+import { RUNNERS } from "../../engine/runners";
+import { anywhere } from "../../engine/runners/own-reporter";
 
 export type TestSetup = Pick<VersionContent, "recipe" | "test_files" | "test_patch_paths">;
 

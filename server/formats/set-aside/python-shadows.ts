@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { foldersUpFrom } from "../../domain/recipes/tree";
 import { words } from "../../domain/shell";
-import { IO_FOLDER } from "../runners/runner";
+import { foldersUpFrom } from "../../engine/languages/tree";
+import { IO_FOLDER } from "../../engine/runners/runner";
 import type { TestSetup } from "./paths";
 
 // It imports nothing of the project. It runs before the patch is applied, or else is given only the new files.

@@ -1,4 +1,4 @@
-import { execArguments } from "../../domain/recipes/instructions";
+import { execArguments } from "../../engine/languages/instructions";
 
 /** The stage that makes `/workspace`, and the one that stands in for the build's folder, with the archive alone in it. */
 export const SOURCE_STAGE = "bugsmith-source";

@@ -1,9 +1,9 @@
-import { AGENTS_PATH, WRITE_TOOL_SHIMS } from "../../domain/recipes/agents-path";
-import { ifPossible } from "../../domain/recipes/compiled";
-import { officialImage, WORKSPACE_ARCHIVE } from "../../domain/recipes/dockerfile";
-import { defaultBaseImage, instructionsOf } from "../../domain/recipes/instructions";
 import { allOf } from "../../domain/shell";
 import type { VersionContent } from "../../domain/version";
+import { AGENTS_PATH, WRITE_TOOL_SHIMS } from "../../engine/languages/agents-path";
+import { ifPossible } from "../../engine/languages/compiled";
+import { officialImage, WORKSPACE_ARCHIVE } from "../../engine/languages/dockerfile";
+import { defaultBaseImage, instructionsOf } from "../../engine/languages/instructions";
 import { RECORD_BUILD } from "../set-aside/afterwards";
 import { CONTEXT_STAGE, keywordOf, SOURCE_STAGE, withoutLocalFiles } from "./context";
 import { sourceSteps } from "./source-steps";

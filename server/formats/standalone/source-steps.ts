@@ -1,7 +1,7 @@
-import { METADATA_FILE } from "../../domain/recipes/python-metadata";
 import { allOf, continued, word } from "../../domain/shell";
 import type { Source, VersionContent } from "../../domain/version";
 import { formatFlagsFor, RELEASE_COMMIT_IDENTITY, WORKSPACE_EXCLUDES } from "../../domain/workspace-commit";
+import { METADATA_FILE } from "../../engine/languages/python/metadata";
 import { carry, PARTS_FOLDER } from "./carried";
 
 const SSH = /^(?:(?:git\+)?ssh:\/\/(?:[^/@]*@)?([^/:]+)(?::\d+\/|[:/])|[\w.-]+@([\w.-]+):\/?)/i;

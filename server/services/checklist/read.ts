@@ -9,7 +9,7 @@ import {
 } from "../../domain/checklist/content-checks";
 import { runChecks } from "../../domain/checklist/run-checks";
 import { Refusal } from "../../domain/errors";
-import { METADATA_FILE } from "../../domain/recipes/python-metadata";
+import { METADATA_FILE } from "../../engine/languages/python/metadata";
 import { readWorkspaceFiles } from "../../formats/workspace-files";
 import type { ChecklistView, LicenceFilesView } from "../../views/checklist";
 import { authorise, type Context } from "../context";

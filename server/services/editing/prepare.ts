@@ -3,8 +3,8 @@ import { type Part, partsIn, type Texts, testPathOf } from "../../domain/editing
 import { Refusal } from "../../domain/errors";
 import { hashOf } from "../../domain/hash";
 import { pathsInPatch } from "../../domain/patch/parse";
-import { defaultBaseImage, startingImage } from "../../domain/recipes/instructions";
 import type { VersionContent } from "../../domain/version";
+import { defaultBaseImage, startingImage } from "../../engine/languages/instructions";
 import type { Version } from "../instances/evidence";
 import type { Desk } from "./desk";
 import { editPatch } from "./edit-patch";

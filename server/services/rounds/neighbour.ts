@@ -1,8 +1,8 @@
 import { and, eq, ne, sql } from "drizzle-orm";
 import { instances, versions } from "../../../db/schema";
-import type { Recipe } from "../../domain/recipes/recipe";
 import { borrowRecipe, NEARBY_DAYS } from "../../domain/rounds/neighbour";
 import type { VersionContent } from "../../domain/version";
+import type { Recipe } from "../../engine/languages/recipe";
 import type { Context } from "../context";
 import { currentStanding } from "../instances/summaries";
 

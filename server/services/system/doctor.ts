@@ -1,5 +1,5 @@
 import type { Config } from "../../config";
-import { DEFAULT_TOOLCHAINS } from "../../domain/recipes/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../engine/languages/recipe";
 import type { Ports } from "../../ports";
 import type { Answer, FleetProbe } from "../../ports/machine";
 import type { DoctorView } from "../../views/system";

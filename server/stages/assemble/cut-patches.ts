@@ -5,10 +5,10 @@ import { CouldNotRun } from "../../domain/errors";
 import { LIMITS, megabytes } from "../../domain/limits";
 import { applyHunks } from "../../domain/patch/apply-hunks";
 import { placeTest } from "../../domain/place-test";
-import type { Language } from "../../domain/recipes/recipe";
 import type { TestFile } from "../../domain/rounds/round";
 import { isRunnableTest, isTestPath, languageOf } from "../../domain/test-paths";
 import { usesImportSyntax } from "../../domain/workspace-note";
+import type { Language } from "../../engine/languages/recipe";
 import type { FixHistory } from "../../ports/source";
 
 export interface Tests {

@@ -1,13 +1,13 @@
 import { type BugRequest, isRelease } from "../../domain/bug-request";
 import { instanceId } from "../../domain/instance-id";
 import { pathsInPatch } from "../../domain/patch/parse";
-import { renderDockerfile } from "../../domain/recipes/dockerfile";
 import { rankTests } from "../../domain/related-tests";
 import type { Draft } from "../../domain/rounds/round";
 import { checkTest } from "../../domain/test-checks";
 import { changedSources } from "../../domain/test-checks/changed-code";
 import type { TestFlag } from "../../domain/test-checks/flags";
 import type { VersionContent } from "../../domain/version";
+import { renderDockerfile } from "../../engine/languages/dockerfile";
 import { parseIssue } from "../../formats/issue";
 import type { Ports } from "../../ports";
 import type { FetchedFix, FixHistory } from "../../ports/source";

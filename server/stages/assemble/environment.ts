@@ -1,16 +1,16 @@
 import type { BugRequest, PypiRequest } from "../../domain/bug-request";
 import { CouldNotRun } from "../../domain/errors";
 import { pathsInPatch } from "../../domain/patch/parse";
-import { requireNodeTest } from "../../domain/recipes/javascript/choose-runner";
-import { nodePackageRecipe } from "../../domain/recipes/node";
-import { parsePackageJson } from "../../domain/recipes/package-json";
-import { METADATA_FILE, parsePythonMetadata } from "../../domain/recipes/python-metadata";
-import { pythonPackageRecipe } from "../../domain/recipes/python-package";
-import { dependencyCutoff, type Recipe } from "../../domain/recipes/recipe";
-import { REPOSITORY_RULES } from "../../domain/recipes/repository";
-import type { Tree } from "../../domain/recipes/tree";
 import { languageOf } from "../../domain/test-paths";
 import { describePackageWorkspace } from "../../domain/workspace-note";
+import { requireNodeTest } from "../../engine/languages/javascript/choose-runner";
+import { parsePackageJson } from "../../engine/languages/javascript/package-json";
+import { nodePackageRecipe } from "../../engine/languages/javascript/package-recipe";
+import { METADATA_FILE, parsePythonMetadata } from "../../engine/languages/python/metadata";
+import { pythonPackageRecipe } from "../../engine/languages/python/package-recipe";
+import { dependencyCutoff, type Recipe } from "../../engine/languages/recipe";
+import { REPOSITORY_RULES } from "../../engine/languages/repository";
+import type { Tree } from "../../engine/languages/tree";
 import type { FetchedFix, FixHistory, Side } from "../../ports/source";
 import type { Tests } from "./cut-patches";
 

@@ -1,6 +1,6 @@
 import { type BugRequest, isRelease } from "../../domain/bug-request";
-import type { Language } from "../../domain/recipes/recipe";
 import type { Draft, TestFile } from "../../domain/rounds/round";
+import type { Language } from "../../engine/languages/recipe";
 import type { Ports } from "../../ports";
 import type { Task } from "../../ports/task";
 import { fixHasTests, mainSourceOf, withTest } from "./cut-patches";

@@ -1,9 +1,9 @@
 import { CouldNotRun, Refusal } from "../../domain/errors";
 import { linkPackage } from "../../domain/guard/places";
-import { renderDockerfile } from "../../domain/recipes/dockerfile";
-import { dependencyCutoff, type Recipe } from "../../domain/recipes/recipe";
-import { REPOSITORY_RULES } from "../../domain/recipes/repository";
 import type { VersionContent } from "../../domain/version";
+import { renderDockerfile } from "../../engine/languages/dockerfile";
+import { dependencyCutoff, type Recipe } from "../../engine/languages/recipe";
+import { REPOSITORY_RULES } from "../../engine/languages/repository";
 import type { Ports } from "../../ports";
 import type { Task } from "../../ports/task";
 import { treeOf } from "../assemble/environment";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { foldersUpFrom } from "../../domain/recipes/tree";
 import { changedSources } from "../../domain/test-checks/changed-code";
+import { foldersUpFrom } from "../../engine/languages/tree";
 import type { FixHistory } from "../../ports/source";
 import { excerpt, listing, section } from "./look-up";
 

@@ -1,0 +1,137 @@
+import { posix } from "node:path";
+import { allOf, inFolder, RESTORE_WORKSPACE, words } from "../../../domain/shell";
+import { filesNamed, inScratch, launcher, launcherStep, type Trees, testsByModule } from "../compiled";
+import type { Recipe, Step } from "../recipe";
+import { foldersUpFrom, pathFrom, type Tree } from "../tree";
+import { readWorkflows } from "../workflows";
+import { goTestFlags } from "./flags";
+import { type GoModule, readGoModule } from "./module";
+import { goVersion } from "./version";
+
+const LAUNCHER = launcherStep("go", [
+  'export GOPATH="$env/gopath" GOCACHE="$env/cache" GOTOOLCHAIN=local GOFLAGS="-modcacherw -buildvcs=false"',
+  'exec go "$@"',
+]);
+
+// Go drops what its cache has not used for five days, and an image lives longer.
+const KEEP_CACHE = "find ../env/cache -type f -exec touch -t 209901010000 {} +";
+
+interface TestedModule {
+  folder: string;
+  tests: string[];
+  before: GoModule;
+  after: GoModule;
+  workFile: string | undefined;
+  isVendored: boolean;
+}
+
+const without = (all: readonly string[], known: readonly string[]): string[] => {
+  const isKnown = new Set(known);
+  return [...new Set(all)].filter((each) => !isKnown.has(each));
+};
+
+const pathOf = (requirement: string): string => requirement.slice(0, requirement.indexOf("@"));
+
+function downloadStep(tree: Tree, { folder, before, workFile }: TestedModule): Step {
+  const manifests = filesNamed(tree, /^go\.(mod|sum|work|work\.sum)$/);
+  const readsOthers = workFile !== undefined || before.usesLocalModules;
+  return {
+    why: "The modules that go.mod and go.sum name.",
+    run: inFolder(folder, `${launcher("go", folder)} mod download`),
+    needs: manifests.filter((path) => readsOthers || posix.dirname(path) === folder),
+  };
+}
+
+async function ownModules(tree: Tree): Promise<Set<string | undefined>> {
+  const names = new Set<string | undefined>();
+  for (const path of filesNamed(tree, /^go\.mod$/).filter((each) => !/(^|\/)(vendor|testdata)\//.test(each))) {
+    names.add((await readGoModule(tree, path)).name);
+  }
+  return names;
+}
+
+function addedByFix({ before, after }: TestedModule, own: ReadonlySet<string | undefined>): Step[] {
+  const added = [...without(after.requires, before.requires), ...without(after.sums.code, before.sums.code)];
+  // A release of the repository's own module may hold the fix, so only its go.mod is fetched.
+  const code = added.filter((each) => !own.has(pathOf(each)));
+  const manifests = [...without(after.sums.manifestOnly, before.sums.manifestOnly), ...without(added, code)];
+  const commands = [
+    ...(code.length > 0 ? [`${launcher("go")} mod download ${words([...new Set(code)])}`] : []),
+    ...(manifests.length > 0 ? [`${launcher("go")} list -m -e ${words(manifests)}`] : []),
+  ];
+  const why = "One build serves before and after, so it has the modules that the fix asks for.";
+  return commands.length > 0 ? [{ why, run: inScratch([], commands) }] : [];
+}
+
+/** A module that the fix adds for its tests is required before each run, since a solver can't know of it. */
+function testCommandOf(module: TestedModule, sources: readonly string[], flags: string): string {
+  const go = launcher("go", module.folder);
+  const known = module.before.requires.map(pathOf);
+  const added = module.after.requires.filter((each) => !known.includes(pathOf(each)));
+  const isImported = added.some((each) => sources.some((source) => source.includes(`"${pathOf(each)}`)));
+  if (!isImported || module.workFile || module.isVendored) return `GOPROXY=off ${go} test ${flags}`;
+  const requires = words(added.map((each) => `-require=${each}`));
+  return `${go} mod edit ${requires} && GOPROXY=off GOSUMDB=off ${go} test -mod=mod ${flags}`;
+}
+
+function compileCommand(tree: Tree, { folder, tests }: TestedModule, flags: string): string {
+  const existing = new Set(filesNamed(tree, /\.go$/).map((path) => posix.dirname(path)));
+  const packages = [...new Set(tests.map((test) => posix.dirname(test)))].filter((each) => existing.has(each));
+  const targets = words(packages.map((each) => `./${pathFrom(folder, each)}`));
+  const go = launcher("go", folder);
+  return inFolder(folder, packages.length > 0 ? `${go} test ${flags} -exec true ${targets}` : `${go} build testing`);
+}
+
+/** The recipe for a Go repository, given the content of its tests by path. */
+export async function goRecipe(
+  { before, after }: Trees,
+  tests: Readonly<Record<string, string>>,
+  asOf: string,
+): Promise<Recipe> {
+  const modules: TestedModule[] = [];
+  const workspaces: GoModule[] = [];
+  for (const [folder, own] of testsByModule(before, "go.mod", Object.keys(tests))) {
+    const manifest = posix.join(folder, "go.mod");
+    const workFiles = foldersUpFrom(folder).map((each) => posix.join(each, "go.work"));
+    const workFile = workFiles.find((path) => before.paths.has(path));
+    if (workFile) workspaces.push(await readGoModule(after, workFile));
+    modules.push({
+      folder,
+      tests: own,
+      before: await readGoModule(before, manifest),
+      after: await readGoModule(after, manifest),
+      workFile,
+      isVendored: before.paths.has(posix.join(folder, "vendor/modules.txt")),
+    });
+  }
+  const workflows = await readWorkflows(before);
+  const sources = Object.values(tests);
+  const flags = goTestFlags(sources, workflows.commands).join(" ");
+  const manifests = [...workspaces, ...modules.flatMap((module) => [module.before, module.after])];
+  const downloading = modules.filter(({ isVendored }) => !isVendored);
+  const ownNames = await ownModules(after);
+  const folders = modules.map((module) => ({
+    folder: module.folder,
+    test_command: testCommandOf(module, sources, flags),
+  }));
+
+  return {
+    toolchain: {
+      language: "go",
+      version: goVersion(manifests, workflows.inputs("actions/setup-go", "go-version"), asOf),
+    },
+    as_of: asOf,
+    steps: [
+      LAUNCHER,
+      ...downloading.map((module) => downloadStep(before, module)),
+      ...downloading.flatMap((module) => addedByFix(module, ownNames)),
+      {
+        why: "The tested packages, compiled, so that a run compiles only what changes.",
+        run: allOf([...modules.map((module) => compileCommand(before, module, flags)), KEEP_CACHE, RESTORE_WORKSPACE]),
+      },
+    ],
+    runner: "go",
+    test_command: folders[0]?.test_command ?? "",
+    test_folders: folders,
+  };
+}

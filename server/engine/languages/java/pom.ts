@@ -1,0 +1,73 @@
+import { posix } from "node:path";
+import { CouldNotRun, messageOf } from "../../../domain/errors";
+import { firstLine } from "../../../domain/text";
+import { elementsAt, readXml, textAt, type XmlElement } from "../../../domain/xml";
+import { foldersUpFrom, type Tree } from "../tree";
+
+const MOST_PARENTS = 20;
+const MOST_SUBSTITUTIONS = 5;
+const LONGEST_VALUE = 1000;
+
+/** A pom in these folders is a fixture or a template. */
+export const IN_SOURCES = /(^|\/)src\/(test|it|main)\//;
+
+export interface Pom {
+  /** Its `project` element, then those of its parents in the repository. */
+  lineage: XmlElement[];
+  /** Fills in the properties that the lineage defines. */
+  expand(text: string): string;
+}
+
+async function readProject(tree: Tree, path: string): Promise<XmlElement | undefined> {
+  const text = await tree.read(path);
+  try {
+    return text === undefined ? undefined : readXml(text);
+  } catch (error) {
+    throw new CouldNotRun("unsupported", `The project's ${path} can't be read: ${firstLine(messageOf(error))}`);
+  }
+}
+
+const pomAt = (folder: string, place: string): string =>
+  place.endsWith(".xml") ? posix.join(folder, place) : posix.join(folder, place, "pom.xml");
+
+export async function readPom(tree: Tree, folder: string): Promise<Pom> {
+  const lineage: XmlElement[] = [];
+  let path = pomAt(folder, ".");
+  let project = await readProject(tree, path);
+  while (project && lineage.push(project) < MOST_PARENTS) {
+    const parentId = textAt(project, "parent/artifactId");
+    path = pomAt(posix.dirname(path), textAt(project, "parent/relativePath") ?? "..");
+    const parent = parentId ? await readProject(tree, path) : undefined;
+    project = textAt(parent, "artifactId") === parentId ? parent : undefined;
+  }
+
+  const defined = lineage.toReversed().flatMap((each) => elementsAt(each, "properties/*"));
+  const properties = new Map(defined.map(({ name, text }) => [name, text.trim()]));
+  const expand = (text: string, depth = 0): string =>
+    depth === MOST_SUBSTITUTIONS || !text.includes("${")
+      ? text
+      : expand(
+          text.slice(0, LONGEST_VALUE).replace(/\$\{([\w.-]+)\}/g, (whole, name) => properties.get(name) ?? whole),
+          depth + 1,
+        );
+  return { lineage, expand: (text) => expand(text) };
+}
+
+/** The folder and those of its modules, at any depth. */
+async function reactorOf(tree: Tree, root: string): Promise<string[]> {
+  const folders = new Set([root]);
+  for (const folder of folders) {
+    for (const { text } of elementsAt(await readProject(tree, pomAt(folder, ".")), "modules/module")) {
+      folders.add(posix.dirname(pomAt(folder, text.trim())));
+    }
+  }
+  return [...folders];
+}
+
+/** The highest folder whose build includes the module. */
+export async function rootOf(tree: Tree, module: string): Promise<string> {
+  for (const folder of foldersUpFrom(module).toReversed()) {
+    if ((await reactorOf(tree, folder)).includes(module)) return folder;
+  }
+  return module;
+}

@@ -1,0 +1,104 @@
+import { posix } from "node:path";
+import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../../domain/shell";
+import type { Recipe } from "../recipe";
+import { pathFrom } from "../tree";
+import { dependenciesOfFix } from "./fix-dependencies";
+import { dependenciesOf } from "./package-json";
+import { activate, installPackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
+import type { Package, Project } from "./project";
+
+export interface Install {
+  before: Project;
+  after: Project;
+  manager: PackageManager;
+  /** The members that the tests need, or undefined where they may need any. */
+  only: readonly Package[] | undefined;
+  asOf: string;
+}
+
+type Additions = Awaited<ReturnType<typeof dependenciesOfFix>>;
+
+const AS_LOCKED = "Dependencies, as the lockfile pins them.";
+const AS_OF_THE_DAY = "Dependencies, as they were on the day of the fix.";
+const FOR_THE_FIX = "One build serves before and after, so it has these too.";
+const OUT_OF_PATCHES = "Keep what was installed out of patches.";
+
+/** The files that `npm ci` reads, or undefined where it may read code too: a member's, or a local dependency's. */
+async function filesForNpmCi({ tree, root, members }: Project, lockfile: string): Promise<string[] | undefined> {
+  const manifest = posix.join(root.folder, "package.json");
+  const readsCode = members.length > 0 || /"link": true|"file:/.test((await tree.read(lockfile)) ?? "");
+  if (readsCode) return undefined;
+  return [manifest, lockfile, posix.join(root.folder, ".npmrc")].filter((path) => tree.paths.has(path));
+}
+
+/** From version 12 on, npm reads a shrinkwrap only under a lockfile's name. */
+const underItsLock = (lockfile: string | undefined, command: string): string =>
+  lockfile?.endsWith("npm-shrinkwrap.json")
+    ? allOf(["cp npm-shrinkwrap.json package-lock.json", command, "rm package-lock.json"])
+    : command;
+
+async function npmSteps({ before, manager, asOf }: Install, additions: Additions): Promise<Recipe["steps"]> {
+  const { root, members } = before;
+  const install = `npm install ${QUIET_AND_INERT} --before=${asOf}`;
+  const steps: Recipe["steps"] = [];
+  const inRoot = (command: string): string => inFolder(root.folder, underItsLock(manager.lockfile, command));
+  const add = (why: string, command: string): number => steps.push({ why, run: inRoot(command) });
+  if (manager.lockfile) {
+    const needs = await filesForNpmCi(before, manager.lockfile);
+    steps.push({ why: AS_LOCKED, run: inRoot(`npm ci ${QUIET_AND_INERT}`), ...(needs && { needs }) });
+  } else if (members.length + Object.keys(dependenciesOf(root.manifest)).length > 0) {
+    add(AS_OF_THE_DAY, `${install} --no-save`);
+  }
+
+  // An install removes what an earlier one didn't save, so several are saved and the manifests put back.
+  if (additions.some(({ folder }) => folder !== root.folder)) {
+    const commands = additions.map(({ folder, specs }) => {
+      const member = folder === root.folder ? "" : ` ${word(`--workspace=./${pathFrom(root.folder, folder)}`)}`;
+      return `${install}${manager.lockfile ? "" : " --no-package-lock"}${member} -- ${words(specs)}`;
+    });
+    add(FOR_THE_FIX, allOf([...commands, RESTORE_WORKSPACE]));
+  } else if (additions[0]) add(FOR_THE_FIX, `${install} --no-save -- ${words(additions[0].specs)}`);
+
+  return steps.length > 0 ? [...steps, { why: OUT_OF_PATCHES, run: "echo node_modules >> .git/info/exclude" }] : [];
+}
+
+/** How pnpm or Yarn installs a project, and adds to one of its packages, with no install script run. */
+function commandsOf({ before: { root }, manager, only, asOf }: Install): { install: string; add: string } {
+  if (manager.kind === "yarn") {
+    const options = '--ignore-scripts --non-interactive --cache-folder "$STORE"';
+    return { install: `yarn install --frozen-lockfile ${options}`, add: `yarn add -W ${options}` };
+  }
+  if (manager.kind === "berry") {
+    const yarn = 'YARN_GLOBAL_FOLDER="$STORE" YARN_ENABLE_GLOBAL_CACHE=true YARN_ENABLE_SCRIPTS=false yarn';
+    const skipBuild = manager.version.startsWith("2") ? "" : " --mode=skip-build";
+    // Not --immutable: a lockfile can differ by linker, and it is put back afterwards.
+    return { install: `${yarn} install --no-immutable${skipBuild}`, add: `${yarn} add${skipBuild}` };
+  }
+  const options = '--ignore-scripts --store-dir "$STORE"';
+  const byDate = `--config.minimum-release-age=$(( ($(date +%s) - ${Date.parse(asOf) / 1000}) / 60 ))`;
+  const folders = only?.map(({ folder }) => `--filter={./${pathFrom(root.folder, folder)}}...`);
+  const filters = folders ? ` ${words(["--filter=.", ...folders])}` : "";
+  return {
+    install: `pnpm install ${manager.lockfile ? "--frozen-lockfile" : `--no-lockfile ${byDate}`} ${options}${filters}`,
+    add: `pnpm add --ignore-workspace-root-check ${manager.lockfile ? "" : `--no-lockfile ${byDate} `}${options}`,
+  };
+}
+
+/** A repository is installed as its own developers would, plus any package that the fix adds or moves. */
+export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
+  const { before, after, manager, only, asOf } = plan;
+  const isNeeded = (folder: string): boolean => !only || [before.root, ...only].some((each) => each.folder === folder);
+  const additions = (await dependenciesOfFix(before, after, manager)).filter(({ folder }) => isNeeded(folder));
+  if (manager.kind === "npm") return npmSteps(plan, additions);
+
+  const { install, add } = commandsOf(plan);
+  const withManager = (commands: readonly string[]): string =>
+    allOf([...activate(manager), 'STORE="$PWD/../env/store"', ...commands, 'rm -rf "$STORE"', RESTORE_WORKSPACE]);
+  const adds = additions.map(({ folder, specs }) => inFolder(folder, `${add} -- ${words(specs)}`));
+  return [
+    { why: "The project's package manager, at a version of the day.", run: installPackageManager(manager, asOf) },
+    { why: manager.lockfile ? AS_LOCKED : AS_OF_THE_DAY, run: withManager([inFolder(before.root.folder, install)]) },
+    ...(adds.length > 0 ? [{ why: FOR_THE_FIX, run: withManager(adds) }] : []),
+    { why: OUT_OF_PATCHES, run: "printf '%s\\n' node_modules '**/.yarn/install-state.gz' >> .git/info/exclude" },
+  ];
+}

@@ -1,0 +1,94 @@
+import { posix } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import { z } from "zod";
+import { foldersUpFrom, type Tree } from "../tree";
+import type { Project } from "./manifest";
+import { normalisedName } from "./metadata";
+
+const name = z.string().transform(normalisedName);
+// An edge is a name, or "name/extra" for what one of its extras adds.
+const edges = z
+  .array(z.object({ name, extra: z.array(name).default([]) }))
+  .transform((all) => all.flatMap((edge) => [edge.name, ...edge.extra.map((extra) => `${edge.name}/${extra}`)]));
+const edgesByName = z.record(z.string(), edges).catch({});
+
+// uv and Poetry list their packages in nearly the same way.
+const packageSchema = z.object({
+  name,
+  version: z.string().optional(),
+  source: z.record(z.string(), z.unknown()).catch({}),
+  dependencies: z
+    .union([edges, z.record(z.string(), z.unknown()).transform((table) => Object.keys(table).map(normalisedName))])
+    .catch([]),
+  "optional-dependencies": edgesByName,
+  "dev-dependencies": edgesByName,
+});
+export type LockedPackage = z.infer<typeof packageSchema>;
+
+const conflictSchema = z.array(z.object({ extra: z.string().optional(), group: z.string().optional() }));
+const lockSchema = z.object({
+  package: z.array(packageSchema),
+  manifest: z.object({ members: z.array(name) }).catch({ members: [] }),
+  conflicts: z.array(conflictSchema).catch([]),
+});
+
+export interface Lockfile {
+  tool: "uv" | "poetry";
+  path: string;
+  folder: string;
+  packages: LockedPackage[];
+  /** Of a uv workspace. A lone project lists none. */
+  members: string[];
+  /** Sets of extras and groups of which only one can be installed. */
+  conflicts: z.infer<typeof conflictSchema>[];
+}
+
+export async function readLockfile(tree: Tree, folder: string, tool: Lockfile["tool"]): Promise<Lockfile | undefined> {
+  const path = posix.join(folder, `${tool}.lock`);
+  if (!tree.paths.has(path) || !tree.paths.has(posix.join(folder, "pyproject.toml"))) return undefined;
+  const text = (await tree.read(path)) ?? "";
+  try {
+    const lock = lockSchema.parse(parseToml(text));
+    return { tool, path, folder, packages: lock.package, members: lock.manifest.members, conflicts: lock.conflicts };
+  } catch {
+    // The date still gives an environment.
+    return undefined;
+  }
+}
+
+/** The entry of the project that uv locked, or of a member of its workspace. One that is only required by path has none. */
+export const memberOf = (lock: Lockfile, project: Project): LockedPackage | undefined =>
+  lock.packages.find(
+    ({ name }) => name === project.name && (project.folder === lock.folder || lock.members.includes(name)),
+  );
+
+/** The project's own lockfile, or that of the uv workspace that it belongs to. */
+export async function lockfileOf(tree: Tree, project: Project): Promise<Lockfile | undefined> {
+  for (const folder of foldersUpFrom(project.folder)) {
+    const lock = await readLockfile(tree, folder, "uv");
+    if (lock && (memberOf(lock, project) || (folder === project.folder && project.isWorkspace))) return lock;
+    const poetry = folder === project.folder && (await readLockfile(tree, folder, "poetry"));
+    if (poetry) return poetry;
+  }
+  return undefined;
+}
+
+/** These names and all that the lockfile says they depend on. */
+export function withDependencies(lock: Lockfile | undefined, names: readonly string[]): Set<string> {
+  const reached = new Set(names);
+  for (const each of reached) {
+    const [wanted, extra] = each.split("/");
+    for (const entry of lock?.packages.filter(({ name }) => name === wanted) ?? []) {
+      const added = Object.entries(entry["optional-dependencies"]).find(([key]) => key === extra)?.[1] ?? [];
+      for (const dependency of [...entry.dependencies, ...added]) reached.add(dependency);
+    }
+  }
+  return reached;
+}
+
+/** Undefined where the version depends on the platform, or the package isn't an index's. */
+export function lockedVersion(lock: Lockfile | undefined, name: string): string | undefined {
+  const [entry, other] = lock?.packages.filter((each) => each.name === name) ?? [];
+  const isIndexed = entry && (lock?.tool === "uv" ? entry.source.registry : !entry.source.type);
+  return isIndexed && !other ? entry.version : undefined;
+}

@@ -1,0 +1,138 @@
+import { posix } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import { z } from "zod";
+import { CouldNotRun, messageOf } from "../../../domain/errors";
+import { firstLine, squeezeSpaces } from "../../../domain/text";
+import type { Tree } from "../tree";
+import { normalisedName } from "./metadata";
+import { poetrySchema, readPoetry } from "./poetry";
+import { isRequirement } from "./requirements";
+
+/** What a folder's pyproject.toml, setup.cfg and setup.py say without being run. Names are normalised. */
+export interface Project {
+  folder: string;
+  name: string | undefined;
+  /** With no backend named, a project may be an application that was never meant to be built. */
+  builds: "yes" | "perhaps" | "no";
+  /** Whether only building it tells all that it requires. */
+  isDynamic: boolean;
+  isWorkspace: boolean;
+  requiresPython: string;
+  dependencies: string[];
+  extras: Map<string, string[]>;
+  groups: Map<string, string[]>;
+  /** The extras and requirements of Hatch's test environments. */
+  forHatch: { extras: string[]; requirements: string[] };
+  overrides: string[];
+}
+
+const HATCH_ENVIRONMENTS = ["hatch-test", "test", "default"];
+
+const strings = z.array(z.string()).catch([]);
+const groupSchema = z.array(z.union([z.string(), z.object({ "include-group": z.string() })])).catch([]);
+const hatchEnvironmentSchema = z.object({ features: strings, dependencies: strings, "extra-dependencies": strings });
+
+const pyprojectSchema = z.object({
+  project: z
+    .object({
+      name: z.string().optional(),
+      "requires-python": z.string().optional(),
+      dynamic: strings,
+      dependencies: strings,
+      "optional-dependencies": z.record(z.string(), strings).default({}),
+    })
+    .optional(),
+  "build-system": z.unknown().optional(),
+  "dependency-groups": z.record(z.string(), groupSchema).default({}),
+  tool: z
+    .object({
+      uv: z
+        .object({
+          package: z.boolean().optional(),
+          workspace: z.unknown().optional(),
+          "dev-dependencies": strings,
+          "override-dependencies": strings,
+        })
+        .optional(),
+      pdm: z.object({ "dev-dependencies": z.record(z.string(), strings).default({}) }).optional(),
+      rye: z.object({ "dev-dependencies": strings }).optional(),
+      hatch: z.object({ envs: z.record(z.string(), hatchEnvironmentSchema).catch({}) }).optional(),
+      poetry: poetrySchema.optional(),
+    })
+    .catch({}),
+});
+type Pyproject = z.infer<typeof pyprojectSchema>;
+
+async function readPyproject(tree: Tree, path: string): Promise<Pyproject> {
+  const text = await tree.read(path);
+  try {
+    return pyprojectSchema.parse(parseToml(text ?? ""));
+  } catch (error) {
+    throw new CouldNotRun("unsupported", `The project's ${path} can't be read: ${firstLine(messageOf(error))}`);
+  }
+}
+
+const tidy = (requirements: readonly string[]): string[] => requirements.map(squeezeSpaces).filter(isRequirement);
+
+function byName(lists: readonly (readonly [string, readonly string[]])[]): Map<string, string[]> {
+  const merged = new Map<string, string[]>();
+  for (const [name, requirements] of lists) {
+    const key = normalisedName(name);
+    if (requirements.length > 0) merged.set(key, [...(merged.get(key) ?? []), ...tidy(requirements)]);
+  }
+  return merged;
+}
+
+function groupsOf({ "dependency-groups": groups, tool }: Pyproject): [string, string[]][] {
+  const expand = (name: string, seen: Set<string>): string[] => {
+    if (seen.has(name) || !Object.hasOwn(groups, name)) return [];
+    seen.add(name);
+    return (groups[name] ?? []).flatMap((each) =>
+      typeof each === "string" ? each : expand(each["include-group"], seen),
+    );
+  };
+  return [
+    ...Object.keys(groups).map((name): [string, string[]] => [name, expand(name, new Set())]),
+    ["dev", [...(tool.uv?.["dev-dependencies"] ?? []), ...(tool.rye?.["dev-dependencies"] ?? [])]],
+    ...Object.entries(tool.pdm?.["dev-dependencies"] ?? {}),
+  ];
+}
+
+/** A text that setup() is given, in place or through a constant. */
+function argumentOfSetup(source: string, key: string): string | undefined {
+  const call = source.slice(Math.max(source.lastIndexOf("setup("), 0));
+  const [, text, constant] = new RegExp(`\\b${key} ?= ?(?:["']([^"'\\n]+)["']|(\\w{1,80}))`).exec(call) ?? [];
+  return constant ? new RegExp(`^${constant} ?= ?["']([^"'\\n]+)["']`, "m").exec(source)?.[1] : text;
+}
+
+export async function readProject(tree: Tree, folder: string): Promise<Project> {
+  const pyproject = await readPyproject(tree, posix.join(folder, "pyproject.toml"));
+  const { project, tool } = pyproject;
+  const poetry = tool.poetry && readPoetry(tool.poetry);
+  const setupPy = await tree.read(posix.join(folder, "setup.py"));
+  const setupCfg = (await tree.read(posix.join(folder, "setup.cfg"))) ?? "";
+  const inSetup = (key: string): string | undefined =>
+    new RegExp(`^${key} ?= ?(.+)`, "m").exec(setupCfg)?.[1]?.trim() ?? argumentOfSetup(setupPy ?? "", key);
+
+  const name = project?.name ?? tool.poetry?.name ?? inSetup("name");
+  const isApplication = tool.uv?.package === false || tool.poetry?.["package-mode"] === false;
+  const hasBackend = setupPy !== undefined || Boolean(pyproject["build-system"] && (name ?? project));
+  const builds = isApplication ? "no" : hasBackend ? "yes" : (name ?? project) ? "perhaps" : "no";
+  const hatch = HATCH_ENVIRONMENTS.flatMap((each) => tool.hatch?.envs[each] ?? []).slice(0, 1);
+  return {
+    folder,
+    name: name && normalisedName(name),
+    builds,
+    isDynamic: builds !== "no" && !poetry && (project?.dynamic.some((key) => key.endsWith("dependencies")) ?? true),
+    isWorkspace: tool.uv?.workspace !== undefined,
+    requiresPython: project?.["requires-python"] ?? poetry?.requiresPython ?? inSetup("python_requires") ?? "",
+    dependencies: tidy(project?.dependencies.length ? project.dependencies : (poetry?.dependencies ?? [])),
+    extras: byName([...Object.entries(project?.["optional-dependencies"] ?? {}), ...(poetry?.extras ?? [])]),
+    groups: byName([...groupsOf(pyproject), ...(poetry?.groups ?? [])]),
+    forHatch: {
+      extras: hatch.flatMap(({ features }) => features.map(normalisedName)),
+      requirements: tidy(hatch.flatMap((each) => [...each.dependencies, ...each["extra-dependencies"]])),
+    },
+    overrides: tidy(tool.uv?.["override-dependencies"] ?? []),
+  };
+}

@@ -1,0 +1,114 @@
+import { posix } from "node:path";
+import { stringify as toToml } from "smol-toml";
+import { word, words } from "../../../domain/shell";
+import { filesNamed, inScratch, launcher, type Trees, writeLines } from "../compiled";
+import type { Step } from "../recipe";
+import { isWithin, type Tree } from "../tree";
+import { lockAsOf } from "./lock-as-of";
+import { type Dependency, fromRegistry, readLock, readManifest } from "./manifest";
+
+const CARGO = launcher("cargo");
+
+const tomlLines = (value: object): string[] => toToml(value).split("\n").filter(Boolean);
+
+/** A package that does nothing but depend on these. */
+function packageNeeding(dependencies: readonly object[]): string {
+  const manifest = {
+    package: { name: "prefetch", version: "0.0.0" },
+    lib: { path: "Cargo.toml" },
+    workspace: {},
+    dependencies: Object.fromEntries(dependencies.map((each, index) => [`dependency${index}`, each])),
+  };
+  return writeLines("Cargo.toml", tomlLines(manifest));
+}
+
+/** The names of the repository's own crates, whose releases may hold the fix. */
+async function ownCrates(tree: Tree): Promise<Set<string>> {
+  const names = new Set<string>();
+  for (const path of filesNamed(tree, /^Cargo\.toml$/)) {
+    const name = (await readManifest(tree, posix.dirname(path)).catch(() => undefined))?.package?.name;
+    if (name) names.add(name);
+  }
+  return names;
+}
+
+async function newlyLocked({ before, after }: Trees, lock: string, own: ReadonlySet<string>): Promise<string[]> {
+  const known = new Set((await readLock(before, lock)).map(({ checksum }) => checksum));
+  const added = (await readLock(after, lock)).filter(
+    ({ name, checksum }) => checksum && !known.has(checksum) && !own.has(name),
+  );
+  if (added.length === 0) return [];
+  const exactly = added.map(({ name, version }) => ({
+    package: name,
+    version: `=${version}`,
+    "default-features": false,
+  }));
+  // Cargo prefers the versions in a lockfile, even yanked ones, so what these depend on stays as the project has it.
+  const oldVersions = `grep -E '^(\\[\\[package|(name|version|source|checksum) = ")' ${word(`./${lock}`)} >old.lock`;
+  return [
+    oldVersions,
+    writeLines("new.lock", tomlLines({ package: added })),
+    "cat old.lock new.lock >Cargo.lock",
+    packageNeeding(exactly),
+    `${CARGO} fetch`,
+  ];
+}
+
+async function declaredIn(tree: Tree, root: string): Promise<Map<string, { package: string }>> {
+  const workspace = await readManifest(tree, root);
+  const declared = new Map<string, { package: string }>();
+  for (const path of filesNamed(tree, /^Cargo\.toml$/).filter((each) => isWithin(each, root))) {
+    const manifest = await readManifest(tree, posix.dirname(path)).catch(() => undefined);
+    const tables = manifest
+      ? [manifest.dependencies, manifest["dev-dependencies"], manifest["build-dependencies"]]
+      : [];
+    for (const [name, each] of tables.flatMap((table) => fromRegistry(table, workspace))) {
+      const { version, features, "default-features": defaults } = each;
+      const dependency = { package: each.package ?? name, version, features, "default-features": defaults };
+      declared.set(JSON.stringify(dependency), dependency);
+    }
+  }
+  return declared;
+}
+
+async function newlyDeclared(
+  { before, after }: Trees,
+  root: string,
+  own: ReadonlySet<string>,
+  asOf: string,
+): Promise<string[]> {
+  const known = await declaredIn(before, root);
+  const added = [...(await declaredIn(after, root))]
+    .filter(([key, each]) => !known.has(key) && !own.has(each.package))
+    .map(([, each]) => each);
+  return added.length > 0 ? [packageNeeding(added), lockAsOf(asOf), `${CARGO} fetch`] : [];
+}
+
+/** Downloads the crates that the fix adds to a workspace, without a line of the fix. */
+export async function fetchAddedByFix(trees: Trees, root: string, asOf: string): Promise<Step[]> {
+  const lock = posix.join(root, "Cargo.lock");
+  const own = await ownCrates(trees.after);
+  // A lockfile that the fix keeps up to date names all that it needs, even where that is nothing new.
+  const [old, ofFix] = [await trees.before.read(lock), await trees.after.read(lock)];
+  const isRelocked = old !== undefined && ofFix !== undefined && old !== ofFix;
+  const commands = isRelocked ? await newlyLocked(trees, lock, own) : await newlyDeclared(trees, root, own, asOf);
+  const why = "One build serves before and after, so it has the crates that the fix asks for.";
+  return commands.length > 0 ? [{ why, run: inScratch(isRelocked ? [lock] : [], commands) }] : [];
+}
+
+/** Commands that add the dev-dependencies that the fix adds for its tests, since a solver can't know of them. */
+export async function addTestDependencies({ before, after }: Trees, root: string, folder: string): Promise<string[]> {
+  const old = await readManifest(before, folder);
+  const isNew = ([name]: [string, Dependency]): boolean =>
+    !(name in old.dependencies || name in old["dev-dependencies"]);
+  const added = fromRegistry((await readManifest(after, folder))["dev-dependencies"], await readManifest(after, root));
+  return added.filter(isNew).map(([name, { package: crate, version, features, "default-features": defaults }]) => {
+    const options = [
+      ...(crate ? [`--rename=${name}`] : []),
+      ...(features.length > 0 ? [`--features=${features.join(",")}`] : []),
+      ...(defaults ? [] : ["--no-default-features"]),
+    ];
+    const rest = words([...options, "--", `${crate ?? name}@${version}`]);
+    return `${launcher("cargo", folder)} add --offline --quiet --dev ${rest}`;
+  });
+}
