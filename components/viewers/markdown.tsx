@@ -1,4 +1,5 @@
 import type { Nodes } from "hast";
+import { LRUCache } from "lru-cache";
 import type { ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
@@ -33,8 +34,7 @@ const COMPONENTS: Components = {
   ),
 };
 
-const MOST_KEPT = 20;
-const parsed = new Map<string, ReactNode>();
+const parsed = new LRUCache<string, NonNullable<ReactNode>>({ max: 20 });
 
 /** Parsing is slow, so the latest texts are kept, and a page may ask for one before it is shown. */
 export function parseMarkdown(text: string, quotations: readonly string[] = []): ReactNode {
@@ -47,9 +47,7 @@ export function parseMarkdown(text: string, quotations: readonly string[] = []):
       rehypePlugins: [[markQuotations, quotations], spellOutUnseen],
       components: COMPONENTS,
     });
-  parsed.delete(key);
   parsed.set(key, body);
-  for (const old of [...parsed.keys()].slice(0, -MOST_KEPT)) parsed.delete(old);
   return body;
 }
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { MAX_ATTEMPTS } from "../domain/states";
 import { kindsForWorker, place } from "../domain/workers/placement";
 import { type Assignment, modelLabel, outcomeOfError, type Result, ticketSchema } from "../domain/workers/protocol";
@@ -23,7 +24,6 @@ import { HANDLERS } from "./stages";
 const POLL_MS = 200;
 /** How far down the queue a worker may reach for a job whose image it has. */
 const LOOK_AHEAD = 32;
-const MOST_REMEMBERED = 10_000;
 
 interface Facts {
   environment: string | null;
@@ -36,7 +36,8 @@ interface Facts {
  * table, so a coordinator that starts afresh takes the results of jobs that an earlier one gave out.
  */
 export class Coordinator {
-  private readonly waiting = new Map<number, Facts>();
+  /** It is bounded, since jobs that are cancelled, or that someone else takes, would stay for ever. */
+  private readonly waiting = new LRUCache<number, Facts>({ max: 10_000 });
   private started = 0;
   private wake = (): void => {};
 
@@ -56,8 +57,6 @@ export class Coordinator {
     } catch {
       // It fails again when its turn comes, and is recorded then.
     }
-    // Jobs that are cancelled, or that someone else takes, would otherwise stay for ever.
-    if (this.waiting.size >= MOST_REMEMBERED) this.waiting.clear();
     this.waiting.set(job.id, facts);
     return facts;
   }

@@ -1,4 +1,5 @@
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
 import type { Database } from "../../db/open";
 import type { Topic } from "../../db/schema";
 import type { Context } from "./context";
@@ -21,9 +22,9 @@ interface Kept<State> {
   seen: number;
 }
 
-function memoryOf<State>({ $client: sqlite }: Database) {
+function memoryOf<State>({ $client: sqlite }: Database, max: number) {
   return {
-    states: new Map<string, Kept<State>>(),
+    states: new LRUCache<string, Kept<State>>({ max }),
     newestMark: sqlite.prepare<[], number | null>("select max(id) from change_marks").pluck(),
     // The plus keeps it to the new marks, where the index would lead through all of a topic.
     keysSince: sqlite
@@ -46,7 +47,7 @@ export function derived<State, Args extends unknown[] = []>(
     const { db } = context;
     // What a transaction sees may yet be rolled back.
     if (db.$client.inTransaction) return build(context, ...args);
-    const memory = memories.get(db) ?? memoryOf<State>(db);
+    const memory = memories.get(db) ?? memoryOf<State>(db, most);
     memories.set(db, memory);
     const { states, newestMark, keysSince } = memory;
 
@@ -68,9 +69,19 @@ export function derived<State, Args extends unknown[] = []>(
     states.delete(name);
     const state = !known ? build(context, ...args) : known.seen === seen ? known.state : caughtUp(known);
     states.set(name, { state, seen });
-    for (const oldest of states.keys()) if (states.size > most) states.delete(oldest);
     return state;
   };
+}
+
+/** Keeps the answers that were asked for last. Keys must name content, so that an answer never goes stale. */
+export function remembered<Value extends {}>(max: number): (key: string, work: () => Promise<Value>) => Promise<Value> {
+  const answers = new LRUCache<string, Value, () => Promise<Value>>({
+    max,
+    fetchMethod: (_key, _stale, { context: work }) => work(),
+    // Whoever waits for an answer still gets it when its key is evicted.
+    ignoreFetchAbort: true,
+  });
+  return (key, work) => answers.forceFetch(key, { context: work });
 }
 
 /** As `inArray`, for more values than a statement may have parameters. */

@@ -1,7 +1,9 @@
 // The entry of the parser's thread, bundled as dist/parser/main.js beside the grammars.
+
 import { readFile } from "node:fs/promises";
 import { setFlagsFromString } from "node:v8";
 import { parentPort } from "node:worker_threads";
+import { LRUCache } from "lru-cache";
 import { Language, type Node, Parser } from "web-tree-sitter";
 import { sha256 } from "../../domain/hash";
 import { LIMITS } from "../../domain/limits";
@@ -12,11 +14,10 @@ import type { ParseRequest } from "./parser-thread";
 
 const PAGE_BYTES = 65_536;
 const FIRST_PAGES = 512;
-const OUTLINES_KEPT = 16;
 
 const parsers = new Map<Grammar, Parser>();
 // The buggy file is asked for once for the gold patch, and again for each prediction.
-const outlines = new Map<string, FunctionSpan[]>();
+const outlines = new LRUCache<string, FunctionSpan[]>({ max: 16 });
 
 async function parserFor(grammar: Grammar): Promise<Parser> {
   const parser = parsers.get(grammar) ?? new Parser();
@@ -40,7 +41,6 @@ function outline(parser: Parser, grammar: Grammar, text: string): FunctionSpan[]
   const known = outlines.get(key);
   if (known) return known;
   const spans = withTree(parser, text, (root) => outlineOf(root, grammar));
-  if (outlines.size >= OUTLINES_KEPT) outlines.clear();
   outlines.set(key, spans);
   return spans;
 }

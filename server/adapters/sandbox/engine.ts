@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import type { Config, Variables } from "../../config";
 import { CouldNotRun } from "../../domain/errors";
 import { officialImage } from "../../engine/languages/dockerfile";
@@ -44,7 +45,7 @@ export class NoEngine extends CouldNotRun {}
 
 /** The `docker` or `podman` client, and the engine behind it. */
 export class Engine {
-  private readonly seen = new Map<string, { facts?: ImageFacts; at: number }>();
+  private readonly seen = new LRUCache<string, { facts?: ImageFacts }>({ max: 1000, ttl: REMEMBER_MS });
 
   constructor(
     readonly kind: "docker" | "podman",
@@ -84,7 +85,7 @@ export class Engine {
     const result = await this.call(["image", "inspect", format, image], { captureBytes: 1024 });
     const [id, platform] = result.stdout.toString("utf8").trim().split(" ");
     if (result.exitCode === 0 && id && platform) {
-      this.seen.set(image, { facts: { id, platform }, at: performance.now() });
+      this.seen.set(image, { facts: { id, platform } });
       return { id, platform };
     }
     this.seen.clear();
@@ -94,8 +95,7 @@ export class Engine {
 
   /** What it said of an image a moment ago, if nothing has gone wrong since. */
   recent(image: string): { facts?: ImageFacts } | undefined {
-    const seen = this.seen.get(image);
-    return seen && performance.now() - seen.at < REMEMBER_MS ? seen : undefined;
+    return this.seen.get(image);
   }
 
   async facts(image: string): Promise<ImageFacts | null> {
@@ -107,7 +107,7 @@ export class Engine {
     if (this.recent(image)) return true;
     const listing = ["image", "ls", "--format={{.Repository}}:{{.Tag}}", image.replace(/:[^:]+$/, "")];
     const names = await this.list(listing);
-    for (const name of names) this.seen.set(name, { at: performance.now() });
+    for (const name of names) this.seen.set(name, {});
     return names.includes(image);
   }
 

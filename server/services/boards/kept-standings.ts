@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Board, BoardInstance } from "../../domain/board/board";
 import { standingsOf } from "../../domain/board/standings";
 import { sha256 } from "../../domain/hash";
@@ -7,7 +8,7 @@ type Standings = ReturnType<typeof standingsOf>;
 const SLICES_KEPT = 8;
 
 /** A release's instances are the same array for as long as they are current, so what is kept goes with them. */
-const kept = new WeakMap<readonly BoardInstance[], Map<string, Standings>>();
+const kept = new WeakMap<readonly BoardInstance[], LRUCache<string, Standings>>();
 
 /** Of all else that standings are worked out from. A run's id stands for its sheet, which never changes. */
 function keyOf({ entries }: Board, places: readonly number[]): string {
@@ -21,12 +22,10 @@ function keyOf({ entries }: Board, places: readonly number[]): string {
 /** Ranking compares every pair of systems, and most readers ask for the same board. Callers must not change the result. */
 export function keptStandingsOf(board: Board, places: readonly number[]): Standings {
   if (board.kind !== "release") return standingsOf(board, places);
-  const slices = kept.get(board.instances) ?? new Map<string, Standings>();
+  const slices = kept.get(board.instances) ?? new LRUCache<string, Standings>({ max: SLICES_KEPT });
   kept.set(board.instances, slices);
   const key = keyOf(board, places);
   const standings = slices.get(key) ?? standingsOf(board, places);
-  slices.delete(key);
   slices.set(key, standings);
-  for (const oldest of slices.keys()) if (slices.size > SLICES_KEPT) slices.delete(oldest);
   return standings;
 }

@@ -5,14 +5,13 @@ import { changedSources } from "../../domain/test-checks/changed-code";
 import { readWorkspaceFiles } from "../../formats/workspace-files";
 import type { ChecklistView } from "../../views/checklist";
 import type { Context } from "../context";
+import { remembered } from "../derived";
 import type { Version } from "../instances/evidence";
 
 type Giveaways = Pick<ChecklistView, "leak" | "new_names">;
 
-const MOST_REMEMBERED = 500;
-
 // A version never changes, and reading its workspace can take a second.
-const remembered = new Map<string, Promise<Giveaways>>();
+const giveaways = remembered<Giveaways>(500);
 
 async function findGiveaways({ blobs }: Context, { content, workspace_blob }: Version): Promise<Giveaways> {
   const statement = `${content.title}\n\n${content.statement}`;
@@ -39,11 +38,5 @@ async function findGiveaways({ blobs }: Context, { content, workspace_blob }: Ve
 
 /** What of the fix the statement gives away, and what of it the tests take for granted. */
 export function readGiveaways(context: Context, version: Version): Promise<Giveaways> {
-  const known = remembered.get(version.hash);
-  if (known) return known;
-  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  const found = findGiveaways(context, version);
-  remembered.set(version.hash, found);
-  found.catch(() => remembered.delete(version.hash));
-  return found;
+  return giveaways(version.hash, () => findGiveaways(context, version));
 }

@@ -2,7 +2,7 @@ import { type Column, columnsOf, type Row } from "../../domain/columns";
 import type { Labels } from "../../domain/downloads";
 import { MEGABYTE } from "../../domain/limits";
 import type { BlobStore } from "../../ports/blob-store";
-import { remembered } from "./remembered";
+import { remembered } from "../derived";
 
 /** A row's labels, and where its line lies in the release's JSONL. */
 export interface Listed extends Labels {

@@ -14,12 +14,11 @@ import { renderFile, renderFolder, type Selection } from "../../formats/exports/
 import type { DownloadFiltersView, DownloadView } from "../../views/downloads";
 import type { ReleaseSummary } from "../../views/releases";
 import { authorise, type Context, isCurator } from "../context";
-import { derived } from "../derived";
+import { derived, remembered } from "../derived";
 import { idsFor } from "../releases/public-ids";
 import { findRelease } from "../releases/read";
 import { sealedInstances } from "../releases/sealed";
 import { catalogueOf } from "./frozen";
-import { remembered } from "./remembered";
 import { requireRows, select } from "./select";
 
 const measures = remembered<Measure>(1000);
