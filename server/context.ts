@@ -33,7 +33,6 @@ import { type Logger, SILENT } from "./ports/logger";
 import type { Dispatcher, Mailbox } from "./ports/queues";
 import type { ServerLink } from "./ports/server-link";
 import type { Context } from "./services/context";
-import { addMissingReports } from "./services/reports/given";
 
 export { createLogger } from "./adapters/logger";
 
@@ -52,9 +51,7 @@ function contextWith(config: Config, db: Database): Context {
 
 /** Opens the data folder, creating or migrating it as needed. */
 export function openContext(config: Config): Context {
-  const context = contextWith(config, openDatabase(config.dataDir, migrationsIn(config.packageRoot)));
-  addMissingReports(context);
-  return context;
+  return contextWith(config, openDatabase(config.dataDir, migrationsIn(config.packageRoot)));
 }
 
 /** What a new data folder would hold, without making one. */

@@ -7,7 +7,7 @@ import { getImageBuilds } from "../../server/services/images/read";
 import { reviewInstance } from "../../server/services/instances/review";
 import { listActiveJobs } from "../../server/services/jobs/read";
 import { getDraft } from "../../server/services/releases/draft";
-import { renderAfresh, runnable } from "../../server/services/releases/exportable";
+import { findRelease } from "../../server/services/releases/read";
 import { publishRelease } from "../support/publish";
 import { BUG_TEST, nodeBugRepository, toolsTest } from "../support/repositories";
 import { Installation } from "./installation";
@@ -68,16 +68,18 @@ test("with no engine, each image says why it was not built", async () => {
   expect(status).toBe(1);
 });
 
+const releasedRow = () => JSON.parse(context.blobs.readText(findRelease(context, "v1").all_blob));
+
 test("asking twice queues one build, and an empty split or an unknown release is refused", async () => {
   const first = await buildReleaseImages(context, "v1");
   expect(await buildReleaseImages(context, "v1")).toEqual(first);
-  const empty = renderAfresh(context, "v1", "local__sound-7").split === "test" ? "train" : "test";
+  const empty = releasedRow().split === "test" ? "train" : "test";
   await expect(buildReleaseImages(context, "v1", empty)).rejects.toThrow(`no instance in its ${empty} split`);
   await expect(buildReleaseImages(context, "v2")).rejects.toThrow('There is no release "v2"');
 });
 
 test("a file can't choose its images' names, and what is wrong with one is named", async () => {
-  const row = renderAfresh(context, "v1", "local__sound-7");
+  const row = releasedRow();
   await expect(buildFileImages(context, fileOf(row, row))).rejects.toThrow(
     "v1.jsonl, line 2: it repeats local__sound-7.",
   );
@@ -92,17 +94,4 @@ test("a file can't choose its images' names, and what is wrong with one is named
   expect(getImageBuilds(context, source).images).toMatchObject([
     { image: row.image, state: "failed", error: expect.stringContaining("needs a local file") },
   ]);
-});
-
-test("a row that an earlier Bugsmith froze is given today's Dockerfile, script and test ids", () => {
-  const row = renderAfresh(context, "v1", "local__sound-7");
-  const earlier = {
-    ...row,
-    dockerfile: "FROM node\n",
-    eval_script: "",
-    log_parser: "parse_log_tap",
-    FAIL_TO_PASS: ["- a"],
-  };
-  expect(runnable(context, "v1", earlier)).toEqual(row);
-  expect(runnable(context, "v1", row)).toBe(row);
 });

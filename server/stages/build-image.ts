@@ -18,10 +18,7 @@ export async function buildImage({ blob, start, end }: ImageLine, { blobs, image
   if (dockerfile === null) throw new CouldNotRun("bad_input", "The download withholds its Dockerfile.");
   const argument = baseImageArgument(dockerfile);
   if (!argument) {
-    throw new CouldNotRun(
-      "unsupported",
-      "Its Dockerfile needs a local file that the download lacks. Build it where the release was published.",
-    );
+    throw new CouldNotRun("unsupported", "Its Dockerfile needs a local file that the download lacks.");
   }
   // The name is never taken from the row, which could then replace any image of this machine.
   const platform = platformOfImage(image);

@@ -2,7 +2,7 @@ import { stringify } from "smol-toml";
 import { word } from "../../domain/shell";
 import { LEAVE_AGENTS_PATH } from "../../engine/languages/agents-path";
 import type { DatasetRow } from "../dataset";
-import { plainFile, requireStandalone, scriptFile, type TaskFile } from "./task-file";
+import { plainFile, scriptFile, type TaskFile } from "./task-file";
 
 /** The columns that an agent may see, of those that a task uses. */
 export type HarborQuestion = Pick<
@@ -84,7 +84,6 @@ echo '{"patch_saved": 1}' >/logs/verifier/reward.json
 `;
 
 function question(row: HarborQuestion, dockerfile: string): TaskFile[] {
-  requireStandalone(row);
   const { instance_id, repo, base_commit, version, image, component, language, split, source_licence } = row;
   const about = { instance_id, repo, base_commit, version, image, component, language, split, source_licence };
   const config = {

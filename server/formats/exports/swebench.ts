@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import type { DatasetRow } from "../dataset";
-import { plainFile, requireStandalone, scriptFile, type TaskFile } from "./task-file";
+import { plainFile, scriptFile, type TaskFile } from "./task-file";
 
 const DATASET = "live-harness-bench";
 
@@ -25,7 +25,6 @@ export function swebenchRepository(): TaskFile[] {
 
 /** One task's folder in it. */
 export function swebenchTask(row: DatasetRow): TaskFile[] {
-  requireStandalone(row);
   const { patch, test_patch, problem_statement, hints_text, FAIL_TO_PASS, PASS_TO_PASS, eval_script, ...rest } = row;
   const { dockerfile, ...about } = rest;
   const folder = `tasks/${row.instance_id}`;

@@ -26,9 +26,3 @@ it("leaves every answer out of an agent-safe Harbor task", () => {
   expect(JSON.stringify(harborTask(row))).toContain("ANSWER");
   expect(JSON.stringify(agentSafeHarborTask(row))).not.toContain("ANSWER");
 });
-
-it.each([swebenchTask, harborTask])("refuses a row whose Dockerfile needs a local file", (task) => {
-  expect(() => task({ ...row, dockerfile: "FROM node\nADD workspace.tar.gz /\n" })).toThrow(
-    "acme__agent-1 was released",
-  );
-});

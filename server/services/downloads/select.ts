@@ -7,7 +7,6 @@ import { jsonLine } from "../../formats/exports/jsonl";
 import type { Selection } from "../../formats/exports/render";
 import { sealedRow } from "../../formats/exports/sealed-row";
 import type { Context } from "../context";
-import { runnable } from "../releases/exportable";
 import { idsFor } from "../releases/public-ids";
 import { findRelease } from "../releases/read";
 import { withheldFrom } from "../releases/sealed";
@@ -44,8 +43,7 @@ export async function select(context: Context, request: DownloadRequest): Promis
   const isAllSafe = request.agent_safe || (rows.length > 0 && rows.every((row) => row.withheld));
   const frozenLine = ({ start, end }: Chosen): Promise<Uint8Array> => blobs.readRange(all_blob, start, end);
   const read: Selection<Chosen>["read"] = async (row) => {
-    const frozen = parseRow(await frozenLine(row));
-    const whole = ["swebench", "harbor"].includes(request.format) ? runnable(context, name, frozen) : frozen;
+    const whole = parseRow(await frozenLine(row));
     if (row.sealed) return sealedRow(whole, row.instance_id, release);
     return row.withheld ? agentSafe(whole, name) : whole;
   };

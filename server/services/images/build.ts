@@ -1,11 +1,10 @@
 import { Refusal } from "../../domain/errors";
 import { isOpen, type Split } from "../../domain/states";
 import { platformOfImage } from "../../formats/dataset";
-import { type ImageRow, imageRowSchema, readImageRows } from "../../formats/image-rows";
+import { type ImageRow, readImageRows } from "../../formats/image-rows";
 import type { ImageBuildsView } from "../../views/images";
 import { atomically, audit, authorise, type Context } from "../context";
 import { enqueue, PRIORITY } from "../jobs/enqueue";
-import { runnable } from "../releases/exportable";
 import { findRelease } from "../releases/read";
 import { getImageBuilds, imagesBatch, viewBuilds } from "./read";
 
@@ -48,8 +47,7 @@ function ofSplit(rows: ImageRow[], name: string, split?: Split): ImageRow[] {
 export async function buildReleaseImages(context: Context, name: string, split?: Split): Promise<ImageBuildsView> {
   authorise(context, "curator");
   const frozen = await readImageRows(name, context.blobs.read(findRelease(context, name).all_blob));
-  const rows = ofSplit(frozen, name, split).map((row) => imageRowSchema.parse(runnable(context, name, row)));
-  return queue(context, rows, () => `release:${name}`);
+  return queue(context, ofSplit(frozen, name, split), () => `release:${name}`);
 }
 
 /** The same from a download, whose release need not be here. */

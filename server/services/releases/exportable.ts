@@ -1,17 +1,11 @@
-import { and, eq } from "drizzle-orm";
-import { releaseInstances } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
 import { LIMITS, MEGABYTE, megabytes } from "../../domain/limits";
-import { portableSuite } from "../../domain/suite";
 import { clip } from "../../domain/text";
 import type { VersionContent } from "../../domain/version";
 import { findCollision } from "../../engine/runners/whole-ids/test-id";
-import { type DatasetRow, datasetRow } from "../../formats/dataset";
-import { isStandalone } from "../../formats/exports/task-file";
 import { mustCarry } from "../../formats/standalone/source-steps";
 import type { Context } from "../context";
-import { findVerification, findVersion, requiredTests, type Verification } from "../instances/evidence";
-import { memberships } from "./instances";
+import { findVersion, requiredTests, type Verification } from "../instances/evidence";
 
 interface Member {
   content: VersionContent;
@@ -59,37 +53,4 @@ export function exportObstacle(context: Context, members: readonly Member[]): st
 export function requireExportable(context: Context, members: readonly Member[]): void {
   const obstacle = exportObstacle(context, members);
   if (obstacle) throw new Refusal("conflict", obstacle);
-}
-
-/** The row that a released instance would have today. */
-export function renderAfresh(context: Context, release: string, instanceId: string): DatasetRow {
-  const isIt = and(eq(releaseInstances.release, release), eq(releaseInstances.instance_id, instanceId));
-  const [member] = memberships(context, isIt);
-  if (!member) throw new Refusal("not_found", `Release ${release} has no ${instanceId}.`);
-  const { content, workspace_blob } = findVersion(context, member.version);
-  const verification = findVerification(context, member.verification_id);
-  requireExportable(context, [{ content, verification }]);
-  return datasetRow({
-    content,
-    version: member.version,
-    split: member.split,
-    goldPatch: context.blobs.readText(content.gold_patch_blob),
-    testPatch: context.blobs.readText(content.test_patch_blob),
-    required: requiredTests(verification.finding),
-    suite: portableSuite(verification.suite),
-    platform: verification.build.platform,
-    readWorkspace: () => context.blobs.read(workspace_blob),
-  });
-}
-
-/** Earlier releases froze Dockerfiles that need a local file. What runs is then made afresh from the same version. */
-export function runnable<Row extends { instance_id?: string | null; dockerfile?: string | null }>(
-  context: Context,
-  release: string,
-  row: Row,
-): Row {
-  if (isStandalone({ dockerfile: row.dockerfile ?? "" })) return row;
-  const fresh = renderAfresh(context, release, row.instance_id ?? "");
-  const { dockerfile, eval_script, log_parser, FAIL_TO_PASS, PASS_TO_PASS } = fresh;
-  return { ...row, dockerfile, eval_script, log_parser, FAIL_TO_PASS, PASS_TO_PASS };
 }

@@ -1,5 +1,3 @@
-import { eq, isNull } from "drizzle-orm";
-import { candidates, reports } from "../../../db/schema";
 import { isRelease } from "../../domain/bug-request";
 import { repoFromUrl } from "../../domain/instance-id";
 import { pathsInPatch } from "../../domain/patch/parse";
@@ -8,7 +6,7 @@ import { awaitsKeeping } from "../../domain/triage";
 import { parseIssue } from "../../formats/issue";
 import { findStarter } from "../../starter/requests";
 import { findCandidate, getCandidateRequest } from "../candidates/read";
-import { atomically, type Context } from "../context";
+import type { Context } from "../context";
 import { findVersion } from "../instances/evidence";
 import { saveReport } from "./save";
 
@@ -55,15 +53,4 @@ export function reportGivenBug(context: Context, id: string): void {
     traced: true,
     why_no_fix: null,
   });
-}
-
-/** Candidates from before there were reports. It reads blobs, which a migration can't. */
-export function addMissingReports(context: Context): void {
-  const missing = context.db
-    .select({ id: candidates.id })
-    .from(candidates)
-    .leftJoin(reports, eq(reports.candidate_id, candidates.id))
-    .where(isNull(reports.id))
-    .all();
-  for (const { id } of missing) atomically(context, () => reportGivenBug(context, id));
 }
