@@ -5,8 +5,8 @@ import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3"
 import { Refusal } from "../server/domain/errors";
 import { FILES } from "../server/domain/storage";
 import { isLocked } from "../server/domain/write-lock";
-import { databaseIn } from "./files";
-import { migrate } from "./migrate";
+import { databaseIn, versionOf } from "./files";
+import { migrate, readMigrations } from "./migrate";
 
 export type Database = BetterSQLite3Database & { $client: Sqlite.Database };
 
@@ -55,6 +55,19 @@ export function emptyDatabase(migrationsFolder: string): Database {
   migrate(sqlite, migrationsFolder, "");
   sqlite.pragma("query_only = ON");
   return drizzle({ client: sqlite });
+}
+
+/** Reads a copy of a database as this version would have it, and leaves it as it was. */
+export function asIfMigrated<Result>(file: string, migrationsFolder: string, read: (db: Database) => Result): Result {
+  const sqlite = new Sqlite(file);
+  try {
+    sqlite.exec("pragma foreign_keys = OFF; begin");
+    for (const migration of readMigrations(migrationsFolder).slice(versionOf(sqlite))) sqlite.exec(migration);
+    return read(drizzle({ client: sqlite }));
+  } finally {
+    // Closing rolls the migrations back.
+    sqlite.close();
+  }
 }
 
 /** Takes the write lock at the start, so that what was read still holds when it is written. */

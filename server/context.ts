@@ -82,7 +82,7 @@ export function createPorts(config: Config): Ports {
     importFiles: createImportFiles(),
     metrics: createMetrics(config.dataDir),
     webhook: createWebhook(config.webhook),
-    storage: createStorage(config.dataDir),
+    storage: createStorage(config),
   };
 }
 

@@ -19,7 +19,10 @@ import { eventually, Installation, LOCAL } from "./installation";
 
 const { signal: never } = new AbortController();
 const newPath = () => join(temporaryFolder(), "new");
-const at = (data: string) => [loadConfig({ packageRoot: PACKAGE_ROOT, data, env: {} }), createStorage(data)] as const;
+function at(data: string) {
+  const config = loadConfig({ packageRoot: PACKAGE_ROOT, data, env: {} });
+  return [config, createStorage(config)] as const;
+}
 const manifestOf = (backup: string) => JSON.parse(readFileSync(join(backup, "backup.json"), "utf8"));
 
 const source = unpackFixture();
@@ -104,7 +107,7 @@ test("a backup that is stopped leaves nothing, and one that is killed nothing th
   const left = folders();
   expect(left).toEqual([expect.stringMatching(/^new\.partial-/)]);
   await expect(restore(...at(newPath()), join(dirname(path), left[0]), never)).rejects.toThrow("not a finished one");
-  const lock = createStorage(app.data).tryLock();
+  const lock = at(app.data)[1].tryLock();
   expect(lock, "its lock ended with it").not.toBeNull();
   lock?.unlock();
 
@@ -142,7 +145,7 @@ test.for<[string, (backup: string) => void]>([
 
 test("a restore that was cut short keeps the folder closed, and can be run again", async () => {
   const data = newPath();
-  const cutShort = createStorage(data).backups.install(whole, manifestOf(whole).blobs, AbortSignal.abort());
+  const cutShort = at(data)[1].backups.install(whole, manifestOf(whole), AbortSignal.abort());
   await expect(cutShort).rejects.toThrow("aborted");
   expect(() => new Installation(LOCAL, data).open()).toThrow("has not finished");
   await restore(...at(data), whole, never);

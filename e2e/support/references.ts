@@ -8,7 +8,7 @@ import { allReferences } from "../../server/services/storage/references";
 /** The blobs that a data folder's rows lead to in a way that `check` doesn't know of, and so would not miss. */
 export async function undeclaredBlobs(data: string): Promise<string[]> {
   if (!existsSync(databaseIn(data))) return [];
-  const { blobs } = createStorage(data);
+  const { blobs } = createStorage({ dataDir: data } as never);
   const stored: string[] = [];
   for await (const { name } of blobs.list()) stored.push(name);
   if (stored.length === 0) return [];

@@ -41,7 +41,7 @@ export function isPastGrace({ usedAt }: StoredFile, unreferencedSince: number, n
 }
 
 export const problemSchema = z.object({
-  part: z.enum(["database", "schema", "foreign_key", "blob", "release"]),
+  part: z.enum(["database", "schema", "foreign_key", "blob", "release", "environment"]),
   message: z.string(),
   blob: z.string().optional(),
 });
@@ -54,6 +54,15 @@ export const BACKUP_FORMAT = 1;
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 
+/** The backup's file `SANDBOX.tar`. */
+const archiveSchema = z.object({
+  sandbox: z.enum(["docker", "podman", "local"]),
+  host: z.string(),
+  sha256: hash,
+  environments: z.array(z.object({ name: z.string().regex(/^\w[\w/-]*(:[\w-]+)?$/), log: z.string() })),
+});
+export type Archive = z.infer<typeof archiveSchema>;
+
 export const manifestSchema = backupVersionSchema.extend({
   created_at: z.string(),
   database_sha256: hash,
@@ -61,6 +70,7 @@ export const manifestSchema = backupVersionSchema.extend({
   /** What a check of it found when it was made. */
   problems: z.array(problemSchema),
   blobs: z.array(hash),
+  archives: z.array(archiveSchema).default([]),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 

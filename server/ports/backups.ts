@@ -1,16 +1,17 @@
-import type { Manifest } from "../domain/storage";
+import type { Manifest, Problem } from "../domain/storage";
 import type { BlobShelf } from "./shelf";
 
 export interface BackupFolder {
   database: string;
   blobs: BlobShelf;
   /** Null where it can't be read. */
-  hashOfDatabase(): Promise<string | null>;
+  hashOf(file: string): Promise<string | null>;
 }
 
 export interface BackupDraft extends BackupFolder {
   /** From the data folder. */
   copyBlobs(hashes: readonly string[], signal: AbortSignal): Promise<void>;
+  saveEnvironments(names: readonly string[], signal: AbortSignal): Promise<Pick<Manifest, "archives" | "problems">>;
 }
 
 export interface Backups {
@@ -20,6 +21,6 @@ export interface Backups {
   open(path: string): BackupFolder & { manifest: unknown };
   /** Refuses a data folder that holds anything but what an unfinished restore left. */
   requireEmptyTarget(): void;
-  /** Copies a backup into the data folder, the database last. Until then, nothing opens that folder. */
-  install(path: string, blobs: readonly string[], signal: AbortSignal): Promise<void>;
+  /** Copies a backup into the data folder, the database last. Until then, nothing opens that folder. Gives the environments that failed. */
+  install(path: string, manifest: Manifest, signal: AbortSignal): Promise<Problem[]>;
 }

@@ -95,7 +95,7 @@ const noLog = (how: string, { id }: Pick<ImageFacts, "id">, where: string): stri
   `It ${how} ${id.replace("sha256:", "")} ${where}.\n`;
 
 /**
- * The image, if the engine has this data folder's. A copy or a restored backup of the folder has no tag of its own
+ * The image, if the engine has this data folder's. A copy of the folder has no tag of its own
  * yet, and takes the one of that name if a log or a verification shows that it had it.
  */
 async function atHand(

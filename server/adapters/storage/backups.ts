@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { copyFile, open, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { Config } from "../../config";
 import { Refusal } from "../../domain/errors";
 import { FILES } from "../../domain/storage";
 import { listSome } from "../../domain/text";
@@ -8,6 +9,7 @@ import type { BackupFolder, Backups } from "../../ports/backups";
 import { flush } from "../blobs/durable";
 import { blobPath, hashOfFile } from "../blobs/file-blob-store";
 import { tryLockAlone } from "../file-lock";
+import { loadEnvironments, saveEnvironments } from "../sandbox/archives";
 import { claimFolder, sweepFolders } from "../temporary-folder";
 import { blobShelf } from "./shelves";
 
@@ -37,8 +39,8 @@ async function copyBlobs(from: string, to: string, hashes: readonly string[], si
 
 function backupFolder(path: string): BackupFolder {
   const database = join(path, FILES.backedUpDatabase);
-  const hashOfDatabase = (): Promise<string | null> => hashOfFile(database).catch(() => null);
-  return { database, blobs: blobShelf(join(path, FILES.blobs)), hashOfDatabase };
+  const hashOf = (file: string): Promise<string | null> => hashOfFile(join(path, file)).catch(() => null);
+  return { database, blobs: blobShelf(join(path, FILES.blobs)), hashOf };
 }
 
 /** An empty folder, as `mktemp -d` makes, gives way. */
@@ -64,7 +66,8 @@ function readManifest(path: string): unknown {
   }
 }
 
-export function createBackups(dataDir: string): Backups {
+export function createBackups(config: Config): Backups {
+  const { dataDir } = config;
   const marker = join(dataDir, FILES.restoring);
   const database = join(dataDir, FILES.database);
 
@@ -92,6 +95,7 @@ export function createBackups(dataDir: string): Backups {
         const manifest = await fill({
           ...backupFolder(draft),
           copyBlobs: (hashes, signal) => copyBlobs(dataDir, draft, hashes, signal),
+          saveEnvironments: (names, signal) => saveEnvironments(config, names, draft, signal),
         });
         await writeFile(join(draft, FILES.manifest), `${JSON.stringify(manifest, null, 2)}\n`, { flush: true });
         flush(draft);
@@ -104,7 +108,7 @@ export function createBackups(dataDir: string): Backups {
     },
     open: (path) => ({ manifest: readManifest(path), ...backupFolder(path) }),
     requireEmptyTarget,
-    async install(path, blobs, signal) {
+    async install(path, { blobs, archives }, signal) {
       requireEmptyTarget();
       mkdirSync(dataDir, { recursive: true, mode: 0o700 });
       const lock = tryLockAlone(marker);
@@ -112,11 +116,13 @@ export function createBackups(dataDir: string): Backups {
       try {
         await copyDurably(join(path, FILES.backedUpDatabase), `${database}.draft`);
         await copyBlobs(path, dataDir, blobs, signal);
+        const problems = await loadEnvironments(config, archives, path, signal);
         // A server may have started just before the marker was there.
         requireEmptyTarget();
         renameSync(`${database}.draft`, database);
         flush(dataDir);
         rmSync(marker);
+        return problems;
       } finally {
         lock.unlock();
       }

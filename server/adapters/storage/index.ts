@@ -2,6 +2,7 @@ import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
+import type { Config } from "../../config";
 import { FILES } from "../../domain/storage";
 import type { Storage } from "../../ports/storage";
 import { tryLockAlone } from "../file-lock";
@@ -11,12 +12,13 @@ import { blobShelf, jobLogShelf } from "./shelves";
 
 const unreferencedSchema = z.object({ at: z.number(), since: z.record(z.string(), z.number()) });
 
-export function createStorage(dataDir: string): Storage {
+export function createStorage(config: Config): Storage {
+  const { dataDir } = config;
   const unreferenced = join(dataDir, FILES.unreferenced);
   return {
     blobs: blobShelf(join(dataDir, FILES.blobs)),
     jobLogs: jobLogShelf(join(dataDir, FILES.jobLogs)),
-    backups: createBackups(dataDir),
+    backups: createBackups(config),
     hasRoom: () => [dataDir, tmpdir()].every(hasRoomIn),
     databaseCreatedAt: () => statSync(join(dataDir, FILES.database), { throwIfNoEntry: false })?.birthtimeMs ?? null,
     tryLock: () => tryLockAlone(join(dataDir, FILES.lock)),

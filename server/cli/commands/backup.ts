@@ -19,11 +19,12 @@ function report(command: Command, result: CheckView, ifWhole: string, ifNot: str
 export function addBackupCommands(program: Command, open: OpenSession): void {
   program
     .command("backup")
-    .description("copy the database and its blobs to a new folder, also while Bugsmith runs")
+    .description("copy the database, its blobs and verified images to a new folder, also while Bugsmith runs")
     .argument("<path>", "the folder to make", notEmpty)
-    .action(async (path: string, _options: unknown, command: Command) => {
+    .option("--no-environments", "leave out images and local environments, even those that may not build again")
+    .action(async (path: string, options: { environments: boolean }, command: Command) => {
       const config = open.config(command);
-      const backup = await backUp(config, createPorts(config).storage, resolve(path), stopSignal());
+      const backup = await backUp(config, createPorts(config).storage, resolve(path), stopSignal(), options);
       const done = `Backed up ${describeContents(backup)} to ${backup.path}`;
       report(command, backup, done, `${done}, with ${plural(backup.problems.length, "problem")}.`);
     });
@@ -36,7 +37,7 @@ export function addBackupCommands(program: Command, open: OpenSession): void {
       const config = open.config(command);
       const backup = await restore(config, createPorts(config).storage, resolve(path), stopSignal());
       const done = `Restored ${describeContents(backup)}, as of ${backup.created_at}, to ${config.dataDir}`;
-      report(command, backup, done, `${done}, with ${plural(backup.problems.length, "problem")} that it had then.`);
+      report(command, backup, done, `${done}, with ${plural(backup.problems.length, "problem")}.`);
     });
 
   program

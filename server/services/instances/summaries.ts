@@ -50,7 +50,7 @@ function progressOf(table: Table, curator: Curator): ProgressView {
 }
 
 /** The newest of each kind of evidence, in one query and without the large columns. */
-function evidenceRows({ db }: Context, condition: SQL | undefined) {
+function evidenceRows({ db }: Pick<Context, "db">, condition: SQL | undefined) {
   const field = <Value>(path: string): SQL<Value> => sql<Value>`${versions.content} ->> ${path}`;
   return db
     .select({
@@ -80,7 +80,7 @@ function evidenceRows({ db }: Context, condition: SQL | undefined) {
 }
 
 /** Of these instances, or of all. */
-function dossiers(context: Context, ids: readonly string[] | undefined, condition?: SQL): Dossier[] {
+function dossiers(context: Pick<Context, "db">, ids: readonly string[] | undefined, condition?: SQL): Dossier[] {
   const cast = reviewsByVersion(context, ids && isAmong(versions.instance_id, ids));
   const { reviews_needed: needed, lease_seconds } = readSetting(context, "review_policy");
   const wanted = ids && isAmong(reviewPlaces.instance_id, ids);
@@ -125,7 +125,7 @@ function dossiers(context: Context, ids: readonly string[] | undefined, conditio
 }
 
 /** The current versions of these instances, or of all, oldest instance first. */
-export function currentDossiers(context: Context, ids?: readonly string[]): Dossier[] {
+export function currentDossiers(context: Pick<Context, "db">, ids?: readonly string[]): Dossier[] {
   return dossiers(context, ids, eq(versions.hash, instances.current_version));
 }
 

@@ -6,7 +6,7 @@ import type { Context } from "../context";
 export type Review = typeof reviews.$inferSelect & Pick<Cast, "withdrawal"> & { instance_id: string };
 
 /** By version, each oldest first. It hides nothing, so its caller must keep reviews blind. */
-export function reviewsByVersion({ db }: Context, condition?: SQL): Map<string, Review[]> {
+export function reviewsByVersion({ db }: Pick<Context, "db">, condition?: SQL): Map<string, Review[]> {
   const rows = db
     .select({ review: reviews, instance_id: versions.instance_id, after_reveal: reviewWithdrawals.after_reveal })
     .from(reviews)

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { copyDatabase, databaseIn, versionOf } from "../../../db/files";
+import { copyDatabase, databaseIn, migrationsIn, versionOf } from "../../../db/files";
+import { asIfMigrated } from "../../../db/open";
 import { everyRow, withSnapshot } from "../../../db/snapshot";
 import type { Config } from "../../config";
-import { BACKUP_FORMAT, type Manifest } from "../../domain/storage";
+import { BACKUP_FORMAT, FILES, type Manifest } from "../../domain/storage";
 import type { BackupDraft } from "../../ports/backups";
 import type { Lock, Storage } from "../../ports/storage";
 import type { BackupView } from "../../views/storage";
 import { inspect, requireDatabase } from "./check";
+import { irreplaceableEnvironments } from "./irreplaceable";
 import { findUnmentioned } from "./mentions";
 
 const LOCK_POLL_MS = 250;
@@ -21,7 +23,13 @@ async function waitForLock(storage: Storage, signal: AbortSignal): Promise<Lock>
 }
 
 /** A blob is stored before any row refers to it, so all that the copy needs is there once the copy is made. */
-async function fill(config: Config, storage: Storage, draft: BackupDraft, signal: AbortSignal): Promise<Manifest> {
+async function fill(
+  config: Config,
+  storage: Storage,
+  draft: BackupDraft,
+  signal: AbortSignal,
+  environments: boolean,
+): Promise<Manifest> {
   const created_at = new Date().toISOString();
   copyDatabase(databaseIn(config.dataDir), draft.database);
   const stored: string[] = [];
@@ -35,10 +43,17 @@ async function fill(config: Config, storage: Storage, draft: BackupDraft, signal
 
   const { problems, releases } = await inspect(config, draft, signal);
   const damaged = new Set(problems.map(({ blob }) => blob));
-  const database_sha256 = await draft.hashOfDatabase();
+  const isReadable = problems.every(({ part }) => part !== "database" && part !== "schema");
+  const names =
+    environments && isReadable
+      ? asIfMigrated(draft.database, migrationsIn(config.packageRoot), (db) => irreplaceableEnvironments({ db }))
+      : [];
+  const { archives, problems: unsaved } = await draft.saveEnvironments(names, signal);
+  problems.push(...unsaved);
+  const database_sha256 = await draft.hashOf(FILES.backedUpDatabase);
   if (!database_sha256) throw new Error("The copy of the database can't be read back.");
   const blobs = needed.filter((hash) => !damaged.has(hash));
-  return { format: BACKUP_FORMAT, migrations, created_at, database_sha256, releases, problems, blobs };
+  return { format: BACKUP_FORMAT, migrations, created_at, database_sha256, releases, problems, blobs, archives };
 }
 
 export function viewBackup(path: string, { created_at, blobs, releases, problems }: Manifest): BackupView {
@@ -49,12 +64,21 @@ export function viewBackup(path: string, { created_at, blobs, releases, problems
  * Copies the data as it is at one moment, while others go on writing. Data with a fault is backed up too, and the
  * fault reported: one lost log must not leave an installation with no backups.
  */
-export async function backUp(config: Config, storage: Storage, path: string, signal: AbortSignal): Promise<BackupView> {
+export async function backUp(
+  config: Config,
+  storage: Storage,
+  path: string,
+  signal: AbortSignal,
+  { environments = true } = {},
+): Promise<BackupView> {
   requireDatabase(config, storage);
   const lock = await waitForLock(storage, signal);
   try {
     await storage.blobs.recover();
-    return viewBackup(path, await storage.backups.write(path, (draft) => fill(config, storage, draft, signal)));
+    return viewBackup(
+      path,
+      await storage.backups.write(path, (draft) => fill(config, storage, draft, signal, environments)),
+    );
   } finally {
     lock.unlock();
   }

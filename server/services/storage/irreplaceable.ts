@@ -7,7 +7,7 @@ import { currentDossiers } from "../instances/summaries";
  * The images and local environments that might not build again: those in which a released instance, or one that may yet
  * be released, was verified or graded. Only a healthy last check, which builds from scratch, shows that one would.
  */
-export function irreplaceableEnvironments(context: Context): string[] {
+export function irreplaceableEnvironments(context: Pick<Context, "db">): string[] {
   const { db } = context;
   const released = db.selectDistinct({ id: releaseInstances.verification_id }).from(releaseInstances).all();
   const releasable = currentDossiers(context).flatMap(({ facts, verification_id }) =>

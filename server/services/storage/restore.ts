@@ -19,7 +19,11 @@ async function verify(config: Config, storage: Storage, path: string, signal: Ab
   const manifest = manifestSchema.safeParse(backup.manifest).data;
   if (!manifest) throw damaged(`its ${FILES.manifest} can't be read`);
 
-  if ((await backup.hashOfDatabase()) !== manifest.database_sha256) throw damaged("its database is missing or changed");
+  if ((await backup.hashOf(FILES.backedUpDatabase)) !== manifest.database_sha256)
+    throw damaged("its database is missing or changed");
+  for (const { sandbox, sha256 } of manifest.archives) {
+    if ((await backup.hashOf(`${sandbox}.tar`)) !== sha256) throw damaged(`its ${sandbox}.tar is missing or changed`);
+  }
   const lost: string[] = [];
   for (const hash of manifest.blobs) {
     signal.throwIfAborted();
@@ -39,7 +43,7 @@ export async function restore(
 ): Promise<BackupView> {
   storage.backups.requireEmptyTarget();
   const manifest = await verify(config, storage, path, signal);
-  await storage.backups.install(path, manifest.blobs, signal);
+  manifest.problems.push(...(await storage.backups.install(path, manifest, signal)));
   openDatabase(config.dataDir, migrationsIn(config.packageRoot)).$client.close();
   return viewBackup(path, manifest);
 }

@@ -26,7 +26,7 @@ const DEFAULTS: Stored = {
   has_webhook: false,
 };
 
-export function readSetting<Name extends keyof Stored>({ db }: Context, name: Name): Stored[Name] {
+export function readSetting<Name extends keyof Stored>({ db }: Pick<Context, "db">, name: Name): Stored[Name] {
   const stored = db.select().from(settings).where(eq(settings.name, name)).get();
   return stored ? (stored.value as Stored[Name]) : DEFAULTS[name];
 }
