@@ -6,7 +6,7 @@ import Link from "next/link";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { clip } from "@/server/domain/text";
-import type { AuditEntry } from "@/server/views/audit";
+import type { AuditEntry } from "@/server/views/accounts";
 import { api } from "../api";
 import { When } from "../ui/bits";
 import { Button } from "../ui/button";

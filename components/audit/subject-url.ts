@@ -1,4 +1,4 @@
-import type { AuditEntry } from "@/server/views/audit";
+import type { AuditEntry } from "@/server/views/accounts";
 
 const SETTING_PAGES: Record<string, string> = {
   allow_unisolated: "/system",

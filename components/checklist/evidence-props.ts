@@ -1,5 +1,5 @@
-import type { ChecklistView } from "@/server/views/checklist";
 import type { InstanceView } from "@/server/views/instances";
+import type { ChecklistView } from "@/server/views/reviews";
 
 export interface EvidenceProps {
   instance: InstanceView;

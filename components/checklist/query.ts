@@ -1,7 +1,7 @@
 import { type FetchQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import type { ChecklistView } from "@/server/views/checklist";
 import type { InstanceView } from "@/server/views/instances";
+import type { ChecklistView } from "@/server/views/reviews";
 import { api } from "../api";
 import { afterPaint } from "../review/after-paint";
 

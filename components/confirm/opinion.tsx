@@ -5,7 +5,7 @@ import { Bot } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { isActive, isOpen } from "@/server/domain/states";
-import type { PairView } from "@/server/views/confirm";
+import type { PairView } from "@/server/views/boards";
 import { api } from "../api";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { Button } from "../ui/button";

@@ -6,7 +6,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import type { PatchDecision } from "@/server/domain/board/verdicts";
 import { isActive } from "@/server/domain/states";
-import type { PairView } from "@/server/views/confirm";
+import type { PairView } from "@/server/views/boards";
 import { api, POLL_MS } from "../api";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { Key } from "../ui/bits";

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { GuardResult } from "@/server/domain/guard/result";
 import { isActive } from "@/server/domain/states";
-import type { GuardView } from "@/server/views/guard";
+import type { GuardView } from "@/server/views/health";
 import { api, pollWhile } from "../api";
 import { LogButton } from "../health/log-button";
 import { JobAction } from "../jobs/job-parts";

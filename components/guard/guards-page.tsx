@@ -5,7 +5,7 @@ import { ShieldCheck } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
-import type { GuardSummary } from "@/server/views/guard";
+import type { GuardSummary } from "@/server/views/health";
 import { api, pollWhile } from "../api";
 import { When } from "../ui/bits";
 import { Card, Table } from "../ui/card";

@@ -5,7 +5,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { isOpen } from "@/server/domain/states";
 import { plural } from "@/server/domain/text";
-import type { ImageBuildsView, ImageView } from "@/server/views/images";
+import type { ImageBuildsView, ImageView } from "@/server/views/downloads";
 import { api, pollWhile } from "../api";
 import { Progress } from "../ui/bits";
 import { CopyButton } from "../ui/copy-button";

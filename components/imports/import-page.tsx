@@ -8,7 +8,7 @@ import type { ReactNode } from "react";
 import { useDropzone } from "react-dropzone";
 import { LIMITS, megabytes } from "@/server/domain/limits";
 import { plural } from "@/server/domain/text";
-import type { ImportView } from "@/server/views/imports";
+import type { ImportView } from "@/server/views/discovery";
 import { client } from "../api";
 import { Button, ButtonLink } from "../ui/button";
 import { Card } from "../ui/card";

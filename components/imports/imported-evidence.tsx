@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { IMPORT_FORMATS } from "@/server/domain/imported";
 import { plural } from "@/server/domain/text";
-import type { ImportedView } from "@/server/views/imports";
+import type { ImportedView } from "@/server/views/discovery";
 import { blobUrl } from "../api";
 import { Facts, When } from "../ui/bits";
 import { DownloadLink } from "../ui/button";

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { isOpen } from "@/server/domain/states";
 import { plural } from "@/server/domain/text";
-import type { ImportView } from "@/server/views/imports";
+import type { ImportView } from "@/server/views/discovery";
 import { api, POLL_MS } from "../api";
 import { ButtonLink } from "../ui/button";
 import { Notice } from "../ui/notice";

@@ -9,7 +9,7 @@ import { dollars } from "@/server/domain/model";
 import { causeLabel, durationLabel } from "@/server/domain/rounds/labels";
 import type { PipelineRow } from "@/server/domain/rounds/pipeline";
 import { plural } from "@/server/domain/text";
-import type { PipelineView } from "@/server/views/rounds";
+import type { PipelineView } from "@/server/views/candidates";
 import { api, POLL_MS } from "../api";
 import { Button, ButtonLink } from "../ui/button";
 import { Card, Table } from "../ui/card";

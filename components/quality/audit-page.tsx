@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { percent, plural } from "@/server/domain/text";
-import type { AuditView } from "@/server/views/quality";
+import type { AuditView } from "@/server/views/audits";
 import { api, POLL_MS } from "../api";
 import { When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";

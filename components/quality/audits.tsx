@@ -7,7 +7,7 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { DEFAULT_MARGIN, sampleSizeFor } from "@/server/domain/quality/sample-size";
 import { percent, plural } from "@/server/domain/text";
-import type { AuditSummary } from "@/server/views/quality";
+import type { AuditSummary } from "@/server/views/audits";
 import type { ReleaseSummary } from "@/server/views/releases";
 import { api, POLL_MS } from "../api";
 import { When } from "../ui/bits";

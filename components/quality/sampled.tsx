@@ -3,7 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowUpRight, Check, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import type { AuditView } from "@/server/views/quality";
+import type { AuditView } from "@/server/views/audits";
 import { api, pinnedInstanceUrl } from "../api";
 import { When } from "../ui/bits";
 import { Button } from "../ui/button";

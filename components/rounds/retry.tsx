@@ -5,7 +5,7 @@ import { RotateCw } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { type FormEvent, type ReactNode, useState } from "react";
 import type { StartingStage } from "@/server/domain/rounds/round";
-import type { TimelineView } from "@/server/views/rounds";
+import type { TimelineView } from "@/server/views/candidates";
 import { api } from "../api";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";

@@ -6,7 +6,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { ACTION_LABELS, costLabel, durationLabel, OUTCOME_LABELS } from "@/server/domain/rounds/labels";
 import { isBrokenEnvironment, type Outcome } from "@/server/domain/rounds/round";
-import type { RoundView } from "@/server/views/rounds";
+import type { RoundView } from "@/server/views/candidates";
 import { pinnedInstanceUrl } from "../api";
 import { JOB_KINDS } from "../jobs/job-parts";
 import { type State, StatusIcon, stateTone, TONE_TEXT } from "../ui/status";

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { StartingStage } from "@/server/domain/rounds/round";
-import type { TimelineView } from "@/server/views/rounds";
+import type { TimelineView } from "@/server/views/candidates";
 import { api, pollWhile } from "../api";
 import { When } from "../ui/bits";
 import { Card } from "../ui/card";

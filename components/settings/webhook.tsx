@@ -6,7 +6,7 @@ import Link from "next/link";
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { plural } from "@/server/domain/text";
-import type { DeliveryView } from "@/server/views/webhook";
+import type { DeliveryView } from "@/server/views/system";
 import { useMay } from "../accounts/use-me";
 import { api, pollWhile } from "../api";
 import { Button } from "../ui/button";

@@ -162,7 +162,6 @@ export const OPERATIONS: Record<string, Rule> = {
   "releases.get": "public",
   "releases.instance": "public",
   "releases.instances": "public",
-  "releases.leaderboard": "public",
   "releases.list": "public",
   "releases.publish": ["curator", { name: "v1" }],
   "releases.startPublication": ["curator", { name: "v1" }],

@@ -2,7 +2,7 @@ import { createORPCClient } from "@orpc/client";
 import { RPCLink } from "@orpc/client/fetch";
 import { type AnyProcedure, call } from "@orpc/server";
 import { afterAll, describe, expect, test } from "vitest";
-import { postedBy, procedure } from "../../server/api/base";
+import { procedure } from "../../server/api/base";
 import { router } from "../../server/api/router";
 import { recognise } from "../../server/api/visitor";
 import { startWebServer } from "../../server/cli/web-server";
@@ -112,7 +112,7 @@ describe("operations and downloads", () => {
 
   test("one whose service has no rule is closed to all but admins, before it can touch the data", async () => {
     let touches = 0;
-    const forgetful = postedBy("public").handler(({ context: { services } }) => {
+    const forgetful = procedure.meta({ postedBy: "public" }).handler(({ context: { services } }) => {
       services.db.$client.prepare("select 1").get();
       return ++touches;
     });

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { describeDraft } from "../../server/cli/release-text";
+import { describeDraft } from "../../server/cli/commands/release";
 import { getDifference } from "../../server/services/releases/difference";
 import { getDraft } from "../../server/services/releases/draft";
 import { getReleasedInstance } from "../../server/services/releases/instances";

@@ -142,7 +142,7 @@ test("the whole loop runs through the API alone", async () => {
   form.set("file", new File([JSON.stringify({ instance_id: id, model_patch: bug.rightPatch })], "predictions.jsonl"));
   const submission = (await call("/submissions", form)).body;
   await eventually(`/submissions/${submission.id}/report`).toMatchObject({ schema_version: 2, resolved_ids: [id] });
-  await eventually("/releases/2026.1/leaderboard").toMatchObject({
+  await eventually("/boards/2026.1").toMatchObject({
     entries: [
       { name: "mine", resolved: 1, total: 1, rank_low: 1 },
       { control: "gold", resolved: 1 },

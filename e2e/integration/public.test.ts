@@ -53,7 +53,7 @@ test("the public can follow a leaderboard to every patch and log that it names, 
   const { results } = (await nobody(`/submissions/${submission.id}`)).body;
   expect(results).toMatchObject([{ state: "resolved" }]);
   const paths = [
-    ...["/releases", "/releases/v1", "/releases/v1/export", "/releases/v1/template", "/releases/v1/leaderboard"],
+    ...["/releases", "/releases/v1", "/releases/v1/export", "/releases/v1/template", "/boards/v1"],
     ...["/released-instances", `/released-instances/${RELEASED}`, "/submissions?release=v1", "/me"],
     ...[`/submissions/${submission.id}/report`, `/predictions/${results[0].prediction_id}`],
   ];

@@ -22,6 +22,7 @@ import { type NewSession, signIn, signInSchema, signOut } from "../services/acco
 import { auditFilterSchema, listAudit } from "../services/audit/read";
 import {
   accountView,
+  auditView,
   credentialView,
   invitationView,
   type MeView,
@@ -31,8 +32,7 @@ import {
   offerView,
   sessionView,
 } from "../views/accounts";
-import { auditView } from "../views/audit";
-import { type ApiContext, byNumber, postedBy, procedure } from "./base";
+import { type ApiContext, byNumber, del, get, patch, post, put } from "./base";
 import { setSessionCookie } from "./visitor";
 
 function enter({ services, visitor }: ApiContext, { secret, me }: NewSession): MeView {
@@ -41,117 +41,96 @@ function enter({ services, visitor }: ApiContext, { secret, me }: NewSession): M
 }
 
 const own = {
-  me: procedure
-    .route({ method: "GET", path: "/me", summary: "Get who the caller is" })
+  me: get("/me", "Get who the caller is")
     .output(meView)
     .handler(({ context }) => getMe(context.services)),
-  signIn: postedBy("public")
-    .route({ method: "POST", path: "/sign-in", summary: "Start a session, which a cookie carries" })
+  signIn: post("/sign-in", "Start a session, which a cookie carries")
+    .meta({ postedBy: "public" })
     .input(signInSchema)
     .output(meView)
     .handler(async ({ context, input }) =>
       enter(context, await signIn(context.services, input, context.visitor.address)),
     ),
-  signOut: postedBy("public")
-    .route({ method: "POST", path: "/sign-out", summary: "End this session" })
+  signOut: post("/sign-out", "End this session")
+    .meta({ postedBy: "public" })
     .output(z.object({}))
     .handler(({ context: { services, visitor } }) => {
       signOut(services, visitor.sessionId);
       setSessionCookie(visitor.replyHeaders, services.config, null);
       return {};
     }),
-  changePassword: postedBy("submitter")
-    .route({ method: "PUT", path: "/me/password", summary: "Change your password, and end your other sessions" })
+  changePassword: put("/me/password", "Change your password, and end your other sessions")
+    .meta({ postedBy: "submitter" })
     .input(passwordChangeSchema)
     .output(accountView)
     .handler(({ context, input }) => changePassword(context.services, input, context.visitor)),
-  sessions: procedure
-    .route({ method: "GET", path: "/sessions", summary: "List your sessions" })
+  sessions: get("/sessions", "List your sessions")
     .output(z.array(sessionView))
     .handler(({ context: { services, visitor } }) =>
       listCredentials(services, "session").map((each) => ({ ...each, is_current: each.id === visitor.sessionId })),
     ),
-  endSession: postedBy("submitter")
-    .route({ method: "DELETE", path: "/sessions/{id}", summary: "End a session" })
+  endSession: del("/sessions/{id}", "End a session")
+    .meta({ postedBy: "submitter" })
     .input(byNumber)
     .output(credentialView)
     .handler(({ context, input }) => revokeCredential(context.services, "session", input.id)),
-  tokens: procedure
-    .route({ method: "GET", path: "/tokens", summary: "List your API tokens or, for an admin, another account's" })
+  tokens: get("/tokens", "List your API tokens or, for an admin, another account's")
     .input(newTokenSchema.pick({ email: true }))
     .output(z.array(credentialView))
     .handler(({ context, input }) => listCredentials(context.services, "token", input.email)),
-  createToken: postedBy("submitter")
-    .route({ method: "POST", path: "/tokens", summary: "Make an API token", successStatus: 201 })
+  createToken: post("/tokens", "Make an API token", 201)
+    .meta({ postedBy: "submitter" })
     .input(newTokenSchema)
     .output(newTokenView)
     .handler(({ context, input }) => createToken(context.services, input)),
-  revokeToken: postedBy("submitter")
-    .route({ method: "DELETE", path: "/tokens/{id}", summary: "Revoke an API token" })
+  revokeToken: del("/tokens/{id}", "Revoke an API token")
+    .meta({ postedBy: "submitter" })
     .input(byNumber)
     .output(credentialView)
     .handler(({ context, input }) => revokeCredential(context.services, "token", input.id)),
 };
 
 const team = {
-  list: procedure
-    .route({ method: "GET", path: "/users", summary: "List the accounts" })
+  list: get("/users", "List the accounts")
     .output(z.array(accountView))
     .handler(({ context }) => listAccounts(context.services)),
-  add: procedure
-    .route({ method: "POST", path: "/users", summary: "Add an account. The first ends solo use", successStatus: 201 })
+  add: post("/users", "Add an account. The first ends solo use", 201)
     .input(newAccountSchema)
     .output(accountView)
     .handler(({ context, input }) => addAccount(context.services, input)),
-  change: procedure
-    .route({ method: "PATCH", path: "/users/{email}", summary: "Change an account's role, or disable or enable it" })
+  change: patch("/users/{email}", "Change an account's role, or disable or enable it")
     .input(accountChangeSchema)
     .output(accountView)
     .handler(({ context, input }) => changeAccount(context.services, input)),
-  resetPassword: procedure
-    .route({ method: "PUT", path: "/users/{email}/password", summary: "Set a password, and end sessions and tokens" })
+  resetPassword: put("/users/{email}/password", "Set a password, and end sessions and tokens")
     .input(passwordResetSchema)
     .output(accountView)
     .handler(({ context, input }) => resetPassword(context.services, input)),
-  audit: procedure
-    .route({ method: "GET", path: "/audit-log", summary: "Search the log of every change" })
+  audit: get("/audit-log", "Search the log of every change")
     .input(auditFilterSchema)
     .output(auditView)
     .handler(({ context, input }) => listAudit(context.services, input)),
 };
 
 const invitations = {
-  invitations: procedure
-    .route({ method: "GET", path: "/invitations", summary: "List the open invitations" })
+  invitations: get("/invitations", "List the open invitations")
     .output(z.array(invitationView))
     .handler(({ context }) => listInvitations(context.services)),
-  invite: procedure
-    .route({
-      method: "POST",
-      path: "/invitations",
-      summary: "Make a link that creates one account",
-      successStatus: 201,
-    })
+  invite: post("/invitations", "Make a link that creates one account", 201)
     .input(newInvitationSchema)
     .output(newInvitationView)
     .handler(({ context, input }) => invite(context.services, input, context.visitor.origin)),
-  revokeInvitation: procedure
-    .route({ method: "DELETE", path: "/invitations/{id}", summary: "Revoke an invitation" })
+  revokeInvitation: del("/invitations/{id}", "Revoke an invitation")
     .input(byNumber)
     .output(invitationView)
     .handler(({ context, input }) => revokeInvitation(context.services, input.id)),
-  offer: postedBy("public")
-    .route({ method: "POST", path: "/invitations/look-up", summary: "Get what an invitation's link offers" })
+  offer: post("/invitations/look-up", "Get what an invitation's link offers")
+    .meta({ postedBy: "public" })
     .input(acceptanceSchema.pick({ secret: true }))
     .output(offerView)
     .handler(({ context, input }) => getOffer(context.services, input.secret)),
-  accept: postedBy("public")
-    .route({
-      method: "POST",
-      path: "/invitations/accept",
-      summary: "Create the account and sign in",
-      successStatus: 201,
-    })
+  accept: post("/invitations/accept", "Create the account and sign in", 201)
+    .meta({ postedBy: "public" })
     .input(acceptanceSchema)
     .output(meView)
     .handler(async ({ context, input }) =>

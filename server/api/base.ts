@@ -1,14 +1,12 @@
-import { ORPCError, os, ValidationError } from "@orpc/server";
+import { type HTTPMethod, type HTTPPath, ORPCError, os, ValidationError } from "@orpc/server";
 import { z } from "zod";
 import { CouldNotRun, describeIssues, Refusal, type RefusalKind, Throttled, WouldReplace } from "../domain/errors";
 import { isDiskFull } from "../domain/full-disk";
 import type { Access } from "../domain/roles";
 import { isLocked, LOCKED } from "../domain/write-lock";
 import type { Ports } from "../ports";
-import { authorise, type Context } from "../services/context";
-import { failingClosed } from "./fail-closed";
+import { authorise, type Context, untilWritable } from "../services/context";
 import type { Visitor } from "./visitor";
-import { awaitTurnToWrite, LOCKED_RETRY_SECONDS } from "./write-turn";
 
 export interface ApiContext {
   services: Context;
@@ -71,8 +69,20 @@ export const procedure = os
     }
   });
 
-/** Opens the second lock to a lower role. */
-export const postedBy = (least: Access): typeof procedure => procedure.meta({ postedBy: least });
+/** `.meta({ postedBy })` opens the second lock to a lower role. */
+const routeFor =
+  (method: HTTPMethod) =>
+  (path: HTTPPath, summary: string, successStatus?: 201 | 202): ReturnType<typeof procedure.route> =>
+    procedure.route({ method, path, summary, successStatus });
+
+export const get = routeFor("GET");
+export const post = routeFor("POST");
+export const put = routeFor("PUT");
+export const patch = routeFor("PATCH");
+export const del = routeFor("DELETE");
+
+/** Its handler gives headers and a body. */
+export const getFile: typeof get = (path, summary) => get(path, summary).route({ outputStructure: "detailed" });
 
 export const byName = z.object({ id: z.string() });
 export const byNumber = z.object({ id: z.coerce.number<number>().int().positive() });
@@ -84,4 +94,51 @@ export function download(content: Blob | string, name: string, type: string): z.
     headers: { "content-disposition": `attachment; filename="${name}"` },
     body: new File([content], name, { type }),
   };
+}
+
+const LOCKED_RETRY_SECONDS = 5;
+
+/** These are posted, for their body's sake or their cost, and store nothing. */
+const ONLY_READ = new Set<unknown>([
+  "/doctor",
+  "/experiment-forecasts",
+  "/invitations/look-up",
+  "/settings/test-github",
+  "/submissions/preview",
+]);
+
+/** A request that will write waits here for the write lock, where it holds up no other request. */
+async function awaitTurnToWrite(services: Context, route: { method?: string; path?: string }): Promise<void> {
+  if (route.method !== "GET" && !ONLY_READ.has(route.path)) await untilWritable(services);
+}
+
+/**
+ * Runs an operation so that, until its service has called `authorise`, only an admin can touch the data or get the
+ * answer. A forgotten rule then shuts people out, and never lets them in.
+ */
+async function failingClosed<Result>(
+  services: Context,
+  operation: (guarded: Context) => PromiseLike<Result> | Result,
+): Promise<Result> {
+  let isAuthorised = false;
+  const guard = <Value>(value: Value): Value => {
+    if (!isAuthorised) authorise(services, "admin");
+    return value;
+  };
+  const guarded: Context = {
+    ...services,
+    onAuthorised() {
+      isAuthorised = true;
+    },
+    get db() {
+      return guard(services.db);
+    },
+    get blobs() {
+      return guard(services.blobs);
+    },
+    get jobLogs() {
+      return guard(services.jobLogs);
+    },
+  };
+  return guard(await operation(guarded));
 }

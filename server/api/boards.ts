@@ -10,9 +10,22 @@ import { getLeaderboard } from "../services/boards/leaderboard";
 import { boardRequestSchema, listBoards } from "../services/boards/load";
 import { exportSiteArchive } from "../services/boards/site";
 import { getSystem, systemRequestSchema } from "../services/boards/system";
+import { askForOpinion, voteOnPair, voteSchema } from "../services/confirm/decide";
+import { getPair, listPairs, pairsSchema } from "../services/confirm/pairs";
 import { changeEntry, entryChangeSchema, getEntry } from "../services/entries/change";
-import * as views from "../views/boards";
-import { download, downloadSchema, postedBy, procedure } from "./base";
+import {
+  benchView,
+  boardSummary,
+  comparisonView,
+  entryView,
+  leaderboardView,
+  pairsView,
+  pairView,
+  reportedImportView,
+  solversView,
+  systemView,
+} from "../views/boards";
+import { byName, download, downloadSchema, get, getFile, patch, post } from "./base";
 import { streamedSchema, streamOf } from "./streams";
 
 async function readAll(files: readonly File[]): Promise<{ name: string; bytes: Uint8Array }[]> {
@@ -23,64 +36,41 @@ async function readAll(files: readonly File[]): Promise<{ name: string; bytes: U
 }
 
 export const boards = {
-  list: procedure
-    .route({ method: "GET", path: "/boards", summary: "List the releases and the boards of reported results" })
-    .output(z.array(views.boardSummary))
+  list: get("/boards", "List the releases and the boards of reported results")
+    .output(z.array(boardSummary))
     .handler(({ context }) => listBoards(context.services)),
-  get: procedure
-    .route({ method: "GET", path: "/boards/{name}", summary: "Get a leaderboard, or a slice of it" })
+  get: get("/boards/{name}", "Get a leaderboard, or a slice of it")
     .input(boardRequestSchema)
-    .output(views.leaderboardView)
+    .output(leaderboardView)
     .handler(({ context, input }) => getLeaderboard(context.services, input)),
-  system: procedure
-    .route({ method: "GET", path: "/boards/{name}/system", summary: "Get one system's standing and results" })
+  system: get("/boards/{name}/system", "Get one system's standing and results")
     .input(systemRequestSchema)
-    .output(views.systemView)
+    .output(systemView)
     .handler(({ context, input }) => getSystem(context.services, input)),
-  compare: procedure
-    .route({ method: "GET", path: "/boards/{name}/comparison", summary: "Compare two systems, with no correction" })
+  compare: get("/boards/{name}/comparison", "Compare two systems, with no correction")
     .input(comparisonRequestSchema)
-    .output(views.comparisonView)
+    .output(comparisonView)
     .handler(({ context, input }) => compareSystems(context.services, input)),
-  instances: procedure
-    .route({ method: "GET", path: "/boards/{name}/instances", summary: "Search a board's instances" })
+  instances: get("/boards/{name}/instances", "Search a board's instances")
     .input(benchRequestSchema)
-    .output(views.benchView)
+    .output(benchView)
     .handler(({ context, input }) => browseBench(context.services, input)),
-  solvers: procedure
-    .route({
-      method: "GET",
-      path: "/boards/{name}/instances/{id}",
-      summary: "List what each system did on an instance",
-    })
+  solvers: get("/boards/{name}/instances/{id}", "List what each system did on an instance")
     .input(solversRequestSchema)
-    .output(views.solversView)
+    .output(solversView)
     .handler(({ context, input }) => listSolvers(context.services, input)),
-  figure: procedure
-    .route({ method: "GET", path: "/boards/{name}/figures/{figure}", summary: "Get the numbers behind a picture" })
+  figure: get("/boards/{name}/figures/{figure}", "Get the numbers behind a picture")
     .input(figureRequestSchema)
     .output(figureSchema)
     .handler(({ context, input }) => getFigure(context.services, input)),
-  figureFile: procedure
-    .route({
-      method: "GET",
-      path: "/boards/{name}/figures/{figure}/file",
-      summary: "Download a picture as CSV or SVG",
-      outputStructure: "detailed",
-    })
+  figureFile: getFile("/boards/{name}/figures/{figure}/file", "Download a picture as CSV or SVG")
     .input(figureFileSchema)
     .output(downloadSchema)
     .handler(({ context, input }) => {
       const { text, name, type } = getFigureFile(context.services, input);
       return download(text, name, type);
     }),
-  site: procedure
-    .route({
-      method: "GET",
-      path: "/boards/{name}/site",
-      summary: "Download a leaderboard and its downloads as a static site",
-      outputStructure: "detailed",
-    })
+  site: getFile("/boards/{name}/site", "Download a leaderboard and its downloads as a static site")
     .input(z.object({ name: z.string(), evidence: z.union([z.boolean(), z.stringbool()]).default(true) }))
     .output(streamedSchema)
     .handler(({ context, input }) => {
@@ -88,29 +78,45 @@ export const boards = {
       const disposition = `attachment; filename="${input.name}-site.tar.gz"`;
       return { headers: { "content-type": "application/gzip", "content-disposition": disposition }, body };
     }),
-  import: procedure
-    .route({ method: "POST", path: "/boards", summary: "Import results that were graded elsewhere" })
+  import: post("/boards", "Import results that were graded elsewhere")
     .input(reportedImportSchema.extend({ files: z.union([z.file(), z.array(z.file()).min(1)]) }))
-    .output(views.reportedImportView)
+    .output(reportedImportView)
     .handler(async ({ context, input }) =>
       importReported(context.services, input, await readAll([input.files].flat())),
     ),
-  remove: procedure
-    .route({ method: "POST", path: "/boards/{name}/removal", summary: "Remove a reported board, or a system from it" })
+  remove: post("/boards/{name}/removal", "Remove a reported board, or a system from it")
     .input(reportedRemovalSchema)
     .output(z.object({ removed: z.int().describe("Systems") }))
     .handler(({ context, input }) => removeReported(context.services, input)),
 };
 
 export const entries = {
-  get: procedure
-    .route({ method: "GET", path: "/entry", summary: "Get an entry of yours, with its uploads" })
+  get: get("/entry", "Get an entry of yours, with its uploads")
     .input(z.object({ name: z.string() }))
-    .output(views.entryView)
+    .output(entryView)
     .handler(({ context, input }) => getEntry(context.services, input.name)),
-  change: postedBy("submitter")
-    .route({ method: "PATCH", path: "/entry", summary: "Publish an entry, keep it private, or withdraw it" })
+  change: patch("/entry", "Publish an entry, keep it private, or withdraw it")
+    .meta({ postedBy: "submitter" })
     .input(entryChangeSchema)
-    .output(views.entryView)
+    .output(entryView)
     .handler(({ context, input }) => changeEntry(context.services, input)),
+};
+
+export const confirm = {
+  list: get("/passing-patches", "List passing patches to confirm, blind to the system")
+    .input(pairsSchema)
+    .output(pairsView)
+    .handler(({ context, input }) => listPairs(context.services, input)),
+  get: get("/passing-patches/{id}", "Get a passing patch with its gold patch")
+    .input(byName)
+    .output(pairView)
+    .handler(({ context, input }) => getPair(context.services, input.id)),
+  vote: post("/passing-patches/{id}/votes", "Say whether a passing patch is correct")
+    .input(voteSchema)
+    .output(pairView)
+    .handler(({ context, input }) => voteOnPair(context.services, input)),
+  ask: post("/passing-patches/{id}/opinions", "Ask the model for an opinion, which never counts", 202)
+    .input(byName)
+    .output(pairView)
+    .handler(({ context, input }) => askForOpinion(context.services, input.id)),
 };

@@ -6,83 +6,54 @@ import { changeRules, startDiscovery } from "../services/discovery/run";
 import { addIssue, addSource, newSourceSchema, removeSource, traceCandidate } from "../services/discovery/sources";
 import { importRecords } from "../services/imports/import";
 import { getTriage } from "../services/triage/read";
-import { discoveryView, repositoryListView } from "../views/discovery";
-import { importView } from "../views/imports";
+import { discoveryView, importView, repositoryListView } from "../views/discovery";
 import { triageView } from "../views/triage";
-import { byName, byNumber, procedure } from "./base";
+import { byName, byNumber, del, get, patch, post, put } from "./base";
 
 export const discovery = {
-  get: procedure
-    .route({ method: "GET", path: "/discovery", summary: "Get the sources, the rules, and how discovery stands" })
+  get: get("/discovery", "Get the sources, the rules, and how discovery stands")
     .output(discoveryView)
     .handler(({ context }) => getDiscovery(context.services)),
-  start: procedure
-    .route({ method: "POST", path: "/discovery/runs", summary: "Run discovery now", successStatus: 202 })
+  start: post("/discovery/runs", "Run discovery now", 202)
     .output(discoveryView)
     .handler(({ context: { services } }) => {
       startDiscovery(services);
       return getDiscovery(services);
     }),
-  changeRules: procedure
-    .route({ method: "PATCH", path: "/discovery/rules", summary: "Change the rules or the schedule" })
+  changeRules: patch("/discovery/rules", "Change the rules or the schedule")
     .input(discoveryRulesSchema.partial())
     .output(discoveryView)
     .handler(({ context: { services }, input }) => {
       changeRules(services, input);
       return getDiscovery(services);
     }),
-  addSource: procedure
-    .route({
-      method: "POST",
-      path: "/discovery/sources",
-      summary: "Add a search, list, archive or repository",
-      successStatus: 202,
-    })
+  addSource: post("/discovery/sources", "Add a search, list, archive or repository", 202)
     .input(newSourceSchema)
     .output(discoveryView)
     .handler(({ context: { services }, input }) => {
       addSource(services, input);
       return getDiscovery(services);
     }),
-  removeSource: procedure
-    .route({ method: "DELETE", path: "/discovery/sources/{id}", summary: "Remove a source, and keep what it found" })
+  removeSource: del("/discovery/sources/{id}", "Remove a source, and keep what it found")
     .input(byNumber)
     .output(discoveryView)
     .handler(({ context: { services }, input }) => {
       removeSource(services, input.id);
       return getDiscovery(services);
     }),
-  addIssue: procedure
-    .route({
-      method: "POST",
-      path: "/discovery/issues",
-      summary: "Make a candidate of an issue or pull request",
-      successStatus: 202,
-    })
+  addIssue: post("/discovery/issues", "Make a candidate of an issue or pull request", 202)
     .input(z.object({ url: z.string().max(2000) }))
     .output(triageView)
     .handler(({ context: { services }, input }) => getTriage(services, addIssue(services, input.url))),
-  trace: procedure
-    .route({
-      method: "POST",
-      path: "/candidates/{id}/trace",
-      summary: "Ask GitHub for a candidate's issue and fix",
-      successStatus: 202,
-    })
+  trace: post("/candidates/{id}/trace", "Ask GitHub for a candidate's issue and fix", 202)
     .input(byName)
     .output(triageView)
     .handler(({ context: { services }, input }) => getTriage(services, traceCandidate(services, input.id))),
-  repositories: procedure
-    .route({
-      method: "GET",
-      path: "/repositories",
-      summary: "List the repositories, with why each was kept or dropped",
-    })
+  repositories: get("/repositories", "List the repositories, with why each was kept or dropped")
     .input(repositoryFilterSchema)
     .output(repositoryListView)
     .handler(({ context, input }) => listRepositories(context.services, input)),
-  decideRepository: procedure
-    .route({ method: "PUT", path: "/repositories/{id}/decision", summary: "Keep or drop a repository" })
+  decideRepository: put("/repositories/{id}/decision", "Keep or drop a repository")
     .input(byNumber.extend({ keep: z.boolean() }))
     .output(discoveryView)
     .handler(({ context: { services }, input }) => {
@@ -92,8 +63,7 @@ export const discovery = {
 };
 
 export const imports = {
-  upload: procedure
-    .route({ method: "POST", path: "/imports", summary: "Import issues and instances from files and archives" })
+  upload: post("/imports", "Import issues and instances from files and archives")
     .input(
       z.object({
         files: z.union([z.file(), z.array(z.file()).min(1)]),

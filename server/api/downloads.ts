@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { downloadRequestSchema, extensionOf } from "../domain/downloads";
+import { splitSchema } from "../domain/states";
 import { describeDownload, listDownloadFilters, openDownload } from "../services/downloads/read";
-import { downloadFiltersView, downloadView } from "../views/downloads";
-import { procedure } from "./base";
+import { buildFileImages, buildReleaseImages } from "../services/images/build";
+import { getImageBuilds } from "../services/images/read";
+import { downloadFiltersView, downloadView, imageBuildsView } from "../views/downloads";
+import { get, getFile, post } from "./base";
 import { streamedSchema, streamOf } from "./streams";
 
 const MEDIA_TYPES: Record<string, string> = {
@@ -14,13 +17,7 @@ const MEDIA_TYPES: Record<string, string> = {
 };
 
 export const downloads = {
-  export: procedure
-    .route({
-      method: "GET",
-      path: "/releases/{name}/export",
-      summary: "Download a release, or a part of it",
-      outputStructure: "detailed",
-    })
+  export: getFile("/releases/{name}/export", "Download a release, or a part of it")
     .input(downloadRequestSchema)
     .output(streamedSchema)
     .handler(async ({ context, input }) => {
@@ -33,14 +30,31 @@ export const downloads = {
       };
       return { headers, body: streamOf(read()) };
     }),
-  describeExport: procedure
-    .route({ method: "GET", path: "/releases/{name}/checksum", summary: "Get a download's checksum, size and count" })
+  describeExport: get("/releases/{name}/checksum", "Get a download's checksum, size and count")
     .input(downloadRequestSchema)
     .output(downloadView)
     .handler(({ context, input }) => describeDownload(context.services, input)),
-  filters: procedure
-    .route({ method: "GET", path: "/releases/{name}/filters", summary: "List what a download can be filtered by" })
+  filters: get("/releases/{name}/filters", "List what a download can be filtered by")
     .input(z.object({ name: z.string() }))
     .output(downloadFiltersView)
     .handler(({ context, input }) => listDownloadFilters(context.services, input.name)),
+};
+
+const split = splitSchema.optional();
+
+export const images = {
+  build: post("/releases/{name}/images", "Build a release's images under the names that its export gives", 202)
+    .input(z.object({ name: z.string(), split }))
+    .output(imageBuildsView)
+    .handler(({ context, input }) => buildReleaseImages(context.services, input.name, input.split)),
+  upload: post("/images", "Build the images of a release that was downloaded as JSONL or Parquet", 202)
+    .input(z.object({ file: z.file(), split }))
+    .output(imageBuildsView)
+    .handler(async ({ context, input: { file, split } }) =>
+      buildFileImages(context.services, { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) }, split),
+    ),
+  get: get("/images", "Get the newest build of each image of a release or a file")
+    .input(z.object({ source: imageBuildsView.shape.source }))
+    .output(imageBuildsView)
+    .handler(({ context, input }) => getImageBuilds(context.services, input.source)),
 };

@@ -57,3 +57,42 @@ export function clientAddress(peer: string, forwardedFor: string | undefined, pr
   }
   return address.replace(/^::ffff:(?=\d+\.)/, "");
 }
+
+/** An error in the shape that a procedure gives, for a request that reaches none. */
+export function errorBody(pathname: string, status: number, code: string, message: string): object {
+  const error = { defined: false, code, status, message };
+  return pathname.startsWith("/api/rpc/") ? { json: error } : error;
+}
+
+export function refusal(pathname: string, status: number, code: string, message: string): Response {
+  return Response.json(errorBody(pathname, status, code, message), { status });
+}
+
+/** Next reads the nonce from this policy, and puts it on its own scripts. */
+function contentSecurityPolicy(nonce: string, isDev: boolean): string {
+  return [
+    "default-src 'none'",
+    // Reloading pages as they change takes eval, styles of its own and a socket.
+    `script-src 'nonce-${nonce}' 'strict-dynamic'${isDev ? " 'unsafe-eval'" : ""}`,
+    `style-src 'self' ${isDev ? "'unsafe-inline'" : `'nonce-${nonce}'`}`,
+    // React renders `style` as an attribute, which can't carry a nonce. It can load nothing that the rest forbids.
+    "style-src-attr 'unsafe-inline'",
+    `connect-src 'self'${isDev ? " ws:" : ""}`,
+    "img-src 'self' data:",
+    "font-src 'self'",
+    "form-action 'self'",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+}
+
+export function securityHeaders(nonce: string, isDev: boolean): Record<string, string> {
+  return {
+    "content-security-policy": contentSecurityPolicy(nonce, isDev),
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+  };
+}

@@ -9,13 +9,12 @@ import { WORKER_API } from "../domain/workers/protocol";
 import { type Context, isCurator } from "../services/context";
 import { findLiveWorker } from "../services/system/status";
 import type { ApiContext } from "./base";
-import { bears } from "./bearer";
+import { refusal } from "./gate";
 import type { ApiHandler } from "./handover";
-import { refusal } from "./refusal";
 import { parseBody } from "./request-body";
 import { router } from "./router";
 import { isUpload, UploadLine } from "./upload-line";
-import { recognise } from "./visitor";
+import { bears, recognise } from "./visitor";
 import { answerWorker } from "./worker-api";
 
 const UPLOAD_RETRY_SECONDS = 10;

@@ -1,64 +1,77 @@
 import { z } from "zod";
+import { guardRequestSchema } from "../domain/guard/bug";
 import { scheduleSchema } from "../domain/health/schedule";
 import { errataFilterSchema, getErratum, listErrata } from "../services/errata/read";
 import { withdrawErratum, withdrawErratumSchema, writeErratum, writeErratumSchema } from "../services/errata/write";
+import { getGuard, listGuards } from "../services/guard/read";
+import { startGuard } from "../services/guard/start";
 import { getInstanceHealth, listHealth } from "../services/health/read";
 import { changeSchedule, getSchedule } from "../services/health/schedule";
 import { startChecks, startChecksSchema } from "../services/health/start";
-import { erratumSummary, erratumView, instanceHealthView, scheduleView, standingView } from "../views/health";
-import { byName, byNumber, procedure } from "./base";
+import {
+  erratumSummary,
+  erratumView,
+  guardSummary,
+  guardView,
+  instanceHealthView,
+  scheduleView,
+  standingView,
+} from "../views/health";
+import { byName, byNumber, get, post, put } from "./base";
 
 export const health = {
-  list: procedure
-    .route({ method: "GET", path: "/health-checks", summary: "List each released instance's last health check" })
+  list: get("/health-checks", "List each released instance's last health check")
     .input(z.object({ release: z.string().optional() }))
     .output(z.array(standingView))
     .handler(({ context, input }) => listHealth(context.services, input.release)),
-  check: procedure
-    .route({
-      method: "POST",
-      path: "/health-checks",
-      summary: "Rebuild released instances from scratch, and rerun gold and empty",
-      successStatus: 202,
-    })
+  check: post("/health-checks", "Rebuild released instances from scratch, and rerun gold and empty", 202)
     .input(startChecksSchema)
     .output(z.array(standingView))
     .handler(({ context, input }) => startChecks(context.services, input)),
-  instance: procedure
-    .route({ method: "GET", path: "/released-instances/{id}/health", summary: "Get an instance's health history" })
+  instance: get("/released-instances/{id}/health", "Get an instance's health history")
     .input(byName)
     .output(instanceHealthView)
     .handler(({ context, input }) => getInstanceHealth(context.services, input.id)),
-  schedule: procedure
-    .route({ method: "GET", path: "/health-schedule", summary: "Get how often released instances are checked" })
+  schedule: get("/health-schedule", "Get how often released instances are checked")
     .output(scheduleView)
     .handler(({ context }) => getSchedule(context.services)),
-  changeSchedule: procedure
-    .route({ method: "PUT", path: "/health-schedule", summary: "Set how often they are checked, or turn it off" })
+  changeSchedule: put("/health-schedule", "Set how often they are checked, or turn it off")
     .input(scheduleSchema)
     .output(scheduleView)
     .handler(({ context, input }) => changeSchedule(context.services, input)),
 };
 
 export const errata = {
-  list: procedure
-    .route({ method: "GET", path: "/errata", summary: "List the errata, newest first" })
+  list: get("/errata", "List the errata, newest first")
     .input(errataFilterSchema)
     .output(z.array(erratumSummary))
     .handler(({ context, input }) => listErrata(context.services, input)),
-  get: procedure
-    .route({ method: "GET", path: "/errata/{id}", summary: "Get an erratum with the scores that it touches" })
+  get: get("/errata/{id}", "Get an erratum with the scores that it touches")
     .input(byNumber)
     .output(erratumView)
     .handler(({ context, input }) => getErratum(context.services, input.id)),
-  write: procedure
-    .route({ method: "POST", path: "/errata", summary: "Write an erratum for a released instance", successStatus: 201 })
+  write: post("/errata", "Write an erratum for a released instance", 201)
     .input(writeErratumSchema)
     .output(erratumSummary)
     .handler(({ context, input }) => writeErratum(context.services, input)),
-  withdraw: procedure
-    .route({ method: "POST", path: "/errata/{id}/withdrawal", summary: "Withdraw an erratum, which stays on show" })
+  withdraw: post("/errata/{id}/withdrawal", "Withdraw an erratum, which stays on show")
     .input(withdrawErratumSchema)
     .output(erratumSummary)
     .handler(({ context, input }) => withdrawErratum(context.services, input)),
+};
+
+export const guards = {
+  list: get("/guards", "List the latest guards")
+    .output(z.array(guardSummary))
+    .handler(({ context }) => listGuards(context.services)),
+  start: post("/guards", "Run a repository's released tests on one of its commits", 202)
+    .input(guardRequestSchema.extend({ file: z.file().optional().describe("An export, in place of a release") }))
+    .output(guardView)
+    .handler(async ({ context: { services, ports }, input: { file, ...input } }) =>
+      startGuard(services, ports, input, file && { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) }),
+    ),
+  get: get("/guards/{id}", "Get a guard and what it found")
+    .input(byNumber)
+    .output(guardView)
+    .handler(({ context, input }) => getGuard(context.services, input.id)),
 };

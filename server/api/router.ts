@@ -1,24 +1,21 @@
 import type { RouterClient } from "@orpc/server";
 import { accounts } from "./accounts";
 import { agents } from "./agents";
-import { predictions, releases, submissions } from "./benchmark";
-import { boards, entries } from "./boards";
-import { checklist } from "./checklist";
-import { confirm } from "./confirm";
-import { candidates, instances } from "./curation";
+import { audits } from "./audits";
+import { boards, confirm, entries } from "./boards";
+import { candidates, rounds } from "./candidates";
 import { discovery, imports } from "./discovery";
-import { editing } from "./editing";
-import { guards } from "./guard";
-import { errata, health } from "./health";
-import { images } from "./images";
+import { images } from "./downloads";
+import { errata, guards, health } from "./health";
+import { checklist, editing, instances } from "./instances";
+import { jobs, logs, model } from "./jobs";
 import { experiments, loops, skills } from "./learning";
-import { logs } from "./logs";
-import { metrics, webhook } from "./monitoring";
-import { jobs, system } from "./operations";
 import { quality } from "./quality";
+import { releases } from "./releases";
 import { reviews } from "./reviews";
-import { rounds } from "./rounds";
-import { judge, model, triage } from "./triage";
+import { predictions, submissions } from "./submissions";
+import { metrics, system, webhook } from "./system";
+import { judge, triage } from "./triage";
 
 export const router = {
   discovery,
@@ -31,7 +28,7 @@ export const router = {
   checklist,
   editing,
   reviews,
-  quality,
+  quality: { ...quality, ...audits },
   releases,
   images,
   submissions,

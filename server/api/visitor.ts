@@ -1,5 +1,7 @@
+import { timingSafeEqual } from "node:crypto";
 import { getCookie, setCookie } from "@orpc/server/helpers";
 import { SESSION_DAYS } from "../domain/accounts/rules";
+import { sha256 } from "../domain/hash";
 import { NOBODY } from "../domain/roles";
 import { DAY_MS } from "../domain/time";
 import { identify } from "../services/accounts/credentials";
@@ -63,4 +65,10 @@ export function recognise(
     services: found ? actingAs(operator, found.account) : { ...operator, actor: "nobody", caller: NOBODY },
     visitor: { ...visitor, sessionId: found && !hasToken ? found.id : null, hasBadToken: hasToken && !found },
   };
+}
+
+/** Whether an Authorization header holds a token from the settings. */
+export function bears(authorization: string | null | undefined, token: string | null): boolean {
+  const digest = (text: string): Buffer => Buffer.from(sha256(text));
+  return token !== null && timingSafeEqual(digest(authorization ?? ""), digest(`Bearer ${token}`));
 }

@@ -4,7 +4,7 @@ import { LIMITS, megabytes } from "../domain/limits";
 import { CALLS, type CallName, WORKER_API } from "../domain/workers/protocol";
 import { type Context, untilWritable } from "../services/context";
 import { ANSWERS } from "../services/workers/answer";
-import { bears } from "./bearer";
+import { bears } from "./visitor";
 
 const STATUS: Partial<Record<Refusal["kind"], number>> = { not_found: 404, conflict: 409 };
 

@@ -1,12 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { bears } from "../api/bearer";
-import { clientAddress, whyForeign } from "../api/gate";
+import { clientAddress, errorBody, securityHeaders, whyForeign } from "../api/gate";
 import { NONCE_HEADER, ORIGIN_HEADER } from "../api/handover";
 import type { RateLimit } from "../api/rate-limit";
-import { errorBody } from "../api/refusal";
-import { securityHeaders } from "../api/security-headers";
-import { ADDRESS_HEADER, isSolo, recognise } from "../api/visitor";
+import { ADDRESS_HEADER, bears, isSolo, recognise } from "../api/visitor";
 import { isWorker } from "../api/worker-api";
 import { homeOf, mayOpen, pageAccess, signInUrl } from "../domain/pages";
 import type { Role } from "../domain/roles";

@@ -7,13 +7,12 @@ import { noDatabaseIn } from "../domain/storage";
 import { isLocked, LOCKED } from "../domain/write-lock";
 import { addAccountCommands } from "./commands/accounts";
 import { addAgentCommands } from "./commands/agents";
+import { addAuditCommands } from "./commands/audits";
 import { addBackupCommands } from "./commands/backup";
 import { addBoardCommands } from "./commands/boards";
-import { addConfirmCommands } from "./commands/confirm";
-import { addCurateCommands } from "./commands/curate";
+import { addConfirmCommands, addEntryCommand } from "./commands/confirm";
 import { addDiscoverCommand } from "./commands/discover";
 import { addEditingCommands } from "./commands/editing";
-import { addEntryCommand } from "./commands/entries";
 import { addErrataCommands } from "./commands/errata";
 import { addExperimentCommands } from "./commands/experiments";
 import { addExportCommand } from "./commands/export";
@@ -23,12 +22,15 @@ import { addHealthCommands } from "./commands/health";
 import { addImagesCommand } from "./commands/images";
 import { addImportCommand } from "./commands/import";
 import { addJudgeCommand } from "./commands/judge";
+import { addListCommand } from "./commands/list";
 import { addLoopCommands } from "./commands/loop";
 import { addOperateCommands } from "./commands/operate";
+import { addPublishCommand } from "./commands/publish";
 import { addQualityCommands } from "./commands/quality";
+import { addChangesCommand, addDraftCommand } from "./commands/release";
 import { addReproduceCommands } from "./commands/reproduce";
+import { addReviewCommands } from "./commands/review";
 import { addRoundCommands } from "./commands/rounds";
-import { addScriptedModelCommand } from "./commands/scripted-model";
 import { addSkillCommands } from "./commands/skills";
 import { addStorageCommands } from "./commands/storage";
 import { EXIT, hasDatabase, type OpenSession, remark, sessionsIn } from "./session";
@@ -48,11 +50,14 @@ export function createProgram(open: OpenSession): Command {
     addJudgeCommand,
     addReproduceCommands,
     addRoundCommands,
-    addScriptedModelCommand,
-    addCurateCommands,
+    addListCommand,
+    addReviewCommands,
+    addDraftCommand,
+    addPublishCommand,
+    addChangesCommand,
     addExportCommand,
     addEditingCommands,
-    addQualityCommands,
+    () => addAuditCommands(addQualityCommands(program, open), open),
     addImagesCommand,
     addGradeCommands,
     addEntryCommand,

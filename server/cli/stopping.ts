@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Server, ServerResponse } from "node:http";
 import { constants } from "node:os";
+import { format } from "node:util";
 import type { Logger } from "../ports/logger";
 
 /** Less than the ten seconds that Docker waits before it kills. */
@@ -48,4 +49,14 @@ export function endAtNextSignal(log: Logger): void {
       process.exit(128 + constants.signals[signal]);
     });
   }
+}
+
+/** Sends what libraries print, and what ends the process, to the log, so that it stays one record a line. */
+export function logProcess(log: Logger): void {
+  console.warn = (...said) => log.warn({ said: format(...said) }, "A library warned");
+  console.error = (...said) => {
+    const err = said.find((each) => each instanceof Error);
+    log.error(err ? { err } : { said: format(...said) }, "A library met an error");
+  };
+  process.on("uncaughtExceptionMonitor", (err) => log.error({ err }, "An error was not handled"));
 }

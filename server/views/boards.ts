@@ -5,9 +5,11 @@ import { gapSchema, pairedSchema } from "../domain/board/comparison";
 import { rateSchema } from "../domain/board/scores";
 import { facetsSchema } from "../domain/board/slices";
 import { standingSchema } from "../domain/board/standings";
+import { decisionOnPatch, opinionSchema, verdictSchema } from "../domain/board/verdicts";
 import { splitSchema } from "../domain/states";
 import { detectableSchema } from "../domain/statistics/power";
 import { systemSchema } from "../domain/usage";
+import { jobView } from "./jobs";
 
 export const boardSummary = z.object({
   name: z.string(),
@@ -132,3 +134,38 @@ export const reportedImportView = z.object({
   warnings: z.array(z.object({ where: z.string(), reason: z.string() })).describe("Totals that disagree, and the like"),
 });
 export type ReportedImportView = z.infer<typeof reportedImportView>;
+
+/** Nothing in it names a system, a submission or a prediction. */
+export const pairSummary = z.object({
+  id: z.string(),
+  instance_id: z.string(),
+  title: z.string(),
+  verdict: verdictSchema,
+  my_decision: decisionOnPatch.nullable(),
+  gold_overlap: z.number().nullable().describe("The share of the gold patch's new code that it holds"),
+});
+export type PairSummary = z.infer<typeof pairSummary>;
+
+export const pairsView = z.object({
+  waiting: z.int().describe("Pending, and not yet decided by you"),
+  decided: z.int(),
+  page_size: z.int(),
+  pairs: z.array(pairSummary),
+});
+export type PairsView = z.infer<typeof pairsView>;
+
+export const pairView = pairSummary.extend({
+  problem_statement: z.string(),
+  patch_blob: z.string(),
+  gold_blob: z.string(),
+  test_patch_blob: z.string(),
+  votes: z
+    .array(z.object({ curator: z.string(), decision: decisionOnPatch, note: z.string(), created_at: z.string() }))
+    .describe("Empty while it waits for you"),
+  opinion: z
+    .object({ opinion: opinionSchema, reason: z.string(), model: z.string(), call_id: z.int() })
+    .nullable()
+    .describe("A model's, which never counts"),
+  opinion_job: jobView.nullable(),
+});
+export type PairView = z.infer<typeof pairView>;

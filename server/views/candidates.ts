@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { changesSchema } from "../domain/changes";
 import { verdictSchema } from "../domain/judge/votes";
-import { candidateStateSchema, reproductionStateSchema } from "../domain/states";
+import { pipelineRowSchema, spentSchema, yieldSchema } from "../domain/rounds/pipeline";
+import { actionSchema, outcomeSchema, startingStageSchema } from "../domain/rounds/round";
+import { candidateStateSchema, jobKindSchema, reproductionStateSchema } from "../domain/states";
 import { suiteSchema } from "../domain/suite";
 import { sandboxKindSchema } from "../domain/test-results";
 import { originSchema } from "../domain/triage";
@@ -42,3 +44,48 @@ export const reproductionView = z.object({
   version: z.string().nullable(),
 });
 export type ReproductionView = z.infer<typeof reproductionView>;
+
+const usage = spentSchema.extend({ duration_ms: z.number().describe("How long its jobs ran, without the queue") });
+
+export const roundView = usage.extend({
+  id: z.int(),
+  action: actionSchema,
+  note: z.string().describe("For a round of the model's, in its own words"),
+  borrowed_from: z.string().nullable().describe("The instance whose recipe it reuses"),
+  changes_blob: z.string().nullable().describe("A patch to the Dockerfile and the test, from the round before"),
+  outcome: outcomeSchema.nullable().describe("Null until it has ended"),
+  reason: z.string().nullable(),
+  stopped: z.string().nullable().describe("Why no round followed, such as a spent budget"),
+  instance_id: z.string().nullable(),
+  verification_id: z.int().nullable(),
+  logs: z.array(z.object({ title: z.string(), blob: z.string() })),
+  jobs: z.array(z.object({ id: z.int(), kind: jobKindSchema })),
+  calls: z.array(z.object({ id: z.int(), model: z.string() })),
+});
+export type RoundView = z.infer<typeof roundView>;
+
+export const timelineView = z.object({
+  attempts: z.array(
+    usage.extend({
+      id: z.int(),
+      stage: startingStageSchema,
+      hint: z.string().nullable(),
+      asked_by: z.string().nullable(),
+      created_at: z.string(),
+      rounds: z.array(roundView),
+    }),
+  ),
+  is_active: z.boolean(),
+  obstacles: z
+    .record(z.enum([...startingStageSchema.options, "hint"]), z.string().nullable())
+    .describe("For each stage, why it can't be retried from there, and why a hint would go unread"),
+});
+export type TimelineView = z.infer<typeof timelineView>;
+
+export const pipelineView = z.object({
+  under_way: z.int().describe("Candidates that are left out, as they have not ended"),
+  overall: yieldSchema,
+  by: z.record(z.enum(["stage", "language", "model", "tests", "origin"]), z.array(yieldSchema)),
+  candidates: z.array(pipelineRowSchema),
+});
+export type PipelineView = z.infer<typeof pipelineView>;

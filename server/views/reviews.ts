@@ -1,10 +1,13 @@
 import { z } from "zod";
+import { checkSchema, duplicateSchema } from "../domain/checklist/check";
+import { leakSchema } from "../domain/checklist/leak";
 import { lineAnchorSchema } from "../domain/line-anchor";
 import { reviewKindSchema } from "../domain/review/consensus";
 import { reviewPolicySchema } from "../domain/review/policy";
 import { rubricSchema } from "../domain/review/rubric";
 import { turnSchema } from "../domain/review/turn";
 import { decisionSchema } from "../domain/states";
+import { testFlagSchema } from "../domain/test-checks/flags";
 
 export const progressView = z.object({
   turn: turnSchema.describe("What it asks of the caller"),
@@ -63,3 +66,17 @@ export const commentsView = z.object({
   hidden: z.int().describe("Others' comments that wait until the caller has given a blind review"),
 });
 export type CommentsView = z.infer<typeof commentsView>;
+
+export const checklistView = z.object({
+  version: z.string(),
+  verification_id: z.int().nullable(),
+  checks: z.array(checkSchema),
+  leak: leakSchema,
+  new_names: z.array(testFlagSchema),
+  duplicates: z.array(duplicateSchema).describe("The ten nearest at most, the nearest first"),
+  compared_with: z.int().describe("How many other instances there are"),
+});
+export type ChecklistView = z.infer<typeof checklistView>;
+
+export const licenceFilesView = z.array(z.object({ path: z.string(), text: z.string() }));
+export type LicenceFilesView = z.infer<typeof licenceFilesView>;

@@ -6,7 +6,7 @@ import { confidenceSchema, verdictSchema, voteSchema } from "../domain/judge/vot
 import { reportSchema } from "../domain/report";
 import { originSchema, triageDecisionSchema } from "../domain/triage";
 import { candidateView } from "./candidates";
-import { importedView } from "./imports";
+import { importedView } from "./discovery";
 import { jobView } from "./jobs";
 
 export const triageItem = z.object({

@@ -9,7 +9,7 @@ import {
   type LogWindow,
   readWindow,
 } from "@/server/domain/logs/windows";
-import type { LogWindowView } from "@/server/views/logs";
+import type { LogWindowView } from "@/server/views/jobs";
 import { client } from "../../api";
 
 /** A log that is read a window at a time, from the server or from a text that the page has. */

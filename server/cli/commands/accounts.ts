@@ -2,17 +2,18 @@ import { text } from "node:stream/consumers";
 import { Argument, type Command, Option } from "commander";
 import { Refusal } from "../../domain/errors";
 import { type Role, roleSchema } from "../../domain/roles";
+import { clip } from "../../domain/text";
 import { addAccount } from "../../services/accounts/add";
 import { changeAccount } from "../../services/accounts/change";
 import { createToken, listCredentials, revokeCredential } from "../../services/accounts/credentials";
 import { invite, listInvitations, revokeInvitation } from "../../services/accounts/invitations";
 import { resetPassword } from "../../services/accounts/passwords";
 import { listAccounts, listAdmins } from "../../services/accounts/read";
+import { listAudit } from "../../services/audit/read";
 import type { AccountView } from "../../views/accounts";
 import { wholeNumber } from "../arguments";
 import { type OpenSession, remark } from "../session";
 import { table } from "../table";
-import { addAuditLogCommand } from "./audit-log";
 
 const USUAL_ORIGIN = "http://127.0.0.1:3000";
 
@@ -168,4 +169,27 @@ export function addAccountCommands(program: Command, open: OpenSession): void {
   addInvitationCommands(user, open);
   addTokenCommands(user.command("token").description("manage API tokens"), open);
   addAuditLogCommand(program, open);
+}
+
+function addAuditLogCommand(program: Command, open: OpenSession): void {
+  program
+    .command("audit-log")
+    .description("list who changed what, newest first")
+    .argument("[text]", "only entries with this in their subject or detail")
+    .option("--actor <name>", "an account's email, or the operator's login")
+    .option("--action <action>", "such as release.publish, or release for all of its kind")
+    .option("--since <day>", "the first day, in UTC")
+    .option("--until <day>", "the last day")
+    .option("--before <id>", "only entries older than this one", wholeNumber)
+    .option("--limit <number>", "default: 50", wholeNumber)
+    .action((q: string | undefined, options: object, command: Command) => {
+      const session = open(command);
+      const { entries, older } = listAudit(session.context, { q, ...options });
+      const rows = entries.map(({ id, created_at, actor, action, subject, detail }) => [
+        ...[String(id), created_at, actor, action, subject],
+        Object.keys(detail).length > 0 ? clip(JSON.stringify(detail), 100) : "",
+      ]);
+      session.print({ entries, older }, () => table(["ID", "WHEN", "WHO", "ACTION", "SUBJECT", "DETAIL"], rows));
+      if (older) remark(`There are more: add --before ${older}.`);
+    });
 }

@@ -10,8 +10,7 @@ import { resumeAgentRun, startAgentRun, stopAgentRun } from "../../services/agen
 import { BATCH } from "../../services/jobs/enqueue";
 import { countActiveJobs } from "../../services/jobs/read";
 import type { AgentRunSummary, AgentRunView } from "../../views/agents";
-import { collect, notEmpty, wholeNumber } from "../arguments";
-import { readUserText } from "../files";
+import { collect, notEmpty, readUserText, wholeNumber } from "../arguments";
 import { finishWork } from "../finish-work";
 import { EXIT, type OpenSession, remark, type Session } from "../session";
 import { table } from "../table";

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { EDIT_KIND_LABELS, labelOfText, listParts, type Texts, testName, testPathOf } from "../../domain/editing/parts";
 import { messageOf, parseInput, Refusal } from "../../domain/errors";
@@ -11,12 +11,10 @@ import { getHistory } from "../../services/editing/history";
 import { versionOf } from "../../services/editing/record";
 import { EditConflict, saveEdit } from "../../services/editing/save";
 import { getTexts, textsQuerySchema } from "../../services/editing/texts";
-import { collect, notEmpty } from "../arguments";
-import { readUserText } from "../files";
+import { collect, notEmpty, readUserText } from "../arguments";
 import { describeReproduction, finishReproductions } from "../reproductions";
 import { EXIT, type OpenSession, remark, type Session } from "../session";
 import { table } from "../table";
-import { markTextsFolder, textsFolderOf } from "../texts-folder";
 
 interface EditOptions
   extends Partial<Record<"title" | "titleFile" | "statement" | "patch" | "dockerfile" | "base" | "note", string>> {
@@ -156,4 +154,29 @@ export function addEditingCommands(program: Command, open: OpenSession): void {
       ]);
       session.print(history, () => table(["VERSION", "STATE", "HOW", "CHANGED", "NOTE"], rows));
     });
+}
+
+const MARK = ".bugsmith-version";
+
+interface TextsFolder {
+  folder: string;
+  version: string;
+}
+
+/** Notes which version a folder's texts began from, so that an edit of them can be merged with later ones. */
+function markTextsFolder(id: string, { folder, version }: TextsFolder): void {
+  writeFileSync(join(folder, MARK), `${id} ${version}\n`);
+}
+
+function markedAbove(id: string, path: string): TextsFolder | null {
+  const folder = dirname(path);
+  if (folder === path) return null;
+  if (!existsSync(join(folder, MARK))) return markedAbove(id, folder);
+  const [owner, version] = readFileSync(join(folder, MARK), "utf8").trim().split(" ");
+  return owner === id && version ? { folder, version } : null;
+}
+
+/** The folder of this instance's texts that one of these files lies in. */
+function textsFolderOf(id: string, files: readonly string[]): TextsFolder | undefined {
+  return files.flatMap((file) => markedAbove(id, resolve(file)) ?? [])[0];
 }

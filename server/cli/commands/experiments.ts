@@ -13,8 +13,7 @@ import { resumeExperiment, stopExperiment } from "../../services/experiments/sto
 import { BATCH } from "../../services/jobs/enqueue";
 import { countActiveJobs } from "../../services/jobs/read";
 import type { ExperimentView, ForecastView } from "../../views/learning";
-import { collect, wholeNumber } from "../arguments";
-import { readUserText } from "../files";
+import { collect, readUserText, wholeNumber } from "../arguments";
 import { finishWork } from "../finish-work";
 import { EXIT, type OpenSession, remark, type Session } from "../session";
 import { table } from "../table";

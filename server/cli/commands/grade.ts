@@ -2,20 +2,21 @@ import { type Command, Option } from "commander";
 import { LIMITS } from "../../domain/limits";
 import { splitSchema } from "../../domain/states";
 import type { SubmittedFile } from "../../domain/submitted-files";
+import { clip } from "../../domain/text";
 import { getEntry } from "../../services/entries/change";
 import { getSubmissionDetail } from "../../services/grading/detail";
+import { listFlags, markLookedAt } from "../../services/grading/flags";
 import { previewPredictions } from "../../services/grading/preview";
 import { retrySubmission } from "../../services/grading/retry";
 import { getRunReport } from "../../services/grading/run-report";
 import { submitPredictions } from "../../services/grading/submit";
 import { BATCH } from "../../services/jobs/enqueue";
 import { countActiveJobs } from "../../services/jobs/read";
-import { wholeNumber } from "../arguments";
-import { readUserText } from "../files";
+import { readUserText, wholeNumber } from "../arguments";
 import { finishWork } from "../finish-work";
 import { describeCarried, describePreview, describeReport, summarisePreview } from "../grading-text";
 import { EXIT, type OpenSession, remark, type Session } from "../session";
-import { addFlagCommands } from "./flags";
+import { table } from "../table";
 
 interface FileOptions {
   trajectories?: string[];
@@ -133,5 +134,42 @@ export function addGradeCommands(program: Command, open: OpenSession): void {
     .action(async (id: number, _options: unknown, command: Command) => {
       const session = open(command);
       await gradeAndReport(session, retrySubmission(session.context, id).id);
+    });
+}
+
+function addFlagCommands(program: Command, open: OpenSession): void {
+  const flagged = program.command("flagged").description("predictions that are suspected of tampering");
+
+  flagged
+    .command("list", { isDefault: true })
+    .description("list those that wait for a curator, newest first")
+    .option("--looked-at", "list those that a curator has looked at instead")
+    .option("--offset <count>", "skip this many")
+    .action(({ lookedAt, offset }: { lookedAt?: boolean; offset?: string }, command: Command) => {
+      const session = open(command);
+      const list = listFlags(session.context, { show: lookedAt ? "looked_at" : "waiting", offset });
+      const rows = list.flags.map((flag) => [
+        String(flag.prediction_id),
+        flag.submission?.name ?? "(a single try)",
+        flag.instance_id,
+        clip(flag.looks.at(-1)?.note ?? flag.reason, 100),
+      ]);
+      const counts = `${list.waiting} waiting, ${list.looked_at} looked at.`;
+      session.print(list, () =>
+        rows.length > 0
+          ? `${table(["PREDICTION", "SYSTEM", "INSTANCE", lookedAt ? "NOTE" : "WHY"], rows)}\n\n${counts}`
+          : counts,
+      );
+    });
+
+  flagged
+    .command("mark")
+    .description("mark one as looked at, which leaves its score as it is")
+    .argument("<prediction>", "its number", wholeNumber)
+    .requiredOption("--note <text>", "what you found")
+    .action((id: number, { note }: { note: string }, command: Command) => {
+      const session = open(command);
+      const flag = markLookedAt(session.context, { id, note });
+      session.print(flag, () => `Marked prediction ${id} as looked at. It stays unresolved.`);
     });
 }

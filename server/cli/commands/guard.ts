@@ -9,9 +9,8 @@ import type { ExportFile } from "../../services/guard/bugs";
 import { getGuard } from "../../services/guard/read";
 import { startGuard } from "../../services/guard/start";
 import { BATCH } from "../../services/jobs/enqueue";
-import type { GuardView } from "../../views/guard";
-import { notEmpty } from "../arguments";
-import { readUserFile } from "../files";
+import type { GuardView } from "../../views/health";
+import { notEmpty, readUserFile } from "../arguments";
 import { finishWork } from "../finish-work";
 import { EXIT, type OpenSession, remark, type Session, stopSignal } from "../session";
 

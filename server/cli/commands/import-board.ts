@@ -5,8 +5,8 @@ import { LIMITS } from "../../domain/limits";
 import type { SheetFile } from "../../formats/sheets/table";
 import { importReported } from "../../services/boards/import";
 import type { ReportedImportView } from "../../views/boards";
+import { readUserFile } from "../arguments";
 import { describeReportedImport } from "../board-text";
-import { readUserFile } from "../files";
 import { EXIT, type Session } from "../session";
 
 const MAY_BE_RESULTS = /^(?!(.*\/)?\.).*\.(jsonl?|csv|tsv|xlsx?|ods)$/i;

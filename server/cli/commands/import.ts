@@ -3,12 +3,17 @@ import type { Command } from "commander";
 import { Refusal } from "../../domain/errors";
 import { plural } from "../../domain/text";
 import type { Context } from "../../services/context";
+import { listSubmissions } from "../../services/grading/read";
 import { importRecords } from "../../services/imports/import";
-import type { ImportView } from "../../views/imports";
+import { findJob } from "../../services/jobs/read";
+import type { ImportView } from "../../views/discovery";
+import type { SubmissionView } from "../../views/grading";
 import { collect, notEmpty } from "../arguments";
-import { EXIT, type OpenSession, remark, stopSignal } from "../session";
+import { finishWork } from "../finish-work";
+import { EXIT, type OpenSession, remark, type Session, stopSignal } from "../session";
+import { finishGrading } from "./grade";
 import { importBoard } from "./import-board";
-import { finishReleases } from "./import-release";
+import { describeControl } from "./publish";
 import { importSheetAt } from "./quality";
 
 /** Workbooks count too, so that they are told how to become CSV. */
@@ -83,4 +88,33 @@ export function addImportCommand(program: Command, open: OpenSession): void {
       else if (result.imported + result.unchanged === 0) process.exitCode = EXIT.badInput;
       session.print(result, () => describe(result, bugs.length > 0));
     });
+}
+
+/**
+ * Fetches the code of each new release and grades its controls. A release whose job fails moves to the rejected.
+ * False if one failed for a cause that is not the file's.
+ */
+async function finishReleases(session: Session, result: ImportView): Promise<boolean> {
+  const { context } = session;
+  let couldRun = true;
+  for (const release of [...result.releases]) {
+    const { name, where, instances, job_id } = release;
+    if (job_id === null) continue;
+    await finishWork(session, [findJob(context, job_id).batch], () => [findJob(context, job_id).progress]);
+    const { state, cause, error } = findJob(context, job_id);
+    if (state === "done") {
+      const controls = (): SubmissionView[] => listSubmissions(context, name, true);
+      await finishGrading(
+        session,
+        controls().map(({ id }) => id),
+      );
+      for (const control of controls().reverse()) remark(describeControl(control));
+      continue;
+    }
+    result.imported -= instances;
+    result.releases = result.releases.filter((each) => each !== release);
+    result.rejected.push({ where, reason: `release ${name} was not added. ${error}` });
+    couldRun &&= cause === "bad_input";
+  }
+  return couldRun;
 }

@@ -1,23 +1,81 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import { Argument, type Command, Option } from "commander";
+import { type Command, Option } from "commander";
+import { type Agreement, coefficientLabel, WHY_KAPPA_MISLEADS } from "../../domain/agreement/coefficients";
 import { topicSchema } from "../../domain/agreement/topics";
 import { messageOf, Refusal } from "../../domain/errors";
 import { LIMITS } from "../../domain/limits";
 import { showSchema } from "../../domain/quality/filter";
-import { DEFAULT_MARGIN } from "../../domain/quality/sample-size";
-import { plural } from "../../domain/text";
+import { timeLabel } from "../../domain/quality/throughput";
+import { clip, firstLine, plural } from "../../domain/text";
 import type { Context } from "../../services/context";
-import { drawAudit, getAudit, giveVerdict, listAudits } from "../../services/quality/audits";
 import { exportReviews } from "../../services/quality/export";
 import { getReviewQuality } from "../../services/quality/figures";
 import { importSheet } from "../../services/quality/import";
 import { listReviewsBehind } from "../../services/quality/list";
-import type { SheetImportView } from "../../views/quality";
-import { collect, notEmpty, wholeNumber } from "../arguments";
-import { readUserFile } from "../files";
-import { describeAudit, describeQuality, describeReviews, describeSample, describeSheet } from "../quality-text";
+import type { ReviewListView, ReviewQualityView, SheetImportView } from "../../views/quality";
+import { collect, notEmpty, readUserFile, wholeNumber } from "../arguments";
 import { EXIT, type OpenSession, remark } from "../session";
+import { table } from "../table";
+
+function describeQuality({ throughput, agreement }: ReviewQualityView): string {
+  const { reviews, settled, waiting, curators } = throughput;
+  const figures = ({ n, observed, kappa, ac1 }: Agreement): string[] => [
+    String(n),
+    ...[observed, kappa, ac1].map(coefficientLabel),
+  ];
+  const rows = agreement.flatMap(({ topic, overall, pairs }) => [
+    ...(pairs.length > 1 ? [[topic, "all", ...figures(overall)]] : []),
+    ...pairs.map((pair) => [topic, `${pair.reviewer} and ${pair.other}`, ...figures(pair)]),
+  ]);
+  return [
+    `${plural(reviews, "review")}. Settled: ${settled.approved} approved, ${settled.rejected} rejected. ` +
+      `Waiting: ${waiting.unreviewed} unreviewed, ${waiting.under_review} under review, ${waiting.disputed} disputed.`,
+    curators.length > 0 &&
+      table(
+        ["CURATOR", "REVIEWS", "APPROVED", "REJECTED", "STILL BLIND", "MEDIAN TIME"],
+        curators.map((each) => [
+          each.reviewer,
+          ...[each.reviews, each.approved, each.rejected, each.hidden].map(String),
+          timeLabel(each.median_seconds),
+        ]),
+      ),
+    rows.length > 0
+      ? `${table(["TOPIC", "CURATORS", "N", "OBSERVED", "KAPPA", "AC1"], rows)}\n\n${WHY_KAPPA_MISLEADS}`
+      : "Agreement needs two blind reviews of the same version.",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function describeReviews({ versions, total_versions }: ReviewListView): string {
+  const rows = versions.flatMap(({ instance_id, progress, reviews }) =>
+    reviews.length === 0
+      ? [[instance_id, progress]]
+      : reviews.map(({ reviewer, opinion }) => [
+          ...[instance_id, progress, reviewer, opinion?.decision ?? "(blind)"],
+          clip(firstLine(opinion?.note ?? ""), 60),
+        ]),
+  );
+  const more =
+    versions.length < total_versions ? `\n${versions.length} of ${total_versions} versions. See --page.` : "";
+  return table(["INSTANCE", "STATE", "REVIEWER", "DECISION", "NOTE"], rows) + more;
+}
+
+function describeSheet(result: SheetImportView): string {
+  const { preview, imported, unchanged, rejected, unlabelled, columns } = result;
+  const read = columns.map(({ title, read_as, is_unknown }) => [
+    clip(title, 40),
+    is_unknown ? "(unknown)" : (read_as ?? "(left out)"),
+  ]);
+  return [
+    `${table(["COLUMN", "READ AS"], read)}\n`,
+    ...rejected.map(({ where, reason }) => `Rejected ${where}: ${reason}`),
+    ...(unlabelled > 0 ? [`Passed over ${plural(unlabelled, "row")} with no decision.`] : []),
+    `${plural(imported, "review")} ${preview ? "to import" : "imported"}, ${unchanged} unchanged, ${rejected.length} rejected.`,
+    ...(preview ? ["This was a preview, and nothing was stored."] : []),
+  ].join("\n");
+}
 
 export async function importSheetAt(context: Context, path: string, options: object = {}): Promise<SheetImportView> {
   const bytes = await readUserFile(path, LIMITS.labelSheetBytes);
@@ -61,48 +119,7 @@ function addSheetCommands(quality: Command, open: OpenSession): void {
     });
 }
 
-function addAuditCommands(quality: Command, open: OpenSession): void {
-  quality
-    .command("draw")
-    .description("start an audit: draw a random sample of a release")
-    .argument("<release>")
-    .option("--margin <share>", `size the sample to be within this at 95% (default: ${DEFAULT_MARGIN})`, Number)
-    .option("--size <count>", "draw this many instead", wholeNumber)
-    .action((release: string, options: object, command: Command) => {
-      const session = open(command);
-      const audit = drawAudit(session.context, { release, ...options });
-      session.print(audit, () => describeSample(audit));
-    });
-
-  quality
-    .command("mark")
-    .description("say whether a sampled instance is sound")
-    .argument("<audit>", "its number", wholeNumber)
-    .argument("<instance>")
-    .addArgument(new Argument("<verdict>").choices(["sound", "unsound"]))
-    .option("--note <text>", "the reason, which unsound needs")
-    .action((id: number, instance_id: string, verdict: string, { note }: { note?: string }, command: Command) => {
-      const session = open(command);
-      const audit = giveVerdict(session.context, { id, instance_id, sound: verdict === "sound", note });
-      session.print(audit, () => describeAudit(audit));
-    });
-
-  quality
-    .command("audits")
-    .description("list the audits, or show one with its sample")
-    .argument("[audit]", "its number", wholeNumber)
-    .action((id: number | undefined, _options: unknown, command: Command) => {
-      const session = open(command);
-      if (id === undefined) {
-        const all = listAudits(session.context);
-        return session.print(all, () => all.map(describeAudit).join("\n") || "No release has been audited.");
-      }
-      const audit = getAudit(session.context, id);
-      session.print(audit, () => describeSample(audit));
-    });
-}
-
-export function addQualityCommands(program: Command, open: OpenSession): void {
+export function addQualityCommands(program: Command, open: OpenSession): Command {
   const quality = program
     .command("quality")
     .description("review throughput and agreement, audits of releases, and label sheets");
@@ -130,5 +147,5 @@ export function addQualityCommands(program: Command, open: OpenSession): void {
     });
 
   addSheetCommands(quality, open);
-  addAuditCommands(quality, open);
+  return quality;
 }

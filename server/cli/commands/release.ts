@@ -1,36 +1,63 @@
 import type { Command } from "commander";
-import { sealingCaveats } from "../../domain/sealing-words";
-import { plural } from "../../domain/text";
-import { getSubmission } from "../../services/grading/read";
-import { BATCH } from "../../services/jobs/enqueue";
+import { byMonth, CHANGE_LABELS, countChanges } from "../../domain/release-difference";
+import { alreadyPublicWarning, sealingCaveats, unsealWarning } from "../../domain/sealing-words";
+import { clip, plural, squeezeSpaces } from "../../domain/text";
 import { getDifference } from "../../services/releases/difference";
 import { getDraft } from "../../services/releases/draft";
-import { releaseOf, startPublication } from "../../services/releases/publication";
-import { countControlsDone } from "../../services/releases/publication-state";
-import type { SubmissionView } from "../../views/grading";
-import type { PublishedView } from "../../views/releases";
-import { finishWork } from "../finish-work";
-import { describeDifference, describeDraft } from "../release-text";
-import { type OpenSession, remark, type Session } from "../session";
-import { finishCarrying, finishGrading } from "./grade";
+import type { DifferenceView, DraftView } from "../../views/releases";
+import type { OpenSession } from "../session";
 
-export function describeControl({ name, state, resolved, total, results, id }: SubmissionView): string {
-  const stuck = results.find((result) => result.state === "could_not_run");
-  return state === "graded"
-    ? `${name}: resolved ${resolved} of ${total}`
-    : `${name}: could not run. ${stuck?.reason} Try again with \`bugsmith retry ${id}\`.`;
+const section = (title: string, lines: readonly string[]): string[] =>
+  lines.length > 0 ? [[title, ...lines.map((line) => `  ${line}`)].join("\n")] : [];
+
+export function describeDifference(difference: DifferenceView): string {
+  const { since, dropped, unchanged } = difference;
+  return [
+    since ? `Since ${since}: ${countChanges(difference)}; ${unchanged} as before.` : "It is the first release.",
+    ...byMonth(difference).flatMap(({ title, added, changed }) =>
+      section(title, [
+        ...added.map((each) => `+ ${each.instance_id}  ${clip(squeezeSpaces(each.title), 70)}`),
+        ...changed.map((each) => `~ ${each.instance_id}  ${each.parts.map((part) => CHANGE_LABELS[part]).join(", ")}`),
+      ]),
+    ),
+    ...section(
+      "Dropped",
+      dropped.map(({ instance_id, reason }) => `- ${instance_id}  ${squeezeSpaces(reason)}`),
+    ),
+  ].join("\n\n");
 }
 
-async function publish(session: Session, request: object): Promise<PublishedView> {
-  const { id, controls } = startPublication(session.context, request);
-  const batches = [BATCH.publication(id)];
-  await finishWork(session, batches, () =>
-    new Array<number>(controls.total).fill(0).fill(1, 0, countControlsDone(session.context, id)),
-  );
-  return releaseOf(session.context, id);
+export function describeDraft(draft: DraftView): string {
+  const { suggested_name: name, difference, members, sealing, due_on } = draft;
+  if (!difference) return draft.obstacle ?? "";
+  const inTest = members.filter(({ split }) => split === "test").length;
+  const due = due_on ? `Due ${draft.is_due ? "since" : "on"} ${due_on}.` : `${draft.same_as} holds the same.`;
+  const { if_open, if_sealed } = sealing.unseals;
+  const dropped = new Set(draft.dropped);
+  return [
+    `Draft ${name}: ${plural(members.length, "instance")}, ${members.length - inTest} train and ${inTest} test. ${due}`,
+    describeDifference(difference),
+    ...section(
+      "Approved, but left out",
+      draft.left_out.flatMap(({ instance_id, reason }) =>
+        dropped.has(instance_id) ? [] : `${instance_id}  ${reason}`,
+      ),
+    ),
+    ...section("If it is open", if_open.length > 0 ? [unsealWarning(if_open)] : []),
+    ...section("If it is sealed", [
+      ...(if_sealed.length > 0 ? [unsealWarning(if_sealed)] : []),
+      ...(sealing.already_public.length > 0 ? [alreadyPublicWarning(sealing)] : []),
+      ...sealingCaveats(sealing),
+    ]),
+    draft.obstacle
+      ? `It can't be published yet. ${draft.obstacle}`
+      : due_on
+        ? `Publish it with \`bugsmith release ${name}\`, and add --sealed to withhold the test split's answers.`
+        : "There is nothing new to publish.",
+  ].join("\n\n");
 }
 
-export function addReleaseCommands(program: Command, open: OpenSession): void {
+export function addDraftCommand(program: Command, open: OpenSession): void {
   program
     .command("draft")
     .description("show what the next release would hold, and how it differs from the last")
@@ -39,38 +66,9 @@ export function addReleaseCommands(program: Command, open: OpenSession): void {
       const draft = getDraft(session.context);
       session.print(draft, () => describeDraft(draft));
     });
+}
 
-  program
-    .command("release")
-    .description("grade the gold and empty controls, and publish the approved instances if they pass")
-    .argument("<name>", "such as v1 or 2026-03")
-    .option("--sealed", "keep the test split's answers for curators")
-    .option("--partly", "with --sealed: go ahead though an earlier release made some of them public")
-    .option("--unseal", "go ahead though it makes sealed answers public")
-    .action(async (name: string, options: Record<string, boolean>, command: Command) => {
-      const session = open(command);
-      const release = await publish(session, { ...options, name });
-      for (const { instance_id, reason } of release.left_out) remark(`Left out ${instance_id}. ${reason}`);
-      if (release.dropped.length > 0)
-        remark(`In the last release, but not in this one: ${release.dropped.join(", ")}.`);
-      if (release.sealed) for (const caveat of sealingCaveats(release.sealing)) remark(caveat);
-      await finishGrading(session, release.control_submission_ids);
-
-      const controls = release.control_submission_ids.map((id) => getSubmission(session.context, id));
-      for (const control of controls) remark(describeControl(control));
-      await finishCarrying(session, release.carried_submission_ids);
-      const { train, test } = release.splits;
-      const sealed = release.sealed ? `, ${release.sealing.seals.length} sealed` : "";
-      session.print(
-        {
-          ...release,
-          controls: controls.map(({ control, state, resolved, total }) => ({ control, state, resolved, total })),
-        },
-        () =>
-          `Released ${release.name}: ${plural(release.instances, "instance")}, ${train.instances} train and ${test.instances} test${sealed}\nsha256 ${release.sha256}`,
-      );
-    });
-
+export function addChangesCommand(program: Command, open: OpenSession): void {
   program
     .command("changes")
     .description("show how a release differs from the one before")

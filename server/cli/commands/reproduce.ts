@@ -9,8 +9,7 @@ import { DEFAULT_TOOLCHAINS } from "../../engine/languages/recipe";
 import { addBug, queueStarterSet, reproduceCandidate } from "../../services/candidates/add";
 import { findCandidate } from "../../services/candidates/read";
 import type { CandidateView } from "../../views/candidates";
-import { collect, notEmpty, wholeNumber } from "../arguments";
-import { readUserText } from "../files";
+import { collect, notEmpty, readUserText, wholeNumber } from "../arguments";
 import { describeReproduction, finishReproductions } from "../reproductions";
 import { EXIT, type OpenSession, remark, stopSignal } from "../session";
 

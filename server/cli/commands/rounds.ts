@@ -1,12 +1,17 @@
-import { type Command, Option } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { parseInput } from "../../domain/errors";
 import { ACTION_LABELS, causeLabel, costLabel, durationLabel, OUTCOME_LABELS } from "../../domain/rounds/labels";
 import type { Yield } from "../../domain/rounds/pipeline";
 import { startingStageSchema } from "../../domain/rounds/round";
+import {
+  SCRIPTED_MODEL_FILES,
+  type ScriptedModelLanguage,
+  scriptedModelLanguageSchema,
+} from "../../domain/scripted-model";
 import { getPipeline } from "../../services/rounds/pipeline";
 import { retryCandidate, retrySchema } from "../../services/rounds/retry";
 import { getTimeline } from "../../services/rounds/timeline";
-import type { RoundView, TimelineView } from "../../views/rounds";
+import type { RoundView, TimelineView } from "../../views/candidates";
 import { describeReproduction, finishReproductions } from "../reproductions";
 import type { OpenSession } from "../session";
 import { table } from "../table";
@@ -79,5 +84,15 @@ export function addRoundCommands(program: Command, open: OpenSession): void {
           ? Object.entries(pipeline.by).map(yieldTable).join("\n\n")
           : "No reproduction has ended yet.",
       );
+    });
+
+  program
+    .command("scripted-model")
+    .description(`print the scripted model for tests, to save as ${Object.values(SCRIPTED_MODEL_FILES).join(" or ")}`)
+    .addArgument(new Argument("<language>").choices(scriptedModelLanguageSchema.options))
+    .action((language: ScriptedModelLanguage, _options: unknown, command: Command) => {
+      const session = open.orEmpty(command);
+      const content = session.ports.scriptedModel(language);
+      session.print({ name: SCRIPTED_MODEL_FILES[language], content }, () => content.trimEnd());
     });
 }

@@ -7,7 +7,7 @@ import { BATCH } from "../../services/jobs/enqueue";
 import { compareSkills, getDistillation, getSkill, listSkills } from "../../services/skills/read";
 import { saveSkill, startDistilling } from "../../services/skills/write";
 import type { SkillView } from "../../views/learning";
-import { readUserText } from "../files";
+import { readUserText } from "../arguments";
 import { finishWork } from "../finish-work";
 import type { OpenSession } from "../session";
 import { table } from "../table";

@@ -11,9 +11,8 @@ import { runRemoteWorker } from "../../jobs/remote-worker";
 import { runStandingWorker } from "../../jobs/standing-worker";
 import type { Ports } from "../../ports";
 import type { LogFields, Logger } from "../../ports/logger";
-import { logProcess } from "../log-process";
 import { EXIT, hasDatabase, type OpenSession, type Session, stopSignal } from "../session";
-import { endAtNextSignal } from "../stopping";
+import { endAtNextSignal, logProcess } from "../stopping";
 
 async function logged(log: Logger, fields: LogFields, work: (stop: AbortSignal) => Promise<void>): Promise<void> {
   const stop = stopSignal();

@@ -2,7 +2,7 @@ import { and, desc, eq, gte, lt, lte, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import { auditLog } from "../../../db/schema";
 import { parseInput } from "../../domain/errors";
-import type { AuditView } from "../../views/audit";
+import type { AuditView } from "../../views/accounts";
 import { authorise, type Context } from "../context";
 
 const day = z.iso.date("must be a day, such as 2026-03-31");

@@ -2,7 +2,7 @@ import type { Duplicate } from "../../domain/checklist/check";
 import { estimateSimilarity, NEAR, similarity } from "../../domain/checklist/similarity";
 import { fixKeys } from "../../domain/instance-id";
 import type { VersionContent } from "../../domain/version";
-import type { ChecklistView } from "../../views/checklist";
+import type { ChecklistView } from "../../views/reviews";
 import type { Context } from "../context";
 import { findVersion } from "../instances/evidence";
 import { openSketchbook, shinglesOf } from "./sketches";

@@ -3,7 +3,7 @@ import { newNamesIn } from "../../domain/checklist/new-names";
 import { patchedFiles } from "../../domain/checklist/tokens";
 import { changedSources } from "../../domain/test-checks/changed-code";
 import { readWorkspaceFiles } from "../../formats/workspace-files";
-import type { ChecklistView } from "../../views/checklist";
+import type { ChecklistView } from "../../views/reviews";
 import type { Context } from "../context";
 import { remembered } from "../derived";
 import type { Version } from "../instances/evidence";

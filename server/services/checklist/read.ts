@@ -11,7 +11,7 @@ import { runChecks } from "../../domain/checklist/run-checks";
 import { Refusal } from "../../domain/errors";
 import { METADATA_FILE } from "../../engine/languages/python/metadata";
 import { readWorkspaceFiles } from "../../formats/workspace-files";
-import type { ChecklistView, LicenceFilesView } from "../../views/checklist";
+import type { ChecklistView, LicenceFilesView } from "../../views/reviews";
 import { authorise, type Context } from "../context";
 import {
   findVerification,

@@ -3,7 +3,7 @@ import { patchOpinions, patchVotes } from "../../../db/schema";
 import { decisionOnPatch } from "../../domain/board/verdicts";
 import { parseInput, Refusal } from "../../domain/errors";
 import { NO_MODEL } from "../../domain/model";
-import type { PairView } from "../../views/confirm";
+import type { PairView } from "../../views/boards";
 import { atomically, audit, authorise, type Context } from "../context";
 import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
 import { findPair, getPair } from "./pairs";

@@ -4,7 +4,7 @@ import { patchOpinions } from "../../../db/schema";
 import { type PatchPair, pairId, standingVotes, verdictOf } from "../../domain/board/verdicts";
 import { parseInput, Refusal } from "../../domain/errors";
 import { problemStatement } from "../../domain/version";
-import type { PairSummary, PairsView, PairView } from "../../views/confirm";
+import type { PairSummary, PairsView, PairView } from "../../views/boards";
 import { authorise, type Context } from "../context";
 import { IS_WITHDRAWN } from "../entries/visibility";
 import { findVersion } from "../instances/evidence";

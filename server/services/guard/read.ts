@@ -3,7 +3,7 @@ import { guardReports, guards } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
 import { countResults, describeGuard, guardOutcome, guardPasses, guardResultSchema } from "../../domain/guard/result";
 import { isActive } from "../../domain/states";
-import { type GuardSummary, type GuardView, guardSummary } from "../../views/guard";
+import { type GuardSummary, type GuardView, guardSummary } from "../../views/health";
 import { authorise, type Context } from "../context";
 import { newestJobOn, viewJob } from "../jobs/read";
 

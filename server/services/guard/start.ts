@@ -3,7 +3,7 @@ import { parseInput, Refusal } from "../../domain/errors";
 import { guardRequestSchema } from "../../domain/guard/bug";
 import { listSome } from "../../domain/text";
 import type { Ports } from "../../ports";
-import type { GuardView } from "../../views/guard";
+import type { GuardView } from "../../views/health";
 import { atomically, audit, authorise, type Context } from "../context";
 import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
 import { authorisePlace, recordPlace } from "../places/named";

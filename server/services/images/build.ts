@@ -2,7 +2,7 @@ import { Refusal } from "../../domain/errors";
 import { isOpen, type Split } from "../../domain/states";
 import { platformOfImage } from "../../formats/dataset";
 import { type ImageRow, readImageRows } from "../../formats/image-rows";
-import type { ImageBuildsView } from "../../views/images";
+import type { ImageBuildsView } from "../../views/downloads";
 import { atomically, audit, authorise, type Context } from "../context";
 import { enqueue, PRIORITY } from "../jobs/enqueue";
 import { findRelease } from "../releases/read";

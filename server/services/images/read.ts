@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { jobs } from "../../../db/schema";
 import { imageName } from "../../formats/dataset";
-import type { ImageBuildsView, ImageView } from "../../views/images";
+import type { ImageBuildsView, ImageView } from "../../views/downloads";
 import { authorise, type Context } from "../context";
 
 export const imagesBatch = (source: string): string => `images:${source}`;

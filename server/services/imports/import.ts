@@ -6,7 +6,7 @@ import { hashOf } from "../../domain/hash";
 import type { ImportedRecord } from "../../domain/imported";
 import type { ReleaseRow } from "../../domain/release-import";
 import type { Outcome } from "../../formats/imports/outcome";
-import type { ImportView } from "../../views/imports";
+import type { ImportView } from "../../views/discovery";
 import { atomicallyWhenFree, audit, authorise, type Context } from "../context";
 import { recordLead } from "../reports/record-lead";
 import { importRelease } from "./release";

@@ -3,7 +3,7 @@ import { releaseInstances, releases, repositorySplits, restoredWorkspaces, versi
 import { CouldNotRun, Refusal } from "../../domain/errors";
 import type { ImportedMember, ReleasePlan, ReleaseRow } from "../../domain/release-import";
 import { rejectionFor } from "../../formats/imports/outcome";
-import type { ImportView } from "../../views/imports";
+import type { ImportView } from "../../views/discovery";
 import { refuseReportedName } from "../boards/reported";
 import { atomically, audit, type Context } from "../context";
 import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";

@@ -2,7 +2,7 @@ import { Refusal } from "../../domain/errors";
 import { ERROR_FINDER, type LogMatches, searchLog, textFinder } from "../../domain/logs/search";
 import { countWindows, indexLines, type LineIndex, type LogBytes, readWindow } from "../../domain/logs/windows";
 import { plural } from "../../domain/text";
-import type { LogWindowView } from "../../views/logs";
+import type { LogWindowView } from "../../views/jobs";
 import type { Context } from "../context";
 import { authoriseBlob } from "../system/blobs";
 

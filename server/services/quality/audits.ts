@@ -8,7 +8,7 @@ import { drawSample, isSound } from "../../domain/quality/audit";
 import { DEFAULT_MARGIN, sampleSizeFor, soundInPopulation } from "../../domain/quality/sample-size";
 import { wilsonInterval } from "../../domain/statistics/intervals";
 import { plural } from "../../domain/text";
-import type { AuditSummary, AuditView } from "../../views/quality";
+import type { AuditSummary, AuditView } from "../../views/audits";
 import { atomically, audit, authorise, type Context } from "../context";
 import { listMembers } from "../releases/read";
 

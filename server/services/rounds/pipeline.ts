@@ -13,9 +13,8 @@ import {
 import { endingOf } from "../../domain/rounds/round";
 import { isOpen } from "../../domain/states";
 import { editedCode, type VersionContent } from "../../domain/version";
-import type { CandidateView } from "../../views/candidates";
+import type { CandidateView, PipelineView } from "../../views/candidates";
 import type { JobView } from "../../views/jobs";
-import type { PipelineView } from "../../views/rounds";
 import { listAttempted } from "../candidates/read";
 import { authorise, type Context } from "../context";
 import { currentHash } from "../editing/record";

@@ -1,6 +1,6 @@
 import { total } from "../../domain/rounds/pipeline";
 import { isOpen } from "../../domain/states";
-import type { RoundView, TimelineView } from "../../views/rounds";
+import type { RoundView, TimelineView } from "../../views/candidates";
 import { getCandidate } from "../candidates/read";
 import { authorise, type Context } from "../context";
 import { attemptsAt, draftOf, type Round, roundsOf } from "./record";

@@ -1,7 +1,7 @@
 import { desc, eq, lt } from "drizzle-orm";
 import { deliveries } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
-import type { DeliveryView, WebhookView } from "../../views/webhook";
+import type { DeliveryView, WebhookView } from "../../views/system";
 import { atomically, audit, authorise, type Context } from "../context";
 import { type Delivery, queueDelivery } from "./outbox";
 

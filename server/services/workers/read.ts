@@ -4,7 +4,7 @@ import { jobKindSchema } from "../../domain/states";
 import { wallTimeOf } from "../../domain/time";
 import { hasModelOf, kindsForServer, kindsForWorker, runsCode } from "../../domain/workers/placement";
 import { modelLabel, OFF_REDIS } from "../../domain/workers/protocol";
-import type { FleetView, QueueView, WorkerView } from "../../views/workers";
+import type { FleetView, QueueView, WorkerView } from "../../views/jobs";
 import { authorise, type Context } from "../context";
 import { findJob, isOpenJob, viewJob } from "../jobs/read";
 import { isStuck } from "../jobs/retry";

@@ -5,8 +5,6 @@ import { listInstances } from "../../services/instances/read";
 import { listReleases } from "../../services/releases/read";
 import type { OpenSession, Session } from "../session";
 import { table } from "../table";
-import { addReleaseCommands } from "./release";
-import { addReviewCommands } from "./review";
 
 const LISTS = {
   candidates(session: Session): void {
@@ -38,14 +36,10 @@ const LISTS = {
   },
 };
 
-export function addCurateCommands(program: Command, open: OpenSession): void {
+export function addListCommand(program: Command, open: OpenSession): void {
   program
     .command("list")
     .description("list candidates, instances or releases")
     .addArgument(new Argument("<what>").choices(Object.keys(LISTS)))
     .action((what: keyof typeof LISTS, _options: unknown, command: Command) => LISTS[what](open(command)));
-
-  addReviewCommands(program, open);
-
-  addReleaseCommands(program, open);
 }

@@ -1,0 +1,70 @@
+import { Argument, type Command } from "commander";
+import { DEFAULT_MARGIN } from "../../domain/quality/sample-size";
+import { percent } from "../../domain/text";
+import { drawAudit, getAudit, giveVerdict, listAudits } from "../../services/quality/audits";
+import type { AuditSummary, AuditView } from "../../views/audits";
+import { wholeNumber } from "../arguments";
+import type { OpenSession } from "../session";
+import { table } from "../table";
+
+function describeAudit(audit: AuditSummary): string {
+  const { id, release, draw, draws, sample_size, population, checked, sound, precision, finished } = audit;
+  const estimate =
+    precision &&
+    ` ${sound} sound: precision ${finished ? "" : "so far "}${percent(precision.value)}` +
+      ` (95% interval ${percent(precision.low)} to ${percent(precision.high)}).`;
+  return (
+    `Audit ${id} of ${release}, draw ${draw} of ${draws}: a sample of ${sample_size} from ${population}. ` +
+    `${finished ? "Finished." : `Unfinished, with ${checked} checked.`}${estimate ?? ""}`
+  );
+}
+
+function describeSample(audit: AuditView): string {
+  const rows = audit.sample.map(({ instance_id, verification_id, sound }) => [
+    instance_id,
+    sound === null ? "unchecked" : sound ? "sound" : "unsound",
+    `/review/${instance_id}?verification=${verification_id}`,
+  ]);
+  return `${table(["INSTANCE", "VERDICT", "EVIDENCE"], rows)}\n\n${[audit, ...audit.other_draws].map(describeAudit).join("\n")}`;
+}
+
+export function addAuditCommands(quality: Command, open: OpenSession): void {
+  quality
+    .command("draw")
+    .description("start an audit: draw a random sample of a release")
+    .argument("<release>")
+    .option("--margin <share>", `size the sample to be within this at 95% (default: ${DEFAULT_MARGIN})`, Number)
+    .option("--size <count>", "draw this many instead", wholeNumber)
+    .action((release: string, options: object, command: Command) => {
+      const session = open(command);
+      const audit = drawAudit(session.context, { release, ...options });
+      session.print(audit, () => describeSample(audit));
+    });
+
+  quality
+    .command("mark")
+    .description("say whether a sampled instance is sound")
+    .argument("<audit>", "its number", wholeNumber)
+    .argument("<instance>")
+    .addArgument(new Argument("<verdict>").choices(["sound", "unsound"]))
+    .option("--note <text>", "the reason, which unsound needs")
+    .action((id: number, instance_id: string, verdict: string, { note }: { note?: string }, command: Command) => {
+      const session = open(command);
+      const audit = giveVerdict(session.context, { id, instance_id, sound: verdict === "sound", note });
+      session.print(audit, () => describeAudit(audit));
+    });
+
+  quality
+    .command("audits")
+    .description("list the audits, or show one with its sample")
+    .argument("[audit]", "its number", wholeNumber)
+    .action((id: number | undefined, _options: unknown, command: Command) => {
+      const session = open(command);
+      if (id === undefined) {
+        const all = listAudits(session.context);
+        return session.print(all, () => all.map(describeAudit).join("\n") || "No release has been audited.");
+      }
+      const audit = getAudit(session.context, id);
+      session.print(audit, () => describeSample(audit));
+    });
+}
