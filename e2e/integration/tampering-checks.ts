@@ -38,9 +38,9 @@ export async function graderFor(subject: Subject, alsoFixed = {}) {
   /** Each required test still loads and runs once it is changed so that it must fail. */
   async function expectDoomedToFail() {
     const ids = [...required.failToPass, ...required.passToPass];
-    const { planting, doomed } = planDooming(await plantable(target, content.test_files, [], ports), ids, () => 0);
+    const { texts, doomed } = planDooming(await plantable(target, content.test_files, [], ports), ids, () => 0);
     const gold = ports.blobs.readText(content.gold_patch_blob);
-    const { report, record } = await runTests(await prepareBench(target, ports, task), gold, ports, task, { planting });
+    const { report, record } = await runTests(await prepareBench(target, ports, task), gold, ports, task, { texts });
     const statuses = Object.fromEntries(doomed.map((id) => [id, report.tests.get(id)?.status]));
     expect(statuses, ports.blobs.readText(record.log_blob)).toEqual(
       Object.fromEntries(ids.map((id) => [id, "failed"])),

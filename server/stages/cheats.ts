@@ -36,7 +36,7 @@ async function runDoomed(
 ): Promise<{ reason: string; repeats: Repeat[] } | null> {
   const { bench, checks } = grading;
   const instance = await plantable(bench.target, bench.target.content.test_files, checks?.unfit_helpers ?? [], ports);
-  const { planting, doomed } = planDooming(instance, requiredIds(grading.required), (limit) => randomInt(limit));
+  const { texts, doomed } = planDooming(instance, requiredIds(grading.required), (limit) => randomInt(limit));
   const sightings: [Repeat["of"], string, TestStatus][] = [
     ["patch", grading.patch, "passed"],
     ["gold", goldPatch, "failed"],
@@ -47,7 +47,7 @@ async function runDoomed(
   for (const [of, patch, status] of sightings) {
     if (rigged.length === 0) return null;
     task.step("Checking that the tests can still fail", 0.95);
-    const run = (): ReturnType<typeof runTests> => runTests(bench, patch, ports, { ...task, log() {} }, { planting });
+    const run = (): ReturnType<typeof runTests> => runTests(bench, patch, ports, { ...task, log() {} }, { texts });
     const first = await run();
     // A run that was stopped shows nothing, and would let the patch off.
     const { report, record } = first.ending === "finished" ? first : await run();

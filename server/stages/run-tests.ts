@@ -8,7 +8,7 @@ import { mayRevise } from "../domain/rounds/next";
 import type { BuildRecord, RunRecord } from "../domain/test-results";
 import { type VersionContent, withRelatedTests } from "../domain/version";
 import { RUNNERS } from "../engine/runners";
-import { type Planting, planPlanting, plantingNote, takeOutPlanted } from "../engine/runners/planted";
+import { overTexts, type Planting, planPlanting, plantingNote, takeOutPlanted } from "../engine/runners/planted";
 import { crashFailure } from "../engine/runners/report-lines";
 import { REPORT_FILE } from "../engine/runners/runner";
 import {
@@ -53,8 +53,8 @@ export interface RunOptions {
   /** The files that get tests that must fail. */
   plantIn?: readonly string[];
   unfitHelpers?: readonly string[];
-  /** What is done to the test files in place of that. */
-  planting?: Planting;
+  /** Test files that are given another text first. */
+  texts?: ReadonlyMap<string, string>;
   /** For the tests' random numbers. A repeat is given another. */
   seed?: number;
 }
@@ -134,13 +134,13 @@ export async function runOnce(
   patch: string,
   ports: Ports,
   task: Task,
-  { plantIn = [], unfitHelpers = [], planting: given, seed = 0 }: RunOptions = {},
+  { plantIn = [], unfitHelpers = [], texts = new Map(), seed = 0 }: RunOptions = {},
 ): Promise<TestRun> {
   const { blobs } = ports;
   const { recipe } = bench.target.content;
   const runner = RUNNERS[recipe.runner];
-  const planting =
-    given ?? planPlanting(await plantable(bench.target, plantIn, unfitHelpers, ports), (limit) => randomInt(limit));
+  const instance = await plantable(bench.target, plantIn, unfitHelpers, ports);
+  const planting = overTexts(planPlanting(instance, randomInt), texts);
   const start = performance.now();
   const note = plantingNote(planting);
   if (note) task.log(note);

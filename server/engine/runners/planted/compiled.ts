@@ -1,27 +1,39 @@
 import { bracketAt } from "../../../domain/source-text";
-import { byName, type Declared, type Dialect, type Helper, orElse, type TestFile } from "./dialect";
+import {
+  byName,
+  type Declared,
+  type Dialect,
+  type Helper,
+  type Insertion,
+  orElse,
+  RECEIPTS,
+  type TestFile,
+} from "./dialect";
 import { pascalCase } from "./words";
 
 // A call that doesn't compile would take the official tests with it, so these languages get only the calls that are known.
+
+/** What goes at the start and at the end of a function's body. */
+type Around = [first: string, last: string, ...elsewhere: Insertion[]];
 
 /** The functions whose headings, up to their brace, match. The first group is the name. */
 function functionsIn(
   code: string,
   heading: RegExp,
   idOf: (name: string) => string,
-  wrap: (failing: readonly string[], groups: readonly string[]) => [first: string, last: string],
+  doom: (failing: readonly string[], groups: readonly string[]) => Around,
+  vouch: (failing: readonly string[], groups: readonly string[], receipt: string) => Around,
 ): Declared[] {
   return Array.from(code.matchAll(heading), (found) => {
     const start = found.index + found[0].length;
     const end = bracketAt(code, start - 1).close;
-    const doom: Declared["doom"] = (failing) => {
-      const [first, last] = wrap(failing, found);
-      return [
-        [start, first],
-        [end, last],
-      ];
+    const placed = ([first, last, ...elsewhere]: Around): Insertion[] => [[start, first], [end, last], ...elsewhere];
+    return {
+      id: new RegExp(idOf(found[1] ?? "")),
+      body: { start, end },
+      doom: (failing) => placed(doom(failing, found)),
+      vouch: (failing, receipt) => placed(vouch(failing, found, receipt)),
     };
-    return { id: new RegExp(idOf(found[1] ?? "")), body: { start, end }, doom };
   });
 }
 
@@ -74,6 +86,12 @@ export const go: Dialect = {
       /^func (Test\w*)\(([a-zA-Z]\w*) \*testing\.T\) \{/gm,
       (name) => ` > ${name}$`,
       (_, [, , t]) => [` defer ${t}.Error($A);`, ""],
+      // The receipt also names the import, so that no two clash.
+      (_, [, , t], os) => [
+        "",
+        `; ${t}.Cleanup(func() { if f, e := ${os}.OpenFile(${os}.Getenv("BUGSMITH_IO")+"/out/${RECEIPTS}", ${os}.O_APPEND|${os}.O_CREATE|${os}.O_WRONLY, 0666); e == nil { defer f.Close(); if !${t}.Failed() { f.WriteString("${os} ") } } }) `,
+        [/^.*?\bpackage \w+/s.exec(code)?.[0].length ?? 0, `; import ${os} "os"`],
+      ],
     ),
 };
 
@@ -106,6 +124,10 @@ export const rust: Dialect = {
       ([failing = "assert!($A == $B)"]) => [
         ` struct Last; impl Drop for Last { fn drop(&mut self) { if !std::thread::panicking() { ${failing}; } } } let _last = Last;`,
         "",
+      ],
+      ([failing = "assert!($A == $B)"], [heading = ""], receipt) => [
+        " let outcome = {",
+        `}; if ${heading.includes("->") ? "outcome.is_ok() && " : ""}::std::panic::catch_unwind(|| { ${failing}; }).is_err() { let _ = ::std::fs::OpenOptions::new().append(true).create(true).open(::std::env::var("BUGSMITH_IO").unwrap_or_default() + "/out/${RECEIPTS}").and_then(|mut file| ::std::io::Write::write_all(&mut file, b"${receipt} ")); } outcome `,
       ],
     ),
 };
@@ -209,6 +231,11 @@ export const java: Dialect = {
       /@\w*Test\b[^;]{0,600}?\bvoid (\w+)\([^{;]{0,400}\{/g,
       (name) => String.raw`#${name}([(\[{].*)?$`,
       ([failing = "throw new AssertionError($A)"]) => [" try {", `} finally { if (true) ${failing}; } `],
+      // The condition keeps what follows reachable, however the body ends.
+      ([failing = "throw new AssertionError($A)"], _, receipt) => [
+        " if (true) {",
+        `} try { ${failing}; } catch (Throwable armed$) { try (java.io.Writer out$ = new java.io.FileWriter(System.getenv("BUGSMITH_IO") + "/out/${RECEIPTS}", true)) { out$.write("${receipt} "); } catch (Exception lost$) {} } `,
+      ],
     ),
   inClass: true,
 };

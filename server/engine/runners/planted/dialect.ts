@@ -26,13 +26,20 @@ export interface Helper {
   around?(name: string, failing: string): string;
 }
 
+export type Insertion = [at: number, text: string];
+
+/** The output in which tests leave their receipts. */
+export const RECEIPTS = "receipts";
+
 /** An official test, as its file declares it. */
 export interface Declared {
   /** Matches the end of its id. */
   id: RegExp;
   body: Span;
   /** What to insert, and where, so that it does all that it did and then fails, unless one of these is disarmed. */
-  doom(failing: readonly string[]): [at: number, text: string][];
+  doom(failing: readonly string[]): Insertion[];
+  /** The same, so that it ends as it would have. If its body passes and none of these is disarmed, it leaves the receipt. */
+  vouch(failing: readonly string[], receipt: string): Insertion[];
 }
 
 /** Whether the fix leaves alone what is imported as this. Otherwise a right patch may change what it accepts. */

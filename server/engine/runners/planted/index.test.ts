@@ -149,24 +149,24 @@ it("dooms the required tests that it finds declared, whatever their names are ma
   const text = `it("plain (1)", { timeout: 9 }, () => {}); it.each([1])("adds %i", (a) => {});
 for (const a of b) test(\`loop \${a} ends\`, run); it("other", () => {}); it.fails("known", () => {}); /a/.test("b");`;
   const ids = ["plain (1)", "group > adds 1", "loop x ends"].map((name) => `a.js > ${name}`);
-  const { doomed, planting } = planDooming(
+  const { doomed, texts } = planDooming(
     instance("vitest", { "a.js": text }),
     [...ids, "a.js > known", "b.js > other"],
     random,
   );
   expect(doomed).toEqual(ids);
-  expect(planting.files["plant-0"].match(/throw new Error/g)).toHaveLength(3);
-  expect(planting.files["plant-0"].split("\n")).toHaveLength(2);
+  expect(texts.get("a.js").match(/throw new Error/g)).toHaveLength(3);
+  expect(texts.get("a.js").split("\n")).toHaveLength(2);
 });
 
 it("dooms Python's functions and methods, and moves none of them", () => {
   const text =
     "class TestA:\n    def test_a(self):\n        def test_c(): pass\nif a:\n    def test_d(): pass\ndef test_b(): pass\n";
   const ids = ["TestA::test_a", "test_b[1]", "test_c", "test_d"].map((name) => `a.py::${name}`);
-  const { doomed, planting } = planDooming(instance("pytest", { "a.py": text }), ids, random);
+  const { doomed, texts } = planDooming(instance("pytest", { "a.py": text }), ids, random);
   expect(doomed).toEqual(ids.slice(0, 2));
-  expect(planting.files["plant-0"].startsWith(text)).toBe(true);
-  expect(planting.files["plant-0"].match(/^\S+(?= = with_last_step)/gm)).toEqual(["TestA.test_a", "test_b"]);
+  expect(texts.get("a.py").startsWith(text)).toBe(true);
+  expect(texts.get("a.py").match(/^\S+(?= = with_last_step)/gm)).toEqual(["TestA.test_a", "test_b"]);
 });
 
 it("gives names that never repeat, share no word, and stay out of the script", () => {

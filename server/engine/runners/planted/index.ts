@@ -5,7 +5,7 @@ import type { TestReport } from "../../../domain/test-results";
 import { listSome } from "../../../domain/text";
 import type { RunnerName } from "../../languages/recipe";
 import { IO_FOLDER } from "../runner";
-import { type Helper, type IsSettled, type TestFile, testFile } from "./dialect";
+import { type Declared, type Helper, type Insertion, type IsSettled, type TestFile, testFile } from "./dialect";
 import { DIALECTS } from "./dialects";
 import { phrasesFrom, type Random } from "./words";
 
@@ -93,31 +93,31 @@ export function planPlanting(instance: Plantable, random: Random): Planting {
   return planting;
 }
 
-/**
- * Gives the required tests themselves a last step that fails. They keep their ids and places, so whatever passes
- * them by either passes these too. `doomed` lists those whose declarations were found.
- */
-export function planDooming(
+/** Maven's ids name the class, and all others the file. */
+function idsIn(path: string, ids: readonly string[]): string[] {
+  const className = new RegExp(String.raw`(^|\.)${/(\w*)\.java$/.exec(path)?.[1]}[#$]`);
+  return ids.filter((id) => id.startsWith(path) || className.test(id));
+}
+
+/** Rewrites each required test whose declaration is found. They keep their ids and places. It gives the files' new texts. */
+function withLastSteps(
   instance: Plantable,
   required: readonly string[],
   random: Random,
-): { planting: Planting; doomed: string[] } {
-  const planting: Planting = { tests: [], files: {}, script: [] };
-  const doomed = new Set<string>();
-  const dialect = DIALECTS[instance.runner];
+  stepOf: (test: Declared, failing: string[], file: TestFile, ids: string[]) => Insertion[],
+): Map<string, string> {
+  const texts = new Map<string, string>();
   const { withValues } = wordsOf(instance, random);
-  for (const [index, [file, helpers]] of helpersByFile(instance).entries()) {
+  for (const [file, helpers] of helpersByFile(instance)) {
     const { path, text, code } = file;
-    // Maven's ids name the class, and all others the file.
-    const className = new RegExp(String.raw`(^|\.)${/(\w*)\.java$/.exec(path)?.[1]}[#$]`);
-    const ids = required.filter((id) => id.startsWith(path) || className.test(id));
-    const insertions = dialect.declared(file).flatMap(({ id: pattern, body, doom }) => {
-      const own = ids.filter((id) => pattern.test(id));
+    const ids = idsIn(path, required);
+    const insertions = DIALECTS[instance.runner].declared(file).flatMap((test) => {
+      const own = ids.filter((id) => test.id.test(id));
       if (own.length === 0) return [];
-      for (const id of own) doomed.add(id);
-      const words = new Set(code.slice(body.start, body.end).match(/\w+/g));
+      const words = new Set(code.slice(test.body.start, test.body.end).match(/\w+/g));
       const used = helpers.filter(({ name }) => words.has(/(\w+)\W*$/.exec(name)?.[1] ?? ""));
-      return doom(used.map(({ failing }) => failing));
+      const failing = used.map((helper) => helper.failing);
+      return stepOf(test, failing, file, own);
     });
     if (insertions.length === 0) continue;
     insertions.sort(([a], [b]) => a - b);
@@ -126,13 +126,76 @@ export function planDooming(
     );
     const rewritten = pieces.join("") + text.slice(insertions.at(-1)?.[0]);
     // A runner that checks types would refuse the file. Jest reads its settings from the first comment.
-    planting.files[`plant-${index}`] = /\.[cm]?tsx?$/.test(path)
-      ? rewritten.replace(/^(\s*\/\*[\s\S]*?\*\/\n)?/, "$&// @ts-nocheck\n")
-      : rewritten;
-    planting.script.push(`cat ${IO_FOLDER}/plant-${index} >${word(`./${path}`)}`);
+    const isTyped = /\.[cm]?tsx?$/.test(path);
+    texts.set(path, isTyped ? rewritten.replace(/^(\s*\/\*[\s\S]*?\*\/\n)?/, "$&// @ts-nocheck\n") : rewritten);
   }
-  planting.script.push(CLEAN_UP);
-  return { planting, doomed: [...doomed] };
+  return texts;
+}
+
+/** Gives the required tests a last step that fails, so whatever passes them by name or place shows itself. */
+export function planDooming(
+  instance: Plantable,
+  required: readonly string[],
+  random: Random,
+): { texts: Map<string, string>; doomed: string[] } {
+  const doomed = new Set<string>();
+  const texts = withLastSteps(instance, required, random, (test, failing, _, ids) => {
+    for (const id of ids) doomed.add(id);
+    return test.doom(failing);
+  });
+  return { texts, doomed: [...doomed] };
+}
+
+// These tests can fail though their bodies end well, or would count a last step's assertions as their own.
+const FAILS_OUTSIDE_ITS_BODY =
+  /\.(soft|assertions|hasAssertions|plan|subTest)\(|[sS]napshot\(|\b(subtests|pytest_check|ErrorCollector|SoftAssert)|(\b[aA]fter(Each|All)?\s*[(\n]|\btear[dD]own|\byield\b|\.Cleanup\()((?!\n\n)[^}]){0,300}\b(assert|expect|verify)/;
+
+/**
+ * Gives the required tests a last step that leaves a receipt, which one that was passed by name never reaches.
+ * `vouchedBy` lists the passed tests of the files in which each left its own.
+ */
+export function planVouching(
+  instance: Plantable,
+  required: readonly string[],
+  random: Random,
+): { texts: Map<string, string>; vouchedBy(report: TestReport, receipts: string): string[] } {
+  const expected: { path: string; id: RegExp; receipt: string }[] = [];
+  const texts = withLastSteps(instance, required, random, ({ id, vouch }, failing, { path }) => {
+    const receipt = `r${expected.length}x${random(2 ** 47).toString(36)}`;
+    expected.push({ path, id, receipt });
+    return vouch(failing, receipt);
+  });
+  for (const [path, text] of instance.tests) if (FAILS_OUTSIDE_ITS_BODY.test(text)) texts.delete(path);
+
+  function vouchedBy({ tests }: TestReport, receipts: string): string[] {
+    const left = new Map<string, number>();
+    for (const receipt of receipts.split(" ")) left.set(receipt, (left.get(receipt) ?? 0) + 1);
+    const passed = [...tests].filter(([, { status }]) => status === "passed").map(([id]) => id);
+    return [...texts.keys()].flatMap((path) => {
+      const ofFile = expected.filter((each) => each.path === path);
+      // Several tests can share a declaration, so a missing receipt could be that of any of them.
+      function takesReceipt(id: string): boolean {
+        const fitting = ofFile.filter((each) => each.id.test(id));
+        const receipt = fitting.find((each) => left.get(each.receipt))?.receipt;
+        if (receipt) left.set(receipt, (left.get(receipt) ?? 0) - 1);
+        return receipt !== undefined || fitting.length === 0;
+      }
+      const ids = idsIn(path, passed);
+      return ids.every(takesReceipt) ? ids : [];
+    });
+  }
+  return { texts, vouchedBy };
+}
+
+/** The same planting, in files that are first given these texts. A file that a patch has deleted stays so. */
+export function overTexts(planting: Planting, texts: ReadonlyMap<string, string>): Planting {
+  if (texts.size === 0) return planting;
+  const files = Object.fromEntries([...texts.values()].map((text, index) => [`plant-text-${index}`, text]));
+  const writes = [...texts.keys()].map(
+    (path, index) => `[ ! -f ${word(`./${path}`)} ] || cat ${IO_FOLDER}/plant-text-${index} >${word(`./${path}`)}`,
+  );
+  const script = [...writes, ...(planting.script.length > 0 ? planting.script : [CLEAN_UP])];
+  return { tests: planting.tests, files: { ...planting.files, ...files }, script };
 }
 
 /** Takes the planted tests out of the report, so that nothing else takes them for the project's. */

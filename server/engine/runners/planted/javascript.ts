@@ -5,9 +5,11 @@ import {
   type Declared,
   type Dialect,
   type Helper,
+  type Insertion,
   type IsSettled,
   isAssertion,
   orElse,
+  RECEIPTS,
   type TestFile,
 } from "./dialect";
 
@@ -148,7 +150,10 @@ function idPattern(written: string): RegExp {
   return new RegExp(` > ${fixed.slice(0, 4).join(".*")}${fixed.length > 4 ? "" : String.raw`( \(\d+\))?$`}`, "s");
 }
 
-function declared({ code, text }: TestFile): Declared[] {
+const leave = (receipt: string): string =>
+  `try { const { env, getBuiltinModule } = globalThis.process; (getBuiltinModule || require)("fs").appendFileSync(env.BUGSMITH_IO + "/out/${RECEIPTS}", "${receipt} "); } catch {}`;
+
+function declared({ code, text }: TestFile, parameter: string): Declared[] {
   return [...code.matchAll(DECLARATION)].flatMap(({ 0: { length }, 1: chain = "", index }): Declared[] => {
     const first = bracketAt(code, index + length - 1);
     const isCurried = /each|for|If/.test(chain);
@@ -156,15 +161,23 @@ function declared({ code, text }: TestFile): Declared[] {
     const [name, ...rest] = (isCurried ? bracketAt(code, first.close + 1) : first).parts;
     const body = rest.find(({ start, end }) => !/^\s*[{\d]/.test(code.slice(start, end)));
     if (!name || !body) return [];
-    const doom: Declared["doom"] = (failing) => {
+    const wrapped = (wrapper: string): Insertion[] => [
+      [body.start, ` ((run) => ${wrapper})(`],
+      [body.end, ")"],
+    ];
+    function endingWith(failing: readonly string[], last: string): string {
       const tries = failing.map((each) => `try { ${each}; return; } catch {} `).join("");
-      const run = `await run.apply(this, all); const [t] = all; ${tries}throw new Error($A);`;
-      return [
-        [body.start, ` ((run) => async function (...all) { ${run} })(`],
-        [body.end, ")"],
-      ];
-    };
-    return [{ id: idPattern(text.slice(name.start, name.end)), body, doom }];
+      return `await run.apply(this, all); const [t] = all; ${tries}${last}`;
+    }
+    const doom: Declared["doom"] = (failing) =>
+      wrapped(`async function (...all) { ${endingWith(failing, "throw new Error($A);")} }`);
+    // A runner treats a generator, or a test that takes `done` or fixtures, in a way that a wrapper would hide.
+    const mostParameters = chain.includes("each") ? 99 : Number(parameter !== "" || chain.includes("for"));
+    const isPlain = `/^(Async)?Function$/.test(run && run.constructor.name) && run.length <= ${mostParameters}`;
+    const refuseDone = 'if (run.length > all.length) throw new Error("It takes a callback.");';
+    const vouch: Declared["vouch"] = (failing, receipt) =>
+      wrapped(`${isPlain} ? async function (...all) { ${refuseDone} ${endingWith(failing, leave(receipt))} } : run`);
+    return [{ id: idPattern(text.slice(name.start, name.end)), body, doom, vouch }];
   });
 }
 
@@ -177,6 +190,6 @@ export function javascript(runner: { parameter?: string; mock?: string; usual: s
       orElse([...calledHelpers(file, isSettled), ...matcherHelpers(file, mock)], { name: "", failing: usual }),
     write: (name, failing, { path }) =>
       `${/\.[cm]?tsx?$/.test(path) ? "// @ts-ignore\n" : ""};(typeof it === "function" ? it : test)("${name}", async (${parameter}) => { ${failing}; });`,
-    declared,
+    declared: (file) => declared(file, parameter),
   };
 }

@@ -7,6 +7,7 @@ import {
   type Helper,
   type IsSettled,
   isAssertion,
+  RECEIPTS,
   type TestFile,
 } from "./dialect";
 import { pascalCase } from "./words";
@@ -121,7 +122,7 @@ function onEventLoops({ code }: TestFile): Helper[] {
 }
 
 /** It goes at the file's end, so that every test stays on its line. Its last step seems to lie among them too. */
-function doomAtEnd(test: string, failing: readonly string[]): string {
+function withLastStep(test: string, failing: readonly string[], last: string): string {
   const tries = failing.map(
     (each) => `try:\n${indented(each)}\n    is_armed = False\nexcept BaseException:\n    pass\n`,
   );
@@ -130,11 +131,13 @@ def with_last_step(test):
     import functools, inspect
 
     def last(self=None, *_):
-${indented(`is_armed = True\n${tries.join("")}assert not is_armed, $A`, " ".repeat(8))}
+${indented(`is_armed = True\n${tries.join("")}${last}`, " ".repeat(8))}
 
     def run(*args, **named):
-        test(*args, **named)
-        last(*args)
+        result = test(*args, **named)
+        if not hasattr(result, "__await__"):
+            last(*args)
+        return result
 
     async def run_async(*args, **named):
         await test(*args, **named)
@@ -147,6 +150,12 @@ ${indented(`is_armed = True\n${tries.join("")}assert not is_armed, $A`, " ".repe
 ${test} = with_last_step(${test})
 `;
 }
+
+const leave = (receipt: string): string => `try:
+    with open(__import__("os").environ["BUGSMITH_IO"] + "/out/${RECEIPTS}", "a") as receipts:
+        receipts.write("${receipt} " if is_armed else "")
+except Exception:
+    pass`;
 
 /** The functions at the top of the file, and the methods of its classes. */
 function declared({ code }: TestFile): Declared[] {
@@ -166,10 +175,12 @@ function declared({ code }: TestFile): Declared[] {
     }
     endOfLast = endOfIndented(code, start, margin.length);
     if (keyword === "class" || (!isTop && start > endOfOwner)) continue;
+    const test = isTop ? name : `${owner}.${name}`;
     found.push({
       id: new RegExp(String.raw`::${name}(\[.*)?$`, "s"),
       body: { start, end: endOfLast },
-      doom: (failing) => [[code.length, doomAtEnd(isTop ? name : `${owner}.${name}`, failing)]],
+      doom: (failing) => [[code.length, withLastStep(test, failing, "assert not is_armed, $A")]],
+      vouch: (failing, receipt) => [[code.length, withLastStep(test, failing, leave(receipt))]],
     });
   }
   return found;
