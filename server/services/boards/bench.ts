@@ -68,8 +68,8 @@ function searchBench(context: Context, { name, kind, instances }: Bench, places:
     });
   }
   return wordsIn(typed).reduce((left, word) => {
-    const found = searchIndexOf(context, name).find(word);
-    return left.filter((place) => found[place]);
+    const found = searchIndexOf(context, name)(word);
+    return left.filter((place) => found.has(place));
   }, places);
 }
 

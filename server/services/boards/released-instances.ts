@@ -1,8 +1,8 @@
 import { eq, sql } from "drizzle-orm";
 import { releaseInstances, verifications, versionSizes, versions } from "../../../db/schema";
+import { searchOver, type TextSearch } from "../../../db/text-search";
 import type { BoardInstance } from "../../domain/board/board";
 import { patchSizeOf, repoSizeOf } from "../../domain/board/slices";
-import { SubstringIndex } from "../../domain/substring-index";
 import { type Context, isCurator } from "../context";
 import { derived } from "../derived";
 import { idsFor } from "../releases/public-ids";
@@ -71,13 +71,13 @@ const keptIndex = derived({
       .orderBy(releaseInstances.instance_id)
       .all();
     const { shown } = idsFor(context);
-    return new SubstringIndex(rows.map(({ id, text }) => `${shown(id)} ${text}`));
+    return searchOver(rows.map(({ id, text }) => `${shown(id)} ${text}`));
   },
   builtFrom: ["release"],
   most: 4,
 });
 
 /** Over the id, title, repository and statement of a release's instances, in the same order. */
-export function searchIndexOf(context: Context, release: string): SubstringIndex {
+export function searchIndexOf(context: Context, release: string): TextSearch {
   return keptIndex(context, release, isCurator(context));
 }
