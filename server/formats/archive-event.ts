@@ -8,7 +8,6 @@ export interface Sighting {
   texts: string[];
 }
 
-const BYTE_ORDER_MARK = "\xEF\xBB\xBF";
 // A quote inside a JSON string is escaped, so no title or body can match these two.
 const EVENT_TYPE = /"type"\s*:\s*"\w+Event"/;
 const CLOSING_ACTION = /"action"\s*:\s*"(?:closed|merged)"/;
@@ -42,10 +41,9 @@ function sightingOf(event: unknown): Sighting | null {
   return { repository, isClosing: true, texts: texts.filter((text) => typeof text === "string") };
 }
 
-function parseOrNull(line: Buffer): unknown {
+function parseOrNull(text: string): unknown {
   try {
-    // To trim(), a byte order mark is white space.
-    return JSON.parse(line.toString("utf8").trim());
+    return JSON.parse(text);
   } catch {
     return null;
   }
@@ -59,9 +57,8 @@ export function readEventLine(
   line: Buffer,
   isWanted: (repository: string) => boolean,
 ): Sighting | "other_event" | "blank" | "unreadable" {
-  // The patterns are ASCII, and Latin-1 is decoded by a plain copy.
-  const raw = line.toString("latin1");
-  const text = (raw.startsWith(BYTE_ORDER_MARK) ? raw.slice(BYTE_ORDER_MARK.length) : raw).trim();
+  // To trim(), a byte order mark is white space.
+  const text = line.toString().trim();
   if (text === "") return "blank";
   if (!text.startsWith("{") || !text.endsWith("}")) return "unreadable";
   const namesWanted = [...text.matchAll(LIKE_A_REPOSITORY)].some(([, name = ""]) => isWanted(name.replace("\\", "")));
@@ -69,7 +66,7 @@ export function readEventLine(
     return EVENT_TYPE.test(text) ? "other_event" : "unreadable";
   }
 
-  const event = parseOrNull(line);
+  const event = parseOrNull(text);
   const type = field(event, "type");
   if (typeof type !== "string" || !/^\w+Event$/.test(type)) return "unreadable";
   return sightingOf(event) ?? "other_event";

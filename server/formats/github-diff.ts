@@ -29,15 +29,12 @@ function gather(files: { paths: string[]; text: string | null }[]): PullDiff {
 
 /** Leaves out binary files, for which GitHub sends no content, and text that is not UTF-8. Either would not apply. */
 export function readDiff(diff: Buffer): PullDiff {
-  // With one character to a byte, each file's own bytes can be had back.
-  const files = filesOf(diff.toString("latin1")).map((file) => Buffer.from(textOf(file), "latin1"));
+  const isWhole = isUtf8(diff);
   return gather(
-    files.flatMap((bytes) =>
-      filesOf(bytes.toString()).map((file) => ({
-        paths: pathsOf(file),
-        text: file.binary === "named" || !isUtf8(bytes) ? null : textOf(file),
-      })),
-    ),
+    filesOf(diff.toString()).map((file) => {
+      const isLost = file.binary === "named" || (!isWhole && textOf(file).includes("\ufffd"));
+      return { paths: pathsOf(file), text: isLost ? null : textOf(file) };
+    }),
   );
 }
 

@@ -50,11 +50,9 @@ export function textOf({ name, bytes }: SheetFile, limit: number): string {
   if (bytes.length > limit) throw refuse(`is over the limit of ${megabytes(limit)}.`);
   const start = Buffer.from(bytes.subarray(0, 4));
   if (WORKBOOKS.includes(start.toString("hex"))) throw refuse(`is a workbook, not CSV. ${HOW_TO_SAVE}`);
-  try {
-    // UTF-16 with no mark would pass for UTF-8, with a zero beside each letter.
-    if (!start.includes(0)) return unixText(decodeUtf8(bytes, name));
-  } catch {}
-  throw refuse(`is not UTF-8 text. ${HOW_TO_SAVE}`);
+  // UTF-16 with no mark would pass for UTF-8, with a zero beside each letter.
+  if (start.includes(0)) throw refuse(`is not UTF-8 text. ${HOW_TO_SAVE}`);
+  return unixText(decodeUtf8(bytes, name, HOW_TO_SAVE));
 }
 
 /** The line that reads most like a header, under whichever separator, so a title above it does no harm. */
