@@ -44,7 +44,7 @@ test("a sheet keeps to the policy, and overrules neither another sheet nor a rev
   expect(strict.progress()).toEqual(["under_review"]);
   expect(strict.import(`id,Ada\n${idOf(1)},yes`)).toMatchObject({ imported: 0, unchanged: 1 });
   const crowd = Array.from({ length: 101 }, (_none, index) => `${idOf(1)},r${index},yes`);
-  expect(() => strict.import(`id,by,label\n${crowd.join("\n")}`)).toThrow("more than 100 reviewers");
+  expect(() => strict.import(`id,reviewer,label\n${crowd.join("\n")}`)).toThrow("more than 100 reviewers");
   expect(strict.stored()).toHaveLength(1);
 
   const team = new Team(3);

@@ -103,7 +103,9 @@ describe("a blind review", () => {
       figures: getReviewQuality(context),
       lists: filters.map((filter) => listReviewsBehind(context, filter)),
       exported: exportReviews(context),
-      guess: team.import(`id,by,label,note,underspecified\n${idOf(1)},bo,approve,because approve,0`, { preview: true }),
+      guess: team.import(`id,reviewer,label,note,underspecified\n${idOf(1)},bo,approve,because approve,0`, {
+        preview: true,
+      }),
     };
   }
 

@@ -5,22 +5,22 @@ import { wordsOf } from "../sheets/headers";
 import type { TableKind } from "../sheets/table";
 import { plain, unreadable, yesOrNo } from "../sheets/values";
 
-/** The titles that each field goes by, without case, spaces or punctuation. Of several, the earliest wins. */
+/** The documented titles of each field, without case, spaces or punctuation. Of several, the earliest wins. */
 const TITLES = {
-  instance: "instanceid instance taskid task problemid problem bugid bug issue id",
-  system: "system systemname submission entry method modelnameorpath name",
-  resolved: "resolved isresolved solved passed pass success fixed correct reward result outcome verdict status",
-  run: "run runid trial attempt repeat seed",
-  agent: "agent agentname scaffold",
-  model: "model modelname llm",
-  training_cutoff: "trainingcutoff knowledgecutoff cutoff",
-  cost_usd: "cost costusd costinusd costdollars costindollars usd dollars instancecost totalcost price",
-  tokens: "tokens totaltokens",
-  seconds: "seconds durationseconds timeseconds times durations",
+  instance: "instanceid instance id",
+  system: "system modelnameorpath",
+  resolved: "resolved",
+  run: "run",
+  agent: "agent",
+  model: "model",
+  training_cutoff: "trainingcutoff",
+  cost_usd: "cost costusd",
+  tokens: "tokens",
+  seconds: "seconds",
   component: "component",
   language: "language",
-  repo: "repo repository",
-  fixed_on: "fixedon fixedat fixdate",
+  repo: "repo",
+  fixed_on: "fixedon",
 };
 export type Field = keyof typeof TITLES;
 export type Columns = Partial<Record<Field, number>>;

@@ -25,7 +25,7 @@ export function refuseSplitRuns(runs: readonly OpenRun[]): void {
         throw new Refusal("bad_input", `"${name}" has a run in some rows, and none in others. ${advice}`);
       }
       if (shareNoInstance(own)) {
-        const advice = "If the column of runs, trials, attempts or seeds doesn't number repeats, rename or remove it.";
+        const advice = "If the column of runs doesn't number repeats, rename or remove it.";
         throw new Refusal("bad_input", `"${name}" would have ${own.length} runs that share no instance. ${advice}`);
       }
     }

@@ -38,24 +38,28 @@ function tableOfRecords(records: readonly unknown[]): Table {
   return { header, rows: objects.map((record, at) => ({ row: at + 1, cells: cellsOf(record) })), summaries: [] };
 }
 
-function readAny(file: SheetFile, system: string): ReportedRun[] {
+function readAny(file: SheetFile, system: string, warn: (reason: string) => void): ReportedRun[] {
   const text = textOf(file, LIMITS.resultsBytes);
-  if (!/^\s*(\{|\[\s*[{"\]])/.test(text)) return runsInTable(readTable(file, RESULTS_TABLE), system);
+  if (!/^\s*(\{|\[\s*[{"\]])/.test(text)) return runsInTable(readTable(file, RESULTS_TABLE), system, warn);
   const [first, second] = filledLines(text);
   if (second && isJsonLines(first?.content ?? "", second.content)) {
     const records = Array.from(filledLines(text), ({ content, line }) => parseJson(content, line));
-    return runsInTable(tableOfRecords(records), system);
+    return runsInTable(tableOfRecords(records), system, warn);
   }
   const value = parseJson(text);
   const isOneRow = isObject(value) && typeof value.instance_id === "string";
   return isObject(value) && !isOneRow
     ? runsInReport(value, text, system)
-    : runsInTable(tableOfRecords([value].flat()), system);
+    : runsInTable(tableOfRecords([value].flat()), system, warn);
 }
 
 /** The runs that a file of results reports. `system` is for a file that names none. */
-export function readResults(file: SheetFile, system = systemNamedBy(file.name)): ReportedRun[] {
-  const runs = readAny(file, system);
+export function readResults(
+  file: SheetFile,
+  system = systemNamedBy(file.name),
+  warn = (_reason: string): void => {},
+): ReportedRun[] {
+  const runs = readAny(file, system, warn);
   if (runs.length === 0) throw new Refusal("bad_input", "It holds no results.");
   return runs;
 }

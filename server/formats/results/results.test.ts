@@ -61,9 +61,6 @@ describe("a table", () => {
       "a subtotal under each system": [HEADER, ...ROWS.slice(0, 2), "Total,,1,", ...ROWS.slice(2), "Total,,0,"].join(
         "\n",
       ),
-      "a reward beside a status": ["system,instance_id,reward,cost,status", ...ROWS.map((row) => `${row},ok`)].join(
-        "\n",
-      ),
       "JSON lines": ROWS.map((row) =>
         JSON.stringify(Object.fromEntries(row.split(",").map((cell, at) => [HEADER.split(",")[at], cell]))),
       ).join("\n"),
@@ -94,6 +91,16 @@ describe("a table", () => {
     expect(read("system,id,resolved\nv4.1,x,1\nv41,x,0")).toHaveLength(2);
   });
 
+  it.each([
+    [CLEAN, []],
+    [CLEAN.replace("cost", "Price"), [expect.stringContaining('were not read: "Price".')]],
+    ["id,status\nx,pass", ['With no column titled resolved, "status" is read as a system.']],
+  ])("names the columns that it doesn't know: %#", (text, expected) => {
+    const warnings = [];
+    readResults({ name: "a.csv", bytes: Buffer.from(text) }, undefined, (reason) => warnings.push(reason));
+    expect(warnings).toEqual(expected);
+  });
+
   it("gives labels that a slice can name", () => {
     const { instances } = boardOf(read('id,resolved,component\nx,1,"Tools, MCP"\ny,0,tools'));
     expect(placesIn(instances, { component: instances[0].component })).toEqual([0]);
@@ -117,12 +124,13 @@ describe("a table", () => {
     [withRows("Beta,A__B-1,true,1"), 'Row 6: "Beta" has another result for A__B-1 in row 4.'],
     [`${HEADER}\nAlpha,x,true,"1,234"`, "may part thousands or decimals"],
     ["system,instance_id,cost\nAlpha,x,1", "It has no column titled resolved."],
+    ["system,instance_id,reward\nAlpha,x,1", "It has no column titled resolved."],
     ["system,instance_id,resolved,Resolved\nAlpha,x,1,0", "Two columns are titled"],
     ["system,resolved\nAlpha,372", "It needs columns titled system, instance_id and resolved"],
     [CLEAN.replace("Alpha", "Alpha."), "share no instance, and may be one system"],
     [CLEAN.replace("Alpha", "Ａｌｐｈａ"), "share no instance, and may be one system"],
     ["system,run,id,resolved\nA,1,x,1\nA,,y,1\nA,2,x,1\nA,,y,1", "has a run in some rows, and none in others"],
-    ["system,attempt,id,resolved\nA,1,x,1\nA,3,y,1", "2 runs that share no instance"],
+    ["system,run,id,resolved\nA,1,x,1\nA,3,y,1", "2 runs that share no instance"],
     ["agent,model,id,resolved\nmini,small,x,1\n,small,y,1", "Row 3: The agent is empty"],
     ["id,Alpha\nx,1\nSource: our own runs", 'Row 3: "Source: our own runs" has no result'],
     [CLEAN.replace("cost", "Cost (€)"), "is not in dollars"],

@@ -4,7 +4,8 @@ import type { InstanceLabel, ReportedResult, ReportedRun } from "../../domain/bo
 import { Refusal } from "../../domain/errors";
 import { groupBy } from "../../domain/group-by";
 import { LIMITS } from "../../domain/limits";
-import { clip } from "../../domain/text";
+import { clip, listSome } from "../../domain/text";
+import { visible } from "../../domain/visible";
 import { isSummary, type Table, type TableRow } from "../sheets/table";
 import { dateReader, isBlank, unreadable } from "../sheets/values";
 import { amountReader, type Columns, columnsOf, type Field, isKnownTitle, RESULTS_TABLE, readState } from "./columns";
@@ -154,8 +155,8 @@ function readWide(table: Table, columns: Columns, collector: RunCollector): void
   for (const summary of table.summaries) for (const { run, at } of systems) checkTotals([run], summary, at);
 }
 
-/** `system` is for a table that names none. */
-export function runsInTable(given: Table, system: string): ReportedRun[] {
+/** `system` is for a table that names none. `warn` hears of the columns whose titles are not known. */
+export function runsInTable(given: Table, system: string, warn: (reason: string) => void): ReportedRun[] {
   const columns = columnsOf(given.header);
   const { instance, system: systemAt = -1 } = columns;
   if (instance === undefined) throw new Refusal("bad_input", `It needs ${RESULTS_TABLE.needs}.`);
@@ -171,5 +172,13 @@ export function runsInTable(given: Table, system: string): ReportedRun[] {
   if (columns.resolved === undefined) readWide(table, columns, collector);
   else readLong(table, columns, system, collector);
   refuseSplitRuns(collector.all());
-  return collector.finish();
+  const runs = collector.finish();
+  const others = table.header.flatMap((title, at) =>
+    title && !Object.values(columns).includes(at) ? `"${visible(clip(title, 60))}"` : [],
+  );
+  if (columns.resolved !== undefined && others.length > 0)
+    warn(`These columns are not known by their titles, and were not read: ${listSome(others, 10)}.`);
+  if (columns.resolved === undefined && runs.length === 1)
+    warn(`With no column titled resolved, "${runs[0]?.system}" is read as a system.`);
+  return runs;
 }

@@ -1,41 +1,31 @@
 import { LIMITS } from "../../domain/limits";
 import type { TableKind } from "./table";
 
-/** The titles that each field goes by, as `wordsOf` leaves them. Where a sheet has several, the earliest wins. */
+/** The documented titles of each field, as `wordsOf` leaves them. Where a sheet has several, the earliest wins. */
 const TITLES = {
-  instance: "instance id, instance, id, task id, bug id, url, link, github, github url, github link",
-  address: "issue url, issue link, pr url, pr link, pull url, pull request url, pull request link, html url, fix url",
-  number:
-    "issue, pr, pull, pull request, number, issue number, issue no, issue num, issue id, pr number, pr no, pr num, " +
-    "pr id, pull number, pull request number",
-  repo: "repo, repository, project, repo name, repository name, repo url, repository url",
-  reviewer:
-    "reviewer, curator, annotator, rater, labeler, labeller, reviewed by, labeled by, labelled by, annotated by, " +
-    "reviewer name, reviewer email, annotator id, reviewer id, user id, user, email, who, by, name",
-  decision:
-    "decision, verdict, label, approved, approve, accepted, accept, keep, include, valid, is valid, vote, " +
-    "judgment, judgement, annotation, review, ok, answer, result, outcome, status",
-  exclusion: "filter out, rejected, reject, exclude, excluded, drop, discard",
-  ruling:
-    "final, final decision, final label, final verdict, consensus, adjudication, adjudicated, adjudicator, tie break",
-  note:
-    "note, notes, comment, comments, reason, remark, remarks, rationale, why, " +
-    "underspecified notes, false negative notes, other notes, difficulty notes",
-  underspecified: "underspecified, under specified",
+  instance: "instance id, id, url, link, issue url, pr url",
+  number: "issue, pr, number, issue number, pr number",
+  repo: "repo, repository",
+  reviewer: "reviewer, curator, annotator, rater, user id",
+  decision: "decision, verdict, label, keep, approved",
+  exclusion: "filter out",
+  ruling: "final",
+  note: "note, notes, comment, comments, underspecified notes, false negative notes, other notes, difficulty notes",
+  underspecified: "underspecified",
   unfair_tests: "unfair tests, false negative",
   other_issues: "other major issues",
   reported_failure: "reported failure",
   component: "component",
   difficulty: "difficulty",
-  date: "reviewed at, reviewed on, review date, date reviewed, submitted at, labeled at, labelled at, date, timestamp, created at",
-  seconds: "seconds, lead time",
+  date: "reviewed at, date",
+  seconds: "seconds",
   version: "version",
   fingerprint: "fingerprint",
   kind: "review kind",
   blind: "blind",
   withdrawn: "withdrawn",
   exported: "bugsmith review",
-  unused: "agree, agreed, agreement, underspecified problematic, false negative problematic",
+  unused: "underspecified problematic, false negative problematic",
 };
 export type Field = keyof typeof TITLES;
 
@@ -57,8 +47,7 @@ export const fieldOf = (title: string): Field | null => lookUp(wordsOf(title))?.
 
 export const rankOf = (title: string): number => lookUp(wordsOf(title))?.rank ?? 0;
 
-export const namesInstance = (field: Field | null): boolean =>
-  field === "instance" || field === "address" || field === "number";
+export const namesInstance = (field: Field | null): boolean => field === "instance" || field === "number";
 
 export const LABEL_SHEET: TableKind = {
   scoreHeader(titles) {
@@ -71,7 +60,6 @@ export const LABEL_SHEET: TableKind = {
 
 const SHARED: readonly Field[] = [
   "instance",
-  "address",
   "number",
   "repo",
   "version",

@@ -32,7 +32,7 @@ export interface Layout {
 }
 
 const EMAIL = /[\w.+-]{1,64}@[\w.-]{1,190}/;
-const NUMBERED_REVIEWER = /^(reviewer|curator|annotator|rater|labell?er)[ _#-]*(\d\d?|[a-h])( ?\(.*\))?$/i;
+const NUMBERED_REVIEWER = /^(reviewer|curator|annotator|rater)[ _#-]*(\d\d?|[a-h])( ?\(.*\))?$/i;
 
 const decides = ({ field }: Pick<Column, "field">): boolean => field === "decision" || field === "exclusion";
 const mostly = (values: readonly string[], test: (cell: string) => boolean): boolean =>
@@ -49,33 +49,23 @@ const keyOf = (name: string): string => wordsOf(name).join(" ");
  * Null for a title that says neither what the column holds nor whose it is. No bare word is taken for a person, since
  * "Blocked" looks just like "Ada".
  */
-function classify(
-  title: string,
-  values: readonly string[],
-  people: ReadonlySet<string>,
-): Pick<Column, "field" | "owner"> | null {
+function classify(title: string, people: ReadonlySet<string>): Pick<Column, "field" | "owner"> | null {
   const field = fieldOf(title);
-  const holdsDecisions = mostly(values, looksLikeDecision);
-  // SWE-bench's own "version" is a package's.
-  const isOtherVersion = field === "version" && !values.some((cell) => /^[\da-f]{7,64}$/i.test(cell));
-  if (isOtherVersion || (field === "ruling" && !holdsDecisions)) return { field: "unused", owner: "" };
   if (field) return { field, owner: "" };
 
   const [email] = EMAIL.exec(title) ?? [];
   if (email) {
     const rest = title.replace(email, "").replace(/^['’]s\b/, "");
     const theirs = keyOf(rest) === "" ? "decision" : fieldOf(rest);
-    return theirs && (theirs !== "decision" || holdsDecisions) ? { field: theirs, owner: email.toLowerCase() } : null;
+    return theirs && { field: theirs, owner: email.toLowerCase() };
   }
   if (people.has(keyOf(title))) return { field: "decision", owner: keyOf(title) };
   const owned = ownedFieldOf(title);
-  if (!owned) return null;
-  if (owned.field === "reviewer" && holdsDecisions) {
-    return NUMBERED_REVIEWER.test(title) || people.has(owned.owner) ? { field: "decision", owner: owned.owner } : null;
+  if (owned?.field === "reviewer") {
+    return NUMBERED_REVIEWER.test(title) || people.has(owned.owner) ? { ...owned, field: "decision" } : null;
   }
-  if (!decides(owned)) return owned;
-  const isPerson = people.has(owned.owner) || /^(\d\d?|[a-h])$/.test(owned.owner) || /\p{L}['’]s\b/iu.test(title);
-  return isPerson && holdsDecisions ? owned : null;
+  if (!owned || !decides(owned)) return owned;
+  return people.has(owned.owner) || /^(\d\d?|[a-h])$/.test(owned.owner) || /\p{L}['’]s\b/iu.test(title) ? owned : null;
 }
 
 /** "Ada" from "Ada's label", as it was typed. A number alone is no name, so "Label 2" stays whole. */
@@ -87,16 +77,10 @@ function nameIn({ title, owner }: Column): string {
 }
 
 function decisionAmong(name: string, columns: readonly Column[]): Column | undefined {
-  const candidates = columns.filter(decides);
-  const [first, second] = candidates.filter(({ values }) => mostly(values, looksLikeDecision));
-  if (first && second) {
-    const both = quoted([first, second]);
-    throw new Refusal(
-      "bad_input",
-      `In ${name}, ${both} both hold decisions. Keep one, or title each with its reviewer.`,
-    );
-  }
-  return first ?? candidates[0];
+  const [first, second] = columns.filter(decides);
+  if (!first || !second) return first;
+  const advice = "Leave one out, or title each with its reviewer.";
+  throw new Refusal("bad_input", `In ${name}, ${quoted([first, second])} are both titled as decisions. ${advice}`);
 }
 
 /** What each column holds. `people` are the names that are known to be reviewers'. */
@@ -116,7 +100,9 @@ export function layoutOf(
     .flatMap((title, index): Column | [] => {
       if (ignore.map(same).includes(same(title))) return [];
       const values = rows.map(({ cells }) => cells[index] ?? "").filter((cell) => !isBlank(cell));
-      const reading = classify(title, values, known);
+      const reading = classify(title, known);
+      // SWE-bench's own "version" is a package's.
+      if (reading?.field === "version" && !values.some((cell) => /^[\da-f]{7,64}$/i.test(cell))) return [];
       if (!reading && title && mostly(values, looksLikeDecision)) unknown.push(index);
       return reading && reading.field !== "unused"
         ? { index, title: clip(squeezeSpaces(title), 100), values, ...reading }
@@ -129,8 +115,7 @@ export function layoutOf(
     throw new Refusal("bad_input", `${name} has no column left that names an instance.`);
   }
   const common = decisionAmong(name, shared);
-  const isDecided = common !== undefined && mostly(common.values, looksLikeDecision);
-  if (unknown.length === 0 || isDecided) return { seats: seatsOf(name, byOwner, common), unknown: [] };
+  if (unknown.length === 0 || common?.values.length) return { seats: seatsOf(name, byOwner, common), unknown: [] };
 
   // "Final" says that the columns beside it are reviewers', and where it settles every row, no outcome rests on that.
   const ruling = shared.find(({ field }) => field === "ruling");
@@ -158,14 +143,14 @@ function seatsOf(name: string, byOwner: ReadonlyMap<string, Column[]>, common: C
   const ruling = shared.find(({ field }) => field === "ruling");
   const oneSeat = (decision: Column | null): Seat[] => [{ decision, name: null, columns: shared }];
 
-  if (common && mostly(common.values, looksLikeDecision) && personal.length > 0 && !has("reviewer")) {
+  if (common?.values.length && personal.length > 0 && !has("reviewer")) {
     throw new Refusal(
       "bad_input",
       `In ${name}, "${common.title}" holds decisions, and ${quoted(theirs)} may too. If "${common.title}" settles ` +
         `the others, title it "Final". If they are not reviewers, remove them or add a "Reviewer" column.`,
     );
   }
-  if (common && (personal.length === 0 || mostly(common.values, looksLikeDecision))) return oneSeat(common);
+  if (common && (personal.length === 0 || common.values.length > 0)) return oneSeat(common);
   if (personal.length === 1 && has("reviewer") && theirs[0]) return oneSeat(theirs[0]);
   if (personal.length > 0) {
     const ofRow = personal[0]?.columns.filter(({ owner }) => owner === "") ?? [];

@@ -17,16 +17,19 @@ it.each([
   ["a row a review", "instance_id,reviewer,decision\na/b#7,Ada,approve\na/b#7,Bo,reject\n"],
   ["semicolons, a mark and CRLF", "\uFEFFInstance ID;Annotator;Label\r\na/b#7;Ada;1\r\na/b#7;Bo;0\r\n"],
   ["tabs and an empty cell", "ID\tNotes\tCurator\tKeep? (Y/N)\na/b#7\t\tAda\tY\na/b#7\t\tBo\tn"],
-  ["a title and empty rows", 'Labels, "final", by issue\n\n,,\nid,rater,valid\n\na/b#7,Ada,TRUE\n,,\na/b#7,Bo,FALSE\n'],
-  ["Excel's sep line", "sep=;\nid;rater;valid\na/b#7;Ada;WAHR\na/b#7;Bo;FALSCH\n"],
-  ["spaces and a repeated header", 'id, by, label\n a/b#7 , "Ada", Yes \nid, by, label\na/b#7, Bo, 0.0\n'],
-  ["a column a reviewer", "Issue URL,Ada,Bo,Agree?\nhttps://github.com/a/b/issues/7#issuecomment-1,✔️,❌,no\n"],
+  [
+    "a title and empty rows",
+    'Labels, "final", by issue\n\n,,\nid,rater,verdict\n\na/b#7,Ada,TRUE\n,,\na/b#7,Bo,FALSE\n',
+  ],
+  ["Excel's sep line", "sep=;\nid;rater;approved\na/b#7;Ada;WAHR\na/b#7;Bo;FALSCH\n"],
+  ["spaces and a repeated header", 'id, rater, label\n a/b#7 , "Ada", Yes \nid, rater, label\na/b#7, Bo, 0.0\n'],
+  ["a column a reviewer", "Issue URL,Ada,Bo\nhttps://github.com/a/b/issues/7#issuecomment-1,✔️,❌\n"],
   ["titled columns", "repo,PR #,Ada's label,Verdict (Bo),Bo notes\nhttps://github.com/a/b,#7,yes,no,vague\n"],
-  ["numbered pairs", "link,Reviewer 1,Label 1,Reviewer 2,Label 2\ngithub.com/a/b/pull/7/files,Ada,ok,Bo,bad\n"],
+  ["a pull request's page", "url,Ada,Bo\ngithub.com/a/b/pull/7/files,ok,bad\n"],
   ["a column that excludes", "repository,issue_number,user_id,filter_out\na/b,7.0,Ada,False\na/b,7,Bo,True\n"],
   ["wide digits, exponents and a total", "repo,issue,Ada,Bo\na/b,７,1.00E+00,ｎｏ\nTotal,7,1,0\n"],
   ["a long tail of empty rows", `id,Ada,Bo\na/b#7,yes,no\n${",,\n".repeat(LIMITS.labelSheetRows + 9)}`],
-  ["a quotation in a typed note", 'id,by,label,note\na/b#7,Ada,yes,says "fine"\na/b#7,Bo,no,"a, b"\n'],
+  ["a quotation in a typed note", 'id,rater,label,note\na/b#7,Ada,yes,says "fine"\na/b#7,Bo,no,"a, b"\n'],
 ])("reads %s", (_what, content) => {
   expect(said(content)).toEqual(["a/b#7 Ada approve", "a/b#7 Bo reject"]);
   expect(reasons(content)).toEqual([]);
@@ -69,7 +72,16 @@ it("maps SWE-bench Verified's columns, with or without filter_out", () => {
 });
 
 describe("a column of yes and no that Bugsmith doesn't know", () => {
-  const TITLES = ["not approved", "Not_Approved?", "approved (not)", "never accept", "Blocked", "not final", "Cy"];
+  const TITLES = [
+    "not approved",
+    "Not_Approved?",
+    "approved (not)",
+    "never accept",
+    "Blocked",
+    "not final",
+    "Cy",
+    "Status",
+  ];
 
   it.each([...TITLES, "cy@example.test did not approve", "Reviewer objects"])("is nobody's decision: %s", (title) => {
     for (const [others, cells] of [
@@ -142,14 +154,17 @@ it("rejects a row that it can't be sure of, by its number in the spreadsheet", (
 
 it.each([
   ["a workbook", Buffer.from("504b030414000600", "hex"), /is a workbook.*CSV UTF-8/],
-  ["Latin-1", Buffer.from("id,by,label\nx,Zoë,yes", "latin1"), /not UTF-8.*CSV UTF-8/],
-  ["UTF-16", Buffer.from("id,label\nx,yes", "utf16le"), /not UTF-8/],
+  ["Latin-1", Buffer.from("id,rater,label\nx,Zoë,yes", "latin1"), /not UTF-8.*CSV UTF-8/],
+  ["UTF-16", Buffer.from("\ufeffid,label\nx,yes", "utf16le"), /not UTF-8/],
+  ["UTF-16 with no mark", Buffer.from("id,label\nx,yes", "utf16le"), /not UTF-8/],
   ["nothing", "\n", /is empty/],
   ["no header", "x,yes\n", /has no header/],
   ["no decisions", "id,title\nx,Crash\n", /no column of decisions/],
   ["an open quotation", 'id,label,note\nx,yes,"a\ny,no,"b"\n', /quotation mark out of place/],
-  ["two labels", "id,Label,Label\nx,yes,no\n", /both hold decisions/],
-  ["two labels under different titles", "id,Decision,Verdict\nx,yes,no\n", /both hold decisions/],
+  ["two labels", "id,Label,Label\nx,yes,no\n", /both titled as decisions/],
+  ["two labels under different titles", "id,Decision,Verdict\nx,yes,no\n", /both titled as decisions/],
+  ["a label of another kind", "id,Decision,Label\nx,yes,bug\n", /"Decision", "Label" are both/],
+  ["numbered pairs", "id,Reviewer 1,Label 1\nx,Ada,ok\n", /"Reviewer 1", "Label 1" are both/],
   ["reviewers beside a label", "id,Ada,Bo,Label\nx,yes,no,no\n", /title it "Final"/],
   ["too many rows", `id,label\n${"x,yes\n".repeat(LIMITS.labelSheetRows + 1)}`, /over the limit of 50000 rows/],
   ["too many bytes", Buffer.alloc(LIMITS.labelSheetBytes + 1), /over the limit of 16 MB/],

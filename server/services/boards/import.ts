@@ -60,7 +60,7 @@ function readFiles(
   const rows = new Map<string, Row>();
   for (const file of files) {
     try {
-      const runs = readResults(file, system);
+      const runs = readResults(file, system, (reason) => warnings.push({ where: file.name, reason }));
       const source = { file: file.name, file_blob: blobs.put(file.bytes) };
       const read = runs.map((run) => {
         // Results with no number are the first run, so that a file which numbers them doesn't count them again.
