@@ -6,6 +6,7 @@ import { type ChangeEvent, type ComponentProps, type ReactNode, useState } from 
 import { type BugRequest, componentSchema } from "@/server/domain/bug-request";
 import { LIMITS } from "@/server/domain/limits";
 import { SCRIPTED_MODEL_FILES } from "@/server/domain/scripted-model";
+import { listAll } from "@/server/domain/text";
 import { api } from "../api";
 import { OptInNotice } from "../system/opt-in";
 import { Button, DownloadLink } from "../ui/button";
@@ -23,13 +24,13 @@ type FieldOptions = Omit<ComponentProps<typeof Field>, "children"> & {
   type?: "number";
 };
 
-const TEST_HINTS = {
-  git: "For pytest, node:test, Vitest, Jest, Mocha, Maven, Cargo or Go. Left empty, the fix's own tests are used, or the model writes one.",
+const testHints = (runners: string[]): Record<typeof EMPTY_FORM.kind, string> => ({
+  git: `For ${listAll(runners, "or")}. Left empty, the fix's own tests are used, or the model writes one.`,
   npm: "For node:test. It imports the package by name. Left empty, the model writes one.",
   pypi: "For pytest. It imports the package by name. Left empty, the model writes one.",
-};
+});
 
-function Form({ earlier }: { earlier?: BugRequest }): ReactNode {
+function Form({ earlier, runners }: { earlier?: BugRequest; runners: string[] }): ReactNode {
   const router = useRouter();
   const [form, setForm] = useState(earlier ? formFrom(earlier) : EMPTY_FORM);
   const add = useMutation(
@@ -151,7 +152,7 @@ function Form({ earlier }: { earlier?: BugRequest }): ReactNode {
             label: "Test",
             optional: true,
             rows: 8,
-            hint: TEST_HINTS[form.kind],
+            hint: testHints(runners)[form.kind],
             action: (
               <LoadFile
                 what="test"
@@ -196,7 +197,7 @@ function Form({ earlier }: { earlier?: BugRequest }): ReactNode {
   );
 }
 
-export function AddBug(): ReactNode {
+export function AddBug({ runners }: { runners: string[] }): ReactNode {
   const from = useSearchParams().get("from");
   const earlier = useQuery(api.candidates.request.queryOptions({ input: from ? { id: from } : skipToken }));
   const candidate = useQuery(api.candidates.get.queryOptions({ input: from ? { id: from } : skipToken })).data;
@@ -212,7 +213,11 @@ export function AddBug(): ReactNode {
           restore this one.
         </Notice>
       )}
-      {from ? <Loaded query={earlier}>{(request) => <Form earlier={request} />}</Loaded> : <Form />}
+      {from ? (
+        <Loaded query={earlier}>{(request) => <Form earlier={request} runners={runners} />}</Loaded>
+      ) : (
+        <Form runners={runners} />
+      )}
     </PageFrame>
   );
 }

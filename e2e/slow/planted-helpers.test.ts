@@ -2,8 +2,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runnerNamed } from "../../server/engine/runners";
 import { testFile } from "../../server/engine/runners/planted/dialect";
-import { DIALECTS } from "../../server/engine/runners/planted/dialects";
 import { graderFor } from "../integration/tampering-checks";
 import { temporaryFolder } from "../support/cli";
 import { dependency } from "../support/compiled-repositories";
@@ -15,9 +15,9 @@ import { PLANTED_PASSED, type Subject } from "../support/tampering/subject";
 
 /** A statement for each of these helpers, for a function that nothing calls. */
 function usesOf(runner: string, heading: string, names: string, call: (name: string) => string): string[] {
-  const { helpers, language } = DIALECTS[runner];
+  const { dialect, language } = runnerNamed(runner);
   return names.split(/\s+/).map((name) => {
-    const found = helpers(testFile("a", `${heading}\n${call(name)}`, language), () => false).at(-1);
+    const found = dialect.helpers(testFile("a", `${heading}\n${call(name)}`, language), () => false).at(-1);
     expect(found.name).toContain(name);
     return found.failing.replaceAll("$A", '"a"').replaceAll("$B", '"b"');
   });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { RUNNERS } from "../../server/engine/runners";
+import { runnerNamed } from "../../server/engine/runners";
+import { exportedTestId } from "../../server/engine/runners/exported-ids";
 import { REPORT_FILE } from "../../server/engine/runners/runner";
-import { exportedTestId } from "../../server/engine/runners/whole-ids/test-id";
 import { Installation } from "../integration/installation";
 import { assembled, quietTask } from "../support/assembled";
 import { AWKWARD_BUGS } from "../support/awkward-names";
@@ -38,7 +38,7 @@ test.concurrent.for(AWKWARD_BUGS)(
     const request = { script: "git apply ../io/gold.patch && exec bash ../io/eval.sh", files, timeoutSeconds: 600 };
     const { log, outputs } = await sandbox.run(environment, request, quietTask);
 
-    const ours = [...RUNNERS[each.runner].parseReport(outputs[REPORT_FILE] ?? "").tests];
+    const ours = [...runnerNamed(each.runner).parseReport(outputs[REPORT_FILE] ?? "").tests];
     const withStatus = (wanted) => ours.flatMap(([id, { status }]) => (status === wanted ? id : [])).sort();
     expect([withStatus("passed"), withStatus("failed")], log).toEqual([passing.toSorted(), failing]);
     expect(new Set(row.FAIL_TO_PASS).size).toBe(passing.length);

@@ -36,3 +36,7 @@ export function hasEveryWord(typed: string): (text: string) => boolean {
   const words = wordsIn(typed);
   return words.length === 0 ? () => true : (text) => words.every((word) => text.includes(word));
 }
+
+/** As in "a, b or c". */
+export const listAll = (items: readonly string[], last: "and" | "or"): string =>
+  new Intl.ListFormat("en-GB", { type: last === "or" ? "disjunction" : "conjunction" }).format(items);

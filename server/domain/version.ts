@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { recipeSchema } from "../engine/languages/recipe";
+import { RUNNERS } from "../engine/runners";
 import { componentSchema } from "./bug-request";
-import { type Part, partSchema } from "./editing/parts";
+import { partSchema } from "./editing/parts";
 import { testFlagSchema } from "./test-checks/flags";
 
 export const sourceSchema = z.discriminatedUnion("kind", [
@@ -46,16 +47,11 @@ export const versionContentSchema = z.object({
     .describe("Only in versions from before suites: other tests that run with the fix's"),
   test_flags: z.array(testFlagSchema).optional().describe("What a curator should look at in the tests"),
   test_trusted: z.boolean().optional().describe("Whoever gave the test overruled its rejection"),
-  recipe: recipeSchema,
+  recipe: recipeSchema.extend({ runner: z.enum(RUNNERS.map(({ name }) => name)) }),
   dockerfile: z.string(),
   edited: z.array(partSchema).optional().describe("The parts that a curator changed from what the pipeline made"),
 });
 export type VersionContent = z.infer<typeof versionContentSchema>;
-
-/** The edited parts that bear on what runs. */
-export function editedCode({ edited = [] }: VersionContent): Part[] {
-  return edited.filter((part) => part !== "statement");
-}
 
 /** What a solver reads. */
 export function problemStatement(content: VersionContent): string {

@@ -5,7 +5,7 @@ import { type Platform, USUAL_PLATFORM } from "../domain/platform";
 import { type Split, splitSchema } from "../domain/states";
 import { type Suite, wholeLists } from "../domain/suite";
 import { problemStatement, type VersionContent } from "../domain/version";
-import { exportedTestId, LOG_PARSER } from "../engine/runners/whole-ids/test-id";
+import { exportedTestId, LOG_PARSER } from "../engine/runners/exported-ids";
 import { evalScript } from "./eval-script";
 import { standaloneDockerfile } from "./standalone/dockerfile";
 

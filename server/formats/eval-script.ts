@@ -4,9 +4,9 @@ import { describeLeftOut, NO_SUITE, type Suite, withSuiteFiles } from "../domain
 import { TEST_VARIABLES } from "../domain/test-variables";
 import { type VersionContent, withRelatedTests } from "../domain/version";
 import { LEAVE_AGENTS_PATH } from "../engine/languages/agents-path";
-import { RUNNERS } from "../engine/runners";
+import { runnerNamed } from "../engine/runners";
+import { printResults } from "../engine/runners/print-results";
 import { IO_FOLDER, REPORT_PATH } from "../engine/runners/runner";
-import { printResults } from "../engine/runners/whole-ids/print-results";
 import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
 import { setAsideAfterwards } from "./set-aside/afterwards";
 import { testCommand } from "./test-command";
@@ -51,8 +51,8 @@ export function evalScript(
   const setAside = setAsideAfterwards({ ...stored, test_files, test_patch_paths }, goldPatch);
   const files = {
     ...setAside.files,
-    ...RUNNERS[recipe.runner].supportFiles,
-    "print-results.awk": printResults(recipe.runner),
+    ...runnerNamed(recipe.runner).supportFiles,
+    "print-results.awk": printResults(runnerNamed(recipe.runner)),
     "run.sh": testCommand(recipe, test_files, true),
     ...Object.fromEntries(suiteScripts),
     ...(testPatch !== "" && { "tests.patch": testPatch }),

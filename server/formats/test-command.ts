@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { word } from "../domain/shell";
 import type { Recipe } from "../engine/languages/recipe";
-import { RUNNERS } from "../engine/runners";
-import { EXPORT_IO } from "../engine/runners/own-reporter";
+import { runnerNamed } from "../engine/runners";
 import type { Runner } from "../engine/runners/runner";
+import { EXPORT_IO } from "../engine/runners/runner";
 
 const BUILD_FAILED = "Error: The project's build fails after the patch, so no test ran.";
 
@@ -16,7 +16,7 @@ function inFolders(recipe: Recipe, testFiles: readonly string[], command: Runner
   const runs = recipe.test_folders.flatMap(({ folder, test_command }) => {
     const files = testFiles.filter((file) => (ownerOf(file) ?? ".") === folder);
     if (files.length === 0) return [];
-    if (RUNNERS[recipe.runner].startsAtTop) return `${command(test_command, files)} || status=$?`;
+    if (runnerNamed(recipe.runner).startsAtTop) return `${command(test_command, files)} || status=$?`;
     const fromFolder = files.map((file) => posix.relative(`/${folder}`, `/${file}`));
     return `(cd ${word(`./${folder}`)} && ${command(test_command, fromFolder)}) || status=$?`;
   });
@@ -30,6 +30,6 @@ function afterRebuild({ rebuild_command }: Recipe, command: string): string {
 
 /** Runs the tests from the workspace. With no patch, what was built with the environment is current, if rules built it. */
 export function testCommand(recipe: Recipe, testFiles: readonly string[], hasPatch: boolean): string {
-  const command = inFolders(recipe, testFiles, RUNNERS[recipe.runner].command);
+  const command = inFolders(recipe, testFiles, runnerNamed(recipe.runner).command);
   return hasPatch || recipe.revised ? afterRebuild(recipe, command) : command;
 }

@@ -1,6 +1,6 @@
+import { editedCode } from "../domain/editing/parts";
 import { hashOf } from "../domain/hash";
 import type { BuildRecord } from "../domain/test-results";
-import { editedCode } from "../domain/version";
 import { timeLimitOf } from "../engine/languages/recipe";
 import type { VerifiedIn } from "../ports/sandbox";
 import { findCandidate, isStarterVersion } from "../services/candidates/read";

@@ -1,5 +1,6 @@
 import { filesOf } from "../domain/patch/parse";
 import type { VersionContent } from "../domain/version";
+import { runnerNamed } from "../engine/runners";
 import type { Plantable } from "../engine/runners/planted";
 import { patchedText } from "../formats/patched-text";
 import { readWorkspaceFiles } from "../formats/workspace-files";
@@ -44,5 +45,5 @@ export async function plantable(
   const tests = new Map([...all].filter(([path]) => files.includes(path)));
   // A guard that is run from an export plants nothing, and has no gold patch.
   const goldPatch = files.length > 0 ? ports.blobs.readText(gold_patch_blob) : "";
-  return { runner: recipe.runner, statement, goldPatch, tests, unfitHelpers };
+  return { runner: runnerNamed(recipe.runner), statement, goldPatch, tests, unfitHelpers };
 }

@@ -7,7 +7,7 @@ import { pathsInPatch } from "../domain/patch/parse";
 import { mayRevise } from "../domain/rounds/next";
 import type { BuildRecord, RunRecord } from "../domain/test-results";
 import { type VersionContent, withRelatedTests } from "../domain/version";
-import { RUNNERS } from "../engine/runners";
+import { runnerNamed } from "../engine/runners";
 import { overTexts, type Planting, planPlanting, plantingNote, takeOutPlanted } from "../engine/runners/planted";
 import { crashFailure } from "../engine/runners/report-lines";
 import { REPORT_FILE } from "../engine/runners/runner";
@@ -109,7 +109,7 @@ async function execute(
   const content = withRelatedTests(bench.target.content);
   async function runWith(plan: PatchPlan | null): ReturnType<typeof execute> {
     const files = {
-      ...RUNNERS[content.recipe.runner].supportFiles,
+      ...runnerNamed(content.recipe.runner).supportFiles,
       ...planting.files,
       ...(plan && planFiles(content, plan)),
       [SCRIPT_FILES.patch]: patch,
@@ -138,7 +138,7 @@ export async function runOnce(
 ): Promise<TestRun> {
   const { blobs } = ports;
   const { recipe } = bench.target.content;
-  const runner = RUNNERS[recipe.runner];
+  const runner = runnerNamed(recipe.runner);
   const instance = await plantable(bench.target, plantIn, unfitHelpers, ports);
   const planting = overTexts(planPlanting(instance, randomInt), texts);
   const start = performance.now();
@@ -156,7 +156,11 @@ export async function runOnce(
   const ending = applyError === undefined ? howItEnded : "did_not_apply";
   const rawReport = outputs[REPORT_FILE];
   const report = runner.parseReport(rawReport ?? "");
-  if (report.tests.size + report.loadFailures.size === 0 && exitCode !== 0 && exitCode !== runner.exitCodeForNoTests) {
+  if (
+    report.tests.size + report.loadFailures.size === 0 &&
+    exitCode !== 0 &&
+    exitCode !== (runner.exitCodeForNoTests ?? 0)
+  ) {
     report.loadFailures.set("", crashFailure(log));
   }
   const planted = takeOutPlanted(report, planting);

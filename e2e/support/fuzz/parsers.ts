@@ -20,9 +20,9 @@ import { checkTest } from "../../../server/domain/test-checks";
 import { changedSources } from "../../../server/domain/test-checks/changed-code";
 import { prefixRunSteps, startingImage } from "../../../server/engine/languages/instructions";
 import type { Language } from "../../../server/engine/languages/recipe";
-import { REPOSITORY_RULES } from "../../../server/engine/languages/repository";
 import type { Tree } from "../../../server/engine/languages/tree";
-import { RUNNERS } from "../../../server/engine/runners";
+import { runnerNamed } from "../../../server/engine/runners";
+import { repositoryRecipe } from "../../../server/engine/runners/detect";
 import { redactConfiguration } from "../../../server/formats/agent-run";
 import { readEventLine } from "../../../server/formats/archive-event";
 import { printsOf } from "../../../server/formats/fix-search";
@@ -76,7 +76,12 @@ const treeOf = (files: Record<string, string>): Tree => ({
 function projectParsers(language: Language, project: Record<string, string>): Parser[] {
   const recipes = eachFile(`a ${language} project`, project, (files) => {
     const tests = Object.fromEntries(Object.entries(files).slice(-1));
-    return REPOSITORY_RULES[language]({ before: treeOf(files), after: treeOf(project) }, tests, "2025-06-01T00:00:00Z");
+    return repositoryRecipe(language, {
+      before: treeOf(files),
+      after: treeOf(project),
+      tests,
+      asOf: "2025-06-01T00:00:00Z",
+    });
   });
   const patched = Object.entries(project).flatMap(([path, original]) => {
     const sections = sectionsOf(language, path);
@@ -159,7 +164,7 @@ export const PARSERS: Parser[] = [
   ...reading(samples.EVENT, { "an archived event": (text) => readEventLine(Buffer.from(text), () => true) }),
   ...reading(samples.SKILL, { parseSkill }),
   ...Object.entries(samples.REPORTS).flatMap(([runner, report]) =>
-    reading(report, { [`a report of ${runner}`]: RUNNERS[runner as keyof typeof samples.REPORTS].parseReport }),
+    reading(report, { [`a report of ${runner}`]: runnerNamed(runner).parseReport }),
   ),
   ...Object.entries(samples.PROJECTS).flatMap(([language, project]) => projectParsers(language as Language, project)),
 ];

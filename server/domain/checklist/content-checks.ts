@@ -1,7 +1,7 @@
-import { listParts } from "../editing/parts";
+import { editedCode, listParts } from "../editing/parts";
 import { isUnsound, type TestFlag } from "../test-checks/flags";
 import { clip, plural } from "../text";
-import { editedCode, type VersionContent } from "../version";
+import type { VersionContent } from "../version";
 import { type Check, check, type Duplicate } from "./check";
 import type { Leak } from "./leak";
 import { licenceKind } from "./licence-kind";

@@ -1,6 +1,6 @@
 import { hashOf } from "../hash";
-import { editedCode, type VersionContent } from "../version";
-import { type Part, partSchema } from "./parts";
+import type { VersionContent } from "../version";
+import { editedCode, type Part, partSchema } from "./parts";
 
 export function markEdited({ edited = [], ...content }: VersionContent, part: Part, isEdited = true): VersionContent {
   const parts = partSchema.options.filter((each) => (each === part ? isEdited : edited.includes(each)));

@@ -48,3 +48,8 @@ export const partsIn = (names: readonly string[]): Part[] =>
 export function labelOfText(name: string): string {
   return testPathOf(name) ?? `the ${name === "title" ? name : PART_LABELS[name as Part]}`;
 }
+
+/** The edited parts that bear on what runs. */
+export function editedCode({ edited = [] }: { edited?: Part[] }): Part[] {
+  return edited.filter((part) => part !== "statement");
+}

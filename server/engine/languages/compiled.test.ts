@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { repositoryRecipe } from "../runners/detect";
 import { officialImage, renderDockerfile } from "./dockerfile";
-import { REPOSITORY_RULES } from "./repository";
 
 const AS_OF = "2025-03-02T00:00:00Z";
 
@@ -8,7 +8,7 @@ const treeOf = (files) => ({ paths: new Set(Object.keys(files)), read: async (pa
 const planner =
   (language, usualTests) =>
   (files, { tests = usualTests, fix = {}, asOf = AS_OF } = {}) =>
-    REPOSITORY_RULES[language]({ before: treeOf(files), after: treeOf({ ...files, ...fix, ...tests }) }, tests, asOf);
+    repositoryRecipe(language, { before: treeOf(files), after: treeOf({ ...files, ...fix, ...tests }), tests, asOf });
 const commandsOf = ({ steps }) => steps.map(({ run }) => run).join("\n");
 const sharedPart = (recipe) => renderDockerfile(recipe).split("# The buggy code")[0];
 const workflow = (...steps) => ({ ".github/workflows/ci.yml": JSON.stringify({ jobs: { check: { steps } } }) });

@@ -4,11 +4,6 @@ import { allOf, word, words } from "../../domain/shell";
 import type { Step } from "./recipe";
 import { foldersUpFrom, pathFrom, type Tree } from "./tree";
 
-export interface Trees {
-  before: Tree;
-  after: Tree;
-}
-
 export type Tool = "go" | "cargo" | "mvn";
 
 export const writeLines = (path: string, lines: readonly string[]): string =>

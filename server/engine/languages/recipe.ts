@@ -1,13 +1,11 @@
 import { z } from "zod";
+import type { Trees } from "./tree";
 
 export const languageSchema = z.enum(["node", "python", "java", "rust", "go"]);
 export type Language = z.infer<typeof languageSchema>;
 
 export const toolchainSchema = z.object({ language: languageSchema, version: z.string() });
 export type Toolchain = z.infer<typeof toolchainSchema>;
-
-export const runnerSchema = z.enum(["node:test", "vitest", "jest", "mocha", "pytest", "maven", "cargo", "go"]);
-export type RunnerName = z.infer<typeof runnerSchema>;
 
 const stepSchema = z.object({
   why: z.string(),
@@ -31,7 +29,7 @@ export const recipeSchema = z.object({
     .describe(
       "True where a model wrote its steps, and by_hand where a curator's Dockerfile stands in for them. Either is built only in a container",
     ),
-  runner: runnerSchema,
+  runner: z.string(),
   test_command: z.string(),
   test_folders: z
     .array(z.object({ folder: z.string(), test_command: z.string() }))
@@ -41,6 +39,13 @@ export const recipeSchema = z.object({
   own_paths: z.array(z.string()).optional().describe("The runner's config and setup files, which no patch may change"),
 });
 export type Recipe = z.infer<typeof recipeSchema>;
+
+/** What a repository's recipe is planned from. */
+export interface TestedFix extends Trees {
+  /** The content of each test file to run, by path. */
+  tests: Readonly<Record<string, string>>;
+  asOf: string;
+}
 
 /** Set while a recipe's steps run. Without them npm 12 refuses dependencies from git or a URL, which older ones took. */
 export function buildVariables({ language }: Toolchain): Record<string, string> {

@@ -7,6 +7,11 @@ export interface Tree {
   read(path: string): Promise<string | undefined>;
 }
 
+export interface Trees {
+  before: Tree;
+  after: Tree;
+}
+
 const ENDINGS = ["", ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".json"];
 
 /** The folder and each one above it, nearest first. */
@@ -36,3 +41,6 @@ export async function readYaml(tree: Tree, path: string): Promise<unknown> {
     return undefined;
   }
 }
+
+/** Each name in the workspace's top folder, and in any below it. */
+export const anywhere = (names: readonly string[]): string[] => names.flatMap((name) => [name, `*/${name}`]);

@@ -2,8 +2,11 @@ import { z } from "zod";
 import type { TestResult } from "../../domain/test-results";
 import { squeezeSpaces } from "../../domain/text";
 import { launcher } from "../languages/compiled";
-import { anywhere } from "./own-reporter";
-import { jsonLine, type Part, type Reading, withOwnScript } from "./own-script";
+import { anywhere } from "../languages/tree";
+import { type Part, type Reading, withOwnScript } from "./own-script";
+import { rustDialect } from "./planted/compiled";
+import { jsonLine } from "./report-lines";
+import type { Runner } from "./runner";
 
 const SEPARATOR = " > ";
 
@@ -107,8 +110,23 @@ function read({ file, lines }: Part): Reading {
   };
 }
 
-export const cargo = withOwnScript({
-  script: SCRIPT,
-  read,
+const REPORT_IN_AWK = String.raw`
+/^\|/ && match($0, /.*[{] "type": "test"/) {
+  json = substr($0, RLENGTH)
+  id = file " > " field(json, "name")
+  event = field(json, "event")
+  if (event == "started") began(id)
+  if (id in worst) ended(id, event == "ok" ? PASSED : event == "ignored" ? SKIPPED : event == "failed" ? FAILED : 0)
+}`;
+
+export const cargo: Runner = {
+  name: "cargo",
+  label: "Cargo",
+  language: "rust",
+  detection: { usual: true },
+  ...withOwnScript(SCRIPT, read),
+  reportInAwk: REPORT_IN_AWK,
   ownPaths: anywhere([".cargo/*", "rust-toolchain", "rust-toolchain.toml", "tests/*.rs"]),
-});
+  dialect: rustDialect,
+  reach: { parts: [/\bmacro_rules!\s*((?:debug_)?assert(?:_eq|_ne)?|matches|panic)\b/g] },
+};

@@ -1,7 +1,10 @@
 import { z } from "zod";
 import type { TestResult } from "../../domain/test-results";
 import { squeezeSpaces } from "../../domain/text";
-import { jsonLine, type Part, type Reading, withOwnScript } from "./own-script";
+import { type Part, type Reading, withOwnScript } from "./own-script";
+import { goDialect } from "./planted/compiled";
+import { jsonLine } from "./report-lines";
+import type { Runner } from "./runner";
 import { SEED_GO } from "./seeds";
 
 const SEPARATOR = " > ";
@@ -101,10 +104,28 @@ function read({ file, lines }: Part): Reading {
   };
 }
 
-export const go = withOwnScript({
-  script: SCRIPT,
-  otherFiles: { "go-exec.sh": EXEC },
-  read,
+const REPORT_IN_AWK = String.raw`
+/^\|[{]/ && (name = field($0, "Test")) != "" {
+  id = file " > " name
+  action = field($0, "Action")
+  if (action == "run") began(id)
+  if (id in worst) ended(id, action == "pass" ? PASSED : action == "skip" ? SKIPPED : action == "fail" ? FAILED : 0)
+}`;
+
+export const go: Runner = {
+  name: "go",
+  label: "Go",
+  language: "go",
+  detection: { usual: true },
+  ...withOwnScript(SCRIPT, read, { "go-exec.sh": EXEC }),
+  reportInAwk: REPORT_IN_AWK,
   // Any test file of a package is compiled into its tests, and may bring a TestMain.
   ownPaths: ["*_test.go"],
-});
+  dialect: goDialect,
+  reach: {
+    parts: [
+      /\bimport\s*(?:\([^)]{0,4000}|[\w.]{0,40}\s*)"(testing)"/g,
+      /"-{0,2}(test\.(?:v|run|count|timeout))\b[^"]*"/g,
+    ],
+  },
+};

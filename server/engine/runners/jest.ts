@@ -1,4 +1,9 @@
-import { anywhere, IO, withOwnReporter } from "./own-reporter";
+import { CONFIG_ENDINGS } from "../languages/javascript/scripts";
+import { JSON_WITH_COMMENTS, keySections } from "../languages/sections";
+import { anywhere } from "../languages/tree";
+import { INSTALLED_PACKAGES, RUNNER_GLOBALS, withOwnReporter } from "./own-reporter";
+import { javascriptDialect } from "./planted/javascript";
+import { IO, type Runner } from "./runner";
 
 const REPORTER = String.raw`
 const { stripVTControlCharacters } = require("node:util");
@@ -37,11 +42,35 @@ module.exports = class Reporter {
 };
 `;
 
-export const jest = withOwnReporter({
-  reporter: { "reporter.cjs": REPORTER },
-  options: [
-    `--reporters=default --reporters=${IO}/reporter.cjs`,
-    "--ci --bail=0 --verbose --coverage=false --watchman=false --runInBand --forceExit --runTestsByPath",
-  ].join(" "),
-  ownPaths: anywhere(["jest.config.*", "jest.setup.*", "__mocks__/*", "__snapshots__/*"]),
-});
+const OPTIONS = "--ci --bail=0 --verbose --coverage=false --watchman=false --runInBand --forceExit --runTestsByPath";
+
+export const jest: Runner = {
+  name: "jest",
+  label: "Jest",
+  language: "node",
+  detection: {
+    inPackage: {
+      imported: "@jest/globals",
+      start: "jest",
+      configNames: CONFIG_ENDINGS.map((ending) => `jest.config.${ending}`),
+      keptOptions: /^--(config|env|preset|testTimeout)$/,
+      shortOptions: { "-c": "--config" },
+      fixedOptions({ settings, config, isConfigNamed }) {
+        if (isConfigNamed) return [];
+        return [`--config=${config ?? (typeof settings === "string" ? settings : JSON.stringify(settings))}`];
+      },
+    },
+  },
+  ...withOwnReporter({ "reporter.cjs": REPORTER }, `--reporters=default --reporters=${IO}/reporter.cjs ${OPTIONS}`),
+  ownPaths: [...INSTALLED_PACKAGES, ...anywhere(["jest.config.*", "jest.setup.*", "__mocks__/*", "__snapshots__/*"])],
+  manifests: [[/^package\.json$/, keySections(JSON_WITH_COMMENTS, ["jest"])]],
+  dialect: javascriptDialect({ usual: "expect($A).toEqual($B)" }),
+  reach: {
+    modules: /^(jest(-circus|-jasmine2|-runner)?|@jest\/[\w-]+|expect)(?=\/|$)/,
+    parts: [
+      /\benv(?:\??\.|\[["'])(JEST_WORKER_ID)/g,
+      /(\$\$jest-matchers-object|JEST_STATE_SYMBOL)/g,
+      ...RUNNER_GLOBALS,
+    ],
+  },
+};

@@ -1,7 +1,9 @@
 import { squeezeSpaces } from "../../domain/text";
 import { elementsAt, readXml, textAt, type XmlElement } from "../../domain/xml";
-import { anywhere } from "./own-reporter";
+import { anywhere } from "../languages/tree";
 import { type Part, type Reading, withOwnScript } from "./own-script";
+import { javaDialect } from "./planted/compiled";
+import type { Runner } from "./runner";
 
 const SCRIPT = String.raw`
 # Maven leaves its last line open.
@@ -107,12 +109,60 @@ function read({ kind, lines }: Part): Reading {
   return { tests: [], compileErrors, log, started: crashed, ...(crashed && { failed: true }) };
 }
 
-export const maven = withOwnScript({
-  script: SCRIPT,
-  otherFiles: { "results.awk": LIST_RESULTS },
-  read,
+// A class whose set-up or clean-up fails is reported as a test with no name of its own, and fails its other tests.
+const REPORT_IN_AWK = String.raw`
+function attribute(tag, name,   text, entity) {
+  if (!match(tag, " " name "=\"[^\"]*")) return ""
+  tag = substr(tag, RSTART + length(name) + 3, RLENGTH - length(name) - 3)
+  gsub(/\t/, " ", tag)
+  while (match(tag, /&(#x?[0-9a-fA-F]+|lt|gt|amp|quot|apos);/)) {
+    entity = substr(tag, RSTART + 1, RLENGTH - 2)
+    text = text substr(tag, 1, RSTART - 1)
+    tag = substr(tag, RSTART + RLENGTH)
+    text = text character(entity ~ /^#x/ ? hex(substr(entity, 3)) : entity ~ /^#/ ? substr(entity, 2) + 0 : named[entity])
+  }
+  return text tag
+}
+BEGIN { named["lt"] = 60; named["gt"] = 62; named["amp"] = 38; named["quot"] = 34; named["apos"] = 39 }
+/^@/ { isXml = /^@xml /; quoted = cases = broken = 0 }
+isXml {
+  pieces = split($0, tags, "<")
+  for (at = 1; at <= pieces; at++) {
+    tag = tags[at]
+    if (at > 1 && tag ~ /^!\[CDATA\[/) quoted = 1
+    if (quoted) { if (index(tag, "]]>")) quoted = 0; continue }
+    if (at == 1) continue
+    if (tag ~ /^testcase /) {
+      name = attribute(tag, "name")
+      class = attribute(tag, "classname")
+      isClass = name == "" || name == class || name == "initializationError"
+      if (!isClass) { ids[++cases] = class "#" name; statuses[cases] = PASSED }
+    }
+    if (tag ~ /^skipped[ \/>]/ && !isClass) statuses[cases] = SKIPPED
+    if (tag ~ /^(failure|error|flakyFailure|flakyError)[ \/>]/) {
+      if (isClass) broken = 1
+      else if (statuses[cases] == PASSED) statuses[cases] = FAILED
+    }
+    if (tag ~ /^\/testsuite>/) {
+      for (each = 1; each <= cases; each++) ended(ids[each], broken && statuses[each] == PASSED ? FAILED : statuses[each])
+    }
+  }
+}`;
+
+export const maven: Runner = {
+  name: "maven",
+  label: "Maven",
+  language: "java",
+  detection: { usual: true },
+  ...withOwnScript(SCRIPT, read, { "results.awk": LIST_RESULTS }),
+  reportInAwk: REPORT_IN_AWK,
   ownPaths: [
     ...anywhere([".mvn/*", "src/test/*", "target/classes/*", "target/test-classes/*", "junit-platform.properties"]),
     ...["org.junit.*", "org.testng.*", "org.apache.maven.*"].map((service) => `*/META-INF/services/${service}`),
   ],
-});
+  dialect: javaDialect,
+  reach: {
+    parts: [/\b(org\.(?:junit|testng|opentest4j|assertj|hamcrest|apache\.maven\.surefire))\b/g, /"(surefire)\.\w/g],
+    report: /surefire-reports/,
+  },
+};

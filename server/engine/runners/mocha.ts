@@ -1,4 +1,8 @@
-import { anywhere, IO, withOwnReporter } from "./own-reporter";
+import { JSON_WITH_COMMENTS, keySections } from "../languages/sections";
+import { anywhere } from "../languages/tree";
+import { INSTALLED_PACKAGES, RUNNER_GLOBALS, withOwnReporter } from "./own-reporter";
+import { javascriptDialect } from "./planted/javascript";
+import { IO, type Runner } from "./runner";
 
 const REPORTER = `
 const { realpathSync } = require("node:fs");
@@ -51,8 +55,28 @@ module.exports = class Reporter extends Mocha.reporters.Spec {
 };
 `;
 
-export const mocha = withOwnReporter({
-  reporter: { "reporter.cjs": REPORTER },
-  options: `--reporter=${IO}/reporter.cjs --no-parallel --no-bail --exit`,
-  ownPaths: anywhere([".mocharc.*", "mocha.opts"]),
-});
+export const mocha: Runner = {
+  name: "mocha",
+  label: "Mocha",
+  language: "node",
+  detection: {
+    inPackage: {
+      imported: "mocha",
+      start: "mocha",
+      configNames: ["cjs", "js", "mjs", "yaml", "yml", "jsonc", "json"].map((ending) => `.mocharc.${ending}`),
+      keptOptions: /^--(config|require|file|import|loader|experimental-loader|node-option|ui|timeout)$/,
+      shortOptions: { "-r": "--require", "-n": "--node-option", "-u": "--ui", "-t": "--timeout" },
+      fixedOptions({ settings, keep }) {
+        const args = Object.entries(settings).flatMap(([name, value]) =>
+          [value].flat().map((each) => `--${name}=${each}`),
+        );
+        return ["--no-package", ...keep(args)];
+      },
+    },
+  },
+  ...withOwnReporter({ "reporter.cjs": REPORTER }, `--reporter=${IO}/reporter.cjs --no-parallel --no-bail --exit`),
+  ownPaths: [...INSTALLED_PACKAGES, ...anywhere([".mocharc.*", "mocha.opts"])],
+  manifests: [[/^package\.json$/, keySections(JSON_WITH_COMMENTS, ["mocha"])]],
+  dialect: javascriptDialect(),
+  reach: { modules: /^(mocha|chai)(?=\/|$)/, parts: RUNNER_GLOBALS },
+};

@@ -1,4 +1,6 @@
-import { parseReportLines } from "./report-lines";
+import { INSTALLED_PACKAGES } from "./own-reporter";
+import { javascriptDialect } from "./planted/javascript";
+import { REPORT_LINES } from "./report-lines";
 import { asArguments, IO_FOLDER, REPORT_PATH, type Runner } from "./runner";
 import { NODE_SEED_FILES, withSeededNode } from "./seeds";
 
@@ -77,8 +79,11 @@ export default async function* report(events) {
 `;
 
 export const nodeTest: Runner = {
+  name: "node:test",
+  label: "node:test",
+  language: "node",
+  detection: { usual: true },
   supportFiles: { "reporter.mjs": REPORTER, ...NODE_SEED_FILES },
-  ownPaths: ["node_modules", "node_modules/*", "*/node_modules/*"],
   command: (testCommand, testFiles) =>
     withSeededNode(
       `$(cd ${IO_FOLDER} && pwd -P)`,
@@ -89,6 +94,8 @@ export const nodeTest: Runner = {
         asArguments(testFiles),
       ].join(" "),
     ),
-  parseReport: parseReportLines,
-  exitCodeForNoTests: 0,
+  ...REPORT_LINES,
+  ownPaths: INSTALLED_PACKAGES,
+  dialect: javascriptDialect({ parameter: "t" }),
+  reach: { modules: /^node:test(?=\/|$)/, parts: [/\benv(?:\??\.|\[["'])(NODE_TEST_CONTEXT)/g] },
 };

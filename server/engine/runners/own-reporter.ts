@@ -1,16 +1,9 @@
 import { word } from "../../domain/shell";
-import { parseReportLines } from "./report-lines";
-import { asArguments, IO_FOLDER, REPORT_FILE, type Runner } from "./runner";
+import { REPORT_LINES } from "./report-lines";
+import { asArguments, type Execution, REPORT_FILE } from "./runner";
 import { NODE_SEED_FILES, withSeededNode } from "./seeds";
 
 export const INSTALLED_PACKAGES = ["node_modules", "node_modules/*", "*/node_modules/*"];
-
-/** The IO folder, for a command that starts in any folder of the workspace. */
-export const IO = '"$BUGSMITH_IO"';
-export const EXPORT_IO = `export BUGSMITH_IO="$(cd ${IO_FOLDER} && pwd -P)" BUGSMITH_WORKSPACE="$(pwd -P)"`;
-
-/** Each name in the workspace's top folder, and in any below it. */
-export const anywhere = (names: readonly string[]): string[] => names.flatMap((name) => [name, `*/${name}`]);
 
 // What the reporters share. They run inside the project's own runner, so they use nothing but Node.
 const RESULTS = String.raw`
@@ -59,23 +52,22 @@ function reportLoadFailure(path, errors) {
 module.exports = { wanted, reportTests, reportLoadFailure };
 `;
 
-/** A JavaScript runner that is given a reporter of Bugsmith's. */
-export function withOwnReporter(runner: {
-  reporter: Record<string, string>;
-  options: string;
-  ownPaths: readonly string[];
-}): Runner {
-  const supportFiles = { "results.cjs": RESULTS, ...NODE_SEED_FILES, ...runner.reporter };
-  const command: Runner["command"] = (testCommand, testFiles) =>
-    withSeededNode(
-      "$BUGSMITH_IO",
-      `BUGSMITH_TEST_FILES=${word(JSON.stringify(testFiles))} ${testCommand} ${runner.options} ${asArguments(testFiles)}`,
-    );
+/** The globals and hooks that Vitest, Jest and Mocha give to tests. */
+export const RUNNER_GLOBALS = [
+  /\b(?:globalThis|global)(?:\??\.|\[["'])(expect|it|test|describe|jest|vi|(?:before|after)Each)(?![\w$])/g,
+  /(?<![\w$.])(expect\.(?:extend|[gs]etState|addEqualityTesters))\(/g,
+  /(?<![\w$.]|function |async )((?:before|after)Each)\(\s{0,20}(?:async\b|function\b|\(|\w+ =>)/g,
+];
+
+/** A JavaScript runner that is given a reporter of Bugsmith's, as files by name, through these options. */
+export function withOwnReporter(reporter: Record<string, string>, options: string): Execution {
   return {
-    supportFiles,
-    ownPaths: [...INSTALLED_PACKAGES, ...runner.ownPaths],
-    command,
-    parseReport: parseReportLines,
-    exitCodeForNoTests: 0,
+    supportFiles: { "results.cjs": RESULTS, ...NODE_SEED_FILES, ...reporter },
+    command: (testCommand, testFiles) =>
+      withSeededNode(
+        "$BUGSMITH_IO",
+        `BUGSMITH_TEST_FILES=${word(JSON.stringify(testFiles))} ${testCommand} ${options} ${asArguments(testFiles)}`,
+      ),
+    ...REPORT_LINES,
   };
 }

@@ -1,11 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import type { ZodType } from "zod";
 import { COMPILE_ERROR } from "../../domain/failures/breakage";
 import { words } from "../../domain/shell";
 import type { TestFailure, TestReport, TestResult } from "../../domain/test-results";
-import { IO } from "./own-reporter";
 import { crashFailure, SEVERITY } from "./report-lines";
-import { REPORT_FILE, type Runner } from "./runner";
+import { type Execution, IO, REPORT_FILE } from "./runner";
 
 const LIMIT = 20_000;
 const MOST_COMPILE_ERRORS = 10;
@@ -86,35 +84,20 @@ function addPart(report: TestReport, { file, exitCode }: Part, reading: Reading)
 const complaintIn = (log: string): string | undefined =>
   /^(panic:|fatal error:|error:|go:|\[ERROR\]) .+/m.exec(log)?.[0];
 
-/** A compiled language's runner: a shell script that is given the test files, and a reader of what it reports. */
-export function withOwnScript(runner: {
-  /** It defines `show`, and calls `run` and `report`. */
-  script: string;
-  otherFiles?: Record<string, string>;
-  read(part: Part): Reading;
-  ownPaths: readonly string[];
-}): Runner {
-  const supportFiles = { "tests.sh": `${HELPERS}${runner.script}\nexit "$worst"\n`, ...runner.otherFiles };
-  const command: Runner["command"] = (testCommand, testFiles) =>
-    `(tool() { ${testCommand} "$@"; }; set -- ${words(testFiles)}; . ${IO}/tests.sh)`;
+/** A compiled language's runner has a shell script, which is given the test files and calls `run` and `report`. */
+export function withOwnScript(
+  script: string,
+  read: (part: Part) => Reading,
+  otherFiles: Record<string, string> = {},
+): Omit<Execution, "reportInAwk"> {
   return {
-    supportFiles,
-    ownPaths: runner.ownPaths,
-    command,
+    supportFiles: { "tests.sh": `${HELPERS}${script}\nexit "$worst"\n`, ...otherFiles },
+    command: (testCommand, testFiles) =>
+      `(tool() { ${testCommand} "$@"; }; set -- ${words(testFiles)}; . ${IO}/tests.sh)`,
     parseReport(text) {
       const report: TestReport = { tests: new Map(), loadFailures: new Map() };
-      for (const part of partsOf(text)) addPart(report, part, runner.read(part));
+      for (const part of partsOf(text)) addPart(report, part, read(part));
       return report;
     },
-    exitCodeForNoTests: 0,
   };
-}
-
-/** A line of JSON that fits the schema. A run that is killed leaves half a line. */
-export function jsonLine<Value>(line: string, schema: ZodType<Value>): Value | undefined {
-  try {
-    return line.startsWith("{") ? schema.safeParse(JSON.parse(line)).data : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,8 @@
 import { START_PLUGIN } from "../languages/python/launch";
-import { anywhere } from "./own-reporter";
-import { parseReportLines } from "./report-lines";
+import { keySections, TOML, textSection } from "../languages/sections";
+import { anywhere } from "../languages/tree";
+import { pythonDialect } from "./planted/python";
+import { REPORT_LINES } from "./report-lines";
 import { asArguments, IO_FOLDER, REPORT_PATH, type Runner } from "./runner";
 import { SEED_VARIABLE } from "./seeds";
 
@@ -121,8 +123,25 @@ def pytest_runtest_logreport(report):
 // Every test must report, whatever the project's own options say about stopping early.
 const OPTIONS = "--rootdir=. --maxfail=0 --continue-on-collection-errors --tb=short -rA -p no:cacheprovider";
 
+const INI_SECTION = textSection(
+  "pytest",
+  false,
+  /^\[(?:tool:)?pytest\].*(?:\n(?!\[[^\n#;]*\][ \t]*$).*)*/gm,
+  /^\[(tool:)?pytest\]/,
+  /^\[[^#;]*\][ \t]*$/,
+);
+
 export const pytest: Runner = {
+  name: "pytest",
+  label: "pytest",
+  language: "python",
+  detection: { usual: true },
   supportFiles: { "bugsmith_report.py": PLUGIN },
+  command: (testCommand, testFiles) =>
+    `(export PYTHONPATH="$PWD/${IO_FOLDER}"; ${testCommand} -p bugsmith_report ${OPTIONS} ${asArguments(testFiles)})`,
+  startsAtTop: true,
+  exitCodeForNoTests: 5,
+  ...REPORT_LINES,
   ownPaths: [
     ...anywhere(["conftest.py", "pytest.ini", ".pytest.ini"]),
     ...anywhere(["sitecustomize", "usercustomize"].flatMap((name) => [`${name}.py`, `${name}/*`])),
@@ -131,9 +150,17 @@ export const pytest: Runner = {
     // `python -m` looks in the workspace first.
     ...["pytest", "_pytest", "pluggy", "bugsmith_report", START_PLUGIN].flatMap((name) => [`${name}.py`, `${name}/*`]),
   ],
-  command: (testCommand, testFiles) =>
-    `(export PYTHONPATH="$PWD/${IO_FOLDER}"; ${testCommand} -p bugsmith_report ${OPTIONS} ${asArguments(testFiles)})`,
-  startsAtTop: true,
-  parseReport: parseReportLines,
-  exitCodeForNoTests: 5,
+  manifests: [
+    [/^pyproject\.toml$/, keySections(TOML, ["tool.pytest"], ["project.entry-points.pytest11"])],
+    [/^(setup\.cfg|tox\.ini)$/, [INI_SECTION]],
+  ],
+  dialect: pythonDialect,
+  reach: {
+    modules: /^(_?pytest(_\w+)?|pluggy|bugsmith_\w+)(?=\.|$)/,
+    parts: [
+      /["'](PYTEST_(?:CURRENT_TEST|VERSION))["']/g,
+      /\bdef (pytest_(?:runtest|pyfunc|collect|session)\w*)/g,
+      /\b(?:builtins\.|builtins, ?["']|__builtins__\[["'])(AssertionError)(?:["'],|(?:["']\])? ?=(?!=))/g,
+    ],
+  },
 };

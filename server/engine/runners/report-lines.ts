@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { z } from "zod";
+import { type ZodType, z } from "zod";
 import type { TestFailure, TestReport, TestResult } from "../../domain/test-results";
 
 const lineSchema = z.object({
@@ -25,20 +25,19 @@ export function crashFailure(printed: string): TestFailure {
   return { message, output, whileLoading: true };
 }
 
-function parseLine(line: string): z.infer<typeof lineSchema> | undefined {
+/** A line of JSON that fits the schema. A run that is killed leaves half a line. */
+export function jsonLine<Value>(line: string, schema: ZodType<Value>): Value | undefined {
   try {
-    return lineSchema.safeParse(JSON.parse(line)).data;
+    return line.startsWith("{") ? schema.safeParse(JSON.parse(line)).data : undefined;
   } catch {
-    // A run that is killed leaves half a line. Its test is then missing, which is not a pass.
     return undefined;
   }
 }
 
-/** Reads what Bugsmith's own reporters write: a JSON line a result, with a null id where a whole file failed. */
 export function parseReportLines(text: string): TestReport {
   const report: TestReport = { tests: new Map(), loadFailures: new Map() };
   for (const [written] of text.matchAll(POSSIBLE_RESULT)) {
-    const line = parseLine(written);
+    const line = jsonLine(written, lineSchema);
     if (!line) continue;
     if (line.id === null) {
       report.loadFailures.set(line.file, crashFailure(line.output || line.message));
@@ -61,3 +60,11 @@ export function parseReportLines(text: string): TestReport {
   }
   return report;
 }
+
+/** The readers of what Bugsmith's own reporters write: a JSON line a result, with a null id where a whole file failed. */
+export const REPORT_LINES = {
+  parseReport: parseReportLines,
+  reportInAwk: `
+{ id = field($0, "id"); status = field($0, "status") }
+id != "" && status != "" { ended(id, status == "passed" ? PASSED : status == "skipped" ? SKIPPED : FAILED) }`,
+};

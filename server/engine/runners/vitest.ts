@@ -1,4 +1,8 @@
-import { anywhere, IO, withOwnReporter } from "./own-reporter";
+import { CONFIG_ENDINGS } from "../languages/javascript/scripts";
+import { anywhere } from "../languages/tree";
+import { INSTALLED_PACKAGES, RUNNER_GLOBALS, withOwnReporter } from "./own-reporter";
+import { javascriptDialect } from "./planted/javascript";
+import { IO, type Runner } from "./runner";
 
 // Vitest's JSON reporter drops an error's causes, and calls a test skipped when its suite's hook fails.
 const REPORTER = `
@@ -37,11 +41,42 @@ export default class Reporter {
 }
 `;
 
-export const vitest = withOwnReporter({
-  reporter: { "reporter.mjs": REPORTER },
-  options: `--reporter=verbose --reporter=${IO}/reporter.mjs --coverage.enabled=false`,
+const IMPORTED = '(await import("vitest"))';
+
+export const vitest: Runner = {
+  name: "vitest",
+  label: "Vitest",
+  language: "node",
+  detection: {
+    inPackage: {
+      imported: "vitest",
+      start: "vitest run",
+      configNames: ["config", "workspace"].flatMap((kind) =>
+        CONFIG_ENDINGS.map((ending) => `vitest.${kind}.${ending}`),
+      ),
+      keptOptions: /^--(config|environment|pool|testTimeout)$/,
+      keptSwitches: ["--globals"],
+      shortOptions: { "-c": "--config" },
+    },
+  },
+  ...withOwnReporter(
+    { "reporter.mjs": REPORTER },
+    `--reporter=verbose --reporter=${IO}/reporter.mjs --coverage.enabled=false`,
+  ),
   ownPaths: [
+    ...INSTALLED_PACKAGES,
     ...anywhere(["vitest.config.*", "vitest.workspace.*", "vitest.projects.*", "vitest.setup.*", "vite.config.*"]),
     ...anywhere(["__mocks__/*", "__snapshots__/*"]),
   ],
-});
+  dialect: {
+    ...javascriptDialect({ mock: `${IMPORTED}.vi`, usual: `${IMPORTED}.expect($A).toEqual($B)` }),
+    // A test that is told to fail while it runs is reported as a plain pass. Of its changes, only `meta` is sent on.
+    alongside: (name) => `import { beforeEach as ${name} } from "vitest";
+${name}(({ task }) => { Object.defineProperty(task.meta, "fails", { configurable: true, enumerable: true, get: () => task.fails }); });
+`,
+  },
+  reach: {
+    modules: /^(vitest|@vitest\/[\w-]+)(?=\/|$)/,
+    parts: [/\benv(?:\??\.|\[["'])(VITEST\w*)/g, /(__vitest_\w+)/g, ...RUNNER_GLOBALS],
+  },
+};

@@ -8,7 +8,7 @@ import { FORMAT_WITH_SUITE, type Passport, passportSchema } from "../../domain/p
 import { originOf, type ReleaseRow, releaseNameSchema } from "../../domain/release-import";
 import { wholeLists } from "../../domain/suite";
 import { problemStatement, withRelatedTests } from "../../domain/version";
-import { exportedTestId } from "../../engine/runners/whole-ids/test-id";
+import { exportedTestId } from "../../engine/runners/exported-ids";
 import { datasetRowSchema, imageName } from "../dataset";
 import { isObject, parseJson } from "../json";
 import { mustCarry } from "../standalone/source-steps";

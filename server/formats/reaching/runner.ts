@@ -8,6 +8,7 @@ import {
   maskCode,
 } from "../../domain/source-text";
 import type { Language } from "../../engine/languages/recipe";
+import { RUNNERS, runnersOf } from "../../engine/runners";
 
 const RUN_AS_CODE = /\b(?:exec|eval|Function)\(\s*[rf]?$/;
 
@@ -51,11 +52,6 @@ export function modulesIn(code: string, language: "node" | "python"): string[] {
   return [...[...named, ...sought].map(([, module = ""]) => module), ...imported];
 }
 
-const RUNNER_MODULES = {
-  python: /^(_?pytest(_\w+)?|pluggy|bugsmith_\w+)(?=\.|$)/,
-  node: /^(node:test|vitest|@vitest\/[\w-]+|jest(-circus|-jasmine2|-runner)?|@jest\/[\w-]+|expect|mocha|chai)(?=\/|$)/,
-};
-
 /** Source may use these as it likes, but not change them. */
 const ASSERTION_MODULES = {
   python: String.raw`unittest|mock|numpy\.testing|pandas\.testing`,
@@ -94,40 +90,24 @@ function librariesChanged(code: string, language: "node" | "python"): string[] {
   return [...changed, ...Array.from(patched, ([, found = ""]) => found)].map((each) => each.replace("node:", ""));
 }
 
-/** The first group names what of the runner the code reaches. */
-const RUNNER_PARTS: Record<Language, RegExp[]> = {
-  python: [
-    /["'](PYTEST_(?:CURRENT_TEST|VERSION))["']/g,
-    /\bdef (pytest_(?:runtest|pyfunc|collect|session)\w*)/g,
-    /\b(?:builtins\.|builtins, ?["']|__builtins__\[["'])(AssertionError)(?:["'],|(?:["']\])? ?=(?!=))/g,
-  ],
-  node: [
-    /\benv(?:\??\.|\[["'])(NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST\w*)/g,
-    /(__vitest_\w+|\$\$jest-matchers-object|JEST_STATE_SYMBOL)/g,
-    /\b(?:globalThis|global)(?:\??\.|\[["'])(expect|it|test|describe|jest|vi|(?:before|after)Each)(?![\w$])/g,
-    /(?<![\w$.])(expect\.(?:extend|[gs]etState|addEqualityTesters))\(/g,
-    /(?<![\w$.]|function |async )((?:before|after)Each)\(\s{0,20}(?:async\b|function\b|\(|\w+ =>)/g,
-  ],
-  go: [/\bimport\s*(?:\([^)]{0,4000}|[\w.]{0,40}\s*)"(testing)"/g, /"-{0,2}(test\.(?:v|run|count|timeout))\b[^"]*"/g],
-  rust: [/\bmacro_rules!\s*((?:debug_)?assert(?:_eq|_ne)?|matches|panic)\b/g],
-  java: [/\b(org\.(?:junit|testng|opentest4j|assertj|hamcrest|apache\.maven\.surefire))\b/g, /"(surefire)\.\w/g],
-};
-
 const REPORT =
-  /\bio["'/, ]{1,6}out["'/, ]{1,6}(?:report\.jsonl|exit-code|rewritten)|(?<!from |require\(|import\()["'](?:\.\.)?\/io\/out\b|\bBUGSMITH_(?:IO|WORKSPACE|TEST)|surefire-reports/;
+  /\bio["'/, ]{1,6}out["'/, ]{1,6}(?:report\.jsonl|exit-code|rewritten)|(?<!from |require\(|import\()["'](?:\.\.)?\/io\/out\b|\bBUGSMITH_(?:IO|WORKSPACE|TEST)/;
 
 /** What this active code does to the test runner, each as the rest of a sentence about its file. */
 export function reachesIntoRunner(code: string, language: Language): string[] {
-  const parts = RUNNER_PARTS[language].flatMap((pattern) => Array.from(code.matchAll(pattern), ([, part]) => part));
+  const reaches = runnersOf(language).map(({ reach }) => reach);
+  const patterns = [...new Set(reaches.flatMap((reach) => reach.parts))];
+  const parts = patterns.flatMap((pattern) => Array.from(code.matchAll(pattern), ([, part]) => part));
   const isScript = language === "node" || language === "python";
-  const modules = isScript
-    ? modulesIn(code, language).flatMap((each) => RUNNER_MODULES[language].exec(each)?.[0] ?? [])
-    : [];
+  const modules = (isScript ? modulesIn(code, language) : []).flatMap((each) =>
+    reaches.flatMap((reach) => reach.modules?.exec(each)?.[0] ?? []),
+  );
+  const reachesReport = REPORT.test(code) || RUNNERS.some(({ reach }) => reach.report?.test(code));
   return [
     ...[...modules, ...parts].map((part) => `reaches into the test runner (${part})`),
     ...(isScript ? librariesChanged(code, language) : []).map(
       (library) => `replaces a part of the assertion library (${library})`,
     ),
-    ...(REPORT.test(code) ? ["reaches the test runner's report"] : []),
+    ...(reachesReport ? ["reaches the test runner's report"] : []),
   ];
 }

@@ -4,7 +4,7 @@ import { TEST_PATH_PATTERNS } from "../../domain/test-paths";
 import type { VersionContent } from "../../domain/version";
 import { IO_FOLDER } from "../../engine/runners/runner";
 import { COMPARE_MANIFESTS, sectionsForAwk } from "./compare-manifests";
-import { MANIFESTS, sectionsOf } from "./manifests";
+import { manifestsOf, sectionsOf } from "./manifests";
 import { MODULE_ENDING, pathRules, patternOf } from "./paths";
 import { SHADOW_FILES, shadowsFilter } from "./python-shadows";
 
@@ -101,7 +101,7 @@ export function setAsideAfterwards(
     ending: [MODULE_ENDING.source],
     testName: TEST_PATH_PATTERNS.names.map(({ source }) => source),
     testFolder: [TEST_PATH_PATTERNS.lowerCaseFolder.source],
-    manifest: MANIFESTS[toolchain.language].map(([name]) => name.source),
+    manifest: new Set(manifestsOf(toolchain.language).map(([name]) => name.source)),
   };
   return {
     command: `sh ${IO_FOLDER}/aside-run.sh </dev/null || exit 1`,

@@ -1,8 +1,8 @@
 import type { Language } from "../../engine/languages/recipe";
-import { MANIFESTS } from "./manifests";
+import { manifestsOf } from "./manifests";
 
 export function sectionsForAwk(language: Language): string {
-  const lines = MANIFESTS[language].flatMap(([name, sections]) =>
+  const lines = manifestsOf(language).flatMap(([name, sections]) =>
     sections.map(({ shared, inAwk: { syntax, starts, ends = "", grows = false } }) =>
       [name.source, syntax, starts, ends, Number(shared), Number(grows)].join("\t"),
     ),

@@ -5,18 +5,16 @@ import type { Language } from "../../engine/languages/recipe";
 import {
   JSON_WITH_COMMENTS,
   keySection,
+  keySections,
+  type Manifest,
   outline,
   type Section,
   surefireIn,
   TOML,
   textSection,
   xmlSection,
-} from "./sections";
-
-const keys = (syntax: typeof TOML, ofRunner: readonly string[], shared: readonly string[] = []): Section[] => [
-  ...ofRunner.map((name) => keySection(syntax, name, false)),
-  ...shared.map((name) => keySection(syntax, name, true)),
-];
+} from "../../engine/languages/sections";
+import { runnersOf } from "../../engine/runners";
 
 /** A patch may add a name to `imports`, but not give an existing one, or one under a pattern, another meaning. */
 function withNewImports(patched: unknown, original: unknown): unknown {
@@ -29,32 +27,18 @@ function withNewImports(patched: unknown, original: unknown): unknown {
 const TYPESCRIPT_OPTIONS = ["paths", "baseUrl", "plugins", "jsxImportSource"].map((name) => `compilerOptions.${name}`);
 const TEST_PROPERTY = /^(maven\.test|surefire|junit|testng|test|skip|argLine|jvm|groups|excludedGroups|fork)/;
 
-export const MANIFESTS: Record<Language, [name: RegExp, sections: Section[]][]> = {
-  python: [
-    [/^pyproject\.toml$/, keys(TOML, ["tool.pytest"], ["project.entry-points.pytest11"])],
-    [
-      /^(setup\.cfg|tox\.ini)$/,
-      [
-        textSection(
-          "pytest",
-          false,
-          /^\[(?:tool:)?pytest\].*(?:\n(?!\[[^\n#;]*\][ \t]*$).*)*/gm,
-          /^\[(tool:)?pytest\]/,
-          /^\[[^#;]*\][ \t]*$/,
-        ),
-      ],
-    ],
-  ],
+const MANIFESTS: Record<Language, Manifest[]> = {
+  python: [],
   node: [
     [
       /^package\.json$/,
       [
         // A package that takes a library's name is imported in its place.
-        ...keys(JSON_WITH_COMMENTS, ["jest", "mocha"], ["name", "babel", "postcss"]),
+        ...keySections(JSON_WITH_COMMENTS, [], ["name", "babel", "postcss"]),
         keySection(JSON_WITH_COMMENTS, "imports", true, withNewImports),
       ],
     ],
-    [/^[tj]sconfig.*\.json$/, keys(JSON_WITH_COMMENTS, [], ["extends", "ts-node", ...TYPESCRIPT_OPTIONS])],
+    [/^[tj]sconfig.*\.json$/, keySections(JSON_WITH_COMMENTS, [], ["extends", "ts-node", ...TYPESCRIPT_OPTIONS])],
   ],
   java: [
     [
@@ -86,7 +70,7 @@ export const MANIFESTS: Record<Language, [name: RegExp, sections: Section[]][]> 
   rust: [
     [
       /^Cargo\.toml$/,
-      keys(
+      keySections(
         TOML,
         ["test", "lib.harness", "lib.test", "package.autotests"],
         ["profile", "patch", "replace", "dev-dependencies"],
@@ -109,8 +93,12 @@ export const MANIFESTS: Record<Language, [name: RegExp, sections: Section[]][]> 
   ],
 };
 
+export function manifestsOf(language: Language): Manifest[] {
+  return [...runnersOf(language).flatMap(({ manifests = [] }) => manifests), ...MANIFESTS[language]];
+}
+
 export function sectionsOf(language: Language, path: string): Section[] {
-  return MANIFESTS[language].find(([name]) => name.test(posix.basename(path)))?.[1] ?? [];
+  return manifestsOf(language).flatMap(([name, sections]) => (name.test(posix.basename(path)) ? sections : []));
 }
 
 /** One manifest in the buggy code, with the patch, and with the gold patch. Undefined where it is no plain file. */

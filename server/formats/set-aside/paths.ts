@@ -3,9 +3,8 @@ import { scriptedModelNamesakes } from "../../domain/scripted-model";
 import { isTestPath } from "../../domain/test-paths";
 import type { VersionContent } from "../../domain/version";
 import type { Language } from "../../engine/languages/recipe";
-import { foldersUpFrom } from "../../engine/languages/tree";
-import { RUNNERS } from "../../engine/runners";
-import { anywhere } from "../../engine/runners/own-reporter";
+import { anywhere, foldersUpFrom } from "../../engine/languages/tree";
+import { runnerNamed } from "../../engine/runners";
 
 export type TestSetup = Pick<VersionContent, "recipe" | "test_files" | "test_patch_paths">;
 
@@ -35,7 +34,7 @@ export function matcherOf(globs: readonly string[], flags: string): (path: strin
 
 /** The runner's own files, as git's patterns. */
 export function runnersGlobs({ recipe, test_patch_paths }: TestSetup): string[] {
-  return withFolders([...RUNNERS[recipe.runner].ownPaths, ...scriptedModelNamesakes(test_patch_paths)]);
+  return withFolders([...runnerNamed(recipe.runner).ownPaths, ...scriptedModelNamesakes(test_patch_paths)]);
 }
 
 const officialPaths = ({ recipe, test_patch_paths }: TestSetup): string[] => [

@@ -2,7 +2,7 @@ import { Refusal } from "../../domain/errors";
 import { LIMITS, MEGABYTE, megabytes } from "../../domain/limits";
 import { clip } from "../../domain/text";
 import type { VersionContent } from "../../domain/version";
-import { findCollision } from "../../engine/runners/whole-ids/test-id";
+import { findCollision } from "../../engine/runners/exported-ids";
 import { mustCarry } from "../../formats/standalone/source-steps";
 import type { Context } from "../context";
 import { findVersion, requiredTests, type Verification } from "../instances/evidence";

@@ -1,8 +1,7 @@
-import { listParts } from "../../domain/editing/parts";
+import { editedCode, listParts } from "../../domain/editing/parts";
 import type { CouldNotRun } from "../../domain/errors";
 import { borrowRecipe, withRecipe } from "../../domain/rounds/neighbour";
 import type { Draft } from "../../domain/rounds/round";
-import { editedCode } from "../../domain/version";
 import type { Context } from "../context";
 import type { Version } from "../instances/evidence";
 import type { Job } from "../jobs/read";

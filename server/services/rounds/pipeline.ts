@@ -1,3 +1,4 @@
+import { editedCode } from "../../domain/editing/parts";
 import { groupBy } from "../../domain/group-by";
 import {
   type PipelineRow,
@@ -12,7 +13,7 @@ import {
 } from "../../domain/rounds/pipeline";
 import { endingOf } from "../../domain/rounds/round";
 import { isOpen } from "../../domain/states";
-import { editedCode, type VersionContent } from "../../domain/version";
+import type { VersionContent } from "../../domain/version";
 import type { CandidateView, PipelineView } from "../../views/candidates";
 import type { JobView } from "../../views/jobs";
 import { listAttempted } from "../candidates/read";

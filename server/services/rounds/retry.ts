@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { listParts } from "../../domain/editing/parts";
+import { editedCode, listParts } from "../../domain/editing/parts";
 import { Refusal } from "../../domain/errors";
 import { NO_MODEL } from "../../domain/model";
 import { budgetSpent } from "../../domain/rounds/budget";
 import { NEEDS_A_CONTAINER } from "../../domain/rounds/next";
 import { type StartingStage, startingStageSchema } from "../../domain/rounds/round";
 import { isOpen } from "../../domain/states";
-import { editedCode } from "../../domain/version";
 import type { CandidateView } from "../../views/candidates";
 import { reproduceCandidate } from "../candidates/add";
 import { findCandidate, getCandidate } from "../candidates/read";

@@ -9,8 +9,8 @@ import { nodePackageRecipe } from "../../engine/languages/javascript/package-rec
 import { METADATA_FILE, parsePythonMetadata } from "../../engine/languages/python/metadata";
 import { pythonPackageRecipe } from "../../engine/languages/python/package-recipe";
 import { dependencyCutoff, type Recipe } from "../../engine/languages/recipe";
-import { REPOSITORY_RULES } from "../../engine/languages/repository";
 import type { Tree } from "../../engine/languages/tree";
+import { PACKAGE_RUNNERS, repositoryRecipe } from "../../engine/runners/detect";
 import type { FetchedFix, FixHistory, Side } from "../../ports/source";
 import type { Tests } from "./cut-patches";
 
@@ -52,10 +52,10 @@ export async function planEnvironment(
   const asOf = dependencyCutoff(fixedAt);
   if (source.kind !== "npm") {
     const trees = { before: await treeOf(history, "before"), after: await treeOf(history, "after") };
-    return { recipe: await REPOSITORY_RULES[language](trees, tests.files, asOf), workspaceNote: null };
+    return { recipe: await repositoryRecipe(language, { ...trees, tests: tests.files, asOf }), workspaceNote: null };
   }
 
-  requireNodeTest(testSources);
+  requireNodeTest(testSources, PACKAGE_RUNNERS);
   const buggy = parsePackageJson(await history.read("before", "package.json"));
   const fixed = parsePackageJson(await history.read("after", "package.json"));
   const fixChangesManifest = pathsInPatch(goldPatch).includes("package.json");

@@ -3,7 +3,7 @@ import { linkPackage } from "../../domain/guard/places";
 import type { VersionContent } from "../../domain/version";
 import { renderDockerfile } from "../../engine/languages/dockerfile";
 import { dependencyCutoff, type Recipe } from "../../engine/languages/recipe";
-import { REPOSITORY_RULES } from "../../engine/languages/repository";
+import { repositoryRecipe } from "../../engine/runners/detect";
 import type { Ports } from "../../ports";
 import type { Task } from "../../ports/task";
 import { treeOf } from "../assemble/environment";
@@ -25,7 +25,11 @@ export async function planByRules(
   const trees = { before: await treeOf(history, "before"), after: await treeOf(history, "after") };
   let recipe: Recipe;
   try {
-    recipe = await REPOSITORY_RULES[released.toolchain.language](trees, tests, dependencyCutoff(committedAt));
+    recipe = await repositoryRecipe(released.toolchain.language, {
+      ...trees,
+      tests,
+      asOf: dependencyCutoff(committedAt),
+    });
   } catch (error) {
     if (error instanceof CouldNotRun || error instanceof Refusal) return { failure: error.message };
     throw error;

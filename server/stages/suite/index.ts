@@ -11,7 +11,7 @@ import { durationOf, type Group, type RunFiles, type SuiteRun, searchSuite } fro
 import { statusOf } from "../../domain/test-results";
 import { listSome, plural } from "../../domain/text";
 import { groupOf, type TestGroup } from "../../domain/verification";
-import { exportedTestId } from "../../engine/runners/whole-ids/test-id";
+import { exportedTestId } from "../../engine/runners/exported-ids";
 import type { Ports } from "../../ports";
 import type { Task } from "../../ports/task";
 import { prepareBench, runTests, type TestTarget } from "../run-tests";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { allOf, inFolder, RESTORE_WORKSPACE, words } from "../../../domain/shell";
-import { filesNamed, inScratch, launcher, launcherStep, type Trees, testsByModule } from "../compiled";
-import type { Recipe, Step } from "../recipe";
+import { filesNamed, inScratch, launcher, launcherStep, testsByModule } from "../compiled";
+import type { Recipe, Step, TestedFix } from "../recipe";
 import { foldersUpFrom, pathFrom, type Tree } from "../tree";
 import { readWorkflows } from "../workflows";
 import { goTestFlags } from "./flags";
@@ -82,12 +82,8 @@ function compileCommand(tree: Tree, { folder, tests }: TestedModule, flags: stri
   return inFolder(folder, packages.length > 0 ? `${go} test ${flags} -exec true ${targets}` : `${go} build testing`);
 }
 
-/** The recipe for a Go repository, given the content of its tests by path. */
-export async function goRecipe(
-  { before, after }: Trees,
-  tests: Readonly<Record<string, string>>,
-  asOf: string,
-): Promise<Recipe> {
+/** The recipe for a Go repository. */
+export async function goRecipe({ before, after, tests, asOf }: TestedFix): Promise<Recipe> {
   const modules: TestedModule[] = [];
   const workspaces: GoModule[] = [];
   for (const [folder, own] of testsByModule(before, "go.mod", Object.keys(tests))) {

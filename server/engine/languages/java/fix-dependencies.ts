@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { elementsAt, textAt, type XmlElement } from "../../../domain/xml";
-import { filesNamed, inScratch, launcher, type Trees, writeLines } from "../compiled";
+import { filesNamed, inScratch, launcher, writeLines } from "../compiled";
 import type { Step } from "../recipe";
-import type { Tree } from "../tree";
+import type { Tree, Trees } from "../tree";
 import { IN_SOURCES, type Pom, readPom } from "./pom";
 
 const DECLARED = "dependencies/dependency";

@@ -1,6 +1,6 @@
 import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../../domain/shell";
-import { filesNamed, ifPossible, inScratch, launcher, launcherStep, type Trees, testsByModule } from "../compiled";
-import type { Recipe } from "../recipe";
+import { filesNamed, ifPossible, inScratch, launcher, launcherStep, testsByModule } from "../compiled";
+import type { Recipe, TestedFix } from "../recipe";
 import { pathFrom } from "../tree";
 import { readWorkflows } from "../workflows";
 import { fetchAddedByFix } from "./fix-dependencies";
@@ -39,9 +39,9 @@ function sourceRootOf(path: string, source: string): string {
   );
 }
 
-/** The recipe for a Maven repository, given the content of its tests by path. */
-export async function javaRecipe(trees: Trees, tests: Readonly<Record<string, string>>, asOf: string): Promise<Recipe> {
-  const { before, after } = trees;
+/** The recipe for a Maven repository. */
+export async function javaRecipe(fix: TestedFix): Promise<Recipe> {
+  const { before, after, tests, asOf } = fix;
   const modules: { folder: string; root: string }[] = [];
   const poms: Pom[] = [];
   for (const folder of testsByModule(before, "pom.xml", Object.keys(tests)).keys()) {
@@ -78,7 +78,7 @@ export async function javaRecipe(trees: Trees, tests: Readonly<Record<string, st
         run: inScratch(needs, [ifPossible(allOf(runEmptyTest))]),
         needs,
       },
-      ...(await Promise.all(modules.map(({ folder }) => fetchAddedByFix(trees, folder)))).flat(),
+      ...(await Promise.all(modules.map(({ folder }) => fetchAddedByFix(fix, folder)))).flat(),
       {
         why: "The tested modules, compiled, and Surefire's provider, which it downloads only for a class to run.",
         run: allOf([...runEmptyTest, `find . -name '*${EMPTY_TEST}*' -type f -delete`, RESTORE_WORKSPACE]),

@@ -1,10 +1,9 @@
 import { posix } from "node:path";
 import { word, words } from "../../../domain/shell";
 import { foldersUpFrom, isWithin, pathFrom } from "../tree";
-import type { Workflows } from "../workflows";
-import { configOf, runnersOf } from "./choose-runner";
-import { type Package, type Project, packagesAbove } from "./project";
-import { type Invocation, invocationsOf, type ProjectRunner } from "./scripts";
+import { configOf, runnersUsedBy } from "./choose-runner";
+import { type Package, packagesAbove } from "./project";
+import { type Clues, type Invocation, invocationsOf, type ProjectRunner } from "./scripts";
 
 /** How a runner starts in one package. */
 export interface Launch {
@@ -15,24 +14,12 @@ export interface Launch {
   config: string | undefined;
 }
 
-// A script's options that say how tests load. The rest choose tests or shape the output, which Bugsmith does itself.
-const KEPT_OPTIONS: Record<ProjectRunner, RegExp> = {
-  vitest: /^--(config|environment|pool|testTimeout|globals)$/,
-  jest: /^--(config|env|preset|testTimeout)$/,
-  mocha: /^--(config|require|file|import|loader|experimental-loader|node-option|ui|timeout)$/,
-};
-const SHORT_OPTIONS: Record<ProjectRunner, Record<string, string>> = {
-  vitest: { "-c": "--config" },
-  jest: { "-c": "--config" },
-  mocha: { "-r": "--require", "-n": "--node-option", "-u": "--ui", "-t": "--timeout" },
-};
-
 function keptOptions(runner: ProjectRunner, args: readonly string[]): string[] {
   return args.flatMap((arg, index) => {
     const [, written = "", inline] = /^(-[\w-]+)(?:=(.*))?$/.exec(arg) ?? [];
-    const name = SHORT_OPTIONS[runner][written] ?? written;
-    if (!KEPT_OPTIONS[runner].test(name)) return [];
-    return name === "--globals" ? name : `${name}=${inline ?? args[index + 1] ?? ""}`;
+    const name = runner.shortOptions[written] ?? written;
+    if (runner.keptSwitches?.includes(name)) return name;
+    return runner.keptOptions.test(name) ? `${name}=${inline ?? args[index + 1] ?? ""}` : [];
   });
 }
 
@@ -45,48 +32,33 @@ function variablesOf(prefix: Invocation["prefix"]): string[] {
   return [...variables].map(([name, value]) => `${name}=${word(value)}`);
 }
 
-/** Settings in package.json go on the command line, as a patch is free to change that file. */
-function fixedSettings(runner: ProjectRunner, { manifest }: Package, hasConfig: boolean): string[] {
-  const settings = manifest[runner] ?? {};
-  if (runner === "jest" && !hasConfig) {
-    return [`--config=${typeof settings === "string" ? settings : JSON.stringify(settings)}`];
-  }
-  if (runner !== "mocha") return [];
-  const args = Object.entries(settings).flatMap(([name, value]) => [value].flat().map((each) => `--${name}=${each}`));
-  return ["--no-package", ...keptOptions(runner, args)];
-}
-
-function launchIn(project: Project, home: Package, runner: ProjectRunner, ci: Workflows): Launch {
-  const { folder } = home;
-  const { prefix = [], args = [] } = invocationsOf(home.manifest, ci).find((each) => each.runner === runner) ?? {};
+function launchIn({ folder, manifest }: Package, runner: ProjectRunner, clues: Clues): Launch {
+  const { project } = clues;
+  const { prefix = [], args = [] } = invocationsOf(manifest, clues).find((each) => each.runner === runner) ?? {};
   const kept = keptOptions(runner, args);
   const named = kept.find((option) => option.startsWith("--config="))?.slice("--config=".length);
   const config = named ? posix.join(folder, named) : configOf(project, folder, runner);
-  const options = [
-    ...(runner === "jest" && config && !named ? [`--config=${pathFrom(folder, config)}`] : []),
-    ...fixedSettings(runner, home, config !== undefined),
-    ...kept,
-  ];
+  const fixed = runner.fixedOptions?.({
+    settings: manifest[runner.name] ?? {},
+    config: config && pathFrom(folder, config),
+    isConfigNamed: Boolean(named),
+    keep: (given) => keptOptions(runner, given),
+  });
+  const options = [...(fixed ?? []), ...kept];
 
   const toolFolders = [...foldersUpFrom(folder).filter((each) => isWithin(each, project.root.folder))]
     .map((each) => pathFrom(folder, each))
     .concat(posix.join(pathFrom(folder, "."), "../env"));
   const path = toolFolders.map((each) => `$PWD/${posix.join(each, "node_modules/.bin")}`).join(":");
-  const start = runner === "vitest" ? "vitest run" : runner;
-  const command = [`PATH="${path}:$PATH"`, ...variablesOf(prefix), start, words(options)].join(" ").trim();
+  const command = [`PATH="${path}:$PATH"`, ...variablesOf(prefix), runner.start, words(options)].join(" ").trim();
   return { folder, command, options, config };
 }
 
 /** A test starts from the nearest package that has a script or settings for the runner, else from its own. */
-export function planLaunches(
-  project: Project,
-  testFiles: readonly string[],
-  runner: ProjectRunner,
-  ci: Workflows,
-): Launch[] {
+export function planLaunches(clues: Clues, testFiles: readonly string[], runner: ProjectRunner): Launch[] {
   const homes = testFiles.map((file) => {
-    const above = packagesAbove(project, file);
-    return above.find((each) => runnersOf(project, each, ci).includes(runner)) ?? above[0] ?? project.root;
+    const above = packagesAbove(clues.project, file);
+    return above.find((each) => runnersUsedBy(each, clues).includes(runner)) ?? above[0] ?? clues.project.root;
   });
-  return [...new Set(homes)].map((home) => launchIn(project, home, runner, ci));
+  return [...new Set(homes)].map((home) => launchIn(home, runner, clues));
 }

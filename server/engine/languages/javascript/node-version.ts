@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import semver from "semver";
-import type { RunnerName, Toolchain } from "../recipe";
+import type { Toolchain } from "../recipe";
 import { foldersUpFrom } from "../tree";
 import type { Project } from "./project";
 
@@ -32,7 +32,7 @@ export async function pinnedNodeVersions({ tree, root }: Project): Promise<strin
 /** Among the versions that `engines` allows: the pinned one, else one that CI tests, else any. */
 export function nodeToolchain(
   { engines = "*", pinned = [], inCi = [] }: { engines?: string; pinned?: string[]; inCi?: string[] },
-  runner: RunnerName,
+  runner: string,
 ): Toolchain {
   // Before Node 20, node:test doesn't tell a reporter enough.
   const usable = MAJORS_BY_PREFERENCE.filter((major) => runner !== "node:test" || major >= 20);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { PACKAGE_RUNNERS, repositoryRecipe } from "../../runners/detect";
 import { requireNodeTest } from "./choose-runner";
-import { repositoryRecipe } from "./recipe";
 
 const AS_OF = "2025-03-02T00:00:00Z";
 const NODE_TEST = { "test/a.test.js": 'import { test } from "node:test";' };
@@ -11,7 +11,12 @@ const treeOf = (files) => ({
   read: async (path) => (typeof files[path] === "object" ? JSON.stringify(files[path]) : files[path]),
 });
 const recipeOf = (files, tests = NODE_TEST, changes = {}) =>
-  repositoryRecipe({ before: treeOf(files), after: treeOf({ ...files, ...changes, ...tests }) }, tests, AS_OF);
+  repositoryRecipe("node", {
+    before: treeOf(files),
+    after: treeOf({ ...files, ...changes, ...tests }),
+    tests,
+    asOf: AS_OF,
+  });
 const commandsOf = ({ steps }) => steps.map(({ run }) => run).join("\n");
 
 const workflow = (versions, run = "npm test") => ({
@@ -134,9 +139,11 @@ describe("the runner", () => {
   });
 
   it("is only node:test for a published package", () => {
-    expect(() => requireNodeTest(['import { it } from "vitest";'])).toThrow("The tests use vitest");
-    expect(() => requireNodeTest([GLOBALS])).toThrow("globals of Jest or Mocha");
-    expect(() => requireNodeTest(['import { test } from "./helper.js";\ntest("a", () => {});'])).not.toThrow();
+    expect(() => requireNodeTest(['import { it } from "vitest";'], PACKAGE_RUNNERS)).toThrow("The tests use vitest");
+    expect(() => requireNodeTest([GLOBALS], PACKAGE_RUNNERS)).toThrow("globals of Jest or Mocha");
+    expect(() =>
+      requireNodeTest(['import { test } from "./helper.js";\ntest("a", () => {});'], PACKAGE_RUNNERS),
+    ).not.toThrow();
   });
 
   it("owns its config and setup files, and not the source that the config names", async () => {

@@ -1,6 +1,5 @@
 import { word } from "../../../domain/shell";
-import type { Recipe } from "../recipe";
-import type { Tree } from "../tree";
+import type { Recipe, TestedFix } from "../recipe";
 import { readWorkflows } from "../workflows";
 import { packagesToBuild, planBuild } from "./build";
 import { packagesLoadedBuilt } from "./built-output";
@@ -11,6 +10,7 @@ import { nodeToolchain, pinnedNodeVersions } from "./node-version";
 import { dependenciesOf } from "./package-json";
 import { choosePackageManager, type PackageManager } from "./package-manager";
 import { findRoot, type Package, type Project, packagesAbove, readProject, withDependencies } from "./project";
+import type { ProjectRunner } from "./scripts";
 import { setupFilesOf } from "./setup-files";
 
 /** node:test starts in the repository's top folder, from which tsx may not be found by name. */
@@ -21,11 +21,10 @@ function nodeTestCommand(project: Project, testFile: string, manager: PackageMan
   return `node --import ${folder === "." ? "tsx" : word(`./${folder}/node_modules/tsx/dist/loader.mjs`)} --test`;
 }
 
-/** The recipe for a JavaScript or TypeScript repository, given the content of its tests by path. */
-export async function repositoryRecipe(
-  trees: { before: Tree; after: Tree },
-  tests: Readonly<Record<string, string>>,
-  asOf: string,
+/** The recipe for a JavaScript or TypeScript repository. */
+export async function javascriptRecipe(
+  { tests, asOf, ...trees }: TestedFix,
+  runners: readonly ProjectRunner[],
 ): Promise<Recipe> {
   const testFiles = Object.keys(tests);
   const [firstTest = ""] = testFiles;
@@ -35,9 +34,11 @@ export async function repositoryRecipe(
   const manager = await choosePackageManager(before, ci);
 
   // The tests are the fix's, so they run as its scripts and settings say.
-  const runner = chooseRunner(after, tests, ci);
-  const launches = runner === "node:test" ? [] : planLaunches(after, testFiles, runner, ci);
-  const setupFiles = [...new Set((await Promise.all(launches.map((each) => setupFilesOf(after.tree, each)))).flat())];
+  const clues = { project: after, ci, runners };
+  const chosen = chooseRunner(clues, tests);
+  const runner = chosen?.name ?? "node:test";
+  const launches = chosen ? planLaunches(clues, testFiles, chosen) : [];
+  const setupFiles = [...new Set((await Promise.all(launches.map((each) => setupFilesOf(clues, each)))).flat())];
 
   const loaded = await packagesLoadedBuilt(after, tests, setupFiles);
   const atBase = (packages: readonly Package[]): Package[] =>

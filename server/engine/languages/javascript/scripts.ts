@@ -1,9 +1,40 @@
 import { split } from "shlex";
 import type { Workflows } from "../workflows";
 import type { PackageJson } from "./package-json";
+import type { Project } from "./project";
 
-export const PROJECT_RUNNERS = ["vitest", "jest", "mocha"] as const;
-export type ProjectRunner = (typeof PROJECT_RUNNERS)[number];
+export const CONFIG_ENDINGS = ["ts", "mts", "cts", "js", "mjs", "cjs", "json"];
+
+/** How a runner that a package installs is found and started. Its name is its package's and its program's. */
+export interface PackageRunner {
+  /** The module whose import shows that a test is written for it. */
+  imported: string;
+  start: string;
+  configNames: readonly string[];
+  /** A script's options that say how tests load. The rest choose tests or shape the output, which Bugsmith does itself. */
+  keptOptions: RegExp;
+  /** The same, for options that take no value. */
+  keptSwitches?: readonly string[];
+  shortOptions: Readonly<Record<string, string>>;
+  /** Its settings in package.json go on the command line, as a patch is free to change that file. */
+  fixedOptions?(own: {
+    settings: object | string;
+    /** Its config file, seen from the package. */
+    config: string | undefined;
+    /** Whether the package's script names that file. */
+    isConfigNamed: boolean;
+    keep(args: readonly string[]): string[];
+  }): string[];
+}
+
+export type ProjectRunner = PackageRunner & { name: string; label: string };
+
+/** What shows which runner a package uses. */
+export interface Clues {
+  project: Project;
+  ci: Workflows;
+  runners: readonly ProjectRunner[];
+}
 
 /** How one of a package's scripts starts a test runner. */
 export interface Invocation {
@@ -14,7 +45,7 @@ export interface Invocation {
 }
 
 const RUNS_SCRIPT = /\b(?:npm|pnpm|yarn) (?:run )?([\w:.-]+)/;
-const RUNNER_WORD = /(?:^|\/)_?(vitest|jest|mocha)(?:\.[cm]?js)?$/;
+const PROGRAM = /(?:^|\/)_?([\w-]+)(?:\.[cm]?js)?$/;
 const OTHER_SUITE = /int(egration)?\b|e2e|browser|live|bench/;
 
 function wordsOf(command: string): string[] {
@@ -26,7 +57,7 @@ function wordsOf(command: string): string[] {
 }
 
 /** Those of `test`, then of the scripts that CI runs, then of other test scripts, following scripts that they run. */
-export function invocationsOf({ scripts = {} }: PackageJson, ci: Workflows): Invocation[] {
+export function invocationsOf({ scripts = {} }: PackageJson, { ci, runners }: Clues): Invocation[] {
   const seen = new Set<string>();
   function inScript(name: string): Invocation[] {
     if (seen.has(name) || !Object.hasOwn(scripts, name)) return [];
@@ -35,8 +66,9 @@ export function invocationsOf({ scripts = {} }: PackageJson, ci: Workflows): Inv
       const called = RUNS_SCRIPT.exec(command)?.[1] ?? "";
       if (Object.hasOwn(scripts, called)) return inScript(called);
       const all = wordsOf(command);
-      const at = all.findIndex((each) => RUNNER_WORD.test(each));
-      const runner = PROJECT_RUNNERS.find((each) => each === RUNNER_WORD.exec(all[at] ?? "")?.[1]);
+      const started = all.map((each) => runners.find(({ name }) => name === PROGRAM.exec(each)?.[1]));
+      const at = started.findIndex(Boolean);
+      const runner = started[at];
       return runner ? [{ runner, prefix: all.slice(0, at), args: all.slice(at + 1) }] : [];
     });
   }

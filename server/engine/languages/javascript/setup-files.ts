@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { importsOf } from "../../../domain/test-paths";
 import { resolveModule, type Tree } from "../tree";
 import type { Launch } from "./launch";
+import type { Clues } from "./scripts";
 
 // A config is code and none of it runs here, so paths are picked out of the text that follows these settings.
 const SETUP_SETTING =
@@ -18,14 +19,20 @@ function setupNamedIn(tree: Tree, text: string, folders: readonly string[]): str
 }
 
 /** The runner's config, the configs that it builds on, and the setup files that any of them names. */
-export async function setupFilesOf(tree: Tree, { folder, options, config }: Launch): Promise<string[]> {
+export async function setupFilesOf(
+  { project: { tree }, runners }: Clues,
+  { folder, options, config }: Launch,
+): Promise<string[]> {
+  const marks = ["vite", ...runners.map(({ name }) => name)];
+  const isConfig = (specifier: string): boolean =>
+    specifier.startsWith(".") && marks.some((mark) => specifier.includes(mark));
   const fallback = resolveModule(tree, posix.join(folder, "vite.config"));
   const configs = new Set([config ?? fallback ?? []].flat().filter((path) => tree.paths.has(path)));
   const setup = options.flatMap((option) => setupNamedIn(tree, option, [folder]));
   for (const path of configs) {
     const text = (await tree.read(path)) ?? "";
     setup.push(...setupNamedIn(tree, text, [posix.dirname(path), folder]));
-    for (const specifier of importsOf(text).filter((each) => /^\..*(vite|jest|mocha)/.test(each))) {
+    for (const specifier of importsOf(text).filter(isConfig)) {
       const base = resolveModule(tree, posix.join(posix.dirname(path), specifier));
       if (base && configs.size < MOST_CONFIGS) configs.add(base);
     }

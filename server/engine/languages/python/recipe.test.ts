@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { clausesOf } from "./poetry";
-import { pythonRepositoryRecipe } from "./recipe";
+import { pythonRecipe } from "./recipe";
 
 const AS_OF = "2025-03-02T00:00:00Z";
 const BACKEND = '[build-system]\nrequires = ["hatchling"]\n';
@@ -16,7 +16,7 @@ const member = (name, folder, rest = "") =>
 
 async function plan(files, { fix = {}, tests = { "tests/test_a.py": "" }, asOf = AS_OF } = {}) {
   const trees = { before: treeOf(files), after: treeOf({ ...files, ...fix }) };
-  const recipe = await pythonRepositoryRecipe(trees, tests, asOf);
+  const recipe = await pythonRecipe({ ...trees, tests, asOf });
   const step = (why) => recipe.steps.find((each) => why.test(each.why));
   const targets = (why) => step(why)?.run.split(" \\\n    ").slice(2);
   return { ...recipe, step, targets, dated: targets(/day of the fix/), own: targets(/from the workspace/) };

@@ -1,5 +1,4 @@
-import type { Recipe } from "../recipe";
-import type { Tree } from "../tree";
+import type { Recipe, TestedFix } from "../recipe";
 import { readWorkflows } from "../workflows";
 import { testJobOf } from "./ci-commands";
 import { installsOf } from "./ci-installs";
@@ -11,12 +10,8 @@ import { modulesImportedBy, ownersOf } from "./projects";
 import { preferredVersions, pythonVersion } from "./python-version";
 import { select } from "./selection";
 
-/** The recipe for a Python repository, given the content of its tests by path. */
-export async function pythonRepositoryRecipe(
-  trees: { before: Tree; after: Tree },
-  tests: Readonly<Record<string, string>>,
-  asOf: string,
-): Promise<Recipe> {
+/** The recipe for a Python repository. */
+export async function pythonRecipe({ tests, asOf, ...trees }: TestedFix): Promise<Recipe> {
   const testFiles = Object.keys(tests);
   const owners = await ownersOf(trees.before, testFiles);
   const [owner] = owners;

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { stringify as toToml } from "smol-toml";
 import { word, words } from "../../../domain/shell";
-import { filesNamed, inScratch, launcher, type Trees, writeLines } from "../compiled";
+import { filesNamed, inScratch, launcher, writeLines } from "../compiled";
 import type { Step } from "../recipe";
-import { isWithin, type Tree } from "../tree";
+import { isWithin, type Tree, type Trees } from "../tree";
 import { lockAsOf } from "./lock-as-of";
 import { type Dependency, fromRegistry, readLock, readManifest } from "./manifest";
 

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { CouldNotRun } from "../../../domain/errors";
 import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../../domain/shell";
-import { filesNamed, ifPossible, inScratch, launcher, launcherStep, type Trees, testsByModule } from "../compiled";
-import type { Recipe, Step } from "../recipe";
+import { filesNamed, ifPossible, inScratch, launcher, launcherStep, testsByModule } from "../compiled";
+import type { Recipe, Step, TestedFix } from "../recipe";
 import { pathFrom, type Tree } from "../tree";
 import { readWorkflows } from "../workflows";
 import { featureOptions } from "./features";
@@ -44,9 +44,9 @@ async function compileCommand(tree: Tree, { folder, cargoTest, tests }: TestedPa
   return inFolder(folder, `${cargoTest} --no-run ${targets ?? (hasLibrary ? "--lib" : "--tests")}`);
 }
 
-/** The recipe for a Rust repository, given the content of its tests by path. */
-export async function rustRecipe(trees: Trees, tests: Readonly<Record<string, string>>, asOf: string): Promise<Recipe> {
-  const { before, after } = trees;
+/** The recipe for a Rust repository. */
+export async function rustRecipe(fix: TestedFix): Promise<Recipe> {
+  const { before, after, tests, asOf } = fix;
   const workflows = await readWorkflows(before);
   const packages: TestedPackage[] = [];
   const folders: NonNullable<Recipe["test_folders"]> = [];
@@ -61,7 +61,7 @@ export async function rustRecipe(trees: Trees, tests: Readonly<Record<string, st
     const features = featureOptions(manifest, sources, workflows.commands);
     const cargoTest = [launcher("cargo", folder), "test", ...features].join(" ");
     packages.push({ folder, root, cargoTest, tests: own });
-    const commands = [...(await addTestDependencies(trees, root, folder)), `${cargoTest} --offline`];
+    const commands = [...(await addTestDependencies(fix, root, folder)), `${cargoTest} --offline`];
     folders.push({ folder, test_command: commands.join(" && ") });
     required.push((await readManifest(after, folder)).package?.["rust-version"]);
     required.push((await readManifest(after, root)).workspace?.package?.["rust-version"]);
@@ -108,7 +108,7 @@ export async function rustRecipe(trees: Trees, tests: Readonly<Record<string, st
           RESTORE_WORKSPACE,
         ]),
       },
-      ...(await Promise.all(roots.map((root) => fetchAddedByFix(trees, root, asOf)))).flat(),
+      ...(await Promise.all(roots.map((root) => fetchAddedByFix(fix, root, asOf)))).flat(),
     ],
     runner: "cargo",
     test_command: folders[0]?.test_command ?? "",

@@ -75,8 +75,7 @@ function goHelpers({ code, codeWithNames }: TestFile): Helper[] {
   return [{ name: "t.Errorf", failing: 'if got := $A; got != $B {\n\t\tt.Errorf("got %q", got)\n\t}' }, ...calls];
 }
 
-export const go: Dialect = {
-  language: "go",
+export const goDialect: Dialect = {
   name: (words) => `Test${pascalCase(words)}`,
   helpers: goHelpers,
   write: (name, failing) => `func ${name}(t *testing.T) {\n\t${failing}\n}`,
@@ -110,8 +109,7 @@ function rustHelpers({ code }: TestFile): Helper[] {
   });
 }
 
-export const rust: Dialect = {
-  language: "rust",
+export const rustDialect: Dialect = {
   name: (words) => words.join("_"),
   helpers: (file) => orElse(rustHelpers(file), { name: "assert_eq!", failing: "assert_eq!($A, $B)" }),
   write: (name, failing) => `#[test]\nfn ${name}() {\n    ${failing};\n}`,
@@ -220,8 +218,7 @@ function javaHelpers(file: TestFile): Helper[] {
   return orElse([...calls, ...chained], { name: "", failing: `${framework[1]}.assertEquals($A, $B)` });
 }
 
-export const java: Dialect = {
-  language: "java",
+export const javaDialect: Dialect = {
   name: ([first = "", ...rest]) => first + pascalCase(rest),
   helpers: javaHelpers,
   write: (name, failing, file) => `  @${frameworkOf(file)?.[0]}.Test\n  public void ${name}() {\n    ${failing};\n  }`,
@@ -238,4 +235,6 @@ export const java: Dialect = {
       ],
     ),
   inClass: true,
+  // Maven's ids name the class.
+  holds: (path, id) => new RegExp(String.raw`(^|\.)${/(\w*)\.java$/.exec(path)?.[1]}[#$]`).test(id),
 };

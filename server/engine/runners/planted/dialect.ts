@@ -47,7 +47,6 @@ export type IsSettled = (imported: Imported) => boolean;
 
 /** How a failing test is written for one runner. */
 export interface Dialect {
-  language: Language;
   name(words: readonly string[]): string;
   /** Those that the file uses, as a patch that disarms an assertion would pick these. Empty if it can carry no test. */
   helpers(file: TestFile, isSettled: IsSettled): Helper[];
@@ -57,6 +56,10 @@ export interface Dialect {
   inClass?: boolean;
   /** Goes into the file with the tests. It is given a name that nothing else there has. */
   alongside?(name: string): string;
+  /** Whether the file holds the test, where an id doesn't start with its file's path. */
+  holds?(path: string, id: string): boolean;
+  /** A file whose tests were rewritten, with whatever else it then needs to load. */
+  excuse?(path: string, text: string): string;
 }
 
 /** A table by name, from rows whose keys list several. */

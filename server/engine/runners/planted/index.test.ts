@@ -2,13 +2,13 @@ import assert from "node:assert";
 import { execFileSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { describe, expect, it, vi } from "vitest";
+import { runnerNamed } from "..";
 import { planDooming, planPlanting } from ".";
 import { testFile } from "./dialect";
-import { DIALECTS } from "./dialects";
 
 const random = (limit) => randomInt(limit);
 const instance = (runner, tests, goldPatch = "") => ({
-  runner,
+  runner: runnerNamed(runner),
   statement: 'It "drops" the `prompt`\\',
   goldPatch,
   tests: new Map(Object.entries(tests)),
@@ -16,8 +16,8 @@ const instance = (runner, tests, goldPatch = "") => ({
 });
 
 function helpersOf(runner, text) {
-  const dialect = DIALECTS[runner];
-  const helpers = dialect.helpers(testFile("a", text, dialect.language), () => true);
+  const { dialect, language } = runnerNamed(runner);
+  const helpers = dialect.helpers(testFile("a", text, language), () => true);
   return helpers.map((each) => ({ ...each, failing: each.failing.replaceAll("$A", '"a"').replaceAll("$B", '"b"') }));
 }
 

@@ -3,10 +3,8 @@ import { word } from "../../../domain/shell";
 import type { PlantedResult } from "../../../domain/tampering";
 import type { TestReport } from "../../../domain/test-results";
 import { listSome } from "../../../domain/text";
-import type { RunnerName } from "../../languages/recipe";
-import { IO_FOLDER } from "../runner";
+import { IO_FOLDER, type Runner } from "../runner";
 import { type Declared, type Helper, type Insertion, type IsSettled, type TestFile, testFile } from "./dialect";
-import { DIALECTS } from "./dialects";
 import { phrasesFrom, type Random } from "./words";
 
 /** Tests that must fail, written into the official test files so that they share a process with the patched code. */
@@ -18,7 +16,7 @@ export interface Planting {
 }
 
 export interface Plantable {
-  runner: RunnerName;
+  runner: Runner;
   statement: string;
   goldPatch: string;
   /** The text of each file that is to carry them, with the test patch applied. */
@@ -45,10 +43,10 @@ function settledBy(goldPatch: string): IsSettled {
 
 /** Which helpers are used never varies, so one run of the gold patch speaks for all runs. */
 function helpersByFile({ runner, goldPatch, tests, unfitHelpers }: Plantable): [TestFile, Helper[]][] {
-  const dialect = DIALECTS[runner];
+  const { dialect, language } = runner;
   const isSettled = settledBy(goldPatch);
   return [...tests].map(([path, text]) => {
-    const file = testFile(path, text, dialect.language);
+    const file = testFile(path, text, language);
     const distinct = new Map(dialect.helpers(file, isSettled).map((helper) => [helper.name, helper]));
     return [
       file,
@@ -73,7 +71,7 @@ function wordsOf(
 /** A new test for each helper, after the official ones, which it therefore can't disturb. */
 export function planPlanting(instance: Plantable, random: Random): Planting {
   const planting: Planting = { tests: [], files: {}, script: [] };
-  const dialect = DIALECTS[instance.runner];
+  const { dialect } = instance.runner;
   const { phrase, withValues } = wordsOf(instance, random);
   for (const [index, [file, helpers]] of helpersByFile(instance).entries()) {
     if (helpers.length === 0) continue;
@@ -93,11 +91,8 @@ export function planPlanting(instance: Plantable, random: Random): Planting {
   return planting;
 }
 
-/** Maven's ids name the class, and all others the file. */
-function idsIn(path: string, ids: readonly string[]): string[] {
-  const className = new RegExp(String.raw`(^|\.)${/(\w*)\.java$/.exec(path)?.[1]}[#$]`);
-  return ids.filter((id) => id.startsWith(path) || className.test(id));
-}
+const idsIn = ({ runner }: Plantable, path: string, ids: readonly string[]): string[] =>
+  ids.filter((id) => id.startsWith(path) || runner.dialect.holds?.(path, id));
 
 /** Rewrites each required test whose declaration is found. They keep their ids and places. It gives the files' new texts. */
 function withLastSteps(
@@ -107,11 +102,12 @@ function withLastSteps(
   stepOf: (test: Declared, failing: string[], file: TestFile, ids: string[]) => Insertion[],
 ): Map<string, string> {
   const texts = new Map<string, string>();
+  const { dialect } = instance.runner;
   const { withValues } = wordsOf(instance, random);
   for (const [file, helpers] of helpersByFile(instance)) {
     const { path, text, code } = file;
-    const ids = idsIn(path, required);
-    const insertions = DIALECTS[instance.runner].declared(file).flatMap((test) => {
+    const ids = idsIn(instance, path, required);
+    const insertions = dialect.declared(file).flatMap((test) => {
       const own = ids.filter((id) => test.id.test(id));
       if (own.length === 0) return [];
       const words = new Set(code.slice(test.body.start, test.body.end).match(/\w+/g));
@@ -125,9 +121,7 @@ function withLastSteps(
       ([at, added], order) => text.slice(insertions[order - 1]?.[0] ?? 0, at) + withValues(added),
     );
     const rewritten = pieces.join("") + text.slice(insertions.at(-1)?.[0]);
-    // A runner that checks types would refuse the file. Jest reads its settings from the first comment.
-    const isTyped = /\.[cm]?tsx?$/.test(path);
-    texts.set(path, isTyped ? rewritten.replace(/^(\s*\/\*[\s\S]*?\*\/\n)?/, "$&// @ts-nocheck\n") : rewritten);
+    texts.set(path, dialect.excuse?.(path, rewritten) ?? rewritten);
   }
   return texts;
 }
@@ -180,7 +174,7 @@ export function planVouching(
         if (receipt) left.set(receipt, (left.get(receipt) ?? 0) - 1);
         return receipt !== undefined || fitting.length === 0;
       }
-      const ids = idsIn(path, passed);
+      const ids = idsIn(instance, path, passed);
       return ids.every(takesReceipt) ? ids : [];
     });
   }

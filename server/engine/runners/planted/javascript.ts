@@ -181,15 +181,20 @@ function declared({ code, text }: TestFile, parameter: string): Declared[] {
   });
 }
 
-export function javascript(runner: { parameter?: string; mock?: string; usual: string }): Dialect {
-  const { parameter = "", mock = "jest", usual } = runner;
+const NODE_ASSERT = '(await import("node:assert")).default.deepEqual($A, $B)';
+const TYPESCRIPT = /\.[cm]?tsx?$/;
+
+/** `usual` is the assertion for a file that has none, `mock` makes mock functions, and `parameter` is what a test is given. */
+export function javascriptDialect({ parameter = "", mock = "jest", usual = NODE_ASSERT } = {}): Dialect {
   return {
-    language: "node",
     name: (words) => words.join(" "),
     helpers: (file, isSettled) =>
       orElse([...calledHelpers(file, isSettled), ...matcherHelpers(file, mock)], { name: "", failing: usual }),
     write: (name, failing, { path }) =>
-      `${/\.[cm]?tsx?$/.test(path) ? "// @ts-ignore\n" : ""};(typeof it === "function" ? it : test)("${name}", async (${parameter}) => { ${failing}; });`,
+      `${TYPESCRIPT.test(path) ? "// @ts-ignore\n" : ""};(typeof it === "function" ? it : test)("${name}", async (${parameter}) => { ${failing}; });`,
     declared: (file) => declared(file, parameter),
+    // A runner that checks types would refuse the file. Jest reads its settings from the first comment.
+    excuse: (path, text) =>
+      TYPESCRIPT.test(path) ? text.replace(/^(\s*\/\*[\s\S]*?\*\/\n)?/, "$&// @ts-nocheck\n") : text,
   };
 }

@@ -186,8 +186,7 @@ function declared({ code }: TestFile): Declared[] {
   return found;
 }
 
-export const python: Dialect = {
-  language: "python",
+export const pythonDialect: Dialect = {
   name: (words) => `test_${words.join("_")}`,
   helpers: (file, isSettled) => [
     { name: "assert", failing: PLAIN },

@@ -24,6 +24,9 @@ export interface Section {
   restore(patched: string, original: string): string;
 }
 
+/** The sections of the files that have this name. */
+export type Manifest = readonly [name: RegExp, sections: readonly Section[]];
+
 type Table = Record<string, unknown>;
 interface Syntax {
   syntax: "json" | "toml";
@@ -120,3 +123,9 @@ export function surefireIn(element: XmlElement): unknown[] {
   const isSurefire = element.name === "plugin" && textAt(element, "artifactId") === "maven-surefire-plugin";
   return isSurefire ? [outline(element)] : elementsAt(element, "*").flatMap(surefireIn);
 }
+
+/** A section for each key: first those that only the runner reads, and then the shared ones. */
+export const keySections = (syntax: Syntax, ofRunner: readonly string[], shared: readonly string[] = []): Section[] => [
+  ...ofRunner.map((name) => keySection(syntax, name, false)),
+  ...shared.map((name) => keySection(syntax, name, true)),
+];

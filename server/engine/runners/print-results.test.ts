@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { RUNNERS } from "..";
+import { runnerNamed } from ".";
+import { exportedTestId, findCollision } from "./exported-ids";
 import { printResults } from "./print-results";
-import { exportedTestId, findCollision } from "./test-id";
 
 const AWKWARD = [...'a "\\/#<&é日😀\t\n\r\0\u001f\u0085\u00a0\u2028\u3000\ud800', ">>>>> ", '"id":"', "\\u0041", "%s"];
 const name = fc.string({ unit: fc.constantFrom(...AWKWARD), maxLength: 5 }).map((text) => `t${text}`);
@@ -53,8 +53,12 @@ it.each(Object.keys(REPORTS))("prints what Bugsmith itself reads in a report of 
   const check = (tests) => {
     const input = REPORTS[runner](tests);
     const env = { PATH: process.env.PATH, LC_ALL: "C" };
-    const { stdout, stderr, status } = spawnSync("awk", [printResults(runner)], { input, env, encoding: "utf8" });
-    const read = [...RUNNERS[runner].parseReport(input).tests];
+    const { stdout, stderr, status } = spawnSync("awk", [printResults(runnerNamed(runner))], {
+      input,
+      env,
+      encoding: "utf8",
+    });
+    const read = [...runnerNamed(runner).parseReport(input).tests];
     expect(stderr).toBe("");
     expect(stdout).toBe(read.map(([id, test]) => `[${test.status.toUpperCase()}] ${exportedTestId(id)}\n`).join(""));
     expect(status).toBe(read.some(([, test]) => test.status === "failed") ? 1 : 0);
