@@ -3,7 +3,7 @@ import type { TableKind } from "./table";
 
 /** The documented titles of each field, as `wordsOf` leaves them. Where a sheet has several, the earliest wins. */
 const TITLES = {
-  instance: "instance id, id, url, link, issue url, pr url",
+  instance: "instance id, instance, id, url, link, issue url, pr url",
   number: "issue, pr, number, issue number, pr number",
   repo: "repo, repository",
   reviewer: "reviewer, curator, annotator, rater, user id",
