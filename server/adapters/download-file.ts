@@ -1,6 +1,7 @@
 import { Refusal } from "../domain/errors";
 import { megabytes } from "../domain/limits";
 import { download } from "./download";
+import { readUpTo } from "./http";
 
 const STALL_SECONDS = 60;
 
@@ -11,15 +12,9 @@ export async function downloadFile(url: string, limit: number, signal: AbortSign
   try {
     const answer = await download(url, STALL_SECONDS, AbortSignal.any([signal, done.signal]));
     if (!answer) throw new Refusal("bad_input", `There is nothing at ${origin}${pathname}.`);
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of answer.chunks) {
-      size += chunk.length;
-      if (size > limit)
-        throw new Refusal("bad_input", `${origin}${pathname} is over the limit of ${megabytes(limit)}.`);
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
+    const bytes = await readUpTo(answer.chunks, limit);
+    if (!bytes) throw new Refusal("bad_input", `${origin}${pathname} is over the limit of ${megabytes(limit)}.`);
+    return bytes;
   } finally {
     done.abort();
   }

@@ -1,7 +1,7 @@
-import { CouldNotRun, messageOf } from "../domain/errors";
+import { CouldNotRun } from "../domain/errors";
 import type { AddressRule } from "../ports/places";
 import { fetchWithin } from "./address-rule";
-import { fetch } from "./http";
+import { fetch, reasonOf } from "./http";
 import { redactCredentials } from "./tool-errors";
 
 export interface Download {
@@ -12,12 +12,6 @@ export interface Download {
 
 export function downloadFailure(url: string, cause: string): CouldNotRun {
   return new CouldNotRun("network", redactCredentials(`Could not download ${url}: ${cause}.`));
-}
-
-/** fetch says only "fetch failed" or "terminated", and keeps the reason in the cause. */
-function reasonOf(error: unknown): string {
-  const cause = error instanceof Error && error.cause ? error.cause : error;
-  return messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
 }
 
 /** Streams a URL, or gives null for a 404. The signal also ends the connection, so abort it when done. */

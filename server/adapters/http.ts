@@ -88,3 +88,52 @@ export function fetch(url: string | URL, init: RequestInit = {}, addresses?: Loo
   const options = { ...init, dispatcher: way } as Parameters<typeof undiciFetch>[1];
   return undiciFetch(url, options) as Promise<unknown> as Promise<Response>;
 }
+
+/** fetch says only "fetch failed" or "terminated", and keeps the reason in the cause. */
+export function reasonOf(error: unknown): string {
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  return messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+}
+
+/** All of a body, or null as soon as it is over the limit. */
+export async function readUpTo(body: AsyncIterable<Uint8Array> | null, limit: number): Promise<Buffer | null> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body ?? []) {
+    size += chunk.length;
+    if (size > limit) return null;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export class TimedOut extends Error {}
+
+export interface WholeAnswer extends Pick<Response, "ok" | "status" | "headers"> {
+  /** Null where it is over the size limit. */
+  body: Buffer | null;
+}
+
+/** One request, bounded in time and size. With a `maxBytes` of 0, it doesn't wait for the body. */
+export async function fetchWhole(
+  url: string | URL,
+  init: RequestInit,
+  { seconds, maxBytes, signal }: { seconds: number; maxBytes: number; signal: AbortSignal },
+): Promise<WholeAnswer> {
+  signal.throwIfAborted();
+  // On Node 20, AbortSignal.any leaks on a signal that lives long, and may lose a time-out before it fires.
+  const stop = new AbortController();
+  const cancel = (): void => stop.abort(signal.reason);
+  const timer = setTimeout(() => stop.abort(new TimedOut(`no answer in ${seconds} s`)), seconds * 1000);
+  signal.addEventListener("abort", cancel);
+  try {
+    const { ok, status, headers, body } = await fetch(url, { ...init, signal: stop.signal });
+    return { ok, status, headers, body: maxBytes > 0 ? await readUpTo(body, maxBytes) : null };
+  } catch (error) {
+    throw stop.signal.reason ?? error;
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", cancel);
+    stop.abort();
+  }
+}

@@ -5,14 +5,11 @@ import { Refusal } from "../domain/errors";
 import { LIMITS, megabytes } from "../domain/limits";
 import { mayBeSubmitted, type SubmittedFile } from "../domain/submitted-files";
 import { containerOf } from "../formats/imports/container";
+import { refuse } from "../formats/imports/fields";
 import type { SubmittedFiles } from "../ports/submitted-files";
 import { archiveFolders } from "./imports/archive";
 import { refuseUnreadable, walk } from "./imports/disk";
 import { LINK_NOT_FOLLOWED, type Listing } from "./imports/folder";
-
-function refuse(message: string): never {
-  throw new Refusal("bad_input", message);
-}
 
 const naming =
   (name: string) =>

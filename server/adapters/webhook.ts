@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import type { Config } from "../config";
 import { DELIVERY_TIMEOUT_SECONDS } from "../domain/webhook";
 import type { Webhook } from "../ports/webhook";
-import { fetch } from "./http";
+import { fetchWhole, TimedOut } from "./http";
 
 const BASE64_PREFIX = "whsec_";
 
@@ -27,36 +27,25 @@ export function createWebhook(settings: Config["webhook"], timeoutSeconds = DELI
   return {
     async send({ id, body }, signal) {
       if (!settings) return "BUGSMITH_WEBHOOK_URL is not set.";
-      signal.throwIfAborted();
       const timestamp = String(Math.floor(Date.now() / 1000));
-      // AbortSignal.any would leak on a signal that lives as long as the worker's.
-      const connection = new AbortController();
-      const abort = (): void => connection.abort();
-      const timer = setTimeout(abort, timeoutSeconds * 1000);
-      signal.addEventListener("abort", abort);
+      const headers = {
+        "content-type": "application/json",
+        "user-agent": "Bugsmith",
+        "webhook-id": id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": signature(settings.secret, id, timestamp, body),
+      };
       try {
-        const { ok, status } = await fetch(settings.url, {
-          method: "POST",
-          redirect: "manual",
-          signal: connection.signal,
-          body,
-          headers: {
-            "content-type": "application/json",
-            "user-agent": "Bugsmith",
-            "webhook-id": id,
-            "webhook-timestamp": timestamp,
-            "webhook-signature": signature(settings.secret, id, timestamp, body),
-          },
+        const request = { method: "POST", redirect: "manual", body, headers } as const;
+        const { ok, status } = await fetchWhole(settings.url, request, {
+          seconds: timeoutSeconds,
+          maxBytes: 0,
+          signal,
         });
         return ok ? null : describeStatus(status);
       } catch (error) {
         signal.throwIfAborted();
-        return connection.signal.aborted ? `It gave no answer in ${timeoutSeconds} s.` : describeLoss(error);
-      } finally {
-        clearTimeout(timer);
-        signal.removeEventListener("abort", abort);
-        // The answer's body is never read.
-        abort();
+        return error instanceof TimedOut ? `It gave no answer in ${timeoutSeconds} s.` : describeLoss(error);
       }
     },
   };

@@ -1,3 +1,5 @@
+import { jsonIfAny } from "./json";
+
 /** An event of a repository. */
 export interface Sighting {
   /** `owner/name`. */
@@ -41,14 +43,6 @@ function sightingOf(event: unknown): Sighting | null {
   return { repository, isClosing: true, texts: texts.filter((text) => typeof text === "string") };
 }
 
-function parseOrNull(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-}
-
 /**
  * Reads one line of GH Archive. Parsing takes most of the time, so a line is parsed only if it may be a closing or
  * may name a wanted repository. Any other passes as an event if it is in braces and names an event's type.
@@ -66,7 +60,7 @@ export function readEventLine(
     return EVENT_TYPE.test(text) ? "other_event" : "unreadable";
   }
 
-  const event = parseOrNull(text);
+  const event = jsonIfAny(text);
   const type = field(event, "type");
   if (typeof type !== "string" || !/^\w+Event$/.test(type)) return "unreadable";
   return sightingOf(event) ?? "other_event";

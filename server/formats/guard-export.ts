@@ -2,13 +2,10 @@ import { z } from "zod";
 import { Refusal } from "../domain/errors";
 import type { Passport } from "../domain/passport";
 import { firstLine } from "../domain/text";
-import { containerOf } from "./imports/container";
 import { readFields, refuse } from "./imports/fields";
 import type { Item } from "./imports/items";
-import { jsonItems } from "./imports/json-items";
-import { parquetItems } from "./imports/parquet-items";
+import { releaseItems } from "./imports/parquet-items";
 import { isReleaseRow, readReleaseRow } from "./imports/release-row";
-import { decodeUtf8 } from "./utf8";
 
 export interface ExportedBug {
   instance_id: string;
@@ -37,11 +34,7 @@ function bugOf({ where, value }: Item): ExportedBug {
 export async function* exportedBugs(name: string, bytes: Uint8Array): AsyncGenerator<ExportedBug> {
   let where = name;
   try {
-    const container = containerOf(bytes);
-    if (container !== "parquet" && container !== "text") refuse("it is an archive. Give the JSONL or Parquet file");
-    for await (const item of container === "parquet"
-      ? parquetItems(name, bytes)
-      : jsonItems(name, decodeUtf8(bytes, "it"))) {
+    for await (const item of releaseItems(name, bytes)) {
       where = item.where;
       yield bugOf(item);
     }

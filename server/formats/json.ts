@@ -111,3 +111,12 @@ export function parseJson(text: string, firstLine = 1): unknown {
     return refuse(0, "unexpected text");
   }
 }
+
+/** Undefined for what is not JSON. */
+export function jsonIfAny(text: Buffer | string | null): unknown {
+  try {
+    return JSON.parse(text?.toString() ?? "");
+  } catch {
+    return undefined;
+  }
+}

@@ -4,10 +4,11 @@ import { CouldNotRun, Paused } from "../../domain/errors";
 import { sha256 } from "../../domain/hash";
 import { type CallOutcome, costOf, estimateUsage, type ModelSettings } from "../../domain/model";
 import { steadyNow } from "../../domain/time";
-import { type Completion, complaintOf, parseCompletion } from "../../formats/model-reply";
+import { type Completion, parseCompletion } from "../../formats/model-reply";
 import { stepsOf, valueAt } from "../../formats/trajectory";
 import type { Task } from "../../ports/task";
 import { completionsUrl, type Exchange, post } from "../model/endpoint";
+import { failureIn } from "../model/reading";
 
 const TRIES = 4;
 const FIRST_BACK_OFF_MS = 500;
@@ -21,14 +22,7 @@ type Reading = { outcome: CallOutcome; error: string | null; completion: Complet
 export const messageIn = (body: string): unknown =>
   valueAt([valueAt(JSON.parse(body), "choices")].flat()[0], "message");
 
-function read(exchange: Exchange): Reading {
-  if (exchange.status === null) return { outcome: exchange.trouble, error: exchange.error, completion: null };
-  const { status, body } = exchange;
-  if (status >= 300) {
-    const mayPass = status >= 500 || status === 408 || (status === 429 && !body.includes("insufficient_quota"));
-    const error = `The endpoint answered ${status}: ${complaintOf(body) || "no reason given"}`;
-    return { outcome: mayPass ? "unreachable" : "refused", error, completion: null };
-  }
+function read(body: string): Reading {
   try {
     return { outcome: "ok", error: null, completion: parseCompletion(body) };
   } catch {
@@ -52,9 +46,9 @@ export class MeteredModel {
     await task.ledger.requireBudget();
     const started = steadyNow();
     const exchange = await post(settings, request, signal);
-    const reading = read(exchange);
+    const reading = failureIn(exchange) ?? read(exchange.body ?? "");
     const { outcome, error, completion } = reading;
-    const response = exchange.status === null ? null : exchange.body;
+    const response = exchange.body ?? null;
     const estimate = estimateUsage([{ role: "user", content: request }], response ?? "");
     const usage = completion ? (completion.usage ?? estimate) : { input: 0, output: 0 };
     const usd = costOf(usage, settings.prices);
@@ -86,7 +80,7 @@ export class MeteredModel {
       if (exchange.status !== null && (outcome === "ok" || ABOUT_THE_REQUEST.includes(exchange.status)))
         return exchange;
       if (outcome === "refused") throw new CouldNotRun("refused", error ?? "");
-      const asked = exchange.status === null ? null : exchange.retryAfterMs;
+      const asked = exchange.retryAfterMs;
       if (tries >= TRIES && exchange.status === 429) {
         throw new Paused("rate_limit", `${error} It starts again by itself.`, asked ?? LONGEST_WAIT_MS);
       }

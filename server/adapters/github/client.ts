@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import { CouldNotRun, describeIssues } from "../../domain/errors";
 import { LIMITS, MEGABYTE, megabytes } from "../../domain/limits";
+import { jsonIfAny } from "../../formats/json";
 import type { Caller } from "./caller";
 import type { Reply, Send } from "./connection";
 import type { EtagCache } from "./etag-cache";
 import type { Resource } from "./rate-limits";
-import { parseJson } from "./schemas";
 
 export const PAGE_SIZE = 100;
 const JSON_TYPE = "application/vnd.github+json";
@@ -53,7 +53,7 @@ function isFound({ status, message }: Reply, { absent = [], resource }: Options)
 
 function readJson<Value>({ body }: Reply, schema: z.ZodType<Value>): Value {
   if (!body) throw new CouldNotRun("bad_reply", `GitHub's answer is over ${megabytes(JSON_BYTES)}.`);
-  const parsed = schema.safeParse(parseJson(body));
+  const parsed = schema.safeParse(jsonIfAny(body));
   if (parsed.success) return parsed.data;
   const problem = describeIssues(parsed.error.issues.slice(0, 1));
   throw new CouldNotRun(

@@ -1,8 +1,9 @@
-import { CouldNotRun, messageOf } from "../../domain/errors";
+import { CouldNotRun } from "../../domain/errors";
+import { jsonIfAny } from "../../formats/json";
+import { fetchWhole, reasonOf, type WholeAnswer } from "../http";
 import type { Caller } from "./caller";
-import { type Answer, exchange } from "./exchange";
 import type { RateLimits, Resource } from "./rate-limits";
-import { errorSchema, parseJson } from "./schemas";
+import { errorSchema } from "./schemas";
 import { createLine, sleep } from "./waiting";
 
 export interface Request {
@@ -12,7 +13,7 @@ export interface Request {
   etag?: string;
 }
 
-export interface Reply extends Answer {
+export interface Reply extends WholeAnswer {
   /** Why GitHub turned it down, fit to show. */
   message: string;
 }
@@ -22,6 +23,8 @@ export type Send = (address: string, request: Request, caller: Caller) => Promis
 
 /** Later versions no longer give a pull request's `merge_commit_sha`. */
 const API_VERSION = "2022-11-28";
+/** GitHub itself gives up on a request after ten seconds. The rest is for a large answer on a slow line. */
+const TIMEOUT_SECONDS = 60;
 const RETRY_DELAYS_MS = [100, 400, 1500];
 const REDIRECTS = [301, 302, 307, 308];
 const MOST_REDIRECTS = 5;
@@ -39,9 +42,9 @@ export function connect(apiUrl: string, token: string | null, limits: RateLimits
     throw new CouldNotRun("refused", `GitHub pointed to ${where}, which is another server. Check the API's address.`);
   }
 
-  function explain({ status, body }: Answer): string {
+  function explain({ status, body }: WholeAnswer): string {
     if (status < 400) return "";
-    const error = errorSchema.safeParse(parseJson(body)).data;
+    const error = errorSchema.safeParse(jsonIfAny(body)).data;
     const details = (error?.errors ?? []).flatMap(({ message }) => message ?? []);
     return shown([error?.message ?? `status ${status}`, ...details].join(": "));
   }
@@ -57,12 +60,14 @@ export function connect(apiUrl: string, token: string | null, limits: RateLimits
       ...(request.etag && { "if-none-match": request.etag }),
     };
     try {
-      const answer = await exchange(url, { headers, maxBytes: request.maxBytes, signal });
+      const bounds = { seconds: TIMEOUT_SECONDS, maxBytes: request.maxBytes, signal };
+      // The headers may hold the token, so each redirect is checked before it is followed.
+      const answer = await fetchWhole(url, { headers, redirect: "manual" }, bounds);
       const reply = { ...answer, message: explain(answer) };
       return limits.note(request.resource, { ...reply, header: (name) => reply.headers.get(name) }) ? null : reply;
     } catch (error) {
       signal.throwIfAborted();
-      return new Error(shown(messageOf((error instanceof Error && error.cause) || error)));
+      return new Error(shown(reasonOf(error)));
     }
   }
 

@@ -3,6 +3,7 @@ import { isRepositoryName } from "../../domain/github/address";
 import type { IssueReference } from "../../domain/github/closing-keywords";
 import { timeOf } from "../../domain/github/time";
 import type { RepositoryFacts } from "../../domain/repository";
+import { memoised } from "../../engine/base/memoised";
 import { type Client, PAGE_SIZE } from "./client";
 import { getRepository, pathOf } from "./repositories";
 import {
@@ -43,25 +44,17 @@ const MOST_OTHER_NAMES = 5;
 /** Only these, and no token at all, are known to be shown every cross-reference. A fine-grained one is not. */
 const CLASSIC_TOKEN = /^gh[po]_/;
 
-function once<Key, Value>(load: (key: Key) => Promise<Value>): (key: Key) => Promise<Value> {
-  const loaded = new Map<Key, Promise<Value>>();
-  return (key) => {
-    if (!loaded.has(key)) loaded.set(key, load(key));
-    return loaded.get(key) as Promise<Value>;
-  };
-}
-
 export function openProject(client: Client, repository: RepositoryFacts, token: string | null): Project {
   const path = pathOf(repository.name);
   let currentName = repository.name;
-  const isOwnName = once(async (name: string) => {
+  const isOwnName = memoised(async (name: string) => {
     if (name === repository.name.toLowerCase()) return true;
     const named = isRepositoryName(name) ? await getRepository(client, name) : null;
     if (named?.github_id !== repository.github_id) return false;
     currentName = named.name;
     return true;
   });
-  const search = once(async (query: string) => {
+  const search = memoised(async (query: string) => {
     const address = `/search/issues?q=${encodeURIComponent(query)}&per_page=${PAGE_SIZE}`;
     const found = await client.get(address, searchSchema(hitSchema), {
       resource: "search",
@@ -75,9 +68,9 @@ export function openProject(client: Client, repository: RepositoryFacts, token: 
     repository,
     path,
     mayMissReferences: token !== null && !CLASSIC_TOKEN.test(token),
-    issue: once((number: number) => client.get(`${path}/issues/${number}`, issueSchema)),
-    pull: once((number: number) => client.get(`${path}/pulls/${number}`, pullSchema)),
-    timeline: once((number: number) =>
+    issue: memoised((number: number) => client.get(`${path}/issues/${number}`, issueSchema)),
+    pull: memoised((number: number) => client.get(`${path}/pulls/${number}`, pullSchema)),
+    timeline: memoised((number: number) =>
       client.list(`${path}/issues/${number}/timeline`, z.array(eventSchema), MOST_EVENTS / PAGE_SIZE),
     ),
 

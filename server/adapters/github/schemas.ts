@@ -3,14 +3,6 @@ import { isRepositoryName } from "../../domain/github/address";
 
 // What is cached is parsed again when read, so those schemas must not transform.
 
-export function parseJson(body: Buffer | string | null): unknown {
-  try {
-    return JSON.parse(body?.toString() ?? "");
-  } catch {
-    return undefined;
-  }
-}
-
 const optional = <Schema extends z.ZodType>(schema: Schema) => schema.nullish().catch(null);
 const text = optional(z.string());
 const count = optional(z.int());

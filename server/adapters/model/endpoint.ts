@@ -1,13 +1,17 @@
-import { messageOf } from "../../domain/errors";
 import { LIMITS, megabytes } from "../../domain/limits";
 import type { ModelSettings } from "../../domain/model";
 import { retryAfterMs } from "../../domain/retry-after";
-import { fetch } from "../http";
-import { readUpTo } from "../response-body";
+import { fetchWhole, reasonOf, TimedOut } from "../http";
 
 export type Exchange =
   | { status: number; body: string; retryAfterMs: number | null }
-  | { status: null; trouble: "unreachable" | "timed_out" | "malformed"; error: string };
+  | {
+      status: null;
+      body?: undefined;
+      retryAfterMs?: undefined;
+      trouble: "unreachable" | "timed_out" | "malformed";
+      error: string;
+    };
 
 export function completionsUrl(baseUrl: string): URL {
   const url = new URL(baseUrl);
@@ -18,17 +22,15 @@ export function completionsUrl(baseUrl: string): URL {
 /** One request. The key is taken out of whatever comes back, since some servers repeat it in their errors. */
 export async function post(settings: ModelSettings, request: string, stop: AbortSignal): Promise<Exchange> {
   const { apiKey, timeoutSeconds } = settings;
-  const timeout = AbortSignal.timeout(timeoutSeconds * 1000);
+  const headers = { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) };
   try {
-    const response = await fetch(completionsUrl(settings.baseUrl), {
-      method: "POST",
-      headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
-      body: request,
+    const response = await fetchWhole(
+      completionsUrl(settings.baseUrl),
       // Prompts go where the settings say, and nowhere else.
-      redirect: "manual",
-      signal: AbortSignal.any([stop, timeout]),
-    });
-    const body = (await readUpTo(response, LIMITS.modelReplyBytes))?.toString("utf8");
+      { method: "POST", headers, body: request, redirect: "manual" },
+      { seconds: timeoutSeconds, maxBytes: LIMITS.modelReplyBytes, signal: stop },
+    );
+    const body = response.body?.toString("utf8");
     if (body === undefined) {
       return { status: null, trouble: "malformed", error: `The reply is over ${megabytes(LIMITS.modelReplyBytes)}.` };
     }
@@ -40,9 +42,8 @@ export async function post(settings: ModelSettings, request: string, stop: Abort
     };
   } catch (error) {
     if (stop.aborted) return { status: null, trouble: "timed_out", error: "It was stopped before the reply came." };
-    if (timeout.aborted) return { status: null, trouble: "timed_out", error: `No reply came in ${timeoutSeconds} s.` };
-    const cause = (error instanceof Error && error.cause) || error;
-    const said = messageOf(cause) || (cause as NodeJS.ErrnoException).code;
-    return { status: null, trouble: "unreachable", error: `The endpoint can't be reached: ${said}.` };
+    if (error instanceof TimedOut)
+      return { status: null, trouble: "timed_out", error: `No reply came in ${timeoutSeconds} s.` };
+    return { status: null, trouble: "unreachable", error: `The endpoint can't be reached: ${reasonOf(error)}.` };
   }
 }

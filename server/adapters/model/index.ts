@@ -8,7 +8,7 @@ import type { Answer, Model, Question } from "../../ports/model";
 import type { Task } from "../../ports/task";
 import { FIRST_DIALECT, plainerDialect, requestIn } from "./dialect";
 import { completionsUrl, type Exchange, post } from "./endpoint";
-import { type Reading, read, valueIn } from "./reading";
+import { failureIn, type Reading, read, valueIn } from "./reading";
 
 const TRIES_TO_REACH = 4;
 const TRIES_FOR_A_GOOD_REPLY = 2;
@@ -44,7 +44,7 @@ function withCorrection(messages: readonly Message[], { completion, outcome, err
 }
 
 function backOffMs(exchange: Exchange, reading: Reading<unknown>, tries: number): number {
-  const asked = exchange.status === null ? null : exchange.retryAfterMs;
+  const asked = exchange.retryAfterMs;
   const isLimited = exchange.status === 429;
   if (isLimited && (tries >= TRIES_TO_REACH || (asked ?? 0) > LONGEST_WAIT_MS)) {
     throw new Paused("rate_limit", `${reading.error} Work resumes by itself.`, Math.max(asked ?? 0, LONGEST_WAIT_MS));
@@ -80,7 +80,7 @@ class Gateway implements Model {
       const request = requestIn(dialect, settings, messages, schema);
       const started = steadyNow();
       const exchange = await post(settings, request, task.signal);
-      const reading = read(exchange, question);
+      const reading = failureIn(exchange) ?? read(exchange.body ?? "", question);
       const { completion, outcome, error } = reading;
       const usage = completion?.usage ?? null;
       const call_id = await task.ledger.record({
@@ -90,7 +90,7 @@ class Gateway implements Model {
         model_asked: settings.name,
         model: completion?.model ?? null,
         request,
-        response: exchange.status === null ? null : exchange.body,
+        response: exchange.body ?? null,
         reply: completion?.text ?? null,
         outcome,
         error,

@@ -20,16 +20,18 @@ export function valueIn<Shape, Value>(reply: string, question: Question<Shape, V
   return question.accept(parseInput(question.schema, objectIn(reply)));
 }
 
-/** What an exchange comes to. Only a whole reply that fits the schema and passes the question's check is "ok". */
-export function read<Shape, Value>(exchange: Exchange, question: Question<Shape, Value>): Reading<Value> {
+/** What an exchange with no answer, or with an error's status, comes to. Null for any other. */
+export function failureIn(exchange: Exchange): Reading<never> | null {
   if (exchange.status === null) return { completion: null, outcome: exchange.trouble, error: exchange.error };
   const { status, body } = exchange;
-  if (status >= 300) {
-    const mayPass = status >= 500 || status === 408 || (status === 429 && !body.includes("insufficient_quota"));
-    const error = `The endpoint answered ${status}: ${complaintOf(body).replace(/\.$/, "") || "no reason given"}.`;
-    return { completion: null, outcome: mayPass ? "unreachable" : "refused", error: error + (ADVICE[status] ?? "") };
-  }
+  if (status < 300) return null;
+  const mayPass = status >= 500 || status === 408 || (status === 429 && !body.includes("insufficient_quota"));
+  const error = `The endpoint answered ${status}: ${complaintOf(body).replace(/\.$/, "") || "no reason given"}.`;
+  return { completion: null, outcome: mayPass ? "unreachable" : "refused", error: error + (ADVICE[status] ?? "") };
+}
 
+/** Only a whole reply that fits the schema and passes the question's check is "ok". */
+export function read<Shape, Value>(body: string, question: Question<Shape, Value>): Reading<Value> {
   let completion: Completion | null = null;
   try {
     completion = body.trim() === "" ? null : parseCompletion(body);

@@ -13,11 +13,10 @@ import { METADATA_FILE, normalisedName, parsePythonMetadata } from "../../engine
 import type { FetchedFix } from "../../ports/source";
 import type { Task } from "../../ports/task";
 import { gitHistory, type Scratch } from "../git/history";
-import { fetch } from "../http";
-import { readUpTo } from "../response-body";
+import { fetchWhole, reasonOf, TimedOut } from "../http";
 import { commitFolder } from "./release-commit";
 
-const TIMEOUT_MS = 300_000;
+const TIMEOUT_SECONDS = 300;
 
 const projectSchema = z.object({
   files: z.array(
@@ -36,23 +35,18 @@ async function download(address: URL, accept: string, { signal }: Task): Promise
   const url = new URL(address);
   const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
   Object.assign(url, { username: "", password: "" });
-  let bytes: Buffer | null;
-  const timeout = AbortSignal.timeout(TIMEOUT_MS);
-  try {
-    const response = await fetch(url, {
-      headers: { accept, ...(login && { authorization: `Basic ${login}` }) },
-      signal: AbortSignal.any([signal, timeout]),
-    });
-    if (response.status === 404) return null;
-    if (!response.ok) throw new Error(`it answered ${response.status}`);
-    bytes = await readUpTo(response, LIMITS.wheelBytes);
-  } catch (error) {
-    // Asking the time-out here also keeps it alive: Node 20 can collect one that only AbortSignal.any refers to.
-    const cause = timeout.aborted ? "it timed out" : messageOf((error instanceof Error && error.cause) || error);
+  const unreachable = (cause: string): never => {
     throw new CouldNotRun("network", `The Python index at ${url.host} could not be reached: ${cause}.`);
-  }
-  if (!bytes) throw new CouldNotRun("bad_input", `${url.pathname} is over ${megabytes(LIMITS.wheelBytes)}.`);
-  return bytes;
+  };
+  const headers = { accept, ...(login && { authorization: `Basic ${login}` }) };
+  const bounds = { seconds: TIMEOUT_SECONDS, maxBytes: LIMITS.wheelBytes, signal };
+  const { ok, status, body } = await fetchWhole(url, { headers }, bounds).catch((error: unknown) =>
+    unreachable(error instanceof TimedOut ? "it timed out" : reasonOf(error)),
+  );
+  if (status === 404) return null;
+  if (!ok) unreachable(`it answered ${status}`);
+  if (!body) throw new CouldNotRun("bad_input", `${url.pathname} is over ${megabytes(LIMITS.wheelBytes)}.`);
+  return body;
 }
 
 async function listFiles(page: URL, name: string, task: Task): Promise<Wheel[]> {

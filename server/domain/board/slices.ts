@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { groupBy } from "../group-by";
 import { splitSchema } from "../states";
 import type { BoardInstance } from "./board";
 
@@ -73,46 +74,19 @@ export const isFiltered = (slice: Slice): boolean => FILTERS.some((name) => slic
 
 export const valueIn = (instance: BoardInstance, facet: Facet): string => instance[facet] ?? UNKNOWN;
 
-interface Column {
-  /** The values in lower case, numbered. */
-  numbers: Map<string, number>;
-  /** By the instance's place. */
-  held: Uint32Array;
-}
-
-// A board is sliced many times over, and numbers compare faster than text in any letter case.
-const columns = new WeakMap<readonly BoardInstance[], Record<Facet, Column>>();
-
-function columnsOf(instances: readonly BoardInstance[]): Record<Facet, Column> {
-  const known =
-    columns.get(instances) ??
-    byFacet((facet) => {
-      const values = instances.map((instance) => valueIn(instance, facet).toLowerCase());
-      const numbers = new Map([...new Set(values)].map((value, number) => [value, number]));
-      return { numbers, held: Uint32Array.from(values, (value) => numbers.get(value) as number) };
-    });
-  columns.set(instances, known);
-  return known;
-}
-
 /** The places of the instances that are in the slice. */
 export function placesIn(instances: readonly BoardInstance[], slice: Slice): number[] {
   const { split, since, until } = slice;
-  let places: number[] = [];
-  for (let place = 0; place < instances.length; place++) {
-    const instance = instances[place] as BoardInstance;
-    const isIn =
-      (!split || instance.split === split) &&
-      (!since || (instance.fixed_on ?? "") >= since) &&
-      (!until || (instance.fixed_on ?? instance.fixed_by ?? "9") <= until);
-    if (isIn) places.push(place);
-  }
-  for (const facet of FACET_NAMES.filter((each) => slice[each])) {
-    const { numbers, held } = columnsOf(instances)[facet];
-    const wanted = new Set(slice[facet]?.split(",").map((value) => numbers.get(value.trim().toLowerCase())));
-    places = places.filter((place) => wanted.has(held[place]));
-  }
-  return places;
+  const filters = FACET_NAMES.filter((facet) => slice[facet]).map((facet) => ({
+    facet,
+    wanted: new Set(slice[facet]?.split(",").map((value) => value.trim().toLowerCase())),
+  }));
+  const isIn = (instance: BoardInstance): boolean =>
+    (!split || instance.split === split) &&
+    (!since || (instance.fixed_on ?? "") >= since) &&
+    (!until || (instance.fixed_on ?? instance.fixed_by ?? "9") <= until) &&
+    filters.every(({ facet, wanted }) => wanted.has(valueIn(instance, facet).toLowerCase()));
+  return instances.map((_instance, place) => place).filter((place) => isIn(instances[place] as BoardInstance));
 }
 
 export interface Group {
@@ -123,21 +97,14 @@ export interface Group {
 
 /** Sizes in their own order, and all else with the largest group first. */
 export function groupsOf(instances: readonly BoardInstance[], places: readonly number[], facet: Facet): Group[] {
-  const { numbers, held } = columnsOf(instances)[facet];
-  const groups = new Array<Group | undefined>(numbers.size).fill(undefined);
-  for (const place of places) {
-    const group = groups[held[place] as number];
-    if (group) group.places.push(place);
-    else {
-      const value = valueIn(instances[place] as BoardInstance, facet);
-      groups[held[place] as number] = { value, label: labelOf(facet, value), places: [place] };
-    }
-  }
+  const valueAt = (place = 0): string => valueIn(instances[place] as BoardInstance, facet);
+  const groups = Array.from(groupBy(places, (place) => valueAt(place).toLowerCase()).values(), (own) => {
+    const value = valueAt(own[0]);
+    return { value, label: labelOf(facet, value), places: own };
+  });
   const order = facet.endsWith("_size") ? [...FACETS[facet].labels.keys()] : [];
   const turn = ({ value }: Group): number => (value === UNKNOWN ? Number.MAX_SAFE_INTEGER : order.indexOf(value));
-  return groups
-    .filter((group) => group !== undefined)
-    .sort((a, b) => turn(a) - turn(b) || b.places.length - a.places.length || (a.value < b.value ? -1 : 1));
+  return groups.sort((a, b) => turn(a) - turn(b) || b.places.length - a.places.length || (a.value < b.value ? -1 : 1));
 }
 
 export const facetsSchema = z.object(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { memoised } from "../../engine/base/memoised";
 import { isWord, type PatchedFile, type Token, textsOf, tokensOf } from "./tokens";
 
 export const overlapSchema = z.object({
@@ -74,12 +75,7 @@ function sharedRunsIn(statement: string): (line: readonly string[]) => Token[][]
 export function findOverlaps(statement: string, files: readonly PatchedFile[]): Omit<Leak, "links"> {
   const sharedRuns = sharedRunsIn(statement);
   const buggy = spaced(files.flatMap(({ before }) => textsOf(before)));
-  const answers = new Map<string, boolean>();
-  function isBuggy(run: string): boolean {
-    const answer = answers.get(run) ?? buggy.includes(run);
-    answers.set(run, answer);
-    return answer;
-  }
+  const isBuggy = memoised((run: string) => buggy.includes(run));
   const old = new Set(files.flatMap(({ before }) => before.split("\n").map((line) => line.trim())));
   const pathsByLine = new Map(files.flatMap(({ path, added }) => added.map((line) => [line.trim(), path] as const)));
   const lines = [...pathsByLine]

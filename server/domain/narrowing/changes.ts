@@ -1,4 +1,5 @@
 import {
+  type HunkLine,
   hunksOf,
   linesBefore,
   linesOf,
@@ -24,9 +25,7 @@ export interface Change {
 
 export type Side = "before" | "after";
 
-interface Line {
-  /** With its marker and its line end, and any "\ No newline" note that follows it. */
-  text: string;
+interface Line extends HunkLine {
   /** Null for context. */
   change: Change | null;
 }
@@ -60,7 +59,7 @@ function divideHunk(hunk: PatchHunk, place: Pick<Change, "path" | "file" | "hunk
     change?.[line.sign === "+" ? "after" : "before"].lines.push(line.text);
     if (line.sign !== "+") rows.before++;
     if (line.sign !== "-") rows.after++;
-    return { text: writeLine(line), change };
+    return { ...line, change };
   });
   return { firstOldLine: linesBefore(hunk.oldStart, hunk.oldCount) + 1, lines };
 }
@@ -81,24 +80,19 @@ function divideFile(diff: FileDiff, file: number): File {
 }
 
 /** The hunk's lines without the changes that are left out, cut into stretches of changes with their context. */
-function stretchesOf(
-  { firstOldLine, lines }: Hunk,
-  kept: ReadonlySet<Change>,
-): { oldStart: number; texts: string[] }[] {
-  const texts = lines.flatMap(({ text, change }) => {
-    if (!change || kept.has(change)) return text;
-    return text.startsWith("-") ? ` ${text.slice(1)}` : [];
+function stretchesOf(hunk: Hunk, kept: ReadonlySet<Change>): { oldStart: number; lines: Line[] }[] {
+  const lines = hunk.lines.flatMap((line): Line | [] => {
+    if (!line.change || kept.has(line.change)) return line;
+    return line.sign === "-" ? { ...line, sign: " " } : [];
   });
   const stretches: ReturnType<typeof stretchesOf> = [];
-  let oldLine = firstOldLine;
+  let oldLine = hunk.firstOldLine;
   let wasShown = false;
-  for (const [index, text] of texts.entries()) {
-    const isShown = texts
-      .slice(Math.max(index - CONTEXT, 0), index + CONTEXT + 1)
-      .some((near) => !near.startsWith(" "));
-    if (isShown && !wasShown) stretches.push({ oldStart: oldLine, texts: [] });
-    if (isShown) stretches.at(-1)?.texts.push(text);
-    if (!text.startsWith("+")) oldLine++;
+  for (const [index, line] of lines.entries()) {
+    const isShown = lines.slice(Math.max(index - CONTEXT, 0), index + CONTEXT + 1).some(({ sign }) => sign !== " ");
+    if (isShown && !wasShown) stretches.push({ oldStart: oldLine, lines: [] });
+    if (isShown) stretches.at(-1)?.lines.push(line);
+    if (line.sign !== "+") oldLine++;
     wasShown = isShown;
   }
   return stretches;
@@ -109,11 +103,11 @@ function renderFile(file: File, kept: ReadonlySet<Change>): string {
   let shift = 0;
   const hunks = file.hunks
     .flatMap((hunk) => stretchesOf(hunk, kept))
-    .map(({ oldStart, texts }) => {
-      const without = (marker: string): number => texts.filter((text) => !text.startsWith(marker)).length;
+    .map(({ oldStart, lines }) => {
+      const without = (marker: string): number => lines.filter(({ sign }) => sign !== marker).length;
       const header = writeHunkHeader(oldStart - 1, without("+"), oldStart - 1 + shift, without("-"));
       shift += without("-") - without("+");
-      return header + texts.join("");
+      return header + lines.map(writeLine).join("");
     });
   return hunks.length > 0 ? file.header + hunks.join("") : "";
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../group-by";
 import type { Change } from "./changes";
 
 /** Whether the tests still pass with only these changes. */
@@ -5,15 +6,6 @@ type Suffices = (changes: readonly Change[]) => Promise<boolean>;
 
 /** No runner loads these, so they are tried all at once. */
 const SELDOM_LOADED = /\.(map|d\.[cm]?ts|pyi|mdx?|rst)$|^PKG-INFO$/;
-
-function groupsOf(changes: readonly Change[], keyOf: (change: Change) => unknown): Change[][] {
-  const groups = new Map<unknown, Change[]>();
-  for (const change of changes) {
-    const key = keyOf(change);
-    if (!groups.get(key)?.push(change)) groups.set(key, [change]);
-  }
-  return [...groups.values()];
-}
 
 /** Takes out halves, then quarters, down to single groups. From the end, since uses follow their definitions. */
 async function dropGroups(groups: Change[][], suffices: Suffices): Promise<Change[]> {
@@ -50,14 +42,8 @@ export async function minimise(
 
   const loaded = all.filter(({ path }) => !SELDOM_LOADED.test(path));
   let kept = loaded.length > 0 && loaded.length < all.length && (await tryOnce(loaded)) ? loaded : [...all];
-  kept = await dropGroups(
-    groupsOf(kept, ({ file }) => file),
-    tryOnce,
-  );
-  kept = await dropGroups(
-    groupsOf(kept, ({ file, hunk }) => `${file} ${hunk}`),
-    tryOnce,
-  );
+  kept = await dropGroups([...groupBy(kept, ({ file }) => `${file}`).values()], tryOnce);
+  kept = await dropGroups([...groupBy(kept, ({ file, hunk }) => `${file} ${hunk}`).values()], tryOnce);
   for (let before = Number.POSITIVE_INFINITY; kept.length < before; ) {
     before = kept.length;
     kept = await dropGroups(

@@ -1,3 +1,4 @@
+import { memoised } from "../../engine/base/memoised";
 import { lowerTail } from "./binomial";
 import { type Sizes, signFlipTest } from "./sign-flip";
 
@@ -27,17 +28,12 @@ export function mcnemarExact(onlyA: number, onlyB: number): number {
 
 const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
-const packings = new WeakMap<Uint8Array, Int32Array>();
-
 /** A single run as bits, since a board compares each with hundreds of others. */
-function packed(counts: Uint8Array): Int32Array {
-  let words = packings.get(counts);
-  if (words) return words;
-  words = new Int32Array(Math.ceil(counts.length / 32));
+const packed = memoised((counts: Uint8Array): Int32Array => {
+  const words = new Int32Array(Math.ceil(counts.length / 32));
   for (let at = 0; at < counts.length; at++) (words[at >> 5] as number) |= (counts[at] as number) << (at & 31);
-  packings.set(counts, words);
   return words;
-}
+}, new WeakMap());
 
 function bitsIn(word: number): number {
   const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;

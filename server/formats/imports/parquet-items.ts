@@ -2,8 +2,11 @@ import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 import { messageOf } from "../../domain/errors";
 import { LIMITS, megabytes } from "../../domain/limits";
+import { decodeUtf8 } from "../utf8";
+import { containerOf } from "./container";
 import { refuse } from "./fields";
 import { type Item, TOO_MANY_RECORDS } from "./items";
+import { jsonItems } from "./json-items";
 
 async function orDamaged<Result>(read: () => Result | Promise<Result>): Promise<Result> {
   try {
@@ -36,4 +39,12 @@ export async function* parquetItems(name: string, bytes: Uint8Array): AsyncGener
       yield { where: `${name}, row ${rowStart + index + 1}`, value: () => row };
     rowStart = rowEnd;
   }
+}
+
+/** The rows of a release that was downloaded as JSONL or Parquet. */
+export function releaseItems(name: string, bytes: Uint8Array): AsyncIterable<Item> | Iterable<Item> {
+  const container = containerOf(bytes);
+  if (container === "parquet") return parquetItems(name, bytes);
+  if (container !== "text") refuse("it is an archive. Give the release's JSONL or Parquet file");
+  return jsonItems(name, decodeUtf8(bytes, "it"));
 }

@@ -6,6 +6,7 @@ import { groupBy } from "../../domain/group-by";
 import { LIMITS } from "../../domain/limits";
 import { clip, listSome } from "../../domain/text";
 import { visible } from "../../domain/visible";
+import { memoised } from "../../engine/base/memoised";
 import { isSummary, type Table, type TableRow } from "../sheets/table";
 import { dateReader, isBlank, unreadable } from "../sheets/values";
 import { amountReader, type Columns, columnsOf, type Field, isKnownTitle, RESULTS_TABLE, readState } from "./columns";
@@ -33,21 +34,13 @@ function eachRow({ header, rows }: Table, read: (row: TableRow) => void): void {
   }
 }
 
-/** Reads each distinct cell once: a large table repeats a few of them. */
-function once<Value>(read: (cell: string) => Value): (cell: string) => Value {
-  const known = new Map<string, Value>();
-  return (cell) => {
-    if (!known.has(cell)) known.set(cell, read(cell));
-    return known.get(cell) as Value;
-  };
-}
-
+/** Each distinct cell is read once, as a large table repeats a few of them. */
 function fieldReaders({ rows }: Table, columns: Columns) {
   const column = (field: Field): string[] =>
     columns[field] === undefined ? [] : [...new Set(rows.map(({ cells }) => cells[columns[field] as number] ?? ""))];
   const optional = <Value>(field: Field, read: (cell: string) => Value): ((row: TableRow) => Value | undefined) => {
     const at = columns[field];
-    const readOnce = once((cell) => (isBlank(cell) ? undefined : read(cell)));
+    const readOnce = memoised((cell: string) => (isBlank(cell) ? undefined : read(cell)));
     return at === undefined ? () => undefined : ({ cells }) => readOnce(cells[at] ?? "");
   };
   const named = (field: Field) => optional(field, (cell) => readName(cell, field));
@@ -63,7 +56,7 @@ function fieldReaders({ rows }: Table, columns: Columns) {
   );
   const labels = { component: word("component"), language: word("language"), repo: named("repo") };
   const fixedOn = optional("fixed_on", dayIn("fixed_on"));
-  const readId = once((cell) => readName(cell, "instance's id"));
+  const readId = memoised((cell: string) => readName(cell, "instance's id"));
   return {
     ...{ run: named("run"), agent: named("agent"), model: named("model") },
     cutoff: optional("training_cutoff", (cell) => cutoffSchema.safeParse(cell).data ?? cutoffDay(cell)),
@@ -79,7 +72,7 @@ function fieldReaders({ rows }: Table, columns: Columns) {
 /** A row for each result. */
 function readLong(table: Table, columns: Columns, fallback: string, collector: RunCollector): void {
   const read = fieldReaders(table, columns);
-  const [state, name] = [once(readState), once((cell) => readName(cell, "system's name"))];
+  const [state, name] = [memoised(readState), memoised((cell: string) => readName(cell, "system's name"))];
   const naming = (["agent", "model"] as const)
     .map((field) => ({ field, at: columns[field] ?? -1 }))
     .filter(({ at }) => table.rows.some(({ cells }) => cells[at]));
@@ -134,7 +127,7 @@ function readWide(table: Table, columns: Columns, collector: RunCollector): void
   if (systems.length * table.rows.length > LIMITS.boardCells) {
     throw new Refusal("bad_input", `It is over the limit of ${LIMITS.boardCells.toLocaleString("en")} results.`);
   }
-  const state = once((cell) => (isBlank(cell) ? "no_prediction" : readState(cell)));
+  const state = memoised((cell: string) => (isBlank(cell) ? "no_prediction" : readState(cell)));
   eachRow(table, (row) => {
     const instance = read.instance(row);
     if (instance.instance_id.includes(" ") && !systems.some(({ at }) => row.cells[at])) {

@@ -1,5 +1,6 @@
 import { sum } from "../../domain/statistics/sum";
 import { percent } from "../../domain/text";
+import { memoised } from "../../engine/base/memoised";
 import type { TableRow } from "../sheets/table";
 import { countResolved, type OpenRun, resultsOf } from "./runs";
 
@@ -17,17 +18,10 @@ const agrees = (stated: { value: number; slack: number }, ...readings: number[])
 type Sums = Record<"results" | "resolved" | "costs" | "spent", number>;
 
 /** A table may have many totals of one run. */
-const knownSums = new WeakMap<OpenRun, Sums>();
-
-function sumsOf(run: OpenRun): Sums {
-  const known = knownSums.get(run);
-  if (known) return known;
+const sumsOf = memoised((run: OpenRun): Sums => {
   const costs = resultsOf(run).flatMap(({ cost_usd }) => cost_usd ?? []);
-  const spent = sum(costs);
-  const sums = { results: run.found.size, resolved: countResolved(run), costs: costs.length, spent };
-  knownSums.set(run, sums);
-  return sums;
-}
+  return { results: run.found.size, resolved: countResolved(run), costs: costs.length, spent: sum(costs) };
+}, new WeakMap());
 
 /** Calls out a row of sums that disagrees with the rows of these runs. A cell may hold a count or a rate. */
 export function checkTotals(runs: readonly OpenRun[], { cells }: TableRow, resolvedAt: number, costAt?: number): void {
