@@ -16,13 +16,14 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["{server,db,components}/**/*.test.ts"], testTimeout: MINUTES },
+        test: { name: "unit", include: ["{server,db,components}/**/*.test.ts"], isolate: false, testTimeout: MINUTES },
       },
       {
         extends: true,
         test: {
           name: "integration",
           setupFiles: CLEAN_UP,
+          isolate: false,
           include: ["e2e/integration/**/*.test.ts"],
           exclude: process.env.TEST_INTEGRATION_LEFT_OUT?.split(" ").map((name) => `**/${name}.test.ts`) ?? [],
           testTimeout: 5 * MINUTES,

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, vi } from "vitest";
+import { expect, vi } from "vitest";
 import { folderId } from "../../server/adapters/sandbox/books";
 import { KEPT_IMAGES } from "../../server/adapters/sandbox/kept-image";
 import { loadConfig } from "../../server/config";
@@ -15,13 +15,16 @@ export const LOCAL = { BUGSMITH_SANDBOX: "local" };
 const dataFolders = new Set<string>();
 const cleanUps: (() => unknown)[] = [];
 
-afterAll(async () => {
-  for (const cleanUp of cleanUps.reverse()) await cleanUp();
+/** Runs after each file. */
+export async function closeInstallations() {
+  const folders = [...dataFolders];
+  dataFolders.clear();
+  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
   // Whatever a test has had stored shows whether `check` knows every way to refer to a blob.
-  for (const data of dataFolders) {
+  for (const data of folders) {
     expect(await undeclaredBlobs(data), "services/storage/references.ts must find these blobs").toEqual([]);
   }
-});
+}
 
 /** Waits for something that another process will do. The limit is only there to end a failing test. */
 export const eventually = <Value>(check: () => Value) => vi.waitFor(check, { timeout: 120_000, interval: 50 });

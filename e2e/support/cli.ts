@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { type Ending, runResident } from "./resident";
 
 export type Variables = Record<string, string | undefined>;
 
@@ -17,6 +18,8 @@ process.once("exit", removeTemporaryFolders);
 
 /** An empty folder that is removed when the tests end. */
 export function temporaryFolder(): string {
+  // An earlier file that this process ran may have removed it.
+  mkdirSync(scratch, { recursive: true, mode: 0o700 });
   return mkdtempSync(join(scratch, "folder-"));
 }
 
@@ -42,10 +45,7 @@ export interface CommandOptions {
   stdin?: string;
 }
 
-export interface CommandResult {
-  status: number | null;
-  stdout: string;
-  stderr: string;
+export interface CommandResult extends Ending {
   /** The whole of standard output, parsed. Undefined unless that is exactly one JSON document. */
   // biome-ignore lint/suspicious/noExplicitAny: its shape is what the tests check
   json: any;
@@ -82,7 +82,16 @@ export function startBugsmith(
   return { child, ended };
 }
 
+const READ_AT_START = /^(NODE_|LC_|XDG_|SSL_|(TZ|LANG|HOME)$)/;
+
+function needsOwnProcess(args: readonly string[], { env = {}, stdin }: CommandOptions): boolean {
+  const stands = args.includes("serve") || args.includes("worker");
+  return stands || stdin !== undefined || Object.keys(env).some((name) => READ_AT_START.test(name));
+}
+
 /** Runs the built CLI to its end. Pass `--json` among the arguments to get `json`. */
-export function bugsmith(args: readonly string[], options: CommandOptions): Promise<CommandResult> {
-  return startBugsmith(args, options).ended;
+export async function bugsmith(args: readonly string[], options: CommandOptions): Promise<CommandResult> {
+  if (process.env.TEST_FRESH_COMMANDS || needsOwnProcess(args, options)) return startBugsmith(args, options).ended;
+  const ending = await runResident(["--data", options.data, ...args], { ...process.env, ...NO_ENGINE, ...options.env });
+  return { ...ending, json: parsed(ending.stdout) };
 }
