@@ -1,10 +1,40 @@
 import { availableParallelism } from "node:os";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const MINUTES = 60_000;
-const CLEAN_UP = ["e2e/support/clean-up.ts"];
 const inPackage = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+/** The files that take minutes, which would leave a core idle if they came last. */
+const START_FIRST = [
+  ...["kills", "git-url", "fresh-clone", "tarball", "javascript", "python", "compiled-languages", "suites"],
+  ...["narrow-starters", "five-languages", "tampering", "many-machines", "exported-tasks", "peers"],
+];
+const PROJECT_ORDER = ["slow", "ci", "integration", "corpus", "unit", "alone"];
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const ofProject = ({ project }: TestSpecification): number => PROJECT_ORDER.indexOf(project.name);
+    const ofFile = ({ moduleId }: TestSpecification): number => {
+      const place = START_FIRST.indexOf(basename(moduleId, ".test.ts"));
+      return place < 0 ? START_FIRST.length : place;
+    };
+    return (await super.sort(files)).sort((a, b) => ofProject(a) - ofProject(b) || ofFile(a) - ofFile(b));
+  }
+}
+
+function endToEnd(folder: string, minutes: number, more: TestProjectInlineConfiguration["test"] = {}) {
+  const test = {
+    name: basename(folder),
+    include: [`e2e/${folder}/*.test.ts`],
+    setupFiles: ["e2e/support/clean-up.ts"],
+    testTimeout: minutes * MINUTES,
+    hookTimeout: minutes * MINUTES,
+  };
+  return { extends: true as const, test: { ...test, ...more } };
+}
 
 export default defineConfig({
   resolve: { alias: { "@": inPackage("."), "better-sqlite3": inPackage("bin/sqlite.cjs") } },
@@ -13,38 +43,19 @@ export default defineConfig({
     server: { deps: { inline: [/drizzle-orm\/better-sqlite3/], external: [/sqlite\.cjs/] } },
     // Most of the time goes to waiting for other processes, so even two cores run two files.
     maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+    // Loading the server takes longer than most files' tests, so a worker keeps it for its next file.
+    isolate: false,
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["{server,db,components}/**/*.test.ts"], isolate: false, testTimeout: MINUTES },
+        test: { name: "unit", include: ["{server,db,components}/**/*.test.ts"], testTimeout: MINUTES },
       },
-      {
-        extends: true,
-        test: {
-          name: "integration",
-          setupFiles: CLEAN_UP,
-          isolate: false,
-          include: ["e2e/integration/**/*.test.ts"],
-          exclude: process.env.TEST_INTEGRATION_LEFT_OUT?.split(" ").map((name) => `**/${name}.test.ts`) ?? [],
-          testTimeout: 5 * MINUTES,
-          hookTimeout: 5 * MINUTES,
-        },
-      },
-      {
-        extends: true,
-        test: { name: "corpus", setupFiles: CLEAN_UP, include: ["e2e/corpus/**/*.test.ts"], testTimeout: MINUTES },
-      },
-      {
-        extends: true,
-        test: {
-          name: "slow",
-          setupFiles: CLEAN_UP,
-          include: ["e2e/slow/**/*.test.ts"],
-          testTimeout: 15 * MINUTES,
-          hookTimeout: 15 * MINUTES,
-          fileParallelism: false,
-        },
-      },
+      endToEnd("integration", 5),
+      endToEnd("corpus", 2),
+      endToEnd("ci", 15),
+      endToEnd("slow", 20, { isolate: true }),
+      endToEnd("alone", 15, { fileParallelism: false, sequence: { groupOrder: 1 } }),
     ],
   },
 });

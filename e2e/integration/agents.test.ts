@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { folderId } from "../../server/adapters/sandbox/books";
 import { getAgentRun } from "../../server/services/agents/read";
 import { getPredictionDetail } from "../../server/services/grading/detail";
 import { getTrajectory } from "../../server/services/grading/trajectory";
@@ -93,7 +94,8 @@ test("a run whose model refuses, or that is stopped, has no score until it is re
   expect({ status, ...json }).toMatchObject({ status: 1, state: "could_not_run", submission_id: null, crashed: 0 });
 
   model.script = () => "hang";
-  const containers = () => askEngine("ps", "--all", "--format={{.Command}}").output;
+  const ours = `--filter=name=${folderId({ dataDir: app.data })}`;
+  const containers = () => askEngine("ps", "--all", ours, "--format={{.Command}}").output;
   const resumed = app.start("agent", "resume", String(json.id));
   await eventually(() => expect(model.requests).toHaveLength(2));
   expect(getAgentRun(context, json.id).attempts).toMatchObject([{ state: "running", detail: "Step 1 of at most 100" }]);

@@ -8,7 +8,12 @@ import { commit, git, writeFiles } from "./repositories";
 // What `npm test` and the test runner add to the environment, and a user's shell doesn't have.
 const INHERITED = /^(npm_(package_|lifecycle_|command$|config_(local_prefix|prefix)$)|INIT_CWD$|NODE_ENV$|VITEST)/;
 
-export const USERS_SHELL = Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name)));
+export const USERS_SHELL = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name))),
+  // Where an install compiles SQLite, this makes it a matter of seconds and not minutes.
+  CFLAGS: "-O0",
+  CXXFLAGS: "-O0",
+};
 
 export async function run(cwd: string, program: string, args: string[], env: Variables = {}): Promise<string> {
   const options = { cwd, env: { ...USERS_SHELL, JOBS: "max", ...env }, maxBuffer: 2 ** 26 };

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { temporaryFolder } from "./cli";
+import { PACKAGE_ROOT } from "./cli";
 
 const run = promisify(execFile);
 
@@ -11,15 +11,14 @@ const run = promisify(execFile);
 export const PEER_ENV = { ...process.env, PYTHONDONTWRITEBYTECODE: undefined };
 
 const made = new Map<string, Promise<string>>();
-let home: string | undefined;
+const home = resolve(process.env.TEST_PEERS || join(PACKAGE_ROOT, "node_modules", ".cache", "peers"));
 
-/** A folder that `fill` makes once. It is kept in TEST_PEERS if that is set, and appears there only when whole. */
+/** A folder that `fill` makes once. It is kept for later runs, and appears only when whole. */
 export function cachedFolder(
   name: string,
   recipe: unknown,
   fill: (folder: string) => Promise<unknown>,
 ): Promise<string> {
-  home ??= resolve(process.env.TEST_PEERS || temporaryFolder());
   const folder = join(home, `${name}-${createHash("sha256").update(JSON.stringify(recipe)).digest("hex").slice(0, 8)}`);
   const make = async (parent: string): Promise<string> => {
     if (existsSync(folder)) return folder;
