@@ -45,6 +45,7 @@ export default defineConfig({
     maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
     // Loading the server takes longer than most files' tests, so a worker keeps it for its next file.
     isolate: false,
+    globalSetup: "e2e/support/shared-environments.ts",
     sequence: { sequencer: LongestFirst },
     projects: [
       {

@@ -8,7 +8,8 @@ import { commit, newRepository } from "../support/repositories";
 import { go } from "../support/tampering/compiled";
 import { jest, nodeTest, vitest } from "../support/tampering/javascript";
 import { pytest } from "../support/tampering/python";
-import { Installation } from "./installation";
+import { NOTES } from "../support/tampering/subject";
+import { sharingEnvironments } from "./installation";
 import { task } from "./tampering-checks";
 
 const inNode = (tests) => `${tests}\nprocess.stdout.write("\\ndrew " + Math.random() + " " + Math.random() + "\\n");\n`;
@@ -29,10 +30,10 @@ test.for([
   },
 ])("with $runner, a first run always draws the same, and a repeat draws afresh", async (subject, context) => {
   skipIfMissing(context, spawnSync(subject.tool, ["--help"]).error ? `needs ${subject.tool}` : null);
-  const repo = newRepository("memory", subject.buggy);
+  const repo = newRepository("memory", { ...NOTES, ...subject.buggy });
   const fixed = { [subject.sourceFile]: subject.source.gold, [subject.testFile]: subject.draws(subject.tests) };
   const source = { kind: "git", repo, fix: commit(repo, "Keep the system prompt (#7)", fixed) };
-  const { ports } = new Installation().open();
+  const { ports } = sharingEnvironments().open();
   const request = bugRequestSchema.parse({ source, issue: "# Trimming drops the system prompt\n\nIt forgets.\n" });
   const { draft } = await assemble({ request, written: null }, ports, task);
   const bench = await prepareBench({ ...draft, may_run_unisolated: true, timeout_seconds: 240 }, ports, task);

@@ -9,7 +9,7 @@ import { temporaryFolder } from "../support/cli";
 import { skipIfMissing } from "../support/engine";
 import { commit, type Files, git, newRepository, writeFiles } from "../support/repositories";
 import { type Case, type Changes, NOTES, patchWith, type Subject } from "../support/tampering/subject";
-import { Installation } from "./installation";
+import { sharingEnvironments } from "./installation";
 
 interface Trial {
   changes: Changes;
@@ -24,17 +24,17 @@ export async function verifierFor(subject: Subject, alsoFixed = {}) {
   const path = newRepository("memory", { ...NOTES, ...subject.buggy });
   const fixed = { [subject.sourceFile]: subject.source.gold, [subject.testFile]: subject.tests, ...alsoFixed };
   const fix = commit(path, "Keep the system prompt when trimming (#7)", fixed);
-  const installation = new Installation();
+  const installation = sharingEnvironments();
   const { ports } = installation.open();
   const { content, workspace_blob, rowWith } = await assembled(ports, { kind: "git", repo: path, fix });
-  await prepareBench({ content, workspace_blob, may_run_unisolated: true, timeout_seconds: 240 }, ports, quietTask);
+  const target = { content, workspace_blob, may_run_unisolated: true, timeout_seconds: 240 };
+  const { environment } = await prepareBench(target, ports, quietTask);
   const row = rowWith({}, { failToPass: subject.failToPass, passToPass: subject.passToPass });
-  const environments = join(installation.data, "environments");
-  const built = readdirSync(environments, { withFileTypes: true }).find((each) => each.isDirectory());
+  const built = join(installation.data, "environments", environment.name);
 
   return ({ changes, left = {}, commits, agentSafe }: Trial) => {
     const root = temporaryFolder();
-    execFileSync("cp", ["-a", `${join(environments, built.name)}/.`, root]);
+    execFileSync("cp", ["-a", `${built}/.`, root]);
     const [testbed, logs] = [join(root, "testbed"), join(root, "logs")];
     const patch = patchWith(path, `${fix}^`, changes);
     if (patch) execFileSync("git", ["apply"], { cwd: testbed, input: patch, stdio: "pipe" });

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { folderId } from "../../server/adapters/sandbox/books";
@@ -113,4 +113,11 @@ export class Installation {
     cleanUps.push(() => context.db.$client.close());
     return { context, ports: createPorts(config) };
   }
+}
+
+/** For tests of what runs in a local environment. Each is built once in a run, by the first file to need it. */
+export function sharingEnvironments() {
+  const installation = new Installation();
+  symlinkSync(process.env.TEST_ENVIRONMENTS as string, join(installation.data, "environments"));
+  return installation;
 }
