@@ -60,7 +60,7 @@ it("names every setting, and no other", () => {
 });
 
 it("names every command", () => {
-  const commands = commandsUnder(createProgram(() => expect.unreachable()));
+  const commands = commandsUnder(createProgram(ROOT));
   // A default subcommand stands in brackets.
   const named = codeIn("docs/formats/cli-and-api.md").map((code) => `${code.replace(/[[\]]/g, "")} `);
   expect(commands).toContain("user token add");

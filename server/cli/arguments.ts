@@ -1,8 +1,12 @@
 import { createReadStream } from "node:fs";
-import { InvalidArgumentError } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { messageOf, Refusal } from "../domain/errors";
 import { megabytes } from "../domain/limits";
+import { splitSchema } from "../domain/states";
 import { decodeUtf8 } from "../formats/utf8";
+
+export const splitOption = (): Option =>
+  new Option("--split <split>", "default: the whole release").choices(splitSchema.options);
 
 export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");

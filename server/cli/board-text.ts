@@ -4,7 +4,7 @@ import * as words from "../domain/board/words";
 import { rankLabel } from "../domain/statistics/ranks";
 import { listSome, percent, plural } from "../domain/text";
 import type { ComparisonView, LeaderboardView, ReportedImportView } from "../views/boards";
-import { table } from "./table";
+import { table } from "./session";
 
 type Column = [title: string, read: (entry: Standing) => string | null];
 

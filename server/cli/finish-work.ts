@@ -6,7 +6,7 @@ import { LOCKED } from "../domain/write-lock";
 import { type WorkerOptions, work } from "../jobs/worker";
 import { giveUpReservations } from "../services/jobs/hold";
 import { resumeJobs } from "../services/jobs/paused";
-import { listActiveJobs } from "../services/jobs/read";
+import { countActiveJobs, listActiveJobs } from "../services/jobs/read";
 import { kindsForCommand } from "../services/workers/fleet";
 import { inert, remark, type Session, stopSignal } from "./session";
 
@@ -84,4 +84,11 @@ export async function finishWork(
   if (signal.aborted) {
     throw new CouldNotRun("interrupted", "Stopped. The unfinished work stays queued, and `bugsmith serve` resumes it.");
   }
+}
+
+/** As `finishWork`, where each of so many jobs is one item of the work. */
+export function finishJobs(session: Session, batches: readonly string[], total: number): Promise<void> {
+  return finishWork(session, batches, () =>
+    new Array<number>(total).fill(1).fill(0, 0, countActiveJobs(session.context, batches)),
+  );
 }

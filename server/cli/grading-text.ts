@@ -2,7 +2,7 @@ import { countOutcomes, shownState } from "../domain/outcome-counts";
 import { clip, listSome, percent, plural } from "../domain/text";
 import type { RunReportView, SubmissionDetail } from "../views/grading";
 import type { LocalisationRate, PreviewView } from "../views/submitting";
-import { table } from "./table";
+import { table } from "./session";
 
 const inWords = (state: string): string => (state === "no_prediction" ? "missing" : state.replaceAll("_", " "));
 

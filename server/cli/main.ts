@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { version } from "../../package.json";
+import { createPorts, emptyContext, openContext } from "../context";
 import { messageOf, Refusal } from "../domain/errors";
 import { FULL_DISK_ADVICE, isDiskFull } from "../domain/full-disk";
 import { noDatabaseIn } from "../domain/storage";
@@ -33,10 +34,10 @@ import { addReviewCommands } from "./commands/review";
 import { addRoundCommands } from "./commands/rounds";
 import { addSkillCommands } from "./commands/skills";
 import { addStorageCommands } from "./commands/storage";
-import { EXIT, hasDatabase, type OpenSession, remark, sessionsIn } from "./session";
+import { Command, EXIT, hasDatabase, remark } from "./session";
 
-export function createProgram(open: OpenSession): Command {
-  const program = new Command("bugsmith")
+export function createProgram(packageRoot: string): Command {
+  const program = new Command({ packageRoot, openContext, emptyContext, createPorts }, "bugsmith")
     .description("Turns real bugs in AI agents' harnesses into a living benchmark.")
     .version(version)
     .option("--data <dir>", "the data folder (default: BUGSMITH_DATA, else your user's data folder)")
@@ -57,7 +58,7 @@ export function createProgram(open: OpenSession): Command {
     addChangesCommand,
     addExportCommand,
     addEditingCommands,
-    () => addAuditCommands(addQualityCommands(program, open), open),
+    () => addAuditCommands(addQualityCommands(program)),
     addImagesCommand,
     addGradeCommands,
     addEntryCommand,
@@ -74,7 +75,7 @@ export function createProgram(open: OpenSession): Command {
     addBackupCommands,
     addStorageCommands,
   ])
-    add(program, open);
+    add(program);
   return program;
 }
 
@@ -90,12 +91,11 @@ export async function main(args: readonly string[], packageRoot: string): Promis
   setFlagsFromString("--heap-growing-percent=30");
   // A reader such as `head` may leave before the output ends.
   process.stdout.on("error", () => {});
-  const open = sessionsIn(packageRoot);
-  const program = createProgram(open);
+  const program = createProgram(packageRoot);
   try {
     await program.parseAsync(args, { from: "user" });
   } catch (thrown) {
-    const config = isReadOnly(thrown) ? open.config(program) : null;
+    const config = isReadOnly(thrown) ? program.config() : null;
     const error = config && !hasDatabase(config) ? noDatabaseIn(config.dataDir) : thrown;
     const isUsage = error instanceof CommanderError;
     if (isUsage && error.exitCode === 0) return;

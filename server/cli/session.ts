@@ -2,9 +2,8 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Command } from "commander";
+import { Command as BareCommand } from "commander";
 import { type Config, loadConfig } from "../config";
-import { createPorts, emptyContext, openContext } from "../context";
 import { CouldNotRun, messageOf, Refusal } from "../domain/errors";
 import { FILES, noDatabaseIn } from "../domain/storage";
 import { visible } from "../domain/visible";
@@ -23,8 +22,10 @@ export function remark(text: string): void {
   process.stderr.write(`${inert(text)}\n`);
 }
 
-export function printResult(command: Command, result: unknown, forPeople: () => string): void {
-  process.stdout.write(`${command.optsWithGlobals().json ? JSON.stringify(result, null, 2) : inert(forPeople())}\n`);
+/** The command goes on, so that it can still print what it has. */
+export function fail(message: string, status: number = EXIT.couldNotRun): void {
+  process.exitCode = status;
+  remark(`error: ${message}`);
 }
 
 export const hasDatabase = ({ dataDir }: Config): boolean => existsSync(join(dataDir, FILES.database));
@@ -33,57 +34,77 @@ const isEmptyFolder = (path: string): boolean =>
   existsSync(path) && statSync(path).isDirectory() && readdirSync(path).length === 0;
 
 /** One command's view of the program: its settings, its data, and its way of printing a result. */
-export class Session {
-  readonly context: Context;
-  readonly ports: Ports;
-  readonly workerId = randomUUID();
+export interface Session {
+  config: Config;
+  context: Context;
+  ports: Ports;
+  workerId: string;
+  print: Command["print"];
+}
 
+interface Wiring {
+  packageRoot: string;
+  openContext(config: Config): Context;
+  emptyContext(config: Config): Context;
+  createPorts(config: Config): Ports;
+}
+
+/**
+ * What a command does where there is no database. One that begins work makes it, and one that has an answer before
+ * there is any data sees an empty one. The rest refuse a mistyped folder, and in an empty one take no change.
+ */
+type IfMissing = "create" | "empty" | "refuse";
+
+function contextOf({ openContext, emptyContext }: Wiring, config: Config, ifMissing: IfMissing): Context {
+  try {
+    if (ifMissing === "create" || hasDatabase(config)) return openContext(config);
+    const context = emptyContext(config);
+    if (ifMissing === "refuse" && !isEmptyFolder(config.dataDir)) throw noDatabaseIn(config.dataDir);
+    return context;
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw new Error(`The data folder ${config.dataDir} can't be opened: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** It and its subcommands obey --data and --json. */
+export class Command extends BareCommand {
   constructor(
-    private readonly command: Command,
-    readonly config: Config,
-    contextOf: (config: Config) => Context,
+    private readonly wiring: Wiring,
+    name?: string,
   ) {
-    try {
-      this.context = { ...contextOf(config), reserveFor: this.workerId };
-    } catch (error) {
-      if (error instanceof Refusal) throw error;
-      throw new Error(`The data folder ${this.config.dataDir} can't be opened: ${messageOf(error)}`, { cause: error });
-    }
-    this.ports = createPorts(this.config);
+    super(name);
   }
 
-  print(result: unknown, forPeople: () => string): void {
-    printResult(this.command, result, forPeople);
+  override createCommand(name?: string): Command {
+    return new Command(this.wiring, name);
   }
-}
 
-export interface OpenSession {
-  /** Makes nothing, so a mistyped folder is refused. An empty one has nothing to list, and takes no change. */
-  (command: Command): Session;
-  /** For a command that begins work, and so may be the first. */
-  orCreate(command: Command): Session;
-  /** For a command that has an answer before there is any data. */
-  orEmpty(command: Command): Session;
-  /** For a command that must not open the database. */
-  config(command: Command): Config;
-}
+  /** This opens no database. */
+  config(): Config {
+    return loadConfig({ packageRoot: this.wiring.packageRoot, data: this.optsWithGlobals().data });
+  }
 
-function existingContext(config: Config): Context {
-  if (hasDatabase(config)) return openContext(config);
-  const context = emptyContext(config);
-  if (!isEmptyFolder(config.dataDir)) throw noDatabaseIn(config.dataDir);
-  return context;
-}
+  open(ifMissing: IfMissing = "refuse"): Session {
+    const config = this.config();
+    const workerId = randomUUID();
+    const context = { ...contextOf(this.wiring, config, ifMissing), reserveFor: workerId };
+    return { config, context, ports: this.wiring.createPorts(config), workerId, print: this.print };
+  }
 
-export function sessionsIn(packageRoot: string): OpenSession {
-  const config = (command: Command): Config => loadConfig({ packageRoot, data: command.optsWithGlobals().data });
-  const opening = (contextOf: (config: Config) => Context) => (command: Command) =>
-    new Session(command, config(command), contextOf);
-  return Object.assign(opening(existingContext), {
-    orCreate: opening(openContext),
-    orEmpty: opening((found) => (hasDatabase(found) ? openContext(found) : emptyContext(found))),
-    config,
-  });
+  /** As `action`, with a session before the arguments. */
+  run<Args extends unknown[]>(
+    work: (session: Session, ...args: Args) => void | Promise<void>,
+    ifMissing?: IfMissing,
+  ): this {
+    return this.action((...args) => work(this.open(ifMissing), ...(args as Args)));
+  }
+
+  readonly print = <Result>(result: Result, forPeople: (result: Result) => string): void => {
+    process.stdout.write(
+      `${this.optsWithGlobals().json ? JSON.stringify(result, null, 2) : inert(forPeople(result))}\n`,
+    );
+  };
 }
 
 let stopping: AbortController | undefined;
@@ -96,4 +117,17 @@ export function stopSignal(): AbortSignal {
     for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, stop);
   }
   return stopping.signal;
+}
+
+/** Left-aligned columns under a header. */
+export function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  const widths = header.map((title, column) =>
+    rows.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), title.length),
+  );
+  const line = (row: readonly string[]): string =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd();
+  return [header, ...rows].map(line).join("\n");
 }

@@ -1,6 +1,6 @@
 import { plural } from "../domain/text";
 import type { Amount, CheckView, CollectionView } from "../views/storage";
-import { table } from "./table";
+import { table } from "./session";
 
 function size(bytes: number): string {
   const step = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));

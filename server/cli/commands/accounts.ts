@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { Argument, type Command, Option } from "commander";
+import { Argument, Option } from "commander";
 import { Refusal } from "../../domain/errors";
 import { type Role, roleSchema } from "../../domain/roles";
 import { clip } from "../../domain/text";
@@ -12,8 +12,7 @@ import { listAccounts, listAdmins } from "../../services/accounts/read";
 import { listAudit } from "../../services/audit/read";
 import type { AccountView } from "../../views/accounts";
 import { wholeNumber } from "../arguments";
-import { type OpenSession, remark } from "../session";
-import { table } from "../table";
+import { type Command, remark, type Session, table } from "../session";
 
 const USUAL_ORIGIN = "http://127.0.0.1:3000";
 
@@ -32,7 +31,7 @@ async function readPassword(): Promise<string> {
 
 const describe = ({ email, role, disabled }: AccountView): string => `${email}: ${role}${disabled ? ", disabled" : ""}`;
 
-function addMemberCommands(user: Command, open: OpenSession): void {
+function addMemberCommands(user: Command): void {
   user
     .command("add <email>")
     .description("add an account. From the first on, the pages and the API need sign-in")
@@ -40,7 +39,7 @@ function addMemberCommands(user: Command, open: OpenSession): void {
     .addOption(passwordOption())
     .action(async (email: string, { role }: { role: Role }, command: Command) => {
       const password = await readPassword();
-      const session = open.orCreate(command);
+      const session = command.open("create");
       const account = await addAccount(session.context, { email, role, password }, { inAnyOrder: true });
       if (listAdmins(session.context).length === 0) {
         remark("There is no admin yet. Add one with `bugsmith user add EMAIL --role admin --password-stdin`.");
@@ -51,37 +50,30 @@ function addMemberCommands(user: Command, open: OpenSession): void {
   user
     .command("list")
     .description("list the accounts")
-    .action((_options: unknown, command: Command) => {
-      const session = open(command);
-      const all = listAccounts(session.context);
+    .run(({ context, print }) => {
+      const all = listAccounts(context);
       const rows = all.map((each) => [
         each.email,
         each.role,
         each.disabled ? "disabled" : (each.last_seen_at ?? "never"),
       ]);
-      session.print(all, () =>
-        all.length > 0 ? table(["EMAIL", "ROLE", "LAST SEEN"], rows) : "There are no accounts.",
-      );
+      print(all, () => (all.length > 0 ? table(["EMAIL", "ROLE", "LAST SEEN"], rows) : "There are no accounts."));
     });
 
-  const change = (command: Command, input: object): void => {
-    const session = open(command);
-    const account = changeAccount(session.context, input);
-    session.print(account, () => describe(account));
-  };
+  const change = ({ context, print }: Session, input: object): void => print(changeAccount(context, input), describe);
   user
     .command("role <email>")
     .description("change an account's role")
     .addArgument(new Argument("<role>").choices(roleSchema.options))
-    .action((email: string, role: Role, _options: unknown, command: Command) => change(command, { email, role }));
+    .run((session, email: string, role: Role) => change(session, { email, role }));
   user
     .command("disable <email>")
     .description("shut an account out, and end its sessions and tokens. Its work stays")
-    .action((email: string, _options: unknown, command: Command) => change(command, { email, disabled: true }));
+    .run((session, email: string) => change(session, { email, disabled: true }));
   user
     .command("enable <email>")
     .description("let a disabled account sign in again")
-    .action((email: string, _options: unknown, command: Command) => change(command, { email, disabled: false }));
+    .run((session, email: string) => change(session, { email, disabled: false }));
 
   user
     .command("password <email>")
@@ -89,89 +81,83 @@ function addMemberCommands(user: Command, open: OpenSession): void {
     .addOption(passwordOption())
     .action(async (email: string, _options: unknown, command: Command) => {
       const password = await readPassword();
-      const session = open(command);
+      const session = command.open();
       const account = await resetPassword(session.context, { email, password });
       session.print(account, () => `${account.email} has a new password, and no sessions or tokens.`);
     });
 }
 
-function addInvitationCommands(user: Command, open: OpenSession): void {
+function addInvitationCommands(user: Command): void {
   user
     .command("invite <email>")
     .description("print a link that creates this account, once")
     .addOption(roleOption())
     .option("--days <number>", "how long the link lasts (default: 7)", wholeNumber)
-    .action((email: string, options: object, command: Command) => {
-      const session = open.orCreate(command);
-      const invitation = invite(session.context, { email, ...options }, USUAL_ORIGIN);
-      if (!session.config.publicUrl) remark(`BUGSMITH_PUBLIC_URL is not set, so the link assumes ${USUAL_ORIGIN}.`);
-      session.print(invitation, () => invitation.link);
-    });
+    .run(({ config, context, print }, email: string, options: object) => {
+      const invitation = invite(context, { email, ...options }, USUAL_ORIGIN);
+      if (!config.publicUrl) remark(`BUGSMITH_PUBLIC_URL is not set, so the link assumes ${USUAL_ORIGIN}.`);
+      print(invitation, () => invitation.link);
+    }, "create");
   user
     .command("invitations")
     .description("list the open invitations")
-    .action((_options: unknown, command: Command) => {
-      const session = open(command);
-      const all = listInvitations(session.context);
+    .run(({ context, print }) => {
+      const all = listInvitations(context);
       const rows = all.map(({ id, email, role, expires_at }) => [String(id), email, role, expires_at]);
-      session.print(all, () => table(["ID", "EMAIL", "ROLE", "EXPIRES"], rows));
+      print(all, () => table(["ID", "EMAIL", "ROLE", "EXPIRES"], rows));
     });
   user
     .command("uninvite")
     .description("revoke an invitation")
     .argument("<id>", "as `user invitations` gives it", wholeNumber)
-    .action((id: number, _options: unknown, command: Command) => {
-      const session = open(command);
-      const invitation = revokeInvitation(session.context, id);
-      session.print(invitation, () => `Revoked the invitation for ${invitation.email}.`);
+    .run(({ context, print }, id: number) => {
+      const invitation = revokeInvitation(context, id);
+      print(invitation, () => `Revoked the invitation for ${invitation.email}.`);
     });
 }
 
-function addTokenCommands(token: Command, open: OpenSession): void {
+function addTokenCommands(token: Command): void {
   token
     .command("add <email>")
     .description("print a new token with that account's role. It is shown only once")
     .requiredOption("--name <text>", "what it is for")
     .option("--days <number>", "how long it lasts (default: until it is revoked)", wholeNumber)
-    .action((email: string, options: object, command: Command) => {
-      const session = open(command);
-      const made = createToken(session.context, { email, ...options });
-      session.print(made, () => made.token);
+    .run(({ context, print }, email: string, options: object) => {
+      const made = createToken(context, { email, ...options });
+      print(made, () => made.token);
     });
   token
     .command("list <email>")
     .description("list an account's tokens")
-    .action((email: string, _options: unknown, command: Command) => {
-      const session = open(command);
-      const all = listCredentials(session.context, "token", email);
+    .run(({ context, print }, email: string) => {
+      const all = listCredentials(context, "token", email);
       const rows = all.map((each) => [
         String(each.id),
         each.name,
         each.last_used_at ?? "never",
         each.expires_at ?? "never",
       ]);
-      session.print(all, () => table(["ID", "NAME", "LAST USED", "EXPIRES"], rows));
+      print(all, () => table(["ID", "NAME", "LAST USED", "EXPIRES"], rows));
     });
   token
     .command("revoke")
     .description("revoke a token")
     .argument("<id>", "as `user token list` gives it", wholeNumber)
-    .action((id: number, _options: unknown, command: Command) => {
-      const session = open(command);
-      const revoked = revokeCredential(session.context, "token", id);
-      session.print(revoked, () => `Revoked ${revoked.name}.`);
+    .run(({ context, print }, id: number) => {
+      const revoked = revokeCredential(context, "token", id);
+      print(revoked, () => `Revoked ${revoked.name}.`);
     });
 }
 
-export function addAccountCommands(program: Command, open: OpenSession): void {
+export function addAccountCommands(program: Command): void {
   const user = program.command("user").description("manage accounts, invitations and API tokens");
-  addMemberCommands(user, open);
-  addInvitationCommands(user, open);
-  addTokenCommands(user.command("token").description("manage API tokens"), open);
-  addAuditLogCommand(program, open);
+  addMemberCommands(user);
+  addInvitationCommands(user);
+  addTokenCommands(user.command("token").description("manage API tokens"));
+  addAuditLogCommand(program);
 }
 
-function addAuditLogCommand(program: Command, open: OpenSession): void {
+function addAuditLogCommand(program: Command): void {
   program
     .command("audit-log")
     .description("list who changed what, newest first")
@@ -182,14 +168,13 @@ function addAuditLogCommand(program: Command, open: OpenSession): void {
     .option("--until <day>", "the last day")
     .option("--before <id>", "only entries older than this one", wholeNumber)
     .option("--limit <number>", "default: 50", wholeNumber)
-    .action((q: string | undefined, options: object, command: Command) => {
-      const session = open(command);
-      const { entries, older } = listAudit(session.context, { q, ...options });
+    .run(({ context, print }, q: string | undefined, options: object) => {
+      const { entries, older } = listAudit(context, { q, ...options });
       const rows = entries.map(({ id, created_at, actor, action, subject, detail }) => [
         ...[String(id), created_at, actor, action, subject],
         Object.keys(detail).length > 0 ? clip(JSON.stringify(detail), 100) : "",
       ]);
-      session.print({ entries, older }, () => table(["ID", "WHEN", "WHO", "ACTION", "SUBJECT", "DETAIL"], rows));
+      print({ entries, older }, () => table(["ID", "WHEN", "WHO", "ACTION", "SUBJECT", "DETAIL"], rows));
       if (older) remark(`There are more: add --before ${older}.`);
     });
 }

@@ -1,19 +1,15 @@
-import { type Command, Option } from "commander";
 import { DEFAULT_LIMITS } from "../../domain/agents/attempt";
 import { CURRENT, flagsFrom, MINI } from "../../domain/agents/definition";
 import { LIMITS } from "../../domain/limits";
-import { splitSchema } from "../../domain/states";
 import { clip } from "../../domain/text";
 import { defineAgent, listDefinitions } from "../../services/agents/definitions";
 import { getAgentRun, listAgentRuns } from "../../services/agents/read";
 import { resumeAgentRun, startAgentRun, stopAgentRun } from "../../services/agents/run";
 import { BATCH } from "../../services/jobs/enqueue";
-import { countActiveJobs } from "../../services/jobs/read";
 import type { AgentRunSummary, AgentRunView } from "../../views/agents";
-import { collect, notEmpty, readUserText, wholeNumber } from "../arguments";
-import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
-import { table } from "../table";
+import { collect, notEmpty, readUserText, splitOption, wholeNumber } from "../arguments";
+import { finishJobs } from "../finish-work";
+import { type Command, fail, remark, type Session, table } from "../session";
 import { finishGrading } from "./grade";
 
 const inWords = (state: string | null): string => state?.replaceAll("_", " ") ?? "";
@@ -39,19 +35,15 @@ function describeRun(run: AgentRunView): string {
 
 async function finishRun(session: Session, { id, total }: AgentRunView): Promise<void> {
   const { context } = session;
-  const batches = [BATCH.agentRun(id)];
   remark(`Run ${id}. If it is interrupted, go on with \`bugsmith agent resume ${id}\`.`);
-  await finishWork(session, batches, () =>
-    new Array<number>(total).fill(1).fill(0, 0, countActiveJobs(context, batches)),
-  );
+  await finishJobs(session, [BATCH.agentRun(id)], total);
   const { submission_id } = getAgentRun(context, id);
   if (submission_id !== null) await finishGrading(session, [submission_id]);
   const run = getAgentRun(context, id);
   if (run.state !== "graded") {
-    process.exitCode = EXIT.couldNotRun;
-    remark(`error: The run has no score yet. ${run.reason ?? "It was stopped."}`);
+    fail(`The run has no score yet. ${run.reason ?? "It was stopped."}`);
   }
-  session.print(run, () => describeRun(run));
+  session.print(run, describeRun);
 }
 
 export const withLimits = (command: Command): Command =>
@@ -61,18 +53,17 @@ export const withLimits = (command: Command): Command =>
     .option("--tokens <count>", `for one instance (default: ${DEFAULT_LIMITS.tokens})`)
     .option("--dollars <amount>", "for one instance; it needs the model's prices");
 
-function addDefinitionCommands(agent: Command, open: OpenSession): void {
+function addDefinitionCommands(agent: Command): void {
   agent
     .command("list")
     .description("list the agents' definitions")
-    .action((_options: unknown, command: Command) => {
-      const session = open.orEmpty(command);
-      const all = listDefinitions(session.context);
+    .run(({ context, print }) => {
+      const all = listDefinitions(context);
       const rows = all.map(({ name, model, flags, skill, command: runs }) => [
         ...[name, model ?? "(the configured one)", Object.keys(flags).join(", "), skill ? "yes" : "", clip(runs, 60)],
       ]);
-      session.print(all, () => table(["AGENT", "MODEL", "FLAGS", "SKILL", "COMMAND"], rows));
-    });
+      print(all, () => table(["AGENT", "MODEL", "FLAGS", "SKILL", "COMMAND"], rows));
+    }, "empty");
 
   agent
     .command("define")
@@ -85,7 +76,7 @@ function addDefinitionCommands(agent: Command, open: OpenSession): void {
     .option("--replace", "take the place of the definition that has this name")
     .action(async (name: string, options: { flag?: string[]; skill?: string }, command: Command) => {
       const skill = options.skill && (await readUserText(options.skill, LIMITS.skillBytes));
-      const session = open.orCreate(command);
+      const session = command.open("create");
       const definition = defineAgent(session.context, {
         ...options,
         name,
@@ -96,50 +87,42 @@ function addDefinitionCommands(agent: Command, open: OpenSession): void {
     });
 }
 
-export function addAgentCommands(program: Command, open: OpenSession): void {
+export function addAgentCommands(program: Command): void {
   const agent = program.command("agent").description("define agents, and run them on a release");
-  addDefinitionCommands(agent, open);
+  addDefinitionCommands(agent);
 
   withLimits(agent.command("run"))
     .description("run an agent on each instance, and grade its patches")
     .argument("[agent]", `its name, or NAME${CURRENT} for what the gate has promoted`, MINI)
     .requiredOption("--release <name>")
-    .addOption(new Option("--split <split>", "default: the whole release").choices(splitSchema.options))
+    .addOption(splitOption())
     .option("--name <system>", "on the leaderboard (default: the agent's and its model's)")
     .option("--private", "keep the entry from the public")
-    .action((name: string, options: object, command: Command) => {
-      const session = open(command);
-      return finishRun(session, startAgentRun(session.context, { ...options, agent: name }));
-    });
+    .run((session, name: string, options: object) =>
+      finishRun(session, startAgentRun(session.context, { ...options, agent: name })),
+    );
 
   agent
     .command("runs")
     .description("list the latest runs")
-    .action((_options: unknown, command: Command) => {
-      const session = open(command);
-      const runs = listAgentRuns(session.context);
+    .run(({ context, print }) => {
+      const runs = listAgentRuns(context);
       const rows = runs.map((run) => [
         String(run.id),
         run.system,
         [run.release, run.split ?? []].flat().join(", "),
         standingOf(run),
       ]);
-      session.print(runs, () => table(["RUN", "SYSTEM", "ON", "STANDING"], rows));
+      print(runs, () => table(["RUN", "SYSTEM", "ON", "STANDING"], rows));
     });
 
   const onRun = (name: string, description: string): Command =>
     agent.command(name).description(description).argument("<run>", "its number", wholeNumber);
-  const printing = (act: typeof getAgentRun) => (id: number, _options: unknown, command: Command) => {
-    const session = open(command);
-    const run = act(session.context, id);
-    session.print(run, () => describeRun(run));
-  };
-  onRun("show", "show how a run stands on each instance").action(printing(getAgentRun));
-  onRun("stop", "stop a run, and keep what it has done").action(printing(stopAgentRun));
-  onRun("resume", "go on with what was stopped or could not run").action(
-    (id: number, _options: unknown, command: Command) => {
-      const session = open(command);
-      return finishRun(session, resumeAgentRun(session.context, id));
-    },
+  const printing = (act: typeof getAgentRun) => (session: Session, id: number) =>
+    session.print(act(session.context, id), describeRun);
+  onRun("show", "show how a run stands on each instance").run(printing(getAgentRun));
+  onRun("stop", "stop a run, and keep what it has done").run(printing(stopAgentRun));
+  onRun("resume", "go on with what was stopped or could not run").run((session, id: number) =>
+    finishRun(session, resumeAgentRun(session.context, id)),
   );
 }

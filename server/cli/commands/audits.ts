@@ -1,11 +1,10 @@
-import { Argument, type Command } from "commander";
+import { Argument } from "commander";
 import { DEFAULT_MARGIN } from "../../domain/quality/sample-size";
 import { percent } from "../../domain/text";
 import { drawAudit, getAudit, giveVerdict, listAudits } from "../../services/quality/audits";
 import type { AuditSummary, AuditView } from "../../views/audits";
 import { wholeNumber } from "../arguments";
-import type { OpenSession } from "../session";
-import { table } from "../table";
+import { type Command, table } from "../session";
 
 function describeAudit(audit: AuditSummary): string {
   const { id, release, draw, draws, sample_size, population, checked, sound, precision, finished } = audit;
@@ -28,18 +27,16 @@ function describeSample(audit: AuditView): string {
   return `${table(["INSTANCE", "VERDICT", "EVIDENCE"], rows)}\n\n${[audit, ...audit.other_draws].map(describeAudit).join("\n")}`;
 }
 
-export function addAuditCommands(quality: Command, open: OpenSession): void {
+export function addAuditCommands(quality: Command): void {
   quality
     .command("draw")
     .description("start an audit: draw a random sample of a release")
     .argument("<release>")
     .option("--margin <share>", `size the sample to be within this at 95% (default: ${DEFAULT_MARGIN})`, Number)
     .option("--size <count>", "draw this many instead", wholeNumber)
-    .action((release: string, options: object, command: Command) => {
-      const session = open(command);
-      const audit = drawAudit(session.context, { release, ...options });
-      session.print(audit, () => describeSample(audit));
-    });
+    .run(({ context, print }, release: string, options: object) =>
+      print(drawAudit(context, { release, ...options }), describeSample),
+    );
 
   quality
     .command("mark")
@@ -48,23 +45,19 @@ export function addAuditCommands(quality: Command, open: OpenSession): void {
     .argument("<instance>")
     .addArgument(new Argument("<verdict>").choices(["sound", "unsound"]))
     .option("--note <text>", "the reason, which unsound needs")
-    .action((id: number, instance_id: string, verdict: string, { note }: { note?: string }, command: Command) => {
-      const session = open(command);
-      const audit = giveVerdict(session.context, { id, instance_id, sound: verdict === "sound", note });
-      session.print(audit, () => describeAudit(audit));
-    });
+    .run(({ context, print }, id: number, instance_id: string, verdict: string, { note }: { note?: string }) =>
+      print(giveVerdict(context, { id, instance_id, sound: verdict === "sound", note }), describeAudit),
+    );
 
   quality
     .command("audits")
     .description("list the audits, or show one with its sample")
     .argument("[audit]", "its number", wholeNumber)
-    .action((id: number | undefined, _options: unknown, command: Command) => {
-      const session = open(command);
+    .run(({ context, print }, id: number | undefined) => {
       if (id === undefined) {
-        const all = listAudits(session.context);
-        return session.print(all, () => all.map(describeAudit).join("\n") || "No release has been audited.");
+        const all = listAudits(context);
+        return print(all, () => all.map(describeAudit).join("\n") || "No release has been audited.");
       }
-      const audit = getAudit(session.context, id);
-      session.print(audit, () => describeSample(audit));
+      print(getAudit(context, id), describeSample);
     });
 }

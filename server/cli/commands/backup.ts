@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import type { Command } from "commander";
 import { createPorts } from "../../context";
 import { plural } from "../../domain/text";
 import { backUp } from "../../services/storage/backup";
@@ -7,23 +6,23 @@ import { checkData } from "../../services/storage/check";
 import { restore } from "../../services/storage/restore";
 import type { CheckView } from "../../views/storage";
 import { notEmpty } from "../arguments";
-import { EXIT, type OpenSession, printResult, stopSignal } from "../session";
+import { type Command, EXIT, stopSignal } from "../session";
 import { describeContents, describeProblems } from "../storage-text";
 
 function report(command: Command, result: CheckView, ifWhole: string, ifNot: string): void {
   if (!result.ok) process.exitCode = EXIT.couldNotRun;
-  printResult(command, result, () => [...describeProblems(result), result.ok ? ifWhole : ifNot].join("\n"));
+  command.print(result, () => [...describeProblems(result), result.ok ? ifWhole : ifNot].join("\n"));
 }
 
 /** None of these opens a session, which would create or migrate the database before they had looked at it. */
-export function addBackupCommands(program: Command, open: OpenSession): void {
+export function addBackupCommands(program: Command): void {
   program
     .command("backup")
     .description("copy the database, its blobs and verified images to a new folder, also while Bugsmith runs")
     .argument("<path>", "the folder to make", notEmpty)
     .option("--no-environments", "leave out images and local environments, even those that may not build again")
     .action(async (path: string, options: { environments: boolean }, command: Command) => {
-      const config = open.config(command);
+      const config = command.config();
       const backup = await backUp(config, createPorts(config).storage, resolve(path), stopSignal(), options);
       const done = `Backed up ${describeContents(backup)} to ${backup.path}`;
       report(command, backup, done, `${done}, with ${plural(backup.problems.length, "problem")}.`);
@@ -34,7 +33,7 @@ export function addBackupCommands(program: Command, open: OpenSession): void {
     .description("verify a backup, and make an empty data folder a copy of it")
     .argument("<path>", "the folder that backup made", notEmpty)
     .action(async (path: string, _options: unknown, command: Command) => {
-      const config = open.config(command);
+      const config = command.config();
       const backup = await restore(config, createPorts(config).storage, resolve(path), stopSignal());
       const done = `Restored ${describeContents(backup)}, as of ${backup.created_at}, to ${config.dataDir}`;
       report(command, backup, done, `${done}, with ${plural(backup.problems.length, "problem")}.`);
@@ -44,7 +43,7 @@ export function addBackupCommands(program: Command, open: OpenSession): void {
     .command("check")
     .description("check that the database, every blob and every release are whole")
     .action(async (_options: unknown, command: Command) => {
-      const config = open.config(command);
+      const config = command.config();
       const result = await checkData(config, createPorts(config).storage, stopSignal());
       const found = `${config.dataDir} has ${plural(result.problems.length, "problem")}.`;
       report(command, result, `✓ ${config.dataDir} is whole: ${describeContents(result)}.`, found);

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import { Argument, type Command, Option } from "commander";
+import { Argument, Option } from "commander";
 import { describeSlice, FACET_NAMES, FACETS, isFiltered } from "../../domain/board/slices";
 import { Refusal } from "../../domain/errors";
 import { figureKindSchema } from "../../domain/figures/data";
-import { splitSchema } from "../../domain/states";
 import { listSome, plural } from "../../domain/text";
 import { textEntry } from "../../formats/exports/bytes";
 import { compareSystems } from "../../services/boards/compare";
@@ -13,10 +12,9 @@ import { getLeaderboard } from "../../services/boards/leaderboard";
 import { listBoards } from "../../services/boards/load";
 import { exportSite } from "../../services/boards/site";
 import type { LeaderboardView } from "../../views/boards";
-import { notEmpty } from "../arguments";
+import { notEmpty, splitOption } from "../arguments";
 import { describeComparison, describeLeaderboard, leaderboardRemarks } from "../board-text";
-import { type OpenSession, remark } from "../session";
-import { table } from "../table";
+import { type Command, remark, table } from "../session";
 import { writeExport } from "../write-export";
 
 type Options = Record<string, string | undefined>;
@@ -28,9 +26,7 @@ const FACET_OPTIONS = FACET_NAMES.map((facet) => {
 });
 
 function onBoard(command: Command): Command {
-  command
-    .argument("<name>", "a release, or a board of reported results")
-    .addOption(new Option("--split <split>", "default: the whole release").choices(splitSchema.options));
+  command.argument("<name>", "a release, or a board of reported results").addOption(splitOption());
   for (const { flag, help } of FACET_OPTIONS) command.option(flag, help);
   return command
     .option("--since <day>", "only bugs that were fixed on or after it")
@@ -53,50 +49,45 @@ function requireInstances({ total, release, facets }: LeaderboardView, request: 
   throw new Refusal("bad_input", `No instance is in ${describeSlice(release, request)}.${hints.join("")}`);
 }
 
-function addBoardList(program: Command, open: OpenSession): void {
+function addBoardList(program: Command): void {
   const boards = program.command("boards").description("the releases, and the boards of reported results");
   boards
     .command("list", { isDefault: true })
     .description("list them")
-    .action((_options: unknown, command: Command) => {
-      const session = open(command);
-      const all = listBoards(session.context);
+    .run(({ context, print }) => {
+      const all = listBoards(context);
       const rows = all.map(({ name, kind, instances }) => [name, kind, String(instances)]);
-      session.print(all, () => table(["BOARD", "KIND", "INSTANCES"], rows));
+      print(all, () => table(["BOARD", "KIND", "INSTANCES"], rows));
     });
   boards
     .command("remove")
     .description("remove a board of reported results, or one system from it")
     .argument("<name>")
     .option("--system <name>", "only this one", notEmpty)
-    .action((name: string, { system }: Options, command: Command) => {
-      const session = open(command);
-      const result = removeReported(session.context, { name, system });
-      session.print(result, () => `Removed ${plural(result.removed, "system")} from ${name}.`);
+    .run(({ context, print }, name: string, { system }: Options) => {
+      const result = removeReported(context, { name, system });
+      print(result, () => `Removed ${plural(result.removed, "system")} from ${name}.`);
     });
 }
 
-export function addBoardCommands(program: Command, open: OpenSession): void {
+export function addBoardCommands(program: Command): void {
   onBoard(program.command("leaderboard"))
     .description("show resolve rates with their intervals and rank ranges")
-    .action((name: string, options: Options, command: Command) => {
-      const session = open(command);
+    .run(({ context, print }, name: string, options: Options) => {
       const request = requestOf(name, options);
-      const board = getLeaderboard(session.context, request);
+      const board = getLeaderboard(context, request);
       requireInstances(board, request);
       for (const text of leaderboardRemarks(board)) remark(text);
-      session.print(board.entries, () => describeLeaderboard(board));
+      print(board.entries, () => describeLeaderboard(board));
     });
 
   onBoard(program.command("compare"))
     .description("compare two systems by a paired test, two-sided and uncorrected")
     .argument("<a>", "a system")
     .argument("<b>", "another")
-    .action((name: string, a: string, b: string, options: Options, command: Command) => {
-      const session = open(command);
-      const comparison = compareSystems(session.context, { ...requestOf(name, options), a, b });
-      session.print(comparison, () => describeComparison(comparison));
-    });
+    .run(({ context, print }, name: string, a: string, b: string, options: Options) =>
+      print(compareSystems(context, { ...requestOf(name, options), a, b }), describeComparison),
+    );
 
   onBoard(program.command("figure"))
     .description("write a picture of a leaderboard, or its table")
@@ -106,7 +97,7 @@ export function addBoardCommands(program: Command, open: OpenSession): void {
     .action(async (name: string, figure: string, options: Options & { out: string }, command: Command) => {
       const format = /\.(svg|csv)$/.exec(options.out.toLowerCase())?.[1];
       if (!format) throw new Refusal("bad_input", `${options.out} must end in .svg or .csv.`);
-      const session = open(command);
+      const session = command.open();
       const { text } = getFigureFile(session.context, { ...requestOf(name, options), figure, format });
       const path = resolve(options.out);
       const sha256 = await writeExport(
@@ -123,12 +114,11 @@ export function addBoardCommands(program: Command, open: OpenSession): void {
     .argument("<name>", "a release, or a board of reported results")
     .requiredOption("--out <folder>", "a new or empty folder, or an earlier site", notEmpty)
     .option("--no-evidence", "leave out each prediction's patch and log")
-    .action(async (name: string, { out, evidence }: { out: string; evidence: boolean }, command: Command) => {
-      const session = open(command);
-      const [path, folder] = [resolve(out), exportSite(session.context, { name, evidence })];
-      const sha256 = await writeExport(session.context, { name, format: "site", path }, { folder });
-      session.print({ path, sha256 }, () => `Wrote the site to ${path}. Open index.html, or serve the folder.`);
+    .run(async ({ context, print }, name: string, { out, evidence }: { out: string; evidence: boolean }) => {
+      const [path, folder] = [resolve(out), exportSite(context, { name, evidence })];
+      const sha256 = await writeExport(context, { name, format: "site", path }, { folder });
+      print({ path, sha256 }, () => `Wrote the site to ${path}. Open index.html, or serve the folder.`);
     });
 
-  addBoardList(program, open);
+  addBoardList(program);
 }

@@ -1,4 +1,4 @@
-import { Argument, type Command, Option } from "commander";
+import { Argument, Option } from "commander";
 import { NEAR_COPY } from "../../domain/board/near-copy";
 import { CouldNotRun } from "../../domain/errors";
 import { askForOpinion, voteOnPair } from "../../services/confirm/decide";
@@ -8,13 +8,12 @@ import { BATCH } from "../../services/jobs/enqueue";
 import type { EntryView, PairView } from "../../views/boards";
 import { wholeNumber } from "../arguments";
 import { finishWork } from "../finish-work";
-import type { OpenSession } from "../session";
-import { table } from "../table";
+import { type Command, table } from "../session";
 
 const describeOpinion = ({ opinion }: PairView): string | null =>
   opinion && `The opinion of ${opinion.model}, a model, which doesn't count: ${opinion.opinion}. ${opinion.reason}`;
 
-export function addConfirmCommands(program: Command, open: OpenSession): void {
+export function addConfirmCommands(program: Command): void {
   const confirm = program.command("confirm").description("compare passing patches with the gold ones, blind");
 
   confirm
@@ -23,30 +22,26 @@ export function addConfirmCommands(program: Command, open: OpenSession): void {
     .option("--decided", "list the others instead")
     .option("--release <name>", "only this release's")
     .option("--offset <count>", "skip this many")
-    .action((options: { decided?: boolean }, command: Command) => {
-      const session = open(command);
-      const list = listPairs(session.context, { ...options, show: options.decided ? "decided" : "waiting" });
+    .run(({ context, print }, options: { decided?: boolean }) => {
+      const list = listPairs(context, { ...options, show: options.decided ? "decided" : "waiting" });
       const rows = list.pairs.map(({ id, instance_id, verdict, gold_overlap }) => [
         id,
         instance_id,
         verdict + ((gold_overlap ?? 0) >= NEAR_COPY ? " (near copy)" : ""),
       ]);
       const counts = `${list.waiting} waiting, ${list.decided} decided.`;
-      session.print(list, () =>
-        rows.length > 0 ? `${table(["PATCH", "INSTANCE", "VERDICT"], rows)}\n\n${counts}` : counts,
-      );
+      print(list, () => (rows.length > 0 ? `${table(["PATCH", "INSTANCE", "VERDICT"], rows)}\n\n${counts}` : counts));
     });
 
   confirm
     .command("show")
     .description("show one with its statement and the gold patch")
     .argument("<patch>")
-    .action((id: string, _options: unknown, command: Command) => {
-      const session = open(command);
-      const pair = getPair(session.context, id);
-      const [gold, patch] = [pair.gold_blob, pair.patch_blob].map((blob) => session.context.blobs.readText(blob));
+    .run(({ context, print }, id: string) => {
+      const pair = getPair(context, id);
+      const [gold, patch] = [pair.gold_blob, pair.patch_blob].map((blob) => context.blobs.readText(blob));
       const parts = [pair.problem_statement, `The gold patch:\n${gold}`, `The passing patch:\n${patch}`];
-      session.print({ ...pair, gold, patch }, () => [...parts, describeOpinion(pair) ?? []].flat().join("\n\n"));
+      print({ ...pair, gold, patch }, () => [...parts, describeOpinion(pair) ?? []].flat().join("\n\n"));
     });
 
   confirm
@@ -55,18 +50,16 @@ export function addConfirmCommands(program: Command, open: OpenSession): void {
     .argument("<patch>")
     .addArgument(new Argument("<decision>").choices(["correct", "incorrect", "undo"]))
     .option("--note <text>", "why; it is public, and needed for incorrect")
-    .action((id: string, decision: string, { note }: { note?: string }, command: Command) => {
-      const session = open(command);
-      const pair = voteOnPair(session.context, { id, decision: decision === "undo" ? null : decision, note });
-      session.print(pair, () => `The patch for ${pair.instance_id} is now ${pair.verdict}.`);
+    .run(({ context, print }, id: string, decision: string, { note }: { note?: string }) => {
+      const pair = voteOnPair(context, { id, decision: decision === "undo" ? null : decision, note });
+      print(pair, () => `The patch for ${pair.instance_id} is now ${pair.verdict}.`);
     });
 
   confirm
     .command("ask")
     .description("ask the model for its opinion, which never counts")
     .argument("<patch>")
-    .action(async (id: string, _options: unknown, command: Command) => {
-      const session = open(command);
+    .run(async (session, id: string) => {
       askForOpinion(session.context, id);
       await finishWork(session, [BATCH.opinion(id)], () => [0]);
       const pair = getPair(session.context, id);
@@ -99,7 +92,7 @@ function describe(entry: EntryView): string {
 
 const either = (yes?: boolean, no?: boolean): boolean | undefined => (no ? false : yes);
 
-export function addEntryCommand(program: Command, open: OpenSession): void {
+export function addEntryCommand(program: Command): void {
   program
     .command("entry")
     .description("show a leaderboard entry's runs, publish it, keep it private or withdraw it")
@@ -110,15 +103,14 @@ export function addEntryCommand(program: Command, open: OpenSession): void {
     .option("--restore", "bring withdrawn runs back")
     .option("--run <submission>", "withdraw or restore only this one", wholeNumber)
     .option("--cutoff <date>", 'its model\'s training cutoff, such as 2025-03, or "none"')
-    .action((name: string, options: Options, command: Command) => {
-      const session = open(command);
-      const entry = changeEntry(session.context, {
+    .run(({ context, print }, name: string, options: Options) => {
+      const entry = changeEntry(context, {
         name,
         private: either(options.private, options.publish),
         withdrawn: either(options.withdraw, options.restore),
         run: options.run,
         training_cutoff: options.cutoff === "none" ? null : options.cutoff,
       });
-      session.print(entry, () => describe(entry));
+      print(entry, describe);
     });
 }

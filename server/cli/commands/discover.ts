@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import type { Command } from "commander";
 import { describeEvents, discoveryRulesSchema } from "../../domain/discovery";
 import { parseInput } from "../../domain/errors";
 import { parseRepositoryAddress } from "../../domain/github/address";
@@ -14,7 +13,7 @@ import { countActiveJobs } from "../../services/jobs/read";
 import { getTriage } from "../../services/triage/read";
 import { collect, wholeNumber } from "../arguments";
 import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
+import { type Command, EXIT, remark, type Session } from "../session";
 
 interface DiscoverOptions {
   search?: string[];
@@ -53,7 +52,7 @@ function namedRepositories(context: Context, { repo = [] }: DiscoverOptions): Re
   return repo.flatMap((typed) => repositoryNamed(context, parseRepositoryAddress(typed) ?? "") ?? []);
 }
 
-export function addDiscoverCommand(program: Command, open: OpenSession): void {
+export function addDiscoverCommand(program: Command): void {
   program
     .command("discover")
     .description("find fixed issues of agent projects, from where the last run stopped")
@@ -64,8 +63,7 @@ export function addDiscoverCommand(program: Command, open: OpenSession): void {
     .option("--issue <url>", "make a candidate of this issue or pull request (repeatable)", collect)
     .option("--min-stars <number>", "change the rule on stars", wholeNumber)
     .option("--since <yyyy-mm-dd>", "change the day before which issues are passed over")
-    .action(async (options: DiscoverOptions, command: Command) => {
-      const session = open.orCreate(command);
+    .run(async (session, options: DiscoverOptions) => {
       const { context } = session;
       const before = { ...getDiscovery(context), jobId: newestJobId(context) };
       const pasted = start(session, options);
@@ -103,5 +101,5 @@ export function addDiscoverCommand(program: Command, open: OpenSession): void {
           `${plural(new_candidates, "new candidate")}.${new_candidates > 0 ? " `bugsmith judge` judges them." : ""}`,
         ].join("\n"),
       );
-    });
+    }, "create");
 }

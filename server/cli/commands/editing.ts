@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { EDIT_KIND_LABELS, labelOfText, listParts, type Texts, testName, testPathOf } from "../../domain/editing/parts";
 import { messageOf, parseInput, Refusal } from "../../domain/errors";
 import { LIMITS } from "../../domain/limits";
@@ -13,8 +13,7 @@ import { EditConflict, saveEdit } from "../../services/editing/save";
 import { getTexts, textsQuerySchema } from "../../services/editing/texts";
 import { collect, notEmpty, readUserText } from "../arguments";
 import { describeReproduction, finishReproductions } from "../reproductions";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
-import { table } from "../table";
+import { type Command, EXIT, remark, type Session, table } from "../session";
 
 interface EditOptions
   extends Partial<Record<"title" | "titleFile" | "statement" | "patch" | "dockerfile" | "base" | "note", string>> {
@@ -98,23 +97,20 @@ async function writeTexts(folder: string, texts: Texts): Promise<string[]> {
   return paths;
 }
 
-export function addEditingCommands(program: Command, open: OpenSession): void {
+export function addEditingCommands(program: Command): void {
   program
     .command("texts")
     .description("write an instance's statement, gold patch, test files and Dockerfile to a folder, to edit them")
     .argument("<id>", "the instance")
     .requiredOption("--out <dir>", "the folder. No file in it is overwritten", notEmpty)
     .option("--of <version>", "default: the current version")
-    .action(async (id: string, options: { out: string; of?: string }, command: Command) => {
-      const session = open(command);
+    .run(async ({ context, ports, print }, id: string, options: { out: string; of?: string }) => {
       const query = parseInput(textsQuerySchema, { id, version: options.of });
-      const { version, texts, left_out } = await getTexts(session.context, session.ports, query);
+      const { version, texts, left_out } = await getTexts(context, ports, query);
       const files = await writeTexts(options.out, texts);
       markTextsFolder(id, { folder: options.out, version });
       for (const name of left_out) remark(`Left out ${labelOfText(name)}, which is binary or too large.`);
-      session.print({ version, files, left_out }, () =>
-        [...files, `Edit with --base ${version.slice(0, 12)}`].join("\n"),
-      );
+      print({ version, files, left_out }, () => [...files, `Edit with --base ${version.slice(0, 12)}`].join("\n"));
     });
 
   program
@@ -133,8 +129,7 @@ export function addEditingCommands(program: Command, open: OpenSession): void {
       "the version that you began from, to merge with later edits (default: that of the folder that `texts` wrote, else the current one)",
     )
     .option("--note <text>", "why")
-    .action(async (id: string, options: EditOptions, command: Command) => {
-      const session = open(command);
+    .run(async (session, id: string, options: EditOptions) => {
       await edit(session, id, options).catch((error: unknown) => {
         if (!(error instanceof EditConflict)) throw error;
         reportConflict(session, id, error);
@@ -145,14 +140,13 @@ export function addEditingCommands(program: Command, open: OpenSession): void {
     .command("history")
     .description("list an instance's versions: who made each, and what changed")
     .argument("<id>", "the instance")
-    .action((id: string, _options: unknown, command: Command) => {
-      const session = open(command);
-      const history = getHistory(session.context, id);
+    .run(({ context, print }, id: string) => {
+      const history = getHistory(context, id);
       const rows = history.map(({ version, state, kind, editor, changes, note }) => [
         ...[version.slice(0, 12), state, EDIT_KIND_LABELS[kind] + (editor ? ` by ${editor}` : "")],
         ...[listParts(changes.map(({ part }) => part)) || "-", clip(firstLine(note), 60)],
       ]);
-      session.print(history, () => table(["VERSION", "STATE", "HOW", "CHANGED", "NOTE"], rows));
+      print(history, () => table(["VERSION", "STATE", "HOW", "CHANGED", "NOTE"], rows));
     });
 }
 

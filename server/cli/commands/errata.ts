@@ -1,11 +1,9 @@
-import type { Command } from "commander";
 import { clip, firstLine, percent } from "../../domain/text";
 import { getErratum, listErrata } from "../../services/errata/read";
 import { withdrawErratum, writeErratum } from "../../services/errata/write";
 import type { ErratumSummary, ErratumView, TouchedScore } from "../../views/health";
 import { wholeNumber } from "../arguments";
-import type { OpenSession, Session } from "../session";
-import { table } from "../table";
+import { type Command, type Session, table } from "../session";
 
 const rateText = ({ resolved, total, rate }: TouchedScore["with"]): string =>
   rate === null ? "nothing left" : `${percent(rate)} (${resolved}/${total})`;
@@ -39,11 +37,10 @@ export function errataTable(errata: readonly ErratumSummary[]): string {
 }
 
 function show(session: Session, id: number): void {
-  const erratum = getErratum(session.context, id);
-  session.print(erratum, () => describeErratum(erratum));
+  session.print(getErratum(session.context, id), describeErratum);
 }
 
-export function addErrataCommands(program: Command, open: OpenSession): void {
+export function addErrataCommands(program: Command): void {
   const errata = program
     .command("errata")
     .description("list, write and withdraw notices of faults in released instances");
@@ -53,17 +50,15 @@ export function addErrataCommands(program: Command, open: OpenSession): void {
     .description("list them, newest first")
     .option("--release <name>", "only this release's")
     .option("--instance <id>", "only this instance's")
-    .action((options: { release?: string; instance?: string }, command: Command) => {
-      const session = open(command);
-      const all = listErrata(session.context, options);
-      session.print(all, () => errataTable(all));
-    });
+    .run(({ context, print }, options: { release?: string; instance?: string }) =>
+      print(listErrata(context, options), errataTable),
+    );
 
   errata
     .command("show")
     .description("show one, with the scores that it touches")
     .argument("<erratum>", "its number", wholeNumber)
-    .action((id: number, _options: unknown, command: Command) => show(open(command), id));
+    .run(show);
 
   errata
     .command("add")
@@ -71,18 +66,16 @@ export function addErrataCommands(program: Command, open: OpenSession): void {
     .argument("<instance>", "a released instance")
     .requiredOption("--reason <text>", "what is wrong with it")
     .option("--release <name>", "whose version is meant (default: the latest that holds it)")
-    .action((instance_id: string, options: object, command: Command) => {
-      const session = open(command);
-      show(session, writeErratum(session.context, { instance_id, ...options }).id);
-    });
+    .run((session, instance_id: string, options: object) =>
+      show(session, writeErratum(session.context, { instance_id, ...options }).id),
+    );
 
   errata
     .command("withdraw")
     .description("withdraw one, which stays on show")
     .argument("<erratum>", "its number", wholeNumber)
     .requiredOption("--reason <text>", "why it no longer holds")
-    .action((id: number, options: object, command: Command) => {
-      const session = open(command);
-      show(session, withdrawErratum(session.context, { id, ...options }).id);
-    });
+    .run((session, id: number, options: object) =>
+      show(session, withdrawErratum(session.context, { id, ...options }).id),
+    );
 }

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { flagsFrom, MINI } from "../../domain/agents/definition";
 import { pValue } from "../../domain/board/words";
 import { type ExperimentRequest, METRICS, metricSchema } from "../../domain/experiments/plan";
@@ -11,12 +11,10 @@ import { getExperiment, listExperiments } from "../../services/experiments/read"
 import { forecastExperiment, startExperiment } from "../../services/experiments/start";
 import { resumeExperiment, stopExperiment } from "../../services/experiments/stop";
 import { BATCH } from "../../services/jobs/enqueue";
-import { countActiveJobs } from "../../services/jobs/read";
 import type { ExperimentView, ForecastView } from "../../views/learning";
 import { collect, readUserText, wholeNumber } from "../arguments";
-import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
-import { table } from "../table";
+import { finishJobs } from "../finish-work";
+import { type Command, EXIT, remark, type Session, table } from "../session";
 import { withLimits } from "./agents";
 
 function describeForecast(forecast: ForecastView): string {
@@ -44,14 +42,11 @@ function describeExperiment({ id, plan, arms, findings, state, reason, graded, r
 }
 
 async function finishExperiment(session: Session, { id, runs }: ExperimentView): Promise<void> {
-  const batches = [BATCH.experiment(id)];
   remark(`Experiment ${id}. If it is interrupted, go on with \`bugsmith experiment resume ${id}\`.`);
-  await finishWork(session, batches, () =>
-    new Array<number>(runs).fill(1).fill(0, 0, countActiveJobs(session.context, batches)),
-  );
+  await finishJobs(session, [BATCH.experiment(id)], runs);
   const experiment = getExperiment(session.context, id);
   if (experiment.arms.some(({ rate }) => rate === null)) process.exitCode = EXIT.couldNotRun;
-  session.print(experiment, () => describeExperiment(experiment));
+  session.print(experiment, describeExperiment);
 }
 
 interface RunOptions extends Partial<Omit<ExperimentRequest, "grid">> {
@@ -62,7 +57,7 @@ interface RunOptions extends Partial<Omit<ExperimentRequest, "grid">> {
   dryRun?: true;
 }
 
-function addRunCommand(experiment: Command, open: OpenSession): void {
+function addRunCommand(experiment: Command): void {
   withLimits(
     experiment
       .command("run", { isDefault: true })
@@ -87,48 +82,40 @@ function addRunCommand(experiment: Command, open: OpenSession): void {
       ...(flag ? [{ flags: flagsFrom(flag) }] : []),
     ];
     const request = { ...options, arms, grid: gridFrom(grid) };
-    const session = open(command);
+    const session = command.open();
     const forecast = forecastExperiment(session.context, request);
-    if (dryRun) return session.print(forecast, () => describeForecast(forecast));
+    if (dryRun) return session.print(forecast, describeForecast);
     remark(describeForecast(forecast));
     await finishExperiment(session, startExperiment(session.context, request));
   });
 }
 
-export function addExperimentCommands(program: Command, open: OpenSession): void {
+export function addExperimentCommands(program: Command): void {
   const experiment = program.command("experiment").description("measure changes to an agent, and gate them");
-  addRunCommand(experiment, open);
+  addRunCommand(experiment);
 
   experiment
     .command("list")
     .description("list the latest experiments")
-    .action((_options: unknown, command: Command) => {
-      const session = open(command);
-      const all = listExperiments(session.context);
+    .run(({ context, print }) => {
+      const all = listExperiments(context);
       const rows = all.map((each) => [String(each.id), each.title, `${each.release}, ${each.split}`, each.state]);
-      session.print(all, () => table(["EXPERIMENT", "ARMS", "ON", "STATE"], rows));
+      print(all, () => table(["EXPERIMENT", "ARMS", "ON", "STATE"], rows));
     });
 
   const onOne = (name: string, description: string): Command =>
     experiment.command(name).description(description).argument("<experiment>", "its number", wholeNumber);
-  const printing = (act: typeof getExperiment) => (id: number, _options: unknown, command: Command) => {
-    const session = open(command);
-    const found = act(session.context, id);
-    session.print(found, () => describeExperiment(found));
-  };
-  onOne("show", "show an experiment's findings").action(printing(getExperiment));
-  onOne("stop", "stop an experiment, and keep what it has done").action(printing(stopExperiment));
-  onOne("resume", "go on with what was stopped or could not run").action(
-    (id: number, _options: unknown, command: Command) => {
-      const session = open(command);
-      return finishExperiment(session, resumeExperiment(session.context, id));
-    },
+  const printing = (act: typeof getExperiment) => (session: Session, id: number) =>
+    session.print(act(session.context, id), describeExperiment);
+  onOne("show", "show an experiment's findings").run(printing(getExperiment));
+  onOne("stop", "stop an experiment, and keep what it has done").run(printing(stopExperiment));
+  onOne("resume", "go on with what was stopped or could not run").run((session, id: number) =>
+    finishExperiment(session, resumeExperiment(session.context, id)),
   );
   onOne("gate", "promote an arm if it won on held-out repositories")
     .option("--arm <number>", "the first after the baseline is 1", wholeNumber, 1)
-    .action((id: number, { arm }: { arm: number }, command: Command) => {
-      const session = open(command);
-      const ruling = askGate(session.context, id, arm);
-      session.print(ruling, () => [`${ruling.name}: ${ruling.verdict}.`, ...ruling.reasons].join("\n"));
+    .run(({ context, print }, id: number, { arm }: { arm: number }) => {
+      const ruling = askGate(context, id, arm);
+      print(ruling, () => [`${ruling.name}: ${ruling.verdict}.`, ...ruling.reasons].join("\n"));
     });
 }

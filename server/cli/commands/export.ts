@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { type Archive, archiveSchema, type ExportFormat, exportFormatSchema } from "../../domain/downloads";
 import { Refusal } from "../../domain/errors";
-import { splitSchema } from "../../domain/states";
 import { plural } from "../../domain/text";
 import { exportRelease } from "../../services/downloads/read";
-import { collect, notEmpty } from "../arguments";
-import type { OpenSession } from "../session";
+import { collect, notEmpty, splitOption } from "../arguments";
+import type { Command } from "../session";
 import { writeExport } from "../write-export";
 
 interface Options {
@@ -28,14 +27,14 @@ function shapeOf({ format, out }: Options): { archive?: Archive; asFolder: boole
   return { archive, asFolder: !named && format !== "jsonl" };
 }
 
-export function addExportCommand(program: Command, open: OpenSession): void {
+export function addExportCommand(program: Command): void {
   program
     .command("export")
     .description("write a release, or a part of it, to a file or a folder")
     .argument("<name>", "the release")
     .addOption(new Option("--format <format>").choices(exportFormatSchema.options).default("jsonl"))
     .requiredOption("--out <path>", "a .jsonl or .parquet file, a folder, or a .tar.gz, .tar or .zip of one", notEmpty)
-    .addOption(new Option("--split <split>", "default: the whole release").choices(splitSchema.options))
+    .addOption(splitOption())
     .option("--agent-safe", "leave out the fixes, the tests and all that tells of them")
     .option("--component <names>", "only these, separated by commas; so with the next four", collect)
     .option("--language <names>", "javascript, python, java, rust or go", collect)
@@ -46,7 +45,7 @@ export function addExportCommand(program: Command, open: OpenSession): void {
     .option("--until <day>", "only bugs fixed on or before this day")
     .action(async (name: string, options: Options, command: Command) => {
       const { archive, asFolder } = shapeOf(options);
-      const session = open(command);
+      const session = command.open();
       const { context } = session;
       const request = { ...options, name, archive, source_kind: options.sourceKind, agent_safe: options.agentSafe };
       const exported = await exportRelease(context, request, asFolder);

@@ -1,6 +1,4 @@
-import { type Command, Option } from "commander";
 import { LIMITS } from "../../domain/limits";
-import { splitSchema } from "../../domain/states";
 import type { SubmittedFile } from "../../domain/submitted-files";
 import { clip } from "../../domain/text";
 import { getEntry } from "../../services/entries/change";
@@ -12,11 +10,10 @@ import { getRunReport } from "../../services/grading/run-report";
 import { submitPredictions } from "../../services/grading/submit";
 import { BATCH } from "../../services/jobs/enqueue";
 import { countActiveJobs } from "../../services/jobs/read";
-import { readUserText, wholeNumber } from "../arguments";
-import { finishWork } from "../finish-work";
+import { collect, readUserText, splitOption, wholeNumber } from "../arguments";
+import { finishJobs } from "../finish-work";
 import { describeCarried, describePreview, describeReport, summarisePreview } from "../grading-text";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
-import { table } from "../table";
+import { type Command, EXIT, fail, remark, type Session, table } from "../session";
 
 interface FileOptions {
   trajectories?: string[];
@@ -31,10 +28,7 @@ interface EvaluateOptions extends FileOptions {
 
 export function finishGrading(session: Session, submissionIds: readonly number[]): Promise<void> {
   const batches = submissionIds.map(BATCH.submission);
-  const total = countActiveJobs(session.context, batches);
-  const progress = (): number[] =>
-    new Array<number>(total).fill(1).fill(0, 0, countActiveJobs(session.context, batches));
-  return finishWork(session, batches, progress);
+  return finishJobs(session, batches, countActiveJobs(session.context, batches));
 }
 
 /** Grades what a release carried over, and says how each system fared. */
@@ -60,39 +54,28 @@ async function gradeAndReport(session: Session, submissionId: number): Promise<v
   const report = getRunReport(session.context, submissionId);
   const stuck = report.results.find((result) => result.state === "could_not_run");
   if (stuck) {
-    process.exitCode = EXIT.couldNotRun;
-    remark(
-      `error: ${report.error_instances} could not run. ${stuck.reason}\nTry those again with \`bugsmith retry ${submissionId}\`.`,
+    fail(
+      `${report.error_instances} could not run. ${stuck.reason}\nTry those again with \`bugsmith retry ${submissionId}\`.`,
     );
   }
-  session.print(report, () => describeReport(report));
+  session.print(report, describeReport);
 }
 
-export function addGradeCommands(program: Command, open: OpenSession): void {
-  const splitOption = (): Option =>
-    new Option("--split <split>", "default: the whole release").choices(splitSchema.options);
-
+export function addGradeCommands(program: Command): void {
   const takingPredictions = (name: string): Command =>
     program
       .command(name)
       .argument("<file>", "JSONL or JSON with instance_id and model_patch, or a folder or archive of results")
       .requiredOption("--release <name>", "the release to grade against")
       .addOption(splitOption())
-      .option(
-        "--trajectories <path>",
-        "a trajectory, or a folder or archive of them; may be repeated",
-        (path: string, earlier: string[] = []) => [...earlier, path],
-      );
+      .option("--trajectories <path>", "a trajectory, or a folder or archive of them; may be repeated", collect);
 
   takingPredictions("preview")
     .description("check predictions against a release, and store and grade nothing")
-    .action(async (path: string, options: FileOptions, command: Command) => {
-      const session = open(command);
+    .run(async (session, path: string, options: FileOptions) => {
       const preview = previewPredictions(session.context, options, ...(await readFiles(session, path, options)));
-      session.print(preview, () => describePreview(preview));
-      if (!preview.obstacle) return;
-      process.exitCode = EXIT.badInput;
-      remark(`error: ${preview.obstacle}`);
+      session.print(preview, describePreview);
+      if (preview.obstacle) fail(preview.obstacle, EXIT.badInput);
     });
 
   takingPredictions("evaluate")
@@ -108,7 +91,7 @@ export function addGradeCommands(program: Command, open: OpenSession): void {
     .option("--no-reuse", "run the tests even where an earlier result could be reused")
     .action(async (path: string, options: EvaluateOptions, command: Command) => {
       const configuration = options.config && (await readUserText(options.config, LIMITS.configurationBytes));
-      const session = open(command);
+      const session = command.open();
       const input = { ...options, configuration, cost_usd: options.cost, training_cutoff: options.cutoff };
       // In a function of their own, the files are let go of before the grading starts.
       const submit = async () =>
@@ -125,19 +108,16 @@ export function addGradeCommands(program: Command, open: OpenSession): void {
       await gradeAndReport(session, id);
     });
 
-  addFlagCommands(program, open);
+  addFlagCommands(program);
 
   program
     .command("retry")
     .description("grade again those patches of a submission that could not run")
     .argument("<submission>", "its number", wholeNumber)
-    .action(async (id: number, _options: unknown, command: Command) => {
-      const session = open(command);
-      await gradeAndReport(session, retrySubmission(session.context, id).id);
-    });
+    .run((session, id: number) => gradeAndReport(session, retrySubmission(session.context, id).id));
 }
 
-function addFlagCommands(program: Command, open: OpenSession): void {
+function addFlagCommands(program: Command): void {
   const flagged = program.command("flagged").description("predictions that are suspected of tampering");
 
   flagged
@@ -145,9 +125,8 @@ function addFlagCommands(program: Command, open: OpenSession): void {
     .description("list those that wait for a curator, newest first")
     .option("--looked-at", "list those that a curator has looked at instead")
     .option("--offset <count>", "skip this many")
-    .action(({ lookedAt, offset }: { lookedAt?: boolean; offset?: string }, command: Command) => {
-      const session = open(command);
-      const list = listFlags(session.context, { show: lookedAt ? "looked_at" : "waiting", offset });
+    .run(({ context, print }, { lookedAt, offset }: { lookedAt?: boolean; offset?: string }) => {
+      const list = listFlags(context, { show: lookedAt ? "looked_at" : "waiting", offset });
       const rows = list.flags.map((flag) => [
         String(flag.prediction_id),
         flag.submission?.name ?? "(a single try)",
@@ -155,7 +134,7 @@ function addFlagCommands(program: Command, open: OpenSession): void {
         clip(flag.looks.at(-1)?.note ?? flag.reason, 100),
       ]);
       const counts = `${list.waiting} waiting, ${list.looked_at} looked at.`;
-      session.print(list, () =>
+      print(list, () =>
         rows.length > 0
           ? `${table(["PREDICTION", "SYSTEM", "INSTANCE", lookedAt ? "NOTE" : "WHY"], rows)}\n\n${counts}`
           : counts,
@@ -167,9 +146,8 @@ function addFlagCommands(program: Command, open: OpenSession): void {
     .description("mark one as looked at, which leaves its score as it is")
     .argument("<prediction>", "its number", wholeNumber)
     .requiredOption("--note <text>", "what you found")
-    .action((id: number, { note }: { note: string }, command: Command) => {
-      const session = open(command);
-      const flag = markLookedAt(session.context, { id, note });
-      session.print(flag, () => `Marked prediction ${id} as looked at. It stays unresolved.`);
+    .run(({ context, print }, id: number, { note }: { note: string }) => {
+      const flag = markLookedAt(context, { id, note });
+      print(flag, () => `Marked prediction ${id} as looked at. It stays unresolved.`);
     });
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { messageOf, Refusal } from "../../domain/errors";
 import type { GuardResult } from "../../domain/guard/result";
 import { LIMITS } from "../../domain/limits";
@@ -12,7 +12,7 @@ import { BATCH } from "../../services/jobs/enqueue";
 import type { GuardView } from "../../views/health";
 import { notEmpty, readUserFile } from "../arguments";
 import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session, stopSignal } from "../session";
+import { type Command, EXIT, remark, type Session, stopSignal } from "../session";
 
 interface GuardOptions {
   repo: string;
@@ -56,7 +56,7 @@ async function writeLogs({ context }: Session, { results }: GuardView, folder: s
   remark(`The logs are in ${folder}.`);
 }
 
-export function addGuardCommand(program: Command, open: OpenSession): void {
+export function addGuardCommand(program: Command): void {
   program
     .command("guard")
     .description("run a repository's released tests on one of its commits, and exit 1 if a bug is back")
@@ -68,7 +68,7 @@ export function addGuardCommand(program: Command, open: OpenSession): void {
     .option("--strict", "also exit 1 if a test no longer runs")
     .option("--logs <folder>", "write every build's and run's log there", notEmpty)
     .action(async ({ repo, from, logs, ...options }: GuardOptions, command: Command) => {
-      const session = from === undefined ? open(command) : open.orCreate(command);
+      const session = command.open(from === undefined ? "refuse" : "create");
       const { context, ports } = session;
       const file = from === undefined ? undefined : await readExport(session, from);
       if (logs) {
@@ -88,6 +88,6 @@ export function addGuardCommand(program: Command, open: OpenSession): void {
       if (logs) await writeLogs(session, guard, logs);
       if (guard.state === "could_not_run") remark(`error: Could not run. ${guard.reason}`);
       if (!guard.passed) process.exitCode = guard.job?.cause === "bad_input" ? EXIT.badInput : EXIT.couldNotRun;
-      session.print(guard, () => describeView(guard));
+      session.print(guard, describeView);
     });
 }

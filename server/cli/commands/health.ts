@@ -1,15 +1,14 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { clip, plural } from "../../domain/text";
 import { getErratum, listErrata } from "../../services/errata/read";
 import { getInstanceHealth, listHealth } from "../../services/health/read";
 import { changeSchedule, getSchedule } from "../../services/health/schedule";
 import { startChecks } from "../../services/health/start";
 import { BATCH } from "../../services/jobs/enqueue";
-import { countActiveJobs, newestJobOn } from "../../services/jobs/read";
+import { newestJobOn } from "../../services/jobs/read";
 import type { CheckView, InstanceHealthView, ScheduleView, StandingView } from "../../views/health";
-import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
-import { table } from "../table";
+import { finishJobs } from "../finish-work";
+import { type Command, fail, type Session, table } from "../session";
 import { describeErratum, errataTable } from "./errata";
 
 const spaced = (state: string): string => state.replaceAll("_", " ");
@@ -59,10 +58,7 @@ async function checkNow(session: Session, instances: string[], release?: string)
   const { context } = session;
   const members = startChecks(context, { release, instances });
   const batches = members.map(({ verification_id }) => BATCH.health(verification_id));
-  await finishWork(session, batches, () => {
-    const left = countActiveJobs(context, batches);
-    return batches.map((_batch, index) => Number(index >= left));
-  });
+  await finishJobs(session, batches, batches.length);
 
   const checks = members.flatMap(({ instance_id, verification_id }) => {
     const job = newestJobOn(context, "check_health", String(verification_id));
@@ -74,8 +70,7 @@ async function checkNow(session: Session, instances: string[], release?: string)
   const errata = open.map(({ id }) => getErratum(context, id));
   const stuck = checks.filter(({ state }) => state === "could_not_run");
   if (stuck[0]) {
-    process.exitCode = EXIT.couldNotRun;
-    remark(`error: ${stuck.length} could not run, which is not rot. ${stuck[0].reason}`);
+    fail(`${stuck.length} could not run, which is not rot. ${stuck[0].reason}`);
   }
   const rows = checks.map((each) => [each.instance_id, spaced(each.state), clip(whyOf(each), 200)]);
   session.print({ checks, errata }, () =>
@@ -83,7 +78,7 @@ async function checkNow(session: Session, instances: string[], release?: string)
   );
 }
 
-export function addHealthCommands(program: Command, open: OpenSession): void {
+export function addHealthCommands(program: Command): void {
   const health = program.command("health").description("see and check whether released instances still work");
 
   health
@@ -91,14 +86,11 @@ export function addHealthCommands(program: Command, open: OpenSession): void {
     .description("show each released instance's last check, or one's history")
     .argument("[instance]", "a released instance")
     .option("--release <name>", "list only this release's")
-    .action((id: string | undefined, options: { release?: string }, command: Command) => {
-      const session = open(command);
+    .run(({ context, print }, id: string | undefined, options: { release?: string }) => {
       if (id !== undefined) {
-        const history = getInstanceHealth(session.context, id);
-        return session.print(history, () => describeHistory(history));
+        return print(getInstanceHealth(context, id), describeHistory);
       }
-      const all = listHealth(session.context, options.release);
-      session.print(all, () => describeStandings(all));
+      print(listHealth(context, options.release), describeStandings);
     });
 
   health
@@ -106,18 +98,14 @@ export function addHealthCommands(program: Command, open: OpenSession): void {
     .description("rebuild released instances from scratch, and rerun gold and empty")
     .argument("[instances...]", "default: all")
     .option("--release <name>", "default: every release")
-    .action((ids: string[], options: { release?: string }, command: Command) =>
-      checkNow(open(command), ids, options.release),
-    );
+    .run((session, ids: string[], options: { release?: string }) => checkNow(session, ids, options.release));
 
   health
     .command("schedule")
     .description("show or set how often each is checked")
     .argument("[days]", 'a number of days, or "off"', daysOrOff)
-    .action((every_days: number | undefined, _options: unknown, command: Command) => {
-      const session = open(command);
-      const { context } = session;
+    .run(({ context, print }, every_days: number | undefined) => {
       const schedule = every_days === undefined ? getSchedule(context) : changeSchedule(context, { every_days });
-      session.print(schedule, () => describeSchedule(schedule));
+      print(schedule, describeSchedule);
     });
 }

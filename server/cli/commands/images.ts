@@ -1,18 +1,16 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { type Command, Option } from "commander";
 import { LIMITS } from "../../domain/limits";
-import { isOpen, type Split, splitSchema } from "../../domain/states";
+import { isOpen, type Split } from "../../domain/states";
 import { plural } from "../../domain/text";
 import type { Context } from "../../services/context";
 import { buildFileImages, buildReleaseImages } from "../../services/images/build";
 import { getImageBuilds, imagesBatch, viewBuilds } from "../../services/images/read";
 import { listReleaseNames } from "../../services/releases/read";
 import type { ImageBuildsView, ImageView } from "../../views/downloads";
-import { readUserFile } from "../arguments";
+import { readUserFile, splitOption } from "../arguments";
 import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark } from "../session";
-import { table } from "../table";
+import { type Command, EXIT, remark, table } from "../session";
 
 async function start(context: Context, name: string, split?: Split): Promise<ImageBuildsView> {
   const isFile = !listReleaseNames(context).includes(name) && (existsSync(name) || /\/|\.(jsonl|parquet)$/.test(name));
@@ -26,14 +24,14 @@ function describe({ built, images }: ImageBuildsView): string {
   return `${table(["IMAGE", "STATE"], rows)}\n\nBuilt ${built} of ${plural(images.length, "image")}.`;
 }
 
-export function addImagesCommand(program: Command, open: OpenSession): void {
+export function addImagesCommand(program: Command): void {
   program
     .command("images")
     .description("build a release's images, under the names that its export gives")
     .argument("<name>", "a release, or one that was downloaded as a JSONL or Parquet file")
-    .addOption(new Option("--split <split>", "default: the whole release").choices(splitSchema.options))
+    .addOption(splitOption())
     .action(async (name: string, options: { split?: Split }, command: Command) => {
-      const session = existsSync(name) ? open.orCreate(command) : open(command);
+      const session = command.open(existsSync(name) ? "create" : "refuse");
       const { source, images } = await start(session.context, name, options.split);
       const asked = new Set(images.map((image) => image.instance_id));
       const now = (): ImageView[] =>
@@ -45,6 +43,6 @@ export function addImagesCommand(program: Command, open: OpenSession): void {
         if (state !== "done") remark(`error: ${instance_id} was not built. ${error ?? ""}`);
       }
       if (builds.built < images.length) process.exitCode = EXIT.couldNotRun;
-      session.print(builds, () => describe(builds));
+      session.print(builds, describe);
     });
 }

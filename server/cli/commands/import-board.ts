@@ -45,5 +45,5 @@ export async function importBoard(
   const imported = importReported(session.context, request, files);
   const result = { ...imported, rejected: [...unread, ...imported.rejected] };
   if (result.imported + result.unchanged === 0) process.exitCode = EXIT.badInput;
-  session.print(result, () => describeReportedImport(result));
+  session.print(result, describeReportedImport);
 }

@@ -1,5 +1,4 @@
 import { basename, resolve } from "node:path";
-import type { Command } from "commander";
 import { Refusal } from "../../domain/errors";
 import { plural } from "../../domain/text";
 import type { Context } from "../../services/context";
@@ -10,7 +9,7 @@ import type { ImportView } from "../../views/discovery";
 import type { SubmissionView } from "../../views/grading";
 import { collect, notEmpty } from "../arguments";
 import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session, stopSignal } from "../session";
+import { type Command, EXIT, remark, type Session, stopSignal } from "../session";
 import { finishGrading } from "./grade";
 import { importBoard } from "./import-board";
 import { describeControl } from "./publish";
@@ -62,7 +61,7 @@ async function addSheet(context: Context, path: string, result: ImportView): Pro
   }
 }
 
-export function addImportCommand(program: Command, open: OpenSession): void {
+export function addImportCommand(program: Command): void {
   program
     .command("import")
     .description(
@@ -77,7 +76,7 @@ export function addImportCommand(program: Command, open: OpenSession): void {
     .option("--name <system>", "with --board, for a file that names no system (default: the file's name)", notEmpty)
     .action(async (paths: string[], { board, name }: { board?: string; name?: string }, command: Command) => {
       if (name && !board) throw new Refusal("bad_input", "--name is for results, and needs --board.");
-      const session = open.orCreate(command);
+      const session = command.open("create");
       if (board) return importBoard(session, paths, { board, system: name });
       const bugs = paths.filter((path) => !isSheet(path));
       const records = session.ports.importFiles.read(bugs.map((name) => ({ name, path: resolve(name) })));

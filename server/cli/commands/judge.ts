@@ -1,14 +1,11 @@
-import type { Command } from "commander";
 import { isOpen } from "../../domain/states";
 import { plural } from "../../domain/text";
 import { BATCH } from "../../services/jobs/enqueue";
-import { countActiveJobs } from "../../services/jobs/read";
 import { dueIds, getJudging, queueJudging } from "../../services/judge/queue";
 import { whyModelWaits } from "../../services/model/ledger";
 import { getTriage } from "../../services/triage/read";
-import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
-import { table } from "../table";
+import { finishJobs } from "../finish-work";
+import { type Command, EXIT, remark, type Session, table } from "../session";
 
 const A_LOT = 100;
 
@@ -46,23 +43,18 @@ async function judgeInLots(session: Session, ids: readonly string[]): Promise<Re
       continue;
     }
     if (ids.length > A_LOT) remark(`Judging ${start + 1} to ${start + lot.length} of ${ids.length}`);
-    const batches = queueJudging(context, lot).map(BATCH.judge);
-    await finishWork(session, batches, () => {
-      const left = countActiveJobs(context, batches);
-      return lot.map((_id, index) => Number(index >= left));
-    });
+    await finishJobs(session, queueJudging(context, lot).map(BATCH.judge), lot.length);
     results.push(...lot.map((id) => resultFor(session, id)));
   }
   return results;
 }
 
-export function addJudgeCommand(program: Command, open: OpenSession): void {
+export function addJudgeCommand(program: Command): void {
   program
     .command("judge")
     .description("have the model judge whether candidates are harness bugs")
     .argument("[candidates...]", "judge these, even if they have a verdict (default: all that are due)")
-    .action(async (named: string[], _options: unknown, command: Command) => {
-      const session = open(command);
+    .run(async (session, named: string[]) => {
       const { context } = session;
       const ids = named.length > 0 ? queueJudging(context, named) : dueIds(context);
       const results = await judgeInLots(session, ids);

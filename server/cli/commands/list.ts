@@ -1,45 +1,32 @@
-import { Argument, type Command } from "commander";
+import { Argument } from "commander";
 import { clip } from "../../domain/text";
 import { listCandidates } from "../../services/candidates/read";
 import { listInstances } from "../../services/instances/read";
 import { listReleases } from "../../services/releases/read";
-import type { OpenSession, Session } from "../session";
-import { table } from "../table";
+import { type Command, type Session, table } from "../session";
 
 const LISTS = {
-  candidates(session: Session): void {
-    const all = listCandidates(session.context);
-    session.print(all, () =>
-      table(
-        ["CANDIDATE", "STATE", "VERDICT", "TITLE"],
-        all.map((each) => [each.id, each.state, each.verdict ?? "-", clip(each.title, 70)]),
-      ),
-    );
+  candidates({ context, print }: Session): void {
+    const all = listCandidates(context);
+    const rows = all.map((each) => [each.id, each.state, each.verdict ?? "-", clip(each.title, 70)]);
+    print(all, () => table(["CANDIDATE", "STATE", "VERDICT", "TITLE"], rows));
   },
-  instances(session: Session): void {
-    const all = listInstances(session.context);
-    session.print(all, () =>
-      table(
-        ["INSTANCE", "STATE", "TITLE"],
-        all.map((each) => [each.instance_id, each.state, clip(each.title, 70)]),
-      ),
-    );
+  instances({ context, print }: Session): void {
+    const all = listInstances(context);
+    const rows = all.map((each) => [each.instance_id, each.state, clip(each.title, 70)]);
+    print(all, () => table(["INSTANCE", "STATE", "TITLE"], rows));
   },
-  releases(session: Session): void {
-    const all = listReleases(session.context);
-    session.print(all, () =>
-      table(
-        ["RELEASE", "INSTANCES", "SHA-256", "TEST SPLIT"],
-        all.map((each) => [each.name, String(each.instances), each.sha256, each.sealed ? "sealed" : "open"]),
-      ),
-    );
+  releases({ context, print }: Session): void {
+    const all = listReleases(context);
+    const rows = all.map((each) => [each.name, String(each.instances), each.sha256, each.sealed ? "sealed" : "open"]);
+    print(all, () => table(["RELEASE", "INSTANCES", "SHA-256", "TEST SPLIT"], rows));
   },
 };
 
-export function addListCommand(program: Command, open: OpenSession): void {
+export function addListCommand(program: Command): void {
   program
     .command("list")
     .description("list candidates, instances or releases")
     .addArgument(new Argument("<what>").choices(Object.keys(LISTS)))
-    .action((what: keyof typeof LISTS, _options: unknown, command: Command) => LISTS[what](open(command)));
+    .run((session, what: keyof typeof LISTS) => LISTS[what](session));
 }

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { configurationOf, MINI } from "../../domain/agents/definition";
 import { LOOP_DEFAULTS } from "../../domain/experiments/loop";
 import { STEP_TITLES, spentInWords } from "../../domain/experiments/words";
@@ -10,8 +9,7 @@ import { resumeLoop, scheduleLoop, startLoop, stopLoop } from "../../services/lo
 import type { CurrentView, LoopView } from "../../views/learning";
 import { wholeNumber } from "../arguments";
 import { finishWork } from "../finish-work";
-import { EXIT, type OpenSession, remark, type Session } from "../session";
-import { table } from "../table";
+import { type Command, EXIT, remark, type Session, table } from "../session";
 import { withLimits } from "./agents";
 
 const MOST_STEPS = 5;
@@ -47,7 +45,7 @@ async function finishLoop(session: Session, { id }: LoopView): Promise<void> {
   await finishWork(session, [BATCH.loop(id)], () => [stepsOfLoop(session.context, id).length / MOST_STEPS]);
   const loop = getLoop(session.context, id);
   if (loop.steps.at(-1)?.kind !== "end") process.exitCode = EXIT.couldNotRun;
-  session.print(loop, () => describeLoop(loop));
+  session.print(loop, describeLoop);
 }
 
 const withSettings = (command: Command): Command =>
@@ -59,55 +57,44 @@ const withSettings = (command: Command): Command =>
       .option("--screen <count>", `train instances to screen them on (default: ${LOOP_DEFAULTS.screen})`),
   );
 
-export function addLoopCommands(program: Command, open: OpenSession): void {
+export function addLoopCommands(program: Command): void {
   const loop = program.command("loop").description("improve an agent from its failures, through the gate");
 
   withSettings(loop.command("run").description("propose edits, screen them on train, and gate the best"))
     .option("--release <name>", "default: the latest")
-    .action((agent: string, options: object, command: Command) => {
-      const session = open(command);
-      return finishLoop(session, startLoop(session.context, { ...options, agent }));
-    });
+    .run((session, agent: string, options: object) =>
+      finishLoop(session, startLoop(session.context, { ...options, agent })),
+    );
 
   withSettings(loop.command("schedule").description("have the server run the loop on the latest release"))
     .requiredOption("--every <days>", "0 ends the schedule")
-    .action((agent: string, { every, ...options }: { every: string }, command: Command) => {
-      const session = open(command);
-      const current = scheduleLoop(session.context, { ...options, agent, every_days: every });
-      session.print(current, () => (current.schedule ? `The next is at ${current.schedule.due_at}.` : "It is off."));
+    .run(({ context, print }, agent: string, { every, ...options }: { every: string }) => {
+      const current = scheduleLoop(context, { ...options, agent, every_days: every });
+      print(current, () => (current.schedule ? `The next is at ${current.schedule.due_at}.` : "It is off."));
     });
 
   loop
     .command("current")
     .description("show an agent's current configuration, and its rate across releases")
     .argument("[agent]", "its name", MINI)
-    .action((agent: string, _options: unknown, command: Command) => {
-      const session = open(command);
-      const current = getCurrent(session.context, agent);
-      session.print(current, () => describeCurrent(current));
-    });
+    .run(({ context, print }, agent: string) => print(getCurrent(context, agent), describeCurrent));
 
   loop
     .command("rollback")
     .description("take back an agent's newest promotion")
     .argument("[agent]", "its name", MINI)
-    .action((agent: string, _options: unknown, command: Command) => {
-      const session = open(command);
-      const ruling = rollBack(session.context, agent);
-      session.print(ruling, () => `Rolled back "${ruling.name}".`);
+    .run(({ context, print }, agent: string) => {
+      const ruling = rollBack(context, agent);
+      print(ruling, () => `Rolled back "${ruling.name}".`);
     });
 
   const onOne = (name: string, description: string): Command =>
     loop.command(name).description(description).argument("<loop>", "its number", wholeNumber);
-  const printing = (act: typeof getLoop) => (id: number, _options: unknown, command: Command) => {
-    const session = open(command);
-    const found = act(session.context, id);
-    session.print(found, () => describeLoop(found));
-  };
-  onOne("show", "show a loop's steps").action(printing(getLoop));
-  onOne("stop", "stop a loop").action(printing(stopLoop));
-  onOne("resume", "go on with a loop").action((id: number, _options: unknown, command: Command) => {
-    const session = open(command);
-    return finishLoop(session, resumeLoop(session.context, id));
-  });
+  const printing = (act: typeof getLoop) => (session: Session, id: number) =>
+    session.print(act(session.context, id), describeLoop);
+  onOne("show", "show a loop's steps").run(printing(getLoop));
+  onOne("stop", "stop a loop").run(printing(stopLoop));
+  onOne("resume", "go on with a loop").run((session, id: number) =>
+    finishLoop(session, resumeLoop(session.context, id)),
+  );
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { version } from "../../../package.json";
 import { isLoopback } from "../../api/gate";
 import { fleetSettings } from "../../config";
@@ -10,7 +10,7 @@ import { diagnose, diagnoseMachine } from "../../services/system/doctor";
 import { isWebhookNoted, noteWebhook } from "../../services/webhook/outbox";
 import type { DoctorView } from "../../views/system";
 import { notEmpty } from "../arguments";
-import { EXIT, hasDatabase, type OpenSession, printResult, remark, stopSignal } from "../session";
+import { type Command, EXIT, hasDatabase, remark, stopSignal } from "../session";
 import { endAtNextSignal, logProcess } from "../stopping";
 import { superviseWorker } from "../supervise-worker";
 import { startWebServer } from "../web-server";
@@ -32,7 +32,7 @@ function describeCheck({ name, ok, required, detail, fix }: DoctorView["checks"]
   return `${ok ? "✓" : required ? "✗" : "!"} ${name}: ${detail}${fix ? `\n    ${fix}` : ""}`;
 }
 
-export function addOperateCommands(program: Command, open: OpenSession): void {
+export function addOperateCommands(program: Command): void {
   program
     .command("serve")
     .description("serve the pages and the API, with a worker beside them")
@@ -42,7 +42,7 @@ export function addOperateCommands(program: Command, open: OpenSession): void {
     .addOption(new Option("--dev", "reload pages as their source changes").hideHelp())
     .action(async (options: ServeOptions, command: Command) => {
       const stopped = once(stopSignal(), "abort");
-      const session = open.orCreate(command);
+      const session = command.open("create");
       fleetSettings(session.config);
       const context = { ...session.context, log: await createLogger(session.config), reserveFor: null };
       const { log } = context;
@@ -78,19 +78,19 @@ export function addOperateCommands(program: Command, open: OpenSession): void {
       process.exit(EXIT.done);
     });
 
-  addWorkerCommand(program, open);
+  addWorkerCommand(program);
 
   program
     .command("doctor")
     .description("say what works on this machine, what is missing, and how to get it")
     .action(async (_options: unknown, command: Command) => {
-      const config = open.config(command);
-      const session = hasDatabase(config) ? open(command) : null;
+      const config = command.config();
+      const session = hasDatabase(config) ? command.open() : null;
       remark("Checking. An engine that lacks a base image pulls it now, which can take minutes.");
       const report = await (session
         ? diagnose(session.context, session.ports, stopSignal())
         : diagnoseMachine(config, createPorts(config), false, stopSignal()));
       if (!report.ok) process.exitCode = EXIT.couldNotRun;
-      printResult(command, report, () => report.checks.map(describeCheck).join("\n"));
+      command.print(report, () => report.checks.map(describeCheck).join("\n"));
     });
 }

@@ -1,4 +1,3 @@
-import type { Command } from "commander";
 import { sealingCaveats } from "../../domain/sealing-words";
 import { plural } from "../../domain/text";
 import { getSubmission } from "../../services/grading/read";
@@ -8,7 +7,7 @@ import { countControlsDone } from "../../services/releases/publication-state";
 import type { SubmissionView } from "../../views/grading";
 import type { PublishedView } from "../../views/releases";
 import { finishWork } from "../finish-work";
-import { type OpenSession, remark, type Session } from "../session";
+import { type Command, remark, type Session } from "../session";
 import { finishCarrying, finishGrading } from "./grade";
 
 export function describeControl({ name, state, resolved, total, results, id }: SubmissionView): string {
@@ -27,7 +26,7 @@ async function publish(session: Session, request: object): Promise<PublishedView
   return releaseOf(session.context, id);
 }
 
-export function addPublishCommand(program: Command, open: OpenSession): void {
+export function addPublishCommand(program: Command): void {
   program
     .command("release")
     .description("grade the gold and empty controls, and publish the approved instances if they pass")
@@ -35,8 +34,7 @@ export function addPublishCommand(program: Command, open: OpenSession): void {
     .option("--sealed", "keep the test split's answers for curators")
     .option("--partly", "with --sealed: go ahead though an earlier release made some of them public")
     .option("--unseal", "go ahead though it makes sealed answers public")
-    .action(async (name: string, options: Record<string, boolean>, command: Command) => {
-      const session = open(command);
+    .run(async (session, name: string, options: Record<string, boolean>) => {
       const release = await publish(session, { ...options, name });
       for (const { instance_id, reason } of release.left_out) remark(`Left out ${instance_id}. ${reason}`);
       if (release.dropped.length > 0)

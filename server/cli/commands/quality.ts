@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { type Agreement, coefficientLabel, WHY_KAPPA_MISLEADS } from "../../domain/agreement/coefficients";
 import { topicSchema } from "../../domain/agreement/topics";
 import { messageOf, Refusal } from "../../domain/errors";
@@ -15,8 +15,7 @@ import { importSheet } from "../../services/quality/import";
 import { listReviewsBehind } from "../../services/quality/list";
 import type { ReviewListView, ReviewQualityView, SheetImportView } from "../../views/quality";
 import { collect, notEmpty, readUserFile, wholeNumber } from "../arguments";
-import { EXIT, type OpenSession, remark } from "../session";
-import { table } from "../table";
+import { type Command, EXIT, remark, table } from "../session";
 
 function describeQuality({ throughput, agreement }: ReviewQualityView): string {
   const { reviews, settled, waiting, curators } = throughput;
@@ -82,14 +81,13 @@ export async function importSheetAt(context: Context, path: string, options: obj
   return importSheet(context, { name: basename(path), bytes }, options);
 }
 
-function addSheetCommands(quality: Command, open: OpenSession): void {
+function addSheetCommands(quality: Command): void {
   quality
     .command("export")
     .description("write the reviews to a CSV file")
     .requiredOption("--out <path>", "the file to write", notEmpty)
-    .action(async (options: { out: string }, command: Command) => {
-      const session = open(command);
-      const { csv, reviews, hidden } = exportReviews(session.context);
+    .run(async ({ context, print }, options: { out: string }) => {
+      const { csv, reviews, hidden } = exportReviews(context);
       const path = resolve(options.out);
       try {
         await mkdir(dirname(path), { recursive: true });
@@ -99,7 +97,7 @@ function addSheetCommands(quality: Command, open: OpenSession): void {
         throw new Refusal("bad_input", `${path} can't be written: ${cause}.`);
       }
       if (hidden > 0) remark(`Left out ${plural(hidden, "review that is", "reviews that are")} still blind.`);
-      session.print({ path, reviews, hidden }, () => `Wrote ${plural(reviews, "review")} to ${path}`);
+      print({ path, reviews, hidden }, () => `Wrote ${plural(reviews, "review")} to ${path}`);
     });
 
   quality
@@ -111,15 +109,14 @@ function addSheetCommands(quality: Command, open: OpenSession): void {
     .option("--reviewers <names>", "the reviewers whose names are titles of columns, such as Ada,Bo", collect)
     .option("--ignore <column>", "a column to leave out; may be repeated", collect)
     .option("--no-blind", "its curators saw each other's labels, so they don't count towards agreement")
-    .action(async (path: string, { as: reviewer, ...options }: { as?: string }, command: Command) => {
-      const session = open(command);
-      const result = await importSheetAt(session.context, path, { ...options, reviewer });
+    .run(async ({ context, print }, path: string, { as: reviewer, ...options }: { as?: string }) => {
+      const result = await importSheetAt(context, path, { ...options, reviewer });
       if (result.imported + result.unchanged === 0) process.exitCode = EXIT.badInput;
-      session.print(result, () => describeSheet(result));
+      print(result, describeSheet);
     });
 }
 
-export function addQualityCommands(program: Command, open: OpenSession): Command {
+export function addQualityCommands(program: Command): Command {
   const quality = program
     .command("quality")
     .description("review throughput and agreement, audits of releases, and label sheets");
@@ -127,11 +124,7 @@ export function addQualityCommands(program: Command, open: OpenSession): Command
   quality
     .command("figures", { isDefault: true })
     .description("show throughput and agreement (the default)")
-    .action((_options: unknown, command: Command) => {
-      const session = open(command);
-      const figures = getReviewQuality(session.context);
-      session.print(figures, () => describeQuality(figures));
-    });
+    .run(({ context, print }) => print(getReviewQuality(context), describeQuality));
 
   quality
     .command("reviews")
@@ -140,12 +133,8 @@ export function addQualityCommands(program: Command, open: OpenSession): Command
     .addOption(new Option("--topic <topic>", "what was compared or answered").choices(topicSchema.options))
     .option("--reviewer <name>", "only this curator's")
     .option("--page <number>", "default: 1", wholeNumber)
-    .action((options: object, command: Command) => {
-      const session = open(command);
-      const list = listReviewsBehind(session.context, options);
-      session.print(list, () => describeReviews(list));
-    });
+    .run(({ context, print }, options: object) => print(listReviewsBehind(context, options), describeReviews));
 
-  addSheetCommands(quality, open);
+  addSheetCommands(quality);
   return quality;
 }

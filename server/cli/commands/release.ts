@@ -1,11 +1,10 @@
-import type { Command } from "commander";
 import { byMonth, CHANGE_LABELS, countChanges } from "../../domain/release-difference";
 import { alreadyPublicWarning, sealingCaveats, unsealWarning } from "../../domain/sealing-words";
 import { clip, plural, squeezeSpaces } from "../../domain/text";
 import { getDifference } from "../../services/releases/difference";
 import { getDraft } from "../../services/releases/draft";
 import type { DifferenceView, DraftView } from "../../views/releases";
-import type { OpenSession } from "../session";
+import type { Command } from "../session";
 
 const section = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [[title, ...lines.map((line) => `  ${line}`)].join("\n")] : [];
@@ -57,25 +56,17 @@ export function describeDraft(draft: DraftView): string {
   ].join("\n\n");
 }
 
-export function addDraftCommand(program: Command, open: OpenSession): void {
+export function addDraftCommand(program: Command): void {
   program
     .command("draft")
     .description("show what the next release would hold, and how it differs from the last")
-    .action((_options: unknown, command: Command) => {
-      const session = open(command);
-      const draft = getDraft(session.context);
-      session.print(draft, () => describeDraft(draft));
-    });
+    .run(({ context, print }) => print(getDraft(context), describeDraft));
 }
 
-export function addChangesCommand(program: Command, open: OpenSession): void {
+export function addChangesCommand(program: Command): void {
   program
     .command("changes")
     .description("show how a release differs from the one before")
     .argument("<name>", "the release")
-    .action((name: string, _options: unknown, command: Command) => {
-      const session = open(command);
-      const difference = getDifference(session.context, name);
-      session.print(difference, () => describeDifference(difference));
-    });
+    .run(({ context, print }, name: string) => print(getDifference(context, name), describeDifference));
 }

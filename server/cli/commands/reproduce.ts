@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, relative, resolve } from "node:path";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { type BugRequestInput, componentSchema } from "../../domain/bug-request";
 import { Refusal } from "../../domain/errors";
 import { LIMITS } from "../../domain/limits";
@@ -11,7 +11,7 @@ import { findCandidate } from "../../services/candidates/read";
 import type { CandidateView } from "../../views/candidates";
 import { collect, notEmpty, readUserText, wholeNumber } from "../arguments";
 import { describeReproduction, finishReproductions } from "../reproductions";
-import { EXIT, type OpenSession, remark, stopSignal } from "../session";
+import { type Command, EXIT, remark, stopSignal } from "../session";
 
 interface ReproduceOptions {
   repo?: string;
@@ -83,13 +83,12 @@ async function requestFrom(options: ReproduceOptions): Promise<BugRequestInput> 
   };
 }
 
-export function addReproduceCommands(program: Command, open: OpenSession): void {
+export function addReproduceCommands(program: Command): void {
   program
     .command("starter")
     .description("fetch and verify the eight starter bugs")
     .option("--again", "also run those that are already verified")
-    .action(async (options: { again?: boolean }, command: Command) => {
-      const session = open.orCreate(command);
+    .run(async (session, options: { again?: boolean }) => {
       remark("Looking for a container engine and its base image…");
       const { kind, detail } = await session.ports.sandboxes.status(DEFAULT_TOOLCHAINS.node, stopSignal());
       remark(kind === "local" ? `${detail} The starter set runs locally, and its Dockerfiles are not built.` : detail);
@@ -98,7 +97,7 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
         options.again || (verified.sandbox === "local" && kind !== "local");
       const results = await finishReproductions(session, queueStarterSet(session.context, again));
       session.print(results, () => results.map(describeReproduction).join("\n"));
-    });
+    }, "create");
 
   program
     .command("reproduce")
@@ -129,7 +128,7 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
       if (ids.length > 0) {
         if (Object.keys(options).length > 0)
           throw new Refusal("bad_input", "Give candidates' ids or a new bug's options, not both.");
-        const session = open(command);
+        const session = command.open();
         for (const id of ids) findCandidate(session.context, id);
         const results = await finishReproductions(
           session,
@@ -139,12 +138,12 @@ export function addReproduceCommands(program: Command, open: OpenSession): void 
       }
 
       const request = await requestFrom(options);
-      const session = open.orCreate(command);
+      const session = command.open("create");
       const candidate = addBug(session.context, { ...request, replace: options.replace });
       for (const result of await finishReproductions(session, [candidate])) {
         if (result.cause === "bad_input") process.exitCode = EXIT.badInput;
         if (result.state === "error") remark(`error: ${result.reason}`);
-        session.print(result, () => describeReproduction(result));
+        session.print(result, describeReproduction);
       }
     });
 }

@@ -1,4 +1,4 @@
-import { Argument, type Command, Option } from "commander";
+import { Argument, Option } from "commander";
 import { parseInput } from "../../domain/errors";
 import { reviewPolicySchema } from "../../domain/review/policy";
 import { QUESTION_NAMES, QUESTIONS } from "../../domain/review/rubric";
@@ -12,8 +12,7 @@ import { changePolicy, getTeam } from "../../services/reviews/team";
 import { undoReview, undoSchema } from "../../services/reviews/undo";
 import type { InstanceView } from "../../views/instances";
 import { collect, wholeNumber } from "../arguments";
-import { type OpenSession, remark } from "../session";
-import { table } from "../table";
+import { type Command, remark, table } from "../session";
 
 interface ReviewOptions extends Record<string, unknown> {
   as?: string;
@@ -49,7 +48,7 @@ function warnOfStranger(context: Context, id: string, reviewer: string | undefin
   );
 }
 
-export function addReviewCommands(program: Command, open: OpenSession): void {
+export function addReviewCommands(program: Command): void {
   const review = program
     .command("review")
     .description("approve a verified instance, reject one, or take a review back")
@@ -59,16 +58,15 @@ export function addReviewCommands(program: Command, open: OpenSession): void {
     .option("--note <text>", "the reason")
     .option("--adjudicate", "settle its reviewers' disagreement");
   for (const { option } of RUBRIC_FLAGS) review.addOption(option);
-  review.action((id: string, decision: Decision | "undo", options: ReviewOptions, command: Command) => {
-    const session = open(command);
+  review.run(({ context, print }, id: string, decision: Decision | "undo", options: ReviewOptions) => {
     const { as: reviewer, adjudicate } = options;
     const note = options.note ?? (decision === "reject" ? "Rejected from the command line, with no reason given." : "");
     const instance =
       decision === "undo"
-        ? undoReview(session.context, parseInput(undoSchema, { id, reviewer }))
-        : reviewInstance(session.context, { id, decision, note, reviewer, adjudicate, rubric: rubricIn(options) });
-    if (decision !== "undo") warnOfStranger(session.context, id, reviewer);
-    session.print(instance, () => describeState(instance));
+        ? undoReview(context, parseInput(undoSchema, { id, reviewer }))
+        : reviewInstance(context, { id, decision, note, reviewer, adjudicate, rubric: rubricIn(options) });
+    if (decision !== "undo") warnOfStranger(context, id, reviewer);
+    print(instance, describeState);
   });
 
   program
@@ -76,17 +74,13 @@ export function addReviewCommands(program: Command, open: OpenSession): void {
     .description("show or set how instances are reviewed")
     .option("--reviews <number>", "blind reviews for each instance", wholeNumber)
     .option("--lease <seconds>", "how long an idle curator keeps a place", wholeNumber)
-    .action((options: { reviews?: number; lease?: number }, command: Command) => {
-      const session = open(command);
+    .run(({ context, print }, options: { reviews?: number; lease?: number }) => {
       const changes = { reviews_needed: options.reviews, lease_seconds: options.lease };
       const team =
         Object.keys(options).length > 0
-          ? changePolicy(session.context, parseInput(reviewPolicySchema.partial(), changes))
-          : getTeam(session.context);
-      session.print(
-        team,
-        () => `${plural(team.reviews_needed, "review")} each, with leases of ${team.lease_seconds} s`,
-      );
+          ? changePolicy(context, parseInput(reviewPolicySchema.partial(), changes))
+          : getTeam(context);
+      print(team, () => `${plural(team.reviews_needed, "review")} each, with leases of ${team.lease_seconds} s`);
     });
 
   program
@@ -97,7 +91,7 @@ export function addReviewCommands(program: Command, open: OpenSession): void {
     .option("--clear", "remove the assignments")
     .action((ids: string[], options: { to?: string[]; clear?: boolean }, command: Command) => {
       if (!options.to && !options.clear) command.error("error: give --to or --clear");
-      const session = open(command);
+      const session = command.open();
       const input = parseInput(assignSchema, { ids: ids.length > 0 ? ids : undefined, reviewers: options.to ?? [] });
       const dealt = assignReviews(session.context, input);
       session.print(dealt, () =>

@@ -1,4 +1,4 @@
-import { Argument, type Command, Option } from "commander";
+import { Argument, Option } from "commander";
 import { parseInput } from "../../domain/errors";
 import { ACTION_LABELS, causeLabel, costLabel, durationLabel, OUTCOME_LABELS } from "../../domain/rounds/labels";
 import type { Yield } from "../../domain/rounds/pipeline";
@@ -13,8 +13,7 @@ import { retryCandidate, retrySchema } from "../../services/rounds/retry";
 import { getTimeline } from "../../services/rounds/timeline";
 import type { RoundView, TimelineView } from "../../views/candidates";
 import { describeReproduction, finishReproductions } from "../reproductions";
-import type { OpenSession } from "../session";
-import { table } from "../table";
+import { type Command, table } from "../session";
 
 function describeRound(round: RoundView, index: number): string {
   const outcome = round.outcome ? OUTCOME_LABELS[round.outcome] : "not ended";
@@ -42,16 +41,12 @@ function yieldTable([by, groups]: [string, Yield[]]): string {
   return table([by, "yield", "tokens", "cost", "misses"], rows);
 }
 
-export function addRoundCommands(program: Command, open: OpenSession): void {
+export function addRoundCommands(program: Command): void {
   program
     .command("rounds")
     .description("show a candidate's attempts: what each round changed, and how it ended")
     .argument("<candidate>")
-    .action((id: string, _options: unknown, command: Command) => {
-      const session = open(command);
-      const timeline = getTimeline(session.context, id);
-      session.print(timeline, () => describeTimeline(timeline));
-    });
+    .run(({ context, print }, id: string) => print(getTimeline(context, id), describeTimeline));
 
   program
     .command("redo")
@@ -62,24 +57,22 @@ export function addRoundCommands(program: Command, open: OpenSession): void {
     .addOption(
       new Option("--restore <version>", "make an earlier version current, and verify it").implies({ from: "verify" }),
     )
-    .action(async (id: string, { from, hint, restore }: Record<string, string | undefined>, command: Command) => {
-      const session = open(command);
+    .run(async (session, id: string, { from, hint, restore }: Record<string, string | undefined>) => {
       const candidate = retryCandidate(
         session.context,
         parseInput(retrySchema, { id, stage: from, hint, version: restore }),
       );
       for (const result of await finishReproductions(session, [candidate])) {
-        session.print(result, () => describeReproduction(result));
+        session.print(result, describeReproduction);
       }
     });
 
   program
     .command("pipeline")
     .description("show the yield, cost and causes of failure of reproduction")
-    .action((_options: unknown, command: Command) => {
-      const session = open(command);
-      const pipeline = getPipeline(session.context);
-      session.print(pipeline, () =>
+    .run(({ context, print }) => {
+      const pipeline = getPipeline(context);
+      print(pipeline, () =>
         pipeline.overall.reached > 0
           ? Object.entries(pipeline.by).map(yieldTable).join("\n\n")
           : "No reproduction has ended yet.",
@@ -90,9 +83,8 @@ export function addRoundCommands(program: Command, open: OpenSession): void {
     .command("scripted-model")
     .description(`print the scripted model for tests, to save as ${Object.values(SCRIPTED_MODEL_FILES).join(" or ")}`)
     .addArgument(new Argument("<language>").choices(scriptedModelLanguageSchema.options))
-    .action((language: ScriptedModelLanguage, _options: unknown, command: Command) => {
-      const session = open.orEmpty(command);
-      const content = session.ports.scriptedModel(language);
-      session.print({ name: SCRIPTED_MODEL_FILES[language], content }, () => content.trimEnd());
-    });
+    .run(({ ports, print }, language: ScriptedModelLanguage) => {
+      const content = ports.scriptedModel(language);
+      print({ name: SCRIPTED_MODEL_FILES[language], content }, () => content.trimEnd());
+    }, "empty");
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { z } from "zod";
 import { version } from "../../../package.json";
 import { type Config, fleetSettings } from "../../config";
@@ -11,7 +11,7 @@ import { runRemoteWorker } from "../../jobs/remote-worker";
 import { runStandingWorker } from "../../jobs/standing-worker";
 import type { Ports } from "../../ports";
 import type { LogFields, Logger } from "../../ports/logger";
-import { EXIT, hasDatabase, type OpenSession, type Session, stopSignal } from "../session";
+import { type Command, EXIT, hasDatabase, type Session, stopSignal } from "../session";
 import { endAtNextSignal, logProcess } from "../stopping";
 
 async function logged(log: Logger, fields: LogFields, work: (stop: AbortSignal) => Promise<void>): Promise<void> {
@@ -61,18 +61,18 @@ async function workForServer(config: Config, serverUrl: string, given: string): 
   );
 }
 
-export function addWorkerCommand(program: Command, open: OpenSession): void {
+export function addWorkerCommand(program: Command): void {
   program
     .command("worker")
     .description("run queued jobs until stopped: those of the server at BUGSMITH_SERVER_URL, or of the data folder")
     .option("--name <name>", "what the server's pages call it. Workers that share an engine share a name", hostname())
     .addOption(new Option("--beside-server", "work on the data folder, whatever BUGSMITH_SERVER_URL says").hideHelp())
     .action(async ({ name, besideServer }: { name: string; besideServer?: boolean }, command: Command) => {
-      const config = open.config(command);
+      const config = command.config();
       if (config.serverUrl && !besideServer) await workForServer(config, config.serverUrl, name);
       else if (fleetSettings(config) && !hasDatabase(config)) {
         throw new Refusal("bad_input", "Set BUGSMITH_SERVER_URL to the address of the server that this worker is for.");
-      } else await workBesideServer(open.orCreate(command));
+      } else await workBesideServer(command.open("create"));
       process.exit(EXIT.done);
     });
 }
