@@ -33,7 +33,7 @@ export function runResident(args: readonly string[], env: Record<string, string 
   return new Promise((resolve, reject) => {
     function endIfMarked(): void {
       if (!output.stderr.endsWith(endMark)) return;
-      const [stdout, status] = output.stdout.split(endMark);
+      const [stdout = "", status] = output.stdout.split(endMark);
       if (!status?.endsWith("\n")) return;
       child.removeAllListeners("close").removeAllListeners("error");
       for (const name of STREAMS) child[name].removeAllListeners("data");
