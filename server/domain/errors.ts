@@ -12,6 +12,21 @@ export class Refusal extends Error {
   }
 }
 
+export function orNotFound<Found>(found: Found | null | undefined, what: string): Found {
+  if (!found) throw new Refusal("not_found", `There is no ${what}.`);
+  return found;
+}
+
+/** Gives the refusal in place of throwing it. Any other error is still thrown. */
+export function orRefusal<Result>(work: () => Result): Result | Refusal {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
 export class Throttled extends Refusal {
   constructor(
     readonly seconds: number,

@@ -9,3 +9,8 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
   }
   return groups;
 }
+
+/** A copy with only these fields, in this order. */
+export function pick<Item extends object, Field extends keyof Item>(item: Item, ...fields: Field[]): Pick<Item, Field> {
+  return Object.fromEntries(fields.map((field) => [field, item[field]])) as Pick<Item, Field>;
+}

@@ -1,6 +1,7 @@
 import { and, eq, inArray, max, type SQL } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { accounts, credentials } from "../../../db/schema";
-import { Refusal } from "../../domain/errors";
+import { orNotFound, Refusal } from "../../domain/errors";
 import type { Role } from "../../domain/roles";
 import type { AccountView, MeView } from "../../views/accounts";
 import { authorise, type Context } from "../context";
@@ -8,7 +9,7 @@ import { authorise, type Context } from "../context";
 export type Account = typeof accounts.$inferSelect;
 
 export function hasAccounts({ db }: Context): boolean {
-  return db.select({ id: accounts.id }).from(accounts).limit(1).get() !== undefined;
+  return hasRow(db, accounts);
 }
 
 export function accountWith({ db }: Context, email: string): Account | undefined {
@@ -16,9 +17,7 @@ export function accountWith({ db }: Context, email: string): Account | undefined
 }
 
 export function findAccount(context: Context, email: string): Account {
-  const account = accountWith(context, email);
-  if (!account) throw new Refusal("not_found", `There is no account for ${email}.`);
-  return account;
+  return orNotFound(accountWith(context, email), `account for ${email}`);
 }
 
 export function ownAccount(context: Context): Account {

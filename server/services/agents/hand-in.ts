@@ -1,7 +1,7 @@
 import { and, eq, isNull, ne, type SQL, sql } from "drizzle-orm";
 import { agentAttempts, agentRuns, jobs } from "../../../db/schema";
 import { configurationOf } from "../../domain/agents/definition";
-import { CouldNotRun, Refusal } from "../../domain/errors";
+import { CouldNotRun, orRefusal, Refusal } from "../../domain/errors";
 import { repairPrediction } from "../../domain/patch/repair";
 import { mergeUsage } from "../../domain/usage";
 import { redactConfiguration } from "../../formats/agent-run";
@@ -74,11 +74,6 @@ export function handInIfComplete(context: Context, run: AgentRun): void {
 /** If the run can't be entered, its attempts are kept, and resuming it enters it. */
 export function recordAttempt(context: Context, attempt: typeof agentAttempts.$inferInsert): CouldNotRun | undefined {
   context.db.insert(agentAttempts).values(attempt).onConflictDoNothing().run();
-  try {
-    handInIfComplete(context, findRun(context, attempt.run_id));
-    return undefined;
-  } catch (error) {
-    if (error instanceof Refusal) return new CouldNotRun("bad_input", error.message);
-    throw error;
-  }
+  const refusal = orRefusal(() => handInIfComplete(context, findRun(context, attempt.run_id)));
+  return refusal ? new CouldNotRun("bad_input", refusal.message) : undefined;
 }

@@ -5,6 +5,7 @@ import { comparePair, gapOf, leadsOf } from "../../domain/board/comparison";
 import { type Rate, ratesOf, scoresOf } from "../../domain/board/scores";
 import { meanOf } from "../../domain/board/standings";
 import { parseInput } from "../../domain/errors";
+import { pick } from "../../domain/group-by";
 import { textDiff } from "../../formats/text-diff";
 import type { ComparisonView } from "../../views/boards";
 import { authorise, type Context } from "../context";
@@ -13,9 +14,9 @@ import { boardRequestSchema, findEntry, loadBoard, requirePlaces } from "./load"
 export const comparisonRequestSchema = boardRequestSchema.extend({ a: z.string(), b: z.string() });
 
 function sideOf({ blobs }: Context, entry: Entry, places: readonly number[]): ComparisonView["a"] {
-  const { name, agent, model, configuration_blob, training_cutoff, runs } = entry;
+  const { configuration_blob, runs } = entry;
   return {
-    ...{ name, agent, model, training_cutoff, runs: runs.length },
+    ...{ ...pick(entry, "name", "agent", "model", "training_cutoff"), runs: runs.length },
     ...(ratesOf([scoresOf(entry, places)])[0] as Rate),
     configuration: configuration_blob && blobs.readText(configuration_blob),
     cost_usd: meanOf(entry, places, "cost_usd"),

@@ -1,5 +1,6 @@
-import { and, count, eq, getTableColumns, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
+import { countRows } from "../../../db/rows";
 import { entries, predictions, scoreSheets, submissions } from "../../../db/schema";
 import type { Board, BoardInstance, Entry, Run } from "../../domain/board/board";
 import { groupBy } from "../../domain/group-by";
@@ -52,7 +53,7 @@ function unfinishedRun(context: Context, submission: Submission, total: number):
     name,
     state: isGrading ? "grading" : "could_not_run",
     total,
-    left: db.select({ left: count() }).from(predictions).where(isLeft).get()?.left ?? 0,
+    left: countRows(db, predictions, isLeft),
     reason: stuck?.reason ?? null,
     may_manage: mayManage(context, submission),
   };

@@ -1,8 +1,9 @@
 import { and, eq, sql } from "drizzle-orm";
 import { z } from "zod";
+import { hasRow } from "../../../db/rows";
 import { releases, reportedBoards, reportedRuns } from "../../../db/schema";
 import { layOut, type ReportedRun, type SourcedRun } from "../../domain/board/reported";
-import { parseInput, Refusal } from "../../domain/errors";
+import { orNotFound, parseInput, Refusal } from "../../domain/errors";
 import { releaseNameSchema } from "../../domain/release-import";
 import { readResults } from "../../formats/results";
 import type { SheetFile } from "../../formats/sheets/table";
@@ -90,7 +91,7 @@ export function importReported(context: Context, input: unknown, files: Iterable
   const rows = readFiles(context, files, request.system, result);
 
   return atomically(context, () => {
-    if (db.select().from(releases).where(sql`lower(${releases.name}) = lower(${request.board})`).get()) {
+    if (hasRow(db, releases, sql`lower(${releases.name}) = lower(${request.board})`)) {
       const why = "Reported results never mix with those that were graded here, so choose another name.";
       throw new Refusal("conflict", `${request.board} is a release. ${why}`);
     }
@@ -123,8 +124,7 @@ export function removeReported(context: Context, input: unknown): { removed: num
   authorise(context, "curator");
   const { name, system } = parseInput(reportedRemovalSchema, input);
   return atomically(context, () => {
-    const board = findReportedBoard(context, name)?.name;
-    if (!board) throw new Refusal("not_found", `There is no board of reported results "${name}".`);
+    const board = orNotFound(findReportedBoard(context, name)?.name, `board of reported results "${name}"`);
     const isChosen = system === undefined ? undefined : eq(reportedRuns.system, system.toLowerCase());
     const gone = context.db
       .delete(reportedRuns)

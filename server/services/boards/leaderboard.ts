@@ -1,5 +1,6 @@
 import { placesIn } from "../../domain/board/slices";
 import { parseInput } from "../../domain/errors";
+import { pick } from "../../domain/group-by";
 import type { LeaderboardView } from "../../views/boards";
 import { authorise, type Context } from "../context";
 import { keptStandingsOf } from "./kept-standings";
@@ -10,10 +11,9 @@ export function getLeaderboard(context: Context, input: unknown): LeaderboardVie
   const request = parseInput(boardRequestSchema, input);
   const board = loadBoard(context, request);
   const places = placesIn(board.instances, request);
-  const { unranked, one_split_only, private_entries, notes } = board;
   return {
     ...describeSliced(board, request, places),
     ...keptStandingsOf(board, places),
-    ...{ unranked, one_split_only, private_entries, notes },
+    ...pick(board, "unranked", "one_split_only", "private_entries", "notes"),
   };
 }

@@ -1,4 +1,5 @@
 import { eq, sql } from "drizzle-orm";
+import { IS_NEWEST_EVALUATION } from "../../../db/rows";
 import { evaluations, predictions, releaseInstances, scoreSheets, submissions } from "../../../db/schema";
 import { writeIfAble } from "../../../db/write-lock";
 import { LETTERS, LOCATED, type ScoreSheet } from "../../domain/board/board";
@@ -39,10 +40,7 @@ function resultsOf({ db }: Context, id: number) {
       predictions,
       sql`${predictions.submission_id} = ${id} and ${predictions.instance_id} = ${releaseInstances.instance_id}`,
     )
-    .leftJoin(
-      evaluations,
-      sql`${evaluations.id} = (select max(id) from evaluations where prediction_id = ${predictions.id})`,
-    )
+    .leftJoin(evaluations, IS_NEWEST_EVALUATION)
     .where(eq(submissions.id, id))
     .orderBy(releaseInstances.instance_id)
     .all();

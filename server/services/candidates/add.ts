@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
+import { hasRow } from "../../../db/rows";
 import { candidates, jobs } from "../../../db/schema";
 import { type BugRequest, bugRequestSchema, isRelease } from "../../domain/bug-request";
 import { CouldNotRun, parseInput, Refusal } from "../../domain/errors";
@@ -135,8 +136,7 @@ export function queueStarterSet(
   });
 }
 
-export const hasCandidates = ({ db }: Context): boolean =>
-  db.select({ id: candidates.id }).from(candidates).limit(1).get() !== undefined;
+export const hasCandidates = ({ db }: Context): boolean => hasRow(db, candidates);
 
 export function seedEmptyDataFolder(context: Context): void {
   atomically(context, () => {

@@ -1,4 +1,5 @@
 import { and, asc, eq, ne } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { comments } from "../../../db/schema";
 import { hasReviewed } from "../../domain/review/turn";
 import type { CommentsView } from "../../views/reviews";
@@ -21,7 +22,7 @@ function blindVersions(context: Context, id: string): Set<string> {
 
 export function hasOthersComments({ db, actor }: Context, id: string, version: string): boolean {
   const byOthers = and(eq(comments.instance_id, id), eq(comments.version, version), ne(comments.author, actor));
-  return db.select({ id: comments.id }).from(comments).where(byOthers).get() !== undefined;
+  return hasRow(db, comments, byOthers);
 }
 
 /** Oldest first. A comment can give a verdict away, so those on a version under blind review wait for the reader's own. */

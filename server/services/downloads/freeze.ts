@@ -1,4 +1,5 @@
 import type { Row } from "../../domain/columns";
+import { pick } from "../../domain/group-by";
 import type { Passport } from "../../domain/passport";
 import { whoMatches } from "../../domain/review/reported-failure";
 import { type DatasetInstance, datasetRow } from "../../formats/dataset";
@@ -18,9 +19,7 @@ export function releaseRows(
       row: { ...datasetRow(instance), failure_matched_by: whoMatches(match) },
       // As it was stored, without the component that reviewers settled on, so that it hashes to its version.
       content: findVersion(context, instance.version).content,
-      required: instance.required,
-      suite: instance.suite,
-      platform: instance.platform,
+      ...pick(instance, "required", "suite", "platform"),
       failure: match?.excerpt,
     };
   });

@@ -1,4 +1,5 @@
 import { and, eq, or, sql } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { auditLog, releases } from "../../../db/schema";
 import { atomicallyWhenFree, audit, type Context } from "../context";
 
@@ -17,7 +18,5 @@ export function recordExport(
 export function isOwnExport({ db }: Context, sha256: string): boolean {
   const isFrozen = or(...[releases.all_blob, releases.train_blob, releases.test_blob].map((blob) => eq(blob, sha256)));
   const wasWritten = and(eq(auditLog.action, ACTION), sql`${auditLog.detail} ->> '$.sha256' = ${sha256}`);
-  return Boolean(
-    db.select().from(releases).where(isFrozen).get() ?? db.select().from(auditLog).where(wasWritten).get(),
-  );
+  return hasRow(db, releases, isFrozen) || hasRow(db, auditLog, wasWritten);
 }

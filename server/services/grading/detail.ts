@@ -1,6 +1,6 @@
 import { and, desc, eq, type SQL, sql } from "drizzle-orm";
+import { finderOf, IS_NEWEST_EVALUATION } from "../../../db/rows";
 import { evaluations, predictions, repeatRuns, submissions } from "../../../db/schema";
-import { Refusal } from "../../domain/errors";
 import { byUsageField, mergeUsage } from "../../domain/usage";
 import type { PredictionDetail, SubmissionDetail } from "../../views/grading";
 import type { LocalisationRate } from "../../views/submitting";
@@ -16,11 +16,7 @@ import { runBehind } from "./reuse";
 
 const located = (level: string): SQL<number | null> => sql`${evaluations.localisation} ->> ${`$.${level}.located`}`;
 
-export function findPrediction({ db }: Context, id: number): typeof predictions.$inferSelect {
-  const prediction = db.select().from(predictions).where(eq(predictions.id, id)).get();
-  if (!prediction) throw new Refusal("not_found", `There is no prediction ${id}.`);
-  return prediction;
-}
+export const findPrediction = finderOf(predictions, "prediction");
 
 function rateOf(results: readonly (boolean | null)[]): LocalisationRate {
   const total = results.filter((result) => result !== null).length;
@@ -42,10 +38,7 @@ export function getSubmissionDetail(context: Context, id: number): SubmissionDet
       function: located("function"),
     })
     .from(predictions)
-    .leftJoin(
-      evaluations,
-      sql`${evaluations.id} = (select max(id) from evaluations where prediction_id = ${predictions.id})`,
-    )
+    .leftJoin(evaluations, IS_NEWEST_EVALUATION)
     .where(eq(predictions.submission_id, id))
     .all();
   const { shown } = idsFor(context);

@@ -1,7 +1,8 @@
-import { and, count, desc, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
+import { countRows } from "../../../db/rows";
 import { evaluations, flagReviews, predictions, submissions } from "../../../db/schema";
-import { parseInput, Refusal } from "../../domain/errors";
+import { orNotFound, parseInput } from "../../domain/errors";
 import { groupBy } from "../../domain/group-by";
 import type { FlagsView, FlagView } from "../../views/submitting";
 import { atomically, audit, authorise, type Context } from "../context";
@@ -25,7 +26,7 @@ const isLookedAt = sql`exists (select 1 from ${flagReviews} look where look.eval
 const SHOWN = { waiting: sql`not ${isLookedAt}`, looked_at: isLookedAt };
 
 export function countFlags({ db }: Context, show: keyof typeof SHOWN = "waiting"): number {
-  return db.select({ total: count() }).from(evaluations).where(and(isFlag, SHOWN[show])).get()?.total ?? 0;
+  return countRows(db, evaluations, and(isFlag, SHOWN[show]));
 }
 
 function flagsWhere({ db }: Context, condition: SQL, offset = 0): FlagView[] {
@@ -101,8 +102,7 @@ export function markLookedAt(context: Context, input: unknown): FlagView {
   return atomically(context, () => {
     const evaluation_id = flaggedRun(context, id);
     if (evaluation_id) context.db.insert(flagReviews).values({ evaluation_id, note, curator: context.actor }).run();
-    const flag = findFlag(context, id);
-    if (!flag) throw new Refusal("not_found", `There is no flagged prediction ${id}.`);
+    const flag = orNotFound(findFlag(context, id), `flagged prediction ${id}`);
     audit(context, "prediction.look", id, { note });
     return flag;
   });

@@ -1,4 +1,5 @@
 import { type GradeState, gradeStateSchema } from "../../domain/grading";
+import { pick } from "../../domain/group-by";
 import { isActive } from "../../domain/states";
 import type { ResultView, RunReportView } from "../../views/grading";
 import { authorise, type Context } from "../context";
@@ -10,7 +11,7 @@ const WITHOUT_A_RUN: readonly GradeState[] = ["no_patch", "could_not_run", "queu
 export function getRunReport(context: Context, submissionId: number): RunReportView {
   authorise(context, "public");
   const submission = getSubmissionDetail(context, submissionId);
-  const { results, ignored_ids, agent, model, carried_from, usage, stated_cost_usd, localisation } = submission;
+  const { results, ignored_ids } = submission;
   const idsOf = (matches: (result: ResultView) => boolean): string[] =>
     results.filter(matches).map((each) => each.instance_id);
   const submitted = idsOf(({ prediction_id }) => prediction_id !== null);
@@ -45,12 +46,6 @@ export function getRunReport(context: Context, submissionId: number): RunReportV
     ) as Record<GradeState, string[]>,
     missing_ids: idsOf(({ prediction_id }) => prediction_id === null),
     reused_ids: results.filter(({ reused }) => reused).map(({ instance_id }) => instance_id),
-    agent,
-    model,
-    carried_from,
-    usage,
-    stated_cost_usd,
-    localisation,
-    results,
+    ...pick(submission, "agent", "model", "carried_from", "usage", "stated_cost_usd", "localisation", "results"),
   };
 }

@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { imports } from "../../../db/schema";
 import { changesIn } from "../../domain/changes";
 import { groupBy } from "../../domain/group-by";
@@ -17,7 +18,7 @@ const LOCK_WAIT_MS = 15_000;
 function store(context: Context, { where, ...record }: ImportedRecord): { id: string; is_new: boolean } | null {
   const { db, blobs } = context;
   const hash = hashOf(record);
-  if (db.select({ hash: imports.hash }).from(imports).where(eq(imports.hash, hash)).get()) return null;
+  if (hasRow(db, imports, eq(imports.hash, hash))) return null;
 
   const { format, lead, claims, files } = record;
   const candidate = recordLead(context, lead, { origin: "imported" });

@@ -1,4 +1,5 @@
 import { desc, eq } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { candidates, instances, reports, verifications, versions } from "../../../db/schema";
 import { hashOf } from "../../domain/hash";
 import { redact } from "../../domain/redact";
@@ -39,7 +40,7 @@ function addCandidate(context: Context, release: string, { version, content }: I
 function addVersion(context: Context, release: string, member: ImportedMember, workspace_blob: string): void {
   const { db } = context;
   const { version: hash, content } = member;
-  if (db.select({ hash: versions.hash }).from(versions).where(eq(versions.hash, hash)).get()) return;
+  if (hasRow(db, versions, eq(versions.hash, hash))) return;
   const candidate_id = addCandidate(context, release, member);
   db.insert(versions).values({ hash, instance_id: content.instance_id, candidate_id, content, workspace_blob }).run();
   db.update(candidates).set({ version: hash }).where(eq(candidates.id, candidate_id)).run();

@@ -1,7 +1,7 @@
 import { and, desc, eq, ne, sql } from "drizzle-orm";
 import { preparedOnce } from "../../../db/prepared";
 import { verifications, versions } from "../../../db/schema";
-import { Refusal } from "../../domain/errors";
+import { orNotFound, Refusal } from "../../domain/errors";
 import type { RequiredTests } from "../../domain/grading";
 import { wholeLists } from "../../domain/suite";
 import { type Finding, testsIn } from "../../domain/verification";
@@ -23,9 +23,7 @@ const ranHereNewestFirst = preparedOnce((db) =>
 );
 
 export function findVersion({ db }: Context, hash: string): Version {
-  const version = versionByHash(db).get({ key: hash });
-  if (!version) throw new Refusal("not_found", `There is no version ${hash}.`);
-  return version;
+  return orNotFound(versionByHash(db).get({ key: hash }), `version ${hash}`);
 }
 
 /** By its hash, or by the first 7 digits or more, as pages and commands show it. */
@@ -37,9 +35,7 @@ export function findVersionByPrefix(context: Context, name: string): Version {
 }
 
 export function findVerification({ db }: Context, id: number): Verification {
-  const verification = verificationById(db).get({ key: id });
-  if (!verification) throw new Refusal("not_found", `There is no verification ${id}.`);
-  return verification;
+  return orNotFound(verificationById(db).get({ key: id }), `verification ${id}`);
 }
 
 export function newestVerification({ db }: Context, version: string): Verification | null {

@@ -1,6 +1,6 @@
 import { and, desc, eq, sql } from "drizzle-orm";
+import { finderOf } from "../../../db/rows";
 import { jobs, loopSchedules, loopSteps, loops, modelCalls } from "../../../db/schema";
-import { Refusal } from "../../domain/errors";
 import type { Step } from "../../domain/experiments/loop";
 import type { Spending } from "../../domain/model";
 import type { CurrentView, LoopView } from "../../views/learning";
@@ -17,11 +17,7 @@ const RECENT = 10;
 
 export type Loop = typeof loops.$inferSelect;
 
-export function findLoop({ db }: Context, id: number): Loop {
-  const loop = db.select().from(loops).where(eq(loops.id, id)).get();
-  if (!loop) throw new Refusal("not_found", `There is no loop ${id}.`);
-  return loop;
-}
+export const findLoop = finderOf(loops, "loop");
 
 export function stepsOfLoop({ db }: Context, id: number): Step[] {
   const rows = db.select().from(loopSteps).where(eq(loopSteps.loop_id, id)).orderBy(loopSteps.id).all();

@@ -1,7 +1,7 @@
 import { eq, lte } from "drizzle-orm";
 import { z } from "zod";
 import { loopSchedules, loops } from "../../../db/schema";
-import { parseInput, Refusal } from "../../domain/errors";
+import { orRefusal, parseInput, Refusal } from "../../domain/errors";
 import { loopSettingsSchema } from "../../domain/experiments/loop";
 import { DAY_MS } from "../../domain/time";
 import type { CurrentView, LoopView } from "../../views/learning";
@@ -91,13 +91,8 @@ export function startLoopsIfDue(context: Context, now = Date.now()): void {
   if (!due.get()) return;
   atomically(context, () => {
     for (const { agent, every_days, settings } of due.all()) {
-      let skipped: string | null = null;
-      try {
-        startLoop(context, settings);
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        skipped = error.message;
-      }
+      const started = orRefusal(() => startLoop(context, settings));
+      const skipped = started instanceof Refusal ? started.message : null;
       db.update(loopSchedules)
         .set({ skipped, due_at: after(every_days, now) })
         .where(eq(loopSchedules.agent, agent))

@@ -1,6 +1,6 @@
 import { and, desc, eq, lt } from "drizzle-orm";
 import { modelCalls } from "../../../db/schema";
-import { Refusal } from "../../domain/errors";
+import { orNotFound } from "../../domain/errors";
 import { stepsOf } from "../../formats/trajectory";
 import { type CallSummary, type CallView, callSummary } from "../../views/model";
 import { authorise, type Context } from "../context";
@@ -24,8 +24,7 @@ export function listCalls(context: Context, { job, before }: { job?: number; bef
 export function getCall(context: Context, id: number): CallView {
   authorise(context, "curator");
   const { db, blobs } = context;
-  const call = db.select().from(modelCalls).where(eq(modelCalls.id, id)).get();
-  if (!call) throw new Refusal("not_found", `There is no model call ${id}.`);
+  const call = orNotFound(db.select().from(modelCalls).where(eq(modelCalls.id, id)).get(), `model call ${id}`);
   return {
     ...callSummary.parse(call),
     messages: stepsOf(JSON.parse(blobs.readText(call.request_blob))).map(({ role, text }) => ({ role, content: text })),

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { asc, eq } from "drizzle-orm";
 import { z } from "zod";
+import { finderOf } from "../../../db/rows";
 import { auditVerdicts, releaseAudits } from "../../../db/schema";
 import { parseInput, Refusal } from "../../domain/errors";
 import { groupBy } from "../../domain/group-by";
@@ -34,11 +35,7 @@ export const verdictSchema = z.object({
   note: z.string().trim().max(4000).default("").describe("Required if it is not sound"),
 });
 
-function findDraw({ db }: Context, id: number): Draw {
-  const draw = db.select().from(releaseAudits).where(eq(releaseAudits.id, id)).get();
-  if (!draw) throw new Refusal("not_found", `There is no audit ${id}.`);
-  return draw;
-}
+const findDraw = finderOf(releaseAudits, "audit");
 
 function verdictsIn({ db }: Context, { id }: Draw): Map<string, (typeof auditVerdicts.$inferSelect)[]> {
   const rows = db.select().from(auditVerdicts).where(eq(auditVerdicts.audit_id, id)).orderBy(asc(auditVerdicts.id));

@@ -2,6 +2,7 @@ import { isNull } from "drizzle-orm";
 import { z } from "zod";
 import { reviews, reviewWithdrawals } from "../../../db/schema";
 import { parseInput } from "../../domain/errors";
+import { pick } from "../../domain/group-by";
 import { clip } from "../../domain/text";
 import { type RowProblem, readReviews } from "../../formats/sheets/reviews";
 import type { SheetImportView } from "../../views/quality";
@@ -26,11 +27,11 @@ export const sheetOptionsSchema = z.object({
 });
 
 function store({ db }: Context, row: ImportPlan["fresh"][number], sheet: string): void {
-  const { target, decision, reviewer, note, kind, rubric, needed, blind, seconds, created_at, withdrawal } = row;
+  const { target, created_at, withdrawal } = row;
   const { id } = db
     .insert(reviews)
     .values({
-      ...{ decision, reviewer, note, kind, rubric, needed, blind, seconds },
+      ...pick(row, "decision", "reviewer", "note", "kind", "rubric", "needed", "blind", "seconds"),
       version: target.version,
       fingerprint: target.verification?.fingerprint,
       imported_from: sheet,

@@ -102,13 +102,8 @@ function chooseMembers(context: Context, all: readonly Standing[]): { kept: Appr
 }
 
 export function storedSplits({ db }: Context): Map<string, Split> {
-  return new Map(
-    db
-      .select()
-      .from(repositorySplits)
-      .all()
-      .map(({ repo, split }) => [repo, split]),
-  );
+  const rows = db.select().from(repositorySplits).all();
+  return new Map(rows.map(({ repo, split }) => [repo, split]));
 }
 
 /** Takes each member's repository. */

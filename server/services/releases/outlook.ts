@@ -1,5 +1,5 @@
 import { versions } from "../../../db/schema";
-import { Refusal } from "../../domain/errors";
+import { orRefusal, Refusal } from "../../domain/errors";
 import { fixKeys } from "../../domain/instance-id";
 import { onePerFix } from "../../domain/one-per-fix";
 import { countChanges } from "../../domain/release-difference";
@@ -83,17 +83,9 @@ const prospectsOf = derived<Prospects>({
 });
 
 function canBeSplit(members: readonly Prospect[], stored: ReadonlyMap<string, Split>): boolean {
-  try {
-    return (
-      splitsFor(
-        members.map(({ repo }) => repo),
-        stored,
-      ).size > 0
-    );
-  } catch (error) {
-    if (error instanceof Refusal) return false;
-    throw error;
-  }
+  const repos = members.map(({ repo }) => repo);
+  const splits = orRefusal(() => splitsFor(repos, stored));
+  return !(splits instanceof Refusal) && splits.size > 0;
 }
 
 /** What the overview says of the next release. It counts what `planRelease` would plan, without reading every version. */

@@ -1,6 +1,6 @@
-import { and, count, desc, eq, inArray, type SQL } from "drizzle-orm";
+import { and, desc, eq, inArray, type SQL } from "drizzle-orm";
+import { countRows, finderOf, hasRow } from "../../../db/rows";
 import { jobs, publicationEnds, publications } from "../../../db/schema";
-import { Refusal } from "../../domain/errors";
 import { controlSchema } from "../../domain/states";
 import { type PublicationView, publishedView } from "../../views/releases";
 import { authorise, type Context } from "../context";
@@ -17,29 +17,19 @@ const WENT_WRONG = { gold: "The gold patch does not resolve it.", empty: "The em
 
 const inBatch = (id: number): SQL => eq(jobs.batch, BATCH.publication(id));
 
-export function findPublication({ db }: Context, id: number): Publication {
-  const publication = db.select().from(publications).where(eq(publications.id, id)).get();
-  if (!publication) throw new Refusal("not_found", `There is no publication ${id}.`);
-  return publication;
-}
+export const findPublication = finderOf(publications, "publication");
 
 export function newestPublication({ db }: Context): Publication | undefined {
   return db.select().from(publications).orderBy(desc(publications.id)).get();
 }
 
 export function hasOpenJobs({ db }: Context, id: number): boolean {
-  return (
-    db
-      .select({ id: jobs.id })
-      .from(jobs)
-      .where(and(inBatch(id), isOpenJob))
-      .get() !== undefined
-  );
+  return hasRow(db, jobs, and(inBatch(id), isOpenJob));
 }
 
 export function countControlsDone({ db }: Context, id: number): number {
   const isGraded = and(inBatch(id), eq(jobs.kind, "evaluate"), eq(jobs.state, "done"));
-  return db.select({ total: count() }).from(jobs).where(isGraded).get()?.total ?? 0;
+  return countRows(db, jobs, isGraded);
 }
 
 const endOf = ({ db }: Context, id: number): typeof publicationEnds.$inferSelect | undefined =>

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { and, eq } from "drizzle-orm";
 import { jobs, publicationEnds, publications } from "../../../db/schema";
-import { CouldNotRun, parseInput, Refusal } from "../../domain/errors";
+import { CouldNotRun, orRefusal, parseInput, Refusal } from "../../domain/errors";
 import { listSome } from "../../domain/text";
 import type { PublicationView, PublishedView } from "../../views/releases";
 import { atomically, audit, authorise, type Context } from "../context";
@@ -63,12 +63,8 @@ export function advancePublication(worker: Context, batch: string): void {
   const publication = findPublication(worker, id);
   const { asked_by: actor, account_id } = publication;
   const context: Context = { ...worker, actor, caller: { role: "curator", account_id } };
-  try {
-    atomically(context, () => takeNextStep(context, publication));
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    context.db.insert(publicationEnds).values({ publication_id: id, refusal: error.message }).run();
-  }
+  const refusal = orRefusal(() => atomically(context, () => takeNextStep(context, publication)));
+  if (refusal) context.db.insert(publicationEnds).values({ publication_id: id, refusal: refusal.message }).run();
 }
 
 /**

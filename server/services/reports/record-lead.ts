@@ -1,5 +1,7 @@
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { candidateKeys, candidates, reports } from "../../../db/schema";
+import { pick } from "../../domain/group-by";
 import type { Lead } from "../../domain/lead";
 import { redact, redactPatch } from "../../domain/redact";
 import { mergeReports, type Report, titleOf } from "../../domain/report";
@@ -27,9 +29,7 @@ export interface Arrival {
 function reportOf({ blobs }: Context, lead: Lead, { traced }: Arrival): Report {
   const { patch, ...fix } = lead.fix ?? { patch: null };
   return {
-    repo: lead.repo,
-    clone_url: lead.clone_url,
-    licence: lead.licence,
+    ...pick(lead, "repo", "clone_url", "licence"),
     issues: lead.issues.map((issue) => ({
       ...issue,
       title: issue.title && redact(issue.title),
@@ -95,7 +95,7 @@ function freeId({ db }: Context, report: Report): string {
   const wanted = `${repo?.replace("/", "__")}-${name}`;
   for (let copy = 1; ; copy++) {
     const id = copy === 1 ? wanted : `${wanted}-${copy}`;
-    if (!db.select({ id: candidates.id }).from(candidates).where(eq(candidates.id, id)).get()) return id;
+    if (!hasRow(db, candidates, eq(candidates.id, id))) return id;
   }
 }
 

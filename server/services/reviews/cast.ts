@@ -1,5 +1,6 @@
 import { asc, eq, type SQL } from "drizzle-orm";
 import { reviews, reviewWithdrawals, versions } from "../../../db/schema";
+import { groupBy } from "../../domain/group-by";
 import type { Cast } from "../../domain/review/consensus";
 import type { Context } from "../context";
 
@@ -15,13 +16,12 @@ export function reviewsByVersion({ db }: Pick<Context, "db">, condition?: SQL): 
     .where(condition)
     .orderBy(asc(reviews.id))
     .all();
-  const byVersion = new Map<string, Review[]>();
-  for (const { review, instance_id, after_reveal } of rows) {
-    const ofVersion = byVersion.get(review.version) ?? [];
-    ofVersion.push({ ...review, instance_id, withdrawal: after_reveal === null ? null : { after_reveal } });
-    byVersion.set(review.version, ofVersion);
-  }
-  return byVersion;
+  const all = rows.map(({ review, instance_id, after_reveal }) => ({
+    ...review,
+    instance_id,
+    withdrawal: after_reveal === null ? null : { after_reveal },
+  }));
+  return groupBy(all, ({ version }) => version);
 }
 
 export function reviewsOf(context: Context, version: string): Review[] {

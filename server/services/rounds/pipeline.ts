@@ -1,5 +1,5 @@
 import { editedCode } from "../../domain/editing/parts";
-import { groupBy } from "../../domain/group-by";
+import { groupBy, pick } from "../../domain/group-by";
 import {
   type PipelineRow,
   type PipelineStage,
@@ -60,7 +60,7 @@ function modelOf({ state }: CandidateView, content: VersionContent | null, calls
 }
 
 function rowOf(context: Context, candidate: CandidateView, job: JobView, work: readonly Work[]): PipelineRow {
-  const { id, title, origin, version } = candidate;
+  const { id, version } = candidate;
   const rounds = roundsSinceStart(context, id);
   const calls = work.flatMap((each) => each.calls);
   const callsWith = (prompt: string): typeof calls => calls.filter((call) => call.prompt_version.startsWith(prompt));
@@ -72,7 +72,7 @@ function rowOf(context: Context, candidate: CandidateView, job: JobView, work: r
   };
   const content = version ? findVersion(context, version).content : null;
   return {
-    ...{ id, title, origin, spent_by_stage },
+    ...{ ...pick(candidate, "id", "title", "origin"), spent_by_stage },
     miss: missOf(context, candidate, job, rounds),
     language: rounds[0]?.language ?? content?.recipe.toolchain.language ?? null,
     fix_has_tests: rounds[0]?.fix_has_tests ?? null,

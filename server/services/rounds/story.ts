@@ -14,12 +14,8 @@ export function newestAttempt(context: Context, candidateId: string): Attempt {
 /** The attempts since the fix was last fetched and given to the rules, which are the ones that build on each other. */
 function lineOfAttempts(context: Context, candidateId: string): Attempt[] {
   const all = attemptsAt(context, candidateId);
-  return all.slice(
-    Math.max(
-      all.findLastIndex(({ stage }) => stage === "start"),
-      0,
-    ),
-  );
+  const start = all.findLastIndex(({ stage }) => stage === "start");
+  return all.slice(Math.max(start, 0));
 }
 
 export function roundsSinceStart(context: Context, candidateId: string): Round[] {

@@ -1,4 +1,5 @@
 import { and, eq, inArray, isNull, ne, or, type SQL, sql } from "drizzle-orm";
+import { IS_NEWEST_EVALUATION } from "../../../db/rows";
 import { agentRuns, evaluations, predictions, submissions, trials } from "../../../db/schema";
 import { fingerprintOf } from "../../domain/agents/fingerprint";
 import { groupBy } from "../../domain/group-by";
@@ -21,7 +22,7 @@ function failuresOn({ db }: Context, members: readonly ReleaseMember[], runs: SQ
   const rows = db
     .select({ prediction_id: id, instance_id, patch_blob, trajectory_blob, outcome, reason })
     .from(predictions)
-    .innerJoin(evaluations, sql`${evaluations.id} = (select max(id) from evaluations where prediction_id = ${id})`)
+    .innerJoin(evaluations, IS_NEWEST_EVALUATION)
     .where(and(inArray(verification_id, verifications), ne(outcome, "resolved"), runs))
     .orderBy(sql`${trajectory_blob} is not null`, id)
     .all();

@@ -1,5 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { z } from "zod";
+import { hasRow } from "../../../db/rows";
 import { submissions } from "../../../db/schema";
 import { isWanted, type Profile } from "../../domain/triage-index";
 import type { OverviewView } from "../../views/system";
@@ -42,7 +43,7 @@ export function getOverview(
     suspects: listSuspects(context),
     awaiting_look: countFlags(context),
     latest_release: latest,
-    has_submission: context.db.select({ id: submissions.id }).from(submissions).where(isUpload).get() !== undefined,
+    has_submission: hasRow(context.db, submissions, isUpload),
     candidates: describeReports(context, page.ids),
     under_way: index.count((profile) => isWanted(profile) && Boolean(profile.under_way)),
     starters: { total: starters.length, could_not_run: starters.filter(({ state }) => state === "error").length },

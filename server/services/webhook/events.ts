@@ -1,4 +1,5 @@
 import { and, eq, not } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { submissions } from "../../../db/schema";
 import { NOBODY } from "../../domain/roles";
 import type { Context } from "../context";
@@ -19,7 +20,7 @@ export function announceRelease(context: Context, name: string): void {
 export function announceGrading(context: Context, id: number): void {
   announce(context, "grading.finished", () => {
     const isPublic = and(eq(submissions.id, id), not(IS_HIDDEN));
-    if (!context.db.select({ id: submissions.id }).from(submissions).where(isPublic).get()) return null;
+    if (!hasRow(context.db, submissions, isPublic)) return null;
     const { name, release, split, control, carried_from, resolved, total } = getSubmission(context, id);
     return { submission_id: id, name, release, split, control, carried: carried_from !== null, resolved, total };
   });

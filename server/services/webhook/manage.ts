@@ -1,6 +1,6 @@
 import { desc, eq, lt } from "drizzle-orm";
 import { deliveries } from "../../../db/schema";
-import { Refusal } from "../../domain/errors";
+import { orNotFound, Refusal } from "../../domain/errors";
 import type { DeliveryView, WebhookView } from "../../views/system";
 import { atomically, audit, authorise, type Context } from "../context";
 import { type Delivery, queueDelivery } from "./outbox";
@@ -51,8 +51,7 @@ export function retryDelivery(context: Context, id: number): DeliveryView {
   requireWebhook(context);
   const { db } = context;
   return atomically(context, () => {
-    const delivery = db.select().from(deliveries).where(eq(deliveries.id, id)).get();
-    if (!delivery) throw new Refusal("not_found", `There is no delivery ${id}.`);
+    const delivery = orNotFound(db.select().from(deliveries).where(eq(deliveries.id, id)).get(), `delivery ${id}`);
     if (delivery.state === "delivered") throw new Refusal("conflict", `Delivery ${id} has arrived already.`);
     const again = { state: "waiting", due_at: Date.now(), ended_at: null } as const;
     db.update(deliveries).set(again).where(eq(deliveries.id, id)).run();
