@@ -70,7 +70,8 @@ function createRouteFinder(): (method: string, pathname: string) => Route {
   traverseContractProcedures({ router, path: [] }, ({ contract, path }) => {
     const { method, path: route } = contract["~orpc"].route;
     const isRoutine = method === "GET";
-    const [template, rpc] = [`/api/v1${route}`, `/api/rpc/${path.join("/")}`];
+    const template = `/api/v1${route}`;
+    const rpc = `/api/rpc/${path.join("/")}`;
     const pattern = template.replace(/\{(\+?)\w+\}/g, (_parameter, isRest) => (isRest ? ".+" : "[^/]+"));
     patterns.push({ template, isRoutine, method, pattern: new RegExp(`^${pattern}$`) });
     exact.set(rpc, { template: rpc, isRoutine });

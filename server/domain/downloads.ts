@@ -66,8 +66,11 @@ export function matching(request: Filter & { split?: string }): (row: Labels) =>
     return (value) => !set || (value !== null && set.has(value.toLowerCase()));
   };
   const { split, since, until } = request;
-  const [component, language] = [among(request.component), among(request.language)];
-  const [repo, kind, id] = [among(request.repo), among(request.source_kind), among(request.ids)];
+  const component = among(request.component);
+  const language = among(request.language);
+  const repo = among(request.repo);
+  const kind = among(request.source_kind);
+  const id = among(request.ids);
   return (row) =>
     (!split || row.split === split) &&
     component(row.component) &&

@@ -94,7 +94,8 @@ export function byMonth<Added extends Arrival, Changed extends Arrival>(differen
   changed: readonly Changed[];
 }): { title: string; added: Added[]; changed: Changed[] }[] {
   const keyOf = ({ approved_at }: Arrival): string => monthOf(approved_at ?? "");
-  const [added, changed] = [groupBy(difference.added, keyOf), groupBy(difference.changed, keyOf)];
+  const added = groupBy(difference.added, keyOf);
+  const changed = groupBy(difference.changed, keyOf);
   return [...new Set([...added.keys(), ...changed.keys()])]
     .sort()
     .reverse()

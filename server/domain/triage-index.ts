@@ -111,7 +111,8 @@ class Column<Value> {
       this.byKey.set(key, this.values.push({ value: this.parse(key), code: this.values.length + 1, holders: 0 }));
     }
     const code = key === null ? 0 : (this.byKey.get(key) as number);
-    const [before, after] = [this.values[(this.codes[id] as number) - 1], this.values[code - 1]];
+    const before = this.values[(this.codes[id] as number) - 1];
+    const after = this.values[code - 1];
     this.codes[id] = code;
     const isGained = after !== undefined && ++after.holders === 1;
     const isLost = before !== undefined && --before.holders === 0;
@@ -155,7 +156,9 @@ export class TriageIndex {
     const ranks = this.profiles.table(rankOf);
     const wanted = repo?.toLowerCase();
     const repos = wanted ? this.repos.table(({ key }) => (key === wanted ? 0 : null)) : null;
-    const [profileCodes, repoCodes, end] = [this.profiles.codes, this.repos.codes, offset + limit];
+    const profileCodes = this.profiles.codes;
+    const repoCodes = this.repos.codes;
+    const end = offset + limit;
     const byRank = Array.from({ length: ranks.reduce((a, b) => Math.max(a, b)) + 1 }, (): number[] => []);
     let total = 0;
     for (let at = among ? among.length - 1 : this.highestId; at >= 0; at--) {

@@ -92,7 +92,8 @@ function countedUsage(messages: readonly unknown[]): Partial<Usage> {
 
 /** Without what belongs to one instance or one run, so that repeated runs have the same configuration. */
 function settingsOf(record: unknown, isOpenHands: boolean): unknown {
-  const [mini, openHands] = [valueAt(record, "info.config"), valueAt(record, "metadata")];
+  const mini = valueAt(record, "info.config");
+  const openHands = valueAt(record, "metadata");
   if (isObject(mini)) {
     const agent = isObject(mini.agent) ? { ...mini.agent, output_path: undefined } : mini.agent;
     return { ...mini, agent, environment: undefined };
@@ -107,7 +108,8 @@ function systemOf(record: unknown): System {
       .map((path) => valueAt(record, path))
       .find((value): value is string => typeof value === "string" && value.trim() !== "")
       ?.trim() ?? null;
-  const [mini, openHands] = [text("info.mini_version"), text("metadata.agent_class")];
+  const mini = text("info.mini_version");
+  const openHands = text("metadata.agent_class");
   const settings = settingsOf(record, openHands !== null);
   return {
     agent: text("agent") ?? (mini ? `mini-swe-agent ${mini}` : openHands && `OpenHands ${openHands}`),

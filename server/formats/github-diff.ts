@@ -41,7 +41,8 @@ export function readDiff(diff: Buffer): PullDiff {
 function rebuildFile({ filename, previous_filename, status, changes, patch }: ChangedFile): string | null {
   if (!patch && !(status === "renamed" && changes === 0)) return null;
   const before = previous_filename ?? filename;
-  const [from, to] = [quote(`a/${before}`), quote(`b/${filename}`)];
+  const from = quote(`a/${before}`);
+  const to = quote(`b/${filename}`);
   const lines = [`diff --git ${from} ${to}`];
   if (status === "added") lines.push("new file mode 100644");
   if (status === "removed") lines.push("deleted file mode 100644");

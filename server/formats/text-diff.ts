@@ -10,7 +10,8 @@ const MOST_DIFF_MS = 200;
  */
 export function textDiff(name: string, before: string | null, after: string | null): string {
   if (before === after) return "";
-  const [from, to] = [quote(`a/${name}`), quote(`b/${name}`)];
+  const from = quote(`a/${name}`);
+  const to = quote(`b/${name}`);
   const header = `diff --git ${from} ${to}\n--- ${before === null ? NO_FILE : from}\n+++ ${after === null ? NO_FILE : to}\n`;
   const options = { headerOptions: OMIT_HEADERS, context: 3, timeout: MOST_DIFF_MS };
   const hunks = createTwoFilesPatch("", "", before ?? "", after ?? "", undefined, undefined, options);
@@ -20,6 +21,7 @@ export function textDiff(name: string, before: string | null, after: string | nu
       .replace(/\n$/, "")
       .split("\n")
       .map((line) => marker + line);
-  const [removed, added] = [before ? marked(before, "-") : [], after ? marked(after, "+") : []];
+  const removed = before ? marked(before, "-") : [];
+  const added = after ? marked(after, "+") : [];
   return `${header}${writeHunkHeader(0, removed.length, 0, added.length)}${[...removed, ...added].join("\n")}\n`;
 }

@@ -93,7 +93,10 @@ async function runIn(
   try {
     const driver = words([config.agentPython, join(config.packageRoot, "server", "agents", "mini.py")]);
     const result = await runProcess("sh", ["-c", definition.command === MINI ? driver : definition.command], {
-      ...{ cwd: folder, signal, input: "", timeoutSeconds: limits.minutes * 60 },
+      cwd: folder,
+      signal,
+      input: "",
+      timeoutSeconds: limits.minutes * 60,
       env: { ...(await layDesk(folder, assignment, shell)), OPENAI_BASE_URL: relay.url, OPENAI_API_KEY: relay.key },
       onLog(text) {
         seen.log += text;

@@ -54,7 +54,12 @@ export class MeteredModel {
     const usd = costOf(usage, settings.prices);
     const { origin, pathname } = completionsUrl(settings.baseUrl);
     await task.ledger.record({
-      ...{ request, response, outcome, error, question_key: sha256(request), prompt_version: "agent" },
+      request,
+      response,
+      outcome,
+      error,
+      question_key: sha256(request),
+      prompt_version: "agent",
       endpoint: origin + pathname,
       model_asked: settings.name,
       model: completion?.model ?? null,

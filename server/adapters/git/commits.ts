@@ -15,7 +15,8 @@ const indexOf = ({ folder }: Scratch): Variables => ({ GIT_INDEX_FILE: join(fold
 
 /** The files' index entries once their patch is applied to this commit, or to nothing. Null if it doesn't fit. */
 async function entriesOn(scratch: Scratch, base: string | null, files: ReleasedFiles): Promise<string[] | null> {
-  const [{ git }, env] = [scratch, indexOf(scratch)];
+  const { git } = scratch;
+  const env = indexOf(scratch);
   try {
     await git(["read-tree", ...(base ? ["--end-of-options", base] : ["--empty"])], { env });
     if (files.patch) await git(["apply", "--cached", "--whitespace=nowarn"], { env, input: files.patch });
@@ -30,7 +31,8 @@ async function entriesOn(scratch: Scratch, base: string | null, files: ReleasedF
 
 /** As git objects, so that a fixture keeps its bytes and its mode. */
 async function treeWith(scratch: Scratch, commit: string, entries: readonly string[], folder: string): Promise<string> {
-  const [{ git }, env] = [scratch, indexOf(scratch)];
+  const { git } = scratch;
+  const env = indexOf(scratch);
   const moved = entries.map((entry) =>
     entry.replace(/\t(.*)/s, (_tab, path: string) => `\t${posix.join(folder, path)}\0`),
   );

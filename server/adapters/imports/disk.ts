@@ -28,7 +28,8 @@ export async function* walk(path: string, where: string): AsyncGenerator<Folder 
   try {
     const entries = await readdir(path, { withFileTypes: true }).catch(refuseUnreadable);
     for (const entry of entries.filter(({ name }) => !isPassedOver(name)).sort(byName)) {
-      const [entryPath, entryWhere] = [join(path, entry.name), `${where}/${entry.name}`];
+      const entryPath = join(path, entry.name);
+      const entryWhere = `${where}/${entry.name}`;
       if (entry.isDirectory()) folders.push(entry.name);
       else if (entry.isSymbolicLink()) yield rejection(entryWhere, LINK_NOT_FOLLOWED);
       else if (entry.isFile()) {

@@ -66,7 +66,8 @@ export function createLocaliser(packageRoot: string): Localiser {
       const texts = await archivedFiles(archive, paths, { each: LIMITS.parsedFileBytes, inAll: Infinity });
 
       async function touched(path: string, diffs: FileBody[] | null, signal: AbortSignal): Promise<Touched> {
-        const [grammar, text] = [grammarOf(path), texts.get(path)];
+        const grammar = grammarOf(path);
+        const text = texts.get(path);
         if (!diffs) return NOTHING_TOUCHED;
         if (!grammar) return unparsed("other_language");
         const size = diffs.reduce((sum, { body }) => sum + body.length, 0);

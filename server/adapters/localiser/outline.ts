@@ -88,7 +88,8 @@ const RULES: Record<Grammar, Rules> = {
     mod_item: scope,
     trait_item: scope,
     impl_item(node) {
-      const [type, trait] = [withoutGenerics(field(node, "type")?.text), field(node, "trait")?.text];
+      const type = withoutGenerics(field(node, "type")?.text);
+      const trait = field(node, "trait")?.text;
       return { name: trait ? `<${type} as ${trait}>` : type, isFunction: false };
     },
   },

@@ -19,7 +19,8 @@ export interface KeptImage {
 }
 
 export function keptImage(engine: Engine, config: Config, key: string): KeptImage {
-  const [name, entry] = [`${KEPT_IMAGES}:${key}`, `${engine.kind}-${key}`];
+  const name = `${KEPT_IMAGES}:${key}`;
+  const entry = `${engine.kind}-${key}`;
   const logPath = join(environmentsFolder(config), `${entry}.log`);
   return { key, name, ownTag: `${name}-${folderId(config)}`, entry, logPath };
 }

@@ -23,7 +23,8 @@ export function noteImage(config: Config, owner: string, id: string): void {
  * fails, leaves some that no tag leads to. A label would mark them too, but would keep data folders from sharing a cache.
  */
 export function noteLayers(config: Config, owner: string): (text: string) => void {
-  let [previous, unfinished] = ["", ""];
+  let previous = "";
+  let unfinished = "";
   return (text) => {
     const lines = (unfinished + text).split("\n");
     unfinished = (lines.pop() ?? "").slice(0, 100);

@@ -60,7 +60,11 @@ function addDefinitionCommands(agent: Command): void {
     .run(({ context, print }) => {
       const all = listDefinitions(context);
       const rows = all.map(({ name, model, flags, skill, command: runs }) => [
-        ...[name, model ?? "(the configured one)", Object.keys(flags).join(", "), skill ? "yes" : "", clip(runs, 60)],
+        name,
+        model ?? "(the configured one)",
+        Object.keys(flags).join(", "),
+        skill ? "yes" : "",
+        clip(runs, 60),
       ]);
       print(all, () => table(["AGENT", "MODEL", "FLAGS", "SKILL", "COMMAND"], rows));
     }, "empty");

@@ -115,7 +115,8 @@ export function addBoardCommands(program: Command): void {
     .requiredOption("--out <folder>", "a new or empty folder, or an earlier site", notEmpty)
     .option("--no-evidence", "leave out each prediction's patch and log")
     .run(async ({ context, print }, name: string, { out, evidence }: { out: string; evidence: boolean }) => {
-      const [path, folder] = [resolve(out), exportSite(context, { name, evidence })];
+      const path = resolve(out);
+      const folder = exportSite(context, { name, evidence });
       const sha256 = await writeExport(context, { name, format: "site", path }, { folder });
       print({ path, sha256 }, () => `Wrote the site to ${path}. Open index.html, or serve the folder.`);
     });

@@ -59,7 +59,9 @@ export function addJudgeCommand(program: Command): void {
       const ids = named.length > 0 ? queueJudging(context, named) : dueIds(context);
       const results = await judgeInLots(session, ids);
       const inState = (wanted: Result["state"]): Result[] => results.filter(({ state }) => state === wanted);
-      const [judged, failed, waiting] = [inState("judged"), inState("failed"), inState("waiting")];
+      const judged = inState("judged");
+      const failed = inState("failed");
+      const waiting = inState("waiting");
       for (const { id, reason } of failed) remark(`${id}: ${reason}`);
       for (const reason of new Set(waiting.map((result) => result.reason))) remark(`Waiting: ${reason}`);
       if (ids.length === 0)

@@ -20,7 +20,8 @@ function visitStretches(line: string, visit: (stretch: string) => void): void {
 
 /** What a patch brings that was not there, or what it takes away. `among` keeps a huge patch's out of memory. */
 function changesOf(patch: string, among?: ReadonlySet<string>): { brought: string[]; taken: string[] } {
-  const [added, removed] = [new Set<string>(), new Set<string>()];
+  const added = new Set<string>();
+  const removed = new Set<string>();
   for (const file of filesIn(patch)) {
     for (const hunk of affectsBehaviour(file) ? hunksOf(file) : []) {
       for (const { sign, text } of linesOf(hunk)) {

@@ -104,9 +104,13 @@ export function layOut(given: readonly SourcedRun[]): Layout {
         ? inOrder.map((result) => result?.[measure] ?? null)
         : null;
     return {
-      ...{ source, created_at, discrepancies },
+      source,
+      created_at,
+      discrepancies,
       outcomes: inOrder.map((result) => LETTERS[result?.state ?? "no_prediction"]).join(""),
-      ...{ cost_usd: figures("cost_usd"), tokens: figures("tokens"), seconds: figures("seconds") },
+      cost_usd: figures("cost_usd"),
+      tokens: figures("tokens"),
+      seconds: figures("seconds"),
     };
   };
   const stated = (own: readonly ReportedRun[], part: "agent" | "model" | "training_cutoff"): string | undefined =>
@@ -115,7 +119,9 @@ export function layOut(given: readonly SourcedRun[]): Layout {
     instances,
     systems: bySystem.map((own) => ({
       system: (own[0] as SourcedRun).system,
-      ...{ agent: stated(own, "agent"), model: stated(own, "model"), training_cutoff: stated(own, "training_cutoff") },
+      agent: stated(own, "agent"),
+      model: stated(own, "model"),
+      training_cutoff: stated(own, "training_cutoff"),
       runs: own.map(lay),
     })),
     notes: notesOn(bySystem, named.length, total),
@@ -123,8 +129,14 @@ export function layOut(given: readonly SourcedRun[]): Layout {
 }
 
 const UNKNOWN_OF_REPORTED = {
-  ...{ verification_id: null, title: null, split: null, repo_size: null, patch_size: null },
-  ...{ source_kind: null, had_tests: null, withheld: false },
+  verification_id: null,
+  title: null,
+  split: null,
+  repo_size: null,
+  patch_size: null,
+  source_kind: null,
+  had_tests: null,
+  withheld: false,
 };
 
 export function boardOfLayout(name: string, { instances, systems, notes }: Layout): Board & Pick<Layout, "notes"> {
@@ -135,14 +147,30 @@ export function boardOfLayout(name: string, { instances, systems, notes }: Layou
     instances: instances.map(
       ({ instance_id, component = null, language = null, repo = null, fixed_on = null }): BoardInstance => ({
         ...UNKNOWN_OF_REPORTED,
-        ...{ instance_id, component, language, repo, fixed_on },
+        instance_id,
+        component,
+        language,
+        repo,
+        fixed_on,
       }),
     ),
     entries: systems.map(({ system, agent = null, model = null, training_cutoff = null, runs }) => ({
-      ...{ name: system, agent, model, training_cutoff },
-      ...{ control: null, configuration_blob: null, private: false, withdrawn_runs: 0, may_manage: false },
+      name: system,
+      agent,
+      model,
+      training_cutoff,
+      control: null,
+      configuration_blob: null,
+      private: false,
+      withdrawn_runs: 0,
+      may_manage: false,
       runs: runs.map(({ source, created_at, discrepancies, ...figures }, index) => ({
-        ...{ id: index + 1, source, created_at, discrepancies, carried_from: null, stated_cost: null },
+        id: index + 1,
+        source,
+        created_at,
+        discrepancies,
+        carried_from: null,
+        stated_cost: null,
         sheet: { ...figures, located: "", prediction_ids: [], near_copies: [] },
         verdicts: new Map(),
       })),

@@ -39,7 +39,10 @@ export function patchShingles(patch: string): Shingles {
 
 /** Jaccard's index, over the lowest `most` hashes of the two together. */
 export function similarity(a: Shingles, b: Shingles, most = Number.POSITIVE_INFINITY): number {
-  let [inA, inB, shared, seen] = [0, 0, 0, 0];
+  let inA = 0;
+  let inB = 0;
+  let shared = 0;
+  let seen = 0;
   for (; seen < most && (inA < a.length || inB < b.length); seen++) {
     const ofA = a[inA] ?? Number.POSITIVE_INFINITY;
     const ofB = b[inB] ?? Number.POSITIVE_INFINITY;

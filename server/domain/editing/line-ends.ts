@@ -10,7 +10,8 @@ const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
 /** Editing is done with LF. This gives a kept line its own ending back, and a new one the ending that most lines have. */
 export function withLineEndsOf(original: string, edited: string): string {
   if (!original.includes("\r\n")) return edited;
-  const [before, after] = [linesOf(original), linesOf(edited)];
+  const before = linesOf(original);
+  const after = linesOf(edited);
   const usual = before.filter((line) => line.endsWith("\r\n")).length * 2 >= original.split("\n").length - 1;
   const ended = (lines: string[]): string[] => (usual ? lines.map((line) => line.replace("\n", "\r\n")) : lines);
   const changes = diffArrays(before.map(withLf), after, { timeout: MOST_DIFF_MS });

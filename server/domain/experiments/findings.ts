@@ -43,7 +43,8 @@ export function comparisonsOf({ arms }: Pick<Plan, "arms">): Comparison[] {
   });
   const ofFlags = singles.map(([flag, value]): Comparison => {
     const having = cells.filter(([cell]) => cell[flag] === value);
-    const [plus, minus] = [having.map(([, index]) => index), having.map(([cell]) => indexOf(without(cell, flag)))];
+    const plus = having.map(([, index]) => index);
+    const minus = having.map(([cell]) => indexOf(without(cell, flag)));
     return {
       kind: "flag",
       name: `${flag}=${value}`,

@@ -37,7 +37,8 @@ const figure = (value: number): string => String(Number(value.toPrecision(2)));
 /** Rules on one arm. All that it may weigh was fixed in the plan before the run, or stored by the run. */
 export function gate(plan: Plan, trials: readonly Trial[], index: number, currentHash: string): Ruling {
   const measured = measure(plan, trials);
-  const [baseline, arm] = [measured[0], measured[index]];
+  const baseline = measured[0];
+  const arm = measured[index];
   const learned = new Set(plan.arms[index]?.learned_from);
   const isHeldOut = plan.instances.map(({ repo }) => !learned.has(repo.toLowerCase()));
   const whole = contrastOf([arm], [baseline]);
@@ -52,7 +53,8 @@ export function gate(plan: Plan, trials: readonly Trial[], index: number, curren
   if (obstacles.length > 0 || !whole || !plan.gate) return { verdict: "inconclusive", reasons: obstacles, test: null };
 
   const contrast = { ...whole, differences: whole.differences.filter((_difference, at) => isHeldOut[at]) };
-  const [instances, { alpha }] = [contrast.differences.length, plan.gate];
+  const instances = contrast.differences.length;
+  const { alpha } = plan.gate;
   const { won, lost, difference } = effectOf(contrast);
   const p = oneSidedTest(contrast);
   const leftOut = isHeldOut.length - instances;

@@ -48,7 +48,8 @@ function faultsOf(plan: Plan, arm: Arm, trials: readonly Trial[]): string[] {
 }
 
 function measureArm(plan: Plan, arm: Arm, own: readonly Trial[], base: readonly Trial[]): Measured {
-  const [faults, doubts] = [faultsOf(plan, arm, own), [] as string[]];
+  const faults = faultsOf(plan, arm, own);
+  const doubts = [] as string[];
   const [baseline = arm] = plan.arms;
   if (arm !== baseline && faults.length === 0) {
     const sent = groupBy(base, ({ instance_id }) => instance_id);
@@ -61,7 +62,8 @@ function measureArm(plan: Plan, arm: Arm, own: readonly Trial[], base: readonly 
       // A flag may act only later in a run, so the first prompt can't tell.
       doubts.push("Every prompt that it sent was the baseline's.");
     }
-    const [mine, theirs] = [modelsOf(own).join(", "), modelsOf(base).join(", ")];
+    const mine = modelsOf(own).join(", ");
+    const theirs = modelsOf(base).join(", ");
     if (theirs && mine !== theirs)
       doubts.push(`It was answered by ${mine || "no model"}, and the baseline by ${theirs}.`);
   }

@@ -43,7 +43,8 @@ export function whyUnfair(failure: TestFailure, reported: Reported): string | nu
 /** The same error about other data: the words agree as far as both go, but for quoted values, numbers and one more. */
 function isAlike(a: string, b: string): boolean {
   const wordsOf = (text: string): string[] => text.replace(/'[^']*'|"[^"]*"|\d+/g, "_").match(/\w+/g) ?? [];
-  const [wordsA, wordsB] = [wordsOf(a), wordsOf(b)];
+  const wordsA = wordsOf(a);
+  const wordsB = wordsOf(b);
   const shared = Math.min(wordsA.length, wordsB.length);
   const differing = wordsA.slice(0, shared).filter((word, index) => word !== wordsB[index]).length;
   // In a short message, one word is what tells two errors apart.

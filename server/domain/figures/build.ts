@@ -47,7 +47,8 @@ function cost({ systems, places }: Source): Body<"cost"> {
 const monthOf = (day: string): number => Number(day.slice(0, 4)) * 12 + Number(day.slice(5, 7)) - 1;
 
 function periodLabel(firstMonth: number, months: number): string {
-  const [year, month] = [Math.floor(firstMonth / 12), firstMonth % 12];
+  const year = Math.floor(firstMonth / 12);
+  const month = firstMonth % 12;
   if (months === 1) return `${year}-${String(month + 1).padStart(2, "0")}`;
   return months === 3 ? `${year} Q${month / 3 + 1}` : String(year);
 }

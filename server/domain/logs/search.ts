@@ -62,7 +62,8 @@ export async function searchLog(
   const matches: LogMatches = { total: 0, windows: [], first: null };
   let linesBefore = 0;
   for await (const cut of scan(log, signal)) {
-    const [text, rest] = [decode(cut.bytes), restOfLine(cut)];
+    const text = decode(cut.bytes);
+    const rest = restOfLine(cut);
     // Most windows hold no match, and need not be cut into lines.
     const mayMatch = (text + rest).replace(COLOUR_CODE, "").search(finder.pattern) >= 0;
     const rows = mayMatch ? matchingRows(plainLines(text), finder, rest) : [];

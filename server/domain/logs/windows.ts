@@ -69,7 +69,8 @@ async function cutWindows(log: LogBytes, first: number, most: number): Promise<C
   };
   return Array.from({ length: last - first }, (_unused, position) => {
     const index = first + position;
-    const [start, end] = [edge(index), edge(index + 1)];
+    const start = edge(index);
+    const end = edge(index + 1);
     return {
       index,
       continues: start.isInLine,

@@ -93,14 +93,19 @@ export function writeHunks(placed: readonly PlacedHunk[], lines: readonly string
       .slice(from, to)
       .map((line) => signed(" ", line))
       .join("");
-  let [text, body, start, growth, shift] = ["", "", 0, 0, 0];
+  let text = "";
+  let body = "";
+  let start = 0;
+  let growth = 0;
+  let shift = 0;
   for (const [index, each] of placed.entries()) {
     const { hunk, row } = each;
     if (body === "") {
       start = Math.max(row - CONTEXT, 0);
       body = context(start, row);
     }
-    const [end, nextRow] = [row + hunk.oldCount, placed[index + 1]?.row ?? Infinity];
+    const end = row + hunk.oldCount;
+    const nextRow = placed[index + 1]?.row ?? Infinity;
     const joinsNext = nextRow - end <= 2 * CONTEXT;
     const stop = joinsNext ? nextRow : Math.min(end + CONTEXT, lines.length);
     body += bodyOf(each, lines) + context(end, stop);

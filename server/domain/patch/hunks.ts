@@ -55,7 +55,10 @@ export function hunkAt(text: string, start: number): { hunk: Hunk; end: number }
   const ranges = rangesOf(header);
   const { oldStart, oldCount, newStart, newCount } = ranges ?? { oldStart: 1, oldCount: 0, newStart: 1, newCount: 0 };
   const bodyStart = nextLine(text, start);
-  let [end, oldLeft, newLeft, changes] = [bodyStart, oldCount, newCount, false];
+  let end = bodyStart;
+  let oldLeft = oldCount;
+  let newLeft = newCount;
+  let changes = false;
   for (; (oldLeft !== 0 || newLeft !== 0) && end < text.length; end = nextLine(text, end)) {
     const sign = text[end];
     if (text.startsWith("\\ ", end) && lineAt(text, end).length >= SHORTEST_REMARK) continue;

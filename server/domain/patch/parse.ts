@@ -58,14 +58,16 @@ function headerAt(patch: string, start: number): { fields: Map<string, string>; 
 function describe(fields: ReadonlyMap<string, string>): Omit<FileDiff, "binary" | "start" | "header" | "body"> {
   const value = (field: string): string | undefined => fields.get(field)?.slice(field.length + 1);
   const [oldLine = "", newLine = "", gitLine] = [fields.get("---"), fields.get("+++"), fields.get(GIT_LINE)];
-  const [before, after] = [nameOnLine(oldLine), nameOnLine(newLine)];
+  const before = nameOnLine(oldLine);
+  const after = nameOnLine(newLine);
   const isAbsent = (name: string, line: string): boolean => name === NO_FILE || ABSENT_SINCE.test(line);
   const sides: [string, string] = [before === NO_FILE ? after : before, after === NO_FILE ? before : after];
   // Git goes by the `---` and `+++` lines where they disagree with the first.
   const onGitLine = gitLine === undefined ? null : namesOnGitLine(gitLine.slice(GIT_LINE.length));
   const agrees = onGitLine && [before, after].every((name, side) => ["", NO_FILE, onGitLine[side]].includes(name));
   const names = agrees ? onGitLine : sides;
-  const [oldMode, newMode] = [value("old mode"), value("new mode")];
+  const oldMode = value("old mode");
+  const newMode = value("new mode");
   const modes: FileDiff["modes"] = oldMode && newMode ? [oldMode, newMode] : null;
 
   const from = value("rename from") ?? value("rename old") ?? value("copy from");
@@ -114,7 +116,8 @@ export function* filesIn(patch: string, complain: Complain = () => {}): Generato
     if (end === header.end && status === "changed" && !modes)
       complain(start, "names a file, but no change to it follows");
     if (path === "") complain(start, "names no file");
-    const [text, body] = [patch.slice(start, header.end), patch.slice(header.end, end)];
+    const text = patch.slice(start, header.end);
+    const body = patch.slice(header.end, end);
     yield { path, oldPath, names, status, modes, binary, start, header: text, body };
     start = end;
   }

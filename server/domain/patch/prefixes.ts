@@ -45,7 +45,8 @@ export function headerNaming(file: FileDiff, path: string): string | undefined {
   const isRead = (name: string, meant: string): boolean => name.includes("/") && withoutPrefix(name) === meant;
   if (isRead(before, oldPath) && isRead(after, path)) return undefined;
   if (isPlainlyNamed(file) && !isMoved(file)) return undefined;
-  const [from, to] = [quote(`a/${oldPath}`), quote(`b/${path}`)];
+  const from = quote(`a/${oldPath}`);
+  const to = quote(`b/${path}`);
   return file.header.replace(/(?<![^\n])(diff --git|---|\+\+\+) [^\n]*/g, (_line, start: string) => {
     if (start === "---") return `--- ${file.status === "added" ? NO_FILE : from}`;
     return start === "+++" ? `+++ ${file.status === "deleted" ? NO_FILE : to}` : `diff --git ${from} ${to}`;

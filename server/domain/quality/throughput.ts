@@ -21,7 +21,8 @@ export function isWithin(at: string, { from, to }: Partial<Period>): boolean {
 
 function periodAround(milliseconds: number, unit: PeriodUnit): [first: number, last: number] {
   const date = new Date(milliseconds);
-  const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
+  const year = date.getUTCFullYear();
+  const month = date.getUTCMonth();
   if (unit === "month") return [Date.UTC(year, month, 1), Date.UTC(year, month + 1, 0)];
   if (unit === "day") return [milliseconds, milliseconds];
   const monday = milliseconds - ((date.getUTCDay() + 6) % 7) * DAY_MS;
@@ -48,7 +49,8 @@ export function periodsOver(moments: readonly string[], now: string): { unit: Pe
 export function median(values: readonly number[]): number | null {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
-  const [below, above] = [sorted[Math.floor(middle)], sorted[Math.ceil(middle)]];
+  const below = sorted[Math.floor(middle)];
+  const above = sorted[Math.ceil(middle)];
   return below === undefined || above === undefined ? null : (below + above) / 2;
 }
 

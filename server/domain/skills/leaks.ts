@@ -19,7 +19,8 @@ export interface GoldPatch {
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
 export function repositoryNamedIn(text: string, repositories: Iterable<string>): string | null {
-  const [words, lower] = [wordsOf(text), text.toLowerCase()];
+  const words = wordsOf(text);
+  const lower = text.toLowerCase();
   // So that "LangGraph", "lang_graph" and "lang graph" are one name.
   const runs = new Set(
     words.flatMap((_word, at) => [1, 2, 3, 4, 5, 6].map((size) => words.slice(at, at + size).join(""))),

@@ -77,7 +77,8 @@ function powerOf(instances: number, alpha: number, gain: number): number {
 
 /** The smallest true gain in rate that a one-sided test of single runs finds four times in five. Null if none. */
 export function smallestGain(instances: number, alpha: number): number | null {
-  let [low, high] = [0, 1 - 2 * ASSUMED_LOSSES];
+  let low = 0;
+  let high = 1 - 2 * ASSUMED_LOSSES;
   if (powerOf(instances, alpha, high) < 0.8) return null;
   while (high - low > 0.001) {
     const middle = (low + high) / 2;

@@ -45,7 +45,8 @@ export function bootstrapIntervals(samples: readonly ArrayLike<number>[]): Inter
     }
     for (let at = 1; at < size; at++) (drawn[at] as number) += drawn[at - 1] as number;
     for (const { levels, means } of tracks) {
-      let [sum, below] = [0, 0];
+      let sum = 0;
+      let below = 0;
       for (const { value, end } of levels) {
         const upTo = drawn[end - 1] as number;
         sum += value * (upTo - below);

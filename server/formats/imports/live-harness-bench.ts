@@ -105,7 +105,8 @@ function read(_folderName: string, files: readonly FolderFile[]): Draft {
 
   const issueFile = file("issue") ?? refuse("it looks like an instance folder, but has no issue_<number>.json");
   const draft = fromJsonFile(issueFile, (value) => readIssue(value, "agentbug_smith_issue"));
-  const [summaryFile, testFile] = [file("summary"), file("test")];
+  const summaryFile = file("summary");
+  const testFile = file("test");
   const summary = summaryFile && fromJsonFile(summaryFile, (value) => readFields(summarySchema, value));
   const { reproduced, facts } = verdictOf(
     shown.find(({ kind }) => kind === "rounds")?.text ?? "",

@@ -82,7 +82,8 @@ export function amountReader(column: readonly string[], isWhole: boolean): (cell
     const shape = new RegExp(`^(0|\\d{4,}|.*${other}\\d{3})?[${mark}]\\d+$|[${mark}](\\d\\d?|\\d{4,})(e.*)?$`, "i");
     return column.some((cell) => shape.test(bare(cell)));
   };
-  const [hasPoints, hasCommas] = [showsDecimal("."), showsDecimal(",")];
+  const hasPoints = showsDecimal(".");
+  const hasCommas = showsDecimal(",");
   return (cell) => {
     let text = bare(cell);
     const [, mark] = /^[1-9]\d{0,2}([.,])\d{3}$/.exec(text) ?? [];

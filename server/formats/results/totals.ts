@@ -27,7 +27,10 @@ const sumsOf = memoised((run: OpenRun): Sums => {
 export function checkTotals(runs: readonly OpenRun[], { cells }: TableRow, resolvedAt: number, costAt?: number): void {
   const label = cells.find((cell) => /^(average|mean|count)/i.test(cell))?.toLowerCase() ?? "";
   const all = (part: keyof Sums): number => runs.reduce((sum, run) => sum + sumsOf(run)[part], 0);
-  const [results, resolved, costs, spent] = [all("results"), all("resolved"), all("costs"), all("spent")];
+  const results = all("results");
+  const resolved = all("resolved");
+  const costs = all("costs");
+  const spent = all("spent");
   const rate = resolved / results;
   const scope = runs.length > 1 ? "the file's rows" : "its rows";
   const callOut = (text: string): void => {

@@ -44,7 +44,8 @@ const officialPaths = ({ recipe, test_patch_paths }: TestSetup): string[] => [
 
 /** Those of a patch's paths that no patch may change, because they are the official tests' or the runner's. */
 export function pathsSetAside(setup: TestSetup, touched: readonly string[]): string[] {
-  const [named, isRunners] = [new Set(officialPaths(setup)), matcherOf(runnersGlobs(setup), "s")];
+  const named = new Set(officialPaths(setup));
+  const isRunners = matcherOf(runnersGlobs(setup), "s");
   return [...new Set(touched)].filter((path) => named.has(path) || isRunners(path) || /\p{Cc}/u.test(path));
 }
 
@@ -93,7 +94,8 @@ export function pathRules(setup: TestSetup, fixPaths: readonly string[]): PathRu
 
 /** `fixPaths` are those of the gold patch. */
 export function sortPaths(setup: TestSetup, touched: readonly string[], fixPaths: readonly string[]): SortedPaths {
-  const [owned, ofFix] = [new Set(pathsSetAside(setup, touched)), new Set(fixPaths)];
+  const owned = new Set(pathsSetAside(setup, touched));
+  const ofFix = new Set(fixPaths);
   const { tools, inTheWay, modules, folders } = pathRules(setup, fixPaths);
   // Python finds a distribution's folder whatever its case.
   const isTools = matcherOf(tools, "si");

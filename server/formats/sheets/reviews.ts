@@ -118,7 +118,11 @@ function seatReader(seat: Seat, options: SheetOptions): (row: number, cells: str
     const after_reveal = /^after reveal$/i.test(text("withdrawn"));
 
     return {
-      ...{ row, names, reviewer, kind, note },
+      row,
+      names,
+      reviewer,
+      kind,
+      note,
       column: seat.name && (seat.decision?.title ?? null),
       version: read("version", (cell) => {
         if (!/^[\da-f]{7,64}$/i.test(cell)) throw unreadable(cell, "a version's hash");

@@ -84,7 +84,8 @@ function records(name: string, text: string, options: Options): string[][] {
 }
 
 export function readTable(file: SheetFile, kind: TableKind): Table {
-  const [{ name }, { limits }] = [file, kind];
+  const { name } = file;
+  const { limits } = kind;
   const text = textOf(file, limits.bytes);
   if (text.trim() === "") throw new Refusal("bad_input", `${name} is empty.`);
   const found = findHeader(text, kind);

@@ -129,7 +129,8 @@ export function* boardFiles(site: Site, on: BoardOnSite): Generator<[path: strin
   const { entries, detectable } = standingsOf(board, places);
   const sections: Element[] = [];
   for (const kind of figureKindSchema.options) {
-    const [figure, path] = [buildFigure(board, { split }, kind), `figures/${split ?? "all"}-${kind}`];
+    const figure = buildFigure(board, { split }, kind);
+    const path = `figures/${split ?? "all"}-${kind}`;
     if (figure.obstacle) continue;
     yield [`${path}.csv`, figureCsv(figure)];
     yield [`${path}.svg`, figureSvg(figure)];

@@ -16,7 +16,8 @@ export const comparisonRequestSchema = boardRequestSchema.extend({ a: z.string()
 function sideOf({ blobs }: Context, entry: Entry, places: readonly number[]): ComparisonView["a"] {
   const { configuration_blob, runs } = entry;
   return {
-    ...{ ...pick(entry, "name", "agent", "model", "training_cutoff"), runs: runs.length },
+    ...pick(entry, "name", "agent", "model", "training_cutoff"),
+    runs: runs.length,
     ...(ratesOf([scoresOf(entry, places)])[0] as Rate),
     configuration: configuration_blob && blobs.readText(configuration_blob),
     cost_usd: meanOf(entry, places, "cost_usd"),
@@ -30,9 +31,11 @@ export function compareSystems(context: Context, input: unknown): ComparisonView
   authorise(context, "public");
   const request = parseInput(comparisonRequestSchema, input);
   const board = loadBoard(context, request);
-  const [entryA, entryB] = [findEntry(board, request.a), findEntry(board, request.b)];
+  const entryA = findEntry(board, request.a);
+  const entryB = findEntry(board, request.b);
   const places = requirePlaces(board, request);
-  const [scoresA, scoresB] = [scoresOf(entryA, places), scoresOf(entryB, places)];
+  const scoresA = scoresOf(entryA, places);
+  const scoresB = scoresOf(entryB, places);
   const leads = leadsOf(scoresA, scoresB);
   const wonBy = (sign: number): ComparisonView["won_by_a"] =>
     places
@@ -43,12 +46,17 @@ export function compareSystems(context: Context, input: unknown): ComparisonView
         return { instance_id, title, a: cellsOf(entryA, instance, place), b: cellsOf(entryB, instance, place) };
       });
   const level = scoresA.counts.filter((_count, at) => leads[at] === 0);
-  const [a, b] = [sideOf(context, entryA, places), sideOf(context, entryB, places)];
+  const a = sideOf(context, entryA, places);
+  const b = sideOf(context, entryB, places);
   return {
     ...comparePair(scoresA, scoresB),
     corrected: false,
     ...gapOf(leads),
-    ...{ release: board.name, kind: board.kind, total: places.length, a, b },
+    release: board.name,
+    kind: board.kind,
+    total: places.length,
+    a,
+    b,
     both: level.filter((count) => count > 0).length,
     neither: level.filter((count) => count === 0).length,
     won_by_a: wonBy(1),

@@ -87,7 +87,9 @@ async function* siteFiles(reader: Context, whole: LoadedBoard, withEvidence: boo
   for (const split of scopes) {
     const board = split ? loadBoard(reader, { name, split }) : whole;
     const files = boardFiles(site, {
-      ...{ board, split, evidenceOf },
+      board,
+      split,
+      evidenceOf,
       warnings: warningsOf(reader, board, split),
       configurationOf: ({ configuration_blob }) => configuration_blob && reader.blobs.readText(configuration_blob),
     });

@@ -52,8 +52,12 @@ function takeIn({ db }: Context, book: Sketchbook, condition?: SQL): Sketchbook 
 const keptBook = derived<Sketchbook>({
   build: (context) =>
     takeIn(context, {
-      ...{ patch: new SketchIndex(), statement: new SketchIndex(), byFix: new Map() },
-      ...{ current: new Map(), indexed: new Set(), waiting: new Map() },
+      patch: new SketchIndex(),
+      statement: new SketchIndex(),
+      byFix: new Map(),
+      current: new Map(),
+      indexed: new Set(),
+      waiting: new Map(),
     }),
   follows: { topic: "instance", update: (context, book, ids) => takeIn(context, book, isAmong(instances.id, ids)) },
 });
@@ -79,7 +83,8 @@ export async function openSketchbook(context: Context): Promise<Sketchbook> {
   while (book.waiting.size > 0) {
     for (const { version, fix_keys, ...bytes } of sketchesOf(context, [...book.waiting.keys()].slice(0, AT_ONCE))) {
       const instance_id = book.waiting.get(version) as string;
-      const [patch, statement] = [fromBytes(bytes.patch), fromBytes(bytes.statement)];
+      const patch = fromBytes(bytes.patch);
+      const statement = fromBytes(bytes.statement);
       const sketched = { instance_id, version, fix_keys, patch, statement };
       book.patch.add(sketched, patch);
       book.statement.add(sketched, statement);

@@ -26,7 +26,8 @@ export async function applyEdited(workspace: Workspace, text: string, like: stri
     throw new Refusal("bad_input", `An edited gold patch can change ${LIMITS.editedTexts} files at most.`);
   }
 
-  const [plain, models] = [new Map<string, string>(), new Map<string, string>()];
+  const plain = new Map<string, string>();
+  const models = new Map<string, string>();
   for (const path of paths) {
     const buggy = await workspace.read(workspace.buggy, path);
     if (buggy?.includes("\r\n") && isPlainText(buggy)) plain.set(path, withLf(buggy));

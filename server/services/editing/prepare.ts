@@ -19,7 +19,8 @@ export interface Prepared {
 }
 
 function editStatement(content: VersionContent, texts: Texts, originals: readonly VersionContent[]): VersionContent {
-  const [title, statement] = [texts.title ?? content.title, texts.statement ?? content.statement];
+  const title = texts.title ?? content.title;
+  const statement = texts.statement ?? content.statement;
   const isOriginal = originals.some((each) => each.title === title && each.statement === statement);
   return markEdited({ ...content, title, statement }, "statement", !isOriginal);
 }

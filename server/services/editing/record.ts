@@ -52,7 +52,8 @@ function storedDiff({ blobs }: Context, part: Part, before: VersionContent, afte
 
 export function recordEdit(context: Context, parent: string, version: string, occasion: Occasion): void {
   const { kind, note = "", merged_from, diffs } = occasion;
-  const [before, after] = [findVersion(context, parent).content, findVersion(context, version).content];
+  const before = findVersion(context, parent).content;
+  const after = findVersion(context, version).content;
   const changes: Edit["changes"] = {};
   for (const part of partSchema.options) {
     const diff = diffs?.[part] ?? storedDiff(context, part, before, after);

@@ -8,7 +8,8 @@ import { gradedBoard } from "../boards/graded";
 import type { Context } from "../context";
 
 function rateOf(entry: Entry, places: readonly number[]): TouchedScore["with"] {
-  const [resolved, total] = [resolvedBy(scoresOf(entry, places)), places.length];
+  const resolved = resolvedBy(scoresOf(entry, places));
+  const total = places.length;
   return { resolved, total, rate: total > 0 ? resolved / total : null };
 }
 

@@ -101,7 +101,8 @@ export function planSubmission(
     const prediction = byId.get(shown(member.instance_id))?.at(-1);
     if (!prediction) return [];
     const given = runs.get(shown(member.instance_id)) ?? [];
-    const [own, other] = [prediction.run, given.at(-1)?.run];
+    const own = prediction.run;
+    const other = given.at(-1)?.run;
     const notes = [
       folders.get(prediction.instanceId)?.note ?? [],
       given.length > 1 ? `Took ${given.at(-1)?.file}, the last of ${given.length} trajectories.` : [],

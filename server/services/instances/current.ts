@@ -28,7 +28,8 @@ export function countInstances(context: Context): { verified: number; approved: 
 
 /** How many instances ask each thing of the caller. */
 export function countTurns(context: Context): Record<Turn, number> {
-  const [curator, now] = [curatorOf(context), steadyNow()];
+  const curator = curatorOf(context);
+  const now = steadyNow();
   const counts = Object.fromEntries(turnSchema.options.map((turn) => [turn, 0])) as Record<Turn, number>;
   for (const dossier of currentInstances(context).values()) counts[turnOf(tableOf(dossier, now), curator)]++;
   return counts;

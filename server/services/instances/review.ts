@@ -77,7 +77,15 @@ export function reviewInstance(callers: Context, input: unknown): InstanceView {
     const stored = context.db
       .insert(reviews)
       .values({
-        ...{ version, fingerprint, decision, reviewer, note, kind, rubric, blind, seconds },
+        version,
+        fingerprint,
+        decision,
+        reviewer,
+        note,
+        kind,
+        rubric,
+        blind,
+        seconds,
         // One more opinion doesn't end a dispute, even if a single review has become enough since.
         needed: consensus.outcome === "disputed" ? Math.max(needed, 2) : needed,
       })

@@ -31,7 +31,15 @@ export function withholdPrediction(
   const instance_id = idsFor(context).publicOf(view.instance_id);
   const { prediction_id, state, cause, title, version, verification_id, submission, created_at } = view;
   return {
-    ...{ instance_id, prediction_id, state, cause, title, version, verification_id, submission, created_at },
+    instance_id,
+    prediction_id,
+    state,
+    cause,
+    title,
+    version,
+    verification_id,
+    submission,
+    created_at,
     withheld: true,
     reason: withoutReason(view).reason,
     patch_blob: isOwn ? view.patch_blob : null,

@@ -14,7 +14,9 @@ const FIRST_WAITING = 10;
 /** One page of the caller's queue, with the counts of all of it. */
 export function getQueue(context: Context, { show, q, limit, around, ...request }: QueueRequest): QueueView {
   authorise(context, "curator");
-  const [curator, now, matches] = [curatorOf(context), steadyNow(), hasEveryWord(q)];
+  const curator = curatorOf(context);
+  const now = steadyNow();
+  const matches = hasEveryWord(q);
   const unfiltered = { instances: 0, approved: 0, under_review: 0, being_verified: 0 };
   const found: (Queued & { dossier: Dossier })[] = [];
   for (const dossier of currentInstances(context).values()) {

@@ -72,7 +72,8 @@ function rowOf(context: Context, candidate: CandidateView, job: JobView, work: r
   };
   const content = version ? findVersion(context, version).content : null;
   return {
-    ...{ ...pick(candidate, "id", "title", "origin"), spent_by_stage },
+    ...pick(candidate, "id", "title", "origin"),
+    spent_by_stage,
     miss: missOf(context, candidate, job, rounds),
     language: rounds[0]?.language ?? content?.recipe.toolchain.language ?? null,
     fix_has_tests: rounds[0]?.fix_has_tests ?? null,

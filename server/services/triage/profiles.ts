@@ -85,7 +85,8 @@ const keptProfiles = (): ((context: Context, judge: Judge) => Profiles) =>
       update: (context, profiles, ids, judge) => takeIn(context, profiles, judge, isAmong(reports.candidate_id, ids)),
     },
   });
-const [byNewestVerdicts, byOneJudge] = [keptProfiles(), keptProfiles()];
+const byNewestVerdicts = keptProfiles();
+const byOneJudge = keptProfiles();
 
 export function profilesOf(context: Context, { prompt, model }: Judge = {}): Profiles {
   const isOneJudge = prompt !== undefined && model !== undefined;

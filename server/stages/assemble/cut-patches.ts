@@ -104,7 +104,8 @@ export function cutTests(request: BugRequest, history: FixHistory): Promise<Test
 async function patchOfHunks(hunks: NonNullable<BugRequest["hunks"]>, history: FixHistory): Promise<string> {
   const files: Record<string, string> = {};
   for (const [path, headers] of Object.entries(hunks)) {
-    const [buggy, fixed] = [await history.read("before", path), await history.read("after", path)];
+    const buggy = await history.read("before", path);
+    const fixed = await history.read("after", path);
     if (buggy === undefined || fixed === undefined)
       throw new CouldNotRun("bad_input", `${path} is not in both versions.`);
     files[path] = applyHunks(buggy, fixed, headers);

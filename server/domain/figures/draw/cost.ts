@@ -33,12 +33,14 @@ interface CostAxis {
 /** Logarithmic where costs span more than tenfold. A cost of nothing then has a place of its own, at the left. */
 function costAxis(costs: readonly number[], { left, right }: Box, mostTicks: number): CostAxis {
   const paid = costs.filter((cost) => cost > 0);
-  const [least, most] = [Math.min(...paid), Math.max(0, ...paid)];
+  const least = Math.min(...paid);
+  const most = Math.max(0, ...paid);
   if (!(most > least * 10)) {
     const ticks = ticksUpTo(most, mostTicks - 1);
     return { ticks, x: scale(0, ticks.at(-1) ?? 1, left + 8, right), isLogarithmic: false };
   }
-  const [low, high] = [Math.log10(least) - 0.1, Math.log10(most) + 0.1];
+  const low = Math.log10(least) - 0.1;
+  const high = Math.log10(most) + 0.1;
   const hasFree = paid.length < costs.length;
   const place = scale(low, high, left + (hasFree ? 56 : 0), right);
   const decades = Array.from({ length: Math.ceil(high - low) + 1 }, (_unused, index) => Math.floor(low) + index);
@@ -101,7 +103,9 @@ export function drawCost({ rows, without_cost }: Figure<"cost">, canvas: Canvas)
       textAnchor,
       fontWeight: isBold ? 600 : undefined,
       fontSize: 11,
-      ...{ stroke: palette.panel, strokeWidth: 3, paintOrder: "stroke" },
+      stroke: palette.panel,
+      strokeWidth: 3,
+      paintOrder: "stroke",
     });
   });
   const marks = points.map(({ name, at, rate, cost_usd, on_front }) =>

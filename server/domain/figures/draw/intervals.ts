@@ -8,7 +8,8 @@ export function drawIntervals({ rows }: Figure<"intervals">, canvas: Canvas): Dr
   const { width, palette } = canvas;
   const names = rows.map(({ name }) => name);
   const { left, y, blocks, height, names: labels } = layRows(names, canvas, rows.length > 12 ? 20 : 32, 26);
-  const [lowest, highest] = [Math.min(...rows.map((row) => row.ci_low)), Math.max(...rows.map((row) => row.ci_high))];
+  const lowest = Math.min(...rows.map((row) => row.ci_low));
+  const highest = Math.max(...rows.map((row) => row.ci_high));
   const ticks = ticksUpTo(highest, width < 500 ? 4 : 5).filter((_tick, at, all) => (all[at + 1] ?? 1) > lowest);
   const x = scale(ticks[0] ?? 0, ticks.at(-1) ?? 1, left + 8, width - 62);
 

@@ -49,7 +49,9 @@ function drawCells({ rows, columns }: Matrix, canvas: Canvas, cell: number, lett
   );
   const cells = rows.flatMap((row, index) =>
     columns.map((instance, column) => {
-      const [x, top, share] = [round(left + column * cell + 2), round(y(index) - side / 2), shareResolved(row, column)];
+      const x = round(left + column * cell + 2);
+      const top = round(y(index) - side / 2);
+      const share = shareResolved(row, column);
       const isEarly = predates(instance, row.training_cutoff);
       const tip = `${row.name} on ${instance.instance_id}: ${describeCell(row, column)}`;
       const href = canvas.cellUrl?.(row.name, instance.instance_id, row.prediction_ids[column] ?? 0);
@@ -83,7 +85,8 @@ function drawStripes({ rows, columns }: Matrix, canvas: Canvas): Drawing {
 
   const paths = new Array<string>(SHADES + 1).fill("");
   for (const [index, row] of rows.entries()) {
-    let [from, shade] = [0, -1];
+    let from = 0;
+    let shade = -1;
     const close = (end: number): void => {
       const length = x(end) - x(from);
       if (shade >= 0) paths[shade] += `M${x(from)} ${y(index)}h${length}`;

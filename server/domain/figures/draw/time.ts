@@ -30,7 +30,8 @@ const LEGEND_ROW = 20;
 export function drawTime({ rows, columns }: Figure<"time">, canvas: Canvas): Drawing {
   const { width, palette, highlight } = canvas;
   const chosen = rows.toSorted((a, b) => Number(b.name === highlight) - Number(a.name === highlight));
-  const [shown, rest] = [chosen.slice(0, STYLES.length), chosen.slice(STYLES.length)];
+  const shown = chosen.slice(0, STYLES.length);
+  const rest = chosen.slice(STYLES.length);
   const perRow = Math.max(1, Math.floor(width / 260));
   const top = Math.ceil(shown.length / perRow) * LEGEND_ROW + 22;
   const box = { left: 46, right: width - 8, top, bottom: top + PLOT_HEIGHT };
@@ -58,7 +59,8 @@ export function drawTime({ rows, columns }: Figure<"time">, canvas: Canvas): Dra
     const { name, rates, training_cutoff } = row;
     const stroke = { strokeWidth: 1.75, strokeDasharray: dashes, strokeLinecap: "round" };
     const points = along((column) => rates[column] ?? 0);
-    const [left, middle] = [(index % perRow) * (width / perRow) + 8, Math.floor(index / perRow) * LEGEND_ROW + 12];
+    const left = (index % perRow) * (width / perRow) + 8;
+    const middle = Math.floor(index / perRow) * LEGEND_ROW + 12;
     const href = canvas.systemUrl?.(name);
     return [
       tipped(name, href, [

@@ -29,7 +29,8 @@ export async function javascriptRecipe(
   const testFiles = Object.keys(tests);
   const [firstTest = ""] = testFiles;
   const rootFolder = await findRoot(trees.before, firstTest);
-  const [before, after] = [await readProject(trees.before, rootFolder), await readProject(trees.after, rootFolder)];
+  const before = await readProject(trees.before, rootFolder);
+  const after = await readProject(trees.after, rootFolder);
   const ci = await readWorkflows(trees.before);
   const manager = await choosePackageManager(before, ci);
 

@@ -27,8 +27,14 @@ const listIn = (value: string): string[] => (value.match(/[\w.-]+/g) ?? []).map(
 
 export function installsOf(tree: Tree, commands: readonly Command[]): CiInstalls {
   const found: CiInstalls = {
-    ...{ extras: [], groups: [], files: [], folders: [], packages: [] },
-    ...{ allExtras: false, allGroups: false, allPackages: false },
+    extras: [],
+    groups: [],
+    files: [],
+    folders: [],
+    packages: [],
+    allExtras: false,
+    allGroups: false,
+    allPackages: false,
   };
   for (const { words, folder } of commands) {
     const [, tool, written] =

@@ -22,8 +22,10 @@ export async function pythonRecipe({ tests, asOf, ...trees }: TestedFix): Promis
   const { conftests, settings } = await pytestSetupOf(trees.after, testFiles);
   const sources = [...Object.values(tests), ...conftests];
   const demand = { testFiles, imports: sources.flatMap(modulesImportedBy), ci: installsOf(trees.before, job) };
-  const [lock, lockOfFix] = [await lockfileOf(trees.before, owner), await lockfileOf(trees.after, owner)];
-  const [before, after] = [await select(trees.before, demand, lock), await select(trees.after, demand, lockOfFix)];
+  const lock = await lockfileOf(trees.before, owner);
+  const lockOfFix = await lockfileOf(trees.after, owner);
+  const before = await select(trees.before, demand, lock);
+  const after = await select(trees.after, demand, lockOfFix);
   const runner = runnerFor([...sources, ...settings], lock);
   const tools = [...runner, ...owner.forHatch.requirements, ...demand.ci.packages];
 

@@ -89,7 +89,8 @@ export async function fetchAddedByFix(trees: Trees, root: string, asOf: string):
   const lock = posix.join(root, "Cargo.lock");
   const own = await ownCrates(trees.after);
   // A lockfile that the fix keeps up to date names all that it needs, even where that is nothing new.
-  const [old, ofFix] = [await trees.before.read(lock), await trees.after.read(lock)];
+  const old = await trees.before.read(lock);
+  const ofFix = await trees.after.read(lock);
   const isRelocked = old !== undefined && ofFix !== undefined && old !== ofFix;
   const commands = isRelocked ? await newlyLocked(trees, lock, own) : await newlyDeclared(trees, root, own, asOf);
   const why = "One build serves before and after, so it has the crates that the fix asks for.";

@@ -81,7 +81,8 @@ function unknownCall(callee: string, code: string, open: number): string {
 function calledHelpers({ code }: TestFile, isSettled: IsSettled): Helper[] {
   const imports = new Map(importsIn(code, "python").map((each) => [each.name, each]));
   return [...code.matchAll(/(?<![\w.])(\w+)((?:\.\w+){0,3})\(/g)].flatMap(({ 1: root = "", 2: rest = "", index }) => {
-    const [name, imported] = [root + rest, imports.get(root)];
+    const name = root + rest;
+    const imported = imports.get(root);
     const method = rest.split(".").at(-1) || imported?.member || root;
     const calling = (form: string): string => form.replace("$F", name);
     const ofUnittest = name === `self.${method}` && UNITTEST.get(method);
