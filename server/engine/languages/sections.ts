@@ -27,11 +27,11 @@ export interface Section {
 /** The sections of the files that have this name. */
 export type Manifest = readonly [name: RegExp, sections: readonly Section[]];
 
-type Table = Record<string, unknown>;
+type TomlTable = Record<string, unknown>;
 interface Syntax {
   syntax: "json" | "toml";
-  parse(text: string): Table;
-  print(table: Table): string;
+  parse(text: string): TomlTable;
+  print(table: TomlTable): string;
 }
 
 const withoutBom = (text: string): string => text.replace(/^\uFEFF/, "");
@@ -50,10 +50,10 @@ export const JSON_WITH_COMMENTS: Syntax = {
 };
 
 const valueAt = (table: unknown, path: readonly string[]): unknown =>
-  path.reduce((found, key) => (found as Table | undefined)?.[key], table);
+  path.reduce((found, key) => (found as TomlTable | undefined)?.[key], table);
 
-function withValue(table: Table, [key = "", ...rest]: readonly string[], value: unknown): Table {
-  const inner = rest.length > 0 ? withValue((table[key] ?? {}) as Table, rest, value) : value;
+function withValue(table: TomlTable, [key = "", ...rest]: readonly string[], value: unknown): TomlTable {
+  const inner = rest.length > 0 ? withValue((table[key] ?? {}) as TomlTable, rest, value) : value;
   return Object.fromEntries(Object.entries({ ...table, [key]: inner }).filter(([, each]) => each !== undefined));
 }
 

@@ -2,7 +2,7 @@ import { isMyTurn, type Turn, turnOf, turnSchema } from "../../domain/review/tur
 import { steadyNow } from "../../domain/time";
 import type { Context } from "../context";
 import { derived } from "../derived";
-import { curatorOf, currentDossiers, type Dossier, tableOf } from "./summaries";
+import { curatorOf, currentDossiers, type Dossier, panelOf } from "./summaries";
 
 function takeIn(context: Context, all: Map<string, Dossier>, ids?: readonly string[]): Map<string, Dossier> {
   for (const dossier of currentDossiers(context, ids)) all.set(dossier.facts.instance_id, dossier);
@@ -31,7 +31,7 @@ export function countTurns(context: Context): Record<Turn, number> {
   const curator = curatorOf(context);
   const now = steadyNow();
   const counts = Object.fromEntries(turnSchema.options.map((turn) => [turn, 0])) as Record<Turn, number>;
-  for (const dossier of currentInstances(context).values()) counts[turnOf(tableOf(dossier, now), curator)]++;
+  for (const dossier of currentInstances(context).values()) counts[turnOf(panelOf(dossier, now), curator)]++;
   return counts;
 }
 

@@ -129,12 +129,12 @@ export function currentDossiers(context: Pick<Context, "db">, ids?: readonly str
   return dossiers(context, ids, eq(versions.hash, instances.current_version));
 }
 
-export function tableOf({ version, state, consensus, places, needed, leaseMs }: Dossier, now: number): Table {
+export function panelOf({ version, state, consensus, places, needed, leaseMs }: Dossier, now: number): Table {
   return { version, state, consensus, places, needed, leaseMs, now };
 }
 
 export function summaryOf(dossier: Dossier, curator: Curator, now: number): InstanceSummary {
-  return { ...dossier.facts, progress: progressOf(tableOf(dossier, now), curator) };
+  return { ...dossier.facts, progress: progressOf(panelOf(dossier, now), curator) };
 }
 
 /** Every version of one instance, or the current version of every instance. */

@@ -6,7 +6,7 @@ import { steadyNow } from "../../domain/time";
 import type { QueueView } from "../../views/instances";
 import { authorise, type Context } from "../context";
 import { currentInstances } from "../instances/current";
-import { curatorOf, type Dossier, summaryOf, tableOf } from "../instances/summaries";
+import { curatorOf, type Dossier, panelOf, summaryOf } from "../instances/summaries";
 
 /** Enough to find one that is not open, nor just decided. */
 const FIRST_WAITING = 10;
@@ -21,7 +21,7 @@ export function getQueue(context: Context, { show, q, limit, around, ...request 
   const found: (Queued & { dossier: Dossier })[] = [];
   for (const dossier of currentInstances(context).values()) {
     const { state, verified } = dossier.facts;
-    const table = tableOf(dossier, now);
+    const table = panelOf(dossier, now);
     const turn = turnOf(table, curator);
     unfiltered.instances++;
     if (state === "approved") unfiltered.approved++;

@@ -24,7 +24,7 @@ type Variant = z.infer<typeof variantSchema>;
 const tableSchema = z
   .record(z.string(), z.union([z.array(variantSchema), variantSchema.transform((one) => [one])]).catch([]))
   .default({});
-type Table = z.infer<typeof tableSchema>;
+type TomlTable = z.infer<typeof tableSchema>;
 
 export const poetrySchema = z.object({
   name: text,
@@ -70,7 +70,7 @@ function requirementOf(name: string, variant: Variant): string {
   ].join("");
 }
 
-function requirementsOf(table: Table, isWanted: (variant: Variant) => boolean = () => true): string[] {
+function requirementsOf(table: TomlTable, isWanted: (variant: Variant) => boolean = () => true): string[] {
   return Object.entries(table).flatMap(([name, variants]) =>
     name === "python" ? [] : variants.filter(isWanted).map((variant) => requirementOf(name, variant)),
   );
@@ -83,7 +83,10 @@ export function readPoetry(poetry: z.infer<typeof poetrySchema>): {
   extras: [string, string[]][];
   groups: [string, string[]][];
 } {
-  const groups = Object.entries(poetry.group).map(([name, { dependencies }]): [string, Table] => [name, dependencies]);
+  const groups = Object.entries(poetry.group).map(([name, { dependencies }]): [string, TomlTable] => [
+    name,
+    dependencies,
+  ]);
   const all = requirementsOf(poetry.dependencies);
   return {
     requiresPython: clausesOf(poetry.dependencies.python?.[0]?.version).join(","),
