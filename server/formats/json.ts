@@ -21,7 +21,7 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 /** Gives the line of each offset that it is asked for. Offsets must not decrease, so the text is read once. */
-export function lineCounter(text: string): (offset: number) => number {
+function lineCounter(text: string): (offset: number) => number {
   let line = 1;
   let at = 0;
   return (offset) => {
@@ -119,4 +119,16 @@ export function jsonIfAny(text: Buffer | string | null): unknown {
   } catch {
     return undefined;
   }
+}
+
+// Lazy, so that a file of millions of lines is refused at its first bad one.
+export function* filledLines(text: string): Generator<Piece> {
+  const lineOf = lineCounter(text);
+  for (const match of text.matchAll(/\S[^\r\n]*/g)) yield { content: match[0].trimEnd(), line: lineOf(match.index) };
+}
+
+/** Tells JSON Lines from one JSON document by the first two lines that hold anything. */
+export function isJsonLines(first: string, second: string): boolean {
+  const firstIsWhole = first.endsWith("}") && !/^[,}]/.test(second);
+  return first.startsWith("{") && (second.startsWith("{") || firstIsWhole);
 }

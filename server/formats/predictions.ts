@@ -3,8 +3,7 @@ import { LIMITS, megabytes } from "../domain/limits";
 import { type RepairedPatch, repairPrediction } from "../domain/patch/repair";
 import { clip } from "../domain/text";
 import { type AgentRun, agentRunOf } from "./agent-run";
-import { isObject, type Member, membersOf, parseJson } from "./json";
-import { filledLines, isJsonLines } from "./json-lines";
+import { filledLines, isJsonLines, isObject, type Member, membersOf, parseJson } from "./json";
 
 export interface Prediction extends RepairedPatch {
   instanceId: string;

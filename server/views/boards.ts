@@ -7,7 +7,7 @@ import { facetsSchema } from "../domain/board/slices";
 import { standingSchema } from "../domain/board/standings";
 import { decisionOnPatch, opinionSchema, verdictSchema } from "../domain/board/verdicts";
 import { splitSchema } from "../domain/states";
-import { detectableSchema } from "../domain/statistics/power";
+import { detectableSchema } from "../domain/statistics/paired";
 import { systemSchema } from "../domain/usage";
 import { jobView } from "./jobs";
 

@@ -1,9 +1,12 @@
 import { createHash, randomUUID } from "node:crypto";
 import {
+  closeSync,
   createReadStream,
   existsSync,
+  fsyncSync,
   mkdirSync,
   openAsBlob,
+  openSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -16,7 +19,18 @@ import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { sha256 } from "../../domain/hash";
 import type { BlobStore } from "../../ports/blob-store";
-import { flush } from "./durable";
+
+/** Makes a file's bytes, or the names in a folder, outlast a power cut. */
+export function flush(path: string): void {
+  const file = openSync(path, "r");
+  try {
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+export const isMissing = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === "ENOENT";
 
 export const HASH = /^[0-9a-f]{64}$/;
 

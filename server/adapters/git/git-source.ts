@@ -1,16 +1,34 @@
 import { existsSync } from "node:fs";
+import { isIP } from "node:net";
 import { basename, join } from "node:path";
 import type { GitRequest, PatchRequest } from "../../domain/bug-request";
 import { CouldNotRun } from "../../domain/errors";
 import { pullFromSubject, repoFromUrl, safeRepo } from "../../domain/instance-id";
 import { identifyLicence } from "../../domain/licence";
+import type { AddressRule } from "../../ports/places";
 import type { FetchedFix, FixHistory, Side } from "../../ports/source";
 import type { Task } from "../../ports/task";
+import { addressesWithin } from "../address-rule";
 import { complaintIn, isNetworkTrouble } from "../tool-errors";
-import { gitWithin } from "./address-rule";
 import { applyToIndex } from "./apply";
 import { type Git, GitError, switchToSha256, textOf } from "./git";
 import { gitHistory, type Scratch } from "./history";
+
+/** A git that reaches only the addresses that were checked, follows no redirect, and offers no stored credential. */
+async function gitWithin(rule: AddressRule, git: Git, repo: string): Promise<Git> {
+  const url = new URL(repo);
+  const found = await addressesWithin(rule, url);
+  const addresses = found.map(({ address, family }) => (family === 6 ? `[${address}]` : address));
+  const port = url.port || (url.protocol === "https:" ? "443" : "80");
+  const isName = !isIP(url.hostname) && !url.hostname.startsWith("[");
+  const settings = [
+    "http.followRedirects=false",
+    "http.extraHeader=",
+    "credential.helper=",
+    ...(isName ? [`http.curloptResolve=${url.hostname}:${port}:${addresses.join()}`] : []),
+  ].flatMap((setting) => ["-c", setting]);
+  return (args, options) => git([...settings, ...args], { ...options, env: { ...options?.env, GIT_ASKPASS: "" } });
+}
 
 const USES_SHA256 = /mismatched algorithms: client sha1; server sha256/;
 

@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import type { ReadableStream } from "node:stream/web";
 import { createGunzip } from "node:zlib";
 import { extract, type ReadEntry } from "tar";
-import { Refusal } from "../../domain/errors";
+import { CouldNotRun, messageOf, Refusal } from "../../domain/errors";
 import { LIMITS } from "../../domain/limits";
 import { isSha256Commit } from "../../domain/workspace-commit";
 import type { FixHistory } from "../../ports/source";
@@ -37,7 +37,7 @@ export async function unpackObjects(archive: Blob, folder: string): Promise<void
 }
 
 /** `scratch.repository` must be the empty bare repository `.git` in `scratch.folder`. */
-export async function unpackRepository({ folder, git }: Scratch, archive: Blob, commit: string): Promise<void> {
+async function unpackRepository({ folder, git }: Scratch, archive: Blob, commit: string): Promise<void> {
   if (isSha256Commit(commit)) await switchToSha256(git);
   await unpackObjects(archive, folder);
 }
@@ -84,4 +84,17 @@ export async function gitWorkspace(scratch: Scratch, archive: Blob, baseCommit: 
     changedPaths: (from, to) => between(from, to).changedPaths(),
     diff: async (from, to) => between(from, to).diff(await between(from, to).changedPaths()),
   };
+}
+
+/**
+ * Makes a workspace's archive afresh from one that a stranger made, and gives its path. Only git objects are taken,
+ * and git checks them against the commit's hash as it copies them, so no hook, setting or stray file comes along.
+ */
+export async function repackWorkspace(scratch: Scratch, archive: Blob, commit: string): Promise<string> {
+  try {
+    await unpackRepository(scratch, archive, commit);
+    return await gitHistory(scratch, { before: commit, after: commit }).archiveWorkspace();
+  } catch (error) {
+    throw new CouldNotRun("bad_input", `The code that its row carries is damaged: ${messageOf(error)}`);
+  }
 }

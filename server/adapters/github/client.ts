@@ -2,10 +2,9 @@ import type { z } from "zod";
 import { CouldNotRun, describeIssues } from "../../domain/errors";
 import { LIMITS, MEGABYTE, megabytes } from "../../domain/limits";
 import { jsonIfAny } from "../../formats/json";
-import type { Caller } from "./caller";
 import type { Reply, Send } from "./connection";
 import type { EtagCache } from "./etag-cache";
-import type { Resource } from "./rate-limits";
+import type { Caller, Resource } from "./rate-limits";
 
 export const PAGE_SIZE = 100;
 const JSON_TYPE = "application/vnd.github+json";

@@ -4,9 +4,8 @@ import { secondsOf, timeOf } from "../../domain/github/time";
 import type { RepositoryFacts } from "../../domain/repository";
 import type { ClosedIssue, Cursor } from "../../ports/github";
 import { type Client, PAGE_SIZE, type Page } from "./client";
-import { readCursor } from "./cursor";
 import { pathOf } from "./repositories";
-import { type ListedIssue, listedIssueSchema } from "./schemas";
+import { type ListedIssue, listedIssueSchema, readCursor } from "./schemas";
 
 /** By time of change, in seconds. A page number would slip whenever an earlier issue changed. */
 const positionSchema = z.object({

@@ -1,10 +1,9 @@
 import { CouldNotRun } from "../../domain/errors";
 import { jsonIfAny } from "../../formats/json";
 import { fetchWhole, reasonOf, type WholeAnswer } from "../http";
-import type { Caller } from "./caller";
-import type { RateLimits, Resource } from "./rate-limits";
+import type { Caller, RateLimits, Resource } from "./rate-limits";
+import { createLine, sleep } from "./rate-limits";
 import { errorSchema } from "./schemas";
-import { createLine, sleep } from "./waiting";
 
 export interface Request {
   accept: string;

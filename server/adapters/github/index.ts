@@ -1,10 +1,10 @@
 import type { GitHub } from "../../ports/github";
-import type { Caller } from "./caller";
 import { type Client, createClient } from "./client";
 import { listClosedIssues } from "./closed-issues";
 import { connect } from "./connection";
 import { createEtagCache } from "./etag-cache";
 import { openProject } from "./project";
+import type { Caller } from "./rate-limits";
 import { createRateLimits } from "./rate-limits";
 import { getRepository, listFiles, readFile } from "./repositories";
 import { rateLimitSchema } from "./schemas";

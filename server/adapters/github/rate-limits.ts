@@ -1,8 +1,29 @@
+import { setTimeout } from "node:timers/promises";
 import { Paused } from "../../domain/errors";
 import { type LimitAnswer, limitOf } from "../../domain/github/limit-wait";
 import { steadyNow } from "../../domain/time";
-import type { Caller } from "./caller";
-import { sleep } from "./waiting";
+import type { Task } from "../../ports/task";
+
+export type Caller = Pick<Task, "signal" | "log">;
+
+export async function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+  await setTimeout(milliseconds, undefined, { signal }).catch(() => signal.throwIfAborted());
+}
+
+/** Runs work one piece at a time. A caller who aborts leaves the line at once. */
+export function createLine(): <Result>(signal: AbortSignal, work: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (signal, work) =>
+    new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const leave = (): void => reject(signal.reason);
+      signal.addEventListener("abort", leave);
+      last = last
+        .then(() => (signal.aborted ? leave() : work().then(resolve)))
+        .catch(reject)
+        .finally(() => signal.removeEventListener("abort", leave));
+    });
+}
 
 /** Each has a primary limit of its own. Asking what is left counts against none. */
 export type Resource = "core" | "search" | "free";

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { isRepositoryName } from "../../domain/github/address";
+import { jsonIfAny } from "../../formats/json";
+import type { Cursor } from "../../ports/github";
 
 // What is cached is parsed again when read, so those schemas must not transform.
 
@@ -109,3 +111,8 @@ export const changedFileSchema = z.object({
 export const rateLimitSchema = z.object({
   resources: z.object({ core: z.object({ limit: z.int(), remaining: z.int() }) }),
 });
+
+/** A cursor that can't be read starts its walk again, which repeats work but misses none. */
+export function readCursor<Position>(cursor: Cursor | null, schema: z.ZodType<Position>): Position | null {
+  return schema.safeParse(jsonIfAny(cursor)).data ?? null;
+}

@@ -11,9 +11,8 @@ import { secondsOf } from "../../domain/github/time";
 import type { RepositoryFacts } from "../../domain/repository";
 import type { Cursor } from "../../ports/github";
 import type { Client } from "./client";
-import { readCursor } from "./cursor";
 import { factsOf } from "./repositories";
-import { type Repository, repositorySchema, searchSchema } from "./schemas";
+import { type Repository, readCursor, repositorySchema, searchSchema } from "./schemas";
 
 const resultsSchema = searchSchema(repositorySchema);
 const TRIES = 3;

@@ -4,8 +4,7 @@ import { secondsOf } from "../../domain/github/time";
 import type { Fix, Lead, ReportedIssue } from "../../domain/lead";
 import type { Traced } from "../../ports/github";
 import { findFix, isLinkedByHand } from "./find-fix";
-import { type PullHistory, readHistory } from "./landing";
-import { readPatch } from "./patch";
+import { type PullHistory, readHistory, readPatch } from "./patch";
 import type { Project } from "./project";
 import type { Issue, Pull } from "./schemas";
 

@@ -4,8 +4,7 @@ import { LIMITS, megabytes } from "../../domain/limits";
 import { type Outcome, rejection, rejectionFor } from "../../formats/imports/outcome";
 import type { ImportFiles, ImportPath } from "../../ports/import-files";
 import { diskFile, refuseUnreadable, walk } from "./disk";
-import { type Entry, foldersOf, TOO_MANY_ENTRIES, UPLOAD } from "./entries";
-import { NOT_A_FILE } from "./folder";
+import { type Entry, foldersOf, NOT_A_FILE, TOO_MANY_ENTRIES, UPLOAD } from "./folder";
 import { orNoRecords, readFile, readFolders } from "./read";
 
 async function* readPath({ path, name }: ImportPath): AsyncGenerator<Outcome> {

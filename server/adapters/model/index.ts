@@ -6,8 +6,7 @@ import { costOf, estimateUsage, type Message, type ModelSettings, NO_MODEL, type
 import { steadyNow } from "../../domain/time";
 import type { Answer, Model, Question } from "../../ports/model";
 import type { Task } from "../../ports/task";
-import { FIRST_DIALECT, plainerDialect, requestIn } from "./dialect";
-import { completionsUrl, type Exchange, post } from "./endpoint";
+import { completionsUrl, type Exchange, FIRST_DIALECT, plainerDialect, post, requestIn } from "./endpoint";
 import { failureIn, type Reading, read, valueIn } from "./reading";
 
 const TRIES_TO_REACH = 4;

@@ -3,8 +3,7 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { StoredFile } from "../../domain/storage";
 import type { BlobShelf, Shelf } from "../../ports/shelf";
-import { isMissing } from "../blobs/durable";
-import { blobPath, fileBlobStore, HASH, hashOfFile } from "../blobs/file-blob-store";
+import { blobPath, fileBlobStore, HASH, hashOfFile, isMissing } from "../blobs/file-blob-store";
 
 const DRAFT = /^[0-9a-f]{64}\.[0-9a-f-]{36}$/;
 const SET_ASIDE = /^[0-9a-f]{64}\.taken$/;

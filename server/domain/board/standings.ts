@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { passAtK } from "../statistics/pass-at-k";
-import { type Detectable, detectable } from "../statistics/power";
+import { type Detectable, detectable, passAtK } from "../statistics/paired";
 import { rankSystems } from "../statistics/ranks";
 import { sum } from "../statistics/sum";
 import {

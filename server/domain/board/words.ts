@@ -1,5 +1,5 @@
 import { dollars } from "../model";
-import { type Detectable, SMALLEST_LEAD } from "../statistics/power";
+import { type Detectable, SMALLEST_LEAD } from "../statistics/paired";
 import { rankLabel } from "../statistics/ranks";
 import { listSome, percent, plural } from "../text";
 import type { CellState, Measure } from "./board";

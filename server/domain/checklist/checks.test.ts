@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { changedSources } from "../test-checks/changed-code";
 import { cautions } from "./content-checks";
+import { newNamesIn } from "./leak";
 import { licenceKind } from "./licence-kind";
-import { newNamesIn } from "./new-names";
 import { type Ran, runChecks } from "./run-checks";
 
 test.each([

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { memoised } from "../../engine/base/memoised";
+import { checkTest, type Repair } from "../test-checks";
+import { changedSources } from "../test-checks/changed-code";
+import type { TestFlag } from "../test-checks/flags";
 import { isWord, type PatchedFile, type Token, textsOf, tokensOf } from "./tokens";
 
-export const overlapSchema = z.object({
+const overlapSchema = z.object({
   passage: z.string().describe("As the statement has it"),
   path: z.string(),
   line: z.string().describe("The line that the gold patch adds"),
@@ -107,4 +110,16 @@ export function linksToFix(statement: string, fix: { pull: number | null; commit
   const byNumber = new RegExp(`(?<![\\w&/])(?:(?:PR|pull request) #?|#)${fix.pull}(?!\\w| +(?:0x|/))`, "gi");
   const words = (statement.match(/[^\s<>()[\]"'`,;]+/g) ?? []).map((word) => word.replace(/[.:!?]$/, ""));
   return [...new Set([...words.filter(isToFix), ...(fix.pull === null ? [] : (statement.match(byNumber) ?? []))])];
+}
+
+/**
+ * The names that the tests use, that only the fix introduces and that the issue doesn't mention, each once. A version's
+ * own flags won't do: they stop at ten, and a version that was never checked has none, just as a sound one.
+ */
+export function newNamesIn(testPatch: string, testFiles: readonly string[], repair: Repair): TestFlag[] {
+  const flags = changedSources(testPatch)
+    .filter(({ path }) => testFiles.includes(path))
+    .flatMap(({ path, added }) => checkTest(path, added.join("\n"), repair))
+    .filter(({ kind }) => kind === "new_name");
+  return [...new Map(flags.map((flag) => [flag.message, flag])).values()];
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { consensusOf, independentOf, settledAnswer, shownTo } from "./consensus";
-import { deal } from "./deal";
+import { deal } from "./turn";
 
 const by = (reviewer, decision, more = {}) => ({
   ...{ reviewer, decision, kind: "review", fingerprint: "lists", needed: 2, blind: true, withdrawal: null },

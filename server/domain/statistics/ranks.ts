@@ -1,7 +1,6 @@
 import type { Interval } from "./intervals";
 import { ALPHA, differencesOf, pairedTest, type Scores } from "./paired";
-import { sumOver } from "./sign-flip";
-import { signFlipBounds } from "./sign-flip-bounds";
+import { signFlipBounds, sumOver } from "./sign-flip";
 
 export interface Ranking {
   ranges: Interval[];

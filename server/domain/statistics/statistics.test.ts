@@ -1,12 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { bootstrapIntervals, wilsonInterval } from "./intervals";
-import { differencesOf, mcnemarExact, pairedTest } from "./paired";
-import { passAtK } from "./pass-at-k";
-import { detectable } from "./power";
+import { detectable, differencesOf, mcnemarExact, pairedTest, passAtK } from "./paired";
 import { rankLabel, rankSystems } from "./ranks";
-import { signFlipTest } from "./sign-flip";
-import { signFlipBounds } from "./sign-flip-bounds";
+import { signFlipBounds, signFlipTest } from "./sign-flip";
 
 const scores = (runs, counts) => ({ runs, counts: Uint8Array.from(counts) });
 const rankRanges = (systems) => rankSystems(systems.map((resolved) => scores(1, resolved))).ranges;

@@ -2,7 +2,7 @@ import { stringify } from "smol-toml";
 import { word } from "../../domain/shell";
 import { LEAVE_AGENTS_PATH } from "../../engine/languages/agents-path";
 import type { DatasetRow } from "../dataset";
-import { plainFile, scriptFile, type TaskFile } from "./task-file";
+import { plainFile, scriptFile, type TaskFile } from "./bytes";
 
 /** The columns that an agent may see, of those that a task uses. */
 export type HarborQuestion = Pick<

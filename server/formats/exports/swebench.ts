@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import type { DatasetRow } from "../dataset";
-import { plainFile, scriptFile, type TaskFile } from "./task-file";
+import { plainFile, scriptFile, type TaskFile } from "./bytes";
 
 const DATASET = "live-harness-bench";
 

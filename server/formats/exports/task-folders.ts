@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import type { Row } from "../../domain/columns";
 import type { DatasetRow } from "../dataset";
+import type { TaskFile } from "./bytes";
 import { type FolderEntry, textEntry } from "./bytes";
 import { agentSafeHarborTask, harborTask } from "./harbor";
 import { swebenchRepository, swebenchTask } from "./swebench";
-import type { TaskFile } from "./task-file";
 
 const NO_ANSWERS = { patch: "", test_patch: "", hints_text: "", eval_script: "", FAIL_TO_PASS: [], PASS_TO_PASS: [] };
 const QUESTION_FILES = ["task.yaml", "problem_statement.md", "Dockerfile"];

@@ -1,8 +1,20 @@
 import { z } from "zod";
 import type { Fix } from "../../domain/lead";
 import { bareFix, bareIssue, type Draft, joinPatches } from "./draft";
-import { commitHash, date, fields, flag, label, list, readFields, refuse, serialNumber, text } from "./fields";
-import { gitHubAddress, issueNumberIn } from "./github-address";
+import {
+  commitHash,
+  date,
+  fields,
+  flag,
+  gitHubAddress,
+  issueNumberIn,
+  label,
+  list,
+  readFields,
+  refuse,
+  serialNumber,
+  text,
+} from "./fields";
 
 const issueSchema = fields({
   number: serialNumber.optional(),

@@ -1,8 +1,7 @@
 import { decodeUtf8 } from "../utf8";
 import { bareFix, bareIssue, type Draft, joinPatches } from "./draft";
-import { commitHash, fields, label, readFields, refuse, text } from "./fields";
+import { commitHash, fields, issueNumberIn, label, readFields, readGitHubAddress, refuse, text } from "./fields";
 import { type FolderFile, type FolderFormat, fromJsonFile, logTextOf, onlyFile, textOf } from "./folder-files";
-import { issueNumberIn, readGitHubAddress } from "./github-address";
 
 const ISSUE_NUMBER = /[_-](\d{1,9})$/;
 const LINK = /^commit_link\.txt$/i;

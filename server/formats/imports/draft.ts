@@ -3,8 +3,7 @@ import type { Fix, Lead, ReportedIssue } from "../../domain/lead";
 import { LIMITS, megabytes } from "../../domain/limits";
 import { pathsInPatch } from "../../domain/patch/parse";
 import { repairPatch } from "../../domain/patch/repair";
-import { refuse } from "./fields";
-import { issueUrl, pullUrl } from "./github-address";
+import { issueUrl, pullUrl, refuse } from "./fields";
 
 /** What a format's reader found, before it is tidied and redacted. */
 export interface Draft extends Pick<Lead, "repo" | "issues" | "fix">, Partial<Pick<Lead, "linked_pulls" | "test">> {

@@ -1,5 +1,4 @@
-import { type Piece, parseJson, piecesOf } from "../json";
-import { filledLines, isJsonLines } from "../json-lines";
+import { filledLines, isJsonLines, type Piece, parseJson, piecesOf } from "../json";
 import { readIssue } from "./agentbug-smith";
 import { fieldName, refuse } from "./fields";
 import type { Item } from "./items";

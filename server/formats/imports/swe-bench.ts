@@ -2,8 +2,18 @@ import type { ImportedRecord, ImportFormat } from "../../domain/imported";
 import { firstLine, unixText } from "../../domain/text";
 import { LONGEST_TITLE } from "../issue";
 import { bareFix, bareIssue, type Draft, joinPatches } from "./draft";
-import { commitHash, date, fields, filledFields, label, list, readFields, serialNumber, text } from "./fields";
-import { gitHubAddress } from "./github-address";
+import {
+  commitHash,
+  date,
+  fields,
+  filledFields,
+  gitHubAddress,
+  label,
+  list,
+  readFields,
+  serialNumber,
+  text,
+} from "./fields";
 
 const commands = list(text).transform((lines) => lines.map((line) => `${line}\n`).join(""));
 // A command may open with a bracket, as a list does.

@@ -1,8 +1,7 @@
 import type { ReportedRun } from "../../domain/board/reported";
 import { Refusal } from "../../domain/errors";
 import { LIMITS } from "../../domain/limits";
-import { isObject, parseJson } from "../json";
-import { filledLines, isJsonLines } from "../json-lines";
+import { filledLines, isJsonLines, isObject, parseJson } from "../json";
 import { readTable, type SheetFile, type Table, textOf } from "../sheets/table";
 import { RESULTS_TABLE } from "./columns";
 import { runsInReport } from "./reports";

@@ -10,8 +10,7 @@ import { memoised } from "../../engine/base/memoised";
 import { isSummary, type Table, type TableRow } from "../sheets/table";
 import { dateReader, isBlank, unreadable } from "../sheets/values";
 import { amountReader, type Columns, columnsOf, type Field, isKnownTitle, RESULTS_TABLE, readState } from "./columns";
-import { refuseSplitRuns } from "./doubts";
-import { type OpenRun, RunCollector, readName } from "./runs";
+import { type OpenRun, RunCollector, readName, refuseSplitRuns } from "./runs";
 import { checkTotals } from "./totals";
 
 /** A sum, a mean and a count for each system. */

@@ -1,7 +1,7 @@
 import { h } from "hastscript";
 import type { Board } from "../../domain/board/board";
-import { countSolvers } from "../../domain/board/breakdown";
 import { METHODS } from "../../domain/board/methods";
+import { countSolvers } from "../../domain/board/scores";
 import { countFacets, FACET_NAMES, FACETS, UNKNOWN } from "../../domain/board/slices";
 import { plural } from "../../domain/text";
 import { visible } from "../../domain/visible";

@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
 import { LIMITS } from "../../domain/limits";
-import { carriedWorkspace } from "./carried";
 import { baseImageArgument, standaloneDockerfile } from "./dockerfile";
-import { fetchableUrl } from "./source-steps";
+import { carriedWorkspace, fetchableUrl } from "./source-steps";
 
 const OFFICIAL = "docker.io/library/node:20-bookworm";
 

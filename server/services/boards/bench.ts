@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { type Board, type BoardInstance, predates } from "../../domain/board/board";
-import { countSolvers } from "../../domain/board/breakdown";
 import { cellsOf } from "../../domain/board/cells";
-import { bestFirst } from "../../domain/board/scores";
+import { bestFirst, countSolvers } from "../../domain/board/scores";
 import { isFiltered, placesIn } from "../../domain/board/slices";
 import { parseInput, Refusal } from "../../domain/errors";
 import type { Split } from "../../domain/states";

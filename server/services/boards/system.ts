@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { type BoardInstance, predates } from "../../domain/board/board";
-import { breakdownOf, countSolvers } from "../../domain/board/breakdown";
 import { cellsOf } from "../../domain/board/cells";
-import { resolvedBy, scoresOf } from "../../domain/board/scores";
+import { breakdownOf, countSolvers, resolvedBy, scoresOf } from "../../domain/board/scores";
 import type { Standing } from "../../domain/board/standings";
 import { parseInput } from "../../domain/errors";
 import type { SystemView } from "../../views/boards";

@@ -1,5 +1,4 @@
-import { findOverlaps, linksToFix } from "../../domain/checklist/leak";
-import { newNamesIn } from "../../domain/checklist/new-names";
+import { findOverlaps, linksToFix, newNamesIn } from "../../domain/checklist/leak";
 import { patchedFiles } from "../../domain/checklist/tokens";
 import { changedSources } from "../../domain/test-checks/changed-code";
 import { readWorkspaceFiles } from "../../formats/workspace-files";

@@ -1,7 +1,7 @@
 import { Refusal } from "../../domain/errors";
 import type { GuardedBug } from "../../domain/guard/bug";
 import { exportedBugs } from "../../formats/guard-export";
-import { carriedWorkspace } from "../../formats/standalone/carried";
+import { carriedWorkspace } from "../../formats/standalone/source-steps";
 import type { Context } from "../context";
 import { openErrata } from "../errata/open";
 import { findVerification, findVersion, requiredTests } from "../instances/evidence";

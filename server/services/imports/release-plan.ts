@@ -6,7 +6,7 @@ import type { ReleasePlan, ReleaseRow } from "../../domain/release-import";
 import type { Split } from "../../domain/states";
 import { listSome, plural } from "../../domain/text";
 import { digestOf, frozenJsonl } from "../../formats/exports/jsonl";
-import { carriedWorkspace } from "../../formats/standalone/carried";
+import { carriedWorkspace } from "../../formats/standalone/source-steps";
 import type { Context } from "../context";
 import { sealingOf } from "../releases/sealed";
 

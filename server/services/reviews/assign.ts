@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "../../domain/errors";
-import { deal } from "../../domain/review/deal";
-import { openPlaces } from "../../domain/review/turn";
+import { deal, openPlaces } from "../../domain/review/turn";
 import { listSome } from "../../domain/text";
 import type { AssignmentsView } from "../../views/reviews";
 import { listCurators } from "../accounts/read";

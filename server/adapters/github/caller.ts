@@ -1,3 +1,0 @@
-import type { Task } from "../../ports/task";
-
-export type Caller = Pick<Task, "signal" | "log">;
