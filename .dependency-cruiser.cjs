@@ -2,7 +2,7 @@
 const LAYERS = {
   app: ["components", "server/api/handover"],
   components: ["server/domain", "server/views", "server/api/router"],
-  "server/cli": ["server/(api|jobs|services|views|domain|formats|ports)/", "server/(config|context)\\.ts"],
+  "server/cli": ["server/(main|api|jobs|services|views|domain|formats|ports)/", "server/(config|context)\\.ts"],
   "server/api": ["server/(services|views|domain|ports)/"],
   "server/jobs": ["server/(services|stages|domain|ports|prompts)/", "db/"],
   "server/services": ["server/(views|domain|formats|ports|starter|prompts)/", "server/config\\.ts", "db/"],

@@ -28,6 +28,7 @@ import { createServerLink } from "./adapters/workers/server-link";
 import { type Config, fleetSettings } from "./config";
 import { Refusal } from "./domain/errors";
 import { OPERATOR } from "./domain/roles";
+import { STAGES } from "./main/stages";
 import type { Ports } from "./ports";
 import { type Logger, SILENT } from "./ports/logger";
 import type { Dispatcher, Mailbox } from "./ports/queues";
@@ -42,6 +43,7 @@ function contextWith(config: Config, db: Database): Context {
     db,
     blobs: fileBlobStore(join(config.dataDir, "blobs")),
     jobLogs: fileJobLogs(join(config.dataDir, "job-logs")),
+    stages: STAGES,
     log: SILENT,
     actor: config.operator,
     caller: OPERATOR,

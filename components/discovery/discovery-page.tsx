@@ -7,7 +7,7 @@ import type { ReactNode } from "react";
 import { plural } from "@/server/domain/text";
 import type { DiscoveryView } from "@/server/views/discovery";
 import { api, pollWhile } from "../api";
-import { JOB_KINDS, JobAction } from "../jobs/job-parts";
+import { JobAction } from "../jobs/job-parts";
 import { Pauses } from "../jobs/pauses";
 import { WorkerNotice } from "../system/worker-notice";
 import { When } from "../ui/bits";
@@ -70,7 +70,7 @@ function Failures({ failed }: Pick<DiscoveryView, "failed">): ReactNode {
           <li key={job.id} className="flex items-start justify-between gap-4 px-4 py-2">
             <div className="min-w-0 wrap-anywhere">
               <Link href={`/jobs/${job.id}`} className="font-medium hover:underline">
-                {JOB_KINDS[job.kind]}: {job.title}
+                {job.label}: {job.title}
               </Link>
               <p className="text-muted">{job.error}</p>
             </div>

@@ -13,26 +13,8 @@ import { Loaded } from "../ui/loaded";
 import { Notice } from "../ui/notice";
 import { PageFrame, PageHeader } from "../ui/page";
 import { stateWord } from "../ui/status";
-import { JobAction, jobState, jobSubjectUrl } from "./job-parts";
+import { JobAction, jobState } from "./job-parts";
 import { LiveLog } from "./live-log";
-
-const SUBJECTS: Partial<Record<JobView["kind"], string>> = {
-  evaluate: "patch",
-  find: "source",
-  restore: "release",
-  screen: "repository",
-  judge_repository: "repository",
-  scan: "repository",
-  check_health: "instance",
-  guard: "guard",
-  measure: "instance",
-  opine: "patch",
-  attempt: "run",
-  trial: "experiment",
-  distil: "skills",
-  propose: "loop",
-  image: "release",
-};
 
 function Calls({ job }: { job: JobView }): ReactNode {
   const options = api.model.calls.queryOptions({
@@ -64,7 +46,7 @@ export function JobPage({ id }: { id: number }): ReactNode {
             <PageHeader
               title={job.title}
               back={{ href: "/jobs", label: "Jobs" }}
-              actions={<ButtonLink href={jobSubjectUrl(job)}>Open the {SUBJECTS[job.kind] ?? "candidate"}</ButtonLink>}
+              actions={<ButtonLink href={job.link.url}>Open the {job.link.noun}</ButtonLink>}
             >
               Queued <When at={job.created_at} />
               {job.worker && ` · On ${job.worker}`}

@@ -3,9 +3,9 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { Activity, X } from "lucide-react";
 import Link from "next/link";
-import { parseAsInteger, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
-import { isActive, isOpen, type JobState, jobKindSchema, jobStateSchema } from "@/server/domain/states";
+import { isActive, isOpen, type JobState, jobStateSchema } from "@/server/domain/states";
 import { plural } from "@/server/domain/text";
 import type { JobView } from "@/server/views/jobs";
 import { api, pollWhile } from "../api";
@@ -21,7 +21,7 @@ import { PageFrame, PageHeader } from "../ui/page";
 import { OlderPager } from "../ui/paging";
 import { Select } from "../ui/select";
 import { Status, stateWord } from "../ui/status";
-import { JOB_KINDS, JobAction, jobState, jobSubjectUrl } from "./job-parts";
+import { JobAction, jobState } from "./job-parts";
 import { Pauses } from "./pauses";
 
 /** With no filter, this many that are active and as many that ended. */
@@ -29,7 +29,7 @@ const A_PAGE = 40;
 
 const FILTER = {
   state: parseAsStringLiteral(jobStateSchema.options),
-  kind: parseAsStringLiteral(jobKindSchema.options),
+  kind: parseAsString,
   before: parseAsInteger,
 };
 const STATES: Partial<Record<JobState, string>> = Object.fromEntries(
@@ -43,7 +43,7 @@ function JobRow({ job }: { job: JobView }): ReactNode {
       <td>
         <Status state={jobState(job)} />
       </td>
-      <td className="max-sm:hidden">{JOB_KINDS[job.kind]}</td>
+      <td className="max-sm:hidden">{job.label}</td>
       <td className="w-full wrap-anywhere">
         <Link href={`/jobs/${job.id}`} className="font-medium hover:underline">
           {job.title}
@@ -58,7 +58,7 @@ function JobRow({ job }: { job: JobView }): ReactNode {
         {isOpen(job.state) ? (
           <JobAction job={job} />
         ) : (
-          <ButtonLink tone="quiet" small href={jobSubjectUrl(job)}>
+          <ButtonLink tone="quiet" small href={job.link.url}>
             Result
           </ButtonLink>
         )}
@@ -119,6 +119,7 @@ export function JobsPage(): ReactNode {
       refetchInterval: ({ state: { data } }) => pollWhile(data?.some((job) => isActive(job.state))),
     }),
   );
+  const { data: stages = [] } = useQuery(api.jobs.stages.queryOptions());
   const pauses = useStatus().data?.paused;
   const paused = pauses?.reduce((sum, { jobs }) => sum + jobs, 0) ?? 0;
   const isFiltered = state !== null || kind !== null;
@@ -153,7 +154,7 @@ export function JobsPage(): ReactNode {
           label="Kind"
           none="Any kind"
           value={kind}
-          options={JOB_KINDS}
+          options={Object.fromEntries(stages.map((stage) => [stage.kind, stage.label]))}
           className="flex-1 basis-36 sm:max-w-44"
           onChange={(chosen) => setFilter({ kind: chosen, before: null })}
         />

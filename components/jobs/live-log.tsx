@@ -12,7 +12,7 @@ import { Status } from "../ui/status";
 import { Viewer } from "../viewers/lines";
 import { Log } from "../viewers/log";
 import type { ReaderProps } from "../viewers/log/reader";
-import { CancelJob, JOB_KINDS, jobState } from "./job-parts";
+import { CancelJob, jobState } from "./job-parts";
 
 const TAIL_MS = 500;
 const CAUGHT_UP = 100_000;
@@ -39,7 +39,7 @@ export function LiveLog({ job }: { job: JobView }): ReactNode {
     refetchInterval: ({ state }) => (state.data?.active ? TAIL_MS : false),
   });
   const label = `Log of job ${job.id}`;
-  const title = `${JOB_KINDS[job.kind]}, job ${job.id}${job.attempts > 1 ? `, attempt ${job.attempts} of ${MAX_ATTEMPTS}` : ""}`;
+  const title = `${job.label}, job ${job.id}${job.attempts > 1 ? `, attempt ${job.attempts} of ${MAX_ATTEMPTS}` : ""}`;
   const frame: ReaderProps["frame"] = ({ ref, tools, body }) => (
     <Viewer
       ref={ref}

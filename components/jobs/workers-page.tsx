@@ -15,7 +15,7 @@ import { Loaded } from "../ui/loaded";
 import { Notice } from "../ui/notice";
 import { PageFrame, PageHeader } from "../ui/page";
 import { Status } from "../ui/status";
-import { JOB_KINDS, JobAction } from "./job-parts";
+import { JobAction } from "./job-parts";
 
 const NUMBER = "text-right tabular-nums";
 const TAKERS: Record<QueueView["taken_by"], ReactNode> = {
@@ -45,7 +45,7 @@ function WorkerRow({ worker }: { worker: WorkerView }): ReactNode {
         {jobs.map((job) => (
           <p key={job.id} className="line-clamp-1 text-muted">
             <Link href={`/jobs/${job.id}`} className="link">
-              {JOB_KINDS[job.kind]}: {visible(job.title)}
+              {job.label}: {visible(job.title)}
             </Link>
             {job.step && ` · ${visible(job.step)}`}
           </p>
@@ -76,9 +76,9 @@ function Queues({ queues }: { queues: QueueView[] }): ReactNode {
       ]}
     >
       <tbody>
-        {queues.map(({ kind, queued, running, paused, oldest, taken_by }) => (
+        {queues.map(({ kind, label, queued, running, paused, oldest, taken_by }) => (
           <tr key={kind}>
-            <td className="w-full font-medium">{JOB_KINDS[kind]}</td>
+            <td className="w-full font-medium">{label}</td>
             {Object.entries({ queued, running, paused }).map(([state, count]) => (
               <td key={state} className={clsx(NUMBER, state === "paused" && "max-sm:hidden")}>
                 {count === 0 ? (
@@ -120,7 +120,7 @@ function Failures({ failures }: { failures: JobView[] }): ReactNode {
               </Link>
               <p className="line-clamp-2 text-muted">{visible(job.error ?? "")}</p>
             </td>
-            <td className="whitespace-nowrap max-sm:hidden">{JOB_KINDS[job.kind]}</td>
+            <td className="whitespace-nowrap max-sm:hidden">{job.label}</td>
             <td className="whitespace-nowrap max-sm:hidden">{job.worker ?? "The server"}</td>
             <td className="text-muted max-md:hidden">{job.finished_at && <When at={job.finished_at} />}</td>
             <td className="!py-1.5">

@@ -11,7 +11,6 @@ import { api, pollWhile } from "../api";
 import { CandidateList } from "../candidates/candidate-list";
 import { FlaggedNotice } from "../grading/flagged-notice";
 import { SuspectNotice } from "../health/suspect-notice";
-import { JOB_KINDS } from "../jobs/job-parts";
 import { Pauses } from "../jobs/pauses";
 import { ReleaseDue } from "../releases/release-due";
 import { sandboxName, useStatus } from "../system/status";
@@ -44,7 +43,7 @@ function RunningJobs({ jobs, total }: { jobs: JobView[]; total: number }): React
           <li key={job.id}>
             <Link href={`/jobs/${job.id}`} className="block px-4 py-3 -outline-offset-2 hover:bg-sunken">
               <span className="block truncate font-medium">
-                {JOB_KINDS[job.kind]}: {job.title}
+                {job.label}: {job.title}
               </span>
               <span className="block truncate text-muted">{job.step ?? "Starting"}</span>
               <Progress value={job.progress} label={job.title} className="mt-2" />

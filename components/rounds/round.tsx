@@ -8,7 +8,6 @@ import { ACTION_LABELS, costLabel, durationLabel, OUTCOME_LABELS } from "@/serve
 import { isBrokenEnvironment, type Outcome } from "@/server/domain/rounds/round";
 import type { RoundView } from "@/server/views/candidates";
 import { pinnedInstanceUrl } from "../api";
-import { JOB_KINDS } from "../jobs/job-parts";
 import { type State, StatusIcon, stateTone, TONE_TEXT } from "../ui/status";
 import { StoredDiff } from "../viewers/diff";
 import { StoredLog } from "../viewers/log";
@@ -29,7 +28,7 @@ function Links({ round }: { round: RoundView }): ReactNode {
     ...(round.verification_id ? [{ href: `${pinnedInstanceUrl(round)}&tab=results`, text: "Test results" }] : []),
     ...(round.borrowed_from ? [{ href: `/review/${round.borrowed_from}`, text: `From ${round.borrowed_from}` }] : []),
     ...round.calls.map(({ id, model }) => ({ href: `/calls/${id}`, text: `Call ${id}, ${model}` })),
-    ...round.jobs.map(({ id, kind }) => ({ href: `/jobs/${id}`, text: `${JOB_KINDS[kind]} job ${id}` })),
+    ...round.jobs.map(({ id, label }) => ({ href: `/jobs/${id}`, text: `${label} job ${id}` })),
   ];
   return links.map(({ href, text }) => (
     <Link key={href} href={href} className="link wrap-anywhere">

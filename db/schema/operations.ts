@@ -10,7 +10,7 @@ export const jobs = sqliteTable(
   {
     id: serialId(),
     kind: text().$type<JobKind>().notNull(),
-    /** What it works on: the id of a candidate, prediction, source or repository, or a version's hash. */
+    /** What it works on, by its stage's schema: an id as it is, or JSON. */
     subject: text().notNull(),
     /** What it was asked for, such as "candidate:ID". A job that follows another stays in its batch. */
     batch: text().notNull(),

@@ -127,6 +127,7 @@ export const OPERATIONS: Record<string, Rule> = {
   "jobs.list": "curator",
   "jobs.log": "curator",
   "jobs.retry": ["curator", { id: 1 }],
+  "jobs.stages": "curator",
   "jobs.workers": "curator",
   "judge.quality": "curator",
   "judge.setAudit": ["curator", { percent: 5 }],

@@ -33,8 +33,8 @@ test("a lost or changed blob is named with what it belongs to, wherever it is re
   const addJob = sqlite.prepare(
     "insert into jobs (id, kind, subject, batch, title, priority, created_at) values (?, ?, ?, '', '', 0, '')",
   );
-  addJob.run(101, "narrow", blobs.put(JSON.stringify({ start_patch_blob: inDocument })));
-  addJob.run(102, "image", `${inSubject}:0:4`);
+  addJob.run(101, "narrow", JSON.stringify({ json_blob: blobs.put(JSON.stringify({ start_patch_blob: inDocument })) }));
+  addJob.run(102, "image", JSON.stringify({ rows_blob: inSubject, start: 0, end: 4 }));
   const unneeded = blobs.put("nobody's");
   for (const hash of [inColumn, inDocument, inSubject]) rmSync(pathOf(hash));
   for (const hash of [inJson, unneeded]) truncateSync(pathOf(hash), 3);

@@ -6,8 +6,7 @@ import { expect, test } from "vitest";
 import { blobPath } from "../../server/adapters/blobs/file-blob-store";
 import { MEGABYTE } from "../../server/domain/limits";
 import { HOUR_MS } from "../../server/domain/time";
-import { keepCollecting } from "../../server/jobs/collector";
-import { collect } from "../../server/services/storage/collect";
+import { collect, keepCollecting } from "../../server/services/storage/collect";
 import { temporaryFile } from "../support/repositories";
 import { eventually, Installation } from "./installation";
 

@@ -1,14 +1,15 @@
 import { eq } from "drizzle-orm";
 import type { Random } from "../../bench/random";
 import { candidates, jobs, predictions, submissions } from "../../db/schema";
+import { judgeStage } from "../../server/collect/stages/judge";
 import { componentSchema } from "../../server/domain/bug-request";
 import { sha256 } from "../../server/domain/hash";
 import { leadByNumber } from "../../server/domain/lead";
 import { EMPTY_RUBRIC } from "../../server/domain/review/rubric";
 import { jobStateSchema, OPEN_STATES } from "../../server/domain/states";
 import { triageDecisionSchema } from "../../server/domain/triage";
+import { measureStage } from "../../server/grade/stages/measure";
 import { fileSheetIfComplete, HAS_NO_OUTCOME } from "../../server/services/boards/score-sheets";
-import { recordSizes } from "../../server/services/boards/sizes";
 import { dismissCandidate } from "../../server/services/candidates/dismiss";
 import { atomically, type Context } from "../../server/services/context";
 import { changeEntry } from "../../server/services/entries/change";
@@ -22,7 +23,6 @@ import { reviewInstance } from "../../server/services/instances/review";
 import { verifyAgain } from "../../server/services/instances/verify";
 import { setAuditPercent } from "../../server/services/judge/quality";
 import { queueJudging } from "../../server/services/judge/queue";
-import { recordJudgment } from "../../server/services/judge/record";
 import { listMembers, listReleaseNames } from "../../server/services/releases/read";
 import { findReportRow } from "../../server/services/reports/read";
 import { recordLead } from "../../server/services/reports/record-lead";
@@ -87,7 +87,7 @@ export function randomChanges(random: Random, operator: Context, curators: reado
         confidence: random.pick(["high", "medium"] as const),
       }));
       const { model } = random.pick(JUDGES);
-      recordJudgment(operator, candidate_id, { report_blob, prompt_version: PROMPT, model, votes });
+      judgeStage.commit(operator, { subject: candidate_id }, { report_blob, prompt_version: PROMPT, model, votes });
     },
     queueJudge: () => queueJudging(operator, [candidate()]),
     triage: () => decide(curator(), { ids: [candidate()], decision: random.pick(triageDecisionSchema.options) }),
@@ -126,7 +126,7 @@ export function randomChanges(random: Random, operator: Context, curators: reado
       publishRelease(operator, { name, sealed: either(), partly: true, unseal: true });
     },
     erratum: () => writeErratum(curator(), { instance_id: id(), reason: "Too strict" }),
-    measure: () => recordSizes(operator, { version: instance().version, repo_lines: 900, patch_lines: 20 }),
+    measure: () => measureStage.commit(operator, { subject: instance().version }, { repo_lines: 900, patch_lines: 20 }),
     submit() {
       const [release = "none"] = listReleaseNames(operator);
       const model_patch = blobs.readText(source.content.gold_patch_blob);

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
-import { checkHealth } from "../../server/stages/check-health";
+import { checkHealth } from "../../server/release/stages/check-health";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { Installation } from "./installation";
 

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { afterAll, expect } from "vitest";
 import { diagnose } from "../../server/domain/health/check";
 import type { Language } from "../../server/engine/languages/recipe";
-import { checkHealth } from "../../server/stages/check-health";
+import { checkHealth } from "../../server/release/stages/check-health";
 import { assembled, quietTask } from "../support/assembled";
 import { temporaryFolder } from "../support/cli";
 import { nodeBugRepository } from "../support/repositories";

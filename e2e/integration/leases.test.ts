@@ -147,7 +147,7 @@ test("a cancelled job can't be completed", () => {
 });
 
 test("jobs are found by state and kind, page by page, and the paused ones are cancelled together", () => {
-  queueBatch("many", 45, PRIORITY.judge);
+  queueBatch("many", 45, PRIORITY.background);
   enqueue(context, { ...JOB, kind: "judge" });
   completeJob(context, claim("one"), () => {});
   context.db.$client.exec("update jobs set state = 'paused' where id > 3");

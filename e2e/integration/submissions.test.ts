@@ -9,6 +9,7 @@ import { claimJob } from "../../server/jobs/claim";
 import { failJob } from "../../server/jobs/settle";
 import { runStandingWorker } from "../../server/jobs/standing-worker";
 import { work } from "../../server/jobs/worker";
+import { DUTIES } from "../../server/main/stages";
 import { getLeaderboard } from "../../server/services/boards/leaderboard";
 import { getPredictionDetail, getSubmissionDetail } from "../../server/services/grading/detail";
 import { previewPredictions } from "../../server/services/grading/preview";
@@ -312,7 +313,7 @@ describe("what could not run", () => {
     expect(entries.map(({ name }) => name)).not.toContain("unlucky");
 
     const stop = new AbortController();
-    const worker = runStandingWorker(context, ports, stop.signal);
+    const worker = runStandingWorker(context, ports, DUTIES, stop.signal);
     onTestFinished(() => Promise.all([stop.abort(), worker]));
     await eventually(() => expect(resultOf(id).state).toBe("resolved"));
     expect(getLeaderboard(context, { name: "v1" }).unranked).toEqual([]);

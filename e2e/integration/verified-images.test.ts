@@ -6,9 +6,9 @@ import { healthChecks } from "../../db/schema";
 import { KEPT_IMAGES } from "../../server/adapters/sandbox/kept-image";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import { keepWithinBudget } from "../../server/jobs/sweeping";
+import { WORKER_ANSWERS } from "../../server/main/stages";
 import type { EnvironmentSpec } from "../../server/ports/sandbox";
 import { diagnoseMachine } from "../../server/services/system/doctor";
-import { ANSWERS } from "../../server/services/workers/answer";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { wrappedEngine } from "../support/engine-wrapper";
@@ -147,7 +147,7 @@ describe("a released instance's image", () => {
       await keepWithinBudget(ports.housekeeping, 0, ask, context.log, stop.signal);
     }
     await keepAfterAsking(() => Promise.reject(new Error("The server is down.")));
-    await keepAfterAsking(async () => ANSWERS.irreplaceable(context, {}));
+    await keepAfterAsking(async () => WORKER_ANSWERS.irreplaceable(context, {}));
     expect((await collected()).irreplaceable.count).toBe(1);
   });
 

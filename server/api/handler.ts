@@ -6,8 +6,9 @@ import { ZodToJsonSchemaConverter } from "@orpc/zod/zod4";
 import { version } from "../../package.json";
 import { LIMITS, MEGABYTE } from "../domain/limits";
 import { WORKER_API } from "../domain/workers/protocol";
+import { WORKER_ANSWERS } from "../main/stages";
 import { type Context, isCurator } from "../services/context";
-import { findLiveWorker } from "../services/system/status";
+import { findLiveWorker } from "../services/workers/fleet";
 import type { ApiContext } from "./base";
 import { refusal } from "./gate";
 import type { ApiHandler } from "./handover";
@@ -99,7 +100,7 @@ export function createApiHandler(
   }
 
   return async (request) => {
-    if (new URL(request.url).pathname.startsWith(WORKER_API)) return answerWorker(operator, request);
+    if (new URL(request.url).pathname.startsWith(WORKER_API)) return answerWorker(operator, request, WORKER_ANSWERS);
     const { services, visitor } = recognise(operator, bindsBeyondLoopback, request.headers);
     const response = await answer(request, { services, ports, visitor });
     for (const [name, value] of visitor.replyHeaders) response.headers.append(name, value);

@@ -3,7 +3,7 @@ import { sha256 } from "../domain/hash";
 import { LIMITS, megabytes } from "../domain/limits";
 import { CALLS, type CallName, WORKER_API } from "../domain/workers/protocol";
 import { type Context, untilWritable } from "../services/context";
-import { ANSWERS } from "../services/workers/answer";
+import type { Answers } from "../services/workers/answer";
 import { bears } from "./visitor";
 
 const STATUS: Partial<Record<Refusal["kind"], number>> = { not_found: 404, conflict: 409 };
@@ -26,15 +26,15 @@ async function answerBlob({ blobs }: Context, hash: string, request: Request): P
   return plain(200, blobs.put(content));
 }
 
-async function answerCall(context: Context, name: CallName, request: Request): Promise<Response> {
+async function answerCall(context: Context, name: CallName, request: Request, answers: Answers): Promise<Response> {
   const body: unknown = await request.json().catch(() => undefined);
-  const answer = ANSWERS[name] as (context: Context, request: unknown) => unknown;
+  const answer = answers[name] as (context: Context, request: unknown) => unknown;
   await untilWritable(context);
   return Response.json(await answer(context, parseInput(CALLS[name].request, body)));
 }
 
 /** Serves the workers on other machines. It is no part of /api/v1, as both ends are always the same version. */
-export async function answerWorker(context: Context, request: Request): Promise<Response> {
+export async function answerWorker(context: Context, request: Request, answers: Answers): Promise<Response> {
   if (!isWorker(context, request.headers.get("authorization"))) {
     const isOn = context.config.redisUrl !== null;
     return plain(
@@ -52,7 +52,7 @@ export async function answerWorker(context: Context, request: Request): Promise<
   try {
     if (hash && ["GET", "PUT"].includes(request.method)) return await answerBlob(context, hash, request);
     if (request.method === "POST" && Object.hasOwn(CALLS, path))
-      return await answerCall(context, path as CallName, request);
+      return await answerCall(context, path as CallName, request, answers);
     return plain(404, "There is no such call.");
   } catch (error) {
     if (error instanceof Refusal) return plain(STATUS[error.kind] ?? 400, error.message);

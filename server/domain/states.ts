@@ -3,31 +3,7 @@ import { z } from "zod";
 export const splitSchema = z.enum(["train", "test"]);
 export type Split = z.infer<typeof splitSchema>;
 
-export const jobKindSchema = z.enum([
-  "assemble",
-  "revise",
-  "narrow",
-  "verify",
-  "suite",
-  "evaluate",
-  "judge",
-  "image",
-  "trace",
-  "find",
-  "screen",
-  "judge_repository",
-  "scan",
-  "check_health",
-  "guard",
-  "restore",
-  "measure",
-  "opine",
-  "attempt",
-  "trial",
-  "distil",
-  "propose",
-]);
-export type JobKind = z.infer<typeof jobKindSchema>;
+export type JobKind = ListedStage["kind"];
 
 export const jobStateSchema = z.enum(["queued", "running", "paused", "done", "failed", "cancelled"]);
 export type JobState = z.infer<typeof jobStateSchema>;

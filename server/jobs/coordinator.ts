@@ -3,12 +3,13 @@ import { LRUCache } from "lru-cache";
 import { MAX_ATTEMPTS } from "../domain/states";
 import { kindsForWorker, place } from "../domain/workers/placement";
 import { type Assignment, modelLabel, outcomeOfError, type Result, ticketSchema } from "../domain/workers/protocol";
-import { environmentIn, hashesIn, needsContainer } from "../domain/workers/stage-input";
+import { environmentIn, hashesIn, hasRevisedRecipe } from "../domain/workers/stage-input";
 import { isLocked, unlessLocked } from "../domain/write-lock";
 import type { Dispatcher } from "../ports/queues";
 import type { Context } from "../services/context";
 import { appendToLog, findHeld, handBack, isHeld } from "../services/jobs/hold";
 import type { Job } from "../services/jobs/read";
+import { prepareJob, stageOf } from "../services/jobs/stage";
 import {
   ANSWERING_MS,
   forgetWorker,
@@ -19,7 +20,6 @@ import {
 } from "../services/workers/fleet";
 import { claim, nextJobs } from "./claim";
 import { settle } from "./settle";
-import { HANDLERS } from "./stages";
 
 const POLL_MS = 200;
 /** How far down the queue a worker may reach for a job whose image it has. */
@@ -51,9 +51,10 @@ export class Coordinator {
     if (known) return known;
     const facts: Facts = { environment: null, needsContainer: false, passed: 0 };
     try {
-      const input = HANDLERS[job.kind].prepare(this.context, job);
+      const input = prepareJob(this.context, job);
       facts.environment = environmentIn(input);
-      facts.needsContainer = needsContainer(job.kind, input);
+      facts.needsContainer =
+        hasRevisedRecipe(input) || stageOf(this.context, job.kind).needsContainer?.(input) === true;
     } catch {
       // It fails again when its turn comes, and is recorded then.
     }
@@ -65,7 +66,7 @@ export class Coordinator {
     const { context } = this;
     if (job.attempts > 1) appendToLog(context, job.id, `\nAttempt ${job.attempts} of ${MAX_ATTEMPTS}\n`);
     try {
-      const input = HANDLERS[job.kind].prepare(context, job);
+      const input = prepareJob(context, job);
       const blobs = hashesIn(input).filter(context.blobs.has);
       return { ticket: ticketSchema.parse(job), kind: job.kind, input, blobs, memory_mb: context.config.memoryMb };
     } catch (error) {
@@ -83,7 +84,7 @@ export class Coordinator {
       .map((worker) => ({
         ...worker,
         free: worker.slots - worker.running,
-        kinds: kindsForWorker(worker, serverModel),
+        kinds: kindsForWorker(context.stages, worker, serverModel),
         hasContainers: worker.sandbox?.kind !== "local",
       }));
     const kinds = [...new Set(workers.flatMap((worker) => (worker.free > 0 ? worker.kinds : [])))];

@@ -8,8 +8,8 @@ import type { Ports } from "../ports";
 import type { Ledger } from "../ports/ledger";
 import type { ServerLink } from "../ports/server-link";
 import type { Task } from "../ports/task";
+import { stageOf } from "../services/jobs/stage";
 import { REST_MS, withRoom } from "./room";
-import { HANDLERS } from "./stages";
 
 /** Of the live log, between two heartbeats. The evidence has all of it. */
 const MOST_UNSENT = MEGABYTE / 2;
@@ -32,7 +32,10 @@ export class RemoteAttempt {
   private progress = 0;
   private unsent = "";
 
-  constructor(readonly assignment: Assignment) {}
+  constructor(
+    readonly assignment: Assignment,
+    readonly stages: readonly ListedStage[],
+  ) {}
 
   private log(text: string): void {
     this.unsent += text;
@@ -69,7 +72,7 @@ export class RemoteAttempt {
       };
       const output = await withRoom(ports, async () => {
         await blobs.fetch(needed);
-        return HANDLERS[kind].run(input, { ...ports, blobs: blobs.store }, task);
+        return stageOf(this, kind).run(input, { ...ports, blobs: blobs.store }, task);
       });
       await blobs.upload();
       return { ending: "done", output };

@@ -17,6 +17,7 @@ export interface RemoteWorkerParts {
   self: Pick<Beat, "id" | "name" | "version" | "slots" | "model">;
   /** With the server's limit on a run's memory, or else this machine's. */
   portsWith(memoryMb?: number): Ports;
+  stages: readonly ListedStage[];
   diskBudgetBytes: number;
   server: ServerLink;
   mailbox: Mailbox;
@@ -60,7 +61,7 @@ export async function runRemoteWorker(parts: RemoteWorkerParts, signal: AbortSig
   function receive(assignment: Assignment): void {
     const key = ticketKey(assignment.ticket);
     if (signal.aborted || attempts.has(key)) return;
-    const attempt = new RemoteAttempt(assignment);
+    const attempt = new RemoteAttempt(assignment, parts.stages);
     attempts.set(key, { attempt, ended: carryOut(attempt).finally(() => attempts.delete(key)) });
   }
 

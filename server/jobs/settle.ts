@@ -1,19 +1,16 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { jobs } from "../../db/schema";
 import { type Cause, CouldNotRun, isTransient, type Paused } from "../domain/errors";
-import { type JobKind, MAX_ATTEMPTS } from "../domain/states";
+import { MAX_ATTEMPTS } from "../domain/states";
 import { steadyNow } from "../domain/time";
 import { type Outcome, outcomeOfError } from "../domain/workers/protocol";
 import { isLocked } from "../domain/write-lock";
 import { atomically, type Context } from "../services/context";
 import { appendToLog, updateHeld } from "../services/jobs/hold";
 import type { Job } from "../services/jobs/read";
-import { HANDLERS } from "./stages";
+import { commitJob } from "../services/jobs/stage";
 
 const FIRST_RETRY_MS = 2000;
-
-/** These all draw on GitHub's one budget of requests. */
-const SHARE_A_LIMIT: readonly JobKind[] = ["screen", "scan", "trace"];
 
 const timestamp = (): string => new Date().toISOString();
 
@@ -68,8 +65,9 @@ function pauseJob(
   const state = why === "disk_full" ? "queued" : "paused";
   const pause = { state, cause: why, error: message, run_after: steadyNow() + waitMs } as const;
   updateHeld(context, job, { ...unheld, ...pause });
-  if (why !== "rate_limit" || !SHARE_A_LIMIT.includes(job.kind)) return;
-  const wouldMeetIt = and(eq(jobs.state, "queued"), inArray(jobs.kind, SHARE_A_LIMIT));
+  const sharing = context.stages.filter(({ limit }) => limit === "github").map(({ kind }) => kind);
+  if (why !== "rate_limit" || !sharing.includes(job.kind)) return;
+  const wouldMeetIt = and(eq(jobs.state, "queued"), inArray(jobs.kind, sharing));
   context.db
     .update(jobs)
     .set({ ...pause, lease_owner: null, lease_until: 0 })
@@ -98,7 +96,7 @@ export function settle(context: Context, job: Job, outcome: Outcome): void {
     });
   } else {
     try {
-      completeJob(context, job, () => HANDLERS[job.kind].commit(context, job, outcome.output));
+      completeJob(context, job, () => commitJob(context, job, outcome.output));
     } catch (error) {
       if (isLocked(error)) throw error;
       settle(context, job, outcomeOfError(error));

@@ -1,30 +1,32 @@
 import { randomUUID } from "node:crypto";
+import type { SandboxStatus } from "../domain/sandbox-status";
 import type { JobKind } from "../domain/states";
 import { kindsForServer } from "../domain/workers/placement";
 import { modelLabel } from "../domain/workers/protocol";
 import { unlessLocked } from "../domain/write-lock";
 import type { Ports } from "../ports";
 import type { Dispatcher } from "../ports/queues";
-import { queueMeasuring } from "../services/boards/sizes";
 import { atomicallyWhenFree, type Context } from "../services/context";
-import { startDiscoveryIfDue } from "../services/discovery/run";
-import { retryGradingIfAble } from "../services/grading/retry";
-import { startCheckIfDue } from "../services/health/schedule";
 import { resumeJobs } from "../services/jobs/paused";
-import { feedJudge } from "../services/judge/queue";
-import { startLoopsIfDue } from "../services/loops/start";
-import { announceWorker, retireWorker } from "../services/system/status";
-import { forgiveSilence, sandboxOfFleet, usableWorkers } from "../services/workers/fleet";
-import { keepCollecting } from "./collector";
+import { announceWorker, forgiveSilence, retireWorker, sandboxOfFleet, usableWorkers } from "../services/workers/fleet";
 import { Coordinator } from "./coordinator";
-import { keepDelivering } from "./deliveries";
 import { rollCall } from "./roll-call";
 import { watchSandbox } from "./sandbox-watch";
 import { keepSweeping } from "./sweeping";
 import { work } from "./worker";
 
-const RETRY_GRADING_MS = 30_000;
-const BEATS_PER_HEALTH_LOOK = 3;
+/** What the features need of the worker beside the server, apart from their jobs. */
+export interface Duties {
+  /** Each runs at the first heartbeat, and at the next after every wait. */
+  periodic: readonly {
+    everyMs: number;
+    /** It waits until a sandbox is ready. */
+    needsSandbox?: true;
+    run(context: Context, fleet: { sandbox: SandboxStatus | null; otherSlots: number }): unknown;
+  }[];
+  /** Each goes on beside the jobs until the worker stops, and takes no slot. */
+  standing: readonly ((context: Context, ports: Ports, signal: AbortSignal) => Promise<void>)[];
+}
 
 /** A model may revise a Dockerfile only where there are containers, and here it is the workers that have them. */
 function knowingTheFleet(context: Context, ports: Ports): Ports {
@@ -42,6 +44,7 @@ function knowingTheFleet(context: Context, ports: Ports): Ports {
 export async function runStandingWorker(
   context: Context,
   ports: Ports,
+  duties: Duties,
   signal: AbortSignal,
   dispatcher: Dispatcher | null = null,
 ): Promise<void> {
@@ -49,38 +52,27 @@ export async function runStandingWorker(
   const findSandbox = dispatcher ? () => sandboxOfFleet(context) : watchSandbox(ports, signal);
   const others = (): ReturnType<typeof usableWorkers> => (dispatcher?.isUp() ? usableWorkers(context) : []);
   const callTheRoll = dispatcher && rollCall(context);
-  let nextRetry = 0;
-  let beats = 0;
-  let hasQueuedMeasuring = false;
+  const periodic = duties.periodic.map((duty) => ({ ...duty, dueAt: 0 }));
 
   function onHeartbeat(): void {
-    if (!hasQueuedMeasuring) queueMeasuring(context);
-    hasQueuedMeasuring = true;
     const sandbox = findSandbox();
     announceWorker(context, id, sandbox, dispatcher?.isUp() ?? null);
     callTheRoll?.();
     resumeJobs(context);
-    startDiscoveryIfDue(context);
-    startLoopsIfDue(context);
-    feedJudge(
-      context,
-      others().reduce((sum, { slots }) => sum + slots, 0),
-    );
-    // With the engine down, every check that is due would fail in turn.
-    if (sandbox?.ready && ++beats % BEATS_PER_HEALTH_LOOK === 0) startCheckIfDue(context);
-    if (sandbox?.ready && performance.now() >= nextRetry) {
-      nextRetry = performance.now() + RETRY_GRADING_MS;
-      retryGradingIfAble(context, sandbox);
+    const otherSlots = others().reduce((sum, { slots }) => sum + slots, 0);
+    for (const duty of periodic) {
+      if (performance.now() < duty.dueAt || (duty.needsSandbox && !sandbox?.ready)) continue;
+      duty.run(context, { sandbox, otherSlots });
+      duty.dueAt = performance.now() + duty.everyMs;
     }
   }
 
-  void keepCollecting(context, ports, signal);
   void keepSweeping(ports.housekeeping, context.log, signal);
-  void keepDelivering(context, ports, signal);
+  for (const duty of duties.standing) void duty(context, ports, signal);
   try {
     if (!dispatcher) return await work(context, ports, { id, signal, onHeartbeat });
     await atomicallyWhenFree(context, signal, () => forgiveSilence(context));
-    const kinds = (): JobKind[] => kindsForServer(others(), modelLabel(context.config.model));
+    const kinds = (): JobKind[] => kindsForServer(context.stages, others(), modelLabel(context.config.model));
     // If either fails, both end, so that a new process takes over the whole.
     const ended = new AbortController();
     const either = AbortSignal.any([signal, ended.signal]);

@@ -10,12 +10,12 @@ import type { Task } from "../ports/task";
 import { atomicallyWhenFree, type Context } from "../services/context";
 import { appendToLog, extendEveryLease, releaseLeases, renewLeases, updateHeld } from "../services/jobs/hold";
 import type { Job } from "../services/jobs/read";
+import { prepareJob, stageOf } from "../services/jobs/stage";
 import { ledgerOfJob } from "../services/model/ledger";
 import { addressRuleFor } from "../services/places/named";
 import { claimJob } from "./claim";
 import { REST_MS, withRoom } from "./room";
 import { settle } from "./settle";
-import { HANDLERS } from "./stages";
 
 const POLL_MS = 200;
 const HEARTBEAT_MS = 1000;
@@ -55,9 +55,9 @@ async function attempt(context: Context, ports: Ports, job: Job, signal: AbortSi
   if (job.attempts > 1) log(`\nAttempt ${job.attempts} of ${MAX_ATTEMPTS}\n`);
   // Someone asked for it again, so what is remembered of a limit must not answer for GitHub.
   if (job.cause === "rate_limit") ports.github.forgetLimits();
-  const { prepare, run } = HANDLERS[job.kind];
   try {
-    return { ending: "done", output: await withRoom(ports, () => run(prepare(context, job), ports, task)) };
+    const { run } = stageOf(context, job.kind);
+    return { ending: "done", output: await withRoom(ports, () => run(prepareJob(context, job), ports, task)) };
   } catch (error) {
     return outcomeOfError(error);
   }

@@ -14,6 +14,7 @@ export interface Context {
   db: Database;
   blobs: BlobStore;
   jobLogs: JobLogs;
+  stages: readonly ListedStage[];
   /** Silent, except in `serve` and `worker`. */
   log: Logger;
   /** Who reviews and the audit log name: an account's email, or the operator's login. */

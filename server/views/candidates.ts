@@ -3,7 +3,7 @@ import { changesSchema } from "../domain/changes";
 import { verdictSchema } from "../domain/judge/votes";
 import { pipelineRowSchema, spentSchema, yieldSchema } from "../domain/rounds/pipeline";
 import { actionSchema, outcomeSchema, startingStageSchema } from "../domain/rounds/round";
-import { candidateStateSchema, jobKindSchema, reproductionStateSchema } from "../domain/states";
+import { candidateStateSchema, reproductionStateSchema } from "../domain/states";
 import { suiteSchema } from "../domain/suite";
 import { sandboxKindSchema } from "../domain/test-results";
 import { originSchema } from "../domain/triage";
@@ -59,7 +59,7 @@ export const roundView = usage.extend({
   instance_id: z.string().nullable(),
   verification_id: z.int().nullable(),
   logs: z.array(z.object({ title: z.string(), blob: z.string() })),
-  jobs: z.array(z.object({ id: z.int(), kind: jobKindSchema })),
+  jobs: z.array(jobView.pick({ id: true, kind: true, label: true })),
   calls: z.array(z.object({ id: z.int(), model: z.string() })),
 });
 export type RoundView = z.infer<typeof roundView>;

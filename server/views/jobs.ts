@@ -1,13 +1,17 @@
 import { z } from "zod";
 import { causeSchema } from "../domain/errors";
 import { sandboxStatusSchema } from "../domain/sandbox-status";
-import { jobKindSchema, jobStateSchema } from "../domain/states";
+import { jobStateSchema } from "../domain/states";
+
+export const stageView = z.object({ kind: z.string(), label: z.string() });
+export type StageView = z.infer<typeof stageView>;
 
 export const jobView = z.object({
   id: z.int(),
-  kind: jobKindSchema,
+  ...stageView.shape,
   title: z.string(),
-  subject: z.string().describe("The id of a candidate, prediction, source or repository, or a version's hash"),
+  subject: z.string().describe("What it works on: an id, a version's hash, or JSON where it has several parts"),
+  link: z.object({ noun: z.string(), url: z.string() }).describe("The page that shows its result"),
   batch: z
     .string()
     .describe("What it was asked for: candidate:ID, submission:ID, prediction:ID, judge:ID, narrowing:ID or discovery"),
@@ -83,7 +87,7 @@ const workerView = z.object({
 export type WorkerView = z.infer<typeof workerView>;
 
 const queueView = z.object({
-  kind: jobKindSchema,
+  ...stageView.shape,
   queued: z.int(),
   running: z.int(),
   paused: z.int(),

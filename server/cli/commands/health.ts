@@ -61,7 +61,7 @@ async function checkNow(session: Session, instances: string[], release?: string)
   await finishJobs(session, batches, batches.length);
 
   const checks = members.flatMap(({ instance_id, verification_id }) => {
-    const job = newestJobOn(context, "check_health", String(verification_id));
+    const job = newestJobOn(context, "check_health", verification_id);
     const check = getInstanceHealth(context, instance_id).checks.find(({ job_id }) => job_id === job?.id);
     return check ? [{ instance_id, ...check }] : [];
   });

@@ -9,6 +9,7 @@ import { parseInput, Refusal } from "../../domain/errors";
 import { modelLabel, workerNameSchema } from "../../domain/workers/protocol";
 import { runRemoteWorker } from "../../jobs/remote-worker";
 import { runStandingWorker } from "../../jobs/standing-worker";
+import { DUTIES, STAGES } from "../../main/stages";
 import type { Ports } from "../../ports";
 import type { LogFields, Logger } from "../../ports/logger";
 import { type Command, EXIT, hasDatabase, type Session, stopSignal } from "../session";
@@ -34,7 +35,7 @@ async function workBesideServer({ config, context, ports }: Session): Promise<vo
   const log = await createLogger(config);
   const dispatcher = await connectDispatcher(config, log);
   await logged(log, { data: config.dataDir, slots: config.concurrency }, (stop) =>
-    runStandingWorker({ ...context, log, reserveFor: null }, ports, stop, dispatcher),
+    runStandingWorker({ ...context, log, reserveFor: null }, ports, DUTIES, stop, dispatcher),
   );
 }
 
@@ -57,7 +58,7 @@ async function workForServer(config: Config, serverUrl: string, given: string): 
   const { diskBudgetBytes } = config;
   const links = await connectWorker(config, serverUrl, self.id, log);
   await logged(log, { server: serverUrl, name, slots: self.slots }, (stop) =>
-    runRemoteWorker({ self, portsWith, diskBudgetBytes, log, ...links }, stop),
+    runRemoteWorker({ self, stages: STAGES, portsWith, diskBudgetBytes, log, ...links }, stop),
   );
 }
 

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { languageSchema } from "../../engine/languages/recipe";
 import { causeSchema } from "../errors";
-import type { JobKind } from "../states";
 import { originSchema } from "../triage";
 import { LANGUAGE_LABELS } from "./labels";
 import { isBrokenEnvironment, type Outcome, outcomeSchema } from "./round";
@@ -54,7 +53,7 @@ export function stageOfOutcome(outcome: Outcome): PipelineStage {
 }
 
 /** For a job that failed before its round could end. */
-export function stageOfJob(kind: JobKind, lastOutcome: Outcome | null): PipelineStage {
+export function stageOfJob(kind: string, lastOutcome: Outcome | null): PipelineStage {
   if (kind === "revise") return stageOfOutcome(lastOutcome ?? "no_test");
   return kind === "verify" || kind === "narrow" || kind === "suite" ? "environment" : "fetch";
 }

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { jobKindSchema } from "../states";
+import { STAGES } from "../../main/stages";
 import { kindsForServer, kindsForWorker, MOST_PASSES, place } from "./placement";
-import { environmentIn, hashesIn, needsContainer } from "./stage-input";
+import { environmentIn, hashesIn, hasRevisedRecipe } from "./stage-input";
 
 const SEEDED = { seed: 9, numRuns: 300 };
 const PODMAN = { kind: "podman", ready: true, chosen_by_setting: false, detail: "" } as const;
@@ -60,24 +60,25 @@ test("a job waits for a busy worker sooner than go where it would fail, unless t
     expect(place([offer], [doubtful, { ...sound, free: 0 }])).toBeNull();
     expect(place([offer], [doubtful])?.worker).toBe(doubtful);
   }
-  expect(needsContainer("verify", { target: { content: { recipe: { revised: "by_hand" } } } })).toBe(true);
-  expect(needsContainer("check_health", { was_verified_locally: true })).toBe(false);
+  expect(hasRevisedRecipe({ target: { content: { recipe: { revised: "by_hand" } } } })).toBe(true);
+  const { needsContainer } = STAGES.find(({ kind }) => kind === "check_health");
+  expect([true, false].map((was_verified_locally) => needsContainer({ was_verified_locally }))).toEqual([false, true]);
 });
 
 test("each stage has one taker, and the server runs no tests for its workers", () => {
   const worker = { sandbox: PODMAN, model: "m" };
-  const shares = [...kindsForWorker(worker, "m"), ...kindsForServer([worker], "m")];
-  expect(shares.sort()).toEqual(jobKindSchema.options.toSorted());
-  expect(kindsForServer([], "m")).toContain("judge");
-  expect(kindsForServer([], "m")).not.toContain("evaluate");
-  expect(kindsForWorker({ ...worker, model: "other" }, "m")).toEqual([
+  const shares = [...kindsForWorker(STAGES, worker, "m"), ...kindsForServer(STAGES, [worker], "m")];
+  expect(shares.sort()).toEqual([...new Set(STAGES.map(({ kind }) => kind))].sort());
+  expect(kindsForServer(STAGES, [], "m")).toContain("judge");
+  expect(kindsForServer(STAGES, [], "m")).not.toContain("evaluate");
+  expect(kindsForWorker(STAGES, { ...worker, model: "other" }, "m")).toEqual([
     "narrow",
     "suite",
-    "evaluate",
     "check_health",
+    "evaluate",
     "measure",
   ]);
-  expect(kindsForWorker({ sandbox: { ...PODMAN, kind: "local" }, model: null }, "m")).toEqual(["measure"]);
+  expect(kindsForWorker(STAGES, { sandbox: { ...PODMAN, kind: "local" }, model: null }, "m")).toEqual(["measure"]);
 });
 
 test("a stage's input names its blobs and its image at any depth", () => {

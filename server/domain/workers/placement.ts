@@ -1,34 +1,10 @@
 import type { SandboxStatus } from "../sandbox-status";
-import { type JobKind, jobKindSchema } from "../states";
+import type { JobKind } from "../states";
 
-/**
- * What each stage needs beyond its input. Those that fetch stay with the server, which has the local repositories,
- * git's credentials and GitHub's one budget of requests. So does an image that was asked for in the server's engine.
- */
-const NEEDS: Record<JobKind, readonly ("server" | "sandbox" | "model")[]> = {
-  find: ["server"],
-  screen: ["server"],
-  scan: ["server"],
-  trace: ["server"],
-  assemble: ["server"],
-  revise: ["server"],
-  restore: ["server"],
-  guard: ["server"],
-  image: ["server"],
-  measure: [],
-  narrow: ["sandbox"],
-  suite: ["sandbox"],
-  evaluate: ["sandbox"],
-  check_health: ["sandbox"],
-  verify: ["sandbox", "model"],
-  attempt: ["sandbox", "model"],
-  trial: ["sandbox", "model"],
-  judge: ["model"],
-  judge_repository: ["model"],
-  opine: ["model"],
-  distil: ["model"],
-  propose: ["model"],
-};
+/** A stage that fetches needs the server, which has the local repositories, git's credentials and GitHub's token. */
+export type Need = "server" | "sandbox" | "model";
+
+type Stages = readonly { kind: JobKind; needs: readonly Need[] }[];
 
 export interface Abilities {
   sandbox: SandboxStatus | null;
@@ -42,15 +18,15 @@ export const runsCode = (sandbox: SandboxStatus | null): boolean =>
 export const hasModelOf = (serverModel: string | null, { model }: Abilities): boolean =>
   serverModel === null || model === serverModel;
 
-export function kindsForWorker(worker: Abilities, serverModel: string | null): JobKind[] {
+export function kindsForWorker(stages: Stages, worker: Abilities, serverModel: string | null): JobKind[] {
   const has = { server: false, sandbox: runsCode(worker.sandbox), model: hasModelOf(serverModel, worker) };
-  return jobKindSchema.options.filter((kind) => NEEDS[kind].every((need) => has[need]));
+  return stages.filter(({ needs }) => needs.every((need) => has[need])).map(({ kind }) => kind);
 }
 
 /** The server does what no worker can, except run a project's code for them: that waits. */
-export function kindsForServer(workers: readonly Abilities[], serverModel: string | null): JobKind[] {
-  const taken = new Set(workers.flatMap((worker) => kindsForWorker(worker, serverModel)));
-  return jobKindSchema.options.filter((kind) => !taken.has(kind) && !NEEDS[kind].includes("sandbox"));
+export function kindsForServer(stages: Stages, workers: readonly Abilities[], serverModel: string | null): JobKind[] {
+  const taken = new Set(workers.flatMap((worker) => kindsForWorker(stages, worker, serverModel)));
+  return stages.filter(({ kind, needs }) => !taken.has(kind) && !needs.includes("sandbox")).map(({ kind }) => kind);
 }
 
 export interface Offer {

@@ -3,7 +3,6 @@ import { type Cause, CouldNotRun, causeSchema, messageOf, Paused, pauseCauseSche
 import { isDiskFull, ranOutOfRoom, SAYS_DISK_FULL } from "../full-disk";
 import { callOutcomeSchema, type ModelSettings } from "../model";
 import { sandboxStatusSchema } from "../sandbox-status";
-import { jobKindSchema } from "../states";
 
 /** Names one attempt at a job. Only while the job's row says the same does that attempt hold it. */
 export const ticketSchema = z.object({
@@ -46,7 +45,7 @@ export function outcomeOfError(error: unknown): Outcome {
 /** A prepared stage, on its way to a worker. */
 export const assignmentSchema = z.object({
   ticket: ticketSchema,
-  kind: jobKindSchema,
+  kind: z.string(),
   input: z.unknown(),
   /** Stages read these without waiting, so they are fetched first. */
   blobs: z.array(z.string()),

@@ -1,5 +1,4 @@
 import { hashOf } from "../hash";
-import type { JobKind } from "../states";
 
 const HASH = /^[0-9a-f]{64}$/;
 
@@ -28,9 +27,6 @@ export function environmentIn(input: unknown): string | null {
   return null;
 }
 
-/** The local sandbox runs no agent and no revised Dockerfile, and can't check what was verified in a container. */
-export function needsContainer(kind: JobKind, input: unknown): boolean {
-  const saysSo = ([key, value]: [string, unknown]): boolean =>
-    (key === "revised" && Boolean(value)) || (key === "was_verified_locally" && value === false);
-  return kind === "attempt" || kind === "trial" || [...entriesIn(input)].some(saysSo);
-}
+/** The local sandbox runs no revised Dockerfile. */
+export const hasRevisedRecipe = (input: unknown): boolean =>
+  [...entriesIn(input)].some(([key, value]) => key === "revised" && Boolean(value));

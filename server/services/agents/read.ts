@@ -7,6 +7,7 @@ import { authorise, type Context } from "../context";
 import { getSubmission } from "../grading/read";
 import { BATCH } from "../jobs/enqueue";
 import type { Job } from "../jobs/read";
+import { subjectOf } from "../jobs/stage";
 import { spentOn } from "../model/ledger";
 import { listMembers } from "../releases/read";
 
@@ -16,8 +17,6 @@ export type AgentRun = typeof agentRuns.$inferSelect;
 export type Attempt = typeof agentAttempts.$inferSelect;
 
 export type Progress = Pick<AttemptView, "state" | "detail">;
-
-export const attemptSubject = (runId: number, instanceId: string): string => `${runId}:${instanceId}`;
 
 export function findRun({ db }: Context, id: number): AgentRun {
   const run = db.select().from(agentRuns).where(eq(agentRuns.id, id)).get();
@@ -51,12 +50,13 @@ export function stateOf(attempts: readonly Progress[]): Pick<AgentRunSummary, "s
 function viewRun(context: Context, run: AgentRun): AgentRunView {
   const batch = BATCH.agentRun(run.id);
   const ofBatch = context.db.select().from(jobs).where(eq(jobs.batch, batch)).orderBy(jobs.id).all();
-  const newestJobs = new Map(ofBatch.map((job) => [job.subject, job]));
+  const newestJobs = new Map(ofBatch.map((job) => [subjectOf(context, "attempt", job.subject).instance_id, job]));
   const made = attemptsOf(context, run.id);
   const submission = run.submission_id === null ? null : getSubmission(context, run.submission_id);
   const results = new Map(submission?.results.map((result) => [result.instance_id, result]));
   const attempts = listMembers(context, run.release, run.split).map(({ instance_id }): AttemptView => {
-    const [attempt, job] = [made.get(instance_id), newestJobs.get(attemptSubject(run.id, instance_id))];
+    const attempt = made.get(instance_id);
+    const job = newestJobs.get(instance_id);
     return {
       instance_id,
       ...(attempt ? { state: attempt.ending, detail: attempt.detail } : progressOf(job)),

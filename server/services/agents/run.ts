@@ -12,13 +12,13 @@ import { atomically, audit, authorise, type Context } from "../context";
 import { retrySubmission } from "../grading/retry";
 import { submissionSchema } from "../grading/submit";
 import { cancelJob } from "../jobs/cancel";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { isOpenJob } from "../jobs/read";
 import { listMembers } from "../releases/read";
 import { currentOf } from "./current";
 import { findDefinition, readyToRun } from "./definitions";
 import { handInIfComplete, requireRoomOnBoard } from "./hand-in";
-import { type AgentRun, attemptSubject, attemptsOf, findRun, getAgentRun } from "./read";
+import { type AgentRun, attemptsOf, findRun, getAgentRun } from "./read";
 
 export const agentRunSchema = limitsSchema.extend({
   agent: z.string().default(MINI).describe(`Its name, which ${CURRENT} may follow`),
@@ -35,10 +35,9 @@ function queueAttempts(context: Context, run: AgentRun): void {
     if (made.has(instance_id)) continue;
     enqueue(context, {
       kind: "attempt",
-      subject: attemptSubject(run.id, instance_id),
+      subject: { run_id: run.id, instance_id },
       batch: BATCH.agentRun(run.id),
       title: `${run.definition.name} on ${instance_id}`,
-      priority: PRIORITY.attempt,
     });
   }
 }

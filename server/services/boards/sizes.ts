@@ -1,7 +1,7 @@
 import { eq, isNull } from "drizzle-orm";
 import { releaseInstances, verifications, versionSizes } from "../../../db/schema";
 import { atomically, type Context } from "../context";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { newestJobOn } from "../jobs/read";
 
 /** For each released version whose size is not known. One that failed waits for a retry, like any job. */
@@ -15,11 +15,7 @@ export function queueMeasuring(context: Context, batch = BATCH.measuring): void 
       .where(isNull(versionSizes.version))
       .all();
     for (const { version, title } of unmeasured.filter(({ version }) => !newestJobOn(context, "measure", version))) {
-      enqueue(context, { kind: "measure", subject: version, batch, title, priority: PRIORITY.measure });
+      enqueue(context, { kind: "measure", subject: version, batch, title });
     }
   });
-}
-
-export function recordSizes({ db }: Context, sizes: typeof versionSizes.$inferInsert): void {
-  db.insert(versionSizes).values(sizes).onConflictDoNothing().run();
 }

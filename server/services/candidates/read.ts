@@ -85,7 +85,7 @@ function progressOf(job: Job): number {
   return job.kind === "assemble" ? job.progress * ASSEMBLE_SHARE : ASSEMBLE_SHARE + job.progress * (1 - ASSEMBLE_SHARE);
 }
 
-function standingOf(job: Job, verification: Verification | null, end: RoundEnd | null): Standing {
+function standingOf(context: Context, job: Job, verification: Verification | null, end: RoundEnd | null): Standing {
   const waiting = job.error
     ? `Trying again soon. ${job.error}`
     : job.kind !== "assemble" && job.kind !== "trace"
@@ -108,7 +108,7 @@ function standingOf(job: Job, verification: Verification | null, end: RoundEnd |
           : (verification?.finding.state ?? (end ? "not_reproduced" : "error")),
     reason: reasons[job.state] ?? "Starting",
     progress: progressOf(job),
-    job: viewJob(job),
+    job: viewJob(context, job),
   };
 }
 
@@ -134,7 +134,7 @@ function describe(
     view: {
       id,
       url,
-      ...(job ? standingOf(job, verification, end) : unwanted(row)),
+      ...(job ? standingOf(context, job, verification, end) : unwanted(row)),
       verdict: row.verdict,
       origin,
       changes: row.changes,

@@ -5,7 +5,7 @@ import { parseInput, Refusal } from "../../domain/errors";
 import { NO_MODEL } from "../../domain/model";
 import type { PairView } from "../../views/boards";
 import { atomically, audit, authorise, type Context } from "../context";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { findPair, getPair } from "./pairs";
 
 export const voteSchema = z
@@ -35,7 +35,7 @@ export function askForOpinion(context: Context, id: string): PairView {
   return atomically(context, () => {
     const title = `A passing patch for ${findPair(context, id).instance_id}`;
     if (!context.config.model) throw new Refusal("conflict", NO_MODEL);
-    enqueue(context, { kind: "opine", subject: id, batch: BATCH.opinion(id), title, priority: PRIORITY.single });
+    enqueue(context, { kind: "opine", subject: id, batch: BATCH.opinion(id), title });
     audit(context, "patch.ask", id);
     return getPair(context, id);
   });

@@ -101,6 +101,6 @@ export function getPair(context: Context, id: string): PairView {
         .where(and(eq(patchOpinions.patch_blob, patch_blob), eq(patchOpinions.gold_blob, gold_blob)))
         .orderBy(desc(patchOpinions.id))
         .get() ?? null,
-    opinion_job: job && viewJob(job),
+    opinion_job: job && viewJob(context, job),
   };
 }

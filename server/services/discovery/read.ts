@@ -33,16 +33,16 @@ export function newestJobId({ db }: Context): number {
 }
 
 /** Steps that failed after this job and have not been tried again, unless their source has been removed. */
-export function listFailures({ db }: Context, afterJob = 0): JobView[] {
+export function listFailures(context: Context, afterJob = 0): JobView[] {
   const hasSource = sql`(${jobs.kind} != 'find' or ${jobs.subject} in (select cast(id as text) from discovery_sources))`;
-  return db
+  return context.db
     .select()
     .from(jobs)
     .where(and(eq(jobs.state, "failed"), inDiscovery, gt(jobs.id, afterJob), isStuck, hasSource))
     .orderBy(desc(jobs.id))
     .limit(FAILURES_LISTED)
     .all()
-    .map(viewJob);
+    .map((job) => viewJob(context, job));
 }
 
 export function getDiscovery(context: Context): DiscoveryView {
@@ -73,8 +73,8 @@ export function getDiscovery(context: Context): DiscoveryView {
     paused: listPauses(context, [BATCH.discovery]),
     failed: listFailures(context),
     sources: sources.map(({ id, kind, value, read_at }) => {
-      const job = newestJobOn(context, "find", String(id));
-      return { id, kind, value, read_at, job: job && viewJob(job) };
+      const job = newestJobOn(context, "find", id);
+      return { id, kind, value, read_at, job: job && viewJob(context, job) };
     }),
     archive: { events: totalOf("events"), closings: totalOf("closings") },
     repositories: {

@@ -6,7 +6,7 @@ import type { RepositoryFacts } from "../../domain/repository";
 import { HOUR_MS } from "../../domain/time";
 import { atomically, audit, authorise, type Context } from "../context";
 import { cancelJob } from "../jobs/cancel";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { isOpenJob } from "../jobs/read";
 import { renameInKeys } from "../reports/save";
 import { readSetting } from "../system/stored-settings";
@@ -32,7 +32,7 @@ export function updateRepository({ db }: Context, id: number, changes: Partial<R
 export function advance(context: Context, { id, name, state }: Repository): void {
   if (state === "dropped") return;
   const kind = NEXT_JOB[state];
-  enqueue(context, { kind, subject: String(id), batch: BATCH.discovery, title: name, priority: PRIORITY[kind] });
+  enqueue(context, { kind, subject: id, batch: BATCH.discovery, title: name });
 }
 
 export function settle(

@@ -3,7 +3,7 @@ import { discoverySources, reports, repositories } from "../../../db/schema";
 import { brokenRule, type DiscoveryRules, SUGGESTED_SEARCHES } from "../../domain/discovery";
 import { HOUR_MS } from "../../domain/time";
 import { atomically, authorise, type Context } from "../context";
-import { PRIORITY } from "../jobs/enqueue";
+import { stageOf } from "../jobs/stage";
 import { readSetting, writeSetting } from "../system/stored-settings";
 import { advance, settle } from "./repositories";
 import { addSource, queueSource, queueTrace } from "./sources";
@@ -27,7 +27,7 @@ export function startDiscovery(context: Context): void {
     for (const repository of db.select().from(repositories).where(ne(repositories.state, "dropped")).all()) {
       advance(context, repository);
     }
-    for (const { id } of incomplete) queueTrace(context, id, PRIORITY.scan);
+    for (const { id } of incomplete) queueTrace(context, id, stageOf(context, "scan").priority);
     writeSetting(context, "discovery_started_at", new Date().toISOString());
   });
 }

@@ -39,13 +39,7 @@ export const labelOf = ({ kind, value }: { kind: SourceKind; value: string }): s
 /** An hour of the archive never changes, so it is read once. */
 export function queueSource(context: Context, source: DiscoverySource): void {
   if (source.kind === "archive" && isArchiveFile(source.value) && source.read_at) return;
-  enqueue(context, {
-    kind: "find",
-    subject: String(source.id),
-    batch: BATCH.discovery,
-    title: source.value,
-    priority: PRIORITY.find,
-  });
+  enqueue(context, { kind: "find", subject: source.id, batch: BATCH.discovery, title: source.value });
 }
 
 function requireUsable(kind: SourceKind, value: string): void {

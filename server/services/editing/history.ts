@@ -57,7 +57,7 @@ function historyOf(context: Context, id: string): HistoryEntry[] {
       returns: seen.has(version) || kind === "restore",
       changes: partSchema.options.flatMap((part) => (changes[part] ? { part, blob: changes[part] } : [])),
       replaced_edits: editedBefore.filter((part) => changes[part] && !content.edited?.includes(part)),
-      job: job && viewJob(job),
+      job: job && viewJob(context, job),
       verification: verification && { id: verification.id, reason: verification.finding.reason },
       tests: lastRun && verification && testChanges(lastRun, verification),
     };

@@ -15,7 +15,7 @@ import { findNarrowing, shareNarrowing } from "../instances/narrowing";
 import { recordVersion } from "../instances/record";
 import { requireNotReproducing } from "../instances/verify";
 import { cancelJob } from "../jobs/cancel";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { isOpenJob, newestJobIn } from "../jobs/read";
 import { recordAttempt } from "../rounds/record";
 import { withDesk } from "./desk";
@@ -78,7 +78,7 @@ function verifyEdit(context: Context, candidate_id: string, version: string, tit
     .from(jobs)
     .where(and(eq(jobs.batch, batch), isOpenJob));
   for (const { id } of superseded.all()) cancelJob(context, id);
-  enqueue(context, { kind: "verify", subject: version, batch, title, priority: PRIORITY.single });
+  enqueue(context, { kind: "verify", subject: version, batch, title });
   const first_job_id = newestJobIn(context, batch)?.id ?? 0;
   recordAttempt(context, { candidate_id, stage: "verify", asked_by: context.actor, first_job_id });
 }

@@ -1,31 +1,37 @@
-import { and, desc, eq, like, sql } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { experiments, jobs, modelCalls, predictions, rulings } from "../../../db/schema";
 import { findingsOf } from "../../domain/experiments/findings";
 import { contrastOf, measure, rateOf } from "../../domain/experiments/measure";
-import { interleave, type Plan } from "../../domain/experiments/plan";
+import { interleave, type Plan, type Slot } from "../../domain/experiments/plan";
 import { listSome } from "../../domain/text";
 import type { ExperimentSummary, ExperimentView, TrialView } from "../../views/learning";
 import { rulingsWhere } from "../agents/current";
 import { progressOf, stateOf } from "../agents/read";
 import { authorise, type Context } from "../context";
 import { results } from "../grading/read";
+import { subjectText } from "../jobs/stage";
 import { spentOn } from "../model/ledger";
-import { batchOf, type Experiment, findExperiment, type StoredTrial, trialSubject, trialsOf } from "./trials";
+import { batchOf, type Experiment, findExperiment, type StoredTrial, trialsOf } from "./trials";
 
 const RECENT = 30;
 
 const isTrialOf = (experiment: Experiment) =>
-  and(eq(jobs.batch, batchOf(experiment)), eq(jobs.kind, "trial"), like(jobs.subject, `${experiment.id}:%`));
+  and(
+    eq(jobs.batch, batchOf(experiment)),
+    eq(jobs.kind, "trial"),
+    sql`${jobs.subject} ->> 'experiment_id' = ${experiment.id}`,
+  );
 
 function viewTrials(context: Context, experiment: Experiment, stored: readonly StoredTrial[]): TrialView[] {
   const { id, plan } = experiment;
   const queued = context.db.select().from(jobs).where(isTrialOf(experiment)).orderBy(jobs.id).all();
+  const keyOf = (slot: Slot): string => subjectText(context, "trial", { ...slot, experiment_id: id });
   const newestJobs = new Map(queued.map((job) => [job.subject, job]));
-  const made = new Map(stored.map((trial) => [trialSubject(id, trial), trial]));
+  const made = new Map(stored.map((trial) => [keyOf(trial), trial]));
   const isOwn = sql`${predictions.id} in (select prediction_id from trials where experiment_id = ${id})`;
   const grades = new Map(results(context, isOwn).map((result) => [result.prediction_id, result]));
   return interleave(plan).map((slot) => {
-    const [trial, job] = [made.get(trialSubject(id, slot)), newestJobs.get(trialSubject(id, slot))];
+    const [trial, job] = [made.get(keyOf(slot)), newestJobs.get(keyOf(slot))];
     const grade = trial && grades.get(trial.prediction_id);
     return {
       ...slot,

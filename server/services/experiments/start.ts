@@ -8,10 +8,10 @@ import { sum } from "../../domain/statistics/sum";
 import type { ExperimentView, ForecastView } from "../../views/learning";
 import { isAboutAgent } from "../agents/current";
 import { atomically, audit, authorise, type Context } from "../context";
-import { enqueue, PRIORITY } from "../jobs/enqueue";
+import { enqueue } from "../jobs/enqueue";
 import { planOf } from "./plan";
 import { getExperiment } from "./read";
-import { batchOf, trialSubject } from "./trials";
+import { batchOf } from "./trials";
 
 function planFor(context: Context, input: unknown): Plan {
   const request = parseInput(experimentRequestSchema, input);
@@ -74,10 +74,9 @@ export function launch(context: Context, plan: Plan, loop_id: number | null = nu
   for (const slot of interleave(plan)) {
     enqueue(context, {
       kind: "trial",
-      subject: trialSubject(row.id, slot),
+      subject: { experiment_id: row.id, ...slot },
       batch: batchOf(row),
       title: `${plan.arms[slot.arm]?.name} on ${slot.instance_id}`,
-      priority: PRIORITY.attempt,
     });
   }
   audit(context, "experiment.start", row.id, { agent: plan.agent, release: plan.release, split: plan.split });

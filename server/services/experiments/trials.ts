@@ -10,21 +10,13 @@ import { mergeUsage, type Usage } from "../../domain/usage";
 import type { Context } from "../context";
 import { queuePrediction } from "../grading/record";
 import { BATCH, PRIORITY } from "../jobs/enqueue";
-import type { Job } from "../jobs/read";
+import type { JobOn } from "../jobs/stage";
 import { getReleasedInstance } from "../releases/instances";
 
 export type Experiment = typeof experiments.$inferSelect;
 export type StoredTrial = typeof trials.$inferSelect & { outcome: Outcome | null; tokens: number; usd: number | null };
 
 export const batchOf = ({ id, loop_id }: Experiment): string => (loop_id ? BATCH.loop(loop_id) : BATCH.experiment(id));
-
-export const trialSubject = (id: number, { arm, repeat, instance_id }: Slot): string =>
-  [id, arm, repeat, instance_id].join(":");
-
-export function slotOf(subject: string): Slot & { experiment_id: number } {
-  const [id, arm, repeat, ...instance] = subject.split(":");
-  return { experiment_id: Number(id), arm: Number(arm), repeat: Number(repeat), instance_id: instance.join(":") };
-}
 
 export function findExperiment({ db }: Context, id: number): Experiment {
   const experiment = db.select().from(experiments).where(eq(experiments.id, id)).get();
@@ -57,13 +49,9 @@ export interface Tried extends Usage {
 }
 
 /** Its patch goes to the grader and to no leaderboard. What it sent is read from the stored calls, not from the agent. */
-export function recordTrial(
-  context: Context,
-  job: Pick<Job, "id" | "subject" | "batch" | "title">,
-  tried: Tried,
-): void {
+export function recordTrial(context: Context, job: JobOn<Slot & { experiment_id: number }>, tried: Tried): void {
   const { db, blobs } = context;
-  const slot = slotOf(job.subject);
+  const slot = job.subject;
   const { experiment_id, arm, repeat, instance_id } = slot;
   const isSlot = and(eq(trials.arm, arm), eq(trials.repeat, repeat), eq(trials.instance_id, instance_id));
   if (

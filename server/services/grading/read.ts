@@ -9,7 +9,7 @@ import { findVerification, findVersion } from "../instances/evidence";
 import { newestJobOn, viewJob } from "../jobs/read";
 import { listMembers } from "../releases/read";
 import { withholdPrediction, withholdResults } from "../releases/withhold";
-import { awaitsWorkers, findLiveWorker } from "../system/status";
+import { awaitsWorkers, findLiveWorker } from "../workers/fleet";
 
 type Submission = typeof submissions.$inferSelect;
 
@@ -182,7 +182,7 @@ export function getPrediction(context: Context, id: number): PredictionView {
   const submission = prediction.submission_id
     ? findSubmission(context, prediction.submission_id, `prediction ${id}`)
     : null;
-  const job = isCurator(context) ? newestJobOn(context, "evaluate", String(id)) : null;
+  const job = isCurator(context) ? newestJobOn(context, "evaluate", id) : null;
   const view = {
     ...result,
     prediction_id: id,
@@ -201,7 +201,7 @@ export function getPrediction(context: Context, id: number): PredictionView {
     tests: evaluation?.tests ?? [],
     build: isCurator(context) ? (evaluation?.build ?? null) : null,
     run: evaluation?.run ?? null,
-    job: job && viewJob(job),
+    job: job && viewJob(context, job),
     created_at: prediction.created_at,
   };
   return withholdPrediction(context, view, mayManage(context, submission ?? prediction));

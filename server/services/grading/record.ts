@@ -5,7 +5,7 @@ import type { RepairedPatch } from "../../domain/patch/repair";
 import type { BuildRecord, RunRecord } from "../../domain/test-results";
 import type { Usage } from "../../domain/usage";
 import type { Context } from "../context";
-import { BATCH, enqueue, type NewJob, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue, type Placing, PRIORITY } from "../jobs/enqueue";
 
 type Submission = { id: number; name: string; control: string | null; carried_from?: number | null };
 type Evidence = {
@@ -38,7 +38,7 @@ export function queuePrediction(
   context: Context,
   values: typeof predictions.$inferInsert,
   submission?: Submission,
-  job?: Pick<NewJob, "batch" | "title" | "priority">,
+  job?: Placing,
 ): number {
   const { id } = context.db
     .insert(predictions)
@@ -51,7 +51,7 @@ export function queuePrediction(
   } else {
     enqueue(context, {
       kind: "evaluate",
-      subject: String(id),
+      subject: id,
       batch: submission ? BATCH.submission(submission.id) : BATCH.prediction(id),
       title: `${submission?.name ?? "A single patch"} on ${values.instance_id}`,
       priority: PRIORITY[submission ? (submission.carried_from ? "carried" : "submission") : "single"],

@@ -40,7 +40,7 @@ function requireSuite(context: Context, id: string): void {
   const { verification: shown, candidate_id, title } = getInstance(context, id);
   const verification = shown && findVerification(context, shown.id);
   if (!verification || !lacksSuite(context, verification) || isReleased(context, verification)) return;
-  const newest = (): Job | null => newestJobOn(context, "suite", String(verification.id));
+  const newest = (): Job | null => newestJobOn(context, "suite", verification.id);
   if (!isOpen(newest()?.state)) {
     queueSuite(context, verification.id, { batch: BATCH.candidate(candidate_id), title, priority: PRIORITY.single });
   }

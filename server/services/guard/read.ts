@@ -20,14 +20,14 @@ export function findGuard({ db }: Context, id: number): Guard {
 
 function viewGuard(context: Context, { bugs_blob: _bugs, ...guard }: Guard): GuardView {
   const report = context.db.select().from(guardReports).where(eq(guardReports.guard_id, guard.id)).get();
-  const job = newestJobOn(context, "guard", String(guard.id));
+  const job = newestJobOn(context, "guard", guard.id);
   const results = report?.results.toSorted((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state)) ?? [];
   const view = {
     ...guard,
     commit: report?.commit ?? null,
     counts: countResults(results),
     results,
-    job: job && viewJob(job),
+    job: job && viewJob(context, job),
   };
   if (report) {
     const passed = guardPasses(results, guard.strict);

@@ -5,7 +5,7 @@ import { listSome } from "../../domain/text";
 import type { Ports } from "../../ports";
 import type { GuardView } from "../../views/health";
 import { atomically, audit, authorise, type Context } from "../context";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { authorisePlace, recordPlace } from "../places/named";
 import { bugsOfExport, bugsOfRelease, type ExportFile } from "./bugs";
 import { getGuard } from "./read";
@@ -38,8 +38,7 @@ export async function startGuard(
     recordPlace(context, place);
     const guard = { place, ref, repo, tests_from, strict, bugs_blob: context.blobs.put(JSON.stringify(bugs)) };
     const { id } = context.db.insert(guards).values(guard).returning().get();
-    const job = { subject: String(id), batch: BATCH.guard(id), title: `${repo} at ${ref}` };
-    enqueue(context, { kind: "guard", ...job, priority: PRIORITY.submission });
+    enqueue(context, { kind: "guard", subject: id, batch: BATCH.guard(id), title: `${repo} at ${ref}` });
     audit(context, "guard.start", id, { repo, ref });
     return getGuard(context, id);
   });

@@ -4,7 +4,6 @@ import { parseInput } from "../../domain/errors";
 import { dueAt, scheduleSchema } from "../../domain/health/schedule";
 import type { ScheduleView } from "../../views/health";
 import { atomically, authorise, type Context } from "../context";
-import { PRIORITY } from "../jobs/enqueue";
 import { isOpenJob } from "../jobs/read";
 import { readSetting, writeSetting } from "../system/stored-settings";
 import { type LastCheck, lastChecks } from "./read";
@@ -39,5 +38,5 @@ export function startCheckIfDue(context: Context, now = Date.now()): void {
   if (context.db.select({ id: jobs.id }).from(jobs).where(isChecking).get()) return;
   const next = nextDue(context);
   // Two workers choose the same instance, which is then queued once.
-  if (next && next.at <= now) queueCheck(context, next.member, PRIORITY.health);
+  if (next && next.at <= now) queueCheck(context, next.member);
 }

@@ -14,9 +14,9 @@ export const startChecksSchema = z.object({
 export function queueCheck(
   context: Context,
   { instance_id, verification_id }: Pick<StandingView, "instance_id" | "verification_id">,
-  priority: number,
+  priority?: number,
 ): void {
-  const job = { subject: String(verification_id), batch: BATCH.health(verification_id), title: instance_id };
+  const job = { subject: verification_id, batch: BATCH.health(verification_id), title: instance_id };
   enqueue(context, { kind: "check_health", ...job, priority });
 }
 
@@ -39,7 +39,7 @@ export function startChecks(context: Context, input: unknown): StandingView[] {
     if (members.length === 0)
       throw new Refusal("conflict", "Nothing has been released yet, so there is nothing to check.");
     // Someone is waiting for a single check.
-    for (const member of members) queueCheck(context, member, members.length === 1 ? PRIORITY.single : PRIORITY.health);
+    for (const member of members) queueCheck(context, member, members.length === 1 ? PRIORITY.single : undefined);
     audit(context, "health.check", release ?? "every release", { instances: members.length });
     return chosen();
   });

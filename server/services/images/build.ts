@@ -4,28 +4,27 @@ import { platformOfImage } from "../../formats/dataset";
 import { type ImageRow, readImageRows } from "../../formats/image-rows";
 import type { ImageBuildsView } from "../../views/downloads";
 import { atomically, audit, authorise, type Context } from "../context";
-import { enqueue, PRIORITY } from "../jobs/enqueue";
+import { enqueue } from "../jobs/enqueue";
 import { findRelease } from "../releases/read";
 import { getImageBuilds, imagesBatch, viewBuilds } from "./read";
 
-function queue(context: Context, rows: readonly ImageRow[], sourceOf: (blob: string) => string): ImageBuildsView {
-  // One blob holds them all, and each job's subject says where its line is and what platform it is for.
+function queue(context: Context, rows: readonly ImageRow[], release: string | null): ImageBuildsView {
   const lines = rows.map((row) => ({
     title: row.instance_id,
     platform: platformOfImage(row.image),
     bytes: Buffer.from(`${JSON.stringify(row)}\n`),
   }));
-  const blob = context.blobs.put(Buffer.concat(lines.map(({ bytes }) => bytes)));
-  const source = sourceOf(blob);
+  const rows_blob = context.blobs.put(Buffer.concat(lines.map(({ bytes }) => bytes)));
+  const source = release === null ? `file:${rows_blob.slice(0, 16)}` : `release:${release}`;
   return atomically(context, () => {
     const { images } = getImageBuilds(context, source);
     const underWay = new Set(images.flatMap(({ instance_id, state }) => (isOpen(state) ? instance_id : [])));
     let start = 0;
     for (const { title, platform, bytes } of lines) {
-      const subject = `${blob}:${start}:${start + bytes.length}:${platform}`;
+      const subject = { rows_blob, start, end: start + bytes.length, instance_id: title, platform, release };
       start += bytes.length;
       if (underWay.has(title)) continue;
-      enqueue(context, { kind: "image", subject, batch: imagesBatch(source), title, priority: PRIORITY.image });
+      enqueue(context, { kind: "image", subject, batch: imagesBatch(source), title });
     }
     audit(context, "images.build", source, { images: rows.length });
     const asked = new Set(rows.map((row) => row.instance_id));
@@ -47,7 +46,7 @@ function ofSplit(rows: ImageRow[], name: string, split?: Split): ImageRow[] {
 export async function buildReleaseImages(context: Context, name: string, split?: Split): Promise<ImageBuildsView> {
   authorise(context, "curator");
   const frozen = await readImageRows(name, context.blobs.read(findRelease(context, name).all_blob));
-  return queue(context, ofSplit(frozen, name, split), () => `release:${name}`);
+  return queue(context, ofSplit(frozen, name, split), name);
 }
 
 /** The same from a download, whose release need not be here. */
@@ -58,5 +57,5 @@ export async function buildFileImages(
 ): Promise<ImageBuildsView> {
   authorise(context, "curator");
   const rows = ofSplit(await readImageRows(file.name, file.bytes), file.name, split);
-  return queue(context, rows, (blob) => `file:${blob.slice(0, 16)}`);
+  return queue(context, rows, null);
 }

@@ -3,6 +3,7 @@ import { jobs } from "../../../db/schema";
 import { imageName } from "../../formats/dataset";
 import type { ImageBuildsView, ImageView } from "../../views/downloads";
 import { authorise, type Context } from "../context";
+import { subjectOf } from "../jobs/stage";
 
 export const imagesBatch = (source: string): string => `images:${source}`;
 
@@ -16,14 +17,14 @@ export function viewBuilds(source: string, images: ImageView[]): ImageBuildsView
 export function getImageBuilds(context: Context, source: string): ImageBuildsView {
   authorise(context, "curator");
   const all = context.db
-    .select({ job_id: jobs.id, instance_id: jobs.title, state: jobs.state, error: jobs.error, subject: jobs.subject })
+    .select({ job_id: jobs.id, state: jobs.state, error: jobs.error, subject: jobs.subject })
     .from(jobs)
     .where(eq(jobs.batch, imagesBatch(source)))
     .orderBy(jobs.title, jobs.id)
     .all();
-  const newest = [...new Map(all.map((job) => [job.instance_id, job])).values()];
-  return viewBuilds(
-    source,
-    newest.map(({ subject, ...job }) => ({ ...job, image: imageName(job.instance_id, subject.split(":")[3]) })),
-  );
+  const builds = all.map(({ subject, ...job }): ImageView => {
+    const { instance_id, platform } = subjectOf(context, "image", subject);
+    return { ...job, instance_id, image: imageName(instance_id, platform) };
+  });
+  return viewBuilds(source, [...new Map(builds.map((build) => [build.instance_id, build])).values()]);
 }

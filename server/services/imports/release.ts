@@ -6,8 +6,9 @@ import { rejectionFor } from "../../formats/imports/outcome";
 import type { ImportView } from "../../views/discovery";
 import { refuseReportedName } from "../boards/reported";
 import { atomically, audit, type Context } from "../context";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
-import { type Job, newestJobOn } from "../jobs/read";
+import { BATCH, enqueue } from "../jobs/enqueue";
+import { newestJobOn } from "../jobs/read";
+import type { JobOn } from "../jobs/stage";
 import { recordPlace } from "../places/named";
 import { submitControls } from "../releases/controls";
 import { repositoryKey } from "../releases/draft";
@@ -28,9 +29,9 @@ export function importRelease(context: Context, name: string, rows: readonly Rel
       } of plan.members) {
         if (source.kind === "git" && source.url) recordPlace(context, source.url);
       }
-      const subject = context.blobs.put(JSON.stringify(plan));
+      const subject = { release: name, json_blob: context.blobs.put(JSON.stringify(plan)) };
       const batch = BATCH.releaseImport(name);
-      enqueue(context, { kind: "restore", subject, batch, title: `Release ${name}`, priority: PRIORITY.submission });
+      enqueue(context, { kind: "restore", subject, batch, title: `Release ${name}` });
       audit(context, "release.import", name, { where, sha256: plan.all_blob });
       return newestJobOn(context, "restore", subject)?.id ?? null;
     });
@@ -41,7 +42,9 @@ export function importRelease(context: Context, name: string, rows: readonly Rel
   }
 }
 
-const planOf = ({ blobs }: Context, job: Job): ReleasePlan => JSON.parse(blobs.readText(job.subject));
+type RestoreJob = JobOn<{ json_blob: string }>;
+
+const planOf = ({ blobs }: Context, job: RestoreJob): ReleasePlan => JSON.parse(blobs.readText(job.subject.json_blob));
 
 /** By commit. */
 function workspacesHere({ db }: Context): Map<string, string> {
@@ -52,7 +55,7 @@ function workspacesHere({ db }: Context): Map<string, string> {
 }
 
 /** One member for each workspace that is not here yet. */
-export function membersToRestore(context: Context, job: Job): ImportedMember[] {
+export function membersToRestore(context: Context, job: RestoreJob): ImportedMember[] {
   const here = workspacesHere(context);
   const lacking = planOf(context, job).members.filter(({ content }) => !here.has(content.base_commit));
   return [...new Map(lacking.map((member) => [member.content.base_commit, member])).values()];
@@ -63,7 +66,7 @@ export function keepWorkspaces({ db }: Context, fetched: readonly (typeof restor
 }
 
 /** Adds the release, and queues its controls, which are the first of it to run here. */
-export function recordImportedRelease(context: Context, job: Job): CouldNotRun | undefined {
+export function recordImportedRelease(context: Context, job: RestoreJob): CouldNotRun | undefined {
   const { db } = context;
   const plan = planOf(context, job);
   try {

@@ -3,7 +3,7 @@ import { narrowings } from "../../../db/schema";
 import { type Narrowing, narrowingKey, narrowingSchema } from "../../domain/narrowing/narrowing";
 import type { VersionContent } from "../../domain/version";
 import type { Context } from "../context";
-import { enqueue, type NewJob } from "../jobs/enqueue";
+import { enqueue, type Placing } from "../jobs/enqueue";
 
 /** What a narrow job works on. It is a blob, since a release's whole difference is no version until someone wants it. */
 export interface ToNarrow {
@@ -38,10 +38,10 @@ export function shareNarrowing(context: Context, content: VersionContent, found:
   if (!findNarrowing(context, content)) recordNarrowing(context, content, found.job_id, narrowingSchema.parse(found));
 }
 
-export function queueNarrowing(context: Context, job: Omit<NewJob, "kind" | "subject">, toNarrow: ToNarrow): void {
-  enqueue(context, { ...job, kind: "narrow", subject: context.blobs.put(JSON.stringify(toNarrow)) });
+export function queueNarrowing(context: Context, job: Placing, toNarrow: ToNarrow): void {
+  enqueue(context, { ...job, kind: "narrow", subject: { json_blob: context.blobs.put(JSON.stringify(toNarrow)) } });
 }
 
-export function readToNarrow({ blobs }: Context, subject: string): ToNarrow {
-  return JSON.parse(blobs.readText(subject));
+export function readToNarrow({ blobs }: Context, subject: { json_blob: string }): ToNarrow {
+  return JSON.parse(blobs.readText(subject.json_blob));
 }

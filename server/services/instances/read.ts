@@ -48,7 +48,7 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
   if (!standing) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
 
   const job = newestJobOn(context, "verify", version.hash);
-  const suiteJob = verification && !verification.suite ? newestJobOn(context, "suite", String(verification.id)) : null;
+  const suiteJob = verification && !verification.suite ? newestJobOn(context, "suite", verification.id) : null;
   return {
     ...standing.summary,
     is_current: standing.isCurrent && verification?.id === newestVerification(context, version.hash)?.id,
@@ -58,8 +58,8 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
     workspace_blob: version.workspace_blob,
     verification: verification && viewVerification(verification),
     narrowing: findNarrowing(context, version.content),
-    job: job && viewJob(job),
-    suite_job: suiteJob && viewJob(suiteJob),
+    job: job && viewJob(context, job),
+    suite_job: suiteJob && viewJob(context, suiteJob),
     reviews: reviewsShown(context, standing),
     draft: standing.places.find(({ reviewer }) => reviewer === context.actor)?.draft ?? null,
     may_adjudicate: mayAdjudicate(standing.consensus, curatorOf(context)),

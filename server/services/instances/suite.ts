@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { releaseInstances, verifications } from "../../../db/schema";
 import type { Suite, SuiteEvidence } from "../../domain/suite";
 import type { Context } from "../context";
-import { enqueue, type NewJob } from "../jobs/enqueue";
+import { enqueue, type Placing } from "../jobs/enqueue";
 import { findVerification, findVersion, newestVerification, type Verification } from "./evidence";
 
 /** Whether its PASS_TO_PASS is not whole yet. A published package comes without its tests. */
@@ -25,8 +25,8 @@ export function verificationToShow(
   return newest?.suite?.evidence?.verification_id === linked.id && !isReleased(context, linked) ? newest : linked;
 }
 
-export function queueSuite(context: Context, verificationId: number, job: Omit<NewJob, "kind" | "subject">): void {
-  enqueue(context, { ...job, kind: "suite", subject: String(verificationId) });
+export function queueSuite(context: Context, verificationId: number, job: Placing): void {
+  enqueue(context, { ...job, kind: "suite", subject: verificationId });
 }
 
 /** Stores a copy of the verification that has the suite, unless a newer one has replaced it meanwhile. */

@@ -2,7 +2,7 @@ import { Refusal } from "../../domain/errors";
 import { isOpen } from "../../domain/states";
 import type { InstanceView } from "../../views/instances";
 import { atomically, audit, authorise, type Context } from "../context";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { newestJobIn, newestJobOn } from "../jobs/read";
 import { getInstance } from "./read";
 
@@ -20,7 +20,7 @@ export function verifyAgain(context: Context, id: string): InstanceView {
     const { version, candidate_id, title } = getInstance(context, id);
     const batch = newestJobOn(context, "verify", version)?.batch ?? BATCH.candidate(candidate_id);
     requireNotReproducing(context, id, batch);
-    enqueue(context, { kind: "verify", subject: version, batch, title, priority: PRIORITY.single });
+    enqueue(context, { kind: "verify", subject: version, batch, title });
     audit(context, "instance.verify", id, { version });
     return getInstance(context, id);
   });

@@ -23,7 +23,7 @@ export function cancelJob(context: Context, id: number): JobView {
       .get();
     if (!job) throw new Refusal("conflict", `Job ${id} has already ended: it is ${findJob(context, id).state}.`);
     audit(context, "job.cancel", id);
-    return viewJob(job);
+    return viewJob(context, job);
   });
 }
 

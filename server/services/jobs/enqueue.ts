@@ -3,6 +3,7 @@ import { jobs } from "../../../db/schema";
 import type { JobKind } from "../../domain/states";
 import { steadyNow } from "../../domain/time";
 import type { Context } from "../context";
+import { type SubjectOf, stageOf, subjectText } from "./stage";
 
 export const LEASE_MS = 15_000;
 
@@ -11,18 +12,12 @@ export const PRIORITY = {
   single: 0,
   submission: 10,
   carried: 15,
-  measure: 18,
   starter: 20,
-  attempt: 30,
-  judge: 40,
-  image: 42,
+  agents: 30,
+  background: 40,
   kept: 45,
-  narrow: 48,
-  judge_repository: 50,
-  screen: 51,
-  find: 52,
-  scan: 53,
-  health: 60,
+  discovery: 50,
+  upkeep: 60,
 } as const;
 
 export const BATCH = {
@@ -44,14 +39,13 @@ export const BATCH = {
   discovery: "discovery",
 };
 
-export const candidateOfBatch = (batch: string): string => batch.slice(BATCH.candidate("").length);
+export const candidateOfBatch = (batch: string): string => batch.slice(batch.indexOf(":") + 1);
 
-export interface NewJob {
-  kind: JobKind;
-  subject: string;
+/** A job that follows another is queued with that one's. */
+export interface Placing {
   batch: string;
   title: string;
-  priority: number;
+  priority?: number;
 }
 
 export function reservation({ reserveFor }: Context): { lease_owner: string | null; lease_until: number } {
@@ -76,11 +70,22 @@ export function tryAtOnce(context: Context, condition: SQL | undefined): number 
 }
 
 /** Adds nothing if the same job is already queued, running or paused. Asking again ends its wait for a rate limit. */
-export function enqueue(context: Context, { kind, subject, batch, title, priority }: NewJob): void {
+export function insertJob(
+  context: Context,
+  { kind, subject, batch, title, priority }: Required<Placing> & { kind: JobKind; subject: string },
+): void {
   const { changes } = context.db
     .insert(jobs)
     .values({ kind, subject, batch, title, priority, turn: turnFor(batch, priority), ...reservation(context) })
     .onConflictDoNothing()
     .run();
   if (changes === 0) tryAtOnce(context, and(eq(jobs.kind, kind), eq(jobs.subject, subject), eq(jobs.batch, batch)));
+}
+
+export function enqueue<Kind extends JobKind>(
+  context: Context,
+  job: Placing & { kind: Kind; subject: SubjectOf<Kind> },
+): void {
+  const priority = job.priority ?? stageOf(context, job.kind).priority;
+  insertJob(context, { ...job, priority, subject: subjectText(context, job.kind, job.subject) });
 }

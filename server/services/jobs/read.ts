@@ -3,17 +3,10 @@ import { z } from "zod";
 import { preparedOnce } from "../../../db/prepared";
 import { jobs } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
-import {
-  ACTIVE_STATES,
-  isOpen,
-  type JobKind,
-  type JobState,
-  jobKindSchema,
-  jobStateSchema,
-  OPEN_STATES,
-} from "../../domain/states";
-import { type JobLogView, type JobView, jobView } from "../../views/jobs";
+import { ACTIVE_STATES, isOpen, type JobKind, type JobState, jobStateSchema, OPEN_STATES } from "../../domain/states";
+import { type JobLogView, type JobView, jobView, type StageView } from "../../views/jobs";
 import { authorise, type Context } from "../context";
+import { linkOf, type SubjectOf, stageOf, subjectText } from "./stage";
 
 export type Job = typeof jobs.$inferSelect;
 
@@ -24,7 +17,7 @@ export const jobsRequestSchema = z.object({
   batch: z.string().optional(),
   limit: z.coerce.number<number>().int().min(1).max(LISTED).optional().describe("Of active jobs, and of ended ones"),
   state: jobStateSchema.optional().describe("With this or `kind`, all that match are listed, newest first"),
-  kind: jobKindSchema.optional(),
+  kind: z.string().optional().describe("One of those that /stages lists"),
   before: z.coerce.number<number>().int().optional().describe("With `state` or `kind`: only jobs with a lower id"),
 });
 
@@ -32,8 +25,13 @@ export const isActiveJob = inArray(jobs.state, ACTIVE_STATES);
 
 export const isOpenJob = inArray(jobs.state, OPEN_STATES);
 
-export function viewJob(job: Job): JobView {
-  return jobView.parse(job);
+export function viewJob(context: Context, job: Job): JobView {
+  return jobView.parse({ ...job, label: stageOf(context, job.kind).label, link: linkOf(context, job) });
+}
+
+export function listStages(context: Context): StageView[] {
+  authorise(context, "curator");
+  return context.stages.map(({ kind, label }) => ({ kind, label }));
 }
 
 export function findJob({ db }: Context, id: number): Job {
@@ -44,12 +42,23 @@ export function findJob({ db }: Context, id: number): Job {
 
 export function getJob(context: Context, id: number): JobView {
   authorise(context, "curator");
-  return viewJob(findJob(context, id));
+  return viewJob(context, findJob(context, id));
 }
 
-export function newestJobOn({ db }: Context, kind: JobKind, subject: string): Job | null {
-  const isOn = and(eq(jobs.kind, kind), eq(jobs.subject, subject));
-  return db.select().from(jobs).where(isOn).orderBy(desc(jobs.id)).limit(1).get() ?? null;
+export function isJobOn<Kind extends JobKind>(context: Context, kind: Kind, subject: SubjectOf<Kind>): SQL | undefined {
+  return and(eq(jobs.kind, kind), eq(jobs.subject, subjectText(context, kind, subject)));
+}
+
+export function newestJobOn<Kind extends JobKind>(context: Context, kind: Kind, subject: SubjectOf<Kind>): Job | null {
+  return (
+    context.db
+      .select()
+      .from(jobs)
+      .where(isJobOn(context, kind, subject))
+      .orderBy(desc(jobs.id))
+      .limit(1)
+      .get() ?? null
+  );
 }
 
 const batchNewestFirst = preparedOnce((db) =>
@@ -65,7 +74,8 @@ export function newestJobIn({ db }: Context, batch: string): Job | null {
 }
 
 /** Running ones first, then in the order that they will start. */
-export function listActiveJobs({ db }: Context, batches?: readonly string[], limit = LISTED): JobView[] {
+export function listActiveJobs(context: Context, batches?: readonly string[], limit = LISTED): JobView[] {
+  const { db } = context;
   // A state at a time, so that an index gives the order and the rest of a long queue is not read.
   const first = (state: JobState): Job[] =>
     db
@@ -77,7 +87,9 @@ export function listActiveJobs({ db }: Context, batches?: readonly string[], lim
       .all();
   // In one snapshot, or a job that is claimed in between would be missed.
   const both = db.$client.transaction(() => [...first("running"), ...first("queued")]);
-  return both().slice(0, limit).map(viewJob);
+  return both()
+    .slice(0, limit)
+    .map((job) => viewJob(context, job));
 }
 
 export function countActiveJobs({ db }: Context, batches?: readonly string[]): number {
@@ -95,7 +107,7 @@ export function listJobs(context: Context, batch?: string, limit = LISTED): JobV
       .orderBy(desc(jobs.id))
       .limit(most)
       .all()
-      .map(viewJob);
+      .map((job) => viewJob(context, job));
   return [
     ...listActiveJobs(context, batch ? [batch] : undefined, limit),
     ...latest(eq(jobs.state, "paused"), PAUSED_LISTED),
@@ -105,16 +117,23 @@ export function listJobs(context: Context, batch?: string, limit = LISTED): JobV
 
 export function searchJobs(context: Context, request: z.infer<typeof jobsRequestSchema>): JobView[] {
   const { batch, state, kind, before, limit = LISTED } = request;
-  if (!state && !kind) return listJobs(context, batch, limit);
+  if (!state && kind === undefined) return listJobs(context, batch, limit);
   authorise(context, "curator");
   const matches = and(
     // Nearly all are done, so for those the plus has it read from the newest back, and not sort them all.
     state && (state === "done" ? sql`+${jobs.state} = 'done'` : eq(jobs.state, state)),
-    kind && eq(jobs.kind, kind),
+    kind === undefined ? undefined : eq(jobs.kind, stageOf(context, kind).kind),
     batch ? eq(jobs.batch, batch) : undefined,
     before === undefined ? undefined : lt(jobs.id, before),
   );
-  return context.db.select().from(jobs).where(matches).orderBy(desc(jobs.id)).limit(limit).all().map(viewJob);
+  return context.db
+    .select()
+    .from(jobs)
+    .where(matches)
+    .orderBy(desc(jobs.id))
+    .limit(limit)
+    .all()
+    .map((job) => viewJob(context, job));
 }
 
 export function readJobLog(context: Context, id: number, offset: number): JobLogView {

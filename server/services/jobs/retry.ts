@@ -3,8 +3,9 @@ import { jobs } from "../../../db/schema";
 import { Refusal } from "../../domain/errors";
 import type { JobView } from "../../views/jobs";
 import { atomically, audit, authorise, type Context } from "../context";
-import { enqueue, tryAtOnce } from "./enqueue";
+import { insertJob, tryAtOnce } from "./enqueue";
 import { findJob, type Job, newestJobOn, viewJob } from "./read";
+import { subjectOf } from "./stage";
 
 /** Failed or cancelled, and not tried again since. A candidate's jobs are one chain, so any later one stands for it. */
 export const isStuck = and(
@@ -32,7 +33,7 @@ export function retryStuckJobs(context: Context, filter: Partial<Pick<Job, "id" 
       .where(and(isStuck, ...matches))
       .all();
     for (const job of stuck) {
-      enqueue(context, job);
+      insertJob(context, job);
       audit(context, "job.retry", job.id);
     }
     return stuck;
@@ -46,5 +47,5 @@ export function retryJob(context: Context, id: number): JobView {
   if (retryStuckJobs(context, { id }).length === 0 && !isLimited) {
     throw new Refusal("conflict", `Job ${id} needs no retry: it has not failed, or has been tried again since.`);
   }
-  return viewJob(newestJobOn(context, job.kind, job.subject) ?? job);
+  return viewJob(context, newestJobOn(context, job.kind, subjectOf(context, job.kind, job.subject)) ?? job);
 }

@@ -6,7 +6,7 @@ import { OPEN_STATES } from "../../domain/states";
 import type { JudgingView } from "../../views/triage";
 import { findCandidate } from "../candidates/read";
 import { atomically, audit, authorise, type Context } from "../context";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { findJob } from "../jobs/read";
 import { whyModelWaits } from "../model/ledger";
 import { findReportRow, readReport } from "../reports/read";
@@ -32,7 +32,7 @@ export function dueIds({ db }: Context, condition?: SQL, limit = -1): string[] {
 
 function enqueueJudging(context: Context, id: string): void {
   const { title } = findCandidate(context, id);
-  enqueue(context, { kind: "judge", subject: id, batch: BATCH.judge(id), title, priority: PRIORITY.judge });
+  enqueue(context, { kind: "judge", subject: id, batch: BATCH.judge(id), title });
 }
 
 /** Queues these candidates for the judge, or with none named every one that is due. Gives their ids. */

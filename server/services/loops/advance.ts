@@ -14,7 +14,7 @@ import { planOf } from "../experiments/plan";
 import { launch } from "../experiments/start";
 import { stopBatch } from "../experiments/stop";
 import { findExperiment, trialsOf } from "../experiments/trials";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { listMembers } from "../releases/read";
 import { casesFailedBy } from "../skills/cases";
 import { refuseLeaksOfBench } from "../skills/leaks";
@@ -94,8 +94,8 @@ function nextStep(context: Context, loop: Loop, steps: readonly Step[]): Step | 
     };
   }
   if (failuresFor(context, loop).cases.length > 0) {
-    const job = { subject: String(id), batch: BATCH.loop(id), title: `Edits for ${settings.agent}` };
-    enqueue(context, { kind: "propose", ...job, priority: PRIORITY.attempt });
+    const subject = { loop_id: id, agent: settings.agent };
+    enqueue(context, { kind: "propose", subject, batch: BATCH.loop(id), title: `Edits for ${settings.agent}` });
     return null;
   }
   if (last) return end("nothing_better", "It failed none of the train instances that it ran on.");

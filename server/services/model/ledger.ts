@@ -6,6 +6,7 @@ import { capReached, NO_MODEL, type Spending } from "../../domain/model";
 import type { JobKind } from "../../domain/states";
 import type { Ledger, ModelCall } from "../../ports/ledger";
 import type { Context } from "../context";
+import { stageOf } from "../jobs/stage";
 
 const AFTER_A_STOP_MS = 5000;
 
@@ -45,13 +46,12 @@ export function recordCall({ db, blobs }: Context, job_id: number | null, call: 
     .get().id;
 }
 
-/** An agent's run has limits of its own, in place of the cap for one job. */
 export function ledgerOfJob(
   context: Context,
   { id, kind }: { id: number; kind: JobKind },
   signal?: AbortSignal,
 ): Ledger {
-  const ledger = ledgerFor(context, id, kind === "attempt" || kind === "trial");
+  const ledger = ledgerFor(context, id, stageOf(context, kind).limit === "own");
   if (!signal) return ledger;
   // The call has been paid for, so it waits for the write lock while its job runs, and a little if that was stopped.
   const patience = (): AbortSignal => (signal.aborted ? AbortSignal.timeout(AFTER_A_STOP_MS) : signal);

@@ -8,7 +8,7 @@ import type { Context } from "../context";
 import { finishIfComplete } from "../grading/finish";
 import { queuePrediction } from "../grading/record";
 import { findVersion } from "../instances/evidence";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { listMembers } from "./read";
 
 type Member = Pick<ReleaseMember, "instance_id" | "version" | "verification_id">;
@@ -48,10 +48,9 @@ export function queueControls(context: Context, publication_id: number, member: 
     db.insert(publicationControls).values({ prediction_id: id, publication_id, control }).run();
     enqueue(context, {
       kind: "evaluate",
-      subject: String(id),
+      subject: id,
       batch: BATCH.publication(publication_id),
       title: `${control}${CONTROL_SUFFIX} on ${member.instance_id}`,
-      priority: PRIORITY.submission,
     });
   }
 }

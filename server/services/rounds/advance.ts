@@ -11,7 +11,7 @@ import type { Context } from "../context";
 import { findVersion, type Version } from "../instances/evidence";
 import { findNarrowing, queueNarrowing, shareNarrowing } from "../instances/narrowing";
 import { recordVersion } from "../instances/record";
-import { enqueue } from "../jobs/enqueue";
+import { enqueue, type Placing } from "../jobs/enqueue";
 import type { Job } from "../jobs/read";
 import { reportGivenBug } from "../reports/given";
 import { type Attempt, draftOf, type NewRound, type Round, recordEnd, recordRound, roundsOf } from "./record";
@@ -43,7 +43,7 @@ function chosenPatch(
 /** Stores it as its instance's current version, with the narrowed patch as gold if one is given, and verifies it. */
 export function queueVerification(
   context: Context,
-  job: Job,
+  job: Placing,
   {
     candidate_id,
     content: drafted,

@@ -12,7 +12,7 @@ import { findCandidate, getCandidate } from "../candidates/read";
 import { atomically, audit, authorise, type Context } from "../context";
 import { findVersion, findVersionByPrefix } from "../instances/evidence";
 import { recordVersion } from "../instances/record";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { newestJobIn } from "../jobs/read";
 import { recordAttempt } from "./record";
 import { roundsSinceStart } from "./story";
@@ -79,7 +79,7 @@ export function retryCandidate(context: Context, input: z.infer<typeof retrySche
 
     if (input.version) restoreVersion(context, id, stage, input.version);
     const { version } = findCandidate(context, id);
-    const job = { batch: BATCH.candidate(id), title, priority: PRIORITY.single };
+    const job = { batch: BATCH.candidate(id), title };
     if (stage === "start") reproduceCandidate(context, id);
     else if (stage === "verify") enqueue(context, { ...job, kind: "verify", subject: version as string });
     else enqueue(context, { ...job, kind: "revise", subject: id });

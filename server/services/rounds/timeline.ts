@@ -3,6 +3,7 @@ import { isOpen } from "../../domain/states";
 import type { RoundView, TimelineView } from "../../views/candidates";
 import { getCandidate } from "../candidates/read";
 import { authorise, type Context } from "../context";
+import { stageOf } from "../jobs/stage";
 import { attemptsAt, draftOf, type Round, roundsOf } from "./record";
 import { obstaclesToRetry } from "./retry";
 import { runningMs, type Work, workOn } from "./spending";
@@ -23,7 +24,7 @@ function viewRound(context: Context, round: Round, { jobs, calls }: Work): Round
     instance_id: draftOf(context, round)?.content.instance_id ?? null,
     verification_id: end?.verification_id ?? null,
     logs: logsOf(context, round),
-    jobs: jobs.map((job) => ({ id: job.id, kind: job.kind })),
+    jobs: jobs.map(({ id, kind }) => ({ id, kind, label: stageOf(context, kind).label })),
     calls: calls.map((call) => ({ id: call.id, model: call.model })),
     ...total(calls),
     duration_ms: runningMs(jobs),

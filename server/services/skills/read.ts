@@ -60,7 +60,7 @@ export function getDistillation(context: Context, id: number): DistillationView 
   authorise(context, "curator");
   const { name } = findDistillation(context, id);
   const made = versionsOf(context, name).find(({ distillation_id }) => distillation_id === id);
-  return { id, name, job: viewJob(newestJobOn(context, "distil", String(id)) as Job), version: made?.version ?? null };
+  return { id, name, job: viewJob(context, newestJobOn(context, "distil", id) as Job), version: made?.version ?? null };
 }
 
 export function listSkills(context: Context): SkillsView {

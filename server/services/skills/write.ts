@@ -8,7 +8,7 @@ import { skillNameSchema } from "../../domain/skills/skill";
 import { parseSkill } from "../../formats/skill-file";
 import type { DistillationView, SkillView } from "../../views/learning";
 import { atomically, audit, authorise, type Context } from "../context";
-import { BATCH, enqueue, PRIORITY } from "../jobs/enqueue";
+import { BATCH, enqueue } from "../jobs/enqueue";
 import { casesToDistil } from "./cases";
 import { refuseLeaksOfBench } from "./leaks";
 import { learnedFrom, skillsBehind } from "./lineage";
@@ -29,8 +29,7 @@ export function startDistilling(context: Context, input: unknown): DistillationV
   if (!context.config.model) throw new Refusal("conflict", NO_MODEL);
   return atomically(context, () => {
     const { id } = context.db.insert(distillations).values({ name, release, component }).returning().get();
-    const job = { subject: String(id), batch: BATCH.distillation(id), title: name, priority: PRIORITY.starter };
-    enqueue(context, { kind: "distil", ...job });
+    enqueue(context, { kind: "distil", subject: id, batch: BATCH.distillation(id), title: name });
     audit(context, "skill.distil", name, { release, component });
     return getDistillation(context, id);
   });

@@ -15,7 +15,6 @@ const NAMES_A_BLOB = /(^|_)blob$/;
 const ALSO_HOLD_BLOBS: Record<string, (row: Values) => boolean> = {
   "rounds.files": () => true,
   "edits.changes": () => true,
-  "jobs.subject": ({ kind }) => kind === "narrow" || kind === "restore" || kind === "image",
   "audit_log.detail": ({ action }) => String(action).startsWith("board."),
 };
 
@@ -25,7 +24,7 @@ const DOCUMENTS: Record<string, (row: Values) => boolean> = {
   "judgments.report_blob": () => true,
   "rounds.draft_blob": () => true,
   "guards.bugs_blob": () => true,
-  "jobs.subject": ({ kind }) => kind !== "image",
+  "jobs.subject": ({ subject }) => String(subject).includes('"json_blob":'),
 };
 
 /** A guard that is run from an export knows the gold patch's hash, and needs no more of it. */
@@ -58,9 +57,10 @@ export function* allReferences(
     for (const [column, text] of Object.entries(row.values)) {
       if (typeof text !== "string") continue;
       const place = `${row.table}.${column}`;
+      const isJson = row.json.has(column) || (place === "jobs.subject" && text.startsWith("{"));
       const own = ALSO_HOLD_BLOBS[place]?.(row.values)
         ? hashesIn(text)
-        : namedBlobsIn(row.json.has(column) ? JSON.parse(text) : text, column);
+        : namedBlobsIn(isJson ? JSON.parse(text) : text, column);
       const inner = (DOCUMENTS[place]?.(row.values) ? own : []).flatMap((hash) =>
         namedBlobsIn(JSON.parse(readIfWhole(hash) ?? "null"), "", NAMED_BUT_NOT_NEEDED[place]),
       );

@@ -2,13 +2,12 @@ import { count, eq, gt, inArray, min, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Database } from "../../../db/open";
 import { candidates, deliveries, instances, jobs, modelCalls, releases, workers } from "../../../db/schema";
-import { type JobKind, jobKindSchema, jobStateSchema } from "../../domain/states";
+import { type JobKind, jobStateSchema } from "../../domain/states";
 import type { Ports } from "../../ports";
 import type { Reading } from "../../ports/metrics";
 import { authorise, type Context } from "../context";
 import { openErrata } from "../errata/open";
-import { usableWorkers } from "../workers/fleet";
-import { isLiveWorker } from "./status";
+import { isLiveWorker, usableWorkers } from "../workers/fleet";
 
 /** Jobs and model calls are only ever added, so each reading sums just those since the last. */
 interface Totals {
@@ -49,7 +48,7 @@ function currentTotals(db: Database): Totals {
   return totals;
 }
 
-function readJobs(db: Database, totals: Totals): Pick<Reading, "jobs" | "oldestQueuedSeconds"> {
+function readJobs({ db, stages }: Context, totals: Totals): Pick<Reading, "jobs" | "oldestQueuedSeconds"> {
   const notDone = db
     .select({ state: jobs.state, kind: jobs.kind, count: count(), first: sql<number>`min(id)` })
     .from(jobs)
@@ -65,7 +64,7 @@ function readJobs(db: Database, totals: Totals): Pick<Reading, "jobs" | "oldestQ
   return {
     oldestQueuedSeconds: oldest ? Math.max(Date.now() - Date.parse(oldest), 0) / 1000 : 0,
     // Every pair is given, as an alert can't compare a series that is missing.
-    jobs: jobKindSchema.options.flatMap((kind) => {
+    jobs: stages.flatMap(({ kind }) => {
       const own = notDone.filter((each) => each.kind === kind);
       const done = own.reduce((rest, each) => rest - each.count, totals.jobs.get(kind) ?? 0);
       return jobStateSchema.options.map((state) => ({
@@ -83,7 +82,7 @@ function takeReading(context: Context): Reading {
     db.select({ rows: count() }).from(table).where(condition).get()?.rows ?? 0;
   const totals = currentTotals(db);
   return {
-    ...readJobs(db, totals),
+    ...readJobs(context, totals),
     workers: {
       local: rowsOf(workers, isLiveWorker()),
       remote: usableWorkers(context).length,

@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, inArray, lt, lte, or, sql } from "drizzle-orm";
 import { deliveries } from "../../../db/schema";
 import { DAY_MS } from "../../domain/time";
 import { DELIVERY_TIMEOUT_SECONDS, waitAfter } from "../../domain/webhook";
+import { isLocked } from "../../domain/write-lock";
+import type { Ports } from "../../ports";
 import type { Webhook } from "../../ports/webhook";
 import { atomicallyWhenFree, type Context } from "../context";
 import type { Delivery } from "./outbox";
@@ -10,7 +13,7 @@ const LEASE_MS = 2 * DELIVERY_TIMEOUT_SECONDS * 1000;
 const KEPT_DAYS = 30;
 
 /** Its lease is what makes it at least once: if this process dies, the delivery falls due again. */
-function claim({ db }: Context, now: number): Delivery | undefined {
+function leaseNext({ db }: Context, now: number): Delivery | undefined {
   // Its waits outlast a restart, so they go by the calendar. One that began in the future shows a clock set back.
   const beganLater = sql`${deliveries.failures} ->> '$[#-1].at' > ${new Date(now).toISOString()}`;
   const isDue = and(eq(deliveries.state, "waiting"), or(lte(deliveries.due_at, now), beganLater));
@@ -41,7 +44,7 @@ export async function deliverNext(
   clock = Date.now,
 ): Promise<boolean> {
   const { db, log } = context;
-  const delivery = claim(context, clock());
+  const delivery = leaseNext(context, clock());
   if (!delivery) return false;
   const { event_id: id, type, created_at: timestamp, data } = delivery;
   const error = await webhook.send({ id, body: JSON.stringify({ id, type, timestamp, data }) }, signal);
@@ -58,4 +61,24 @@ export function forgetOldDeliveries({ db }: Context, now = Date.now()): void {
   db.delete(deliveries)
     .where(lt(deliveries.ended_at, new Date(now - KEPT_DAYS * DAY_MS).toISOString()))
     .run();
+}
+
+const POLL_MS = 1000;
+
+/** Empties the outbox until it is stopped. It takes no job's slot, so a slow receiver holds up no work. */
+export async function keepDelivering(context: Context, { webhook }: Ports, signal: AbortSignal): Promise<void> {
+  if (!context.config.webhook) return;
+  let nextTidy = 0;
+  while (!signal.aborted) {
+    try {
+      if (performance.now() >= nextTidy) {
+        nextTidy = performance.now() + DAY_MS;
+        forgetOldDeliveries(context);
+      }
+      if (await deliverNext(context, webhook, signal)) continue;
+    } catch (err) {
+      if (!signal.aborted && !isLocked(err)) context.log.error({ err }, "The outbox could not be worked on");
+    }
+    await sleep(POLL_MS);
+  }
 }

@@ -8,7 +8,6 @@ import { LEASE_MS } from "../jobs/enqueue";
 import { appendToLog, releaseLeases, updateHeld } from "../jobs/hold";
 import { findJob } from "../jobs/read";
 import { ledgerOfJob, recordCall } from "../model/ledger";
-import { irreplaceableEnvironments } from "../storage/irreplaceable";
 import { ANSWERING_MS, forgiveSilence, workersSeenWithin } from "./fleet";
 
 function hello({ config: { build } }: Context, { version }: CallRequest<"hello">): null {
@@ -35,13 +34,14 @@ function beat(context: Context, { id, version, jobs, ...facts }: Beat): CallAnsw
   return { held: held.map(({ ticket }) => ticketKey(ticket)) };
 }
 
-/** The server's side of each call. The API has checked the worker token. */
-export const ANSWERS: {
+export type Answers = {
   [Name in CallName]: (context: Context, request: CallRequest<Name>) => CallAnswer<Name> | Promise<CallAnswer<Name>>;
-} = {
+};
+
+/** The server's side of each call, but the one that only the features can answer. The API has checked the worker token. */
+export const ANSWERS: Omit<Answers, "irreplaceable"> = {
   hello,
   beat,
-  irreplaceable: irreplaceableEnvironments,
 
   leave: (context, { id }) =>
     atomically(context, () => {

@@ -1,7 +1,7 @@
-import { and, count, eq, getTableColumns, inArray, not } from "drizzle-orm";
-import { jobs, remoteWorkers, workerImages } from "../../../db/schema";
+import { and, count, desc, eq, getTableColumns, inArray, not, or, type SQL } from "drizzle-orm";
+import { jobs, remoteWorkers, workerImages, workers } from "../../../db/schema";
 import type { SandboxStatus } from "../../domain/sandbox-status";
-import { type JobKind, jobKindSchema } from "../../domain/states";
+import type { JobKind } from "../../domain/states";
 import { steadyNow } from "../../domain/time";
 import { kindsForWorker, runsCode } from "../../domain/workers/placement";
 import { modelLabel } from "../../domain/workers/protocol";
@@ -9,7 +9,6 @@ import type { Context } from "../context";
 import { isRecent } from "../deadlines";
 import { LEASE_MS } from "../jobs/enqueue";
 import { isLeased, renewLeases } from "../jobs/hold";
-import { findLiveWorker } from "../system/status";
 
 export type RemoteWorker = typeof remoteWorkers.$inferSelect & { running: number };
 
@@ -18,6 +17,37 @@ export const REMEMBERED_MS = 60 * 60_000;
 
 /** A worker that has missed a few heartbeats gets nothing new, though it keeps what it has. */
 export const ANSWERING_MS = 5000;
+
+export const isLiveWorker = (): SQL => isRecent(workers.seen_at, LEASE_MS);
+
+/** The web process runs no pipeline work, so it learns of the sandbox from the worker. */
+export function announceWorker(
+  { db }: Context,
+  id: string,
+  sandbox: SandboxStatus | null,
+  reaches_redis: boolean | null = null,
+): void {
+  const seen = { seen_at: steadyNow(), sandbox, reaches_redis };
+  db.insert(workers)
+    .values({ id, ...seen })
+    .onConflictDoUpdate({ target: workers.id, set: seen })
+    .run();
+}
+
+export function retireWorker({ db }: Context, id: string): void {
+  db.delete(workers)
+    .where(or(eq(workers.id, id), not(isLiveWorker())))
+    .run();
+}
+
+export function findLiveWorker({ db }: Context): typeof workers.$inferSelect | undefined {
+  return db.select().from(workers).where(isLiveWorker()).orderBy(desc(workers.seen_at)).get();
+}
+
+/** With Redis, tests run only on other machines, and none of those can take one. */
+export function awaitsWorkers(worker: typeof workers.$inferSelect | undefined): boolean {
+  return worker?.reaches_redis === false || (worker?.reaches_redis === true && worker.sandbox === null);
+}
 
 /** A job whose lease has run out takes no slot: it may never have arrived. */
 export function workersSeenWithin({ db }: Context, milliseconds: number): RemoteWorker[] {
@@ -45,9 +75,9 @@ export function usableWorkers(context: Context): RemoteWorker[] {
 
 /** A command must finish its work, so it keeps all that no worker would be given just now. */
 export function kindsForCommand(context: Context): JobKind[] {
-  const workers = findLiveWorker(context)?.reaches_redis ? usableWorkers(context) : [];
-  const taken = workers.flatMap((worker) => kindsForWorker(worker, modelLabel(context.config.model)));
-  return jobKindSchema.options.filter((kind) => !taken.includes(kind));
+  const usable = findLiveWorker(context)?.reaches_redis ? usableWorkers(context) : [];
+  const taken = usable.flatMap((worker) => kindsForWorker(context.stages, worker, modelLabel(context.config.model)));
+  return context.stages.map(({ kind }) => kind).filter((kind) => !taken.includes(kind));
 }
 
 /** The sandbox that code would run in, a container if any worker has one. */

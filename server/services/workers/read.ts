@@ -1,6 +1,5 @@
 import { and, count, desc, eq, min } from "drizzle-orm";
 import { jobs } from "../../../db/schema";
-import { jobKindSchema } from "../../domain/states";
 import { wallTimeOf } from "../../domain/time";
 import { hasModelOf, kindsForServer, kindsForWorker, runsCode } from "../../domain/workers/placement";
 import { modelLabel, OFF_REDIS } from "../../domain/workers/protocol";
@@ -8,8 +7,8 @@ import type { FleetView, QueueView, WorkerView } from "../../views/jobs";
 import { authorise, type Context } from "../context";
 import { findJob, isOpenJob, viewJob } from "../jobs/read";
 import { isStuck } from "../jobs/retry";
-import { findLiveWorker } from "../system/status";
-import { isLost, REMEMBERED_MS, type RemoteWorker, usableWorkers, workersSeenWithin } from "./fleet";
+import { stageOf } from "../jobs/stage";
+import { findLiveWorker, isLost, REMEMBERED_MS, type RemoteWorker, usableWorkers, workersSeenWithin } from "./fleet";
 
 const FAILURES_LISTED = 30;
 
@@ -44,7 +43,7 @@ function listWorkers(context: Context): WorkerView[] {
   ];
   const running = db.select().from(jobs).where(eq(jobs.state, "running")).orderBy(jobs.id).all();
   return rows.map(({ id, name, slots, sandbox, model, seen_at, hindrances }) => {
-    const held = running.filter((job) => job.lease_owner === id).map(viewJob);
+    const held = running.filter((job) => job.lease_owner === id).map((job) => viewJob(context, job));
     const atRest = hindrances.length > 0 ? "hindered" : "idle";
     const lost = isLost({ seen_at });
     return {
@@ -58,11 +57,11 @@ function listWorkers(context: Context): WorkerView[] {
 }
 
 function listQueues(context: Context): QueueView[] {
-  const { config, db } = context;
+  const { config, db, stages } = context;
   const model = modelLabel(config.model);
   const workers = usableWorkers(context);
-  const remote = workers.flatMap((worker) => kindsForWorker(worker, model));
-  const own = config.redisUrl ? kindsForServer(workers, model) : jobKindSchema.options;
+  const remote = workers.flatMap((worker) => kindsForWorker(stages, worker, model));
+  const own = config.redisUrl ? kindsForServer(stages, workers, model) : stages.map(({ kind }) => kind);
   const counts = db
     .select({ kind: jobs.kind, state: jobs.state, total: count(), first: min(jobs.id) })
     .from(jobs)
@@ -74,7 +73,11 @@ function listQueues(context: Context): QueueView[] {
       counts.find((row) => row.kind === kind && row.state === state),
     );
     return {
-      ...{ kind, queued: queued?.total ?? 0, running: running?.total ?? 0, paused: paused?.total ?? 0 },
+      kind,
+      label: stageOf(context, kind).label,
+      queued: queued?.total ?? 0,
+      running: running?.total ?? 0,
+      paused: paused?.total ?? 0,
       oldest: queued?.first ? { job_id: queued.first, queued_at: findJob(context, queued.first).created_at } : null,
       taken_by: own.includes(kind) ? "server" : remote.includes(kind) ? "workers" : "nobody",
     };
@@ -94,6 +97,6 @@ export function getFleet(context: Context): FleetView {
     redis: context.config.redisUrl === null ? "off" : findLiveWorker(context)?.reaches_redis ? "up" : "down",
     workers: listWorkers(context),
     queues: listQueues(context),
-    failures: failures.map(viewJob),
+    failures: failures.map((job) => viewJob(context, job)),
   };
 }

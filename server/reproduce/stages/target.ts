@@ -1,13 +1,13 @@
-import { editedCode } from "../domain/editing/parts";
-import { hashOf } from "../domain/hash";
-import type { BuildRecord } from "../domain/test-results";
-import { timeLimitOf } from "../engine/languages/recipe";
-import type { VerifiedIn } from "../ports/sandbox";
-import { findCandidate, isStarterVersion } from "../services/candidates/read";
-import type { Context } from "../services/context";
-import { newestVerification, type Verification, type Version } from "../services/instances/evidence";
-import { allowsUnisolated } from "../services/system/opt-in";
-import type { TestTarget } from "../stages/run-tests";
+import { hashOf } from "../../domain/hash";
+import type { BuildRecord } from "../../domain/test-results";
+import { editedCode } from "../../domain/editing/parts";
+import { timeLimitOf } from "../../engine/languages/recipe";
+import type { VerifiedIn } from "../../ports/sandbox";
+import { findCandidate, isStarterVersion } from "../../services/candidates/read";
+import type { Context } from "../../services/context";
+import { newestVerification, type Verification, type Version } from "../../services/instances/evidence";
+import { allowsUnisolated } from "../../services/system/opt-in";
+import type { TestTarget } from "../../stages/run-tests";
 
 const verifiedIn = ({ sandbox, environment, built_on, platform }: BuildRecord): VerifiedIn => ({
   sandbox,

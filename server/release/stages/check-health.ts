@@ -1,12 +1,18 @@
-import { CouldNotRun } from "../domain/errors";
-import { describeDiagnosis, diagnose, goldSteps, type HealthStep, TRIES } from "../domain/health/check";
-import { DISK_FULL } from "../domain/health/machine-trouble";
-import type { RunRecord } from "../domain/test-results";
-import type { Ports } from "../ports";
-import type { Task } from "../ports/task";
-import { disposableBench, requireIndex, withBuild } from "./disposable-bench";
-import { type EvaluateInput, evaluate } from "./evaluate";
-import type { Bench, TestTarget } from "./run-tests";
+import { z } from "zod";
+import { CouldNotRun } from "../../domain/errors";
+import { describeDiagnosis, diagnose, goldSteps, type HealthStep, TRIES } from "../../domain/health/check";
+import { DISK_FULL } from "../../domain/health/machine-trouble";
+import type { RunRecord } from "../../domain/test-results";
+import type { Ports } from "../../ports";
+import type { Task } from "../../ports/task";
+import { targetOf } from "../../reproduce/stages/target";
+import { recordCheck, rotOf } from "../../services/health/record";
+import { findVerification, findVersion, requiredTests } from "../../services/instances/evidence";
+import { PRIORITY } from "../../services/jobs/enqueue";
+import { defineStage, type Stage } from "../../services/jobs/stage";
+import { disposableBench, requireIndex, withBuild } from "../../stages/disposable-bench";
+import { type EvaluateInput, evaluate } from "../../stages/evaluate";
+import type { Bench, TestTarget } from "../../stages/run-tests";
 
 export interface CheckHealthInput extends Omit<EvaluateInput, "patch_blob"> {
   /** Only then does a run outside a container say anything about it. */
@@ -82,3 +88,27 @@ export async function checkHealth(input: CheckHealthInput, ports: Ports, task: T
   task.log(`\n${describeDiagnosis(diagnose(steps))}\n`);
   return steps;
 }
+
+export const checkHealthStage: Stage<"check_health", number> = defineStage({
+  kind: "check_health",
+  label: "Check health",
+  needs: ["sandbox"],
+  needsContainer: (input: CheckHealthInput) => !input.was_verified_locally,
+  limit: "job",
+  priority: PRIORITY.upkeep,
+  subject: z.int(),
+  link: ({ subject, title }) => ({ noun: "instance", url: `/instances/${title}?verification=${subject}#health` }),
+  prepare(context, job) {
+    const { id, version, state, finding, suite, build } = findVerification(context, job.subject);
+    return {
+      target: targetOf(context, findVersion(context, version), "own"),
+      required: requiredTests(finding),
+      suite: suite?.parts,
+      checks: finding.tamper_checks,
+      was_verified_locally: state === "verified" && build.sandbox === "local",
+      is_suspect: rotOf(context, id).length > 0,
+    };
+  },
+  run: checkHealth,
+  commit: (context, job, steps) => recordCheck(context, job.subject, job.id, steps),
+});

@@ -1,3 +1,6 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { discoverySources } from "../../../db/schema";
 import {
   archiveHourUrl,
   type DiscoveryRules,
@@ -13,15 +16,20 @@ import { plural } from "../../domain/text";
 import { HOUR_MS } from "../../domain/time";
 import type { Ports } from "../../ports";
 import type { Task } from "../../ports/task";
+import { noteRepository } from "../../services/discovery/repositories";
+import { findSource, labelOf, queueSource } from "../../services/discovery/sources";
+import { PRIORITY } from "../../services/jobs/enqueue";
+import { defineStage, type Stage } from "../../services/jobs/stage";
+import { readSetting } from "../../services/system/stored-settings";
 
-export interface FindInput {
+interface FindInput {
   kind: SourceKind;
   value: string;
   cursor: string | null;
   rules: DiscoveryRules;
 }
 
-export interface Found {
+interface Found {
   /** A name, or all the facts where the source gave them. */
   repositories: (string | RepositoryFacts)[];
   cursor: string | null;
@@ -89,8 +97,34 @@ async function readArchive(input: FindInput, ports: Ports, task: Task): Promise<
 }
 
 /** One step through a source: a page of a search, a list, or an hour of the archive. */
-export async function find(input: FindInput, ports: Ports, task: Task): Promise<Found> {
-  const found = await { search, list: readList, archive: readArchive }[input.kind](input, ports, task);
-  task.log(`It names ${plural(found.repositories.length, "repository", "repositories")}.\n`);
-  return found;
-}
+export const findStage: Stage<"find", number> = defineStage({
+  kind: "find",
+  label: "Find",
+  needs: ["server"],
+  limit: "job",
+  priority: PRIORITY.discovery + 2,
+  subject: z.int(),
+  link: () => ({ noun: "source", url: "/discover" }),
+  prepare(context, job) {
+    const { kind, value, cursor } = findSource(context, job.subject);
+    return { kind, value, cursor, rules: readSetting(context, "discovery_rules") };
+  },
+  async run(input, ports, task) {
+    const found = await { search, list: readList, archive: readArchive }[input.kind](input, ports, task);
+    task.log(`It names ${plural(found.repositories.length, "repository", "repositories")}.\n`);
+    return found;
+  },
+  commit(context, job, { repositories, cursor, more, archive }) {
+    const source = findSource(context, job.subject);
+    for (const seen of repositories) noteRepository(context, seen, labelOf(source));
+    const read_at = more ? source.read_at : new Date().toISOString();
+    const events = source.events + (archive?.events ?? 0);
+    const closings = source.closings + (archive?.closings ?? 0);
+    context.db
+      .update(discoverySources)
+      .set({ cursor, read_at, events, closings })
+      .where(eq(discoverySources.id, source.id))
+      .run();
+    if (more) queueSource(context, source);
+  },
+});

@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { versionSizes } from "../../../db/schema";
+import { isSourcePath } from "../../domain/changes";
+import { patchedFiles } from "../../domain/checklist/tokens";
+import { grammarOf } from "../../domain/localisation/touched";
+import { eachWorkspaceFile } from "../../formats/workspace-files";
+import { findVersion } from "../../services/instances/evidence";
+import { PRIORITY } from "../../services/jobs/enqueue";
+import { defineStage, type Stage } from "../../services/jobs/stage";
+
+const OTHERS_CODE = /(^|\/)(\.git|node_modules|vendor|third_party)\/|\.d\.[cm]?ts$/;
+
+const isOwnCode = (path: string): boolean => Boolean(grammarOf(path)) && isSourcePath(path) && !OTHERS_CODE.test(path);
+
+/** The lines of code that a solver has to find the bug in, and those that the gold patch adds and removes. */
+export const measureStage: Stage<"measure", string> = defineStage({
+  kind: "measure",
+  label: "Measure",
+  needs: [],
+  limit: "job",
+  priority: PRIORITY.carried + 3,
+  subject: z.string(),
+  link: ({ title }) => ({ noun: "instance", url: `/instances/${title}` }),
+  prepare(context, job) {
+    const { workspace_blob, content } = findVersion(context, job.subject);
+    return { workspace_blob, gold_blob: content.gold_patch_blob };
+  },
+  async run({ workspace_blob, gold_blob }, { blobs }) {
+    let repo_lines = 0;
+    await eachWorkspaceFile(await blobs.open(workspace_blob), isOwnCode, (_path, text) => {
+      repo_lines += text.split("\n").filter((line) => line.trim() !== "").length;
+    });
+    const files = patchedFiles(blobs.readText(gold_blob));
+    return {
+      repo_lines,
+      patch_lines: files.reduce((sum, { added, removed }) => sum + added.length + removed.length, 0),
+    };
+  },
+  commit: ({ db }, job, sizes) =>
+    db
+      .insert(versionSizes)
+      .values({ version: job.subject, ...sizes })
+      .onConflictDoNothing()
+      .run(),
+});

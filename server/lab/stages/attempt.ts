@@ -1,0 +1,128 @@
+import { z } from "zod";
+import type { Ending } from "../../domain/agents/attempt";
+import { fingerprintOf } from "../../domain/agents/fingerprint";
+import { CouldNotRun } from "../../domain/errors";
+import type { Arm } from "../../domain/experiments/plan";
+import type { Usage } from "../../domain/usage";
+import { problemStatement } from "../../domain/version";
+import { agentRunOf } from "../../formats/agent-run";
+import type { Ports } from "../../ports";
+import type { Assignment } from "../../ports/agents";
+import type { Task } from "../../ports/task";
+import { targetOf } from "../../reproduce/stages/target";
+import { recordAttempt } from "../../services/agents/hand-in";
+import { findRun } from "../../services/agents/read";
+import type { Context } from "../../services/context";
+import { findExperiment, recordTrial } from "../../services/experiments/trials";
+import { findVerification, findVersion } from "../../services/instances/evidence";
+import { PRIORITY } from "../../services/jobs/enqueue";
+import { defineStage, type Stage } from "../../services/jobs/stage";
+import { advanceLoop, requireLoopBudget } from "../../services/loops/advance";
+import { getReleasedInstance } from "../../services/releases/instances";
+import { prepareBench, type TestTarget } from "../../stages/run-tests";
+
+const GRACE_SECONDS = 600;
+
+interface Attempted extends Usage {
+  ending: Ending;
+  detail: string;
+  patch_blob: string;
+  trajectory_blob: string | null;
+  log_blob: string;
+}
+
+/** Lets an agent work on one instance. It gets the statement and the environment, which holds only the buggy code. */
+async function attemptInstance(
+  { target, ...assignment }: Assignment & { target: TestTarget },
+  ports: Ports,
+  task: Task,
+): Promise<Attempted> {
+  const { blobs, sandboxes, agents } = ports;
+  await task.ledger.requireBudget();
+  const { kind, detail: why } = await sandboxes.status(target.content.recipe.toolchain, task.signal);
+  const unconfined = new CouldNotRun(
+    "unsupported",
+    `An agent's commands run only in a container, with no network. ${why}`,
+  );
+  if (kind === "local") throw unconfined;
+  const { sandbox, environment } = await prepareBench(target, ports, task);
+  const shell = await sandbox.openShell?.(environment, Math.ceil(assignment.limits.minutes * 60) + GRACE_SECONDS);
+  if (!shell) throw unconfined;
+
+  try {
+    task.step("Starting the agent", 0.2);
+    const started = performance.now();
+    const { ending, detail, steps, trajectory, log, patch: own, ...spent } = await agents.run(assignment, shell, task);
+    const duration_seconds = (performance.now() - started) / 1000;
+    // What a crash leaves behind may be half an edit, and is not the agent's answer.
+    const patch = ending === "crashed" ? "" : (own ?? (await shell.changes()));
+    const ended =
+      patch === null
+        ? { ending: "crashed" as const, detail: "It ended its container, broke its repository or changed too much." }
+        : { ending, detail };
+    task.log(`\n${ended.detail}\n`);
+    const redacted = agentRunOf(trajectory, trajectory).trajectory;
+    return {
+      ...{ ...ended, ...spent, model_calls: steps, duration_seconds },
+      patch_blob: blobs.put(patch ?? ""),
+      trajectory_blob: redacted && blobs.put(redacted()),
+      log_blob: blobs.put(log),
+    };
+  } finally {
+    await shell.close();
+  }
+}
+
+function workOn(context: Context, release: string, instanceId: string): { target: TestTarget; statement: string } {
+  const released = getReleasedInstance(context, instanceId, undefined, release);
+  const version = findVersion(context, released.version);
+  const verification = findVerification(context, released.verification_id);
+  return { target: targetOf(context, version, "uploaded", verification), statement: problemStatement(version.content) };
+}
+
+export const attemptStage: Stage<"attempt", { run_id: number; instance_id: string }> = defineStage({
+  kind: "attempt",
+  label: "Agent",
+  needs: ["sandbox", "model"],
+  needsContainer: () => true,
+  limit: "own",
+  priority: PRIORITY.agents,
+  subject: z.object({ run_id: z.int(), instance_id: z.string() }),
+  link: ({ subject }) => ({ noun: "run", url: `/agents/runs/${subject.run_id}` }),
+  prepare(context, job) {
+    const { run_id, instance_id } = job.subject;
+    const { definition, limits, release } = findRun(context, run_id);
+    return { definition, limits, ...workOn(context, release, instance_id) };
+  },
+  run: attemptInstance,
+  commit: (context, job, attempted) => recordAttempt(context, { ...job.subject, job_id: job.id, ...attempted }),
+});
+
+const trialSchema = z.object({ experiment_id: z.int(), arm: z.int(), repeat: z.int(), instance_id: z.string() });
+
+export const trialStage: Stage<"trial", z.infer<typeof trialSchema>> = defineStage({
+  kind: "trial",
+  label: "Experiment",
+  needs: ["sandbox", "model"],
+  needsContainer: () => true,
+  limit: "own",
+  priority: PRIORITY.agents,
+  subject: trialSchema,
+  link: ({ subject }) => ({ noun: "experiment", url: `/agents/experiments/${subject.experiment_id}` }),
+  prepare(context, job) {
+    const { experiment_id, arm, instance_id } = job.subject;
+    const { plan, loop_id } = findExperiment(context, experiment_id);
+    if (loop_id) requireLoopBudget(context, loop_id);
+    const { arms, limits, release } = plan;
+    return { definition: (arms[arm] as Arm).definition, limits, ...workOn(context, release, instance_id) };
+  },
+  // The hash is of what the agent is started with, so that the gate can hold it against the plan's.
+  run: async (input, ports, task) => ({
+    ...(await attemptInstance(input, ports, task)),
+    definition_hash: fingerprintOf(input.definition),
+  }),
+  commit(context, job, tried) {
+    recordTrial(context, job, tried);
+    advanceLoop(context, job.batch);
+  },
+});

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { guardReports } from "../../../db/schema";
+import type { GuardedBug } from "../../domain/guard/bug";
+import { findGuard } from "../../services/guard/read";
+import { PRIORITY } from "../../services/jobs/enqueue";
+import { defineStage, type Stage } from "../../services/jobs/stage";
+import { allowsUnisolated } from "../../services/system/opt-in";
+import { guard } from "../../stages/guard";
+
+export const guardStage: Stage<"guard", number> = defineStage({
+  kind: "guard",
+  label: "Guard",
+  needs: ["server"],
+  limit: "job",
+  priority: PRIORITY.submission,
+  subject: z.int(),
+  link: ({ subject }) => ({ noun: "guard", url: `/guard/${subject}` }),
+  prepare(context, job) {
+    const { place, ref, bugs_blob } = findGuard(context, job.subject);
+    const bugs: GuardedBug[] = JSON.parse(context.blobs.readText(bugs_blob));
+    return {
+      place,
+      ref,
+      bugs,
+      may_run_unisolated: allowsUnisolated(context),
+      timeout_seconds: context.config.testTimeoutSeconds,
+    };
+  },
+  run: guard,
+  commit: ({ db }, job, report) =>
+    db
+      .insert(guardReports)
+      .values({ guard_id: job.subject, ...report })
+      .run(),
+});

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import { dividePatch } from "../../domain/narrowing/changes";
+import { endingOf } from "../../domain/rounds/round";
+import { NO_SUITE } from "../../domain/suite";
+import { loadPrompt } from "../../prompts";
+import { findCandidate, getCandidateRequest } from "../../services/candidates/read";
+import type { Context } from "../../services/context";
+import { findVerification, findVersion, newestVerification, type Version } from "../../services/instances/evidence";
+import { findNarrowing, queueNarrowing, readToNarrow, recordNarrowing } from "../../services/instances/narrowing";
+import { recordVerification } from "../../services/instances/record";
+import { queueSuite, recordSuite } from "../../services/instances/suite";
+import { BATCH, candidateOfBatch, PRIORITY } from "../../services/jobs/enqueue";
+import type { Job } from "../../services/jobs/read";
+import { defineStage, type Stage } from "../../services/jobs/stage";
+import { endRound, mayAskModel, queueVerification } from "../../services/rounds/advance";
+import { roundVerifiedBy } from "../../services/rounds/verified-round";
+import { narrow } from "../../stages/narrow";
+import { workOutSuite } from "../../stages/suite";
+import { listSuiteFiles } from "../../stages/suite/files";
+import { verify } from "../../stages/verify";
+import { candidateLink } from "./assemble";
+import { targetOf } from "./target";
+
+/** A repository's fix stays gold as its authors wrote it. What the tests need of it is found afterwards, for the curator. */
+function narrowForCurator(context: Context, { title }: Job, { candidate_id, content, workspace_blob }: Version): void {
+  const { gold_patch_blob: start_patch_blob, source } = content;
+  if (source.kind !== "git" || findNarrowing(context, content)) return;
+  const isDeclined =
+    findCandidate(context, candidate_id).request_blob && getCandidateRequest(context, candidate_id).narrow === false;
+  if (isDeclined || dividePatch(context.blobs.readText(start_patch_blob)).changes.length < 2) return;
+  const job = { batch: BATCH.narrowing(candidate_id), title };
+  queueNarrowing(context, job, { candidate_id, content, workspace_blob, start_patch_blob });
+}
+
+export const narrowStage: Stage<"narrow", { json_blob: string }> = defineStage({
+  kind: "narrow",
+  label: "Narrow",
+  needs: ["sandbox"],
+  limit: "job",
+  priority: PRIORITY.kept + 3,
+  subject: z.object({ json_blob: z.string() }),
+  link: candidateLink,
+  prepare(context, job) {
+    const toNarrow = readToNarrow(context, job.subject);
+    return {
+      target: targetOf(context, toNarrow, "own"),
+      start_patch_blob: toNarrow.start_patch_blob,
+      verifies_next: job.batch === BATCH.candidate(toNarrow.candidate_id),
+    };
+  },
+  run: narrow,
+  commit(context, job, narrowing) {
+    const draft = readToNarrow(context, job.subject);
+    if (narrowing) recordNarrowing(context, draft.content, job.id, narrowing);
+    if (job.batch === BATCH.candidate(draft.candidate_id)) queueVerification(context, job, draft, narrowing);
+  },
+});
+
+export const verifyStage: Stage<"verify", string> = defineStage({
+  kind: "verify",
+  label: "Verify",
+  needs: ["sandbox", "model"],
+  limit: "job",
+  priority: PRIORITY.single,
+  subject: z.string(),
+  link: candidateLink,
+  prepare(context, job) {
+    const version = findVersion(context, job.subject);
+    const match = newestVerification(context, version.hash)?.finding.match;
+    const asks = mayAskModel(context, version.candidate_id);
+    return {
+      target: targetOf(context, version, "own"),
+      earlier_match: match?.call_id ? match : null,
+      match_prompt: asks ? loadPrompt("failure-match", context.config.packageRoot) : null,
+    };
+  },
+  async run(input, ports, task) {
+    const verified = await verify(input, ports, task);
+    const isVerified = "finding" in verified && verified.finding.state === "verified";
+    return { verified, hasSuite: isVerified && (await listSuiteFiles(input.target, ports)).length > 0 };
+  },
+  commit(context, job, { verified, hasSuite }) {
+    const version = findVersion(context, job.subject);
+    const { attempt, round } = roundVerifiedBy(context, job, candidateOfBatch(job.batch), version);
+    if ("outcome" in verified) return endRound(context, job, attempt, round, verified);
+    const { finding, build } = verified;
+    const suite = hasSuite ? null : NO_SUITE;
+    const verification_id = recordVerification(context, { version: job.subject, job_id: job.id, ...verified, suite });
+    if (hasSuite) queueSuite(context, verification_id, job);
+    if (finding.state === "verified") narrowForCurator(context, job, version);
+    return endRound(context, job, attempt, round, { ...endingOf(finding), verification_id, sandbox: build.sandbox });
+  },
+});
+
+export const suiteStageThen = (advance: (context: Context, batch: string) => void): Stage<"suite", number> =>
+  defineStage({
+    kind: "suite",
+    label: "Suite",
+    needs: ["sandbox"],
+    limit: "job",
+    priority: PRIORITY.single,
+    subject: z.int(),
+    link: (job) =>
+      job.batch.startsWith(BATCH.publication("")) ? { noun: "releases", url: "/releases" } : candidateLink(job),
+    prepare(context, job) {
+      const { version, finding } = findVerification(context, job.subject);
+      return {
+        target: targetOf(context, findVersion(context, version), "own"),
+        own_tests: finding.tests.map(({ id }) => id),
+      };
+    },
+    run: workOutSuite,
+    commit(context, job, found) {
+      recordSuite(context, job.subject, job.id, found);
+      advance(context, job.batch);
+    },
+  });
