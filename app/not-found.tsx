@@ -1,7 +1,7 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { HomeLink } from "@/components/accounts/refused";
-import { Empty } from "@/components/ui/empty";
+import { HomeLink } from "@/components/accounts/me";
+import { Empty } from "@/components/ui/page";
 
 export default function NotFound(): ReactNode {
   return (

@@ -4,8 +4,10 @@ import { createTanstackQueryUtils } from "@orpc/tanstack-query";
 import { dehydrate, type FetchQueryOptions, HydrationBoundary, QueryClient } from "@tanstack/react-query";
 import type { Metadata } from "next";
 import { headers } from "next/headers";
-import { cache, type ReactNode } from "react";
+import { createLoader } from "nuqs/server";
+import { type ComponentType, cache, type ReactNode } from "react";
 import type { client } from "@/components/api";
+import { CHOICE, choiceOf } from "@/components/leaderboard/choice";
 import { handleApiRequest } from "@/server/api/handover";
 
 /** Asks the API as the page's reader, with no network between. */
@@ -47,4 +49,31 @@ export function preview(title: string, description?: string): Metadata {
 export interface PageProps<Params = object> {
   params: Promise<Params>;
   searchParams: Promise<Record<string, string | string[] | undefined>>;
+}
+
+/** A page that is drawn with the answers that its link preview asked for. */
+export function answeredPage<Params>(
+  describe: (props: PageProps<Params>) => Promise<Metadata>,
+  draw: (params: Params) => ReactNode,
+): (props: PageProps<Params>) => Promise<ReactNode> {
+  return async (props) => {
+    await describe(props);
+    return <Answered>{draw(await props.params)}</Answered>;
+  };
+}
+
+/** The board and the slice that a page's address names. */
+export async function readChoice({ searchParams }: PageProps): Promise<ReturnType<typeof choiceOf>> {
+  const boards = await ask(api.boards.list.queryOptions());
+  return choiceOf(await createLoader(CHOICE)(searchParams), boards ?? []);
+}
+
+/** A page about the thing whose number is in its address. */
+export function numberedPage(
+  Page: ComponentType<{ id: number }>,
+): (props: PageProps<{ id: string }>) => Promise<ReactNode> {
+  return async ({ params }) => {
+    const { id } = await params;
+    return <Page key={id} id={Number(id)} />;
+  };
 }

@@ -1,6 +1,15 @@
 import { createORPCClient, ORPCError } from "@orpc/client";
 import { RPCLink } from "@orpc/client/fetch";
-import { createTanstackQueryUtils } from "@orpc/tanstack-query";
+import { createTanstackQueryUtils, type ProcedureUtils } from "@orpc/tanstack-query";
+import {
+  type UseMutationOptions,
+  type UseMutationResult,
+  type UseQueryOptions,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
 import type { ApiClient } from "@/server/api/router";
 import type { Split } from "@/server/domain/states";
 
@@ -14,6 +23,35 @@ export const POLL_MS = { busy: 1000, idle: 5000 } as const;
 export function pollWhile(busy: boolean | undefined): number {
   return busy ? POLL_MS.busy : POLL_MS.idle;
 }
+
+/** A query that is asked again and again, and more often while its answer shows work under way. */
+export function usePolled<Data>(
+  query: UseQueryOptions<Data>,
+  isBusy?: (data: Data) => boolean | undefined,
+): UseQueryResult<Data> {
+  return useQuery({ ...query, refetchInterval: ({ state: { data } }) => pollWhile(data && isBusy?.(data)) });
+}
+
+export type Procedure<Input, Output> = ProcedureUtils<Record<never, never>, Input, Output, Error>;
+
+interface ActionOptions<Input, Output> extends UseMutationOptions<Output, Error, Input> {
+  /** The address of the page that shows the result. */
+  opens?(output: Output): string;
+}
+
+/** A change made through the API. Its error is shown as a toast, and afterwards every query is asked again. */
+export function useAction<Input, Output>(
+  procedure: Procedure<Input, Output>,
+  { opens, ...options }: ActionOptions<Input, Output> = {},
+): UseMutationResult<Output, Error, Input> {
+  const router = useRouter();
+  const opening = opens && { onSuccess: (output: Output) => router.push(opens(output)) };
+  return useMutation({ ...procedure.mutationOptions(), ...opening, ...options });
+}
+
+/** An action whose form shows the error itself. */
+export const useFormAction: typeof useAction = (procedure, options) =>
+  useAction(procedure, { ...options, meta: { showsItsError: true, ...options?.meta } });
 
 /** For a form that changes who is signed in. It loads a page afresh, so that nothing of the last reader's is kept. */
 export const RELOADS = { quiet: true, showsItsError: true };

@@ -1,9 +1,4 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { AgentsPage } from "@/components/agents/agents-page";
 
+export { AgentsPage as default } from "@/components/agents/agents-page";
 export const metadata: Metadata = { title: "Agents" };
-
-export default function Page(): ReactNode {
-  return <AgentsPage />;
-}

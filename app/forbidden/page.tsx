@@ -1,9 +1,4 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { Forbidden } from "@/components/accounts/refused";
 
+export { Forbidden as default } from "@/components/accounts/me";
 export const metadata: Metadata = { title: "Not for your role" };
-
-export default function Page(): ReactNode {
-  return <Forbidden />;
-}

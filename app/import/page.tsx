@@ -1,9 +1,4 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { ImportPage } from "@/components/imports/import-page";
 
+export { ImportPage as default } from "@/components/imports/import-page";
 export const metadata: Metadata = { title: "Import" };
-
-export default function Page(): ReactNode {
-  return <ImportPage />;
-}

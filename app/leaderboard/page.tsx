@@ -1,11 +1,10 @@
 import type { Metadata } from "next";
 import { createLoader } from "nuqs/server";
-import type { ReactNode } from "react";
-import { readChoice } from "@/app/read-board";
-import { Answered, api, ask, type PageProps, preview } from "@/app/reader";
+import { api, ask, type PageProps, preview } from "@/app/reader";
 import { FIGURE_CHOICE } from "@/components/leaderboard/choice";
 import { Leaderboard } from "@/components/leaderboard/leaderboard";
 import { boardPreview } from "@/components/previews";
+import { answeredPage, readChoice } from "../reader";
 
 export async function generateMetadata(props: PageProps): Promise<Metadata> {
   const choice = await readChoice(props);
@@ -18,11 +17,4 @@ export async function generateMetadata(props: PageProps): Promise<Metadata> {
   return preview("Leaderboard", boardPreview(board, choice));
 }
 
-export default async function Page(props: PageProps): Promise<ReactNode> {
-  await generateMetadata(props);
-  return (
-    <Answered>
-      <Leaderboard />
-    </Answered>
-  );
-}
+export default answeredPage(generateMetadata, () => <Leaderboard />);

@@ -1,9 +1,4 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { TriageFrame } from "@/components/triage/triage-frame";
 
+export { TriageFrame as default } from "@/components/triage/triage-frame";
 export const metadata: Metadata = { title: "Triage" };
-
-export default function Page(): ReactNode {
-  return <TriageFrame />;
-}

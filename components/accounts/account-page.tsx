@@ -1,29 +1,22 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { LockOpen } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
-import { api } from "../api";
+import { api, useAction, useFormAction } from "../api";
 import { Tag, When } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { FormError } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Form, Input, NewPassword, ROLES } from "./form";
-import { SignedOut } from "./refused";
+import { Form, TextField } from "../ui/form";
+import { FormError, Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
+import { DataTable } from "../ui/table";
+import { NewPassword, ROLES } from "./form";
+import { SignedOut, useMe } from "./me";
 import { Tokens } from "./tokens";
-import { useMe } from "./use-me";
 
 function Password({ email }: { email: string }): ReactNode {
-  const change = useMutation(
-    api.accounts.changePassword.mutationOptions({
-      meta: { showsItsError: true },
-      onSuccess: () => toast("Your password is changed"),
-    }),
-  );
+  const change = useFormAction(api.accounts.changePassword, { onSuccess: () => toast("Your password is changed") });
   return (
     <Card title="Password" note="Changing it signs you out everywhere else.">
       <Form
@@ -34,7 +27,7 @@ function Password({ email }: { email: string }): ReactNode {
       >
         <input hidden readOnly autoComplete="username" value={email} />
         <div className="grid gap-3 sm:grid-cols-[1fr_1fr_auto]">
-          <Input label="Current password" name="current" type="password" autoComplete="current-password" />
+          <TextField label="Current password" name="current" type="password" autoComplete="current-password" />
           <NewPassword label="New password" />
           <Button type="submit" busy={change.isPending} className="sm:mt-[1.4rem]">
             Change it
@@ -48,35 +41,29 @@ function Password({ email }: { email: string }): ReactNode {
 
 function Sessions(): ReactNode {
   const sessions = useQuery(api.accounts.sessions.queryOptions());
-  const end = useMutation(api.accounts.endSession.mutationOptions());
+  const end = useAction(api.accounts.endSession);
   return (
     <Card title="Where you are signed in">
       <Loaded query={sessions}>
         {(all) => (
-          <Table columns={["Address", ["Since", "max-sm:hidden"], "Last seen", ""]}>
-            <tbody>
-              {all.map(({ id, name, created_at, last_used_at, is_current }) => (
-                <tr key={id}>
-                  <td className="w-full font-mono text-xs wrap-anywhere">{name}</td>
-                  <td className="text-muted max-sm:hidden">
-                    <When at={created_at} />
-                  </td>
-                  <td className="text-muted">
-                    <When at={last_used_at ?? created_at} />
-                  </td>
-                  <td className="!py-1.5 text-right">
-                    {is_current ? (
-                      <Tag>This browser</Tag>
-                    ) : (
-                      <Button small tone="quiet" onClick={() => end.mutate({ id })}>
-                        Sign out
-                      </Button>
-                    )}
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </Table>
+          <DataTable rows={all}>
+            {(column) => [
+              column("Address", "w-full font-mono text-xs wrap-anywhere", ({ name }) => name),
+              column("Since", "text-muted max-sm:hidden", ({ created_at }) => <When at={created_at} />),
+              column("Last seen", "text-muted", ({ created_at, last_used_at }) => (
+                <When at={last_used_at ?? created_at} />
+              )),
+              column("", "!py-1.5 text-right", ({ id, is_current }) =>
+                is_current ? (
+                  <Tag>This browser</Tag>
+                ) : (
+                  <Button small tone="quiet" onClick={() => end.mutate({ id })}>
+                    Sign out
+                  </Button>
+                ),
+              ),
+            ]}
+          </DataTable>
         )}
       </Loaded>
     </Card>

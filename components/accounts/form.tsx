@@ -1,51 +1,19 @@
-import type { ComponentProps, ReactNode } from "react";
+import { useQueryClient } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useState } from "react";
 import { PASSWORD_LENGTH } from "@/server/domain/accounts/rules";
 import type { Role } from "@/server/domain/roles";
-import { CopyButton } from "../ui/copy-button";
-import { Field } from "../ui/field";
-import { Notice } from "../ui/notice";
+import { api, isSignedOut, useFormAction } from "../api";
+import { CopyButton } from "../ui/bits";
+import { Button } from "../ui/button";
+import { Form, TextField } from "../ui/form";
+import { Modal } from "../ui/modal";
+import { FormError, Notice } from "../ui/notice";
 
 export const ROLES: Record<Role, string> = { submitter: "Submitter", curator: "Curator", admin: "Admin" };
 
-interface FormProps {
-  className?: string;
-  onSend(field: (name: string) => string, form: HTMLFormElement): void;
-  children: ReactNode;
-}
-
-export function Form({ className = "space-y-4", onSend, children }: FormProps): ReactNode {
-  return (
-    // Sent before the page's scripts have loaded, a GET would put the password in the address.
-    <form
-      method="post"
-      className={className}
-      onSubmit={(event) => {
-        event.preventDefault();
-        const data = new FormData(event.currentTarget);
-        onSend((name) => String(data.get(name) ?? ""), event.currentTarget);
-      }}
-    >
-      {children}
-    </form>
-  );
-}
-
-export function Input({
-  label,
-  hint,
-  className,
-  ...input
-}: { label: string; hint?: string } & ComponentProps<"input">): ReactNode {
-  return (
-    <Field label={label} hint={hint} className={className}>
-      {(control) => <input {...control} {...input} className="control read-only:bg-sunken" />}
-    </Field>
-  );
-}
-
 export function NewPassword({ label = "Password", autoFocus }: { label?: string; autoFocus?: boolean }): ReactNode {
   return (
-    <Input
+    <TextField
       label={label}
       hint={`At least ${PASSWORD_LENGTH.least} characters.`}
       name="password"
@@ -73,5 +41,49 @@ export function ShownOnce({ title, what, secret }: { title: string; what: string
     <Notice tone="good" title={title} action={<CopyButton text={secret} what={what} />}>
       <code className="text-xs select-all">{secret}</code>
     </Notice>
+  );
+}
+
+const ASKED = "bugsmith-sign-in";
+
+export const askToSignIn = (): void => void window.dispatchEvent(new Event(ASKED));
+
+function PasswordForm({ email, onDone }: { email: string; onDone(): void }): ReactNode {
+  const queryClient = useQueryClient();
+  const signIn = useFormAction(api.accounts.signIn, {
+    onSuccess() {
+      void queryClient.resetQueries({ predicate: ({ state }) => !state.data && isSignedOut(state.error) });
+      onDone();
+    },
+  });
+  return (
+    <Form onSend={(field) => signIn.mutate({ email, password: field("password") })}>
+      <p className="text-sm leading-5 text-muted">
+        Your session has ended. What you typed is still on the page, and you can send it once you have signed in.
+      </p>
+      <TextField label="Email" name="email" type="email" autoComplete="username" value={email} readOnly />
+      <TextField label="Password" name="password" type="password" autoComplete="current-password" autoFocus />
+      <FormError error={signIn.error} />
+      <Button type="submit" tone="primary" className="w-full" busy={signIn.isPending}>
+        Sign in
+      </Button>
+    </Form>
+  );
+}
+
+/** Signs the same reader in over the page, since leaving it would lose what they have typed. */
+export function SignInAgain({ email }: { email: string }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  useEffect(() => {
+    const open = (): void => setOpen(true);
+    window.addEventListener(ASKED, open);
+    return () => window.removeEventListener(ASKED, open);
+  }, []);
+  return (
+    isOpen && (
+      <Modal title="Sign in again" className="max-w-sm" onClose={() => setOpen(false)}>
+        <PasswordForm email={email} onDone={() => setOpen(false)} />
+      </Modal>
+    )
   );
 }

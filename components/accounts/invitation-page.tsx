@@ -1,16 +1,16 @@
 "use client";
 
-import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { MailX } from "lucide-react";
 import { type ReactNode, useSyncExternalStore } from "react";
 import { homeOf } from "@/server/domain/pages";
 import type { OfferView } from "@/server/views/accounts";
-import { api, isRefusal, RELOADS } from "../api";
+import { api, isRefusal, RELOADS, useAction } from "../api";
 import { Button, ButtonLink } from "../ui/button";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { FormError } from "../ui/notice";
-import { Doorway, Form, Input, NewPassword } from "./form";
+import { Form, TextField } from "../ui/form";
+import { FormError, Loaded } from "../ui/notice";
+import { Empty } from "../ui/page";
+import { Doorway, NewPassword } from "./form";
 
 function onHashChange(notify: () => void): () => void {
   window.addEventListener("hashchange", notify);
@@ -18,16 +18,17 @@ function onHashChange(notify: () => void): () => void {
 }
 
 function Accept({ secret, offer: { email, role } }: { secret: string; offer: OfferView }): ReactNode {
-  const accept = useMutation(
-    api.accounts.accept.mutationOptions({ meta: RELOADS, onSuccess: () => window.location.replace(homeOf(role)) }),
-  );
+  const accept = useAction(api.accounts.accept, {
+    meta: RELOADS,
+    onSuccess: () => window.location.replace(homeOf(role)),
+  });
   return (
     <Doorway
       title="Join Bugsmith"
       note={`You are invited as ${role === "admin" ? "an" : "a"} ${role}. Choose a password.`}
     >
       <Form onSend={(field) => accept.mutate({ secret, password: field("password") })}>
-        <Input label="Email" autoComplete="username" value={email} readOnly />
+        <TextField label="Email" autoComplete="username" value={email} readOnly />
         <NewPassword autoFocus />
         <FormError error={accept.error} />
         <Button type="submit" tone="primary" className="w-full" busy={accept.isPending || accept.isSuccess}>

@@ -1,26 +1,18 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import type { AccountView } from "@/server/views/accounts";
-import { api } from "../api";
+import { api, useAction, useFormAction } from "../api";
 import { When } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Confirm } from "../ui/confirm";
+import { Form } from "../ui/form";
+import { ConfirmButton } from "../ui/modal";
 import { FormError, Notice } from "../ui/notice";
-import { PageHeader } from "../ui/page";
-import { Form, NewPassword, ROLES } from "./form";
+import { Card, PageHeader } from "../ui/page";
+import { NewPassword, ROLES } from "./form";
 import { Tokens } from "./tokens";
 
 function ResetPassword({ email }: { email: string }): ReactNode {
-  const reset = useMutation(
-    api.accounts.resetPassword.mutationOptions({
-      meta: { showsItsError: true },
-      onSuccess: () => toast(`${email} has a new password`),
-    }),
-  );
+  const reset = useFormAction(api.accounts.resetPassword, { onSuccess: () => toast(`${email} has a new password`) });
   return (
     <Card title="Reset the password" note="For an account that is lost or stolen. It ends every session and token.">
       <Form
@@ -42,8 +34,7 @@ function ResetPassword({ email }: { email: string }): ReactNode {
 }
 
 export function Member({ account: { email, role, disabled, created_at } }: { account: AccountView }): ReactNode {
-  const [isAsking, setAsking] = useState(false);
-  const change = useMutation(api.accounts.change.mutationOptions());
+  const change = useAction(api.accounts.change);
   return (
     <>
       <PageHeader
@@ -53,9 +44,15 @@ export function Member({ account: { email, role, disabled, created_at } }: { acc
           <>
             <ButtonLink href={`/audit?actor=${encodeURIComponent(email)}`}>What they changed</ButtonLink>
             {!disabled && (
-              <Button tone="danger" onClick={() => setAsking(true)}>
+              <ConfirmButton
+                tone="danger"
+                question={`Disable ${email}?`}
+                warning="They are signed out at once, and their tokens are revoked. Their work stays, and you can enable them again."
+                action="Disable"
+                onConfirm={() => change.mutate({ email, disabled: true })}
+              >
                 Disable…
-              </Button>
+              </ConfirmButton>
             )}
           </>
         }
@@ -78,16 +75,6 @@ export function Member({ account: { email, role, disabled, created_at } }: { acc
         <Tokens email={email} />
       )}
       <ResetPassword email={email} />
-      <Confirm
-        open={isAsking}
-        title={`Disable ${email}?`}
-        action="Disable"
-        tone="danger"
-        onConfirm={() => change.mutate({ email, disabled: true })}
-        onClose={() => setAsking(false)}
-      >
-        They are signed out at once, and their tokens are revoked. Their work stays, and you can enable them again.
-      </Confirm>
     </>
   );
 }

@@ -1,26 +1,24 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
 import { LockOpen } from "lucide-react";
 import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { returnPath } from "@/server/domain/pages";
-import { api, RELOADS } from "../api";
+import { api, RELOADS, useAction } from "../api";
 import { Button, ButtonLink } from "../ui/button";
-import { Empty } from "../ui/empty";
+import { Form, TextField } from "../ui/form";
 import { FormError } from "../ui/notice";
-import { Doorway, Form, Input } from "./form";
-import { useMe } from "./use-me";
+import { Empty } from "../ui/page";
+import { Doorway } from "./form";
+import { useMe } from "./me";
 
 export function SignInPage(): ReactNode {
   const next = returnPath(useSearchParams().get("next"));
-  const signIn = useMutation(
-    api.accounts.signIn.mutationOptions({
-      meta: RELOADS,
-      // The browser has kept a link's anchor through the redirect that led here.
-      onSuccess: () => window.location.replace(next.includes("#") ? next : next + window.location.hash),
-    }),
-  );
+  const signIn = useAction(api.accounts.signIn, {
+    meta: RELOADS,
+    // The browser has kept a link's anchor through the redirect that led here.
+    onSuccess: () => window.location.replace(next.includes("#") ? next : next + window.location.hash),
+  });
   if (useMe().solo) {
     return (
       <Empty
@@ -35,8 +33,8 @@ export function SignInPage(): ReactNode {
   return (
     <Doorway title="Sign in" note="For an account, or a forgotten password, ask an admin.">
       <Form onSend={(field) => signIn.mutate({ email: field("email"), password: field("password") })}>
-        <Input label="Email" name="email" type="email" autoComplete="username" autoFocus />
-        <Input label="Password" name="password" type="password" autoComplete="current-password" />
+        <TextField label="Email" name="email" type="email" autoComplete="username" autoFocus />
+        <TextField label="Password" name="password" type="password" autoComplete="current-password" />
         <FormError error={signIn.error} />
         <Button type="submit" tone="primary" className="w-full" busy={signIn.isPending || signIn.isSuccess}>
           Sign in

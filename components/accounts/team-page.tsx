@@ -1,39 +1,120 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
+import { useMutation } from "@tanstack/react-query";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { INVITATION_DAYS } from "@/server/domain/accounts/rules";
 import type { Role } from "@/server/domain/roles";
 import type { AccountView } from "@/server/views/accounts";
-import { api, POLL_MS } from "../api";
-import { Tag, When } from "../ui/bits";
-import { ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Confirm } from "../ui/confirm";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Select } from "../ui/select";
-import { FirstAdmin } from "./first-admin";
-import { ROLES } from "./form";
-import { Invitations } from "./invitations";
+import { api, client, RELOADS, useAction, useFormAction, usePolled } from "../api";
+import { Tag, TextLink, When } from "../ui/bits";
+import { Button, ButtonLink } from "../ui/button";
+import { ChoiceField, Form, Select, TextField } from "../ui/form";
+import { Confirm } from "../ui/modal";
+import { FormError, Loaded } from "../ui/notice";
+import { Card, PageFrame, PageHeader } from "../ui/page";
+import { DataTable, Table } from "../ui/table";
+import { Doorway, NewPassword, ROLES, ShownOnce } from "./form";
+import { Forbidden, useMe } from "./me";
 import { Member } from "./member";
-import { Forbidden } from "./refused";
-import { useMe } from "./use-me";
+
+function FirstAdmin(): ReactNode {
+  const create = useMutation({
+    meta: RELOADS,
+    async mutationFn(account: { email: string; password: string }) {
+      await client.accounts.add({ ...account, role: "admin" });
+      await client.accounts.signIn(account);
+    },
+    onSuccess: () => window.location.reload(),
+  });
+  return (
+    <Doorway
+      title="Set up a team"
+      note="On your own you need no account. Make yours to invite others, or to serve beyond this machine. From then on, all but releases and leaderboards needs sign-in, and that can't be undone."
+    >
+      <Form onSend={(field) => create.mutate({ email: field("email"), password: field("password") })}>
+        <TextField label="Your email" name="email" type="email" autoComplete="username" />
+        <NewPassword />
+        <FormError error={create.error} />
+        <Button type="submit" tone="primary" className="w-full" busy={create.isPending || create.isSuccess}>
+          Create the admin account
+        </Button>
+      </Form>
+    </Doorway>
+  );
+}
+
+function Invitations(): ReactNode {
+  const open = usePolled(api.accounts.invitations.queryOptions());
+  const invite = useFormAction(api.accounts.invite);
+  const revoke = useAction(api.accounts.revokeInvitation);
+  const made = invite.data;
+  return (
+    <Card title="Invitations" note={`A link works once, for ${INVITATION_DAYS} days. Bugsmith sends no email.`}>
+      <div className="space-y-3 p-4">
+        <Form
+          className="flex flex-wrap items-end gap-3"
+          onSend={(field, form) =>
+            invite.mutate({ email: field("email"), role: field("role") as Role }, { onSuccess: () => form.reset() })
+          }
+        >
+          <TextField label="Email" name="email" type="email" autoComplete="off" className="flex-1 basis-48" />
+          <ChoiceField
+            label="Role"
+            name="role"
+            defaultValue="submitter"
+            options={Object.entries(ROLES)}
+            className="w-32"
+          />
+          <Button type="submit" tone="primary" busy={invite.isPending}>
+            Make a link
+          </Button>
+        </Form>
+        <FormError error={invite.error} />
+        {made && open.data?.some(({ id }) => id === made.id) && (
+          <ShownOnce title={`Send this to ${made.email}. It is not shown again`} what="the link" secret={made.link} />
+        )}
+      </div>
+      <Loaded query={open}>
+        {(all) =>
+          all.length > 0 && (
+            <div className="border-t">
+              <DataTable rows={all}>
+                {(column) => [
+                  column("Invited", "w-full font-medium wrap-anywhere", ({ email }) => email),
+                  column("Role", "", ({ role }) => ROLES[role]),
+                  column("Expires", "text-muted max-sm:hidden", ({ expires_at }) => <When at={expires_at} />),
+                  column("", "!py-1.5", ({ id, email }) => (
+                    <Button
+                      small
+                      tone="quiet"
+                      aria-label={`Revoke the invitation for ${email}`}
+                      onClick={() => revoke.mutate({ id })}
+                    >
+                      Revoke
+                    </Button>
+                  )),
+                ]}
+              </DataTable>
+            </div>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
 
 function MemberRow({ account: { email, role, disabled, last_seen_at } }: { account: AccountView }): ReactNode {
   const isMe = useMe().email === email;
   const [steppingDownTo, stepDownTo] = useState<Role | null>(null);
-  const change = useMutation(
-    api.accounts.change.mutationOptions({ onSuccess: (now) => toast(`${email}: ${now.role}`) }),
-  );
+  const change = useAction(api.accounts.change, { onSuccess: (now) => toast(`${email}: ${now.role}`) });
   return (
     <tr>
       <td className="w-full wrap-anywhere">
-        <Link href={`/team?member=${encodeURIComponent(email)}`} className="link mr-2 font-medium">
+        <TextLink href={`/team?member=${encodeURIComponent(email)}`} className="mr-2 font-medium">
           {email}
-        </Link>
+        </TextLink>
         {isMe && <Tag>You</Tag>}
         {disabled && <Tag>Disabled</Tag>}
       </td>
@@ -90,7 +171,7 @@ function Team({ accounts }: { accounts: AccountView[] }): ReactNode {
 
 export function TeamPage(): ReactNode {
   const { solo, role } = useMe();
-  const accounts = useQuery(api.accounts.list.queryOptions({ enabled: !solo, refetchInterval: POLL_MS.idle }));
+  const accounts = usePolled(api.accounts.list.queryOptions({ enabled: !solo }));
   if (solo) return <FirstAdmin />;
   if (role !== "admin") return <Forbidden />;
   return (

@@ -1,55 +1,47 @@
-"use client";
-
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import type { CredentialView } from "@/server/views/accounts";
-import { api } from "../api";
+import { api, useAction, useFormAction } from "../api";
 import { When } from "../ui/bits";
 import { Button } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Confirm } from "../ui/confirm";
-import { Field } from "../ui/field";
-import { Loaded } from "../ui/loaded";
-import { FormError } from "../ui/notice";
-import { Form, Input, ShownOnce } from "./form";
+import { ChoiceField, Form, TextField } from "../ui/form";
+import { ConfirmButton } from "../ui/modal";
+import { FormError, Loaded } from "../ui/notice";
+import { Card } from "../ui/page";
+import { DataTable } from "../ui/table";
+import { ShownOnce } from "./form";
 
-function TokenRow({ token: { id, name, last_used_at, expires_at } }: { token: CredentialView }): ReactNode {
-  const [isAsking, setAsking] = useState(false);
-  const revoke = useMutation(api.accounts.revokeToken.mutationOptions());
+const LIFETIMES = [
+  ["30", "In 30 days"],
+  ["90", "In 90 days"],
+  ["365", "In a year"],
+  ["", "Never"],
+] as const;
+
+function Revoke({ id, name }: CredentialView): ReactNode {
+  const revoke = useAction(api.accounts.revokeToken);
   return (
-    <tr>
-      <td className="w-full font-medium wrap-anywhere">{name}</td>
-      <td className="text-muted">{last_used_at ? <When at={last_used_at} /> : "Never"}</td>
-      <td className="text-muted max-sm:hidden">{expires_at ? <When at={expires_at} /> : "Never"}</td>
-      <td className="!py-1.5">
-        <Button
-          small
-          tone="quiet"
-          aria-label={`Revoke ${name}`}
-          busy={revoke.isPending}
-          onClick={() => setAsking(true)}
-        >
-          Revoke
-        </Button>
-        <Confirm
-          open={isAsking}
-          title={`Revoke ${name}?`}
-          action="Revoke"
-          tone="danger"
-          onConfirm={() => revoke.mutate({ id })}
-          onClose={() => setAsking(false)}
-        >
-          Any script that uses it stops working at once.
-        </Confirm>
-      </td>
-    </tr>
+    <ConfirmButton
+      small
+      tone="quiet"
+      aria-label={`Revoke ${name}`}
+      busy={revoke.isPending}
+      question={`Revoke ${name}?`}
+      warning="Any script that uses it stops working at once."
+      action="Revoke"
+      onConfirm={() => revoke.mutate({ id })}
+    >
+      Revoke
+    </ConfirmButton>
   );
 }
+
+const when = (at: string | null): ReactNode => (at ? <When at={at} /> : "Never");
 
 /** The reader's own, or for an admin those of `email`. */
 export function Tokens({ email }: { email?: string }): ReactNode {
   const tokens = useQuery(api.accounts.tokens.queryOptions({ input: { email } }));
-  const create = useMutation(api.accounts.createToken.mutationOptions({ meta: { showsItsError: true } }));
+  const create = useFormAction(api.accounts.createToken);
   return (
     <Card
       title="API tokens"
@@ -65,17 +57,14 @@ export function Tokens({ email }: { email?: string }): ReactNode {
             )
           }
         >
-          <Input label="What it is for" name="name" maxLength={100} autoComplete="off" className="flex-1 basis-48" />
-          <Field label="Expires">
-            {({ id }) => (
-              <select id={id} name="days" defaultValue="90" className="control w-32">
-                <option value="30">In 30 days</option>
-                <option value="90">In 90 days</option>
-                <option value="365">In a year</option>
-                <option value="">Never</option>
-              </select>
-            )}
-          </Field>
+          <TextField
+            label="What it is for"
+            name="name"
+            maxLength={100}
+            autoComplete="off"
+            className="flex-1 basis-48"
+          />
+          <ChoiceField label="Expires" name="days" defaultValue="90" options={LIFETIMES} className="w-32" />
           <Button type="submit" busy={create.isPending}>
             Make a token
           </Button>
@@ -89,13 +78,14 @@ export function Tokens({ email }: { email?: string }): ReactNode {
         {(all) =>
           all.length > 0 && (
             <div className="border-t">
-              <Table columns={["Token", "Last used", ["Expires", "max-sm:hidden"], ""]}>
-                <tbody>
-                  {all.map((token) => (
-                    <TokenRow key={token.id} token={token} />
-                  ))}
-                </tbody>
-              </Table>
+              <DataTable rows={all}>
+                {(column) => [
+                  column("Token", "w-full font-medium wrap-anywhere", ({ name }) => name),
+                  column("Last used", "text-muted", ({ last_used_at }) => when(last_used_at)),
+                  column("Expires", "text-muted max-sm:hidden", ({ expires_at }) => when(expires_at)),
+                  column("", "!py-1.5", (token) => <Revoke {...token} />),
+                ]}
+              </DataTable>
             </div>
           )
         }

@@ -1,32 +1,26 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { BUILT_IN, type Definition, flagsFrom, MINI } from "@/server/domain/agents/definition";
 import { LIMITS } from "@/server/domain/limits";
 import { plural } from "@/server/domain/text";
-import { useMay } from "../accounts/use-me";
-import { api } from "../api";
+import { useMay } from "../accounts/me";
+import { api, useFormAction } from "../api";
 import { Button } from "../ui/button";
-import { Card } from "../ui/card";
-import { Field, LoadFile } from "../ui/field";
+import { LoadFile } from "../ui/field";
+import { Form, TextArea, TextField } from "../ui/form";
 import { Modal } from "../ui/modal";
 import { FormError } from "../ui/notice";
-
-import { CODE } from "./fields";
+import { Card } from "../ui/page";
 
 function DefinitionForm({ from, onDone }: { from: Definition; onDone(): void }): ReactNode {
   const [skill, setSkill] = useState(from.skill ?? "");
-  const saving = useMutation(api.agents.define.mutationOptions({ meta: { showsItsError: true }, onSuccess: onDone }));
+  const saving = useFormAction(api.agents.define, { onSuccess: onDone });
   // A value of several lines can be given only by the command or the API, and is kept as it is.
   const [long, short] = [true, false].map((isLong) =>
     Object.entries(from.flags).filter(([, value]) => String(value).includes("\n") === isLong),
   );
-  function submit(event: FormEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    const form = new FormData(event.currentTarget);
-    const text = (name: string): string => String(form.get(name)).trim();
+  function submit(field: (name: string) => string): void {
+    const text = (name: string): string => field(name).trim();
     const flags = { ...Object.fromEntries(long ?? []), ...flagsFrom(text("flags").match(/\S.*/g) ?? []) };
     saving.mutate({
       name: text("name"),
@@ -39,51 +33,41 @@ function DefinitionForm({ from, onDone }: { from: Definition; onDone(): void }):
     });
   }
   return (
-    <form className="space-y-4" onSubmit={submit} onChange={() => saving.isError && saving.reset()}>
+    <Form onChange={() => saving.isError && saving.reset()} onSend={submit}>
       <div className="grid gap-4 sm:grid-cols-2">
-        <Field label="Name">
-          {(control) => (
-            <input {...control} name="name" defaultValue={from === BUILT_IN ? "" : from.name} className="control" />
-          )}
-        </Field>
-        <Field label="Model" optional>
-          {(control) => (
-            <input
-              {...control}
-              name="model"
-              defaultValue={from.model ?? ""}
-              placeholder="The configured one"
-              className="control"
-            />
-          )}
-        </Field>
+        <TextField label="Name" name="name" defaultValue={from === BUILT_IN ? "" : from.name} />
+        <TextField
+          label="Model"
+          optional
+          name="model"
+          defaultValue={from.model ?? ""}
+          placeholder="The configured one"
+        />
       </div>
-      <Field label="Command" hint={`${MINI}, or a shell command. It runs on the server's machine, with its rights.`}>
-        {(control) => <textarea {...control} name="command" rows={2} defaultValue={from.command} className={CODE} />}
-      </Field>
-      <Field label="Flags" optional hint="One on each line, such as model.model_kwargs.temperature=0">
-        {(control) => (
-          <textarea
-            {...control}
-            name="flags"
-            rows={3}
-            defaultValue={short?.map((flag) => flag.join("=")).join("\n")}
-            className={CODE}
-          />
-        )}
-      </Field>
-      <Field label="Skill" optional action={<LoadFile what="skill" limit={LIMITS.skillBytes} onLoad={setSkill} />}>
-        {(control) => (
-          <textarea
-            {...control}
-            rows={4}
-            placeholder="The text of a SKILL.md"
-            value={skill}
-            onChange={(event) => setSkill(event.target.value)}
-            className={CODE}
-          />
-        )}
-      </Field>
+      <TextArea
+        label="Command"
+        hint={`${MINI}, or a shell command. It runs on the server's machine, with its rights.`}
+        name="command"
+        rows={2}
+        defaultValue={from.command}
+      />
+      <TextArea
+        label="Flags"
+        optional
+        hint="One on each line, such as model.model_kwargs.temperature=0"
+        name="flags"
+        rows={3}
+        defaultValue={short?.map((flag) => flag.join("=")).join("\n")}
+      />
+      <TextArea
+        label="Skill"
+        optional
+        action={<LoadFile what="skill" limit={LIMITS.skillBytes} onLoad={setSkill} />}
+        rows={4}
+        placeholder="The text of a SKILL.md"
+        value={skill}
+        onValue={setSkill}
+      />
       <FormError
         error={saving.error}
         onReplace={() => saving.variables && saving.mutate({ ...saving.variables, replace: true })}
@@ -93,7 +77,7 @@ function DefinitionForm({ from, onDone }: { from: Definition; onDone(): void }):
           Save
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }
 

@@ -1,7 +1,5 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { configurationOf } from "@/server/domain/agents/definition";
 import { systemUrl } from "@/server/domain/board/urls";
@@ -10,20 +8,18 @@ import { dollars } from "@/server/domain/model";
 import { plural } from "@/server/domain/text";
 import { visible } from "@/server/domain/visible";
 import type { AgentRunView, AttemptView } from "@/server/views/agents";
-import { api, pollWhile } from "../api";
+import { api, usePolled } from "../api";
 import { scopeOf } from "../grading/submission-page";
 import { Configuration } from "../grading/system-card";
-import { WorkerNotice } from "../system/worker-notice";
-import { Progress, When } from "../ui/bits";
+import { WorkerNotice } from "../system/notices";
+import { Progress, TextLink, When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Status, stateTone } from "../ui/status";
+import { LoadedPage, Notice } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
+import { Status, StatusLink, stateTone } from "../ui/status";
 import { isUnderWay } from "./agents-page";
 import { describeDefinition } from "./definitions";
-import { StopOrResume } from "./stop-or-resume";
+import { StopOrResume } from "./parts";
 
 function Standing({ run }: { run: AgentRunView }): ReactNode {
   const { state, reason, attempted, total, resolved, crashed, spent } = run;
@@ -61,21 +57,11 @@ function AttemptRow({ attempt }: { attempt: AttemptView }): ReactNode {
         <span className="block font-medium">{instance_id}</span>
         <span className="text-muted">{facts.filter(Boolean).join(" · ")}</span>
       </p>
-      <span>
-        {outcome && (
-          <Link
-            prefetch={false}
-            href={`/predictions/${prediction_id}`}
-            className="[&>span]:underline [&>span]:decoration-current/35 [&>span]:underline-offset-2"
-          >
-            <Status state={outcome} />
-          </Link>
-        )}
-      </span>
+      <span>{outcome && <StatusLink state={outcome} href={`/predictions/${prediction_id}`} />}</span>
       {job_id && (
-        <Link prefetch={false} href={`/jobs/${job_id}`} className="link sm:text-right">
+        <TextLink prefetch={false} href={`/jobs/${job_id}`} className="sm:text-right">
           Log and calls
-        </Link>
+        </TextLink>
       )}
     </li>
   );
@@ -83,11 +69,9 @@ function AttemptRow({ attempt }: { attempt: AttemptView }): ReactNode {
 
 function Run({ run }: { run: AgentRunView }): ReactNode {
   const { id, state, system, release, split, definition, limits } = run;
-  const stop = useMutation(api.agents.stop.mutationOptions());
-  const resume = useMutation(api.agents.resume.mutationOptions());
   const actions = (
     <>
-      <StopOrResume of={run} stop={stop} resume={resume} />
+      <StopOrResume of={run} routes={api.agents} />
       {state === "graded" && (
         <ButtonLink
           tone="primary"
@@ -118,15 +102,6 @@ function Run({ run }: { run: AgentRunView }): ReactNode {
 }
 
 export function AgentRunPage({ id }: { id: number }): ReactNode {
-  const query = useQuery(
-    api.agents.run.queryOptions({
-      input: { id },
-      refetchInterval: ({ state: { data } }) => pollWhile(data && isUnderWay(data)),
-    }),
-  );
-  return (
-    <PageFrame>
-      <Loaded query={query}>{(run) => <Run run={run} />}</Loaded>
-    </PageFrame>
-  );
+  const query = usePolled(api.agents.run.queryOptions({ input: { id } }), isUnderWay);
+  return <LoadedPage query={query}>{(run) => <Run run={run} />}</LoadedPage>;
 }

@@ -2,21 +2,67 @@
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { clip } from "@/server/domain/text";
 import type { AuditEntry } from "@/server/views/accounts";
 import { api } from "../api";
-import { When } from "../ui/bits";
+import { TextLink, When } from "../ui/bits";
 import { Button } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { OlderPager } from "../ui/paging";
-import { Select } from "../ui/select";
-import { subjectUrl } from "./subject-url";
+import { asOptions, SearchBox, Select } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
+import { DataTable, OlderPager } from "../ui/table";
+
+const SETTING_PAGES: Record<string, string> = {
+  allow_unisolated: "/system",
+  audit_percent: "/judge",
+  discovery_rules: "/discover",
+  discovery_started_at: "/discover",
+  health_every_days: "/releases",
+  review_policy: "/review",
+};
+
+/** Where to see what an entry changed, by the first word of its action. */
+function subjectUrl({ action, subject, detail }: AuditEntry): string | null {
+  const id = encodeURIComponent(subject);
+  const member = `/team?member=${id}`;
+  const instance = `/review/${id}`;
+  const urls: Record<string, string | null> = {
+    account: member,
+    session: member,
+    token: member,
+    invitation: member,
+    candidate: /import|paste|trace|merge/.test(action) ? `/triage?show=all&id=${id}` : `/candidates/${id}`,
+    instance,
+    review: instance,
+    comment: instance,
+    agent: "/agents",
+    run: `/agents/runs/${id}`,
+    skill: action === "skill.save" ? `/agents/skills/${id}` : "/agents/skills",
+    experiment: `/agents/experiments/${id}`,
+    promotion: `/agents/current?agent=${id}`,
+    loop: `/agents/current?agent=${id}`,
+    board: `/leaderboard?release=${id}`,
+    entry: `/leaderboard/system?private=true&system=${id}`,
+    patch: `/confirm?show=decided&id=${id}`,
+    erratum: `/errata/${id}`,
+    guard: `/guard/${id}`,
+    health: "/releases",
+    job: `/jobs/${id}`,
+    judge: "/judge",
+    model: detail.call_id ? `/calls/${Number(detail.call_id)}` : "/settings",
+    prediction: `/predictions/${id}`,
+    publication: "/releases",
+    release: `/releases/${id}`,
+    repository: `/discover?q=${id}`,
+    setting: SETTING_PAGES[subject] ?? null,
+    source: "/discover",
+    submission: `/submissions/${id}`,
+    triage: `/triage?show=all${Array.isArray(detail.ids) ? `&id=${encodeURIComponent(detail.ids[0])}` : ""}`,
+  };
+  return urls[action.split(".")[0] ?? ""] ?? null;
+}
 
 const FILTER = {
   q: parseAsString,
@@ -27,9 +73,6 @@ const FILTER = {
   before: parseAsInteger,
 };
 const SHORT = 90;
-
-const asOptions = (values: readonly string[] = []): Record<string, string> =>
-  Object.fromEntries(values.map((value) => [value, value]));
 
 function Detail({ detail }: Pick<AuditEntry, "detail">): ReactNode {
   const text = Object.entries(detail)
@@ -48,26 +91,19 @@ function Detail({ detail }: Pick<AuditEntry, "detail">): ReactNode {
   );
 }
 
-function EntryRow({ entry }: { entry: AuditEntry }): ReactNode {
+function Subject({ entry }: { entry: AuditEntry }): ReactNode {
   const href = subjectUrl(entry);
   return (
-    <tr className="align-baseline *:!py-2">
-      <td className="text-muted tabular-nums">
-        <When at={entry.created_at} />
-      </td>
-      <td className="whitespace-nowrap">{clip(entry.actor, 40)}</td>
-      <td className="font-mono text-xs whitespace-nowrap">{entry.action}</td>
-      <td className="w-full min-w-64 wrap-anywhere">
-        {href ? (
-          <Link href={href} prefetch={false} className="link mr-2">
-            {entry.subject}
-          </Link>
-        ) : (
-          <span className="mr-2">{entry.subject}</span>
-        )}
-        <Detail detail={entry.detail} />
-      </td>
-    </tr>
+    <>
+      {href ? (
+        <TextLink href={href} prefetch={false} className="mr-2">
+          {entry.subject}
+        </TextLink>
+      ) : (
+        <span className="mr-2">{entry.subject}</span>
+      )}
+      <Detail detail={entry.detail} />
+    </>
   );
 }
 
@@ -84,14 +120,12 @@ export function AuditPage(): ReactNode {
     <PageFrame>
       <PageHeader title="Audit log">Every change, with who made it. An entry is never altered or removed.</PageHeader>
       <search className="flex flex-wrap gap-2">
-        <input
-          type="search"
-          aria-label="Search subjects and details"
-          placeholder="Search subjects and details"
+        <SearchBox
+          label="Search subjects and details"
           maxLength={500}
           value={filter.q ?? ""}
-          onChange={(event) => narrow("q", event.target.value)}
-          className="control flex-1 basis-56"
+          onValue={(text) => narrow("q", text)}
+          className="flex-1 basis-56"
         />
         <Select
           label="Who"
@@ -126,13 +160,14 @@ export function AuditPage(): ReactNode {
         <Loaded query={query}>
           {({ entries, actors }) =>
             entries.length > 0 ? (
-              <Table columns={["When", "Who", "Action", "Subject"]}>
-                <tbody>
-                  {entries.map((entry) => (
-                    <EntryRow key={entry.id} entry={entry} />
-                  ))}
-                </tbody>
-              </Table>
+              <DataTable rows={entries} rowClass="align-baseline *:!py-2">
+                {(column) => [
+                  column("When", "text-muted tabular-nums", ({ created_at }) => <When at={created_at} />),
+                  column("Who", "whitespace-nowrap", ({ actor }) => clip(actor, 40)),
+                  column("Action", "font-mono text-xs whitespace-nowrap", ({ action }) => action),
+                  column("Subject", "w-full min-w-64 wrap-anywhere", (entry) => <Subject entry={entry} />),
+                ]}
+              </DataTable>
             ) : actors.length > 0 ? (
               <Empty
                 icon={ScrollText}

@@ -4,25 +4,62 @@ import { useQuery } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { type ReactNode, useEffect, useRef } from "react";
-import { labelOf } from "@/server/domain/board/slices";
+import { FACET_NAMES, FACETS, labelOf, UNKNOWN } from "@/server/domain/board/slices";
 import { type BoardChoice, boardUrl } from "@/server/domain/board/urls";
 import { plural } from "@/server/domain/text";
-import type { BenchView } from "@/server/views/boards";
+import type { BenchView, Sliced } from "@/server/views/boards";
 import { api } from "../api";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { BOARD_QUERY, BoardPage } from "../leaderboard/board-page";
 import { NotGradedHere } from "../leaderboard/caveats";
-import { SEARCH } from "../leaderboard/choice";
+import { CHOICE, SEARCH } from "../leaderboard/choice";
 import { SliceBar } from "../leaderboard/slice-bar";
-import { SealedTag } from "../releases/sealed";
+import { SealedTag } from "../releases/notices";
 import { InstanceName } from "../systems/cells";
 import { Tag } from "../ui/bits";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageHeader } from "../ui/page";
-import { Pager } from "../ui/paging";
-import { MakeUp } from "./make-up";
+import { SearchBox } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Card, Empty, PageHeader } from "../ui/page";
+import { Pager } from "../ui/table";
+
+const MOST_VALUES = 6;
+
+/** How the instances divide up. A bar is also a filter. */
+function MakeUp({ sliced: { facets } }: { sliced: Sliced }): ReactNode {
+  const [chosen, choose] = useQueryStates(CHOICE);
+  const known = FACET_NAMES.filter((facet) => facets[facet].some(({ value }) => value !== UNKNOWN));
+  if (known.length === 0) return null;
+  return (
+    <Card title="Make-up" body="space-y-4 px-4 py-3 text-sm">
+      {known.map((facet) => {
+        const total = facets[facet].reduce((sum, { instances }) => sum + instances, 0);
+        const rest = facets[facet].length - MOST_VALUES;
+        return (
+          <fieldset key={facet} className="min-w-0 space-y-1">
+            <legend className="text-xs font-medium text-muted">{FACETS[facet].title}</legend>
+            {facets[facet].slice(0, MOST_VALUES).map(({ value, label, instances }) => (
+              <button
+                key={value}
+                type="button"
+                aria-pressed={chosen[facet] === value}
+                onClick={() => choose({ [facet]: chosen[facet] === value ? null : value })}
+                className="relative isolate flex w-full justify-between gap-2 rounded px-2 py-1 hover:bg-sunken aria-pressed:font-semibold aria-pressed:ring-1 aria-pressed:ring-accent"
+              >
+                <span
+                  className="absolute inset-y-0 left-0 -z-10 rounded bg-accent-soft"
+                  style={{ width: `${(100 * instances) / total}%` }}
+                />
+                <span className="truncate">{label}</span>
+                <span className="tabular-nums">{instances}</span>
+              </button>
+            ))}
+            {rest > 0 && <p className="px-2 text-xs text-muted">and {rest} more</p>}
+          </fieldset>
+        );
+      })}
+    </Card>
+  );
+}
 
 function Row({ instance, bench }: { instance: BenchView["instances"][number]; bench: BenchView }): ReactNode {
   const { component, language, split, fixed_on, solved_by, withheld, has_erratum } = instance;
@@ -59,15 +96,14 @@ function Bench({ choice, picker }: { choice: BoardChoice; picker: ReactNode }): 
   const isPastTheEnd = offset > 0 && !query.isPlaceholderData && query.data?.instances.length === 0;
   useEffect(() => void (isPastTheEnd && setSearch({ offset: 0 })), [isPastTheEnd, setSearch]);
   const search = (
-    <input
+    <SearchBox
       ref={box}
-      type="search"
-      aria-label="Search the instances"
+      label="Search the instances"
       placeholder="Search titles and statements"
       maxLength={200}
       value={q}
-      onChange={(event) => setSearch({ q: event.target.value, offset: 0 })}
-      className="control w-72 max-w-full"
+      onValue={(text) => setSearch({ q: text, offset: 0 })}
+      className="w-72 max-w-full"
     />
   );
   return (

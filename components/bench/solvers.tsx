@@ -1,5 +1,3 @@
-"use client";
-
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
@@ -9,9 +7,9 @@ import { plural } from "@/server/domain/text";
 import { api } from "../api";
 import { Cells } from "../systems/cells";
 import { Tag } from "../ui/bits";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { ShowAll } from "../ui/paging";
+import { Loaded } from "../ui/notice";
+import { Card } from "../ui/page";
+import { ShowAll } from "../ui/table";
 
 const FIRST_ROWS = 10;
 

@@ -7,8 +7,7 @@ import { pinnedInstanceUrl } from "../api";
 import { JobAction } from "../jobs/job-parts";
 import { Progress, Tag } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
+import { Card, Empty } from "../ui/page";
 import { Status } from "../ui/status";
 
 function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {

@@ -1,30 +1,24 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { Pencil, RotateCw } from "lucide-react";
-import { redirect, useRouter } from "next/navigation";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
 import type { CandidateView } from "@/server/views/candidates";
 import type { JobView } from "@/server/views/jobs";
-import { api, pinnedInstanceUrl, pollWhile } from "../api";
+import { api, pinnedInstanceUrl, useAction, usePolled } from "../api";
 import { JobAction } from "../jobs/job-parts";
 import { LiveLog } from "../jobs/live-log";
 import { Timeline } from "../rounds/timeline";
-import { OptInNotice } from "../system/opt-in";
-import { WorkerNotice } from "../system/worker-notice";
+import { OptInNotice, WorkerNotice } from "../system/notices";
 import { Progress } from "../ui/bits";
-import { Button, ButtonLink } from "../ui/button";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
+import { ActionButton, Button, ButtonLink } from "../ui/button";
+import { LoadedPage, Notice } from "../ui/notice";
+import { PageHeader } from "../ui/page";
 import { stateTone, stateWord } from "../ui/status";
 
-function Outcome({
-  candidate: { state, reason, progress, instance_id, verification_id, job },
-}: {
-  candidate: CandidateView;
-}): ReactNode {
+function Outcome({ candidate }: { candidate: CandidateView }): ReactNode {
+  const { state, reason, progress, instance_id, verification_id, job } = candidate;
   const action =
     state === "error"
       ? job && <JobAction job={job} />
@@ -48,9 +42,7 @@ function Outcome({
 }
 
 function Actions({ candidate: { id, state, origin, changes } }: { candidate: CandidateView }): ReactNode {
-  const router = useRouter();
-  const again = useMutation(api.candidates.reproduce.mutationOptions());
-  const dismiss = useMutation(api.candidates.dismiss.mutationOptions({ onSuccess: () => router.push("/") }));
+  const dismiss = useAction(api.candidates.dismiss, { opens: () => "/" });
   if (isActive(state)) return null;
   return (
     <>
@@ -66,9 +58,9 @@ function Actions({ candidate: { id, state, origin, changes } }: { candidate: Can
         </ButtonLink>
       )}
       {state !== "error" && (
-        <Button icon={RotateCw} busy={again.isPending} onClick={() => again.mutate({ id })}>
+        <ActionButton action={api.candidates.reproduce} input={{ id }} icon={RotateCw}>
           Run again
-        </Button>
+        </ActionButton>
       )}
     </>
   );
@@ -97,23 +89,16 @@ function Candidate({ candidate, job }: { candidate: CandidateView; job: JobView 
 }
 
 export function CandidatePage({ id }: { id: string }): ReactNode {
-  const query = useQuery(
-    api.candidates.get.queryOptions({
-      input: { id },
-      refetchInterval: ({ state }) => pollWhile(isActive(state.data?.state)),
-    }),
-  );
+  const query = usePolled(api.candidates.get.queryOptions({ input: { id } }), ({ state }) => isActive(state));
   return (
-    <PageFrame>
-      <Loaded query={query}>
-        {(candidate) =>
-          candidate.job ? (
-            <Candidate candidate={candidate} job={candidate.job} />
-          ) : (
-            redirect(`/triage?show=all&id=${candidate.id}`)
-          )
-        }
-      </Loaded>
-    </PageFrame>
+    <LoadedPage query={query}>
+      {(candidate) =>
+        candidate.job ? (
+          <Candidate candidate={candidate} job={candidate.job} />
+        ) : (
+          redirect(`/triage?show=all&id=${candidate.id}`)
+        )
+      }
+    </LoadedPage>
   );
 }

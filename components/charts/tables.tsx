@@ -8,9 +8,8 @@ import type { Figure } from "@/server/domain/figures/data";
 import { describeCell } from "@/server/domain/figures/draw/matrix";
 import { tableOf } from "@/server/domain/figures/table";
 import { clip } from "@/server/domain/text";
-import { Table } from "../ui/card";
-import { Pager } from "../ui/paging";
 import { Status, stateWord } from "../ui/status";
+import { Pager, Table } from "../ui/table";
 import { cellUrl } from "./picture";
 
 const PAGE = { instances: 25, systems: 8 };

@@ -1,20 +1,19 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { CheckCheck } from "lucide-react";
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { boardUrl } from "@/server/domain/board/urls";
-import { api } from "../api";
+import { api, useAction } from "../api";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { ButtonLink } from "../ui/button";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageHeader } from "../ui/page";
-import { Pager } from "../ui/paging";
-import { Segmented } from "../ui/segmented";
+import { Segmented } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Empty, PageHeader } from "../ui/page";
 import { StatusIcon, stateWord } from "../ui/status";
+import { Pager } from "../ui/table";
 import { Pair } from "./pair";
 
 const VIEW = {
@@ -27,7 +26,7 @@ const VIEW = {
 export function ConfirmPage(): ReactNode {
   const [{ show, release, id: asked, offset }, setView] = useQueryStates(VIEW);
   const query = useQuery(api.confirm.list.queryOptions({ input: { show, release: release ?? undefined, offset } }));
-  const undoing = useMutation(api.confirm.vote.mutationOptions({ onSuccess: ({ id }) => setView({ id }) }));
+  const undoing = useAction(api.confirm.vote, { onSuccess: ({ id }) => setView({ id }) });
   const pairs = query.data?.pairs ?? [];
   const id = asked ?? pairs[0]?.id;
   const beside = (step: number): string | undefined => pairs[pairs.findIndex((pair) => pair.id === id) + step]?.id;

@@ -3,8 +3,8 @@ import { NEAR_COPY } from "@/server/domain/board/near-copy";
 import type { PredictionDetail } from "@/server/views/grading";
 import { When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
 import { Notice } from "../ui/notice";
+import { Card } from "../ui/page";
 import { Status } from "../ui/status";
 
 type Correctness = NonNullable<PredictionDetail["correctness"]>;
@@ -42,11 +42,8 @@ export function Votes({
 }
 
 /** On a passing patch's page: whether curators found that it does what the gold patch does. */
-export function CorrectnessCard({
-  correctness: { verdict, votes, gold_overlap, pair_id },
-}: {
-  correctness: Correctness;
-}): ReactNode {
+export function CorrectnessCard({ correctness }: { correctness: Correctness }): ReactNode {
+  const { verdict, votes, gold_overlap, pair_id } = correctness;
   const actions = (
     <>
       <Status state={verdict} />

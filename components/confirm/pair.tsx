@@ -1,24 +1,53 @@
-"use client";
-
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { Check, Undo2, X } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { Bot, Check, Undo2, X } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import type { PatchDecision } from "@/server/domain/board/verdicts";
-import { isActive } from "@/server/domain/states";
+import { isActive, isOpen } from "@/server/domain/states";
 import type { PairView } from "@/server/views/boards";
-import { api, POLL_MS } from "../api";
+import { api, POLL_MS, useAction } from "../api";
 import { useShortcut } from "../keyboard/use-shortcut";
-import { Key } from "../ui/bits";
+import { Disclosure, Key, TextLink } from "../ui/bits";
 import { Button } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
+import { Form } from "../ui/form";
+import { Loaded, Notice } from "../ui/notice";
+import { Card } from "../ui/page";
 import { Status } from "../ui/status";
-import { Diff } from "../viewers/diff";
+import { Diff, useBlob } from "../viewers/diff";
 import { Markdown } from "../viewers/markdown";
-import { useBlob } from "../viewers/use-blob";
 import { NearCopy, Votes } from "./correctness";
-import { AskModel, ModelOpinion } from "./opinion";
+
+/** Only on request, so that it leads nobody who would rather look first. */
+function AskModel({ pair: { id, opinion, opinion_job: job } }: { pair: PairView }): ReactNode {
+  const asking = useAction(api.confirm.ask);
+  const mayAsk = !opinion && !isOpen(job?.state);
+  const ask = (): void => asking.mutate({ id });
+  useShortcut({ keys: "m", label: "Ask the model for an opinion", group: "Confirm", enabled: mayAsk }, ask);
+  return (
+    !opinion && (
+      <Button icon={Bot} disabled={!mayAsk} busy={asking.isPending || isActive(job?.state)} onClick={ask}>
+        Ask the model
+      </Button>
+    )
+  );
+}
+
+function ModelOpinion({ pair: { opinion, opinion_job: job } }: { pair: PairView }): ReactNode {
+  if (opinion) {
+    return (
+      <Notice tone="muted" title={`A model's opinion, which doesn't count: ${opinion.opinion}`}>
+        {opinion.reason} <TextLink href={`/calls/${opinion.call_id}`}>See what {opinion.model} was asked</TextLink>
+      </Notice>
+    );
+  }
+  return (
+    job?.error && (
+      <Notice tone="warn" title="The model has given no opinion">
+        {job.error} <TextLink href={`/jobs/${job.id}`}>Open the job</TextLink>
+      </Notice>
+    )
+  );
+}
 
 function Patch({ title, blob }: { title: string; blob: string }): ReactNode {
   return (
@@ -34,9 +63,7 @@ function Decision({ pair, onDecided }: { pair: PairView; onDecided(): void }): R
   // Set once a note has been asked for, after which Enter finishes that decision.
   const isMarkingWrong = useRef(false);
   const noteBox = useRef<HTMLInputElement>(null);
-  const voting = useMutation(
-    api.confirm.vote.mutationOptions({ onSuccess: (_pair, { decision }) => decision && onDecided() }),
-  );
+  const voting = useAction(api.confirm.vote, { onSuccess: (_pair, { decision }) => decision && onDecided() });
   function vote(decision: PatchDecision | null): void {
     if (voting.isPending) return;
     if (decision !== "incorrect" || note.trim()) return void voting.mutate({ id: pair.id, decision, note });
@@ -49,11 +76,10 @@ function Decision({ pair, onDecided }: { pair: PairView; onDecided(): void }): R
   useShortcut({ keys: "r", label: "Mark as incorrect", group: "Confirm" }, () => vote("incorrect"));
   useShortcut({ keys: "u", label: "Take your decision back", group: "Confirm", enabled: hasVoted }, () => vote(null));
   return (
-    <form
+    <Form
       aria-label="Decision"
       className="sticky bottom-0 z-20 flex flex-wrap justify-end gap-2 rounded-lg border bg-panel p-2 shadow-md max-sm:[&_button]:px-2 max-sm:[&_kbd]:hidden"
-      onSubmit={(event) => {
-        event.preventDefault();
+      onSend={() => {
         if (isMarkingWrong.current) vote("incorrect");
       }}
     >
@@ -78,17 +104,19 @@ function Decision({ pair, onDecided }: { pair: PairView; onDecided(): void }): R
       <Button tone="primary" icon={Check} disabled={voting.isPending} onClick={() => vote("correct")}>
         Correct <Key>A</Key>
       </Button>
-    </form>
+    </Form>
   );
 }
 
 function Folded({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   return (
-    <details className="rounded-lg border bg-panel text-sm" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="px-4 py-2 font-medium -outline-offset-2">{title}</summary>
-      {isOpen && <div className="border-t p-4">{children}</div>}
-    </details>
+    <Disclosure
+      className="rounded-lg border bg-panel text-sm"
+      summary={title}
+      summaryClass="px-4 py-2 font-medium -outline-offset-2"
+    >
+      <div className="border-t p-4">{children}</div>
+    </Disclosure>
   );
 }
 

@@ -1,25 +1,114 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { FolderUp, Play } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import type { DiscoveryRules } from "@/server/domain/discovery";
 import { plural } from "@/server/domain/text";
 import type { DiscoveryView } from "@/server/views/discovery";
-import { api, pollWhile } from "../api";
+import { api, useFormAction, usePolled } from "../api";
 import { JobAction } from "../jobs/job-parts";
 import { Pauses } from "../jobs/pauses";
-import { WorkerNotice } from "../system/worker-notice";
-import { When } from "../ui/bits";
-import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
+import { WorkerNotice } from "../system/notices";
+import { TextLink, When } from "../ui/bits";
+import { ActionButton, Button, ButtonLink } from "../ui/button";
+import { Form, TextArea, TextField, Tick } from "../ui/form";
+import { FormError, Loaded } from "../ui/notice";
+import { Card, PageFrame, PageHeader } from "../ui/page";
 import { Status } from "../ui/status";
-import { PasteIssue } from "./paste-issue";
 import { Repositories } from "./repositories";
-import { Rules } from "./rules";
 import { Sources } from "./sources";
+
+function PasteIssue(): ReactNode {
+  const [url, setUrl] = useState("");
+  const add = useFormAction(api.discovery.addIssue, { opens: ({ id }) => `/triage?id=${id}` });
+  return (
+    <Form className="space-y-2" onSend={() => add.mutate({ url })}>
+      <div className="flex gap-2">
+        <input
+          required
+          aria-label="Address of an issue or pull request"
+          placeholder="Its address on GitHub"
+          value={url}
+          onChange={(event) => setUrl(event.target.value)}
+          className="control"
+        />
+        <Button type="submit" busy={add.isPending}>
+          Open
+        </Button>
+      </div>
+      <FormError error={add.error} />
+    </Form>
+  );
+}
+
+const SWITCHES = {
+  needs_tests: "Must have tests",
+  allow_forks: "Allow forks",
+  allow_archived: "Allow archived",
+} as const;
+
+function rulesIn(form: FormData): DiscoveryRules {
+  return {
+    min_stars: Number(form.get("min_stars")),
+    needs_tests: form.has("needs_tests"),
+    allow_forks: form.has("allow_forks"),
+    allow_archived: form.has("allow_archived"),
+    issues_since: String(form.get("issues_since")) || null,
+    archive_keywords: String(form.get("archive_keywords"))
+      .split(/[,;]/)
+      .flatMap((word) => word.trim() || []),
+    every_hours: Number(form.get("every_hours")),
+  };
+}
+
+function Rules({ rules }: { rules: DiscoveryRules }): ReactNode {
+  const save = useFormAction(api.discovery.changeRules, { onSuccess: () => toast("Saved the rules") });
+  return (
+    <Card title="Rules and schedule" note="What passes goes to the judge, which keeps agent projects.">
+      <Form className="space-y-3 p-4" onSend={(_field, form) => save.mutate(rulesIn(new FormData(form)))}>
+        <TextField label="Minimum stars" name="min_stars" type="number" min={0} defaultValue={rules.min_stars} />
+        <div className="space-y-1.5">
+          {Object.entries(SWITCHES).map(([name, label]) => (
+            <Tick key={name} name={name} defaultChecked={rules[name as keyof typeof SWITCHES]}>
+              {label}
+            </Tick>
+          ))}
+        </div>
+        <TextField
+          label="Issues changed since"
+          optional
+          name="issues_since"
+          type="date"
+          defaultValue={rules.issues_since ?? ""}
+        />
+        <TextArea
+          label="GH Archive keywords"
+          optional
+          hint="An event counts only if it holds one. With none, all do."
+          name="archive_keywords"
+          rows={2}
+          defaultValue={rules.archive_keywords.join(", ")}
+          look="block"
+        />
+        <TextField
+          label="Hours between runs"
+          hint="0 runs it only when you ask."
+          name="every_hours"
+          type="number"
+          min={0}
+          max={720}
+          defaultValue={rules.every_hours}
+        />
+        <FormError error={save.error} />
+        <Button type="submit" busy={save.isPending}>
+          Save
+        </Button>
+      </Form>
+    </Card>
+  );
+}
 
 function Standing({ discovery }: { discovery: DiscoveryView }): ReactNode {
   const { active_jobs, started_at, next_run_at, candidates, incomplete, has_token } = discovery;
@@ -54,9 +143,9 @@ function Standing({ discovery }: { discovery: DiscoveryView }): ReactNode {
           No GitHub token: 60 requests an hour
         </Link>
       )}
-      <Link href="/triage?origin=discovered&show=all" className="link ml-auto font-medium">
+      <TextLink href="/triage?origin=discovered&show=all" className="ml-auto font-medium">
         {plural(candidates, "candidate")} found
-      </Link>
+      </TextLink>
     </section>
   );
 }
@@ -83,10 +172,7 @@ function Failures({ failed }: Pick<DiscoveryView, "failed">): ReactNode {
 }
 
 export function DiscoveryPage(): ReactNode {
-  const query = useQuery(
-    api.discovery.get.queryOptions({ refetchInterval: ({ state }) => pollWhile(Boolean(state.data?.active_jobs)) }),
-  );
-  const start = useMutation(api.discovery.start.mutationOptions());
+  const query = usePolled(api.discovery.get.queryOptions(), ({ active_jobs }) => active_jobs > 0);
   return (
     <PageFrame>
       <PageHeader
@@ -96,9 +182,9 @@ export function DiscoveryPage(): ReactNode {
             <ButtonLink href="/import" icon={FolderUp}>
               Import
             </ButtonLink>
-            <Button tone="primary" icon={Play} busy={start.isPending} onClick={() => start.mutate(undefined)}>
+            <ActionButton action={api.discovery.start} input={undefined} tone="primary" icon={Play}>
               Run now
-            </Button>
+            </ActionButton>
           </>
         }
       >
@@ -117,10 +203,8 @@ export function DiscoveryPage(): ReactNode {
                 <Repositories discovery={discovery} />
               </div>
               <div className="min-w-0 space-y-5">
-                <Card title="One issue" note="Paste an issue or a pull request to make a candidate of it.">
-                  <div className="p-4">
-                    <PasteIssue />
-                  </div>
+                <Card title="One issue" note="Paste an issue or a pull request to make a candidate of it." body="p-4">
+                  <PasteIssue />
                 </Card>
                 <Rules rules={discovery.rules} />
               </div>

@@ -1,19 +1,16 @@
-"use client";
-
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { FolderGit2 } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { repositoryStateSchema } from "@/server/domain/discovery";
 import { plural } from "@/server/domain/text";
 import type { DiscoveryView, RepositoryView } from "@/server/views/discovery";
-import { api, pollWhile } from "../api";
+import { api, pollWhile, useAction } from "../api";
+import { TextLink } from "../ui/bits";
 import { Button } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { Select } from "../ui/select";
+import { SearchBox, Select } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Card, Empty } from "../ui/page";
 import { Status, stateWord } from "../ui/status";
 
 const A_PAGE = 50;
@@ -24,9 +21,9 @@ function Reason({ repository: { decided_by, reason, call_id } }: { repository: R
   return (
     <p className="mt-1">
       {call_id ? (
-        <Link href={`/calls/${call_id}`} className="link" title="The exact prompt and reply">
+        <TextLink href={`/calls/${call_id}`} title="The exact prompt and reply">
           {DECIDERS[decided_by]}
-        </Link>
+        </TextLink>
       ) : (
         <span className="text-muted">{DECIDERS[decided_by]}</span>
       )}
@@ -37,7 +34,7 @@ function Reason({ repository: { decided_by, reason, call_id } }: { repository: R
 
 function RepositoryRow({ repository }: { repository: RepositoryView }): ReactNode {
   const { id, name, facts, found_by, state, candidates } = repository;
-  const decide = useMutation(api.discovery.decideRepository.mutationOptions());
+  const decide = useAction(api.discovery.decideRepository);
   const about = facts
     ? [`${facts.stars.toLocaleString("en")} stars`, facts.language, facts.licence ?? "No licence"]
     : [];
@@ -49,9 +46,9 @@ function RepositoryRow({ repository }: { repository: RepositoryView }): ReactNod
           {name}
         </a>
         {candidates > 0 && (
-          <Link href={`/triage?show=all&repo=${name}`} className="link whitespace-nowrap">
+          <TextLink href={`/triage?show=all&repo=${name}`} className="whitespace-nowrap">
             {plural(candidates, "candidate")}
-          </Link>
+          </TextLink>
         )}
         <p className="text-xs text-muted">{[...about, `from ${found_by}`].filter(Boolean).join(" · ")}</p>
         <Reason repository={repository} />
@@ -98,14 +95,13 @@ export function Repositories({ discovery }: { discovery: DiscoveryView }): React
       title="Repositories"
       actions={
         <>
-          <input
-            type="search"
-            aria-label="Search the repositories"
+          <SearchBox
+            label="Search the repositories"
             placeholder="Name or reason"
             maxLength={300}
             value={q}
-            onChange={(event) => setView({ q: event.target.value, page: null })}
-            className="control w-40"
+            onValue={(text) => setView({ q: text, page: null })}
+            className="w-40"
           />
           <Select
             label="State"

@@ -1,18 +1,15 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { SUGGESTED_SEARCHES } from "@/server/domain/discovery";
 import type { DiscoveryView } from "@/server/views/discovery";
-import { api } from "../api";
+import { api, useFormAction } from "../api";
 import { jobState } from "../jobs/job-parts";
 import { Tag, When } from "../ui/bits";
-import { Button } from "../ui/button";
-import { Card } from "../ui/card";
+import { ActionButton, Button } from "../ui/button";
+import { Form, Select } from "../ui/form";
 import { FormError } from "../ui/notice";
-import { Select } from "../ui/select";
+import { Card } from "../ui/page";
 import { Status } from "../ui/status";
 
 const KINDS = { search: "Search", list: "Curated list", repository: "Repository", archive: "GH Archive" };
@@ -33,12 +30,8 @@ const HELP = {
   ],
 };
 
-function SourceRow({
-  source: { id, kind, value, read_at, job },
-}: {
-  source: DiscoveryView["sources"][number];
-}): ReactNode {
-  const remove = useMutation(api.discovery.removeSource.mutationOptions());
+function SourceRow({ source }: { source: DiscoveryView["sources"][number] }): ReactNode {
+  const { id, kind, value, read_at, job } = source;
   return (
     <li className="flex items-center gap-3 py-1.5 pr-2 pl-4 text-sm">
       <span className="w-20 shrink-0 max-sm:hidden">
@@ -50,13 +43,13 @@ function SourceRow({
           {job.state === "done" && read_at ? <When at={read_at} /> : <Status state={jobState(job)} />}
         </Link>
       )}
-      <Button
+      <ActionButton
+        action={api.discovery.removeSource}
+        input={{ id }}
         tone="quiet"
         small
         icon={X}
         aria-label={`Remove ${value}`}
-        busy={remove.isPending}
-        onClick={() => remove.mutate({ id })}
       />
     </li>
   );
@@ -65,7 +58,7 @@ function SourceRow({
 export function Sources({ sources }: Pick<DiscoveryView, "sources">): ReactNode {
   const [kind, setKind] = useState<keyof typeof KINDS>("search");
   const [value, setValue] = useState("");
-  const add = useMutation(api.discovery.addSource.mutationOptions({ meta: { showsItsError: true } }));
+  const add = useFormAction(api.discovery.addSource);
   const [placeholder, hint] = HELP[kind];
   return (
     <Card title="Sources">
@@ -85,12 +78,11 @@ export function Sources({ sources }: Pick<DiscoveryView, "sources">): ReactNode 
           ))}
         </div>
       )}
-      <form
+      <Form
         className="space-y-2 p-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          add.mutate({ kind, value }, { onSuccess: () => setValue((typed) => (typed === value ? "" : typed)) });
-        }}
+        onSend={() =>
+          add.mutate({ kind, value }, { onSuccess: () => setValue((typed) => (typed === value ? "" : typed)) })
+        }
       >
         <div className="flex gap-2 max-sm:flex-wrap">
           <Select
@@ -114,7 +106,7 @@ export function Sources({ sources }: Pick<DiscoveryView, "sources">): ReactNode 
         </div>
         <p className="text-xs text-muted">{hint}</p>
         <FormError error={add.error} />
-      </form>
+      </Form>
     </Card>
   );
 }

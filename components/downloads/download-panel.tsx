@@ -1,21 +1,103 @@
-"use client";
-
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ListFilter } from "lucide-react";
+import { FileArchive, FileText, ListFilter } from "lucide-react";
+import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
-import { downloadRequestSchema, type ExportFormat } from "@/server/domain/downloads";
-import { useMay } from "../accounts/use-me";
+import { type DownloadRequest, downloadRequestSchema, type ExportFormat } from "@/server/domain/downloads";
+import { datasetsSnippet, miniSweAgentSnippet, swebenchSnippet } from "@/server/domain/snippets";
+import { type Split, splitSchema } from "@/server/domain/states";
+import { plural } from "@/server/domain/text";
+import type { DownloadView } from "@/server/views/downloads";
+import { useMay } from "../accounts/me";
 import { api, explain, isRefusal } from "../api";
-import { Button } from "../ui/button";
-import { Card } from "../ui/card";
-import { Skeleton } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { Segmented } from "../ui/segmented";
-import { DownloadFile } from "./file";
-import { DownloadFilters } from "./filters";
-import { Snippets } from "./snippets";
-import { type Choice, NO_FILTERS, requestOf, useChoice } from "./use-choice";
+import { CopyButton } from "../ui/bits";
+import { Button, DownloadLink } from "../ui/button";
+import { Segmented } from "../ui/form";
+import { Notice, Skeleton } from "../ui/notice";
+import { Card } from "../ui/page";
+import { highlight } from "../viewers/highlight";
+import { type Choice, DownloadFilters, NO_FILTERS, requestOf, useChoice } from "./filters";
+
+function sizeOf(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+function Fact({ name, what, text }: { name: string; what: string; text: string }): ReactNode {
+  return (
+    <>
+      <dt className="text-muted">{name}</dt>
+      <dd className="flex min-w-0 items-center gap-1">
+        <span className="min-w-0 flex-1 font-mono break-all">{text}</span>
+        <CopyButton text={text} what={what} />
+      </dd>
+    </>
+  );
+}
+
+function DownloadFile({ file, split }: { file: DownloadView; split: Split | null }): ReactNode {
+  const { file_name, instances, withheld, bytes, path, sha256 } = file;
+  const Icon = file_name.endsWith(".tar.gz") ? FileArchive : FileText;
+  const answers = withheld === 0 ? "with answers" : withheld === instances ? "no answers" : `${withheld} sealed`;
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-3">
+        <Icon className="size-5 shrink-0 text-muted" />
+        <div className="min-w-0 flex-1 basis-48">
+          <p className="text-sm font-medium wrap-anywhere">{file_name}</p>
+          <p role="status" className="text-xs text-muted tabular-nums">
+            {plural(instances, "instance")} · {sizeOf(bytes)} · {answers}
+          </p>
+        </div>
+        <DownloadLink
+          tone="primary"
+          href={path}
+          aria-label={`Download the ${split ? `${split} split` : "whole release"}`}
+        >
+          Download
+        </DownloadLink>
+      </div>
+      <dl className="mt-2 grid grid-cols-[auto_minmax(0,1fr)] items-center gap-x-3 text-xs max-sm:gap-y-2">
+        <Fact name="URL" what="the URL" text={window.location.origin + path} />
+        <Fact name="SHA-256" what="the checksum" text={sha256} />
+      </dl>
+    </>
+  );
+}
+
+const TOOLS = { datasets: "datasets", swebench: "SWE-bench", mini: "mini-swe-agent" };
+const TOOL = parseAsStringLiteral(Object.keys(TOOLS) as (keyof typeof TOOLS)[]).withDefault("datasets");
+
+const SNIPPETS = {
+  datasets: [datasetsSnippet, "python", "Loads these instances in Python, by split."],
+  swebench: [swebenchSnippet, "bash", "Builds the images, and grades your preds.json with SWE-bench's own harness."],
+  mini: [miniSweAgentSnippet, "bash", "Runs the agent on the agent-safe rows, and writes preds.json. Set MODEL first."],
+} as const;
+
+function Snippets({ request, file }: { request: DownloadRequest; file: DownloadView }): ReactNode {
+  const [tool, setTool] = useQueryState("tool", TOOL);
+  const [render, language, purpose] = SNIPPETS[tool];
+  const splits = splitSchema.options.filter((split) => {
+    const { instances, sealed } = file.splits[split];
+    return instances > 0 && (tool !== "swebench" || sealed === 0);
+  });
+  const text = splits.length > 0 && render({ origin: window.location.origin, request, splits });
+  return (
+    <div className="space-y-2 border-t p-4">
+      <div className="flex items-center justify-between gap-2">
+        <Segmented label="Tool" value={tool} options={TOOLS} onChange={(chosen) => setTool(chosen)} />
+        {text && <CopyButton text={text} what={`the ${TOOLS[tool]} snippet`} />}
+      </div>
+      <p className="text-xs text-muted">
+        {text ? purpose : "Sealed instances come with no tests, so submit your predictions here to have them graded."}
+      </p>
+      {text && (
+        <pre className="rounded-md border bg-sunken p-3 font-mono text-xs leading-5 whitespace-pre-wrap wrap-anywhere">
+          {highlight(text, language)}
+        </pre>
+      )}
+    </div>
+  );
+}
 
 const FORMATS: Record<ExportFormat, string> = {
   jsonl: "JSONL",

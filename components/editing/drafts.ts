@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from "react";
 import type { Texts } from "@/server/domain/editing/parts";
+import { createSignal } from "../ui/use-stable";
 
 /** An edit that has not been saved. */
 export interface Draft {
@@ -19,7 +20,7 @@ export interface Draft {
 const KEY = "bugsmith-edits";
 
 let drafts: ReadonlyMap<string, Draft> | undefined;
-const listeners = new Set<() => void>();
+const { subscribe, announce } = createSignal();
 
 export const isChanged = ({ texts, theirs }: Draft): boolean => Object.keys({ ...texts, ...theirs }).length > 0;
 
@@ -47,7 +48,7 @@ export function setDraft(id: string, draft: Draft | null): void {
   } catch {
     // Storage is full or switched off. The text stays in memory, and the browser asks before it leaves the page.
   }
-  for (const listener of listeners) listener();
+  announce();
 }
 
 export function changeDraft(id: string, change: (draft: Draft) => Partial<Draft>): void {
@@ -63,11 +64,6 @@ export function without(texts: Texts, name: string): Texts {
 /** Null is a file that is not among the tests. */
 export function setText(id: string, name: string, text: string | null, original: string | null): void {
   changeDraft(id, ({ texts }) => ({ texts: text === original ? without(texts, name) : { ...texts, [name]: text } }));
-}
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
 }
 
 export function useDraft(id: string): Draft | undefined {

@@ -1,13 +1,134 @@
-"use client";
-
+import { Plus, Trash2, Undo2 } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
-import { type Part, partOf, testPathOf } from "@/server/domain/editing/parts";
+import { labelOfText, type Part, partOf, testPathOf } from "@/server/domain/editing/parts";
 import type { TextsView } from "@/server/views/editing";
-import { Skeleton } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { Conflict } from "./conflict";
-import { type Draft, setText } from "./drafts";
-import { TestFiles } from "./test-files";
+import { api, useFormAction } from "../api";
+import { Button } from "../ui/button";
+import { FormError, Notice, Skeleton } from "../ui/notice";
+import { changeDraft, type Draft, setText, without } from "./drafts";
+
+interface ConflictProps {
+  id: string;
+  draft: Draft;
+  name: string;
+  /** The current version's. */
+  original: string | null;
+}
+
+/** A save waits for each of these, so that saving twice can't write over the other's lines unseen. */
+function Conflict({ id, draft, name, original }: ConflictProps): ReactNode {
+  const theirs = draft.theirs[name];
+  if (theirs === undefined) return null;
+  const resolve = (button: HTMLElement): void => {
+    button.closest("form")?.focus();
+    changeDraft(id, (now) => ({ theirs: without(now.theirs, name), error: null }));
+  };
+  const takeTheirs = (button: HTMLElement): void => {
+    setText(id, name, theirs, original);
+    resolve(button);
+  };
+  return (
+    <Notice
+      tone="warn"
+      title={`${draft.editor ?? "The pipeline"} changed the same lines of ${labelOfText(name)}`}
+      action={
+        <>
+          <Button small onClick={({ currentTarget }) => takeTheirs(currentTarget)}>
+            {name === "title" ? "Use theirs" : "Use theirs in each"}
+          </Button>
+          <Button small onClick={({ currentTarget }) => resolve(currentTarget)}>
+            Mark as resolved
+          </Button>
+        </>
+      }
+    >
+      {name === "title"
+        ? `Theirs is “${theirs}”.`
+        : theirs === null
+          ? "They took this file out of the tests. Your text is below."
+          : "Where the two differ, their lines are shown in yellow above yours."}
+    </Notice>
+  );
+}
+
+interface TestFilesProps {
+  id: string;
+  draft: Draft;
+  base: TextsView;
+  names: readonly string[];
+  name: string | undefined;
+  onChoose(name: string): void;
+}
+
+/** Chooses the file to edit, and adds or removes one. */
+function TestFiles({ id, draft, base, names, name, onChoose }: TestFilesProps): ReactNode {
+  const [path, setPath] = useState("");
+  const fetchFile = useFormAction(api.editing.testFile, {
+    meta: { quiet: true },
+    onSuccess({ texts }) {
+      for (const [added, text] of Object.entries(texts)) {
+        if (!names.includes(added)) setText(id, added, text, null);
+        onChoose(added);
+        setPath("");
+      }
+    },
+  });
+  const add = (): void => void (path.trim() && fetchFile.mutate({ id, path: path.trim() }));
+  const markOf = (each: string): string =>
+    each in draft.theirs
+      ? " (in conflict)"
+      : draft.texts[each] === null
+        ? " (removed)"
+        : each in draft.texts
+          ? " (changed)"
+          : "";
+  const original = (name && base.texts[name]) ?? null;
+  const isRemoved = name !== undefined && draft.texts[name] === null;
+  const leftOut = [...base.left_out, ...(fetchFile.data?.left_out ?? [])];
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2">
+        <select
+          aria-label="Test file"
+          value={name}
+          onChange={({ target }) => onChoose(target.value)}
+          className="control flex-2 basis-56 font-mono text-xs"
+        >
+          {names.map((each) => (
+            <option key={each} value={each}>
+              {testPathOf(each) + markOf(each)}
+            </option>
+          ))}
+        </select>
+        {name && (names.length > 1 || isRemoved) && (
+          <Button
+            icon={isRemoved ? Undo2 : Trash2}
+            onClick={() => setText(id, name, isRemoved ? original : null, original)}
+          >
+            {isRemoved ? "Put back" : "Remove"}
+          </Button>
+        )}
+        <input
+          aria-label="Path of a file to add"
+          placeholder="Path of a file to add"
+          value={path}
+          onChange={({ target }) => setPath(target.value)}
+          onKeyDown={(event) => event.key === "Enter" && add()}
+          className="control flex-1 basis-40"
+        />
+        <Button icon={Plus} busy={fetchFile.isPending} disabled={path.trim() === ""} onClick={add}>
+          Add
+        </Button>
+      </div>
+      <FormError error={fetchFile.error} />
+      {leftOut.length > 0 && (
+        <p className="text-xs text-muted wrap-anywhere">
+          Binary or too large to edit, and kept as they are: {leftOut.map(testPathOf).join(", ")}.
+        </p>
+      )}
+    </>
+  );
+}
 
 const CodeEditor = lazy(() => import("./code-editor"));
 

@@ -1,7 +1,5 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { configurationOf } from "@/server/domain/agents/definition";
 import { METRICS } from "@/server/domain/experiments/plan";
@@ -10,20 +8,17 @@ import { percent, plural } from "@/server/domain/text";
 import { visible } from "@/server/domain/visible";
 import type { ExperimentView, RulingView } from "@/server/views/learning";
 import { isUnderWay } from "../agents/agents-page";
-import { StopOrResume } from "../agents/stop-or-resume";
-import { api, pollWhile } from "../api";
-import { WorkerNotice } from "../system/worker-notice";
-import { Progress, When } from "../ui/bits";
-import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
+import { StopOrResume } from "../agents/parts";
+import { api, usePolled } from "../api";
+import { WorkerNotice } from "../system/notices";
+import { Progress, TextLink, When } from "../ui/bits";
+import { ActionButton, ButtonLink } from "../ui/button";
+import { LoadedPage, Notice } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
 import { stateTone, stateWord } from "../ui/status";
 import { Code } from "../viewers/code";
 import { aboutExperiment } from "./experiments-page";
-import { Findings } from "./findings";
-import { Trials } from "./trials";
+import { Findings, Trials } from "./results";
 
 function Ruling({ ruling, agent }: { ruling: RulingView; agent: string }): ReactNode {
   const state = ruling.rolled_back ? "rolled_back" : ruling.verdict;
@@ -56,8 +51,8 @@ function Standing({ experiment }: { experiment: ExperimentView }): ReactNode {
 
 function ArmRow({ experiment, index }: { experiment: ExperimentView; index: number }): ReactNode {
   const { id, plan, rulings, state } = experiment;
-  const gate = useMutation(api.experiments.gate.mutationOptions());
-  const [arm, result] = [plan.arms[index], experiment.arms[index]];
+  const arm = plan.arms[index];
+  const result = experiment.arms[index];
   if (!arm || !result) return null;
   const hasEnded = !isUnderWay(experiment) && state !== "paused";
   const last = rulings.find((ruling) => ruling.arm === index);
@@ -74,23 +69,21 @@ function ArmRow({ experiment, index }: { experiment: ExperimentView; index: numb
           {visible(facts.filter(Boolean).join(" · "))}
           {arm.skill && " · "}
           {arm.skill && (
-            <Link href={`/agents/skills/${arm.skill.name}?version=${arm.skill.version}`} className="link">
-              Its skill
-            </Link>
+            <TextLink href={`/agents/skills/${arm.skill.name}?version=${arm.skill.version}`}>Its skill</TextLink>
           )}
         </p>
         {hasEnded && <p className="text-warn">{visible([...result.faults, ...result.doubts].join(" "))}</p>}
       </div>
       <div className="flex flex-wrap items-center justify-end gap-x-4 gap-y-1">
         {mayAsk && (
-          <Button
+          <ActionButton
+            action={api.experiments.gate}
+            input={{ id, arm: index }}
             small
             tone={last ? "plain" : "primary"}
-            busy={gate.isPending}
-            onClick={() => gate.mutate({ id, arm: index })}
           >
             Take it to the gate
-          </Button>
+          </ActionButton>
         )}
         {result.rate === null ? (
           <span className="text-muted">Not scored</span>
@@ -112,20 +105,16 @@ function ArmRow({ experiment, index }: { experiment: ExperimentView; index: numb
 
 function Experiment({ experiment }: { experiment: ExperimentView }): ReactNode {
   const { title, plan, loop_id, rulings, findings, created_at } = experiment;
-  const stop = useMutation(api.experiments.stop.mutationOptions());
-  const resume = useMutation(api.experiments.resume.mutationOptions());
   const actions = loop_id ? (
     <ButtonLink href={`/agents/current?agent=${plan.agent}`}>See its loop</ButtonLink>
   ) : (
-    <StopOrResume of={experiment} stop={stop} resume={resume} />
+    <StopOrResume of={experiment} routes={api.experiments} />
   );
   const fixed = [
-    ...[
-      METRICS[plan.metric],
-      plural(plan.instances.length, "instance"),
-      plural(plan.repeats, "repeat"),
-      `alpha ${plan.alpha}`,
-    ],
+    METRICS[plan.metric],
+    plural(plan.instances.length, "instance"),
+    plural(plan.repeats, "repeat"),
+    `alpha ${plan.alpha}`,
     plan.gate ? `try ${plan.gate.try} on these instances` : "on train, so not for the gate",
   ];
   const latest = rulings.filter((ruling) => rulings.find(({ arm }) => arm === ruling.arm) === ruling);
@@ -153,15 +142,6 @@ function Experiment({ experiment }: { experiment: ExperimentView }): ReactNode {
 }
 
 export function ExperimentPage({ id }: { id: number }): ReactNode {
-  const query = useQuery(
-    api.experiments.get.queryOptions({
-      input: { id },
-      refetchInterval: ({ state: { data } }) => pollWhile(data && isUnderWay(data)),
-    }),
-  );
-  return (
-    <PageFrame>
-      <Loaded query={query}>{(experiment) => <Experiment experiment={experiment} />}</Loaded>
-    </PageFrame>
-  );
+  const query = usePolled(api.experiments.get.queryOptions({ input: { id } }), isUnderWay);
+  return <LoadedPage query={query}>{(experiment) => <Experiment experiment={experiment} />}</LoadedPage>;
 }

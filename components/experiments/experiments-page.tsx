@@ -1,59 +1,29 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { FlaskConical, Plus } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { ExperimentSummary } from "@/server/views/learning";
 import { isUnderWay } from "../agents/agents-page";
-import { AgentsFrame } from "../agents/frame";
-import { api, pollWhile } from "../api";
+import { AgentsFrame } from "../agents/parts";
+import { api, usePolled } from "../api";
 import { When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
+import { Loaded } from "../ui/notice";
+import { Card, Empty } from "../ui/page";
 import { Status } from "../ui/status";
 
 export const aboutExperiment = ({ id, agent, release, split, loop_id }: ExperimentSummary): string =>
   `Experiment ${id}${loop_id ? ` of loop ${loop_id}` : ""}: ${agent}, on the ${split} split of ${release}`;
 
-function Experiments({ all }: { all: readonly ExperimentSummary[] }): ReactNode {
-  if (all.length === 0) {
-    return (
-      <Empty icon={FlaskConical} title="There is no experiment yet">
-        Try a skill, a prompt edit or some flags against an agent as it is now.
-      </Empty>
-    );
-  }
-  return (
-    <ul className="divide-y text-sm">
-      {all.map((each) => (
-        <li key={each.id} className="relative flex justify-between gap-4 px-4 py-2.5 hover:bg-sunken">
-          <p className="min-w-0 wrap-anywhere">
-            <Link href={`/agents/experiments/${each.id}`} className="block font-medium after:absolute after:inset-0">
-              {each.title}
-            </Link>
-            <span className="text-muted">
-              {aboutExperiment(each)} · <When at={each.created_at} />
-            </span>
-          </p>
-          <p className="shrink-0 text-right tabular-nums">
-            <Status state={each.state} />
-            <span className="block text-muted">
-              {each.graded} of {each.runs} runs
-            </span>
-          </p>
-        </li>
-      ))}
-    </ul>
-  );
-}
+const NONE = (
+  <Empty icon={FlaskConical} title="There is no experiment yet">
+    Try a skill, a prompt edit or some flags against an agent as it is now.
+  </Empty>
+);
 
 export function ExperimentsPage(): ReactNode {
-  const query = useQuery(
-    api.experiments.list.queryOptions({ refetchInterval: ({ state }) => pollWhile(state.data?.some(isUnderWay)) }),
-  );
+  const query = usePolled(api.experiments.list.queryOptions(), (all) => all.some(isUnderWay));
   const add = (
     <ButtonLink small tone="primary" icon={Plus} href="/agents/experiments/new">
       New experiment
@@ -62,7 +32,33 @@ export function ExperimentsPage(): ReactNode {
   return (
     <AgentsFrame about="An experiment runs a baseline and each change on the same instances, by a plan that is fixed first.">
       <Card title="Experiments" actions={add}>
-        <Loaded query={query}>{(all) => <Experiments all={all} />}</Loaded>
+        <Loaded query={query} empty={NONE}>
+          {(all) => (
+            <ul className="divide-y text-sm">
+              {all.map((each) => (
+                <li key={each.id} className="relative flex justify-between gap-4 px-4 py-2.5 hover:bg-sunken">
+                  <p className="min-w-0 wrap-anywhere">
+                    <Link
+                      href={`/agents/experiments/${each.id}`}
+                      className="block font-medium after:absolute after:inset-0"
+                    >
+                      {each.title}
+                    </Link>
+                    <span className="text-muted">
+                      {aboutExperiment(each)} · <When at={each.created_at} />
+                    </span>
+                  </p>
+                  <p className="shrink-0 text-right tabular-nums">
+                    <Status state={each.state} />
+                    <span className="block text-muted">
+                      {each.graded} of {each.runs} runs
+                    </span>
+                  </p>
+                </li>
+              ))}
+            </ul>
+          )}
+        </Loaded>
       </Card>
     </AgentsFrame>
   );

@@ -1,23 +1,97 @@
 "use client";
 
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { useRouter } from "next/navigation";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Plus, X } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { DEFAULT_LIMITS } from "@/server/domain/agents/attempt";
-import { MINI } from "@/server/domain/agents/definition";
-import { METRICS, type Metric } from "@/server/domain/experiments/plan";
-import { FORECAST_ASSUMES, forecastInWords } from "@/server/domain/experiments/words";
+import { flagsFrom, MINI } from "@/server/domain/agents/definition";
+import { type ArmRequest, type ExperimentRequest, METRICS, type Metric } from "@/server/domain/experiments/plan";
+import { FORECAST_ASSUMES, forecastInWords, gridFrom } from "@/server/domain/experiments/words";
 import type { Split } from "@/server/domain/states";
 import type { ReleaseSummary } from "@/server/views/releases";
-import { ChoiceField, LimitFields, type Limits, NumberField } from "../agents/fields";
-import { WithReleases } from "../agents/frame";
-import { api } from "../api";
+import { useMay } from "../accounts/me";
+import { LimitFields, type Limits, NumberField, WithReleases } from "../agents/parts";
+import { api, useFormAction } from "../api";
 import { Button } from "../ui/button";
-import { Card } from "../ui/card";
+import { ChoiceField, Form, TextArea } from "../ui/form";
 import { FormError } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
-import { ArmFields, armsFrom, type Draft } from "./arm-fields";
+import { Card, PageFrame, PageHeader } from "../ui/page";
+
+const KINDS = {
+  skill: { label: "Skill", hint: "It takes the place of the baseline's skill." },
+  prompt: { label: "Prompt edit", hint: "It is added to the baseline's instructions." },
+  flags: { label: "Flags", hint: "One on each line, such as model.model_kwargs.temperature=0" },
+  grid: { label: "Grid", hint: "A flag on each line, with commas between its values. Every combination is an arm." },
+};
+
+interface Draft {
+  key: number;
+  kind: keyof typeof KINDS;
+  text: string;
+}
+
+const linesOf = (text: string): string[] => text.match(/\S.*/g) ?? [];
+
+function armsFrom(drafts: readonly Draft[]): Pick<ExperimentRequest, "arms" | "grid"> {
+  const filled = drafts.filter(({ text }) => text.trim());
+  return {
+    arms: filled.flatMap(({ kind, text }): ArmRequest[] | ArmRequest =>
+      kind === "grid" ? [] : { [kind]: kind === "flags" ? flagsFrom(linesOf(text)) : text },
+    ),
+    grid: gridFrom(filled.flatMap(({ kind, text }) => (kind === "grid" ? linesOf(text) : []))),
+  };
+}
+
+interface ArmFieldsProps {
+  drafts: readonly Draft[];
+  /** Each as NAME@VERSION. */
+  skills: readonly string[];
+  onChange(drafts: Draft[]): void;
+}
+
+function ArmFields({ drafts, skills, onChange }: ArmFieldsProps): ReactNode {
+  const isAdmin = useMay("admin");
+  const offered = { skill: skills.length > 0, prompt: true, flags: isAdmin, grid: isAdmin };
+  const add = (kind: Draft["kind"]): void =>
+    onChange([
+      ...drafts,
+      { key: (drafts.at(-1)?.key ?? 0) + 1, kind, text: kind === "skill" ? (skills[0] ?? "") : "" },
+    ]);
+  return (
+    <div className="space-y-4 p-4">
+      {drafts.map((draft) => {
+        const { key, kind, text } = draft;
+        const change = (to: string): void =>
+          onChange(drafts.map((each) => (each === draft ? { ...draft, text: to } : each)));
+        return (
+          <div key={key} className="grid grid-cols-[minmax(0,1fr)_auto] items-start gap-2">
+            {kind === "skill" ? (
+              <ChoiceField {...KINDS.skill} value={text} options={[...new Set([...skills, text])]} onChange={change} />
+            ) : (
+              <TextArea {...KINDS[kind]} rows={3} value={text} onValue={change} />
+            )}
+            <Button
+              tone="quiet"
+              icon={X}
+              className="mt-6"
+              aria-label="Remove this arm"
+              onClick={() => onChange(drafts.filter((each) => each !== draft))}
+            />
+          </div>
+        );
+      })}
+      <div className="flex flex-wrap gap-2">
+        {(Object.keys(KINDS) as Draft["kind"][]).map((kind) => (
+          <Button key={kind} small icon={Plus} disabled={!offered[kind]} onClick={() => add(kind)}>
+            {KINDS[kind].label}
+          </Button>
+        ))}
+      </div>
+      {!isAdmin && <p className="text-xs text-muted">Flags are for admins, since an agent may run what they say.</p>}
+    </div>
+  );
+}
 
 interface Settings {
   agent: string;
@@ -30,15 +104,18 @@ interface Settings {
 }
 
 function PlanForm({ releases }: { releases: readonly ReleaseSummary[] }): ReactNode {
-  const router = useRouter();
   const [asked] = useQueryStates({ skill: parseAsString, agent: parseAsString.withDefault(MINI) });
   const agents = useQuery(api.agents.list.queryOptions()).data?.map(({ name }) => name) ?? [asked.agent];
   const skills = useQuery(api.skills.list.queryOptions()).data?.skills.map(({ name, version }) => `${name}@${version}`);
   const [drafts, setDrafts] = useState<Draft[]>(asked.skill ? [{ key: 1, kind: "skill", text: asked.skill }] : []);
   const [limits, setLimits] = useState<Limits>(DEFAULT_LIMITS);
   const [settings, setSettings] = useState<Settings>({
-    ...{ agent: asked.agent, release: releases[0]?.name ?? "", split: "train" },
-    ...{ metric: "resolve_rate", repeats: 1, alpha: 0.05 },
+    agent: asked.agent,
+    release: releases[0]?.name ?? "",
+    split: "train",
+    metric: "resolve_rate",
+    repeats: 1,
+    alpha: 0.05,
   });
   const bind = <Key extends keyof Settings>(key: Key) => ({
     value: settings[key],
@@ -50,72 +127,65 @@ function PlanForm({ releases }: { releases: readonly ReleaseSummary[] }): ReactN
   const forecast = useQuery(
     api.experiments.forecast.queryOptions({ input, enabled: hasArms, placeholderData: keepPreviousData }),
   );
-  const start = useMutation(
-    api.experiments.start.mutationOptions({
-      meta: { showsItsError: true, quiet: true },
-      onSuccess: ({ id }) => router.push(`/agents/experiments/${id}`),
-    }),
-  );
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    start.mutate(input);
-  }
+  const start = useFormAction(api.experiments.start, {
+    meta: { quiet: true },
+    opens: ({ id }) => `/agents/experiments/${id}`,
+  });
   const sizes = releases.find(({ name }) => name === settings.release)?.splits;
   const splits = (["train", "test"] as const).map(
     (split) => [split, `${split} (${sizes?.[split].instances})`] as const,
   );
   const shown = hasArms && !forecast.error ? forecast.data : undefined;
   return (
-    <form className="grid items-start gap-5 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]" onSubmit={submit}>
+    <Form
+      className="grid items-start gap-5 lg:grid-cols-[minmax(0,3fr)_minmax(0,2fr)]"
+      onSend={() => start.mutate(input)}
+    >
       <div className="space-y-5">
         <Card title="Arms" note="Each is a change to the agent's current configuration, which is the baseline.">
           <ArmFields drafts={drafts} skills={skills ?? []} onChange={setDrafts} />
         </Card>
-        <Card title="Plan" note="None of it can be changed once the experiment has started.">
-          <div className="space-y-4 p-4">
-            <div className="grid grid-cols-2 gap-4 sm:grid-cols-4">
-              <ChoiceField label="Agent" options={agents} {...bind("agent")} />
-              <ChoiceField label="Release" options={releases.map(({ name }) => name)} {...bind("release")} />
-              <ChoiceField label="Split" options={splits} {...bind("split")} />
-              <NumberField label="Sample" optional placeholder="All" {...bind("sample")} />
-              <div className="col-span-2">
-                <ChoiceField label="Metric" options={Object.entries(METRICS)} {...bind("metric")} />
-              </div>
-              <NumberField label="Repeats" {...bind("repeats")} />
-              <NumberField label="Alpha" {...bind("alpha")} />
+        <Card title="Plan" note="None of it can be changed once the experiment has started." body="space-y-4 p-4">
+          <div className="grid grid-cols-2 gap-4 sm:grid-cols-4">
+            <ChoiceField label="Agent" options={agents} {...bind("agent")} />
+            <ChoiceField label="Release" options={releases.map(({ name }) => name)} {...bind("release")} />
+            <ChoiceField label="Split" options={splits} {...bind("split")} />
+            <NumberField label="Sample" optional placeholder="All" {...bind("sample")} />
+            <div className="col-span-2">
+              <ChoiceField label="Metric" options={Object.entries(METRICS)} {...bind("metric")} />
             </div>
-            <LimitFields limits={limits} onChange={setLimits} />
-            <p className="text-xs text-muted">Each limit is for one run on one instance.</p>
+            <NumberField label="Repeats" {...bind("repeats")} />
+            <NumberField label="Alpha" {...bind("alpha")} />
           </div>
+          <LimitFields limits={limits} onChange={setLimits} />
+          <p className="text-xs text-muted">Each limit is for one run on one instance.</p>
         </Card>
       </div>
-      <Card title="Before it starts">
-        <div className="space-y-4 p-4 text-sm">
-          {!hasArms && <p className="text-muted">Add an arm to see what it will cost, and what it could detect.</p>}
-          {shown && (
-            <dl className="space-y-3">
-              {Object.entries(forecastInWords(shown)).map(([title, text]) => (
-                <div key={title}>
-                  <dt className="font-medium">{title}</dt>
-                  <dd className="text-muted">{text}</dd>
-                </div>
-              ))}
-            </dl>
-          )}
-          {shown && <p className="text-xs text-muted">{FORECAST_ASSUMES}</p>}
-          <FormError error={(hasArms ? forecast.error : null) ?? start.error} />
-          <Button
-            type="submit"
-            tone="primary"
-            className="w-full"
-            disabled={!shown || forecast.isPlaceholderData}
-            busy={start.isPending || start.isSuccess}
-          >
-            Start the experiment
-          </Button>
-        </div>
+      <Card title="Before it starts" body="space-y-4 p-4 text-sm">
+        {!hasArms && <p className="text-muted">Add an arm to see what it will cost, and what it could detect.</p>}
+        {shown && (
+          <dl className="space-y-3">
+            {Object.entries(forecastInWords(shown)).map(([title, text]) => (
+              <div key={title}>
+                <dt className="font-medium">{title}</dt>
+                <dd className="text-muted">{text}</dd>
+              </div>
+            ))}
+          </dl>
+        )}
+        {shown && <p className="text-xs text-muted">{FORECAST_ASSUMES}</p>}
+        <FormError error={(hasArms ? forecast.error : null) ?? start.error} />
+        <Button
+          type="submit"
+          tone="primary"
+          className="w-full"
+          disabled={!shown || forecast.isPlaceholderData}
+          busy={start.isPending || start.isSuccess}
+        >
+          Start the experiment
+        </Button>
       </Card>
-    </form>
+    </Form>
   );
 }
 

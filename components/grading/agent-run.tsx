@@ -1,18 +1,16 @@
-"use client";
-
 import { useInfiniteQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { USAGE_FIELDS } from "@/server/domain/usage";
 import { visible } from "@/server/domain/visible";
 import type { PredictionDetail } from "@/server/views/grading";
 import type { TrajectoryView } from "@/server/views/submitting";
 import { client } from "../api";
+import { TextLink } from "../ui/bits";
 import { Button, DownloadLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
+import { Loaded } from "../ui/notice";
+import { Card } from "../ui/page";
 import { Status } from "../ui/status";
-import { USAGE_LOOKS } from "./usage";
+import { USAGE_LOOKS } from "./system-card";
 
 const FOLDED_LINES = 12;
 const FOLDED_LENGTH = 1200;
@@ -70,14 +68,12 @@ function Steps({ id }: { id: number }): ReactNode {
 }
 
 /** What the agent spent and did, where the submitter told. */
-export function AgentRun({
-  prediction: { prediction_id: id, usage, has_trajectory, attempt },
-}: {
-  prediction: PredictionDetail;
-}): ReactNode {
+export function AgentRun({ prediction }: { prediction: PredictionDetail }): ReactNode {
+  const { prediction_id: id, usage, has_trajectory, attempt } = prediction;
   const [isOpen, setOpen] = useState(false);
   const figures = USAGE_FIELDS.flatMap((field) => {
-    const [[label, format], value] = [USAGE_LOOKS[field], usage[field]];
+    const [label, format] = USAGE_LOOKS[field];
+    const value = usage[field];
     return value === null ? [] : [[label, format(value)] as const];
   });
   if (figures.length === 0 && !has_trajectory) return null;
@@ -100,15 +96,9 @@ export function AgentRun({
       {attempt && (
         <p className="px-4 pt-3 text-sm text-muted wrap-anywhere">
           <Status state={attempt.ending} /> {visible(attempt.detail ?? "")}{" "}
-          {attempt.run_id && (
-            <Link href={`/agents/runs/${attempt.run_id}`} className="link">
-              See the run
-            </Link>
-          )}
+          {attempt.run_id && <TextLink href={`/agents/runs/${attempt.run_id}`}>See the run</TextLink>}
           {attempt.experiment_id && (
-            <Link href={`/agents/experiments/${attempt.experiment_id}`} className="link">
-              See the experiment
-            </Link>
+            <TextLink href={`/agents/experiments/${attempt.experiment_id}`}>See the experiment</TextLink>
           )}
         </p>
       )}

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { plural } from "@/server/domain/text";
-import { ButtonLink } from "../ui/button";
 import { Notice } from "../ui/notice";
 
 export function FlaggedNotice({ count }: { count: number }): ReactNode {
@@ -9,11 +8,7 @@ export function FlaggedNotice({ count }: { count: number }): ReactNode {
     <Notice
       tone="warn"
       title={`${plural(count, "prediction is", "predictions are")} flagged for tampering`}
-      action={
-        <ButtonLink href="/flagged" small>
-          Take a look
-        </ButtonLink>
-      }
+      next={{ href: "/flagged", label: "Take a look" }}
     />
   );
 }

@@ -1,24 +1,19 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { visible } from "@/server/domain/visible";
 import type { FlagView } from "@/server/views/submitting";
-import { api, POLL_MS } from "../api";
-import { When } from "../ui/bits";
+import { api, usePolled } from "../api";
+import { TextLink, When } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Segmented } from "../ui/segmented";
+import { Segmented } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
 import { StoredDiff } from "../viewers/diff";
 import { StoredLog } from "../viewers/log";
-import { Looks } from "./looks";
-import { whose } from "./whose";
+import { Looks, whose } from "./looks";
 
 const VIEW = {
   show: parseAsStringLiteral(["waiting", "looked_at"]).withDefault("waiting"),
@@ -49,9 +44,9 @@ function Flag({ flag, opensFirst }: { flag: FlagView; opensFirst: boolean }): Re
           <p className="flex flex-wrap gap-x-3 text-muted">
             The same patch and result:
             {reused_by.map((each) => (
-              <Link key={each.prediction_id} href={`/predictions/${each.prediction_id}`} className="link">
+              <TextLink key={each.prediction_id} href={`/predictions/${each.prediction_id}`}>
                 {whose(each)}
-              </Link>
+              </TextLink>
             ))}
           </p>
         )}
@@ -67,9 +62,7 @@ function Flag({ flag, opensFirst }: { flag: FlagView; opensFirst: boolean }): Re
 
 export function FlaggedPage(): ReactNode {
   const [{ show, offset }, setView] = useQueryStates(VIEW);
-  const query = useQuery(
-    api.predictions.flagged.queryOptions({ input: { show, offset }, refetchInterval: POLL_MS.idle }),
-  );
+  const query = usePolled(api.predictions.flagged.queryOptions({ input: { show, offset } }));
   const counted = (label: string, count?: number): string => (count === undefined ? label : `${label} ${count}`);
   const options = {
     waiting: counted("Waiting", query.data?.waiting),

@@ -5,7 +5,7 @@ import type { TouchedFile } from "@/server/domain/localisation/touched";
 import { listSome, plural } from "@/server/domain/text";
 import { visible, visiblePath } from "@/server/domain/visible";
 import { Tag } from "../ui/bits";
-import { Card } from "../ui/card";
+import { Card } from "../ui/page";
 
 const MOST_FUNCTIONS = 30;
 
@@ -98,11 +98,10 @@ export function LocalisationCard({ localisation }: { localisation: Localisation 
     <Card
       title="Localisation"
       note={`This patch touches ${file.found} of the gold patch's ${plural(file.gold, "file")}. ${describeFunctions(localisation.function)}`}
+      body="grid max-md:divide-y md:grid-cols-2 md:divide-x"
     >
-      <div className="grid max-md:divide-y md:grid-cols-2 md:divide-x">
-        <Side title="This patch" files={patch} others={gold} counted={patch} more={file.touched - patch.length} />
-        <Side title="The gold patch" files={gold} others={patch} counted={filesToFind(gold)} />
-      </div>
+      <Side title="This patch" files={patch} others={gold} counted={patch} more={file.touched - patch.length} />
+      <Side title="The gold patch" files={gold} others={patch} counted={filesToFind(gold)} />
     </Card>
   );
 }

@@ -1,35 +1,26 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import type { LookView } from "@/server/views/submitting";
-import { api } from "../api";
+import type { LookView, PredictionLink } from "@/server/views/submitting";
+import { api, useFormAction } from "../api";
 import { When } from "../ui/bits";
 import { Button } from "../ui/button";
-import { Field } from "../ui/field";
+import { Form, TextField } from "../ui/form";
 import { FormError } from "../ui/notice";
+
+export const whose = ({ submission }: PredictionLink): string =>
+  submission ? `${submission.name} on ${submission.release}` : "a single try";
 
 /** The curators' notes on a flagged prediction, and the form that adds one. */
 export function Looks({ id, looks }: { id: number; looks: readonly LookView[] }): ReactNode {
   const [note, setNote] = useState("");
-  const mark = useMutation(
-    api.predictions.look.mutationOptions({
-      meta: { showsItsError: true },
-      onSuccess() {
-        setNote("");
-        toast.success("Marked as looked at. Its score is unchanged.");
-      },
-    }),
-  );
+  const mark = useFormAction(api.predictions.look, {
+    onSuccess() {
+      setNote("");
+      toast.success("Marked as looked at. Its score is unchanged.");
+    },
+  });
   return (
-    <form
-      className="space-y-3 px-4 py-3 text-sm"
-      onSubmit={(event) => {
-        event.preventDefault();
-        mark.mutate({ id, note });
-      }}
-    >
+    <Form className="space-y-3 px-4 py-3 text-sm" onSend={() => mark.mutate({ id, note })}>
       {looks.map((look) => (
         <div key={look.id} className="wrap-anywhere">
           <p className="text-xs text-muted">
@@ -39,22 +30,18 @@ export function Looks({ id, looks }: { id: number; looks: readonly LookView[] })
         </div>
       ))}
       <div className="flex flex-wrap items-end gap-2">
-        <Field label="What you found" className="min-w-0 flex-1 basis-64">
-          {(control) => (
-            <input
-              {...control}
-              maxLength={4000}
-              value={note}
-              onChange={(event) => setNote(event.target.value)}
-              className="control"
-            />
-          )}
-        </Field>
+        <TextField
+          label="What you found"
+          className="min-w-0 flex-1 basis-64"
+          maxLength={4000}
+          value={note}
+          onValue={setNote}
+        />
         <Button type="submit" busy={mark.isPending}>
           {looks.length > 0 ? "Add a note" : "Mark as looked at"}
         </Button>
       </div>
       <FormError error={mark.error} />
-    </form>
+    </Form>
   );
 }

@@ -1,54 +1,67 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import type { Repeat } from "@/server/domain/grading";
 import { isActive } from "@/server/domain/states";
 import type { PredictionDetail, PredictionView } from "@/server/views/grading";
-import { api, pollWhile } from "../api";
+import { api, usePolled } from "../api";
 import { CorrectnessCard } from "../confirm/correctness";
+import { LogButton } from "../health/log-button";
 import { JobAction } from "../jobs/job-parts";
 import { LiveLog } from "../jobs/live-log";
-import { WithheldPrediction } from "../releases/sealed";
-import { useInstanceUrl } from "../releases/use-instance-url";
+import { useInstanceUrl } from "../releases/members";
+import { WithheldPrediction } from "../releases/notices";
 import { describeRun } from "../review/before-and-after";
 import { GROUPS, TestName } from "../review/test-table";
-import { OptInNotice } from "../system/opt-in";
+import { OptInNotice, WorkerNotice } from "../system/notices";
 import { sandboxName } from "../system/status";
-import { WorkerNotice } from "../system/worker-notice";
-import { When } from "../ui/bits";
-import { Card, Table } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
+import { seconds, TextLink, When } from "../ui/bits";
+import { LoadedPage, Notice } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
 import { Status, stateTone, stateWord } from "../ui/status";
+import { DataTable } from "../ui/table";
 import { PatchViewer } from "../viewers/diff";
 import { StoredLog } from "../viewers/log";
 import { AgentRun } from "./agent-run";
 import { LocalisationCard } from "./localisation";
-import { Looks } from "./looks";
-import { Repeats } from "./repeats";
-import { whose } from "./whose";
+import { Looks, whose } from "./looks";
+
+const WHOSE: Record<Repeat["of"], string> = { patch: "This patch", gold: "The gold patch" };
+
+function Repeats({ repeats }: { repeats: readonly Repeat[] }): ReactNode {
+  if (repeats.length === 0) return null;
+  return (
+    <Card
+      title="The other runs"
+      note="A time-out, a kill, or a missing or broken test counts only if it happens again, and not to the gold patch."
+    >
+      <DataTable rows={repeats}>
+        {(column) => [
+          column("Run of", "whitespace-nowrap", ({ of }) => WHOSE[of]),
+          column("Result", "", ({ passed }) => <Status state={passed ? "passed" : "failed"} />),
+          column("What was seen", "w-full text-muted wrap-anywhere max-sm:hidden", ({ reason }) => reason),
+          column("Log", "", ({ of, reason, log_blob, duration_ms }) => (
+            <LogButton blob={log_blob} title={WHOSE[of]} summary={`${reason} It took ${seconds(duration_ms)}.`}>
+              Open
+            </LogButton>
+          )),
+        ]}
+      </DataTable>
+    </Card>
+  );
+}
 
 function RequiredTests({ tests }: { tests: PredictionView["tests"] }): ReactNode {
   const failingFirst = tests.toSorted((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
   return (
     <Card title="Required tests" note="From the runner's structured report, not from what the run printed.">
-      <Table columns={["Result", "Test", ["List", "max-sm:hidden"]]}>
-        <tbody>
-          {failingFirst.map(({ id, group, status }) => (
-            <tr key={id} className="align-top">
-              <td>
-                <Status state={status} />
-              </td>
-              <td className="w-full">
-                <TestName id={id} />
-              </td>
-              <td className="font-mono text-xs text-muted max-sm:hidden">{GROUPS[group][0]}</td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
+      <DataTable rows={failingFirst} rowClass="align-top">
+        {(column) => [
+          column("Result", "", ({ status }) => <Status state={status} />),
+          column("Test", "w-full", ({ id }) => <TestName id={id} />),
+          column("List", "font-mono text-xs text-muted max-sm:hidden", ({ group }) => GROUPS[group][0]),
+        ]}
+      </DataTable>
     </Card>
   );
 }
@@ -58,9 +71,9 @@ function Reused({ from }: { from: PredictionDetail["reused_from"] }): ReactNode 
     <Notice tone="muted">
       This result is reused: the same patch had run on this version, in this environment and with this grader.{" "}
       {from && (
-        <Link href={`/predictions/${from.prediction_id}`} className="link underline">
+        <TextLink href={`/predictions/${from.prediction_id}`} className="underline">
           See the run of {whose(from)}, from <When at={from.ran_at} />
-        </Link>
+        </TextLink>
       )}
     </Notice>
   );
@@ -79,10 +92,7 @@ function Prediction({ prediction }: { prediction: PredictionDetail }): ReactNode
             : { href: `/submit?instance=${instance_id}`, label: "Try another patch" }
         }
       >
-        <Link href={instanceUrl(prediction)} className="link">
-          {instance_id}
-        </Link>{" "}
-        · <When at={prediction.created_at} />
+        <TextLink href={instanceUrl(prediction)}>{instance_id}</TextLink> · <When at={prediction.created_at} />
       </PageHeader>
       <WorkerNotice />
       {job && prediction.cause === "needs_opt_in" ? (
@@ -136,15 +146,6 @@ function Prediction({ prediction }: { prediction: PredictionDetail }): ReactNode
 }
 
 export function PredictionPage({ id }: { id: number }): ReactNode {
-  const query = useQuery(
-    api.predictions.get.queryOptions({
-      input: { id },
-      refetchInterval: ({ state }) => pollWhile(isActive(state.data?.state)),
-    }),
-  );
-  return (
-    <PageFrame>
-      <Loaded query={query}>{(prediction) => <Prediction prediction={prediction} />}</Loaded>
-    </PageFrame>
-  );
+  const query = usePolled(api.predictions.get.queryOptions({ input: { id } }), ({ state }) => isActive(state));
+  return <LoadedPage query={query}>{(prediction) => <Prediction prediction={prediction} />}</LoadedPage>;
 }

@@ -1,14 +1,11 @@
-"use client";
-
-import Link from "next/link";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { dollars } from "@/server/domain/model";
 import { countOutcomes, shownState } from "@/server/domain/outcome-counts";
 import type { SubmissionDetail } from "@/server/views/grading";
-import { Tag } from "../ui/bits";
-import { usePage } from "../ui/paging";
+import { Tag, TextLink } from "../ui/bits";
 import { type State, Status } from "../ui/status";
+import { usePage } from "../ui/table";
 
 type Result = SubmissionDetail["results"][number];
 
@@ -21,13 +18,13 @@ function ResultRow({ result }: { result: Result }): ReactNode {
       </span>
       <span className="min-w-0 wrap-anywhere">
         {prediction_id ? (
-          <Link
+          <TextLink
             href={`/predictions/${prediction_id}`}
             prefetch={false}
-            className="link font-medium after:absolute after:inset-0"
+            className="font-medium after:absolute after:inset-0"
           >
             {instance_id}
-          </Link>
+          </TextLink>
         ) : (
           <span className="font-medium">{instance_id}</span>
         )}

@@ -1,25 +1,74 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { boardUrl } from "@/server/domain/board/urls";
+import { dollars } from "@/server/domain/model";
 import { listSome, percent, plural } from "@/server/domain/text";
+import { USAGE_FIELDS } from "@/server/domain/usage";
 import type { SubmissionDetail, SubmissionView } from "@/server/views/grading";
-import { useMay } from "../accounts/use-me";
-import { api, blobUrl, pollWhile } from "../api";
-import { OptInNotice } from "../system/opt-in";
-import { WorkerNotice } from "../system/worker-notice";
+import type { LocalisationRate } from "@/server/views/submitting";
+import { useMay } from "../accounts/me";
+import { api, blobUrl, usePolled } from "../api";
+import { OptInNotice, WorkerNotice } from "../system/notices";
 import { ManageEntry } from "../systems/manage-entry";
-import { When } from "../ui/bits";
+import { TextLink, When } from "../ui/bits";
 import { ButtonLink, DownloadLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
+import { LoadedPage, Notice } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
 import { Results } from "./results";
-import { SubmissionSummary } from "./submission-summary";
+import { SystemCard, USAGE_LOOKS } from "./system-card";
 import { progressOf, RetrySubmission, Unfinished } from "./unfinished";
+
+function Rate({
+  label,
+  rate: { located, total, rate, unmeasured },
+}: {
+  label: string;
+  rate: LocalisationRate;
+}): ReactNode {
+  return (
+    <div>
+      <dt className="text-sm text-muted">{label}</dt>
+      <dd className="text-xl font-semibold tabular-nums">{rate === null ? "Not measured" : percent(rate)}</dd>
+      {rate !== null && (
+        <dd className="text-sm text-muted tabular-nums">
+          {located} of {total}
+          {unmeasured > 0 && `; ${unmeasured} sealed or not measured`}
+        </dd>
+      )}
+    </div>
+  );
+}
+
+function usageFacts({ usage, stated_cost_usd, total, missing }: SubmissionDetail): Record<string, string | null> {
+  const facts = USAGE_FIELDS.map((field) => {
+    const [label, format] = USAGE_LOOKS[field];
+    const sum = usage[field];
+    const isPartial = sum && sum.predictions < total - missing;
+    return [label, sum && format(sum.total) + (isPartial ? `, for ${plural(sum.predictions, "prediction")}` : "")];
+  });
+  return { "Stated total": stated_cost_usd === null ? null : dollars(stated_cost_usd), ...Object.fromEntries(facts) };
+}
+
+function SubmissionSummary({ submission }: { submission: SubmissionDetail }): ReactNode {
+  const { agent, model, configuration, localisation, state } = submission;
+  const facts = { Agent: agent, Model: model, ...usageFacts(submission) };
+  return (
+    <div className="grid items-start gap-5 md:grid-cols-2">
+      <Card title="Localisation" note="How often a patch touches all the places that the gold patch does.">
+        {state === "graded" ? (
+          <dl className="grid grid-cols-2 gap-4 px-4 py-3">
+            <Rate label="Files" rate={localisation.file} />
+            <Rate label="Functions" rate={localisation.function} />
+          </dl>
+        ) : (
+          <p className="px-4 py-3 text-sm text-muted">Shown once everything has run.</p>
+        )}
+      </Card>
+      <SystemCard note="As its submitter reported it." facts={facts} configuration={configuration} />
+    </div>
+  );
+}
 
 export function scopeOf({ release, split }: Pick<SubmissionView, "release" | "split">): string {
   return split ? `the ${split} split of ${release}` : release;
@@ -78,9 +127,9 @@ function Submission({ submission }: { submission: SubmissionDetail }): ReactNode
       {carried_from && (
         <Notice tone="muted">
           Carried over from{" "}
-          <Link href={`/submissions/${carried_from.id}`} className="link underline">
+          <TextLink href={`/submissions/${carried_from.id}`} className="underline">
             submission {carried_from.id}, on {carried_from.release}
-          </Link>
+          </TextLink>
           . Results are reused where nothing changed.
           {missing > 0 && ` It has no prediction for ${plural(missing, "instance")} of ${release}.`}
         </Notice>
@@ -108,15 +157,6 @@ function Submission({ submission }: { submission: SubmissionDetail }): ReactNode
 }
 
 export function SubmissionPage({ id }: { id: number }): ReactNode {
-  const query = useQuery(
-    api.submissions.get.queryOptions({
-      input: { id },
-      refetchInterval: ({ state }) => pollWhile(state.data?.state === "grading"),
-    }),
-  );
-  return (
-    <PageFrame>
-      <Loaded query={query}>{(submission) => <Submission submission={submission} />}</Loaded>
-    </PageFrame>
-  );
+  const query = usePolled(api.submissions.get.queryOptions({ input: { id } }), ({ state }) => state === "grading");
+  return <LoadedPage query={query}>{(submission) => <Submission submission={submission} />}</LoadedPage>;
 }

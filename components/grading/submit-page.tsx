@@ -1,22 +1,87 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Bug, Package } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { useQueryState } from "nuqs";
+import { type ReactNode, useState } from "react";
+import { LIMITS } from "@/server/domain/limits";
 import { isActive } from "@/server/domain/states";
-import { useMay } from "../accounts/use-me";
-import { api, pollWhile } from "../api";
-import { OptInNotice } from "../system/opt-in";
-import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
+import type { TryChoicesView } from "@/server/views/submitting";
+import { useMay } from "../accounts/me";
+import { api, useFormAction, usePolled } from "../api";
+import { OptInNotice } from "../system/notices";
+import { Button, ButtonLink } from "../ui/button";
+import { LoadFile } from "../ui/field";
+import { ChoiceField, Form, TextArea } from "../ui/form";
+import { FormError, Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
 import { Status } from "../ui/status";
 import { scopeOf } from "./submission-page";
-import { TryForm } from "./try-form";
+import { FreshRun } from "./system-fields";
 import { UploadForm } from "./upload-form";
+
+function TryForm({ first }: { first: TryChoicesView }): ReactNode {
+  const [chosen, choose] = useQueryState("instance");
+  const [patch, setPatch] = useState("");
+  const [reuse, setReuse] = useState(true);
+  const [q, setSearch] = useState("");
+  const areMany = first.total > first.instances.length;
+  const found = useQuery(
+    api.predictions.choices.queryOptions({
+      input: { q, chosen: chosen ?? undefined },
+      enabled: areMany,
+      placeholderData: keepPreviousData,
+    }),
+  );
+  const { instances } = areMany ? (found.data ?? { instances: [] }) : first;
+  const instance = instances.find((each) => each.instance_id === chosen) ?? instances[0];
+  const id = instance?.instance_id ?? "";
+  const grade = useFormAction(api.predictions.try, { opens: ({ prediction_id }) => `/predictions/${prediction_id}` });
+
+  return (
+    <Form className="flex flex-1 flex-col gap-4 p-4" onSend={() => grade.mutate({ id, patch, reuse })}>
+      {areMany && (
+        <input
+          type="search"
+          aria-label="Search the instances"
+          placeholder={`Search ${first.total} instances by id or title`}
+          maxLength={300}
+          value={q}
+          onChange={({ target }) => {
+            setSearch(target.value);
+            void choose(null);
+          }}
+          onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+          className="control"
+        />
+      )}
+      <ChoiceField
+        label="Instance"
+        hint={instance?.title ?? (found.data && "No instance matches.")}
+        value={id}
+        options={instances.map(({ instance_id }) => instance_id)}
+        onChange={choose}
+      />
+      <TextArea
+        label="Patch"
+        hint="What git diff prints in the instance's workspace. Pasting drops CRs, so load a patch to a CRLF file from disk."
+        action={<LoadFile what="patch" limit={LIMITS.patchBytes} onLoad={setPatch} />}
+        rows={8}
+        wrap="off"
+        spellCheck={false}
+        placeholder="diff --git a/… b/…"
+        value={patch}
+        onValue={setPatch}
+      />
+      <FreshRun reuse={reuse} onChange={setReuse} />
+      <FormError error={grade.error} />
+      <Button type="submit" disabled={!instance} busy={grade.isPending || grade.isSuccess} className="mt-auto self-end">
+        Grade the patch
+      </Button>
+    </Form>
+  );
+}
 
 function Recent({
   title,
@@ -51,17 +116,10 @@ export function SubmitPage(): ReactNode {
   const releases = useQuery(api.releases.list.queryOptions());
   const isCurator = useMay("curator");
   const instances = useQuery(api.predictions.choices.queryOptions({ input: {} }));
-  const submissions = useQuery(
-    api.submissions.summaries.queryOptions({
-      input: {},
-      refetchInterval: ({ state }) => pollWhile(state.data?.some((each) => each.state === "grading")),
-    }),
+  const submissions = usePolled(api.submissions.summaries.queryOptions({ input: {} }), (all) =>
+    all.some((each) => each.state === "grading"),
   );
-  const tries = useQuery(
-    api.predictions.tries.queryOptions({
-      refetchInterval: ({ state }) => pollWhile(state.data?.some((each) => isActive(each.state))),
-    }),
-  );
+  const tries = usePolled(api.predictions.tries.queryOptions(), (all) => all.some((each) => isActive(each.state)));
 
   return (
     <PageFrame>

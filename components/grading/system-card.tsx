@@ -1,7 +1,18 @@
 import type { ComponentProps, ReactNode } from "react";
+import { duration, whole } from "@/server/domain/board/words";
+import { dollars } from "@/server/domain/model";
+import type { Usage } from "@/server/domain/usage";
 import { Facts } from "../ui/bits";
-import { Card } from "../ui/card";
+import { Card } from "../ui/page";
 import { Code } from "../viewers/code";
+
+export const USAGE_LOOKS: Record<keyof Usage, readonly [label: string, format: (value: number) => string]> = {
+  cost_usd: ["Cost", dollars],
+  input_tokens: ["Input tokens", whole],
+  output_tokens: ["Output tokens", whole],
+  model_calls: ["Model calls", whole],
+  duration_seconds: ["Time", duration],
+};
 
 export function Configuration({ text }: { text: string }): ReactNode {
   return (

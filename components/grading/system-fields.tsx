@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { LIMITS } from "@/server/domain/limits";
 import type { System } from "@/server/domain/usage";
-import { Field, LoadFile } from "../ui/field";
+import { LoadFile } from "../ui/field";
+import { TextArea, TextField, Tick } from "../ui/form";
 
 export const NOTHING_GIVEN = { agent: "", model: "", cost_usd: "", training_cutoff: "", configuration: "" };
 type Given = typeof NOTHING_GIVEN;
@@ -15,18 +16,14 @@ interface SystemFieldsProps {
 
 export function SystemFields({ given, found, onChange }: SystemFieldsProps): ReactNode {
   const line = (name: keyof Given, label: string, placeholder?: string | null): ReactNode => (
-    <Field label={label} optional>
-      {(control) => (
-        <input
-          {...control}
-          maxLength={200}
-          placeholder={placeholder ?? undefined}
-          value={given[name]}
-          onChange={(event) => onChange({ ...given, [name]: event.target.value })}
-          className="control"
-        />
-      )}
-    </Field>
+    <TextField
+      label={label}
+      optional
+      maxLength={200}
+      placeholder={placeholder ?? undefined}
+      value={given[name]}
+      onChange={(event) => onChange({ ...given, [name]: event.target.value })}
+    />
   );
   return (
     <>
@@ -36,7 +33,7 @@ export function SystemFields({ given, found, onChange }: SystemFieldsProps): Rea
         {line("cost_usd", "Total cost in dollars")}
         {line("training_cutoff", "Training cutoff", "Such as 2025-03")}
       </div>
-      <Field
+      <TextArea
         label="Configuration"
         optional
         hint="Any text. It is public, with keys redacted."
@@ -47,37 +44,13 @@ export function SystemFields({ given, found, onChange }: SystemFieldsProps): Rea
             onLoad={(configuration) => onChange({ ...given, configuration })}
           />
         }
-      >
-        {(control) => (
-          <textarea
-            {...control}
-            rows={3}
-            spellCheck={false}
-            placeholder={found?.configuration ? "As the files have it" : undefined}
-            value={given.configuration}
-            onChange={(event) => onChange({ ...given, configuration: event.target.value })}
-            className="control block font-mono text-xs leading-5"
-          />
-        )}
-      </Field>
+        rows={3}
+        spellCheck={false}
+        placeholder={found?.configuration ? "As the files have it" : undefined}
+        value={given.configuration}
+        onChange={(event) => onChange({ ...given, configuration: event.target.value })}
+      />
     </>
-  );
-}
-
-export function Tick({
-  checked,
-  onChange,
-  children,
-}: {
-  checked: boolean;
-  onChange(checked: boolean): void;
-  children: string;
-}): ReactNode {
-  return (
-    <label className="flex items-center gap-2 text-sm">
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
-      {children}
-    </label>
   );
 }
 

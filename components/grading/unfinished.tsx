@@ -1,6 +1,3 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
@@ -8,15 +5,14 @@ import type { UnfinishedRun } from "@/server/views/boards";
 import type { SubmissionView } from "@/server/views/grading";
 import { api } from "../api";
 import { Progress } from "../ui/bits";
-import { Button, ButtonLink } from "../ui/button";
+import { ActionButton, ButtonLink } from "../ui/button";
 import { Notice } from "../ui/notice";
 
 export function RetrySubmission({ id }: { id: number }): ReactNode {
-  const retry = useMutation(api.submissions.retry.mutationOptions());
   return (
-    <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate({ id })}>
+    <ActionButton action={api.submissions.retry} input={{ id }} small icon={RotateCw}>
       Retry
-    </Button>
+    </ActionButton>
   );
 }
 

@@ -1,5 +1,3 @@
-"use client";
-
 import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { LoaderCircle } from "lucide-react";
 import { useRouter } from "next/navigation";
@@ -9,11 +7,10 @@ import type { ReleaseSummary } from "@/server/views/releases";
 import { client, releaseUrl } from "../api";
 import { useReleaseChoice } from "../releases/use-release-choice";
 import { Button, DownloadLink } from "../ui/button";
-import { Field } from "../ui/field";
+import { Form, TextField, Tick } from "../ui/form";
 import { FormError } from "../ui/notice";
-import { FilePicker, type Picked } from "./file-picker";
-import { Preview } from "./preview";
-import { FreshRun, NOTHING_GIVEN, SystemFields, Tick } from "./system-fields";
+import { FilePicker, type Picked, Preview } from "./files";
+import { FreshRun, NOTHING_GIVEN, SystemFields } from "./system-fields";
 
 type Upload = { file: File[]; paths: string[]; trajectories?: File[]; trajectory_paths?: string[] };
 
@@ -50,7 +47,9 @@ export function UploadForm({ releases }: { releases: readonly ReleaseSummary[] }
     meta: { showsItsError: true, quiet: true },
     async mutationFn(chosen: Picked) {
       const about = {
-        ...{ ...given, private: isPrivate, replace },
+        ...given,
+        private: isPrivate,
+        replace,
         cost_usd: given.cost_usd.trim().replace(/^\$/, "") || undefined,
         training_cutoff: given.training_cutoff.trim() || undefined,
       };
@@ -66,10 +65,9 @@ export function UploadForm({ releases }: { releases: readonly ReleaseSummary[] }
     };
 
   return (
-    <form
+    <Form
       className="flex flex-1 flex-col gap-4 p-4"
-      onSubmit={(event) => {
-        event.preventDefault();
+      onSend={() => {
         if (picked) submit.mutate(picked);
       }}
     >
@@ -77,21 +75,14 @@ export function UploadForm({ releases }: { releases: readonly ReleaseSummary[] }
         <legend className="mb-1 text-sm font-medium">Graded against</legend>
         {picker}
       </fieldset>
-      <Field
+      <TextField
         label="System's name"
         hint="As the leaderboard shows it. Using a name again adds a run, and the board gives their mean."
-      >
-        {(control) => (
-          <input
-            {...control}
-            maxLength={100}
-            placeholder="Agent and model"
-            value={name}
-            onChange={(event) => setName(event.target.value)}
-            className="control"
-          />
-        )}
-      </Field>
+        maxLength={100}
+        placeholder="Agent and model"
+        value={name}
+        onValue={setName}
+      />
       <FilePicker
         label="Predictions file"
         what="results"
@@ -152,6 +143,6 @@ export function UploadForm({ releases }: { releases: readonly ReleaseSummary[] }
       >
         Grade the predictions
       </Button>
-    </form>
+    </Form>
   );
 }

@@ -1,19 +1,16 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { GuardResult } from "@/server/domain/guard/result";
 import { isActive } from "@/server/domain/states";
 import type { GuardView } from "@/server/views/health";
-import { api, pollWhile } from "../api";
+import { api, usePolled } from "../api";
 import { LogButton } from "../health/log-button";
 import { JobAction } from "../jobs/job-parts";
 import { LiveLog } from "../jobs/live-log";
 import { When } from "../ui/bits";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
+import { LoadedPage, Notice } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
 import { Status, stateTone, stateWord } from "../ui/status";
 
 function Result({ result: { instance_id, title, state, reason, notes, logs } }: { result: GuardResult }): ReactNode {
@@ -79,15 +76,6 @@ function Guard({ guard }: { guard: GuardView }): ReactNode {
 }
 
 export function GuardPage({ id }: { id: number }): ReactNode {
-  const query = useQuery(
-    api.guards.get.queryOptions({
-      input: { id },
-      refetchInterval: ({ state }) => pollWhile(isActive(state.data?.state)),
-    }),
-  );
-  return (
-    <PageFrame>
-      <Loaded query={query}>{(guard) => <Guard guard={guard} />}</Loaded>
-    </PageFrame>
-  );
+  const query = usePolled(api.guards.get.queryOptions({ input: { id } }), ({ state }) => isActive(state));
+  return <LoadedPage query={query}>{(guard) => <Guard guard={guard} />}</LoadedPage>;
 }

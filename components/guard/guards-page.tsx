@@ -2,57 +2,86 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
-import Link from "next/link";
+import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { isActive } from "@/server/domain/states";
-import type { GuardSummary } from "@/server/views/health";
-import { api, pollWhile } from "../api";
-import { When } from "../ui/bits";
-import { Card, Table } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
+import { api, useFormAction, usePolled } from "../api";
+import { TextLink, When } from "../ui/bits";
+import { Button } from "../ui/button";
+import { Field } from "../ui/field";
+import { ChoiceField, Form, TextField, Tick } from "../ui/form";
+import { FormError, Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
 import { Status } from "../ui/status";
-import { GuardForm } from "./guard-form";
+import { DataTable } from "../ui/table";
 
-function Guards({ all }: { all: readonly GuardSummary[] }): ReactNode {
-  if (all.length === 0) {
-    return (
-      <Empty icon={ShieldCheck} title="No commit has been guarded yet">
-        Give a repository above. Its maintainers can do the same in their own CI, with <code>bugsmith guard</code>.
-      </Empty>
-    );
+// No release can have this name.
+const FROM_FILE = "(file)";
+
+function GuardForm(): ReactNode {
+  const { data: releases, isPending } = useQuery(api.releases.list.queryOptions());
+  const [chosen, choose] = useQueryState("release");
+  const release = chosen ?? releases?.[0]?.name ?? FROM_FILE;
+  const sources = [
+    ...(releases ?? []).map(({ name }) => [name, `Release ${name}`] as const),
+    [FROM_FILE, isPending ? "Loading…" : "An exported file"] as const,
+  ];
+  const start = useFormAction(api.guards.start, { opens: ({ id }) => `/guard/${id}` });
+
+  function submit(field: (name: string) => string, form: HTMLFormElement): void {
+    const text = (name: string): string => field(name).trim();
+    const tests = release === FROM_FILE ? { file: new FormData(form).get("file") as File } : { release };
+    start.mutate({
+      repo: text("repo"),
+      ref: text("ref"),
+      as: text("as") || undefined,
+      strict: new FormData(form).has("strict"),
+      ...tests,
+    });
   }
+
   return (
-    <Table columns={["Commit", "Result", ["Started", "max-sm:hidden"]]}>
-      <tbody>
-        {all.map(({ id, repo, ref, commit, state, reason, created_at }) => (
-          <tr key={id}>
-            <td className="w-full wrap-anywhere">
-              <Link href={`/guard/${id}`} className="link font-medium">
-                {repo} at {commit?.slice(0, 7) ?? ref}
-              </Link>
-              <p className="text-muted">{reason}</p>
-            </td>
-            <td>
-              <Status state={state} />
-            </td>
-            <td className="text-muted max-sm:hidden">
-              <When at={created_at} />
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+    <Form className="grid gap-4 p-4 sm:grid-cols-2" onSend={submit}>
+      <TextField label="Repository" hint="A git URL, or a folder on the server." name="repo" spellCheck={false} />
+      <TextField label="Commit" hint="A hash, tag or branch." name="ref" defaultValue="HEAD" spellCheck={false} />
+      <ChoiceField<string> label="Tests from" value={release} options={sources} onChange={choose} />
+      <TextField
+        label="Released as"
+        optional
+        hint="OWNER/NAME, for a fork or a renamed clone."
+        name="as"
+        spellCheck={false}
+      />
+      {release === FROM_FILE && !isPending && (
+        <Field label="Export" hint="A release's JSONL or Parquet." className="sm:col-span-2">
+          {(control) => <input {...control} type="file" name="file" className="control h-auto py-1.5" />}
+        </Field>
+      )}
+      <div className="empty:hidden sm:col-span-2">
+        <FormError error={start.error} />
+      </div>
+      <Tick name="strict">Fail if a test no longer runs</Tick>
+      <Button
+        type="submit"
+        tone="primary"
+        busy={start.isPending || start.isSuccess}
+        disabled={isPending}
+        className="justify-self-end"
+      >
+        Run the tests
+      </Button>
+    </Form>
   );
 }
 
+const NONE = (
+  <Empty icon={ShieldCheck} title="No commit has been guarded yet">
+    Give a repository above. Its maintainers can do the same in their own CI, with <code>bugsmith guard</code>.
+  </Empty>
+);
+
 export function GuardsPage(): ReactNode {
-  const query = useQuery(
-    api.guards.list.queryOptions({
-      refetchInterval: ({ state }) => pollWhile(state.data?.some((each) => isActive(each.state))),
-    }),
-  );
+  const query = usePolled(api.guards.list.queryOptions(), (all) => all.some((each) => isActive(each.state)));
   return (
     <PageFrame narrow>
       <PageHeader title="Guard a commit" back={{ href: "/releases", label: "Releases" }}>
@@ -62,7 +91,24 @@ export function GuardsPage(): ReactNode {
         <GuardForm />
       </Card>
       <Card title="Latest">
-        <Loaded query={query}>{(all) => <Guards all={all} />}</Loaded>
+        <Loaded query={query} empty={NONE}>
+          {(all) => (
+            <DataTable rows={all}>
+              {(column) => [
+                column("Commit", "w-full wrap-anywhere", ({ id, repo, ref, commit, reason }) => (
+                  <>
+                    <TextLink href={`/guard/${id}`} className="font-medium">
+                      {repo} at {commit?.slice(0, 7) ?? ref}
+                    </TextLink>
+                    <p className="text-muted">{reason}</p>
+                  </>
+                )),
+                column("Result", "", ({ state }) => <Status state={state} />),
+                column("Started", "text-muted max-sm:hidden", ({ created_at }) => <When at={created_at} />),
+              ]}
+            </DataTable>
+          )}
+        </Loaded>
       </Card>
     </PageFrame>
   );

@@ -1,17 +1,61 @@
-"use client";
-
-import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
-import type { ReactNode } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
 import type { Split } from "@/server/domain/states";
 import { clip, plural } from "@/server/domain/text";
 import type { ErratumSummary } from "@/server/views/health";
-import { api, POLL_MS } from "../api";
-import { When } from "../ui/bits";
-import { ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Notice } from "../ui/notice";
+import { api, usePolled } from "../api";
+import { TextLink, When } from "../ui/bits";
+import { Button } from "../ui/button";
+import { Form, TextArea } from "../ui/form";
+import { Modal } from "../ui/modal";
+import { FormError, Notice } from "../ui/notice";
+import { Card } from "../ui/page";
 import { Status } from "../ui/status";
+import { DataTable } from "../ui/table";
+
+interface ReasonDialogProps {
+  title: string;
+  label: string;
+  action: string;
+  send(reason: string): Promise<unknown>;
+}
+
+/** A button that asks a curator for the words that will stand in public. */
+export function ReasonDialog({ title, label, action, send }: ReasonDialogProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const [reason, setReason] = useState("");
+  const onSuccess = (): void => {
+    setOpen(false);
+    setReason("");
+  };
+  const sending = useMutation({ mutationFn: send, meta: { showsItsError: true }, onSuccess });
+  return (
+    <>
+      <Button onClick={() => setOpen(true)}>{title}…</Button>
+      {isOpen && (
+        <Modal title={title} className="max-w-lg" onClose={() => setOpen(false)}>
+          <Form className="space-y-3" onSend={() => sending.mutate(reason)}>
+            <TextArea
+              label={label}
+              hint="It can never be edited. Anyone can read it, unless the instance is sealed."
+              rows={5}
+              value={reason}
+              onValue={setReason}
+              look="h-auto py-2"
+            />
+            <FormError error={sending.error} />
+            <div className="flex justify-end gap-2">
+              <Button onClick={() => setOpen(false)}>Cancel</Button>
+              <Button type="submit" tone="primary" busy={sending.isPending}>
+                {action}
+              </Button>
+            </div>
+          </Form>
+        </Modal>
+      )}
+    </>
+  );
+}
 
 const MOST_NOTICES = 3;
 
@@ -23,7 +67,7 @@ interface Filter {
 
 function useErrata({ split, ...filter }: Filter): { errata: ErratumSummary[]; failed: boolean } {
   const input = { ...filter, split: split ?? undefined };
-  const { data, isError } = useQuery(api.errata.list.queryOptions({ input, refetchInterval: POLL_MS.idle }));
+  const { data, isError } = usePolled(api.errata.list.queryOptions({ input }));
   return { errata: data ?? [], failed: isError && !data };
 }
 
@@ -40,20 +84,16 @@ export function ErrataNotices(filter: Filter): ReactNode {
           key={id}
           tone="warn"
           title={`Erratum ${id}: ${filter.instance ? `in ${releases.map(({ name }) => name).join(", ")}` : instance_id}`}
-          action={
-            <ButtonLink small href={`/errata/${id}`}>
-              See the scores it touches
-            </ButtonLink>
-          }
+          next={{ href: `/errata/${id}`, label: "See the scores it touches" }}
         >
           {clip(reason, 300)}
         </Notice>
       ))}
       {rest > 0 && (
         <Notice tone="warn">
-          <Link href={filter.release ? `/releases/${filter.release}#errata` : "#errata"} className="link">
+          <TextLink href={filter.release ? `/releases/${filter.release}#errata` : "#errata"}>
             And {plural(rest, "more open erratum", "more open errata")}
-          </Link>
+          </TextLink>
         </Notice>
       )}
     </>
@@ -70,26 +110,20 @@ export function ErrataCard(filter: Filter): ReactNode {
       title="Errata"
       note="A release never changes. An open erratum keeps its instance out of the next."
     >
-      <Table columns={["Erratum", "State", ["Written", "max-sm:hidden"]]}>
-        <tbody>
-          {errata.map(({ id, instance_id, reason, state, created_at }) => (
-            <tr key={id}>
-              <td className="w-full wrap-anywhere">
-                <Link href={`/errata/${id}`} className="link font-medium">
-                  {id}. {instance_id}
-                </Link>
-                <p className="text-muted">{clip(reason, 200)}</p>
-              </td>
-              <td>
-                <Status state={state} />
-              </td>
-              <td className="text-muted max-sm:hidden">
-                <When at={created_at} />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
+      <DataTable rows={errata}>
+        {(column) => [
+          column("Erratum", "w-full wrap-anywhere", ({ id, instance_id, reason }) => (
+            <>
+              <TextLink href={`/errata/${id}`} className="font-medium">
+                {id}. {instance_id}
+              </TextLink>
+              <p className="text-muted">{clip(reason, 200)}</p>
+            </>
+          )),
+          column("State", "", ({ state }) => <Status state={state} />),
+          column("Written", "text-muted max-sm:hidden", ({ created_at }) => <When at={created_at} />),
+        ]}
+      </DataTable>
     </Card>
   );
 }

@@ -6,17 +6,16 @@ import type { ReactNode } from "react";
 import { tally } from "@/server/domain/board/words";
 import { percent } from "@/server/domain/text";
 import type { ErratumView, TouchedScore } from "@/server/views/health";
-import { useMay } from "../accounts/use-me";
+import { useMay } from "../accounts/me";
 import { api, client } from "../api";
-import { When } from "../ui/bits";
+import { TextLink, When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
+import { LoadedPage, Notice } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
 import { Status, stateTone, stateWord } from "../ui/status";
+import { Table } from "../ui/table";
 import { CheckList } from "./check-list";
-import { ReasonDialog } from "./reason-dialog";
+import { ReasonDialog } from "./errata";
 
 function Rate({ resolved, total, rate }: TouchedScore["with"]): ReactNode {
   return (
@@ -36,14 +35,14 @@ function Scores({ scores }: Pick<ErratumView, "scores">): ReactNode {
         {scores.map(({ release, split, name, submission_id, result, prediction_id, ...rates }) => (
           <tr key={`${release}-${submission_id}`}>
             <td className="wrap-anywhere">
-              <Link href={`/submissions/${submission_id}`} className="link font-medium">
+              <TextLink href={`/submissions/${submission_id}`} className="font-medium">
                 {name}
-              </Link>
+              </TextLink>
             </td>
             <td>
-              <Link href={`/leaderboard?release=${release}${split ? `&split=${split}` : ""}`} className="link">
+              <TextLink href={`/leaderboard?release=${release}${split ? `&split=${split}` : ""}`}>
                 {split ? `${release}, ${split}` : release}
-              </Link>
+              </TextLink>
             </td>
             <td>
               <Link
@@ -117,9 +116,5 @@ function Erratum({ erratum }: { erratum: ErratumView }): ReactNode {
 
 export function ErratumPage({ id }: { id: number }): ReactNode {
   const query = useQuery(api.errata.get.queryOptions({ input: { id } }));
-  return (
-    <PageFrame>
-      <Loaded query={query}>{(erratum) => <Erratum erratum={erratum} />}</Loaded>
-    </PageFrame>
-  );
+  return <LoadedPage query={query}>{(erratum) => <Erratum erratum={erratum} />}</LoadedPage>;
 }

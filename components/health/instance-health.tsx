@@ -1,17 +1,13 @@
-"use client";
-
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { HeartPulse } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { isActive } from "@/server/domain/states";
-import { useMay } from "../accounts/use-me";
-import { api, client, pollWhile } from "../api";
+import { useMay } from "../accounts/me";
+import { api, client, useAction, usePolled } from "../api";
 import { Button } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
+import { Loaded } from "../ui/notice";
+import { Card } from "../ui/page";
 import { CheckList } from "./check-list";
-import { ErrataCard } from "./errata";
-import { ReasonDialog } from "./reason-dialog";
+import { ErrataCard, ReasonDialog } from "./errata";
 
 const FIRST_SHOWN = 5;
 
@@ -19,17 +15,14 @@ const FIRST_SHOWN = 5;
 export function InstanceHealth({ id, release }: { id: string; release?: string }): ReactNode {
   const isCurator = useMay("curator");
   const [showsAll, setShowsAll] = useState(false);
-  const query = useQuery(
-    api.health.instance.queryOptions({
-      input: { id },
-      refetchInterval: ({ state }) => pollWhile(state.data?.checks.some((each) => isActive(each.state))),
-    }),
+  const query = usePolled(api.health.instance.queryOptions({ input: { id } }), ({ checks }) =>
+    checks.some((each) => isActive(each.state)),
   );
   // The card is not there yet when the browser looks for what the address names.
   useEffect(() => {
     if (query.isSuccess && window.location.hash === "#health") document.getElementById("health")?.scrollIntoView();
   }, [query.isSuccess]);
-  const check = useMutation(api.health.check.mutationOptions());
+  const check = useAction(api.health.check);
   const isChecking = check.isPending || query.data?.checks.some(({ state }) => isActive(state));
   const actions = (
     <>

@@ -1,9 +1,6 @@
-"use client";
-
 import { ScrollText } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { Button } from "../ui/button";
-import { Modal } from "../ui/modal";
+import type { ReactNode } from "react";
+import { ModalButton } from "../ui/modal";
 import { StoredLog } from "../viewers/log";
 
 interface LogButtonProps {
@@ -16,18 +13,10 @@ interface LogButtonProps {
 
 /** Opens a stored log over the page. */
 export function LogButton({ blob, title, summary, children }: LogButtonProps): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   return (
-    <>
-      <Button small icon={ScrollText} onClick={() => setOpen(true)}>
-        {children}
-      </Button>
-      {isOpen && (
-        <Modal title={title} className="max-w-5xl" onClose={() => setOpen(false)}>
-          {summary && <p className="mb-3 text-sm text-muted wrap-anywhere">{summary}</p>}
-          <StoredLog blob={blob} title="Log" fileName={`${blob.slice(0, 12)}.log`} atEnd className="h-[58dvh]" />
-        </Modal>
-      )}
-    </>
+    <ModalButton small icon={ScrollText} label={children} title={title} className="max-w-5xl">
+      {summary && <p className="mb-3 text-sm text-muted wrap-anywhere">{summary}</p>}
+      <StoredLog blob={blob} title="Log" fileName={`${blob.slice(0, 12)}.log`} atEnd className="h-[58dvh]" />
+    </ModalButton>
   );
 }

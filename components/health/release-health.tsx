@@ -1,22 +1,55 @@
-"use client";
-
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { HeartPulse, ShieldCheck } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { groupBy } from "@/server/domain/group-by";
 import { isActive } from "@/server/domain/states";
+import { plural } from "@/server/domain/text";
 import type { StandingView } from "@/server/views/health";
-import { useMay } from "../accounts/use-me";
-import { api, pollWhile } from "../api";
+import { useMay } from "../accounts/me";
+import { api, useAction, usePolled } from "../api";
 import { Tag, When } from "../ui/bits";
-import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
+import { ActionButton, Button, ButtonLink } from "../ui/button";
+import { Select } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Card } from "../ui/page";
 import { Status, StatusIcon, stateWord } from "../ui/status";
 import { ErrataCard } from "./errata";
-import { Schedule } from "./schedule";
+
+const USUAL_DAYS = [0, 1, 3, 7, 14, 30, 90];
+
+const wordsFor = (days: number): string =>
+  days === 0 ? "Never" : days === 1 ? "Every day" : `Every ${plural(days, "day")}`;
+
+/** How often every release's instances are checked, which a curator can change. */
+function Schedule(): ReactNode {
+  const isCurator = useMay("curator");
+  const { data: schedule } = useQuery(api.health.schedule.queryOptions());
+  const change = useAction(api.health.changeSchedule);
+  if (!schedule) return null;
+  const { every_days, next_at } = schedule;
+  const options = Object.fromEntries([...USUAL_DAYS, every_days].map((days) => [String(days), wordsFor(days)]));
+  return (
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-1 border-t px-4 py-2.5 text-sm text-muted">
+      <span>Scheduled, for all releases:{!isCurator && ` ${wordsFor(every_days).toLowerCase()}.`}</span>
+      {isCurator && (
+        <Select
+          label="How often released instances are checked"
+          className="w-auto text-ink"
+          value={String(every_days)}
+          options={options}
+          onChange={(days) => change.mutate({ every_days: Number(days) })}
+        />
+      )}
+      {next_at && (
+        <span>
+          The next is due on <When at={next_at} />.
+        </span>
+      )}
+    </div>
+  );
+}
 
 const WORST_FIRST = ["rotten", "suspect", "flaky", "unchecked", "healthy"] as const;
 const PAGE = 10;
@@ -67,21 +100,17 @@ function Standings({ all }: { all: readonly StandingView[] }): ReactNode {
 /** A release's last checks, the worst first, and its errata. */
 export function ReleaseHealth({ release }: { release: string }): ReactNode {
   const isCurator = useMay("curator");
-  const query = useQuery(
-    api.health.list.queryOptions({
-      input: { release },
-      refetchInterval: ({ state }) => pollWhile(state.data?.some(({ pending }) => isActive(pending ?? undefined))),
-    }),
+  const query = usePolled(api.health.list.queryOptions({ input: { release } }), (all) =>
+    all.some(({ pending }) => isActive(pending ?? undefined)),
   );
-  const check = useMutation(api.health.check.mutationOptions());
   const actions = (
     <>
       <ButtonLink icon={ShieldCheck} href={`/guard?release=${release}`}>
         Guard a commit
       </ButtonLink>
-      <Button icon={HeartPulse} busy={check.isPending} onClick={() => check.mutate({ release })}>
+      <ActionButton action={api.health.check} input={{ release }} icon={HeartPulse}>
         Check all now
-      </Button>
+      </ActionButton>
     </>
   );
   return (

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { plural } from "@/server/domain/text";
 import type { OverviewView } from "@/server/views/system";
+import { TextLink } from "../ui/bits";
 import { Notice } from "../ui/notice";
 
 const MOST_NAMED = 5;
@@ -13,13 +13,13 @@ export function SuspectNotice({ suspects }: Pick<OverviewView, "suspects">): Rea
       No patch was blamed for it. A health check will tell a flaky test from rot.
       <span className="mt-1 flex flex-wrap gap-x-4 font-mono text-xs">
         {suspects.slice(0, MOST_NAMED).map(({ instance_id, verification_id }) => (
-          <Link
+          <TextLink
             key={verification_id}
             href={`/instances/${instance_id}?verification=${verification_id}#health`}
-            className="link underline"
+            className="underline"
           >
             {instance_id}
-          </Link>
+          </TextLink>
         ))}
       </span>
     </Notice>

@@ -1,20 +1,59 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ArrowRight, FolderUp, LoaderCircle } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useDropzone } from "react-dropzone";
 import { LIMITS, megabytes } from "@/server/domain/limits";
+import { isOpen } from "@/server/domain/states";
 import { plural } from "@/server/domain/text";
 import type { ImportView } from "@/server/views/discovery";
-import { client } from "../api";
+import { api, client, POLL_MS } from "../api";
+import { TextLink } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
 import { FormError, Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
-import { ImportedRelease } from "./imported-release";
+import { Card, PageFrame, PageHeader, Rejections } from "../ui/page";
+
+function ImportedRelease({ name, instances, job_id }: ImportView["releases"][number]): ReactNode {
+  const { data: job } = useQuery(
+    api.jobs.get.queryOptions({
+      input: { id: job_id ?? 0 },
+      enabled: job_id !== null,
+      refetchInterval: ({ state }) => isOpen(state.data?.state) && POLL_MS.busy,
+    }),
+  );
+  const open = (
+    <ButtonLink tone="primary" href={`/releases/${name}`}>
+      Open the release
+    </ButtonLink>
+  );
+  const seeJob = <ButtonLink href={`/jobs/${job_id}`}>See the job</ButtonLink>;
+
+  if (job_id === null) {
+    return (
+      <Notice tone="good" title={`Release ${name} was here already`} action={open}>
+        Nothing changed.
+      </Notice>
+    );
+  }
+  if (!job || isOpen(job.state)) {
+    return (
+      <Notice tone="accent" title={`Importing release ${name}…`} action={seeJob}>
+        {job?.step ?? "It appears once its code has been fetched."}
+      </Notice>
+    );
+  }
+  return job.state === "done" ? (
+    <Notice tone="good" title={`Imported release ${name}, with ${plural(instances, "instance")}`} action={open}>
+      It was verified and reviewed elsewhere. Its controls show whether it holds here.
+    </Notice>
+  ) : (
+    <Notice tone="bad" title={`Release ${name} was not added`} action={seeJob}>
+      {job.error}
+    </Notice>
+  );
+}
 
 const MOST_LISTED = 200;
 
@@ -36,11 +75,8 @@ async function upload(files: readonly (File & { path?: string })[]): Promise<Imp
   return client.imports.upload({ files: [...files], paths });
 }
 
-function Result({
-  result: { imported, unchanged, rejected, new_candidates, no_source, releases },
-}: {
-  result: ImportView;
-}): ReactNode {
+function Result({ result }: { result: ImportView }): ReactNode {
+  const { imported, unchanged, rejected, new_candidates, no_source, releases } = result;
   const wentIn = imported + unchanged > 0;
   const hasCandidates = imported + unchanged > releases.reduce((sum, { instances }) => sum + instances, 0);
   return (
@@ -65,18 +101,7 @@ function Result({
           {imported === 0 && unchanged > 0 && "They were here already, so nothing changed."}
         </Notice>
       )}
-      {rejected.length > 0 && (
-        <Card title="Rejected" note={rejected.length > MOST_LISTED && `The first ${MOST_LISTED} are listed.`}>
-          <ul className="divide-y text-sm">
-            {[...rejected.slice(0, MOST_LISTED).entries()].map(([position, { where, reason }]) => (
-              <li key={position} className="px-4 py-2 wrap-anywhere">
-                <p className="font-mono text-xs text-muted">{where}</p>
-                {reason}
-              </li>
-            ))}
-          </ul>
-        </Card>
-      )}
+      <Rejections title="Rejected" rejected={rejected} />
       {no_source.length > 0 && (
         <Card
           title="Changes no source"
@@ -85,9 +110,7 @@ function Result({
           <ul className="divide-y text-sm">
             {[...no_source.slice(0, MOST_LISTED).entries()].map(([position, { where, candidate_id }]) => (
               <li key={position} className="flex flex-wrap justify-between gap-x-4 px-4 py-2 wrap-anywhere">
-                <Link href={`/triage?show=all&id=${candidate_id}&tab=patch`} className="link">
-                  {candidate_id}
-                </Link>
+                <TextLink href={`/triage?show=all&id=${candidate_id}&tab=patch`}>{candidate_id}</TextLink>
                 <span className="font-mono text-xs text-muted">{where}</span>
               </li>
             ))}

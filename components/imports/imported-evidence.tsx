@@ -1,31 +1,24 @@
-"use client";
-
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { IMPORT_FORMATS } from "@/server/domain/imported";
 import { plural } from "@/server/domain/text";
 import type { ImportedView } from "@/server/views/discovery";
 import { blobUrl } from "../api";
-import { Facts, When } from "../ui/bits";
+import { Disclosure, Facts, When } from "../ui/bits";
 import { DownloadLink } from "../ui/button";
-import { Card } from "../ui/card";
 import { Notice } from "../ui/notice";
+import { Card } from "../ui/page";
 import { StoredLog } from "../viewers/log";
 
 function Folded({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   return (
-    <details className="border-t px-4 py-2 text-sm" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary className="font-medium wrap-anywhere">{title}</summary>
-      {isOpen && <div className="mt-2">{children}</div>}
-    </details>
+    <Disclosure className="border-t px-4 py-2 text-sm" summary={title} summaryClass="font-medium wrap-anywhere">
+      <div className="mt-2">{children}</div>
+    </Disclosure>
   );
 }
 
-function Record({
-  record: { format, place, claims, files, patch_blob, created_at },
-}: {
-  record: ImportedView;
-}): ReactNode {
+function Record({ record }: { record: ImportedView }): ReactNode {
+  const { format, place, claims, files, patch_blob, created_at } = record;
   const { verdict, reproduced } = claims;
   const lists = (["FAIL_TO_PASS", "PASS_TO_PASS"] as const).filter((list) => claims[list].length > 0);
   return (

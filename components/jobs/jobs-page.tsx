@@ -9,18 +9,16 @@ import { isActive, isOpen, type JobState, jobStateSchema } from "@/server/domain
 import { plural } from "@/server/domain/text";
 import type { JobView } from "@/server/views/jobs";
 import { api, pollWhile } from "../api";
+import { WorkerNotice } from "../system/notices";
 import { useStatus } from "../system/status";
-import { WorkerNotice } from "../system/worker-notice";
 import { seconds, When } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Confirm } from "../ui/confirm";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { OlderPager } from "../ui/paging";
-import { Select } from "../ui/select";
+import { Select } from "../ui/form";
+import { Confirm } from "../ui/modal";
+import { Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
 import { Status, stateWord } from "../ui/status";
+import { OlderPager, Table } from "../ui/table";
 import { JobAction, jobState } from "./job-parts";
 import { Pauses } from "./pauses";
 

@@ -10,11 +10,10 @@ import { api, pollWhile } from "../api";
 import { sandboxName } from "../system/status";
 import { When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
+import { Loaded, Notice } from "../ui/notice";
+import { Card, PageFrame, PageHeader } from "../ui/page";
 import { Status } from "../ui/status";
+import { Table } from "../ui/table";
 import { JobAction } from "./job-parts";
 
 const NUMBER = "text-right tabular-nums";

@@ -1,13 +1,9 @@
-"use client";
-
 import { Command } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { Button } from "../ui/button";
-import { Help } from "./help";
 import { isPressOf, onApple } from "./keys";
-import { EVERYWHERE, PALETTE } from "./listed";
-import { Palette } from "./palette";
-import { useShortcut } from "./use-shortcut";
+import { Help, Palette } from "./palette";
+import { EVERYWHERE, PALETTE, useShortcut } from "./use-shortcut";
 
 /** A held Enter would press its button, or send its form, over and over. It may still add lines and step through matches. */
 function dropHeldEnter(event: KeyboardEvent): void {

@@ -1,5 +1,3 @@
-"use client";
-
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
@@ -7,10 +5,56 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
 import { api } from "../api";
 import { usePages } from "../shell/pages";
+import { Key } from "../ui/bits";
 import { Modal } from "../ui/modal";
-import { inGroups } from "./commands";
-import { KeyCaps } from "./key-caps";
-import { useListedCommands } from "./listed";
+import { capsOf, onApple } from "./keys";
+import { inGroups, PALETTE, useListedCommands } from "./use-shortcut";
+
+/** Each way to run a command. Unlike a lone Key, it is read aloud. */
+function KeyCaps({ keys }: { keys: readonly string[] }): ReactNode {
+  return (
+    <span className="flex shrink-0 items-center gap-1 text-xs text-muted">
+      {keys.map((each, index) => (
+        <span key={each} className="flex items-center gap-1">
+          {index > 0 && "or"}
+          <span className="sr-only">{capsOf(each, onApple()).join(" ")}</span>
+          {capsOf(each, onApple()).map((cap) => (
+            <Key key={cap}>{cap}</Key>
+          ))}
+        </span>
+      ))}
+    </span>
+  );
+}
+
+export function Help({ onClose }: { onClose(): void }): ReactNode {
+  const commands = [...useListedCommands(), PALETTE];
+  return (
+    <Modal title="Keyboard shortcuts" className="max-w-3xl" onClose={onClose}>
+      <div className="gap-10 sm:columns-2">
+        {inGroups(commands.filter(({ keys }) => keys.length > 0)).map(([group, members]) => (
+          <section key={group} aria-label={group} className="mb-5 break-inside-avoid">
+            <h3 className="mb-1 text-xs font-medium text-muted">{group}</h3>
+            <dl className="text-sm">
+              {members.map(({ position, label, keys }) => (
+                <div key={position} className="flex items-center justify-between gap-4 py-1">
+                  <dt className="min-w-0 wrap-anywhere">{label}</dt>
+                  <dd>
+                    <KeyCaps keys={keys} />
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+      <p className="mt-4 border-t pt-3 text-xs text-muted">
+        These are the keys that work here and now. They rest while you type. The palette also has the commands without a
+        key.
+      </p>
+    </Modal>
+  );
+}
 
 const MOST_INSTANCES = 20;
 

@@ -1,5 +1,3 @@
-"use client";
-
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Trophy } from "lucide-react";
 import { useQueryStates } from "nuqs";
@@ -7,13 +5,12 @@ import { type ReactNode, useMemo } from "react";
 import { FILTERS } from "@/server/domain/board/slices";
 import type { BoardChoice } from "@/server/domain/board/urls";
 import type { BoardSummary } from "@/server/views/boards";
-import { useMay } from "../accounts/use-me";
+import { useMay } from "../accounts/me";
 import { api } from "../api";
 import { ButtonLink } from "../ui/button";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Segmented } from "../ui/segmented";
+import { SplitPicker } from "../ui/form";
+import { LoadedPage } from "../ui/notice";
+import { Empty, PageHeader } from "../ui/page";
 import { CHOICE, choiceOf } from "./choice";
 import { ImportResults } from "./import-results";
 
@@ -48,14 +45,7 @@ function BoardPicker({ boards, choice }: { boards: readonly BoardSummary[]; choi
           );
         })}
       </select>
-      {!isReported && (
-        <Segmented
-          label="Split"
-          value={choice.split ?? "all"}
-          options={{ all: "Whole release", train: "Train", test: "Test" }}
-          onChange={(split) => choose({ split: split === "all" ? null : split })}
-        />
-      )}
+      {!isReported && <SplitPicker split={choice.split} onChange={(split) => choose({ split })} />}
     </>
   );
 }
@@ -92,10 +82,8 @@ export function BoardPage({ title, children }: BoardPageProps): ReactNode {
   const [values] = useQueryStates(CHOICE);
   const choice = useMemo(() => choiceOf(values, boards.data ?? []), [values, boards.data]);
   return (
-    <PageFrame>
-      <Loaded query={boards}>
-        {(all) => (choice ? children(choice, <BoardPicker boards={all} choice={choice} />) : <NoBoard title={title} />)}
-      </Loaded>
-    </PageFrame>
+    <LoadedPage query={boards}>
+      {(all) => (choice ? children(choice, <BoardPicker boards={all} choice={choice} />) : <NoBoard title={title} />)}
+    </LoadedPage>
   );
 }

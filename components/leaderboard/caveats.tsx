@@ -1,6 +1,3 @@
-"use client";
-
-import Link from "next/link";
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { type BoardChoice, boardUrl, systemUrl } from "@/server/domain/board/urls";
@@ -9,7 +6,8 @@ import { listSome, plural } from "@/server/domain/text";
 import type { LeaderboardView } from "@/server/views/boards";
 import { Unfinished } from "../grading/unfinished";
 import { ErrataNotices } from "../health/errata";
-import { Button, ButtonLink } from "../ui/button";
+import { TextLink } from "../ui/bits";
+import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
 import { CHOICE } from "./choice";
 
@@ -51,11 +49,7 @@ export function Caveats({ board, choice }: { board: LeaderboardView; choice: Boa
             key={entry.name}
             tone="bad"
             title={FAILED_CONTROL}
-            action={
-              <ButtonLink small href={`/submissions/${entry.submission_id}`}>
-                Open
-              </ButtonLink>
-            }
+            next={{ href: `/submissions/${entry.submission_id}`, label: "Open" }}
           >
             {entry.name} resolved {tally(entry)}.
           </Notice>
@@ -64,10 +58,7 @@ export function Caveats({ board, choice }: { board: LeaderboardView; choice: Boa
         <Notice tone="warn" title="A file's totals and its details disagree">
           {doubted.slice(0, MOST_NOTICES).map(({ name, discrepancies }) => (
             <p key={name}>
-              <Link href={systemUrl(choice, name)} className="link">
-                {name}
-              </Link>
-              : {discrepancies.join(" ")}
+              <TextLink href={systemUrl(choice, name)}>{name}</TextLink>: {discrepancies.join(" ")}
             </p>
           ))}
           {doubted.length > MOST_NOTICES && <p>The table marks {doubted.length - MOST_NOTICES} more.</p>}
@@ -89,10 +80,7 @@ export function Caveats({ board, choice }: { board: LeaderboardView; choice: Boa
           names.length > 0 && (
             <Notice key={split} tone="muted">
               Submitted for one split only: {listSome(names)}. See{" "}
-              <Link href={boardUrl({ ...choice, split })} className="link">
-                the {split} split's board
-              </Link>
-              .
+              <TextLink href={boardUrl({ ...choice, split })}>the {split} split's board</TextLink>.
             </Notice>
           )
         );

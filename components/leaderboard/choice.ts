@@ -13,7 +13,7 @@ export const CHOICE = {
   until: parseAsString,
   private: parseAsBoolean,
 };
-export type ChoiceValues = inferParserType<typeof CHOICE>;
+type ChoiceValues = inferParserType<typeof CHOICE>;
 
 export const FIGURE_CHOICE = {
   figure: parseAsStringLiteral(figureKindSchema.options).withDefault("intervals"),
@@ -39,6 +39,7 @@ export function pairOf(
   entries: readonly { name: string; control: string | null }[],
 ): { a: string; b: string } | null {
   const others = entries.flatMap(({ name, control }) => (control || name === a || name === b ? [] : name));
-  const [first, second] = [a ?? others.shift(), b ?? others.shift()];
+  const first = a ?? others.shift();
+  const second = b ?? others.shift();
   return first && second ? { a: first, b: second } : null;
 }

@@ -1,17 +1,14 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import { Trash2, Upload } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { boardUrl } from "@/server/domain/board/urls";
 import { listSome, plural } from "@/server/domain/text";
 import type { ReportedImportView } from "@/server/views/boards";
-import { api, RELOADS } from "../api";
+import { api, RELOADS, useAction } from "../api";
 import { Button, buttonClass } from "../ui/button";
-import { Confirm } from "../ui/confirm";
 import { Field } from "../ui/field";
-import { Modal } from "../ui/modal";
+import { Form, TextField } from "../ui/form";
+import { ConfirmButton, ModalButton } from "../ui/modal";
 import { FormError, Notice } from "../ui/notice";
 
 const MOST_LISTED = 10;
@@ -56,23 +53,18 @@ function Outcome({ result }: { result: ReportedImportView }): ReactNode {
 
 function ImportForm({ board }: { board: string }): ReactNode {
   // Asking again for the page behind would close this form before its answer was read.
-  const sending = useMutation(api.boards.import.mutationOptions({ meta: RELOADS }));
+  const sending = useAction(api.boards.import, { meta: RELOADS });
   return (
-    <form
-      className="space-y-4"
-      onSubmit={(event) => {
-        event.preventDefault();
-        const form = new FormData(event.currentTarget);
-        const system = String(form.get("system")).trim() || undefined;
-        sending.mutate({ board: String(form.get("board")), system, files: form.getAll("files") as File[] });
+    <Form
+      onSend={(field, form) => {
+        const system = field("system").trim() || undefined;
+        sending.mutate({ board: field("board"), system, files: new FormData(form).getAll("files") as File[] });
       }}
     >
       <p className="text-sm text-muted">
         Results that were graded elsewhere get a public board of their own, and are never ranked with those graded here.
       </p>
-      <Field label="Board" hint="A new name, or one to add to.">
-        {(control) => <input {...control} name="board" defaultValue={board} maxLength={64} className="control" />}
-      </Field>
+      <TextField label="Board" hint="A new name, or one to add to." name="board" defaultValue={board} maxLength={64} />
       <Field
         label="Files"
         hint="A table of system, instance_id, resolved and cost; run reports; or JSON with true or false for each id."
@@ -87,9 +79,13 @@ function ImportForm({ board }: { board: string }): ReactNode {
           />
         )}
       </Field>
-      <Field label="System's name" optional hint="For a file that names none. By default, the file's name.">
-        {(control) => <input {...control} name="system" maxLength={100} className="control" />}
-      </Field>
+      <TextField
+        label="System's name"
+        optional
+        hint="For a file that names none. By default, the file's name."
+        name="system"
+        maxLength={100}
+      />
       <FormError error={sending.error} />
       {sending.data && <Outcome result={sending.data} />}
       <div className="text-right">
@@ -97,55 +93,40 @@ function ImportForm({ board }: { board: string }): ReactNode {
           Import
         </Button>
       </div>
-    </form>
+    </Form>
   );
 }
 
 export function ImportResults({ board = "" }: { board?: string }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   const router = useRouter();
   return (
-    <>
-      <Button icon={Upload} onClick={() => setOpen(true)}>
-        Import results
-      </Button>
-      {isOpen && (
-        <Modal
-          title="Import reported results"
-          className="max-w-lg"
-          onClose={() => setOpen(false)}
-          afterClose={router.refresh}
-        >
-          <ImportForm board={board} />
-        </Modal>
-      )}
-    </>
+    <ModalButton
+      icon={Upload}
+      label="Import results"
+      title="Import reported results"
+      className="max-w-lg"
+      afterClose={router.refresh}
+    >
+      <ImportForm board={board} />
+    </ModalButton>
   );
 }
 
 export function RemoveResults({ name, system }: { name: string; system?: string }): ReactNode {
-  const [isAsking, setAsking] = useState(false);
-  const removal = useMutation(
-    api.boards.remove.mutationOptions({
-      meta: { quiet: true },
-      onSuccess: () => window.location.assign("/leaderboard"),
-    }),
-  );
+  const removal = useAction(api.boards.remove, {
+    meta: { quiet: true },
+    onSuccess: () => window.location.assign("/leaderboard"),
+  });
   return (
-    <>
-      <Button icon={Trash2} busy={removal.isPending} onClick={() => setAsking(true)}>
-        {system ? "Remove" : "Remove the board"}
-      </Button>
-      <Confirm
-        open={isAsking}
-        title={system ? `Remove ${system} from ${name}?` : `Remove ${name}?`}
-        action="Remove"
-        tone="danger"
-        onConfirm={() => removal.mutate({ name, system })}
-        onClose={() => setAsking(false)}
-      >
-        To bring {system ? "it" : "its results"} back, import the files again.
-      </Confirm>
-    </>
+    <ConfirmButton
+      icon={Trash2}
+      busy={removal.isPending}
+      question={system ? `Remove ${system} from ${name}?` : `Remove ${name}?`}
+      warning={`To bring ${system ? "it" : "its results"} back, import the files again.`}
+      action="Remove"
+      onConfirm={() => removal.mutate({ name, system })}
+    >
+      {system ? "Remove" : "Remove the board"}
+    </ConfirmButton>
   );
 }

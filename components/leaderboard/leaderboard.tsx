@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { BookOpen, CheckCheck, GitCompareArrows, Search, Trophy } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { MEASURES } from "@/server/domain/board/board";
 import { dayAfter } from "@/server/domain/board/cutoff";
@@ -16,14 +15,13 @@ import {
 } from "@/server/domain/board/urls";
 import { describeDetectable, RANKS_EXPLAINED } from "@/server/domain/board/words";
 import type { LeaderboardView } from "@/server/views/boards";
-import { useMay } from "../accounts/use-me";
+import { useMay } from "../accounts/me";
 import { api, POLL_MS } from "../api";
 import { Figures } from "../charts/figures";
+import { TextLink } from "../ui/bits";
 import { ButtonLink, DownloadLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageHeader } from "../ui/page";
+import { Loaded } from "../ui/notice";
+import { Card, Empty, PageHeader } from "../ui/page";
 import { BOARD_QUERY, BoardPage } from "./board-page";
 import { Caveats } from "./caveats";
 import { ImportResults, RemoveResults } from "./import-results";
@@ -50,9 +48,9 @@ function Footnotes({ board: { entries, detectable, total, kind }, choice }: Prop
         {means.length > 0 && "Cost, tokens and time are means for an instance, as reported. "}
         {means.some(({ partial }) => partial) && "A star marks one that some predictions gave no figure for. "}
         {lastCutoff && (
-          <Link href={boardUrl({ ...choice, since: dayAfter(lastCutoff) })} className="link">
+          <TextLink href={boardUrl({ ...choice, since: dayAfter(lastCutoff) })}>
             Rank on the bugs that were fixed after every stated cutoff.
-          </Link>
+          </TextLink>
         )}
       </p>
     </div>
@@ -83,11 +81,7 @@ function Ranking({ board, choice }: Props): ReactNode {
           <Empty
             icon={Trophy}
             title="No system is ranked yet"
-            action={
-              <ButtonLink tone="primary" href={`/submit?release=${board.release}`}>
-                Submit predictions
-              </ButtonLink>
-            }
+            next={{ href: `/submit?release=${board.release}`, label: "Submit predictions" }}
           >
             Upload an agent's patches, and it appears here once they have all been graded.
           </Empty>
@@ -138,9 +132,7 @@ function ChosenBoard({ choice, picker }: { choice: BoardChoice; picker: ReactNod
     <>
       <PageHeader title="Leaderboard" actions={picker}>
         Which agent is better at harness bugs, as far as the evidence goes.{" "}
-        <Link href={methodsUrl(choice.name)} className="link">
-          Methods
-        </Link>
+        <TextLink href={methodsUrl(choice.name)}>Methods</TextLink>
       </PageHeader>
       <Loaded query={query}>
         {(board) => (

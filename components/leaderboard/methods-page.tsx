@@ -1,9 +1,8 @@
 import type { ReactNode } from "react";
 import { type Cited, citationOf, citationOfReported, METHODS } from "@/server/domain/board/methods";
 import { boardUrl } from "@/server/domain/board/urls";
-import { Card } from "../ui/card";
-import { CopyButton } from "../ui/copy-button";
-import { PageFrame, PageHeader } from "../ui/page";
+import { CopyButton } from "../ui/bits";
+import { Card, PageFrame, PageHeader } from "../ui/page";
 
 interface Props {
   board?: string;

@@ -2,7 +2,8 @@ import type { ReactNode } from "react";
 import { PAPER_RESULTS } from "@/server/domain/paper-results";
 import { percent } from "@/server/domain/text";
 import { Tag } from "../ui/bits";
-import { Card, Table } from "../ui/card";
+import { Card } from "../ui/page";
+import { Table } from "../ui/table";
 
 export function PaperResults(): ReactNode {
   const { paper, authors, instances, systems } = PAPER_RESULTS;

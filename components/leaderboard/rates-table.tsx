@@ -1,5 +1,3 @@
-"use client";
-
 import clsx from "clsx";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
@@ -10,8 +8,7 @@ import { intervalOf, MEASURE_LOOKS, meanInWords, tally } from "@/server/domain/b
 import { rankLabel } from "@/server/domain/statistics/ranks";
 import { percent, plural } from "@/server/domain/text";
 import { Tag } from "../ui/bits";
-import { Table } from "../ui/card";
-import { ShowAll } from "../ui/paging";
+import { ShowAll, Table } from "../ui/table";
 
 const FIRST_ROWS = 30;
 const WIDE = "text-right max-sm:hidden";

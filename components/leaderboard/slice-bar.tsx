@@ -1,5 +1,3 @@
-"use client";
-
 import clsx from "clsx";
 import { ListFilter, LoaderCircle, SearchX, X } from "lucide-react";
 import { useQueryStates } from "nuqs";
@@ -9,8 +7,8 @@ import type { BoardChoice } from "@/server/domain/board/urls";
 import { plural } from "@/server/domain/text";
 import type { Sliced } from "@/server/views/boards";
 import { Button } from "../ui/button";
-import { Empty } from "../ui/empty";
-import { Select } from "../ui/select";
+import { Select } from "../ui/form";
+import { Empty } from "../ui/page";
 import { NO_FILTERS } from "./board-page";
 import { CHOICE } from "./choice";
 

@@ -1,35 +1,38 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { ChartLine, Undo2 } from "lucide-react";
-import Link from "next/link";
 import { parseAsString, useQueryState } from "nuqs";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { configurationOf, MINI } from "@/server/domain/agents/definition";
 import type { CurrentView } from "@/server/views/learning";
 import { describeDefinition } from "../agents/definitions";
-import { AgentsFrame } from "../agents/frame";
-import { api, pollWhile } from "../api";
+import { AgentsFrame } from "../agents/parts";
+import { api, useAction, usePolled } from "../api";
 import { Configuration } from "../grading/system-card";
-import { When } from "../ui/bits";
-import { Button } from "../ui/button";
-import { Card } from "../ui/card";
-import { Confirm } from "../ui/confirm";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { Select } from "../ui/select";
+import { TextLink, When } from "../ui/bits";
+import { Select } from "../ui/form";
+import { ConfirmButton } from "../ui/modal";
+import { Loaded } from "../ui/notice";
+import { Card, Empty } from "../ui/page";
 import { Status } from "../ui/status";
-import { LoopForm } from "./loop-form";
-import { LoopRow } from "./loop-row";
+import { LoopForm, LoopRow } from "./loops";
 import { RateChart } from "./rate-chart";
 
 function Promotions({ current: { agent, definition, promotion, promotions } }: { current: CurrentView }): ReactNode {
-  const [isAsking, setAsking] = useState(false);
-  const rollBack = useMutation(api.loops.rollBack.mutationOptions());
+  const rollBack = useAction(api.loops.rollBack);
   const undo = (
-    <Button small icon={Undo2} busy={rollBack.isPending} onClick={() => setAsking(true)}>
+    <ConfirmButton
+      small
+      icon={Undo2}
+      busy={rollBack.isPending}
+      question="Roll back the newest promotion?"
+      warning="The promotion before it will be current again, or else the agent's definition. Its experiment is kept, and its alpha stays spent."
+      action="Roll back"
+      onConfirm={() => rollBack.mutate({ id: agent, promotion: promotion ?? undefined })}
+    >
       Roll back
-    </Button>
+    </ConfirmButton>
   );
   return (
     <Card title="Current configuration" note={describeDefinition(definition)} actions={promotion !== null && undo}>
@@ -40,9 +43,9 @@ function Promotions({ current: { agent, definition, promotion, promotions } }: {
         {promotions.map(({ id, name, experiment_id, reasons, rolled_back, created_at }) => (
           <li key={id} className="flex justify-between gap-4 px-4 py-2.5">
             <p className="min-w-0 wrap-anywhere">
-              <Link href={`/agents/experiments/${experiment_id}`} className="link block font-medium">
+              <TextLink href={`/agents/experiments/${experiment_id}`} className="block font-medium">
                 {name}
-              </Link>
+              </TextLink>
               <span className="text-muted">
                 {reasons[0]} <When at={created_at} />
               </span>
@@ -52,17 +55,6 @@ function Promotions({ current: { agent, definition, promotion, promotions } }: {
         ))}
       </ul>
       <Configuration text={configurationOf(definition)} />
-      <Confirm
-        open={isAsking}
-        title="Roll back the newest promotion?"
-        action="Roll back"
-        tone="danger"
-        onConfirm={() => rollBack.mutate({ id: agent, promotion: promotion ?? undefined })}
-        onClose={() => setAsking(false)}
-      >
-        The promotion before it will be current again, or else the agent's definition. Its experiment is kept, and its
-        alpha stays spent.
-      </Confirm>
     </Card>
   );
 }
@@ -102,11 +94,8 @@ function Current({ current }: { current: CurrentView }): ReactNode {
 export function CurrentPage(): ReactNode {
   const [agent, setAgent] = useQueryState("agent", parseAsString.withDefault(MINI));
   const agents = useQuery(api.agents.list.queryOptions()).data ?? [];
-  const query = useQuery(
-    api.loops.current.queryOptions({
-      input: { id: agent },
-      refetchInterval: ({ state: { data } }) => pollWhile(data?.loops.some(({ state }) => state === "running")),
-    }),
+  const query = usePolled(api.loops.current.queryOptions({ input: { id: agent } }), ({ loops }) =>
+    loops.some(({ state }) => state === "running"),
   );
   const options = Object.fromEntries(agents.map(({ name }) => [name, name]));
   const picker = agents.length > 1 && (

@@ -3,7 +3,9 @@ import { CartesianGrid, ErrorBar, ReferenceLine, Scatter, ScatterChart, XAxis, Y
 import { clip, percent, plural } from "@/server/domain/text";
 import type { CurrentView, PointView } from "@/server/views/learning";
 
-const [HEIGHT, AXIS_WIDTH, NARROWEST] = [270, 48, 120];
+const HEIGHT = 270;
+const AXIS_WIDTH = 48;
+const NARROWEST = 120;
 const TICK = { fill: "var(--color-muted)" };
 
 type Placed = PointView & { place: number; name: string; margins: [number, number] };
@@ -58,14 +60,21 @@ export function RateChart({ points, promotions }: Pick<CurrentView, "points" | "
           domain={[-0.5, placed.length - 0.5]}
           ticks={placed.map(({ place }) => place)}
           tickFormatter={tickAt}
-          {...{ interval: 0, tick: TICK, tickLine: false, axisLine: false, tickMargin: 10 }}
+          interval={0}
+          tick={TICK}
+          tickLine={false}
+          axisLine={false}
+          tickMargin={10}
         />
         <YAxis
           type="number"
           dataKey="rate"
           domain={[0, 1]}
           tickFormatter={(rate: number) => `${rate * 100}%`}
-          {...{ width: AXIS_WIDTH, tick: TICK, tickLine: false, axisLine: false }}
+          width={AXIS_WIDTH}
+          tick={TICK}
+          tickLine={false}
+          axisLine={false}
         />
         {firsts.map(({ release, place }) => (
           <ReferenceLine

@@ -1,29 +1,28 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { dollars } from "@/server/domain/model";
 import type { CallSummary, CallView } from "@/server/views/model";
 import { api, blobUrl } from "../api";
-import { Facts, seconds, When } from "../ui/bits";
+import { CopyButton, Facts, seconds, TextLink, When } from "../ui/bits";
 import { DownloadLink } from "../ui/button";
-import { CopyButton } from "../ui/copy-button";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
+import { Loaded, Notice } from "../ui/notice";
+import { PageFrame, PageHeader } from "../ui/page";
 import { type State, Status } from "../ui/status";
+import { DataTable } from "../ui/table";
 import { Code } from "../viewers/code";
-import { Viewer } from "../viewers/lines";
+import { Viewer } from "../viewers/line";
 
 const ROLES = new Map(
   Object.entries({ system: "Instructions", user: "Message", assistant: "An earlier reply", tool: "A tool's result" }),
 );
 
-export const callState = ({ outcome }: CallSummary): State => (outcome === "ok" ? "answered" : outcome);
+const callState = ({ outcome }: CallSummary): State => (outcome === "ok" ? "answered" : outcome);
 
-export const costText = ({ cost_usd }: CallSummary): string => (cost_usd === null ? "Unknown" : dollars(cost_usd));
+const costText = ({ cost_usd }: CallSummary): string => (cost_usd === null ? "Unknown" : dollars(cost_usd));
 
-export function tokensText({ input_tokens, output_tokens }: CallSummary): string {
+function tokensText({ input_tokens, output_tokens }: CallSummary): string {
   if (input_tokens === null || output_tokens === null) return "Unknown";
   return `${input_tokens.toLocaleString("en")} in, ${output_tokens.toLocaleString("en")} out`;
 }
@@ -56,11 +55,7 @@ function Call({ call }: { call: CallView }): ReactNode {
                 <When at={call.created_at} />, and took {seconds(call.duration_ms)}
               </>
             ),
-            Job: job_id && (
-              <Link href={`/jobs/${job_id}`} className="link">
-                {job_id}
-              </Link>
-            ),
+            Job: job_id && <TextLink href={`/jobs/${job_id}`}>{job_id}</TextLink>,
           }}
         />
         <div className="flex gap-2">
@@ -94,4 +89,33 @@ function Call({ call }: { call: CallView }): ReactNode {
 export function StoredCall({ id }: { id: number }): ReactNode {
   const query = useQuery(api.model.call.queryOptions({ input: { id }, staleTime: "static" }));
   return <Loaded query={query}>{(call) => <Call call={call} />}</Loaded>;
+}
+
+export function CallTable({ calls }: { calls: readonly CallSummary[] }): ReactNode {
+  return (
+    <DataTable rows={calls} rowClass="whitespace-nowrap">
+      {(column) => [
+        column("Call", "", (call) => (
+          <TextLink href={`/calls/${call.id}`} className="tabular-nums" aria-label={`Call ${call.id}`}>
+            {call.id}
+          </TextLink>
+        )),
+        column("Outcome", "", (call) => <Status state={callState(call)} />),
+        column("Prompt", "", (call) => call.prompt_version),
+        column("Answered by", "max-w-56 truncate", (call) => call.model),
+        column("Tokens", "text-right", (call) => tokensText(call)),
+        column("Cost", "text-right", (call) => costText(call)),
+        column("Sent", "text-muted", (call) => <When at={call.created_at} />),
+      ]}
+    </DataTable>
+  );
+}
+
+export function CallPage({ id }: { id: number }): ReactNode {
+  return (
+    <PageFrame>
+      <PageHeader title={`Model call ${id}`} back={{ href: "/settings#calls", label: "Model calls" }} />
+      <StoredCall id={id} />
+    </PageFrame>
+  );
 }

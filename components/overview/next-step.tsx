@@ -1,12 +1,52 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import { ArrowRight, RotateCw } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { plural } from "@/server/domain/text";
 import type { OverviewView } from "@/server/views/system";
 import { api } from "../api";
-import { Button, ButtonLink } from "../ui/button";
+import { ActionButton, ButtonLink } from "../ui/button";
+
+export function Funnel({ overview: { funnel, latest_release } }: { overview: OverviewView }): ReactNode {
+  const stages = [
+    { label: "Taken on", count: funnel.candidates, note: "kept in triage, added or starters", href: "#candidates" },
+    {
+      label: "Verified",
+      count: funnel.verified,
+      note: "fail, then pass with the fix",
+      href: "/review?show=reproduced",
+    },
+    { label: "Approved", count: funnel.approved, note: "by a curator", href: "/review?show=approved" },
+    {
+      label: "Released",
+      count: funnel.released,
+      note: latest_release ? `in ${latest_release}` : "no release yet",
+      href: `/releases${latest_release ? `/${latest_release}` : ""}`,
+    },
+  ];
+  const widest = Math.max(1, ...stages.map((stage) => stage.count));
+  return (
+    <ol
+      aria-label="From candidate to released"
+      className="grid grid-cols-2 gap-px overflow-hidden rounded-lg border bg-line md:grid-cols-4"
+    >
+      {stages.map(({ label, count, note, href }) => (
+        <li key={label} className="bg-panel">
+          <Link href={href} className="block p-4 -outline-offset-2 hover:bg-sunken">
+            <span className="block text-sm font-medium">{label}</span>
+            <span className="block text-3xl leading-10 font-semibold tracking-tight tabular-nums">{count}</span>
+            <span className="block truncate text-xs text-muted">{note}</span>
+            <span className="mt-3 block h-1.5 rounded-full bg-line">
+              <span
+                className="block h-full rounded-full bg-accent-fill transition-[width] duration-700"
+                style={{ width: `${(100 * count) / widest}%` }}
+              />
+            </span>
+          </Link>
+        </li>
+      ))}
+    </ol>
+  );
+}
 
 interface Step {
   title: string;
@@ -85,7 +125,6 @@ function chooseStep({
 }
 
 export function NextStep({ overview }: { overview: OverviewView }): ReactNode {
-  const starter = useMutation(api.candidates.starter.mutationOptions());
   const { title, detail, action } = chooseStep(overview);
   return (
     <section
@@ -103,9 +142,9 @@ export function NextStep({ overview }: { overview: OverviewView }): ReactNode {
             <ArrowRight className="size-3.5" />
           </ButtonLink>
         ) : (
-          <Button tone="primary" icon={RotateCw} busy={starter.isPending} onClick={() => starter.mutate(undefined)}>
+          <ActionButton action={api.candidates.starter} input={undefined} tone="primary" icon={RotateCw}>
             {action.label}
-          </Button>
+          </ActionButton>
         ))}
     </section>
   );

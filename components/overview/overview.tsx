@@ -1,28 +1,26 @@
 "use client";
 
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import Link from "next/link";
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { plural } from "@/server/domain/text";
 import type { JobView } from "@/server/views/jobs";
-import { api, pollWhile } from "../api";
+import { api, usePolled } from "../api";
 import { CandidateList } from "../candidates/candidate-list";
 import { FlaggedNotice } from "../grading/flagged-notice";
 import { SuspectNotice } from "../health/suspect-notice";
 import { Pauses } from "../jobs/pauses";
-import { ReleaseDue } from "../releases/release-due";
+import { ReleaseDue } from "../releases/notices";
+import { WorkerNotice } from "../system/notices";
 import { sandboxName, useStatus } from "../system/status";
-import { WorkerNotice } from "../system/worker-notice";
 import { Progress } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Pager } from "../ui/paging";
-import { Funnel } from "./funnel";
-import { NextStep } from "./next-step";
+import { Loaded } from "../ui/notice";
+import { Card, PageFrame, PageHeader } from "../ui/page";
+import { Pager } from "../ui/table";
+import { Funnel, NextStep } from "./next-step";
 
 const A_PAGE = 25;
 
@@ -78,23 +76,22 @@ function WhereItRuns(): ReactNode {
           Details
         </ButtonLink>
       }
+      body="space-y-2 px-4 py-3 text-sm wrap-anywhere"
     >
-      <div className="space-y-2 px-4 py-3 text-sm wrap-anywhere">
-        <p>{sandbox ? meaning : lacking}</p>
-        {sandbox && <p className="line-clamp-4 text-xs text-muted">{sandbox.detail}</p>}
-      </div>
+      <p>{sandbox ? meaning : lacking}</p>
+      {sandbox && <p className="line-clamp-4 text-xs text-muted">{sandbox.detail}</p>}
     </Card>
   );
 }
 
 export function Overview(): ReactNode {
   const [offset, setOffset] = useQueryState("offset", parseAsInteger.withDefault(0));
-  const query = useQuery(
+  const query = usePolled(
     api.system.overview.queryOptions({
       input: { limit: A_PAGE, offset: Math.max(offset, 0) },
       placeholderData: keepPreviousData,
-      refetchInterval: ({ state }) => pollWhile(Boolean(state.data?.active_jobs.length)),
     }),
+    ({ active_jobs }) => active_jobs.length > 0,
   );
   return (
     <PageFrame>

@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Factory, X } from "lucide-react";
 import Link from "next/link";
 import { useQueryStates } from "nuqs";
@@ -10,15 +9,14 @@ import { causeLabel, durationLabel } from "@/server/domain/rounds/labels";
 import type { PipelineRow } from "@/server/domain/rounds/pipeline";
 import { plural } from "@/server/domain/text";
 import type { PipelineView } from "@/server/views/candidates";
-import { api, POLL_MS } from "../api";
+import { api, usePolled } from "../api";
+import { TextLink } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
+import { Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
 import { StatusIcon } from "../ui/status";
-import { groupName, isSelected, SELECTION, selectionUrl } from "./view";
-import { rateText, SpentCells, YieldTable } from "./yield-table";
+import { Table } from "../ui/table";
+import { groupName, isSelected, rateText, SELECTION, SpentCells, selectionUrl, YieldTable } from "./yield-table";
 
 const ROWS_AT_ONCE = 100;
 
@@ -75,9 +73,9 @@ function CandidateRow({ row }: { row: PipelineRow }): ReactNode {
   return (
     <tr>
       <td className="min-w-64">
-        <Link href={`/candidates/${row.id}`} className="link wrap-anywhere">
+        <TextLink href={`/candidates/${row.id}`} className="wrap-anywhere">
           {row.title}
-        </Link>
+        </TextLink>
         {row.miss && <p className="mt-0.5 line-clamp-2 text-xs text-muted wrap-anywhere">{row.miss.reason}</p>}
       </td>
       <td>
@@ -132,7 +130,7 @@ function Candidates({ rows }: { rows: PipelineRow[] }): ReactNode {
 }
 
 export function PipelinePage(): ReactNode {
-  const query = useQuery(api.rounds.pipeline.queryOptions({ refetchInterval: POLL_MS.idle }));
+  const query = usePolled(api.rounds.pipeline.queryOptions());
   return (
     <PageFrame>
       <PageHeader title="Pipeline">

@@ -1,11 +1,61 @@
-import Link from "next/link";
+import { createSerializer, parseAsString, parseAsStringLiteral } from "nuqs";
 import type { ReactNode } from "react";
 import { dollars } from "@/server/domain/model";
 import { causeLabel } from "@/server/domain/rounds/labels";
-import type { Spent, Yield } from "@/server/domain/rounds/pipeline";
-import { Progress } from "../ui/bits";
-import { Card, Table } from "../ui/card";
-import { DIVISIONS, type Division, groupName, selectionUrl } from "./view";
+import {
+  GROUPINGS,
+  hasReached,
+  type PipelineRow,
+  type PipelineStage,
+  type Spent,
+  type Yield,
+} from "@/server/domain/rounds/pipeline";
+import { Progress, TextLink } from "../ui/bits";
+import { Card } from "../ui/page";
+import { Table } from "../ui/table";
+
+const DIVISIONS = {
+  stage: "Stage",
+  language: "Language",
+  model: "Model",
+  tests: "The fix's own tests",
+  origin: "Origin",
+} as const;
+type Division = keyof typeof DIVISIONS;
+
+const STAGE_NAMES: Record<string, string> = {
+  fetch: "Fetch and plan",
+  test: "Get a test",
+  environment: "Build the environment",
+  reproduce: "Fail, then pass",
+} satisfies Record<PipelineStage, string>;
+
+export const groupName = (by: Division, name: string): string => (by === "stage" && STAGE_NAMES[name]) || name;
+
+export const SELECTION = {
+  by: parseAsStringLiteral(Object.keys(DIVISIONS) as Division[]),
+  group: parseAsString,
+  /** A cause of failure, or "passed". */
+  show: parseAsString,
+};
+
+interface Selection {
+  by: Division | null;
+  group: string | null;
+  show: string | null;
+}
+
+const withSelection = createSerializer(SELECTION);
+
+export const selectionUrl = (selection: Partial<Selection>): string =>
+  `${withSelection("/pipeline", selection)}#candidates`;
+
+/** The candidates behind one figure. */
+export function isSelected(row: PipelineRow, { by, group, show }: Selection): boolean {
+  const isInGroup = by === "stage" ? hasReached(row, group as PipelineStage) : !by || GROUPINGS[by](row) === group;
+  const miss = by === "stage" && row.miss?.stage !== group ? null : row.miss;
+  return isInGroup && (!show || show === (miss?.cause ?? "passed"));
+}
 
 export const rateText = ({ passed, reached }: Yield): string =>
   reached > 0 ? `${Math.round((100 * passed) / reached)}%` : "–";
@@ -24,9 +74,9 @@ export function SpentCells({ spent: { tokens, cost_usd } }: { spent: Spent }): R
 function Row({ by, group }: { by: Division; group: Yield }): ReactNode {
   const name = groupName(by, group.name);
   const counted = (text: string, show: string | null, label: string): ReactNode => (
-    <Link key={show} href={selectionUrl({ by, group: group.name, show })} className="link" title={`${name}: ${label}`}>
+    <TextLink key={show} href={selectionUrl({ by, group: group.name, show })} title={`${name}: ${label}`}>
       {text}
-    </Link>
+    </TextLink>
   );
   return (
     <tr>

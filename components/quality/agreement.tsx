@@ -1,6 +1,3 @@
-"use client";
-
-import { useQuery } from "@tanstack/react-query";
 import { Users } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
@@ -9,15 +6,55 @@ import { TOPICS, type Topic } from "@/server/domain/agreement/topics";
 import type { ReviewFilter } from "@/server/domain/quality/filter";
 import { plural } from "@/server/domain/text";
 import type { ReviewQualityView, TopicView } from "@/server/views/quality";
-import { api, POLL_MS } from "../api";
+import { api, usePolled } from "../api";
 import { ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { Select } from "../ui/select";
-import { Count, right } from "./parts";
+import { Select } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Card, Empty } from "../ui/page";
+import { Table } from "../ui/table";
+import { Count, reviewsUrl, right, TOPIC } from "./parts";
 import { ReviewList } from "./review-list";
-import { reviewsUrl, TOPIC } from "./view";
+
+function Spread({ topic, answers }: TopicView): ReactNode {
+  const most = Math.max(1, ...answers.map(({ reviews }) => reviews));
+  return (
+    <div className="bg-panel p-4">
+      <h3 className="mb-2 text-sm font-medium">{TOPICS[topic].question}</h3>
+      <ul className="space-y-1 text-sm">
+        {answers.map(({ answer, reviews }, index) => {
+          const [, short, meaning] = TOPICS[topic].answers[index] ?? [];
+          return (
+            <li key={answer} className="grid grid-cols-[1fr_3.5rem_2rem] items-center gap-2">
+              <span className="truncate text-muted first-letter:uppercase">
+                {/^\d$/.test(answer) ? `${short} · ${meaning}` : topic === "difficulty" ? meaning : short}
+              </span>
+              <span className="h-1.5 rounded-full bg-accent-fill" style={{ width: `${(reviews / most) * 100}%` }} />
+              <span className="text-right tabular-nums">
+                <Count of={reviews} filter={{ topic, answer }} />
+              </span>
+            </li>
+          );
+        })}
+      </ul>
+    </div>
+  );
+}
+
+/** It needs no second curator, but does need the rubric to have been used. */
+export function Answers({ topics }: { topics: readonly TopicView[] }): ReactNode {
+  const isUsed = topics.some(
+    ({ topic, answers }) => topic !== "decision" && answers.some(({ reviews }) => reviews > 0),
+  );
+  return (
+    isUsed && (
+      <Card title="What the reviews say" body="grid gap-px bg-line sm:grid-cols-2 lg:grid-cols-3">
+        {topics.map((each) => (
+          <Spread key={each.topic} {...each} />
+        ))}
+      </Card>
+    )
+  );
+}
 
 const MEASURES = right("n", "Observed", "Cohen's kappa", "Gwet's AC1", "Disagreed");
 const FIRST_DISAGREEMENTS = 5;
@@ -72,7 +109,7 @@ function Overall({ topics }: { topics: readonly TopicView[] }): ReactNode {
 
 function Disagreements({ topic }: { topic: Topic }): ReactNode {
   const filter = { show: "disagreements", topic } as const;
-  const query = useQuery(api.quality.reviews.queryOptions({ input: filter, refetchInterval: POLL_MS.idle }));
+  const query = usePolled(api.quality.reviews.queryOptions({ input: filter }));
   const total = query.data?.total_versions ?? 0;
   return (
     <Card

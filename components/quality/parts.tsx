@@ -1,38 +1,55 @@
 import clsx from "clsx";
 import Link from "next/link";
+import { createSerializer, parseAsInteger, parseAsString, parseAsStringLiteral } from "nuqs";
 import type { ReactNode } from "react";
-import type { ReviewFilter } from "@/server/domain/quality/filter";
-import { type State, StatusIcon, stateTone, TONE_TEXT } from "../ui/status";
-import { reviewsUrl } from "./view";
+import { TOPICS, type Topic, topicSchema } from "@/server/domain/agreement/topics";
+import { type ReviewFilter, showSchema } from "@/server/domain/quality/filter";
+import { TextLink } from "../ui/bits";
+
+export const BACK = { href: "/quality", label: "Quality" };
+
+export const TOPIC = parseAsStringLiteral(topicSchema.options).withDefault("decision");
+
+export const FILTER = {
+  show: parseAsStringLiteral(showSchema.options).withDefault("reviews"),
+  reviewer: parseAsString,
+  other: parseAsString,
+  topic: TOPIC,
+  answer: parseAsString,
+  from: parseAsString,
+  to: parseAsString,
+  page: parseAsInteger.withDefault(1),
+};
+
+const withFilter = createSerializer(FILTER);
+
+export const reviewsUrl = (filter: Partial<ReviewFilter> = {}): string => withFilter("/quality/reviews", filter);
+
+export function answerLabel(topic: Topic, answer: string): string {
+  return TOPICS[topic].answers.find(([value]) => String(value) === answer)?.[1] ?? answer;
+}
+
+export function dayLabel(day: string, parts: Intl.DateTimeFormatOptions = { dateStyle: "medium" }): string {
+  return new Date(day).toLocaleDateString("en-GB", { ...parts, timeZone: "UTC" });
+}
+
+export function periodLabel({ from, to }: { from: string; to: string }): string {
+  return from === to ? dayLabel(from) : `${dayLabel(from)} to ${dayLabel(to)}`;
+}
 
 export const right = (...titles: string[]): [string, string][] => titles.map((title) => [title, "text-right"]);
-
-/** A state's icon and colour, under a word of this page's own. */
-export function Mark({ like, children }: { like: State; children: ReactNode }): ReactNode {
-  return (
-    <span
-      className={clsx(
-        "inline-flex items-center gap-1.5 align-top text-sm font-medium whitespace-nowrap",
-        TONE_TEXT[stateTone(like)],
-      )}
-    >
-      <StatusIcon state={like} />
-      {children}
-    </span>
-  );
-}
 
 /** A count that leads to what it counts. */
 export function Count({ of, filter }: { of: number; filter: Partial<ReviewFilter> }): ReactNode {
   if (of === 0) return <span className="text-muted">0</span>;
   return (
-    <Link href={reviewsUrl(filter)} prefetch={false} className="link">
+    <TextLink href={reviewsUrl(filter)} prefetch={false}>
       {of}
-    </Link>
+    </TextLink>
   );
 }
 
-export interface Figure {
+interface Figure {
   label: string;
   value: string;
   note: ReactNode;

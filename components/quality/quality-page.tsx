@@ -1,21 +1,18 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Dices, FileUp, ListChecks } from "lucide-react";
 import type { ReactNode } from "react";
 import { plural } from "@/server/domain/text";
-import { api, POLL_MS } from "../api";
+import { api, usePolled } from "../api";
 import { ButtonLink, DownloadLink } from "../ui/button";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { AgreementCards } from "./agreement";
-import { Answers } from "./answers";
+import { Loaded } from "../ui/notice";
+import { Empty, PageFrame, PageHeader } from "../ui/page";
+import { AgreementCards, Answers } from "./agreement";
 import { Audits } from "./audits";
 import { Curators, Headline, OverTime } from "./throughput";
 
 export function QualityPage(): ReactNode {
-  const query = useQuery(api.quality.figures.queryOptions({ refetchInterval: POLL_MS.idle }));
+  const query = usePolled(api.quality.figures.queryOptions());
   const { reviews = 0, hidden = 0 } = query.data?.throughput ?? {};
   return (
     <PageFrame>
@@ -55,11 +52,7 @@ export function QualityPage(): ReactNode {
               <Empty
                 icon={ListChecks}
                 title="Nothing has been reviewed yet"
-                action={
-                  <ButtonLink tone="primary" href="/review">
-                    Start reviewing
-                  </ButtonLink>
-                }
+                next={{ href: "/review", label: "Start reviewing" }}
               >
                 Review a verified instance, or import the labels that your team already has.
               </Empty>

@@ -11,8 +11,7 @@ import type { ListedReview, ReviewListView } from "@/server/views/quality";
 import { pinnedInstanceUrl } from "../api";
 import { Tag, When } from "../ui/bits";
 import { type State, Status } from "../ui/status";
-import { Mark } from "./parts";
-import { answerLabel } from "./view";
+import { answerLabel } from "./parts";
 
 const LOOKS: Record<Progress, State> = {
   unreviewed: "new",
@@ -84,7 +83,7 @@ export function ReviewList({ versions, topic }: { versions: ReviewListView["vers
               </Link>
               <p className="font-mono text-xs text-muted">{each.instance_id}</p>
             </div>
-            <Mark like={LOOKS[each.progress]}>{PROGRESS_WORDS[each.progress]}</Mark>
+            <Status state={LOOKS[each.progress]}>{PROGRESS_WORDS[each.progress]}</Status>
           </div>
           {each.reviews.length > 0 && (
             <ul className="mt-2 space-y-1.5 border-l-2 pl-3">

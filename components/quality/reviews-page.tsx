@@ -1,20 +1,18 @@
 "use client";
 
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { ListChecks, X } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { TOPICS } from "@/server/domain/agreement/topics";
 import { MOST_LISTED, type Show } from "@/server/domain/quality/filter";
 import { plural } from "@/server/domain/text";
-import { api, POLL_MS } from "../api";
+import { api, usePolled } from "../api";
 import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
+import { Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
+import { answerLabel, BACK, FILTER, periodLabel } from "./parts";
 import { ReviewList } from "./review-list";
-import { answerLabel, BACK, FILTER, periodLabel } from "./view";
 
 const TITLES: Record<Show, string> = {
   reviews: "Reviews",
@@ -33,9 +31,7 @@ export function ReviewsPage(): ReactNode {
   const [filter, setFilter] = useQueryStates(FILTER, { history: "push", scroll: true });
   const { show, reviewer, other, topic, answer, from, to, page } = filter;
   const input = Object.fromEntries(Object.entries(filter).filter(([, value]) => value !== null));
-  const query = useQuery(
-    api.quality.reviews.queryOptions({ input, refetchInterval: POLL_MS.idle, placeholderData: keepPreviousData }),
-  );
+  const query = usePolled(api.quality.reviews.queryOptions({ input, placeholderData: keepPreviousData }));
   const chips = [
     { text: [reviewer, other].filter(Boolean).join(" and "), clear: { reviewer: null, other: null } },
     { text: answer && `${TOPICS[topic].label}: ${answerLabel(topic, answer)}`, clear: { answer: null } },

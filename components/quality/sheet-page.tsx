@@ -10,12 +10,93 @@ import { plural } from "@/server/domain/text";
 import type { SheetImportView } from "@/server/views/quality";
 import { client } from "../api";
 import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
 import { Field } from "../ui/field";
+import { Tick } from "../ui/form";
 import { FormError, Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Columns, FirstReviews, Rejections, UnknownColumns } from "./sheet-result";
-import { BACK } from "./view";
+import { Card, PageFrame, PageHeader, Rejections } from "../ui/page";
+import { Status } from "../ui/status";
+import { DataTable } from "../ui/table";
+import { BACK } from "./parts";
+
+interface UnknownColumnsProps {
+  titles: readonly string[];
+  onReviewer(title: string): void;
+  onIgnore(title: string): void;
+}
+
+function UnknownColumns({ titles, onReviewer, onIgnore }: UnknownColumnsProps): ReactNode {
+  return (
+    <Card title="Whose columns are these?" note="They hold yes and no. In a reviewer's column, yes approves.">
+      <ul className="divide-y text-sm">
+        {[...new Set(titles)].map((title) => (
+          <li key={title} className="flex flex-wrap items-center gap-2 px-4 py-2">
+            <span className="min-w-0 flex-1 font-medium wrap-anywhere">{title}</span>
+            <Button small aria-label={`${title} is a reviewer`} onClick={() => onReviewer(title)}>
+              A reviewer
+            </Button>
+            <Button small aria-label={`Leave out ${title}`} onClick={() => onIgnore(title)}>
+              Leave out
+            </Button>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+interface ColumnsProps extends Pick<SheetImportView, "columns"> {
+  ignored: readonly string[];
+  onIgnore(titles: string[]): void;
+}
+
+function Columns({ columns, ignored, onIgnore }: ColumnsProps): ReactNode {
+  return (
+    <Card title="How its columns are read" note="Untick one to leave it out.">
+      <ul className="grid gap-x-6 gap-y-1.5 p-4 text-sm sm:grid-cols-2">
+        {[...columns.entries()].map(([position, { title, read_as }]) => {
+          const isIgnored = ignored.includes(title);
+          return (
+            <li key={position}>
+              <label className="flex items-baseline gap-2 wrap-anywhere">
+                <input
+                  type="checkbox"
+                  className="translate-y-0.5"
+                  checked={!isIgnored && read_as !== null}
+                  disabled={!isIgnored && read_as === null}
+                  onChange={() => onIgnore(isIgnored ? ignored.filter((each) => each !== title) : [...ignored, title])}
+                />
+                <span className="font-medium">{title}</span>
+                <span className="text-muted">{isIgnored ? "left out" : (read_as ?? "not used")}</span>
+              </label>
+            </li>
+          );
+        })}
+      </ul>
+    </Card>
+  );
+}
+
+function FirstReviews({ result: { first_reviews, imported } }: { result: SheetImportView }): ReactNode {
+  return (
+    imported > 0 && (
+      <Card
+        title="New reviews"
+        note={imported > first_reviews.length && `The first ${first_reviews.length} are listed.`}
+      >
+        <DataTable rows={first_reviews}>
+          {(column) => [
+            column("From", "whitespace-nowrap text-muted", ({ where }) => where),
+            column("Instance", "font-mono text-xs wrap-anywhere", ({ instance_id }) => instance_id),
+            column("Reviewer", "wrap-anywhere", ({ reviewer }) => reviewer),
+            column("Decision", "", ({ decision }) => (
+              <Status state={decision === "approve" ? "approved" : "rejected"} />
+            )),
+          ]}
+        </DataTable>
+      </Card>
+    )
+  );
+}
 
 const LAYOUTS = {
   "A row a review":
@@ -147,10 +228,9 @@ export function SheetPage(): ReactNode {
       )}
       {last?.preview && unknown.length === 0 && (
         <>
-          <label className="flex items-center gap-2 text-sm">
-            <input type="checkbox" checked={blind} onChange={(event) => setBlind(event.target.checked)} />
+          <Tick checked={blind} onChange={setBlind}>
             Its curators labelled independently, so count them towards agreement
-          </label>
+          </Tick>
           {!namesReviewers && (
             <Field label="Reviewer" optional hint="The sheet names none. Without a name, the reviews are yours.">
               {(control) => (
@@ -169,7 +249,7 @@ export function SheetPage(): ReactNode {
           <Columns columns={last.columns} ignored={request?.ignore ?? []} onIgnore={(ignore) => resend({ ignore })} />
         </>
       )}
-      {last ? unknown.length === 0 && <Rejections rejected={last.rejected} /> : <Formats />}
+      {last ? unknown.length === 0 && <Rejections title="Rejected rows" rejected={last.rejected} /> : <Formats />}
       {last && <FirstReviews result={last} />}
     </PageFrame>
   );

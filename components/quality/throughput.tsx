@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import { timeLabel } from "@/server/domain/quality/throughput";
 import { plural } from "@/server/domain/text";
 import type { ThroughputView } from "@/server/views/quality";
-import { When } from "../ui/bits";
-import { Card, Table } from "../ui/card";
-import { Count, Figures, right } from "./parts";
-import { dayLabel, periodLabel, reviewsUrl } from "./view";
+import { TextLink, When } from "../ui/bits";
+import { Card } from "../ui/page";
+import { Table } from "../ui/table";
+import { Count, dayLabel, Figures, periodLabel, reviewsUrl, right } from "./parts";
 
 type Props = { throughput: ThroughputView };
 
@@ -137,9 +137,7 @@ export function Curators({ throughput: { curators, hidden } }: Props): ReactNode
               )}
               <td className="text-right whitespace-nowrap">
                 {own.timed > 0 ? (
-                  <Link href={reviewsUrl({ reviewer, show: "timed" })} className="link">
-                    {timeLabel(own.median_seconds)}
-                  </Link>
+                  <TextLink href={reviewsUrl({ reviewer, show: "timed" })}>{timeLabel(own.median_seconds)}</TextLink>
                 ) : (
                   <span className="text-muted">not timed</span>
                 )}

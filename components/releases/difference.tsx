@@ -1,18 +1,16 @@
-"use client";
-
 import { useQuery } from "@tanstack/react-query";
 import { Minus, Pencil, Plus } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { byMonth, CHANGE_LABELS, countChanges } from "@/server/domain/release-difference";
 import type { DifferenceView, ReleaseMember } from "@/server/views/releases";
-import { useMay } from "../accounts/use-me";
+import { useMay } from "../accounts/me";
 import { api } from "../api";
-import { Tag } from "../ui/bits";
+import { Tag, TextLink } from "../ui/bits";
 import { Button } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { useInstanceUrl } from "./use-instance-url";
+import { Loaded } from "../ui/notice";
+import { Card } from "../ui/page";
+import { useInstanceUrl } from "./members";
 
 const KINDS = {
   Added: [Plus, "text-good"],
@@ -79,13 +77,9 @@ export function Difference({ difference }: { difference: DifferenceView }): Reac
     <Row key={member.instance_id} kind="Changed" member={member} href={instanceUrl(member)}>
       New {new Intl.ListFormat("en-GB").format(member.parts.map((part) => CHANGE_LABELS[part]))}.{" "}
       {isCurator ? (
-        <Link href={`/review/${member.instance_id}?tab=rounds`} className="link">
-          See its history
-        </Link>
+        <TextLink href={`/review/${member.instance_id}?tab=rounds`}>See its history</TextLink>
       ) : (
-        <Link href={instanceUrl({ ...member, ...member.before })} className="link">
-          See it in {difference.since}
-        </Link>
+        <TextLink href={instanceUrl({ ...member, ...member.before })}>See it in {difference.since}</TextLink>
       )}
     </Row>
   );
@@ -116,11 +110,8 @@ export function ReleaseDifference({ name }: { name: string }): ReactNode {
   if (data?.since === null) return null;
   const note = data && (
     <>
-      Since{" "}
-      <Link href={`/releases/${data.since}`} className="link">
-        {data.since}
-      </Link>
-      : {countChanges(data)}; {data.unchanged} as before.
+      Since <TextLink href={`/releases/${data.since}`}>{data.since}</TextLink>: {countChanges(data)}; {data.unchanged}{" "}
+      as before.
     </>
   );
   return (

@@ -6,27 +6,24 @@ import type { ReactNode } from "react";
 import { describeLeftOut } from "@/server/domain/suite";
 import { plural } from "@/server/domain/text";
 import type { ReleasedInstanceView } from "@/server/views/releases";
-import { useMay } from "../accounts/use-me";
+import { useMay } from "../accounts/me";
 import { api, blobUrl, pinnedInstanceUrl } from "../api";
 import { Solvers } from "../bench/solvers";
 import { ErrataNotices } from "../health/errata";
 import { InstanceHealth } from "../health/instance-health";
 import { describeRun } from "../review/before-and-after";
-import { GROUPS, TestName } from "../review/test-table";
+import { GROUPS, TestList } from "../review/test-table";
 import { Facts, OutsideLink } from "../ui/bits";
 import { ButtonLink, DownloadLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Segmented } from "../ui/segmented";
+import { Segmented } from "../ui/form";
+import { LoadedPage, Notice } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
 import { PatchViewer } from "../viewers/diff";
 import { StoredLog } from "../viewers/log";
 import { Markdown } from "../viewers/markdown";
 import { RunPicker } from "../viewers/run-picker";
-import { NotVerifiedHere } from "./imported-notice";
 import { INSTANCE_CHOICE, instanceInput } from "./instance-choice";
-import { SealedNotice, SealedTag, Withheld } from "./sealed";
+import { NotVerifiedHere, SealedNotice, SealedTag, Withheld } from "./notices";
 
 type Props = { instance: ReleasedInstanceView };
 
@@ -34,28 +31,24 @@ function Statement({ instance }: Props): ReactNode {
   const { problem_statement, issue_url, repo, base_commit, licence, releases, split, version } = instance;
   return (
     <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_20rem]">
-      <Card title="What a solver reads">
-        <div className="p-4">
-          <Markdown>{problem_statement}</Markdown>
-        </div>
+      <Card title="What a solver reads" body="p-4">
+        <Markdown>{problem_statement}</Markdown>
       </Card>
-      <Card title="About">
-        <div className="p-4">
-          <Facts
-            facts={{
-              Repository: repo,
-              Issue: instance.withheld ? (
-                <SealedTag />
-              ) : (
-                issue_url && /^https?:\/\//.test(issue_url) && <OutsideLink href={issue_url}>The report</OutsideLink>
-              ),
-              Base: <code className="text-xs">{base_commit.slice(0, 12)}</code>,
-              Licence: licence ?? "Unknown",
-              Released: `${releases.join(", ")}, in the ${split} split`,
-              Version: <code className="text-xs">{version.slice(0, 12)}</code>,
-            }}
-          />
-        </div>
+      <Card title="About" body="p-4">
+        <Facts
+          facts={{
+            Repository: repo,
+            Issue: instance.withheld ? (
+              <SealedTag />
+            ) : (
+              issue_url && /^https?:\/\//.test(issue_url) && <OutsideLink href={issue_url}>The report</OutsideLink>
+            ),
+            Base: <code className="text-xs">{base_commit.slice(0, 12)}</code>,
+            Licence: licence ?? "Unknown",
+            Released: `${releases.join(", ")}, in the ${split} split`,
+            Version: <code className="text-xs">{version.slice(0, 12)}</code>,
+          }}
+        />
       </Card>
     </div>
   );
@@ -78,13 +71,7 @@ function Tests({ instance }: Props): ReactNode {
     <>
       {lists.map(([[title, meaning], ids]) => (
         <Card key={title} title={title} note={ids.length > 0 ? `${plural(ids.length, "test")}: ${meaning}.` : "None."}>
-          <ul className="max-h-96 divide-y overflow-y-auto text-sm" tabIndex={ids.length > 8 ? 0 : undefined}>
-            {ids.map((id) => (
-              <li key={id} className="px-4 py-2">
-                <TestName id={id} />
-              </li>
-            ))}
-          </ul>
+          <TestList ids={ids} className="text-sm" />
         </Card>
       ))}
       {instance.files_left_out_for_time > 0 && (
@@ -200,9 +187,5 @@ function Instance({ instance }: Props): ReactNode {
 export function InstancePage({ id }: { id: string }): ReactNode {
   const [pinned] = useQueryStates(INSTANCE_CHOICE);
   const query = useQuery(api.releases.instance.queryOptions({ input: instanceInput(id, pinned) }));
-  return (
-    <PageFrame>
-      <Loaded query={query}>{(instance) => <Instance instance={instance} />}</Loaded>
-    </PageFrame>
-  );
+  return <LoadedPage query={query}>{(instance) => <Instance instance={instance} />}</LoadedPage>;
 }

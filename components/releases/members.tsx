@@ -1,35 +1,42 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { ReleaseMember } from "@/server/views/releases";
+import { useMay } from "../accounts/me";
+import { pinnedInstanceUrl } from "../api";
 import { Tag } from "../ui/bits";
-import { Table } from "../ui/card";
-import { usePage } from "../ui/paging";
-import { SealedTag } from "./sealed";
-import { useInstanceUrl } from "./use-instance-url";
+import { DataTable, usePage } from "../ui/table";
+import { SealedTag } from "./notices";
+
+/** A curator goes to the workbench, and anyone else to what was released. */
+export function useInstanceUrl(): (pinned: { instance_id: string; verification_id: number }) => string {
+  return useMay("curator")
+    ? pinnedInstanceUrl
+    : ({ instance_id, verification_id }) => `/instances/${instance_id}?verification=${verification_id}`;
+}
 
 export function Members({ members }: { members: readonly (ReleaseMember & { sealed?: boolean })[] }): ReactNode {
   const instanceUrl = useInstanceUrl();
   const { shown, pager } = usePage(members.toSorted((a, b) => b.split.localeCompare(a.split)));
   return (
     <>
-      <Table columns={["Instance", ["Repository", "max-sm:hidden"], "Split"]}>
-        <tbody>
-          {shown.map((member) => (
-            <tr key={member.instance_id}>
-              <td className="w-full wrap-anywhere">
-                <Link href={instanceUrl(member)} className="font-medium hover:underline">
-                  {member.title}
-                </Link>
-                <p className="font-mono text-xs text-muted">{member.instance_id}</p>
-              </td>
-              <td className="whitespace-nowrap text-muted max-sm:hidden">{member.repo}</td>
-              <td className="whitespace-nowrap">
-                <Tag>{member.split}</Tag> {member.sealed && <SealedTag />}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
+      <DataTable rows={shown}>
+        {(column) => [
+          column("Instance", "w-full wrap-anywhere", (member) => (
+            <>
+              <Link href={instanceUrl(member)} className="font-medium hover:underline">
+                {member.title}
+              </Link>
+              <p className="font-mono text-xs text-muted">{member.instance_id}</p>
+            </>
+          )),
+          column("Repository", "whitespace-nowrap text-muted max-sm:hidden", (member) => member.repo),
+          column("Split", "whitespace-nowrap", (member) => (
+            <>
+              <Tag>{member.split}</Tag> {member.sealed && <SealedTag />}
+            </>
+          )),
+        ]}
+      </DataTable>
       {pager}
     </>
   );

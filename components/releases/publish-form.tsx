@@ -1,14 +1,88 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useState } from "react";
 import { alreadyPublicWarning, sealingCaveats, unsealWarning } from "@/server/domain/sealing-words";
-import type { DraftView } from "@/server/views/releases";
-import { api } from "../api";
-import { Button } from "../ui/button";
-import { Confirm } from "../ui/confirm";
+import type { DraftView, PublicationView } from "@/server/views/releases";
+import { api, useFormAction, usePolled } from "../api";
+import { Progress, TextLink } from "../ui/bits";
+import { ActionButton, Button, ButtonLink } from "../ui/button";
+import { Form, Segmented, Tick } from "../ui/form";
+import { Confirm } from "../ui/modal";
 import { FormError, Notice } from "../ui/notice";
-import { Segmented } from "../ui/segmented";
+
+const MOST_SHOWN = 20;
+
+function Running({ publication: { id, name, reason, controls } }: { publication: PublicationView }): ReactNode {
+  return (
+    <Notice
+      tone="accent"
+      title={`Running the controls of ${name}: ${controls.done} of ${controls.total}`}
+      action={
+        <ActionButton action={api.releases.cancelPublication} input={{ id }} small>
+          Cancel
+        </ActionButton>
+      }
+    >
+      <p>It is published once every gold patch has resolved its instance, and no empty patch has.</p>
+      <Progress value={controls.done / controls.total} label="Controls" className="my-2" />
+      <p className="truncate text-xs text-muted">{reason}</p>
+    </Notice>
+  );
+}
+
+function Stopped({ publication: { name, reason, faults } }: { publication: PublicationView }): ReactNode {
+  if (faults.length === 0) return <Notice tone="muted">{reason}</Notice>;
+  return (
+    <Notice tone="bad" title={`${name} was not published`}>
+      <p>Verify again, edit or reject each instance that failed, or mend what could not run. Then publish again.</p>
+      <ul className="mt-2 space-y-2">
+        {faults.slice(0, MOST_SHOWN).map(({ instance_id, reason: why, page }) => (
+          <li key={page} className="flex flex-wrap items-start gap-x-4 gap-y-1">
+            <div className="min-w-0 flex-1 basis-56">
+              <TextLink href={`/review/${instance_id}`} className="font-mono text-xs">
+                {instance_id}
+              </TextLink>
+              <p>{why}</p>
+            </div>
+            <ButtonLink small href={page}>
+              Open the log
+            </ButtonLink>
+          </li>
+        ))}
+      </ul>
+      {faults.length > MOST_SHOWN && <p className="mt-2">There are {faults.length - MOST_SHOWN} more.</p>}
+    </Notice>
+  );
+}
+
+export function Publication({ publication }: { publication: PublicationView }): ReactNode {
+  const Shown = publication.state === "stopped" ? Stopped : Running;
+  return (
+    <div className="border-b p-3">
+      <Shown publication={publication} />
+    </div>
+  );
+}
+
+export interface Following {
+  publication: PublicationView | undefined;
+  follow(id: number): void;
+}
+
+/** Follows the newest request to publish, and opens its release when that is out. By then the draft no longer names it. */
+export function usePublication(ofDraft: number | null | undefined): Following {
+  const router = useRouter();
+  const [id, follow] = useState(0);
+  if (ofDraft && ofDraft > id) follow(ofDraft);
+  const { data: publication } = usePolled(
+    api.releases.publication.queryOptions({ input: { id }, enabled: id > 0 }),
+    ({ state }) => state === "running",
+  );
+  const published = publication?.release?.name;
+  useEffect(() => {
+    if (published) router.push(`/releases/${published}`);
+  }, [published, router]);
+  return { publication, follow };
+}
 
 const SEALS = { open: "Open", sealed: "Sealed" };
 const MEANINGS = {
@@ -28,10 +102,9 @@ function Consent({ title, warning, label, checked, onChange }: ConsentProps): Re
   return (
     <Notice tone="warn" title={title}>
       {warning}
-      <label className="mt-1.5 flex items-center gap-2 font-medium">
-        <input type="checkbox" required checked={checked} onChange={({ target }) => onChange(target.checked)} />
+      <Tick required checked={checked} onChange={onChange} className="mt-1.5 font-medium">
         {label}
-      </label>
+      </Tick>
     </Notice>
   );
 }
@@ -52,25 +125,13 @@ export function PublishForm({ draft, makeUp, hidden, onStarted }: PublishFormPro
   // Consent is to the instances that were named, so it lapses when the list changes.
   const [agreedTo, setAgreedTo] = useState<string | null>(null);
   const [isAsking, setAsking] = useState(false);
-  const publish = useMutation(
-    api.releases.startPublication.mutationOptions({
-      meta: { showsItsError: true },
-      onSuccess: ({ id }) => onStarted(id),
-    }),
-  );
+  const publish = useFormAction(api.releases.startPublication, { onSuccess: ({ id }) => onStarted(id) });
   const sealed = seal === "sealed";
   const unsealed = sealed ? sealing.unseals.if_sealed : sealing.unseals.if_open;
   const unseal = agreedTo === unsealed.join();
 
   return (
-    <form
-      hidden={hidden}
-      className="space-y-2 border-b px-4 py-3 last:border-b-0"
-      onSubmit={(event) => {
-        event.preventDefault();
-        setAsking(true);
-      }}
-    >
+    <Form hidden={hidden} className="space-y-2 border-b px-4 py-3 last:border-b-0" onSend={() => setAsking(true)}>
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
         <input
           aria-label="Release name"
@@ -121,6 +182,6 @@ export function PublishForm({ draft, makeUp, hidden, onStarted }: PublishFormPro
         {makeUp}. {sealed ? `${sealing.seals.length} will be sealed.` : "Every answer will be public for good."} Its
         controls run first. A release can never be changed or deleted, and each repository keeps its split from now on.
       </Confirm>
-    </form>
+    </Form>
   );
 }

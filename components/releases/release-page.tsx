@@ -6,21 +6,19 @@ import type { ReactNode } from "react";
 import { controlHolds } from "@/server/domain/board/words";
 import { plural } from "@/server/domain/text";
 import type { SubmissionSummary } from "@/server/views/grading";
-import { api, pollWhile } from "../api";
+import { api, usePolled } from "../api";
 import { DownloadPanel } from "../downloads/download-panel";
 import { ErrataNotices } from "../health/errata";
 import { ReleaseHealth } from "../health/release-health";
-import { ReleaseImages } from "../images/release-images";
+import { ReleaseImages } from "../images/images";
 import { When } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
+import { Loaded, LoadedPage } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
 import { StatusIcon, stateWord } from "../ui/status";
 import { ReleaseDifference } from "./difference";
-import { ImportedNotice } from "./imported-notice";
 import { Members } from "./members";
-import { ReleaseSeal } from "./sealed";
+import { ImportedNotice, ReleaseSeal } from "./notices";
 
 function ControlRow({ submission }: { submission: SubmissionSummary }): ReactNode {
   const { id, control, state, resolved, total } = submission;
@@ -51,11 +49,8 @@ function ControlRow({ submission }: { submission: SubmissionSummary }): ReactNod
 }
 
 function Controls({ release }: { release: string }): ReactNode {
-  const query = useQuery(
-    api.submissions.summaries.queryOptions({
-      input: { release, only: "controls" },
-      refetchInterval: ({ state }) => pollWhile(state.data?.some((each) => each.state === "grading")),
-    }),
+  const query = usePolled(api.submissions.summaries.queryOptions({ input: { release, only: "controls" } }), (all) =>
+    all.some((each) => each.state === "grading"),
   );
   return (
     <Card title="Controls" note="Graded exactly as a submission is.">
@@ -75,49 +70,47 @@ function Controls({ release }: { release: string }): ReactNode {
 export function ReleasePage({ name }: { name: string }): ReactNode {
   const query = useQuery(api.releases.get.queryOptions({ input: { name } }));
   return (
-    <PageFrame>
-      <Loaded query={query}>
-        {(release) => (
-          <>
-            <PageHeader
-              title={`Live-Harness-Bench ${name}`}
-              back={{ href: "/releases", label: "Releases" }}
-              actions={
-                <>
-                  <ButtonLink href={`/leaderboard?release=${name}`}>Leaderboard</ButtonLink>
-                  <ButtonLink tone="primary" href={`/submit?release=${name}`}>
-                    Submit predictions
-                  </ButtonLink>
-                </>
-              }
-            >
-              {release.imported ? "Imported" : "Published"} <When at={release.created_at} />
-              {release.published_by && ` by ${release.published_by}`}
-            </PageHeader>
-            <ReleaseSeal release={release} />
-            {release.imported && <ImportedNotice />}
-            <ErrataNotices release={name} />
-            <div className="grid items-start gap-5 md:grid-cols-[minmax(0,2fr)_minmax(0,1fr)]">
-              <DownloadPanel name={name} />
-              <Controls release={name} />
-            </div>
-            <Card
-              title={plural(release.instances, "instance")}
-              note="Each opens as it was released."
-              actions={
-                <ButtonLink small href={`/instances?release=${name}`}>
-                  Search and filter
+    <LoadedPage query={query}>
+      {(release) => (
+        <>
+          <PageHeader
+            title={`Live-Harness-Bench ${name}`}
+            back={{ href: "/releases", label: "Releases" }}
+            actions={
+              <>
+                <ButtonLink href={`/leaderboard?release=${name}`}>Leaderboard</ButtonLink>
+                <ButtonLink tone="primary" href={`/submit?release=${name}`}>
+                  Submit predictions
                 </ButtonLink>
-              }
-            >
-              <Members members={release.members} />
-            </Card>
-            <ReleaseHealth release={name} />
-            <ReleaseDifference name={name} />
-            <ReleaseImages release={release} />
-          </>
-        )}
-      </Loaded>
-    </PageFrame>
+              </>
+            }
+          >
+            {release.imported ? "Imported" : "Published"} <When at={release.created_at} />
+            {release.published_by && ` by ${release.published_by}`}
+          </PageHeader>
+          <ReleaseSeal release={release} />
+          {release.imported && <ImportedNotice />}
+          <ErrataNotices release={name} />
+          <div className="grid items-start gap-5 md:grid-cols-[minmax(0,2fr)_minmax(0,1fr)]">
+            <DownloadPanel name={name} />
+            <Controls release={name} />
+          </div>
+          <Card
+            title={plural(release.instances, "instance")}
+            note="Each opens as it was released."
+            actions={
+              <ButtonLink small href={`/instances?release=${name}`}>
+                Search and filter
+              </ButtonLink>
+            }
+          >
+            <Members members={release.members} />
+          </Card>
+          <ReleaseHealth release={name} />
+          <ReleaseDifference name={name} />
+          <ReleaseImages release={release} />
+        </>
+      )}
+    </LoadedPage>
   );
 }

@@ -2,7 +2,7 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import type { Split } from "@/server/domain/states";
 import type { ReleaseSummary } from "@/server/views/releases";
-import { Segmented } from "../ui/segmented";
+import { asOptions, Select, SplitPicker } from "../ui/form";
 
 const CHOICE = { release: parseAsString, split: parseAsStringLiteral(["train", "test"]) };
 
@@ -16,22 +16,14 @@ export function useReleaseChoice(releases: readonly ReleaseSummary[]): {
   const release = choice.release ?? releases[0]?.name ?? "";
   const picker = (
     <div className="flex flex-wrap gap-2">
-      <select
-        aria-label="Release"
+      <Select
+        label="Release"
         value={release}
-        onChange={(event) => choose({ release: event.target.value })}
-        className="control w-auto min-w-24"
-      >
-        {releases.map(({ name }) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
-      <Segmented
-        label="Split"
-        value={choice.split ?? "all"}
-        options={{ all: "Whole release", train: "Train", test: "Test" }}
-        onChange={(split) => choose({ split: split === "all" ? null : split })}
+        options={asOptions(releases.map(({ name }) => name))}
+        onChange={(name) => choose({ release: name })}
+        className="w-auto min-w-24"
       />
+      <SplitPicker split={choice.split} onChange={(split) => choose({ split })} />
     </div>
   );
   return { release, split: choice.split ?? undefined, picker };

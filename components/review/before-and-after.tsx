@@ -1,12 +1,9 @@
-"use client";
-
-import Link from "next/link";
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import type { RunRecord } from "@/server/domain/test-results";
 import { plural } from "@/server/domain/text";
 import type { VerificationView } from "@/server/views/instances";
-import { seconds } from "../ui/bits";
+import { seconds, TextLink } from "../ui/bits";
 import { StoredLog } from "../viewers/log";
 import { RunPicker } from "../viewers/run-picker";
 
@@ -22,11 +19,8 @@ const MARK_MEANINGS = {
   mismatch: "The marked failure is not the reported one",
 };
 
-export function BeforeAndAfter({
-  verification: { runs, match, reason },
-}: {
-  verification: VerificationView;
-}): ReactNode {
+export function BeforeAndAfter({ verification }: { verification: VerificationView }): ReactNode {
+  const { runs, match, reason } = verification;
   const [chosen, choose] = useQueryState("run", parseAsInteger.withDefault(0));
   // Where a run was cut short, that run is the evidence.
   const stopped = Math.max(...Object.values(runs).map((side) => side.findIndex((run) => run.ending !== "finished")));
@@ -52,9 +46,9 @@ export function BeforeAndAfter({
       {match?.call_id && (
         <p className="border-l-2 pl-3 text-sm leading-5 text-muted wrap-anywhere">
           {match.reason} The issue says: <q className="text-ink">{match.issue_quotation}</q>{" "}
-          <Link href={`/calls/${match.call_id}`} className="link whitespace-nowrap">
+          <TextLink href={`/calls/${match.call_id}`} className="whitespace-nowrap">
             See the call
-          </Link>
+          </TextLink>
         </p>
       )}
       <div className="grid min-h-0 flex-1 auto-rows-fr gap-3 @xl:grid-cols-2">

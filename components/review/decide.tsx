@@ -1,5 +1,3 @@
-"use client";
-
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { lacksYes } from "@/server/domain/review/reported-failure";
 import { isBlank, LONGEST_NOTE, type Rubric } from "@/server/domain/review/rubric";
@@ -13,9 +11,8 @@ import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
 import { useStable } from "../ui/use-stable";
 import { RubricForm } from "./rubric-form";
-import { type Draft, useDraft } from "./use-draft";
+import { type Draft, useDraft, useStateOf } from "./use-draft";
 import { useLeaving } from "./use-queue";
-import { useStateOf } from "./use-state-of";
 import type { Verdicts } from "./use-verdicts";
 
 const PROMPTS = {

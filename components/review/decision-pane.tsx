@@ -1,22 +1,99 @@
-"use client";
-
-import { EyeOff } from "lucide-react";
-import Link from "next/link";
-import { type ReactNode, useLayoutEffect, useRef } from "react";
+import { Check, EyeOff, UserPlus } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { plural } from "@/server/domain/text";
 import type { InstanceView } from "@/server/views/instances";
+import { api, useAction } from "../api";
+import { useShortcut } from "../keyboard/use-shortcut";
+import { TextLink } from "../ui/bits";
+import { Button } from "../ui/button";
+import { Menu } from "../ui/modal";
 import { Notice } from "../ui/notice";
 import { Section } from "../ui/panes";
-import { About } from "./about";
-import { Assign } from "./assign";
 import { Decide } from "./decide";
 import { Findings } from "./findings";
-import { OtherVersions } from "./other-versions";
-import { Rerun } from "./rerun";
-import { ReviewList } from "./review-list";
-import { TurnNotice } from "./turn-notice";
-import { useLease } from "./use-lease";
-import { useTeam } from "./use-team";
+import { About, OtherVersions, Rerun, ReviewList } from "./sections";
+import { useLease, useTeam } from "./use-lease";
 import type { Verdicts } from "./use-verdicts";
+
+function Assign({ instance, curators }: { instance: InstanceView; curators: readonly string[] }): ReactNode {
+  const { assigned_to, given, needed } = instance.progress;
+  const [isOpen, setOpen] = useState(false);
+  const assign = useAction(api.reviews.assign);
+  useShortcut({ keys: "shift+a", label: "Assign", group: "Review" }, () => setOpen(true));
+
+  // With every place filled, the newly chosen takes the place of the last.
+  const toggle = (name: string, isChosen: boolean): void =>
+    assign.mutate({
+      ids: [instance.instance_id],
+      reviewers: isChosen ? [name, ...assigned_to] : assigned_to.filter((each) => each !== name),
+    });
+
+  const button = (
+    <Button tone="quiet" small icon={UserPlus} className="-my-1.5 -mr-2">
+      {assigned_to.length > 0 ? `${assigned_to.length} assigned` : "Assign"}
+    </Button>
+  );
+  return (
+    <Menu
+      button={button}
+      open={isOpen}
+      onOpenChange={setOpen}
+      className="z-40 max-h-80 min-w-56 overflow-y-auto text-sm"
+    >
+      <DropdownMenu.Label className="px-2 py-1 text-xs text-muted">
+        {instance.state === "disputed" ? "Choose an adjudicator" : `Choose up to ${Math.max(needed - given, 1)}`}
+      </DropdownMenu.Label>
+      {curators.map((name) => (
+        <DropdownMenu.CheckboxItem
+          key={name}
+          checked={assigned_to.includes(name)}
+          onCheckedChange={(isChosen) => toggle(name, isChosen)}
+          onSelect={(event) => event.preventDefault()}
+          className="flex cursor-default items-center justify-between gap-4 rounded px-2 py-1.5 outline-none data-highlighted:bg-accent-soft"
+        >
+          {name}
+          <DropdownMenu.ItemIndicator>
+            <Check className="size-4 text-accent" />
+          </DropdownMenu.ItemIndicator>
+        </DropdownMenu.CheckboxItem>
+      ))}
+    </Menu>
+  );
+}
+
+/** Says why an instance asks something unusual of the reader, or nothing. */
+function TurnNotice({ instance, onUnskip }: { instance: InstanceView; onUnskip(): void }): ReactNode {
+  const { state, draft, may_adjudicate, reviews } = instance;
+  const { turn, held_by, given, needed } = instance.progress;
+  if (turn === "taken") {
+    return (
+      <Notice tone="warn" title={`Kept for ${held_by.join(" and ")}`}>
+        It comes back if a place is freed. {draft && "Your draft is saved."}
+      </Notice>
+    );
+  }
+  if (turn === "skipped") {
+    const action = (
+      <Button small onClick={onUnskip}>
+        Put it back in my queue
+      </Button>
+    );
+    return <Notice tone="muted" title="You skipped this" action={action} />;
+  }
+  if (state === "disputed") {
+    return (
+      <Notice tone="warn" title="The reviewers disagree">
+        {may_adjudicate ? "Your ruling settles it." : "Another curator or an admin will rule on it."}
+      </Notice>
+    );
+  }
+  if (turn === "waiting") {
+    return <Notice tone="muted" title={`Waiting for ${plural(Math.max(needed - given, 1), "more review")}`} />;
+  }
+  const isRuled = reviews.some(({ kind, standing }) => kind === "adjudication" && standing === "stands");
+  return isRuled && !may_adjudicate && <Notice tone="muted" title="A ruling has settled this" />;
+}
 
 function Heading({ instance }: { instance: InstanceView }): ReactNode {
   const { turn, given, needed } = instance.progress;
@@ -69,10 +146,7 @@ export function DecisionPane({ instance, verdicts }: { instance: InstanceView; v
           </>
         ) : (
           <Notice tone="accent" title="This is earlier evidence">
-            <Link href={`/review/${id}`} className="link">
-              Open the current version
-            </Link>{" "}
-            to decide.
+            <TextLink href={`/review/${id}`}>Open the current version</TextLink> to decide.
           </Notice>
         )}
       </div>

@@ -1,19 +1,16 @@
-"use client";
-
 import { type ReactNode, useRef } from "react";
 import type { Check } from "@/server/domain/checklist/check";
 import { isActive } from "@/server/domain/states";
 import type { InstanceView } from "@/server/views/instances";
 import { explain } from "../api";
 import { CheckLine } from "../checklist/check-line";
-import { DESTINATIONS } from "../checklist/destinations";
-import type { EvidenceProps } from "../checklist/evidence-props";
+import { DESTINATIONS, type EvidenceProps } from "../checklist/evidence";
 import { useChecklist } from "../checklist/query";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { Button } from "../ui/button";
-import { Skeleton } from "../ui/loaded";
 import { Modal } from "../ui/modal";
-import { useStateOf } from "./use-state-of";
+import { Skeleton } from "../ui/notice";
+import { useStateOf } from "./use-draft";
 import { useView } from "./use-view";
 
 const URGENCY: readonly Check["state"][] = ["failed", "look", "not_checked", "passed"];

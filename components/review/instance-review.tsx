@@ -1,25 +1,20 @@
-"use client";
-
 import { useQuery } from "@tanstack/react-query";
 import { parseAsInteger, useQueryState } from "nuqs";
 import { memo, type ReactNode, useState } from "react";
 import { isActive } from "@/server/domain/states";
 import type { InstanceView } from "@/server/views/instances";
 import { api, POLL_MS, pollWhile } from "../api";
-import { CommentsTab } from "../comments/comments-tab";
-import { LineComments } from "../comments/line-comments";
+import { CommentsTab, LineComments } from "../comments/comments";
 import { useShortcut } from "../keyboard/use-shortcut";
-import { Tag } from "../ui/bits";
-import { CopyButton } from "../ui/copy-button";
-import { Loaded } from "../ui/loaded";
+import { CopyableId, Tag } from "../ui/bits";
+import { Loaded } from "../ui/notice";
 import { EvidenceTabs } from "../ui/panes";
 import { Status } from "../ui/status";
 import { afterPaint } from "./after-paint";
 import { DecisionPane } from "./decision-pane";
 import { Evidence } from "./evidence";
-import { firstTabOf, TABS, type Tab } from "./tabs";
 import type { Verdicts } from "./use-verdicts";
-import { useView } from "./use-view";
+import { firstTabOf, TABS, type Tab, useView } from "./use-view";
 
 const SOURCE_KINDS = { git: "git commit", npm: "npm release", pypi: "PyPI release" };
 
@@ -44,10 +39,7 @@ const EvidencePane = memo(function EvidencePane({ instance }: { instance: Instan
   const about = (
     <>
       <Status state={instance.state} />
-      <span className="flex min-w-0 items-center font-mono text-xs text-muted wrap-anywhere">
-        {instance.instance_id}
-        <CopyButton text={instance.instance_id} what="the id" />
-      </span>
+      <CopyableId id={instance.instance_id} />
       <Tag>{SOURCE_KINDS[instance.source_kind]}</Tag>
       {instance.component && <Tag>{instance.component}</Tag>}
     </>

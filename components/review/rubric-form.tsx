@@ -1,11 +1,9 @@
-"use client";
-
 import { ToggleGroup, Tooltip } from "radix-ui";
 import { type KeyboardEvent, memo, type ReactNode, useRef } from "react";
 import { QUESTION_NAMES, QUESTIONS, type Rubric } from "@/server/domain/review/rubric";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { Key } from "../ui/bits";
-import { Select } from "../ui/select";
+import { Select } from "../ui/form";
 
 type Name = keyof Rubric;
 

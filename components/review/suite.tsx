@@ -1,6 +1,3 @@
-"use client";
-
-import Link from "next/link";
 import { parseAsString, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { isOpen } from "@/server/domain/states";
@@ -8,12 +5,12 @@ import { describeLeftOut, type StoredSuite, suiteTests } from "@/server/domain/s
 import { listSome, plural } from "@/server/domain/text";
 import type { InstanceView } from "@/server/views/instances";
 import { JobAction } from "../jobs/job-parts";
-import { seconds } from "../ui/bits";
+import { seconds, TextLink } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
 import { Notice } from "../ui/notice";
+import { Card } from "../ui/page";
 import { StoredLog } from "../viewers/log";
-import { GROUPS, TestName } from "./test-table";
+import { GROUPS, TestList } from "./test-table";
 
 interface Log {
   label: string;
@@ -54,13 +51,7 @@ function Tests({ group, ids }: { group: keyof typeof GROUPS; ids: readonly strin
           <summary className="cursor-pointer px-4 py-2.5 text-muted -outline-offset-2 hover:text-ink">
             <span className="font-semibold text-ink">{title}</span> · {ids.length} · {meaning}
           </summary>
-          <ul className="max-h-96 divide-y overflow-y-auto border-t" tabIndex={ids.length > 8 ? 0 : undefined}>
-            {ids.map((id) => (
-              <li key={id} className="px-4 py-2">
-                <TestName id={id} />
-              </li>
-            ))}
-          </ul>
+          <TestList ids={ids} className="border-t" />
         </details>
       </li>
     )
@@ -80,9 +71,9 @@ function Findings({
       title="The rest of the suite"
       note={leftOut > 0 ? describeLeftOut(leftOut) : "It runs for a patch that passes the tests above."}
       actions={
-        <Link href={`/jobs/${evidence.job_id}`} className="link text-sm">
+        <TextLink href={`/jobs/${evidence.job_id}`} className="text-sm">
           Its job
-        </Link>
+        </TextLink>
       }
     >
       <ul className="divide-y text-sm">

@@ -1,5 +1,3 @@
-"use client";
-
 import { FlaskConical } from "lucide-react";
 import Link from "next/link";
 import { useSearchParams } from "next/navigation";
@@ -7,9 +5,9 @@ import type { ReactNode } from "react";
 import type { TestStatus } from "@/server/domain/test-results";
 import type { TestGroup } from "@/server/domain/verification";
 import type { VerificationView } from "@/server/views/instances";
-import { Table } from "../ui/card";
-import { Empty } from "../ui/empty";
+import { Empty } from "../ui/page";
 import { StatusIcon, stateWord } from "../ui/status";
+import { Table } from "../ui/table";
 
 export const GROUPS: Record<TestGroup, [title: string, meaning: string]> = {
   fail_to_pass: ["FAIL_TO_PASS", "a patch must make these pass"],
@@ -32,6 +30,18 @@ export function TestName({ id }: { id: string }): ReactNode {
       <span className="text-muted">{file}</span>
       {name}
     </span>
+  );
+}
+
+export function TestList({ ids, className }: { ids: readonly string[]; className: string }): ReactNode {
+  return (
+    <ul className={`max-h-96 divide-y overflow-y-auto ${className}`} tabIndex={ids.length > 8 ? 0 : undefined}>
+      {ids.map((id) => (
+        <li key={id} className="px-4 py-2">
+          <TestName id={id} />
+        </li>
+      ))}
+    </ul>
   );
 }
 

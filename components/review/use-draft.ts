@@ -1,13 +1,35 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { useCallback, useContext, useEffect, useRef } from "react";
+import { useQueryClient } from "@tanstack/react-query";
+import { useCallback, useContext, useEffect, useRef, useState } from "react";
 import { EMPTY_RUBRIC, isBlank } from "@/server/domain/review/rubric";
 import type { InstanceView } from "@/server/views/instances";
 import type { ReviewDraftView } from "@/server/views/reviews";
-import { FirstMe } from "../accounts/use-me";
-import { api, isRefusal } from "../api";
-import { keepUnsent, readUnsent } from "./unsent";
-import { useStateOf } from "./use-state-of";
-import { IN_ORDER } from "./use-team";
+import { FirstMe } from "../accounts/me";
+import { api, isRefusal, useAction } from "../api";
+import { IN_ORDER } from "./use-lease";
+
+// The server's copy of a draft is only the reader's, so this one must be too.
+const keyOf = (reader: string | null, id: string): string => `review-draft:${reader}:${id}`;
+
+/** A draft that the server could not be given. This browser tab keeps it until the server has it, or its review. */
+function readUnsent(reader: string | null, id: string): ReviewDraftView | null {
+  return JSON.parse(sessionStorage.getItem(keyOf(reader, id)) ?? "null");
+}
+
+export function keepUnsent(reader: string | null, id: string, draft: ReviewDraftView | null): void {
+  if (draft) sessionStorage.setItem(keyOf(reader, id), JSON.stringify(draft));
+  else sessionStorage.removeItem(keyOf(reader, id));
+}
+
+/** State that starts again when its instance changes, for a component that is too costly to mount anew by a key. */
+export function useStateOf<Value>(instanceId: string, initial: () => Value): [Value, (value: Value) => void] {
+  const [value, setValue] = useState(initial);
+  const [owner, setOwner] = useState(instanceId);
+  if (owner !== instanceId) {
+    setOwner(instanceId);
+    setValue(initial);
+  }
+  return [value, setValue];
+}
 
 const PAUSE_MS = 500;
 
@@ -24,18 +46,16 @@ export function useDraft({ instance_id: id, version, draft: stored }: InstanceVi
   const { actor } = useContext(FirstMe);
   const [typed, setTyped] = useStateOf<ReviewDraftView | null>(id, () => null);
   const unsaved = useRef<ReviewDraftView | null>(null);
-  const { mutate, variables, isPending } = useMutation(
-    api.reviews.saveDraft.mutationOptions({
-      scope: IN_ORDER,
-      retry: (failures, error) => failures < 3 && !isRefusal(error),
-      meta: { quiet: true, isAutomatic: true },
-      onSuccess(_saved, sent) {
-        keepUnsent(actor, sent.id, null);
-        void queryClient.invalidateQueries({ queryKey: api.instances.queue.key() });
-      },
-      onError: (_error, { id: of, ...sent }) => keepUnsent(actor, of, sent as ReviewDraftView),
-    }),
-  );
+  const { mutate, variables, isPending } = useAction(api.reviews.saveDraft, {
+    scope: IN_ORDER,
+    retry: (failures, error) => failures < 3 && !isRefusal(error),
+    meta: { quiet: true, isAutomatic: true },
+    onSuccess(_saved, sent) {
+      keepUnsent(actor, sent.id, null);
+      void queryClient.invalidateQueries({ queryKey: api.instances.queue.key() });
+    },
+    onError: (_error, { id: of, ...sent }) => keepUnsent(actor, of, sent as ReviewDraftView),
+  });
 
   const save = useCallback(() => {
     const draft = unsaved.current;

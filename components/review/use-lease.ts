@@ -1,9 +1,16 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { isMyTurn } from "@/server/domain/review/turn";
 import type { InstanceView } from "@/server/views/instances";
-import { api } from "../api";
-import { IN_ORDER, useTeam } from "./use-team";
+import type { TeamView } from "@/server/views/reviews";
+import { api, useAction } from "../api";
+
+export function useTeam(): TeamView | undefined {
+  return useQuery(api.reviews.team.queryOptions({ staleTime: 60_000 })).data;
+}
+
+/** Mutations with this scope reach the server one after another, so a late autosave can't follow its review. */
+export const IN_ORDER = { id: "review" };
 
 /** Passing over an instance with J or K takes no place. */
 const SETTLE_MS = 400;
@@ -14,13 +21,11 @@ export function useLease({ instance_id: id, is_current, progress }: InstanceView
   const queryClient = useQueryClient();
   const team = useTeam();
   const quietly = { scope: IN_ORDER, meta: { quiet: true, showsItsError: true, isAutomatic: true } };
-  const { mutate: take } = useMutation(
-    api.reviews.lease.mutationOptions({
-      ...quietly,
-      onSuccess: ({ until }) => void (until || queryClient.invalidateQueries({ queryKey: api.instances.key() })),
-    }),
-  );
-  const { mutate: release } = useMutation(api.reviews.release.mutationOptions(quietly));
+  const { mutate: take } = useAction(api.reviews.lease, {
+    ...quietly,
+    onSuccess: ({ until }) => void (until || queryClient.invalidateQueries({ queryKey: api.instances.key() })),
+  });
+  const { mutate: release } = useAction(api.reviews.release, quietly);
   const hasColleagues = (team?.curators.length ?? 0) > 1;
   const leaseMs = team && hasColleagues && is_current && isMyTurn(progress.turn) ? team.lease_seconds * 1000 : 0;
   // A page that was left open must not take a place that comes free while nobody is looking.

@@ -1,12 +1,38 @@
 import { keepPreviousData, type UseQueryResult, useMutationState, useQuery } from "@tanstack/react-query";
-import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { usePathname, useSearchParams } from "next/navigation";
+import { startTransition, useCallback, useEffect, useLayoutEffect, useMemo, useOptimistic, useRef } from "react";
 import { isMyTurn } from "@/server/domain/review/turn";
 import type { InstanceSummary, QueueView } from "@/server/views/instances";
 import { api, client, pollWhile } from "../api";
 import { useStatus } from "../system/status";
-import { withView } from "./queue-view";
-import { useOpenInstance } from "./use-open-instance";
-import { useView } from "./use-view";
+import { useView, withView } from "./use-view";
+
+const idIn = (pathname: string): string | undefined => pathname.split("/")[2];
+
+/** The instance that the address names, and how to go to another's address. */
+function useOpenInstance(): [openId: string | undefined, goTo: (url: string) => void] {
+  // The router follows the address in a transition, which every answer from the server would put off.
+  const [openId, showAtOnce] = useOptimistic(idIn(usePathname()));
+  const search = useSearchParams().toString();
+  const shownSearch = useRef(search);
+  useLayoutEffect(() => {
+    shownSearch.current = search;
+  });
+
+  const goTo = useCallback(
+    (url: string) => {
+      const { pathname, searchParams } = new URL(url, window.location.href);
+      startTransition(() => {
+        // One instance's pinned verification, run or line must not be applied to the next.
+        if (searchParams.toString() === shownSearch.current) showAtOnce(idIn(pathname));
+        // Not router.push: while it waited for the server, the next key would act on the instance being left.
+        window.history.pushState(null, "", url);
+      });
+    },
+    [showAtOnce],
+  );
+  return [openId, goTo];
+}
 
 /** So many on each side of the open instance are kept at hand, so that no key waits for the server. */
 const IN_REACH = 15;
@@ -83,7 +109,13 @@ export function useQueue(): Queue {
   );
   const urlOf: Queue["urlOf"] = (instanceId) => withView(instanceId ? `/review/${instanceId}` : "/review", view);
   return {
-    ...{ query, ordered, leaving, nextId, urlOf, openId, goTo },
+    query,
+    ordered,
+    leaving,
+    nextId,
+    urlOf,
+    openId,
+    goTo,
     isSettled: page !== undefined && isPlaced && !query.isPlaceholderData,
     open: (instanceId) => goTo(urlOf(instanceId)),
   };

@@ -1,13 +1,13 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useQueryClient } from "@tanstack/react-query";
 import { useContext, useState } from "react";
 import { toast } from "sonner";
 import { isMyTurn } from "@/server/domain/review/turn";
 import type { InstanceView } from "@/server/views/instances";
-import { FirstMe } from "../accounts/use-me";
-import { api, type client, explain, isSignedOut } from "../api";
-import { keepUnsent } from "./unsent";
+import { FirstMe } from "../accounts/me";
+import { api, type client, explain, isSignedOut, useAction } from "../api";
+import { keepUnsent } from "./use-draft";
+import { IN_ORDER } from "./use-lease";
 import type { Queue } from "./use-queue";
-import { IN_ORDER } from "./use-team";
 
 type Verdict = Pick<Parameters<typeof client.instances.review>[0], "decision" | "note" | "rubric" | "seconds">;
 
@@ -44,25 +44,21 @@ export function useVerdicts({ open, nextId }: Queue): Verdicts {
       else toast.error(explain(error), { duration: 10_000, action: { label: "Open", onClick: () => open(id) } });
     },
   };
-  const review = useMutation(
-    api.instances.review.mutationOptions({
-      ...leaving,
-      onSuccess(instance, { id, decision }) {
-        keepUnsent(actor, id, null);
-        // Opened again, it would otherwise look undecided until it had been fetched.
-        queryClient.setQueryData(api.instances.get.queryKey({ input: { id } }), instance);
-        announce(decision === "approve" ? "Approved" : "Rejected", { id, kind: "review" });
-      },
-    }),
-  );
-  const skip = useMutation(
-    api.reviews.skip.mutationOptions({
-      ...leaving,
-      onSuccess: (_instance, { id }) => announce("Skipped", { id, kind: "skip" }),
-    }),
-  );
-  const unskip = useMutation(api.reviews.skip.mutationOptions({ scope: IN_ORDER }));
-  const undo = useMutation(api.reviews.undo.mutationOptions({ scope: IN_ORDER }));
+  const review = useAction(api.instances.review, {
+    ...leaving,
+    onSuccess(instance, { id, decision }) {
+      keepUnsent(actor, id, null);
+      // Opened again, it would otherwise look undecided until it had been fetched.
+      queryClient.setQueryData(api.instances.get.queryKey({ input: { id } }), instance);
+      announce(decision === "approve" ? "Approved" : "Rejected", { id, kind: "review" });
+    },
+  });
+  const skip = useAction(api.reviews.skip, {
+    ...leaving,
+    onSuccess: (_instance, { id }) => announce("Skipped", { id, kind: "skip" }),
+  });
+  const unskip = useAction(api.reviews.skip, { scope: IN_ORDER });
+  const undo = useAction(api.reviews.undo, { scope: IN_ORDER });
 
   function takeBack({ id, kind }: Step): void {
     forget(id);

@@ -1,8 +1,46 @@
-"use client";
-
-import { useQueryStates } from "nuqs";
+import { createSerializer, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { createContext, type ReactNode, use, useMemo } from "react";
-import { VIEW, type View } from "./queue-view";
+import type { Part } from "@/server/domain/editing/parts";
+import { SHOWS, type Show } from "@/server/domain/review/queue";
+
+export const TABS = {
+  issue: "Issue",
+  patch: "Gold patch",
+  test: "Test",
+  runs: "Before and after",
+  results: "Results",
+  dockerfile: "Dockerfile",
+  build: "Build log",
+  rounds: "History",
+  comments: "Comments",
+} as const;
+export type Tab = keyof typeof TABS;
+
+/** What went wrong matters more than the issue, where something did. */
+export const firstTabOf = ({ verified }: { verified: boolean }): Tab => (verified ? "issue" : "runs");
+
+export const tabOfPart: Record<Part, Tab> = {
+  statement: "issue",
+  patch: "patch",
+  test: "test",
+  dockerfile: "dockerfile",
+};
+
+const keysOf = <Key extends string>(record: Record<Key, unknown>): Key[] => Object.keys(record) as Key[];
+
+const VIEW = {
+  show: parseAsStringLiteral(SHOWS).withDefault("all"),
+  q: parseAsString.withDefault(""),
+  tab: parseAsStringLiteral(keysOf(TABS)),
+};
+export const withView = createSerializer(VIEW);
+
+export interface View {
+  show: Show;
+  q: string;
+  /** Null until one is chosen. */
+  tab: Tab | null;
+}
 
 interface ViewState {
   view: View;

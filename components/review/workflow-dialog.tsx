@@ -1,61 +1,46 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import { Users } from "lucide-react";
-
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { plural } from "@/server/domain/text";
 import type { TeamView } from "@/server/views/reviews";
-import { api } from "../api";
+import { api, useAction, useFormAction } from "../api";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { Button } from "../ui/button";
-import { Field } from "../ui/field";
+import { Form, TextField, Tick } from "../ui/form";
 import { Modal } from "../ui/modal";
 import { FormError } from "../ui/notice";
-import { useTeam } from "./use-team";
+import { useTeam } from "./use-lease";
 
 function PolicyForm({ team }: { team: TeamView }): ReactNode {
-  const change = useMutation(
-    api.reviews.changePolicy.mutationOptions({ meta: { showsItsError: true }, onSuccess: () => toast("Saved") }),
-  );
+  const change = useFormAction(api.reviews.changePolicy, { onSuccess: () => toast("Saved") });
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        const form = new FormData(event.currentTarget);
-        const lease_seconds = Math.round(Number(form.get("minutes")) * 60);
-        change.mutate({ reviews_needed: Number(form.get("reviews")), lease_seconds });
+    <Form
+      className=""
+      onSend={(field) => {
+        const lease_seconds = Math.round(Number(field("minutes")) * 60);
+        change.mutate({ reviews_needed: Number(field("reviews")), lease_seconds });
       }}
     >
       <fieldset disabled={!team.may_change_policy} className="grid gap-3 sm:grid-cols-2">
-        <Field label="Reviews of each instance" hint="Two or more are blind until all are in.">
-          {(control) => (
-            <input
-              {...control}
-              name="reviews"
-              type="number"
-              min={1}
-              max={9}
-              defaultValue={team.reviews_needed}
-              className="control"
-            />
-          )}
-        </Field>
-        <Field label="Lease, in minutes" hint="After this long idle, others get the place.">
-          {(control) => (
-            <input
-              {...control}
-              name="minutes"
-              type="number"
-              min={0.1}
-              max={1440}
-              step="any"
-              defaultValue={team.lease_seconds / 60}
-              className="control"
-            />
-          )}
-        </Field>
+        <TextField
+          label="Reviews of each instance"
+          hint="Two or more are blind until all are in."
+          name="reviews"
+          type="number"
+          min={1}
+          max={9}
+          defaultValue={team.reviews_needed}
+        />
+        <TextField
+          label="Lease, in minutes"
+          hint="After this long idle, others get the place."
+          name="minutes"
+          type="number"
+          min={0.1}
+          max={1440}
+          step="any"
+          defaultValue={team.lease_seconds / 60}
+        />
         <div className="col-span-2 space-y-3">
           <FormError error={change.error} />
           {team.may_change_policy ? (
@@ -72,34 +57,29 @@ function PolicyForm({ team }: { team: TeamView }): ReactNode {
           That is more reviews than there are curators, so nothing will be settled until more have accounts.
         </p>
       )}
-    </form>
+    </Form>
   );
 }
 
 function ShareOut({ curators }: { curators: readonly string[] }): ReactNode {
   const [absent, setAbsent] = useState<readonly string[]>([]);
-  const assign = useMutation(
-    api.reviews.assign.mutationOptions({
-      onSuccess: (dealt, { reviewers }) =>
-        toast(reviewers.length > 0 ? `Shared out ${plural(dealt.length, "instance")}` : "Cleared the assignments"),
-    }),
-  );
+  const assign = useAction(api.reviews.assign, {
+    onSuccess: (dealt, { reviewers }) =>
+      toast(reviewers.length > 0 ? `Shared out ${plural(dealt.length, "instance")}` : "Cleared the assignments"),
+  });
   const reviewers = curators.filter((name) => !absent.includes(name));
   return (
     <fieldset className="mt-5 border-t pt-4 text-sm">
       <legend className="float-left w-full font-medium">Share out what awaits review</legend>
       <div className="clear-left max-h-48 space-y-1 overflow-y-auto py-2">
         {curators.map((name) => (
-          <label key={name} className="flex items-center gap-2">
-            <input
-              type="checkbox"
-              checked={!absent.includes(name)}
-              onChange={({ target }) =>
-                setAbsent(target.checked ? absent.filter((each) => each !== name) : [...absent, name])
-              }
-            />
+          <Tick
+            key={name}
+            checked={!absent.includes(name)}
+            onChange={(checked) => setAbsent(checked ? absent.filter((each) => each !== name) : [...absent, name])}
+          >
             {name}
-          </label>
+          </Tick>
         ))}
       </div>
       <div className="mt-1 flex gap-2">

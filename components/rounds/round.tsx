@@ -1,13 +1,11 @@
-"use client";
-
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { ACTION_LABELS, costLabel, durationLabel, OUTCOME_LABELS } from "@/server/domain/rounds/labels";
 import { isBrokenEnvironment, type Outcome } from "@/server/domain/rounds/round";
 import type { RoundView } from "@/server/views/candidates";
 import { pinnedInstanceUrl } from "../api";
+import { TextLink } from "../ui/bits";
 import { type State, StatusIcon, stateTone, TONE_TEXT } from "../ui/status";
 import { StoredDiff } from "../viewers/diff";
 import { StoredLog } from "../viewers/log";
@@ -31,9 +29,9 @@ function Links({ round }: { round: RoundView }): ReactNode {
     ...round.jobs.map(({ id, label }) => ({ href: `/jobs/${id}`, text: `${label} job ${id}` })),
   ];
   return links.map(({ href, text }) => (
-    <Link key={href} href={href} className="link wrap-anywhere">
+    <TextLink key={href} href={href} className="wrap-anywhere">
       {text}
-    </Link>
+    </TextLink>
   ));
 }
 

@@ -1,15 +1,66 @@
-"use client";
-
-import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { RotateCw } from "lucide-react";
+import { usePathname, useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
 import type { StartingStage } from "@/server/domain/rounds/round";
 import type { TimelineView } from "@/server/views/candidates";
-import { api, pollWhile } from "../api";
+import { api, useAction, usePolled } from "../api";
 import { When } from "../ui/bits";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Retry } from "./retry";
+import { Button } from "../ui/button";
+import { Form, Segmented, TextArea } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Card } from "../ui/page";
 import { Round, usageText } from "./round";
+
+const STAGES: Record<StartingStage, string> = {
+  start: "Start",
+  environment: "Environment",
+  test: "Test",
+  verify: "Verify",
+};
+
+const MEANINGS: Record<StartingStage, string> = {
+  start: "Fetches the fix and applies the rules anew. The model steps in if they fail.",
+  environment: "The model revises the Dockerfile, and the test stays.",
+  test: "The model writes a new test.",
+  verify: "Runs the current version again, and changes nothing.",
+};
+
+function Retry({ id, obstacles }: { id: string; obstacles: TimelineView["obstacles"] }): ReactNode {
+  const router = useRouter();
+  const isOnCandidate = usePathname().startsWith("/candidates/");
+  const [stage, setStage] = useState<StartingStage>("start");
+  const [hint, setHint] = useState("");
+  const onSuccess = (): void => (isOnCandidate ? setHint("") : router.push(`/candidates/${id}`));
+  const retry = useAction(api.rounds.retry, { onSuccess });
+  const takesHint = stage !== "verify" && !obstacles.hint;
+  return (
+    <Card title="Retry from a stage" note="It gets a whole budget. A version that differs needs its own review.">
+      <Form className="space-y-3 p-4" onSend={() => retry.mutate({ id, stage, hint: takesHint ? hint : undefined })}>
+        <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+          <Segmented<StartingStage> label="Stage" value={stage} options={STAGES} onChange={setStage} />
+          <p className={obstacles[stage] ? "text-sm text-warn" : "text-sm text-muted"}>
+            {obstacles[stage] ?? MEANINGS[stage]}
+          </p>
+        </div>
+        {takesHint && (
+          <TextArea
+            label="Hint for the model"
+            optional
+            rows={2}
+            maxLength={4000}
+            value={hint}
+            onValue={setHint}
+            placeholder="What it missed: a package to install, or how the bug is reached"
+            look="h-auto w-full py-1.5"
+          />
+        )}
+        <Button type="submit" icon={RotateCw} busy={retry.isPending} disabled={obstacles[stage] !== null}>
+          Start a new attempt
+        </Button>
+      </Form>
+    </Card>
+  );
+}
 
 const FROM: Record<StartingStage, string> = {
   start: "",
@@ -60,11 +111,9 @@ function Attempt({ attempt, number, isUnderWay }: AttemptProps): ReactNode {
 
 /** How a candidate was reproduced, the newest attempt first. */
 export function Timeline({ candidateId }: { candidateId: string }): ReactNode {
-  const query = useQuery(
-    api.rounds.timeline.queryOptions({
-      input: { id: candidateId },
-      refetchInterval: ({ state }) => pollWhile(state.data?.is_active),
-    }),
+  const query = usePolled(
+    api.rounds.timeline.queryOptions({ input: { id: candidateId } }),
+    ({ is_active }) => is_active,
   );
   return (
     <Loaded query={query}>

@@ -1,24 +1,21 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { type Cap, dollars } from "@/server/domain/model";
 import { plural } from "@/server/domain/text";
 import type { ConnectionView, SettingsView } from "@/server/views/model";
-import { useMay } from "../accounts/use-me";
-import { api, POLL_MS } from "../api";
+import { useMay } from "../accounts/me";
+import { api, useAction, usePolled } from "../api";
 import { Pauses } from "../jobs/pauses";
-import { CallTable } from "../model/call-table";
+import { CallTable } from "../model/call";
 import { useStatus } from "../system/status";
-import { Facts, Progress, Tag } from "../ui/bits";
+import { Facts, Progress, Tag, TextLink } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { Notice } from "../ui/notice";
-import { PageFrame, PageHeader } from "../ui/page";
+import { Loaded, Notice } from "../ui/notice";
+import { Card, PageFrame, PageHeader } from "../ui/page";
+import { DataTable, OlderButtons } from "../ui/table";
 import { Webhook } from "./webhook";
 
 const CALLS_A_PAGE = 50;
@@ -47,39 +44,37 @@ function TestResult({ result }: { result: ConnectionView | undefined }): ReactNo
 }
 
 function Model({ settings: { model, judge } }: { settings: SettingsView }): ReactNode {
-  const test = useMutation(api.system.testModel.mutationOptions());
+  const test = useAction(api.system.testModel);
   const action = useMay("admin") && model && (
     <Button small icon={PlugZap} busy={test.isPending} onClick={() => test.mutate(undefined)}>
       Test the connection
     </Button>
   );
   return (
-    <Card title="Model" actions={action}>
-      <div className="space-y-3 p-4 text-sm">
-        <TestResult result={test.data} />
-        {model ? (
-          <Facts
-            facts={{
-              Model: model.name,
-              Endpoint: <span className="font-mono text-xs">{model.endpoint}</span>,
-              Key: model.has_key ? "Set" : "Not set",
-              Prices: model.prices
-                ? `${dollars(model.prices.input)} in and ${dollars(model.prices.output)} out, for a million tokens`
-                : "Not set, so costs are unknown",
-              Votes: `${judge.votes} for each issue`,
-              Prompts: judge.prompts.join(", "),
-            }}
-          />
-        ) : (
-          <>
-            <p>
-              <span className="font-medium">No model is configured, so the judges wait.</span> Name any
-              OpenAI-compatible endpoint, and start Bugsmith again.
-            </p>
-            <pre className="rounded-md border bg-sunken p-3 text-xs leading-5 whitespace-pre-wrap">{EXAMPLE}</pre>
-          </>
-        )}
-      </div>
+    <Card title="Model" actions={action} body="space-y-3 p-4 text-sm">
+      <TestResult result={test.data} />
+      {model ? (
+        <Facts
+          facts={{
+            Model: model.name,
+            Endpoint: <span className="font-mono text-xs">{model.endpoint}</span>,
+            Key: model.has_key ? "Set" : "Not set",
+            Prices: model.prices
+              ? `${dollars(model.prices.input)} in and ${dollars(model.prices.output)} out, for a million tokens`
+              : "Not set, so costs are unknown",
+            Votes: `${judge.votes} for each issue`,
+            Prompts: judge.prompts.join(", "),
+          }}
+        />
+      ) : (
+        <>
+          <p>
+            <span className="font-medium">No model is configured, so the judges wait.</span> Name any OpenAI-compatible
+            endpoint, and start Bugsmith again.
+          </p>
+          <pre className="rounded-md border bg-sunken p-3 text-xs leading-5 whitespace-pre-wrap">{EXAMPLE}</pre>
+        </>
+      )}
     </Card>
   );
 }
@@ -92,29 +87,27 @@ function Spending({ settings: { today, caps, repair } }: { settings: SettingsVie
   const known =
     cost_usd !== null && `${dollars(cost_usd)}${unknown > 0 ? `, and ${plural(unknown, "call")} of unknown cost` : ""}`;
   return (
-    <Card title="Spending today" note="Work pauses at a cap. A day ends at 00:00 UTC.">
-      <div className="space-y-3 p-4">
-        <Progress value={share} label="Share of today's cap" />
-        <Facts
-          facts={{
-            Used: (
-              <Link href="#calls" className="link">
-                {tokens(counted.tokens)} in {plural(today.calls, "call")}
-              </Link>
-            ),
-            Cost: known || (unknown > 0 ? "Unknown" : "Nothing yet"),
-            "Cap for a day": capText(caps.day),
-            "Cap for a job": capText(caps.job),
-            "Budget for a bug": `${capText(repair)}, in ${plural(repair.rounds, "round")} and ${plural(repair.minutes, "minute")}`,
-          }}
-        />
-      </div>
+    <Card title="Spending today" note="Work pauses at a cap. A day ends at 00:00 UTC." body="space-y-3 p-4">
+      <Progress value={share} label="Share of today's cap" />
+      <Facts
+        facts={{
+          Used: (
+            <TextLink href="#calls">
+              {tokens(counted.tokens)} in {plural(today.calls, "call")}
+            </TextLink>
+          ),
+          Cost: known || (unknown > 0 ? "Unknown" : "Nothing yet"),
+          "Cap for a day": capText(caps.day),
+          "Cap for a job": capText(caps.job),
+          "Budget for a bug": `${capText(repair)}, in ${plural(repair.rounds, "round")} and ${plural(repair.minutes, "minute")}`,
+        }}
+      />
     </Card>
   );
 }
 
 function GitHub({ settings: { github } }: { settings: SettingsView }): ReactNode {
-  const test = useMutation(api.system.testGitHub.mutationOptions());
+  const test = useAction(api.system.testGitHub);
   const isAdmin = useMay("admin");
   return (
     <Card
@@ -126,18 +119,15 @@ function GitHub({ settings: { github } }: { settings: SettingsView }): ReactNode
           </Button>
         )
       }
+      body="space-y-3 p-4"
     >
-      <div className="space-y-3 p-4">
-        <TestResult result={test.data} />
-        <Facts
-          facts={{
-            API: <span className="font-mono text-xs">{github.api_url}</span>,
-            Token: github.has_token
-              ? "Set"
-              : "Not set. GITHUB_TOKEN raises the limit from 60 requests an hour to 5,000",
-          }}
-        />
-      </div>
+      <TestResult result={test.data} />
+      <Facts
+        facts={{
+          API: <span className="font-mono text-xs">{github.api_url}</span>,
+          Token: github.has_token ? "Set" : "Not set. GITHUB_TOKEN raises the limit from 60 requests an hour to 5,000",
+        }}
+      />
     </Card>
   );
 }
@@ -145,64 +135,45 @@ function GitHub({ settings: { github } }: { settings: SettingsView }): ReactNode
 function Variables({ settings: { variables } }: { settings: SettingsView }): ReactNode {
   return (
     <Card title="Variables in force">
-      <Table columns={["Name", "Value"]}>
-        <tbody>
-          {variables.map(({ name, value, is_set }) => (
-            <tr key={name} className="*:!py-1.5">
-              <td className="font-mono text-xs">{name}</td>
-              <td className="w-full wrap-anywhere">
-                {value === null ? (
-                  <span className="text-muted">Not set</span>
-                ) : (
-                  <span className="mr-2 font-mono text-xs">{value}</span>
-                )}
-                {value !== null && !is_set && <Tag>default</Tag>}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
+      <DataTable rows={variables} rowClass="*:!py-1.5">
+        {(column) => [
+          column("Name", "font-mono text-xs", ({ name }) => name),
+          column("Value", "w-full wrap-anywhere", ({ value, is_set }) => (
+            <>
+              {value === null ? (
+                <span className="text-muted">Not set</span>
+              ) : (
+                <span className="mr-2 font-mono text-xs">{value}</span>
+              )}
+              {value !== null && !is_set && <Tag>default</Tag>}
+            </>
+          )),
+        ]}
+      </DataTable>
     </Card>
   );
 }
 
 function Calls(): ReactNode {
   const [before, setBefore] = useQueryState("before", parseAsInteger);
-  const query = useQuery(
-    api.model.calls.queryOptions({ input: { before: before ?? undefined }, refetchInterval: POLL_MS.idle }),
-  );
+  const query = usePolled(api.model.calls.queryOptions({ input: { before: before ?? undefined } }));
   const oldest = query.data?.[CALLS_A_PAGE - 1]?.id;
   return (
     <Card
       id="calls"
       title="Model calls"
       note="Each keeps its whole prompt and reply, whatever came of it."
-      actions={
-        <>
-          {before && (
-            <Button small onClick={() => setBefore(null)}>
-              Newest
-            </Button>
-          )}
-          {oldest && (
-            <Button small onClick={() => setBefore(oldest)}>
-              Older
-            </Button>
-          )}
-        </>
-      }
+      actions={<OlderButtons before={before} older={oldest ?? null} onTurn={setBefore} />}
     >
-      <Loaded query={query}>
-        {(calls) =>
-          calls.length > 0 ? <CallTable calls={calls} /> : <p className="p-4 text-sm text-muted">None yet.</p>
-        }
+      <Loaded query={query} empty={<p className="p-4 text-sm text-muted">None yet.</p>}>
+        {(calls) => <CallTable calls={calls} />}
       </Loaded>
     </Card>
   );
 }
 
 export function SettingsPage(): ReactNode {
-  const query = useQuery(api.system.settings.queryOptions({ refetchInterval: POLL_MS.idle }));
+  const query = usePolled(api.system.settings.queryOptions());
   return (
     <PageFrame>
       <PageHeader title="Settings">

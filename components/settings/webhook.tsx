@@ -1,19 +1,16 @@
-"use client";
-
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { RotateCw, Send } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { plural } from "@/server/domain/text";
 import type { DeliveryView } from "@/server/views/system";
-import { useMay } from "../accounts/use-me";
-import { api, pollWhile } from "../api";
-import { Button } from "../ui/button";
-import { Card, Table } from "../ui/card";
-import { Loaded } from "../ui/loaded";
+import { useMay } from "../accounts/me";
+import { api, useAction, usePolled } from "../api";
+import { TextLink, When } from "../ui/bits";
+import { ActionButton, Button } from "../ui/button";
+import { Loaded } from "../ui/notice";
+import { Card } from "../ui/page";
 import { Status } from "../ui/status";
-import { When } from "../ui/when";
+import { OlderButtons, Table } from "../ui/table";
 
 function Event({ delivery: { type, data } }: { delivery: DeliveryView }): ReactNode {
   const subjects = {
@@ -25,9 +22,9 @@ function Event({ delivery: { type, data } }: { delivery: DeliveryView }): ReactN
     <>
       <span className="font-mono text-xs">{type}</span>
       {type !== "test" && (
-        <Link href={subjects[type][0]} className="link ml-3 wrap-anywhere">
+        <TextLink href={subjects[type][0]} className="ml-3 wrap-anywhere">
           {subjects[type][1]}
-        </Link>
+        </TextLink>
       )}
     </>
   );
@@ -58,7 +55,6 @@ function Failures({ delivery: { failures, next_attempt_at, state } }: { delivery
 }
 
 function Row({ delivery, mayRetry }: { delivery: DeliveryView; mayRetry: boolean }): ReactNode {
-  const retry = useMutation(api.webhook.retry.mutationOptions());
   const { id, state, failures, created_at } = delivery;
   const waiting = failures.length > 0 ? "retrying" : "queued";
   return (
@@ -75,9 +71,9 @@ function Row({ delivery, mayRetry }: { delivery: DeliveryView; mayRetry: boolean
       </td>
       <td>
         {mayRetry && state !== "delivered" && failures.length > 0 && (
-          <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate({ id })}>
+          <ActionButton action={api.webhook.retry} input={{ id }} small icon={RotateCw}>
             Try now
-          </Button>
+          </ActionButton>
         )}
       </td>
     </tr>
@@ -86,13 +82,10 @@ function Row({ delivery, mayRetry }: { delivery: DeliveryView; mayRetry: boolean
 
 export function Webhook(): ReactNode {
   const [before, setBefore] = useQueryState("deliveries", parseAsInteger);
-  const query = useQuery(
-    api.webhook.get.queryOptions({
-      input: { before: before ?? undefined },
-      refetchInterval: ({ state }) => pollWhile(state.data?.deliveries.some((each) => each.state === "waiting")),
-    }),
+  const query = usePolled(api.webhook.get.queryOptions({ input: { before: before ?? undefined } }), ({ deliveries }) =>
+    deliveries.some((each) => each.state === "waiting"),
   );
-  const test = useMutation(api.webhook.test.mutationOptions({ onSuccess: () => setBefore(null) }));
+  const test = useAction(api.webhook.test, { onSuccess: () => setBefore(null) });
   const { host, older } = query.data ?? {};
   const maySend = useMay("admin") && Boolean(host);
   return (
@@ -102,16 +95,7 @@ export function Webhook(): ReactNode {
       note={`Tells ${host ?? "another system"} of new releases, finished gradings and rotten instances.`}
       actions={
         <>
-          {before && (
-            <Button small onClick={() => setBefore(null)}>
-              Newest
-            </Button>
-          )}
-          {older && (
-            <Button small onClick={() => setBefore(older)}>
-              Older
-            </Button>
-          )}
+          <OlderButtons before={before} older={older ?? null} onTurn={setBefore} />
           {maySend && (
             <Button small icon={Send} busy={test.isPending} onClick={() => test.mutate(undefined)}>
               Send a test

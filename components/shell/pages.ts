@@ -1,5 +1,5 @@
 import { mayOpen } from "@/server/domain/pages";
-import { useMe } from "../accounts/use-me";
+import { useMe } from "../accounts/me";
 
 /** The top bar's sections, each with the paths that belong to it. */
 export const SECTIONS = [

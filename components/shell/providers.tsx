@@ -13,8 +13,8 @@ import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { Toaster, toast } from "sonner";
 import type { MeView } from "@/server/views/accounts";
-import { askToSignIn, SignInAgain } from "../accounts/sign-in-again";
-import { FirstMe } from "../accounts/use-me";
+import { askToSignIn, SignInAgain } from "../accounts/form";
+import { FirstMe } from "../accounts/me";
 import { api, explain, isRefusal, isSignedOut } from "../api";
 
 const TOAST_COLOURS = {

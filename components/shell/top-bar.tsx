@@ -1,21 +1,93 @@
 "use client";
 
-import { Activity, Box, CirclePause, LoaderCircle, Moon, ShieldOff, Sun, TriangleAlert } from "lucide-react";
+import {
+  Activity,
+  Box,
+  CirclePause,
+  CircleUser,
+  KeyRound,
+  LoaderCircle,
+  LogOut,
+  Moon,
+  ScrollText,
+  Settings,
+  ShieldOff,
+  Sun,
+  TriangleAlert,
+  Users,
+} from "lucide-react";
 import Image from "next/image";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useTheme } from "next-themes";
+import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { homeOf, mayOpen } from "@/server/domain/pages";
 import { allows } from "@/server/domain/roles";
 import { plural } from "@/server/domain/text";
 import type { StatusView } from "@/server/views/system";
-import { useMe } from "../accounts/use-me";
+import { ROLES } from "../accounts/form";
+import { SignInLink, useMe } from "../accounts/me";
+import { api, useAction } from "../api";
 import { Keyboard } from "../keyboard/keyboard";
 import { sandboxName, useStatus } from "../system/status";
 import { Button, ButtonLink } from "../ui/button";
-import { AccountMenu } from "./account-menu";
-import { SECTIONS } from "./pages";
+import { Menu } from "../ui/modal";
+import { SECTIONS, usePages } from "./pages";
+
+const ICONS = { "/account": KeyRound, "/team": Users, "/audit": ScrollText, "/settings": Settings };
+const ITEM =
+  "flex h-8 cursor-pointer items-center gap-2 rounded px-2 text-sm outline-none data-highlighted:bg-accent-soft";
+
+function AccountMenu(): ReactNode {
+  const { role, email } = useMe();
+  const pages = usePages();
+  const isAtTheDoor = /^\/(sign-in|invitation)/.test(usePathname());
+  const signOut = useAction(api.accounts.signOut, {
+    meta: { quiet: true },
+    onSuccess: () => window.location.assign("/"),
+  });
+  if (role === null) return !isAtTheDoor && <SignInLink small className="mx-2" />;
+
+  const button = (
+    <Button tone="quiet" small aria-label="Account and settings">
+      {email ? (
+        <span className="grid size-5 place-items-center rounded-full bg-accent-soft text-accent uppercase">
+          {email[0]}
+        </span>
+      ) : (
+        <CircleUser className="size-3.5" />
+      )}
+    </Button>
+  );
+  return (
+    <Menu button={button} sideOffset={6} className="z-50 w-60">
+      <DropdownMenu.Label className="mb-1 border-b px-2 pt-1.5 pb-2 text-sm">
+        <p className="font-medium wrap-anywhere">{email ?? "On your own"}</p>
+        <p className="text-xs text-muted">{email ? ROLES[role] : "No accounts, and no sign-in"}</p>
+      </DropdownMenu.Label>
+      {Object.entries(ICONS).map(([href, Icon]) => {
+        const page = pages.find((each) => each.href === href);
+        return (
+          page && (
+            <DropdownMenu.Item key={href} asChild className={ITEM}>
+              <Link href={href}>
+                <Icon className="size-3.5 text-muted" />
+                {page.label}
+              </Link>
+            </DropdownMenu.Item>
+          )
+        );
+      })}
+      {email && (
+        <DropdownMenu.Item className={ITEM} onSelect={() => signOut.mutate(undefined)}>
+          <LogOut className="size-3.5 text-muted" />
+          Sign out
+        </DropdownMenu.Item>
+      )}
+    </Menu>
+  );
+}
 
 function SystemLink({ status, isUnreachable }: { status?: StatusView; isUnreachable: boolean }): ReactNode {
   const sandbox = status?.sandbox;

@@ -2,7 +2,6 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { FlaskConical, Pencil } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
 import type { Lesson } from "@/server/domain/skills/skill";
@@ -10,12 +9,11 @@ import { plural } from "@/server/domain/text";
 import { visible } from "@/server/domain/visible";
 import type { SkillView } from "@/server/views/learning";
 import { api } from "../api";
-import { When } from "../ui/bits";
+import { TextLink, When } from "../ui/bits";
 import { Button, ButtonLink, DownloadLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Select } from "../ui/select";
+import { Select } from "../ui/form";
+import { Loaded, LoadedPage } from "../ui/notice";
+import { Card, PageHeader } from "../ui/page";
 import { Diff } from "../viewers/diff";
 import { Markdown } from "../viewers/markdown";
 import { SkillEditor } from "./skill-editor";
@@ -31,13 +29,13 @@ function Evidence({ title, instances, failures }: Lesson): ReactNode {
         const failure = failures.find(({ instance_id }) => instance_id === id);
         return (
           <p key={id} className="flex flex-wrap justify-between gap-x-3">
-            <Link prefetch={false} href={`/instances/${id}`} className="link">
+            <TextLink prefetch={false} href={`/instances/${id}`}>
               {id}
-            </Link>
+            </TextLink>
             {failure && (
-              <Link prefetch={false} href={`/predictions/${failure.prediction_id}`} className="link">
+              <TextLink prefetch={false} href={`/predictions/${failure.prediction_id}`}>
                 A failed run
-              </Link>
+              </TextLink>
             )}
           </p>
         );
@@ -50,9 +48,9 @@ function Origin({ skill: { source, author, created_at } }: { skill: SkillView })
   return (
     <>
       {source ? (
-        <Link href={`/calls/${source.call_id}`} className="link">
+        <TextLink href={`/calls/${source.call_id}`}>
           Distilled from {plural(source.cases, `${source.component ?? "train"} instance`)} of {source.release}
-        </Link>
+        </TextLink>
       ) : (
         `Saved by ${author}`
       )}{" "}
@@ -147,9 +145,5 @@ function Skill({ skill }: { skill: SkillView }): ReactNode {
 export function SkillPage({ name }: { name: string }): ReactNode {
   const [{ version }] = useQueryStates(CHOICE);
   const query = useQuery(api.skills.get.queryOptions({ input: { id: version ? `${name}@${version}` : name } }));
-  return (
-    <PageFrame>
-      <Loaded query={query}>{(skill) => <Skill skill={skill} />}</Loaded>
-    </PageFrame>
-  );
+  return <LoadedPage query={query}>{(skill) => <Skill skill={skill} />}</LoadedPage>;
 }

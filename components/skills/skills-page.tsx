@@ -1,40 +1,35 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { BookOpen, Plus } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { type Component, componentSchema } from "@/server/domain/bug-request";
 import { plural } from "@/server/domain/text";
 import { visible } from "@/server/domain/visible";
 import type { DistillationView, SkillSummary } from "@/server/views/learning";
 import type { ReleaseSummary } from "@/server/views/releases";
-import { ChoiceField } from "../agents/fields";
-import { AgentsFrame, WithReleases } from "../agents/frame";
-import { api, pollWhile } from "../api";
+import { AgentsFrame, WithReleases } from "../agents/parts";
+import { api, useFormAction, usePolled } from "../api";
 import { JobAction, jobState } from "../jobs/job-parts";
 import { When } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Field } from "../ui/field";
-import { Loaded } from "../ui/loaded";
-import { FormError, Notice } from "../ui/notice";
+import { ChoiceField, Form, TextField } from "../ui/form";
+import { FormError, Loaded, Notice } from "../ui/notice";
+import { Card, Empty } from "../ui/page";
 import { stateTone, stateWord } from "../ui/status";
 import { SkillEditor } from "./skill-editor";
 
 function DistilForm({ releases }: { releases: readonly ReleaseSummary[] }): ReactNode {
   const [release, setRelease] = useState(releases[0]?.name ?? "");
   const [component, setComponent] = useState<Component | "">("");
-  const distil = useMutation(api.skills.distil.mutationOptions({ meta: { showsItsError: true } }));
-  function submit(event: FormEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    const name = String(new FormData(event.currentTarget).get("name")).trim() || undefined;
+  const distil = useFormAction(api.skills.distil);
+  function submit(field: (name: string) => string): void {
+    const name = field("name").trim() || undefined;
     distil.mutate({ release, component: component || undefined, name });
   }
   return (
-    <form className="space-y-4 p-4" onSubmit={submit}>
+    <Form className="space-y-4 p-4" onSend={submit}>
       <div className="grid items-end gap-4 sm:grid-cols-[1fr_1fr_1fr_auto]">
         <ChoiceField label="Release" value={release} options={releases.map(({ name }) => name)} onChange={setRelease} />
         <ChoiceField<Component | "">
@@ -43,17 +38,13 @@ function DistilForm({ releases }: { releases: readonly ReleaseSummary[] }): Reac
           options={[["", "All of them"], ...componentSchema.options]}
           onChange={setComponent}
         />
-        <Field label="Name" optional>
-          {(control) => (
-            <input {...control} name="name" placeholder={`${component || "harness"}-repair`} className="control" />
-          )}
-        </Field>
+        <TextField label="Name" optional name="name" placeholder={`${component || "harness"}-repair`} />
         <Button type="submit" tone="primary" busy={distil.isPending}>
           Distil
         </Button>
       </div>
       <FormError error={distil.error} />
-    </form>
+    </Form>
   );
 }
 
@@ -107,9 +98,7 @@ function Skills({ skills }: { skills: readonly SkillSummary[] }): ReactNode {
 export function SkillsPage(): ReactNode {
   const router = useRouter();
   const [isWriting, setWriting] = useState(false);
-  const query = useQuery(
-    api.skills.list.queryOptions({ refetchInterval: ({ state }) => pollWhile(Boolean(state.data?.distilling.length)) }),
-  );
+  const query = usePolled(api.skills.list.queryOptions(), ({ distilling }) => distilling.length > 0);
   const write = (
     <Button small icon={Plus} onClick={() => setWriting(true)}>
       Write or load one

@@ -1,17 +1,15 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { UseQueryResult } from "@tanstack/react-query";
 import { allows } from "@/server/domain/roles";
 import type { SandboxKind } from "@/server/domain/test-results";
 import type { StatusView } from "@/server/views/system";
-import { useMe } from "../accounts/use-me";
-import { api, pollWhile } from "../api";
+import { useMe } from "../accounts/me";
+import { api, usePolled } from "../api";
 
 /** It has no data for those who are not curators. */
 export function useStatus(): UseQueryResult<StatusView> {
-  return useQuery(
-    api.system.status.queryOptions({
-      enabled: allows(useMe().role, "curator"),
-      refetchInterval: ({ state: { data } }) => pollWhile(data && (data.active_jobs > 0 || !data.sandbox)),
-    }),
+  return usePolled(
+    api.system.status.queryOptions({ enabled: allows(useMe().role, "curator") }),
+    (data) => data.active_jobs > 0 || !data.sandbox,
   );
 }
 

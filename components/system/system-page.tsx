@@ -5,12 +5,10 @@ import { RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "../api";
 import { Button } from "../ui/button";
-import { Card } from "../ui/card";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
+import { Loaded } from "../ui/notice";
+import { Card, PageFrame, PageHeader } from "../ui/page";
 import { StatusIcon } from "../ui/status";
-import { OptInNotice } from "./opt-in";
-import { WorkerNotice } from "./worker-notice";
+import { OptInNotice, WorkerNotice } from "./notices";
 
 export function SystemPage(): ReactNode {
   const doctor = useQuery(api.system.doctor.queryOptions({ staleTime: "static", gcTime: 0 }));

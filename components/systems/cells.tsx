@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { Cell } from "@/server/domain/board/cells";
 import { benchUrl } from "@/server/domain/board/urls";
 import { Tag } from "../ui/bits";
-import { Status, stateWord } from "../ui/status";
+import { Status, StatusLink, stateWord } from "../ui/status";
 
 const VERDICTS = { correct: "Confirmed correct", incorrect: "Judged incorrect", pending: "Pending review" };
 
@@ -14,14 +14,12 @@ export function Cells({ cells, of }: { cells: readonly Cell[]; of: string }): Re
       {[...cells.entries()].map(([run, { state, prediction_id, verdict, near_copy }]) => (
         <li key={run} className="flex flex-wrap items-center gap-x-2 gap-y-1">
           {prediction_id ? (
-            <Link
-              prefetch={false}
+            <StatusLink
+              state={state}
               href={`/predictions/${prediction_id}`}
               aria-label={`${stateWord(state)}: ${of}${cells.length > 1 ? `, run ${run + 1}` : ""}`}
-              className="flex py-0.5 [&>span]:underline [&>span]:decoration-current/35 [&>span]:underline-offset-2"
-            >
-              <Status state={state} />
-            </Link>
+              className="flex py-0.5"
+            />
           ) : (
             <Status state={state} />
           )}

@@ -1,21 +1,17 @@
-"use client";
-
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Settings2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { api } from "../api";
+import type { ReactNode } from "react";
+import { api, useFormAction } from "../api";
 import { When } from "../ui/bits";
 import { Button } from "../ui/button";
 import { Field } from "../ui/field";
-import { Loaded } from "../ui/loaded";
-import { Modal } from "../ui/modal";
-import { FormError } from "../ui/notice";
+import { Form } from "../ui/form";
+import { ModalButton } from "../ui/modal";
+import { FormError, Loaded } from "../ui/notice";
 
 function EntryForm({ name }: { name: string }): ReactNode {
   const query = useQuery(api.entries.get.queryOptions({ input: { name } }));
-  const { mutate, isPending, error } = useMutation(
-    api.entries.change.mutationOptions({ meta: { showsItsError: true } }),
-  );
+  const { mutate, isPending, error } = useFormAction(api.entries.change);
   return (
     <Loaded query={query}>
       {({ private: isPrivate, training_cutoff, uploads }) => (
@@ -37,12 +33,10 @@ function EntryForm({ name }: { name: string }): ReactNode {
               {isPrivate ? "Publish" : "Make private"}
             </Button>
           </div>
-          <form
+          <Form
             key={training_cutoff}
-            onSubmit={(event) => {
-              event.preventDefault();
-              mutate({ name, training_cutoff: String(new FormData(event.currentTarget).get("cutoff")).trim() || null });
-            }}
+            className=""
+            onSend={(field) => mutate({ name, training_cutoff: field("cutoff").trim() || null })}
           >
             <Field label="Training cutoff" optional hint="A month or a day, such as 2025-03. Earlier bugs are marked.">
               {(control) => (
@@ -54,7 +48,7 @@ function EntryForm({ name }: { name: string }): ReactNode {
                 </div>
               )}
             </Field>
-          </form>
+          </Form>
           <div>
             <div className="flex items-center justify-between gap-4">
               <p>
@@ -89,17 +83,9 @@ function EntryForm({ name }: { name: string }): ReactNode {
 
 /** For an entry's submitter, and for curators. */
 export function ManageEntry({ name }: { name: string }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
   return (
-    <>
-      <Button icon={Settings2} onClick={() => setOpen(true)}>
-        Publish or withdraw
-      </Button>
-      {isOpen && (
-        <Modal title={name} className="max-w-lg wrap-anywhere" onClose={() => setOpen(false)}>
-          <EntryForm name={name} />
-        </Modal>
-      )}
-    </>
+    <ModalButton icon={Settings2} label="Publish or withdraw" title={name} className="max-w-lg wrap-anywhere">
+      <EntryForm name={name} />
+    </ModalButton>
   );
 }

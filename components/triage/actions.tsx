@@ -1,5 +1,3 @@
-"use client";
-
 import { Undo2 } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useState } from "react";
@@ -7,44 +5,42 @@ import { componentSchema } from "@/server/domain/bug-request";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { Key } from "../ui/bits";
 import { Button } from "../ui/button";
+import { Menu } from "../ui/modal";
 import type { Triage } from "./use-triage";
 
 function Relabel({ act }: Pick<Triage, "act">): ReactNode {
   const [isOpen, setOpen] = useState(false);
   useShortcut({ keys: "l", label: "Relabel its component", group: "Decide" }, () => setOpen(true));
+  const button = (
+    <Button aria-keyshortcuts="l">
+      Relabel <Key>L</Key>
+    </Button>
+  );
   return (
-    <DropdownMenu.Root open={isOpen} onOpenChange={setOpen} modal={false}>
-      <DropdownMenu.Trigger asChild>
-        <Button aria-keyshortcuts="l">
-          Relabel <Key>L</Key>
-        </Button>
-      </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align="end"
-          sideOffset={4}
-          className="z-40 w-44 rounded-lg border bg-panel p-1 shadow-lg"
-          onKeyDown={(event) => {
-            event.stopPropagation();
-            const component = componentSchema.options[Number(event.key) - 1];
-            if (!component) return;
-            act({ component });
-            setOpen(false);
-          }}
+    <Menu
+      button={button}
+      open={isOpen}
+      onOpenChange={setOpen}
+      className="z-40 w-44"
+      onKeyDown={(event) => {
+        event.stopPropagation();
+        const component = componentSchema.options[Number(event.key) - 1];
+        if (!component) return;
+        act({ component });
+        setOpen(false);
+      }}
+    >
+      {componentSchema.options.map((component, index) => (
+        <DropdownMenu.Item
+          key={component}
+          aria-keyshortcuts={String(index + 1)}
+          onSelect={() => act({ component })}
+          className="flex cursor-pointer items-center justify-between rounded px-2 py-1.5 text-sm outline-none data-highlighted:bg-accent-soft"
         >
-          {componentSchema.options.map((component, index) => (
-            <DropdownMenu.Item
-              key={component}
-              aria-keyshortcuts={String(index + 1)}
-              onSelect={() => act({ component })}
-              className="flex cursor-pointer items-center justify-between rounded px-2 py-1.5 text-sm outline-none data-highlighted:bg-accent-soft"
-            >
-              {component} <Key>{index + 1}</Key>
-            </DropdownMenu.Item>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
-    </DropdownMenu.Root>
+          {component} <Key>{index + 1}</Key>
+        </DropdownMenu.Item>
+      ))}
+    </Menu>
   );
 }
 

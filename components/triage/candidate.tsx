@@ -1,5 +1,3 @@
-"use client";
-
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { type ReactNode, useEffect, useState } from "react";
@@ -9,17 +7,15 @@ import { awaitsKeeping } from "@/server/domain/triage";
 import type { JudgmentView, TriageView } from "@/server/views/triage";
 import { api, pollWhile } from "../api";
 import { useStatus } from "../system/status";
-import { Facts, OutsideLink, Tag, When } from "../ui/bits";
-import { CopyButton } from "../ui/copy-button";
-import { Loaded } from "../ui/loaded";
+import { CopyableId, Facts, OutsideLink, Tag, When } from "../ui/bits";
+import { Loaded } from "../ui/notice";
 import { EvidenceTabs, Section } from "../ui/panes";
 import { Status, stateWord } from "../ui/status";
 import { Actions } from "./actions";
 import { Evidence } from "./evidence";
 import { JudgeSection } from "./judge-section";
-import { DECISION_STATES } from "./queue";
-import type { Triage } from "./use-triage";
-import { TABS, type Tab, useView, type View } from "./view";
+import { DECISION_STATES } from "./triage-frame";
+import { TABS, type Tab, type Triage, useView, type View } from "./use-triage";
 
 const MERGED = { merge: "by a merge commit", squash: "squashed", rebase: "rebased" };
 
@@ -110,10 +106,7 @@ function EvidencePane({ triaged, vote }: { triaged: TriageView; vote: Vote | und
   const about = (
     <>
       {decision && <Status state={DECISION_STATES[decision]} />}
-      <span className="flex min-w-0 items-center font-mono text-xs text-muted wrap-anywhere">
-        {id}
-        <CopyButton text={id} what="the id" />
-      </span>
+      <CopyableId id={id} />
       <Tag>{origin}</Tag>
       {component && <Tag>{component}</Tag>}
     </>

@@ -1,6 +1,3 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import { FileQuestion, MessageSquareDashed } from "lucide-react";
 import type { ReactNode } from "react";
 import { isSourcePath } from "@/server/domain/changes";
@@ -15,12 +12,12 @@ import { api } from "../api";
 import { ImportedEvidence } from "../imports/imported-evidence";
 import { StoredCall } from "../model/call";
 import { OutsideLink, Tag } from "../ui/bits";
-import { Button } from "../ui/button";
-import { Empty } from "../ui/empty";
+import { ActionButton } from "../ui/button";
 import { Notice } from "../ui/notice";
+import { Empty } from "../ui/page";
 import { PatchViewer } from "../viewers/diff";
 import { Markdown } from "../viewers/markdown";
-import type { Tab } from "./view";
+import type { Tab } from "./use-triage";
 
 interface Props {
   triaged: TriageView;
@@ -31,12 +28,11 @@ const quotedIn = (vote: Vote | undefined, place: "issue" | "patch"): string[] =>
   vote?.quotations.filter(({ found_in }) => found_in === place).map(({ text }) => text) ?? [];
 
 function AskGitHub({ triaged: { id, origin, trace_job } }: Pick<Props, "triaged">): ReactNode {
-  const trace = useMutation(api.discovery.trace.mutationOptions());
   if (!awaitsKeeping(origin)) return null;
   return (
-    <Button small busy={trace.isPending || isOpen(trace_job?.state)} onClick={() => trace.mutate({ id })}>
+    <ActionButton action={api.discovery.trace} input={{ id }} small busy={isOpen(trace_job?.state)}>
       Ask GitHub
-    </Button>
+    </ActionButton>
   );
 }
 

@@ -1,15 +1,83 @@
-"use client";
-
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { Gauge, X } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useId, useRef, useState } from "react";
 import { componentSchema } from "@/server/domain/bug-request";
+import { api, usePolled } from "../api";
 import { useShortcut } from "../keyboard/use-shortcut";
 import { Tag } from "../ui/bits";
 import { Button, ButtonLink } from "../ui/button";
-import { Select } from "../ui/select";
-import { RepositoryFilter } from "./repository-filter";
-import type { Triage } from "./use-triage";
-import { isFiltered, NO_FILTERS, useView } from "./view";
+import { asOptions, SearchBox, Select } from "../ui/form";
+import { isFiltered, NO_FILTERS, type Triage, useView } from "./use-triage";
+
+interface Props {
+  value: string | null;
+  onChange(repo: string | null): void;
+}
+
+function Typed({ value, onChange }: Props): ReactNode {
+  const list = useId();
+  /** Null unless it differs from the filter in force. */
+  const [q, setTyped] = useState<string | null>(null);
+  const query = useQuery(
+    api.triage.repositories.queryOptions({ input: q ? { q } : {}, placeholderData: keepPreviousData }),
+  );
+  const repos = query.data?.repos ?? [];
+  function choose(field: HTMLInputElement, repo: string | undefined): void {
+    if (!repo) return;
+    onChange(repo);
+    field.blur();
+  }
+  return (
+    <>
+      <input
+        type="search"
+        list={list}
+        aria-label="Repository"
+        placeholder="Any repository"
+        maxLength={300}
+        value={q ?? value ?? ""}
+        onChange={({ target, nativeEvent }) => {
+          setTyped(target.value);
+          if (target.value === "") onChange(null);
+          // A name that is being typed may go on to be a longer one, and one that was picked from the list won't.
+          const isPicked =
+            ((nativeEvent as InputEvent).inputType ?? "insertReplacementText") === "insertReplacementText";
+          if (isPicked && repos.includes(target.value)) choose(target, target.value);
+        }}
+        onKeyDown={({ key, currentTarget }) => {
+          if (key !== "Enter" || !q) return;
+          const matching = repos.filter((repo) => repo.toLowerCase().includes(q.trim().toLowerCase()));
+          choose(currentTarget, matching.find((repo) => repo.length === q.trim().length) ?? matching[0] ?? q.trim());
+        }}
+        onBlur={() => setTyped(null)}
+        className={clsx("control w-44", value && "border-accent bg-accent-soft")}
+      />
+      <datalist id={list}>
+        {repos.map((repo) => (
+          <option key={repo} value={repo} />
+        ))}
+      </datalist>
+    </>
+  );
+}
+
+/** A list to choose from while they are few, and then a field that suggests them. */
+function RepositoryFilter({ value, onChange }: Props): ReactNode {
+  const { data } = usePolled(api.triage.repositories.queryOptions({ input: {} }));
+  if (data && data.total > data.repos.length) return <Typed value={value} onChange={onChange} />;
+  const repos = [...(data?.repos ?? []), ...(value ? [value] : [])];
+  return (
+    <Select
+      label="Repository"
+      none="Any repository"
+      value={value}
+      options={asOptions(repos)}
+      onChange={onChange}
+      className="w-36"
+    />
+  );
+}
 
 const SHOWN = {
   open: "To triage",
@@ -34,9 +102,6 @@ const CHANGES = {
 };
 const ORIGINS = { discovered: "Discovered", imported: "Imported", starter: "Starter", added: "Added" };
 
-const asOptions = (values: readonly string[]): Record<string, string> =>
-  Object.fromEntries(values.map((value) => [value, value]));
-
 export function Filters({ triage: { filter } }: { triage: Triage }): ReactNode {
   const [view] = useView();
   const search = useRef<HTMLInputElement>(null);
@@ -50,16 +115,15 @@ export function Filters({ triage: { filter } }: { triage: Triage }): ReactNode {
       className="flex flex-wrap items-center gap-1.5 border-b bg-panel p-2 max-sm:[&>select]:grow"
       onChange={({ target }) => target instanceof HTMLSelectElement && target.blur()}
     >
-      <input
+      <SearchBox
         ref={search}
-        type="search"
-        aria-label="Search the candidates"
+        label="Search the candidates"
         placeholder="Search issues, patches and rationales"
         maxLength={300}
         value={view.q}
-        onChange={(event) => filter({ q: event.target.value })}
+        onValue={(text) => filter({ q: text })}
         onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
-        className="control sm:w-72"
+        className="sm:w-72"
       />
       <Select
         label="Show"

@@ -1,6 +1,3 @@
-"use client";
-
-import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Vote } from "@/server/domain/judge/votes";
@@ -10,10 +7,10 @@ import type { JudgmentView, TriageView } from "@/server/views/triage";
 import { api } from "../api";
 import { jobState } from "../jobs/job-parts";
 import { Tag } from "../ui/bits";
-import { Button } from "../ui/button";
+import { ActionButton } from "../ui/button";
 import { Section } from "../ui/panes";
 import { Status, StatusIcon, stateWord } from "../ui/status";
-import { useView } from "./view";
+import { useView } from "./use-triage";
 
 interface JudgeProps {
   triaged: TriageView;
@@ -85,7 +82,6 @@ function Votes({
 
 export function JudgeSection({ triaged, judgment, vote, onChoose }: JudgeProps): ReactNode {
   const [, setView] = useView();
-  const judge = useMutation(api.judge.start.mutationOptions());
   const { id, judge_job: job, audited, report, judgments } = triaged;
   return (
     <Section title="The judge">
@@ -136,9 +132,9 @@ export function JudgeSection({ triaged, judgment, vote, onChoose }: JudgeProps):
           )
         )}
         {hasText(report) && !isOpen(job?.state) && (
-          <Button small busy={judge.isPending} onClick={() => judge.mutate({ ids: [id] })}>
+          <ActionButton action={api.judge.start} input={{ ids: [id] }} small>
             {job ? "Judge again" : "Judge it now"}
-          </Button>
+          </ActionButton>
         )}
       </div>
     </Section>

@@ -1,20 +1,17 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
 import { Gauge } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Estimate } from "@/server/domain/judge/quality";
 import { percent } from "@/server/domain/text";
 import type { QualityView } from "@/server/views/triage";
-import { api, POLL_MS } from "../api";
+import { api, useAction, usePolled } from "../api";
+import { TextLink } from "../ui/bits";
 import { ButtonLink } from "../ui/button";
-import { Card } from "../ui/card";
-import { Empty } from "../ui/empty";
-import { Loaded } from "../ui/loaded";
-import { PageFrame, PageHeader } from "../ui/page";
-import { Select } from "../ui/select";
-import { triageUrl, type View } from "./view";
+import { Select } from "../ui/form";
+import { Loaded } from "../ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "../ui/page";
+import { triageUrl, type View } from "./use-triage";
 
 const SHARES = [0, 5, 10, 25, 50, 100];
 
@@ -66,9 +63,9 @@ function Judge({ judge }: { judge: QualityView["judges"][number] }): ReactNode {
   const { prompt_version: prompt, model } = judge;
   const urlOf = (verdict: View["verdict"], show: View["show"]): string => triageUrl({ prompt, model, verdict, show });
   const counted = (text: string, verdict: View["verdict"], show: View["show"]): ReactNode => (
-    <Link href={urlOf(verdict, show)} className="link tabular-nums">
+    <TextLink href={urlOf(verdict, show)} className="tabular-nums">
       {text}
-    </Link>
+    </TextLink>
   );
   return (
     <Card
@@ -80,27 +77,26 @@ function Judge({ judge }: { judge: QualityView["judges"][number] }): ReactNode {
           </ButtonLink>
         )
       }
+      body="grid gap-px bg-line md:grid-cols-2"
     >
-      <div className="grid gap-px bg-line md:grid-cols-2">
-        <Measure name="Precision" question="Of what it accepts, how much do curators keep?" estimate={judge.precision}>
-          It {counted(`accepted ${judge.accepted}`, "harness_bug", "all")}. Curators{" "}
-          {counted(`kept ${judge.accepted_kept}`, "harness_bug", "kept")} and{" "}
-          {counted(`dropped ${judge.accepted_dropped}`, "harness_bug", "dropped")} of them.
-        </Measure>
-        <Measure name="Recall" question="Of all harness bugs, how many does it accept?" estimate={judge.recall}>
-          It {counted(`rejected ${judge.rejected}`, "not_harness_bug", "all")}. In a{" "}
-          {counted(`random sample of ${judge.audited}`, "audited", "all")}, curators{" "}
-          {counted(`kept ${judge.audited_kept}`, "audited", "kept")} and{" "}
-          {counted(`dropped ${judge.audited_dropped}`, "audited", "dropped")}.
-          {judge.rejected > 0 && judge.audited === 0 && " Audit a larger share to draw some."}
-        </Measure>
-      </div>
+      <Measure name="Precision" question="Of what it accepts, how much do curators keep?" estimate={judge.precision}>
+        It {counted(`accepted ${judge.accepted}`, "harness_bug", "all")}. Curators{" "}
+        {counted(`kept ${judge.accepted_kept}`, "harness_bug", "kept")} and{" "}
+        {counted(`dropped ${judge.accepted_dropped}`, "harness_bug", "dropped")} of them.
+      </Measure>
+      <Measure name="Recall" question="Of all harness bugs, how many does it accept?" estimate={judge.recall}>
+        It {counted(`rejected ${judge.rejected}`, "not_harness_bug", "all")}. In a{" "}
+        {counted(`random sample of ${judge.audited}`, "audited", "all")}, curators{" "}
+        {counted(`kept ${judge.audited_kept}`, "audited", "kept")} and{" "}
+        {counted(`dropped ${judge.audited_dropped}`, "audited", "dropped")}.
+        {judge.rejected > 0 && judge.audited === 0 && " Audit a larger share to draw some."}
+      </Measure>
     </Card>
   );
 }
 
 function Method({ share }: { share: number }): ReactNode {
-  const change = useMutation(api.judge.setAudit.mutationOptions());
+  const change = useAction(api.judge.setAudit);
   const options = Object.fromEntries([...SHARES, share].map((each) => [String(each), `Audit ${each}% of rejections`]));
   return (
     <Card
@@ -134,7 +130,7 @@ function Method({ share }: { share: number }): ReactNode {
 }
 
 export function QualityPage(): ReactNode {
-  const query = useQuery(api.judge.quality.queryOptions({ refetchInterval: POLL_MS.idle }));
+  const query = usePolled(api.judge.quality.queryOptions());
   return (
     <PageFrame>
       <PageHeader title="Judge quality" back={{ href: "/triage", label: "Triage" }}>

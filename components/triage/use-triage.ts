@@ -1,18 +1,75 @@
 import { keepPreviousData, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import {
+  createSerializer,
+  type inferParserType,
+  parseAsString,
+  parseAsStringLiteral,
+  type SetValues,
+  useQueryStates,
+} from "nuqs";
 import { useDeferredValue, useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
-import type { Component } from "@/server/domain/bug-request";
+import { type Component, componentSchema } from "@/server/domain/bug-request";
+import { changesSchema } from "@/server/domain/changes";
 import { clip, plural } from "@/server/domain/text";
-import { MOST_IN_TRIAGE, type TriageDecision } from "@/server/domain/triage";
+import {
+  MOST_IN_TRIAGE,
+  originSchema,
+  type TriageDecision,
+  triageShowSchema,
+  verdictFilterSchema,
+} from "@/server/domain/triage";
 import type { TriageItem, TriageListView } from "@/server/views/triage";
-import { api, client, isSignedOut, pollWhile } from "../api";
+import { api, client, isSignedOut, pollWhile, useAction } from "../api";
 import { useStatus } from "../system/status";
-import { useView, type View } from "./view";
+
+export const TABS = { issue: "Issue", patch: "Patch", prompt: "Prompt", imported: "Imported" } as const;
+export type Tab = keyof typeof TABS;
+
+const VIEW = {
+  q: parseAsString.withDefault(""),
+  show: parseAsStringLiteral(triageShowSchema.options).withDefault("open"),
+  verdict: parseAsStringLiteral(verdictFilterSchema.options),
+  component: parseAsStringLiteral(componentSchema.options),
+  changes: parseAsStringLiteral(changesSchema.options),
+  origin: parseAsStringLiteral(originSchema.options),
+  repo: parseAsString,
+  prompt: parseAsString,
+  model: parseAsString,
+  id: parseAsString,
+  tab: parseAsStringLiteral(Object.keys(TABS) as Tab[]).withDefault("issue"),
+};
+
+/** All of the triage page's state that is worth a link. */
+export type View = inferParserType<typeof VIEW>;
+
+export const NO_FILTERS = {
+  q: "",
+  verdict: null,
+  component: null,
+  changes: null,
+  origin: null,
+  repo: null,
+  prompt: null,
+  model: null,
+};
+
+export function isFiltered(view: View): boolean {
+  return Object.keys(NO_FILTERS).some((name) => view[name as keyof typeof NO_FILTERS]);
+}
+
+export function triageUrl(view: Partial<View>): string {
+  return createSerializer(VIEW)("/triage", view);
+}
+
+export function useView(): [View, SetValues<typeof VIEW>] {
+  return useQueryStates(VIEW);
+}
 
 const A_PAGE = 100;
 const DONE = { keep: "Kept", drop: "Dropped", unusable: "Dropped as unusable" };
 
-export type Change = { decision: TriageDecision } | { component: Component };
+type Change = { decision: TriageDecision } | { component: Component };
 
 interface Action {
   ids: readonly string[];
@@ -73,7 +130,7 @@ export function useTriage(): Triage {
   }, [view.id, first, setView]);
 
   const inTurn = { scope: { id: "triage" } };
-  const deciding = useMutation(api.triage.decide.mutationOptions(inTurn));
+  const deciding = useAction(api.triage.decide, inTurn);
   const undoing = useMutation({
     ...inTurn,
     async mutationFn({ made }: Action) {

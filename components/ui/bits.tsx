@@ -1,5 +1,38 @@
+"use client";
+
 import clsx from "clsx";
-import type { ReactNode } from "react";
+import { Copy } from "lucide-react";
+import Link from "next/link";
+import { type ComponentProps, type ReactNode, useState, useSyncExternalStore } from "react";
+import { toast } from "sonner";
+import { Button } from "./button";
+
+const never = (): (() => void) => () => {};
+
+/** In the reader's time zone. The server doesn't know that, and writes UTC. */
+export function When({ at }: { at: string }): ReactNode {
+  const isInBrowser = useSyncExternalStore(
+    never,
+    () => true,
+    () => false,
+  );
+  return (
+    <time dateTime={at} className="whitespace-nowrap">
+      {isInBrowser
+        ? new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" })
+        : `${at.slice(0, 16).replace("T", " ")} UTC`}
+    </time>
+  );
+}
+
+export function CopyButton({ text, what }: { text: string; what: string }): ReactNode {
+  const copy = (): Promise<unknown> =>
+    navigator.clipboard.writeText(text).then(
+      () => toast(`Copied ${what}`),
+      () => toast.error("The browser refused to copy."),
+    );
+  return <Button tone="quiet" small icon={Copy} aria-label={`Copy ${what}`} onClick={copy} />;
+}
 
 export function Tag({ children }: { children: ReactNode }): ReactNode {
   return (
@@ -38,10 +71,12 @@ export function Progress({ value, label, className }: { value: number; label: st
   );
 }
 
-export { When } from "./when";
-
 export function seconds(milliseconds: number): string {
   return `${(milliseconds / 1000).toFixed(milliseconds < 10_000 ? 1 : 0)} s`;
+}
+
+export function TextLink({ className, ...link }: ComponentProps<typeof Link>): ReactNode {
+  return <Link {...link} className={clsx("link", className)} />;
 }
 
 export function OutsideLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
@@ -65,5 +100,28 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNod
           ),
       )}
     </dl>
+  );
+}
+
+type DisclosureProps = ComponentProps<"details"> & { summary: ReactNode; summaryClass: string };
+
+/** Its children are drawn only while it is open. */
+export function Disclosure({ summary, summaryClass, children, ...details }: DisclosureProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details {...details} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary className={summaryClass}>{summary}</summary>
+      {isOpen && children}
+    </details>
+  );
+}
+
+/** An id beside the button that copies it. */
+export function CopyableId({ id }: { id: string }): ReactNode {
+  return (
+    <span className="flex min-w-0 items-center font-mono text-xs text-muted wrap-anywhere">
+      {id}
+      <CopyButton text={id} what="the id" />
+    </span>
   );
 }

@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { Download, LoaderCircle, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ComponentProps, MouseEvent, ReactNode } from "react";
+import { type Procedure, useAction } from "../api";
 
 const TONES = {
   plain: "border border-strong-line bg-panel hover:bg-sunken",
@@ -93,4 +94,22 @@ export function DownloadLink({ tone, small, children, ...props }: Look & Compone
       {children}
     </a>
   );
+}
+
+export type ButtonProps = ComponentProps<typeof Button>;
+
+/** Makes one change through the API, and is busy meanwhile. */
+export function ActionButton<Input, Output>({
+  action,
+  input,
+  busy,
+  ...button
+}: ButtonProps & { action: Procedure<Input, Output>; input: NoInfer<Input> }): ReactNode {
+  const { mutate, isPending } = useAction(action);
+  return <Button {...button} busy={isPending || busy} onClick={() => mutate(input)} />;
+}
+
+/** A quiet button that shows only its icon. Its tooltip names its key, if it has one. */
+export function IconButton({ label, keys, ...button }: ButtonProps & { label: string; keys?: string }): ReactNode {
+  return <Button tone="quiet" small aria-label={label} title={keys ? `${label} (${keys})` : label} {...button} />;
 }

@@ -1,8 +1,11 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import clsx from "clsx";
-import { CircleCheck, CircleX, Info, TriangleAlert } from "lucide-react";
+import { CircleCheck, CircleX, Info, SearchX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { explain, lossIn } from "../api";
-import { Button } from "./button";
+import { Forbidden, HomeLink, SignedOut } from "../accounts/me";
+import { explain, isRefusal, isSignedOut, lossIn } from "../api";
+import { Button, ButtonLink } from "./button";
+import { type Destination, Empty, PageFrame } from "./page";
 import { TONE_TEXT, type Tone } from "./status";
 
 const LOOKS = {
@@ -17,10 +20,11 @@ interface NoticeProps {
   tone: Tone;
   title?: string;
   action?: ReactNode;
+  next?: Destination;
   children?: ReactNode;
 }
 
-export function Notice({ tone, title, action, children }: NoticeProps): ReactNode {
+export function Notice({ tone, title, next, action, children }: NoticeProps): ReactNode {
   const [Icon, surface] = LOOKS[tone];
   return (
     <div
@@ -34,6 +38,11 @@ export function Notice({ tone, title, action, children }: NoticeProps): ReactNod
           {children}
         </div>
       </div>
+      {next && (
+        <ButtonLink small href={next.href}>
+          {next.label}
+        </ButtonLink>
+      )}
       {action && <div className="flex flex-wrap gap-2">{action}</div>}
     </div>
   );
@@ -55,4 +64,51 @@ export function FormError({ error, onReplace }: { error: Error | null; onReplace
     );
   }
   return error && <Notice tone="bad">{explain(error)}</Notice>;
+}
+
+export function Skeleton(): ReactNode {
+  return (
+    <div role="status" aria-label="Loading" className="w-full space-y-3 p-4 motion-safe:animate-pulse">
+      {["w-1/3", "w-full", "w-5/6", "w-2/3"].map((width) => (
+        <div key={width} className={`h-4 rounded bg-line ${width}`} />
+      ))}
+    </div>
+  );
+}
+
+export function LoadError({ error, retry }: { error: Error; retry(): void }): ReactNode {
+  if (isSignedOut(error)) return <SignedOut />;
+  if (isRefusal(error) && error.status === 403) return <Forbidden />;
+  return isRefusal(error) ? (
+    <Empty icon={SearchX} title="Not found" action={<HomeLink />}>
+      {error.status === 404 ? error.message : "The address names nothing that Bugsmith has."}
+    </Empty>
+  ) : (
+    <Empty icon={TriangleAlert} title="This could not be loaded" action={<Button onClick={retry}>Try again</Button>}>
+      {explain(error)}
+    </Empty>
+  );
+}
+
+interface LoadedProps<Data> {
+  query: UseQueryResult<Data>;
+  /** Stands in for an answer that is an empty list. */
+  empty?: ReactNode;
+  children(data: Data): ReactNode;
+}
+
+/** A query's loading and error states. Data that has been shown stays, even if asking again fails. */
+export function Loaded<Data>({ query, empty, children }: LoadedProps<Data>): ReactNode {
+  if (empty !== undefined && Array.isArray(query.data) && query.data.length === 0) return empty;
+  if (query.data !== undefined) return children(query.data);
+  return query.error ? <LoadError error={query.error} retry={() => query.refetch()} /> : <Skeleton />;
+}
+
+/** A page that shows one query's answer. */
+export function LoadedPage<Data>(props: LoadedProps<Data>): ReactNode {
+  return (
+    <PageFrame>
+      <Loaded {...props} />
+    </PageFrame>
+  );
 }

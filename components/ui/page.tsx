@@ -1,8 +1,66 @@
 import clsx from "clsx";
-import { ChevronLeft } from "lucide-react";
+import { ChevronLeft, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { visible } from "@/server/domain/visible";
+import { ButtonLink } from "./button";
+
+interface CardProps {
+  title: string;
+  note?: ReactNode;
+  actions?: ReactNode;
+  id?: string;
+  className?: string;
+  /** The classes of a box around its children, such as its padding. */
+  body?: string;
+  children: ReactNode;
+}
+
+export function Card({ title, note, actions, id, className, body, children }: CardProps): ReactNode {
+  return (
+    <section
+      id={id}
+      aria-label={title}
+      className={clsx("min-w-0 scroll-mt-16 overflow-hidden rounded-lg border bg-panel", className)}
+    >
+      <header className="flex min-h-11 flex-wrap items-center justify-between gap-x-4 gap-y-2 border-b px-4 py-2">
+        <div className="min-w-0 flex-1 basis-40 has-[p]:basis-64 py-0.5">
+          <h2 className="font-semibold wrap-anywhere">{title}</h2>
+          {note && <p className="text-sm text-muted">{note}</p>}
+        </div>
+        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      </header>
+      {body ? <div className={body}>{children}</div> : children}
+    </section>
+  );
+}
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  /** Where to go, as the primary action. */
+  next?: Destination;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, next, action, children }: EmptyProps): ReactNode {
+  return (
+    <div className="mx-auto flex max-w-md flex-col items-center px-6 py-12 text-center">
+      <span className="mb-3 rounded-full border bg-sunken p-2.5">
+        <Icon className="size-5 text-muted" />
+      </span>
+      <p className="font-semibold">{title}</p>
+      <p className="mt-1 text-sm leading-5 text-muted wrap-anywhere">{children}</p>
+      {next && (
+        <ButtonLink tone="primary" href={next.href} className="mt-4">
+          {next.label}
+        </ButtonLink>
+      )}
+      {action && <div className="mt-4 flex flex-wrap justify-center gap-2">{action}</div>}
+    </div>
+  );
+}
 
 export function PageFrame({ narrow, children }: { narrow?: boolean; children: ReactNode }): ReactNode {
   return (
@@ -12,9 +70,14 @@ export function PageFrame({ narrow, children }: { narrow?: boolean; children: Re
   );
 }
 
+export interface Destination {
+  href: string;
+  label: string;
+}
+
 interface PageHeaderProps {
   title: ReactNode;
-  back?: { href: string; label: string };
+  back?: Destination;
   actions?: ReactNode;
   children?: ReactNode;
 }
@@ -39,5 +102,31 @@ export function PageHeader({ title, back, actions, children }: PageHeaderProps):
       </div>
       {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
     </header>
+  );
+}
+
+const MOST_REJECTIONS = 200;
+
+/** What an import refused, and why. */
+export function Rejections({
+  title,
+  rejected,
+}: {
+  title: string;
+  rejected: readonly { where: string; reason: string }[];
+}): ReactNode {
+  return (
+    rejected.length > 0 && (
+      <Card title={title} note={rejected.length > MOST_REJECTIONS && `The first ${MOST_REJECTIONS} are listed.`}>
+        <ul className="divide-y text-sm">
+          {[...rejected.slice(0, MOST_REJECTIONS).entries()].map(([position, { where, reason }]) => (
+            <li key={position} className="px-4 py-2 wrap-anywhere">
+              <p className="font-mono text-xs text-muted">{where}</p>
+              {reason}
+            </li>
+          ))}
+        </ul>
+      </Card>
+    )
   );
 }

@@ -1,5 +1,3 @@
-"use client";
-
 import { Tabs } from "radix-ui";
 import { memo, type ReactNode, useRef } from "react";
 import { visible } from "@/server/domain/visible";

@@ -25,7 +25,8 @@ import {
   TriangleAlert,
   Unlink,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import Link from "next/link";
+import type { ComponentProps, ReactNode } from "react";
 
 export const TONE_TEXT = {
   good: "text-good",
@@ -143,7 +144,8 @@ export function StatusIcon({ state, label }: { state: State; label?: string }): 
   );
 }
 
-export function Status({ state }: { state: State }): ReactNode {
+/** The children, if any, take the place of its word. */
+export function Status({ state, children = stateWord(state) }: { state: State; children?: ReactNode }): ReactNode {
   return (
     <span
       className={clsx(
@@ -152,7 +154,17 @@ export function Status({ state }: { state: State }): ReactNode {
       )}
     >
       <StatusIcon state={state} />
-      {stateWord(state)}
+      {children}
     </span>
+  );
+}
+
+/** A state that leads to its evidence. */
+export function StatusLink({ state, className, ...link }: ComponentProps<typeof Link> & { state: State }): ReactNode {
+  const look = clsx("[&>span]:underline [&>span]:decoration-current/35 [&>span]:underline-offset-2", className);
+  return (
+    <Link prefetch={false} className={look} {...link}>
+      <Status state={state} />
+    </Link>
   );
 }

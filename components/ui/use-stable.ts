@@ -8,3 +8,17 @@ export function useStable<Args extends unknown[]>(handler: (...args: Args) => vo
   });
   return useCallback((...args) => latest.current(...args), []);
 }
+
+/** Tells `useSyncExternalStore` of changes to state that lives outside React. */
+export function createSignal(): { subscribe(listener: () => void): () => void; announce(): void } {
+  const listeners = new Set<() => void>();
+  return {
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    announce() {
+      for (const listener of listeners) listener();
+    },
+  };
+}

@@ -1,10 +1,7 @@
-"use client";
-
 import { type ReactNode, useMemo } from "react";
 import { syntaxOf } from "./highlight";
 import { FEW_LINES, heightOf, inBlocks, Lazy } from "./lazy";
-import { Folded, Line } from "./line";
-import { Lines } from "./lines";
+import { Folded, Line, Lines } from "./line";
 
 export function Code({ text, language, label }: { text: string; language?: string; label: string }): ReactNode {
   const lines = useMemo(() => text.replace(/\r?\n$/, "").split(/\r?\n/), [text]);

@@ -1,10 +1,8 @@
-"use client";
-
 import { type ReactNode, startTransition, useEffect, useRef, useState } from "react";
 
 export const LINE_PX = 20;
 /** Few enough lines to draw between two frames. */
-export const BLOCK_LINES = 24;
+const BLOCK_LINES = 24;
 /** So few lines are all drawn at once, where the browser's own search and a screen reader find them. */
 export const FEW_LINES = 400;
 

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import { Segmented } from "../ui/segmented";
-import { Select } from "../ui/select";
+import { Segmented, Select } from "../ui/form";
 
 const MOST_BUTTONS = 4;
 

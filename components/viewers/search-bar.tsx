@@ -1,10 +1,8 @@
-"use client";
-
 import clsx from "clsx";
 import { ChevronDown, ChevronUp, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
 import { LONGEST_SEARCH } from "@/server/domain/logs/search";
-import { Button } from "../ui/button";
+import { Button, IconButton } from "../ui/button";
 
 const TYPING_MS = 200;
 const CLOSED = { text: "", steps: 0, openings: 0 };
@@ -68,7 +66,6 @@ export function SearchBar({ label, search, total, onLeave, className }: SearchBa
   const count = hasMatches
     ? `${(nthOf(search, total) + 1).toLocaleString("en")} of ${total.toLocaleString("en")}`
     : total || "No match";
-  const small = { tone: "quiet", small: true } as const;
   return (
     <div className={clsx("flex min-w-0 items-center", className)}>
       <input
@@ -88,25 +85,23 @@ export function SearchBar({ label, search, total, onLeave, className }: SearchBa
       <span aria-live="polite" className="px-2 text-xs whitespace-nowrap text-muted tabular-nums">
         {search.text !== "" && count}
       </span>
-      <Button
-        {...small}
+      <IconButton
+        label="Previous match"
+        keys="["
         repeats
         icon={ChevronUp}
-        aria-label="Previous match"
-        title="Previous match ([)"
         disabled={!hasMatches}
         onClick={() => search.step(-1)}
       />
-      <Button
-        {...small}
+      <IconButton
+        label="Next match"
+        keys="]"
         repeats
         icon={ChevronDown}
-        aria-label="Next match"
-        title="Next match (])"
         disabled={!hasMatches}
         onClick={() => search.step(1)}
       />
-      <Button {...small} icon={X} aria-label="Close the search" onClick={close} />
+      <Button tone="quiet" small icon={X} aria-label="Close the search" onClick={close} />
     </div>
   );
 }

@@ -1,11 +1,19 @@
-"use client";
-
 import { useQueryState } from "nuqs";
-import { type ReactNode, useContext, useEffect, useMemo, useRef, useState } from "react";
+import { createContext, type ReactNode, useContext, useEffect, useMemo, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import { toast } from "sonner";
 import { anchorKey, type LineAnchor, parseAnchorKey } from "@/server/domain/line-anchor";
-import { LineNotesContext } from "./line-notes";
+
+/** What a page hangs on the lines of the patches and logs inside it. */
+export interface LineNotes {
+  /** The lines that have something under them. */
+  anchors: readonly LineAnchor[];
+  render(anchor: LineAnchor): ReactNode;
+  /** The reader wants to write on this line. */
+  start(anchor: LineAnchor): void;
+}
+
+export const LineNotesContext = createContext<LineNotes | null>(null);
 
 /** A line, in whichever blob the viewer shows. */
 export type Place = Omit<LineAnchor, "blob">;

@@ -1,10 +1,7 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { CallPage } from "@/components/model/call-page";
+import { CallPage } from "@/components/model/call";
+import { numberedPage } from "../../reader";
 
 export const metadata: Metadata = { title: "Model call" };
 
-export default async function Page({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
-  const { id } = await params;
-  return <CallPage key={id} id={Number(id)} />;
-}
+export default numberedPage(CallPage);

@@ -1,10 +1,7 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
 import { GuardPage } from "@/components/guard/guard-page";
+import { numberedPage } from "../../reader";
 
 export const metadata: Metadata = { title: "Guard" };
 
-export default async function Page({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
-  const { id } = await params;
-  return <GuardPage key={id} id={Number(id)} />;
-}
+export default numberedPage(GuardPage);

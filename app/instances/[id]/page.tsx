@@ -1,14 +1,12 @@
 import type { Metadata } from "next";
 import { createLoader } from "nuqs/server";
-import type { ReactNode } from "react";
-import { Answered, api, ask, type PageProps, preview } from "@/app/reader";
+import { api, ask, type PageProps, preview } from "@/app/reader";
 import { excerpt } from "@/components/previews";
 import { INSTANCE_CHOICE, instanceInput } from "@/components/releases/instance-choice";
 import { InstancePage } from "@/components/releases/instance-page";
+import { answeredPage } from "../../reader";
 
-type Props = PageProps<{ id: string }>;
-
-export async function generateMetadata({ params, searchParams }: Props): Promise<Metadata> {
+export async function generateMetadata({ params, searchParams }: PageProps<{ id: string }>): Promise<Metadata> {
   const { id } = await params;
   const input = instanceInput(id, await createLoader(INSTANCE_CHOICE)(searchParams));
   const instance = await ask(api.releases.instance.queryOptions({ input }));
@@ -19,12 +17,4 @@ export async function generateMetadata({ params, searchParams }: Props): Promise
   return preview(excerpt(instance.title), `${id}: ${excerpt(instance.problem_statement.replace(/^# .*/, ""))}`);
 }
 
-export default async function Page(props: Props): Promise<ReactNode> {
-  const { id } = await props.params;
-  await generateMetadata(props);
-  return (
-    <Answered>
-      <InstancePage key={id} id={id} />
-    </Answered>
-  );
-}
+export default answeredPage(generateMetadata, ({ id }) => <InstancePage key={id} id={id} />);

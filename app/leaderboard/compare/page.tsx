@@ -1,11 +1,10 @@
 import type { Metadata } from "next";
 import { createLoader } from "nuqs/server";
-import type { ReactNode } from "react";
-import { readChoice } from "@/app/read-board";
-import { Answered, api, ask, type PageProps, preview } from "@/app/reader";
+import { api, ask, type PageProps, preview } from "@/app/reader";
 import { PAIR_CHOICE, pairOf } from "@/components/leaderboard/choice";
 import { comparisonPreview } from "@/components/previews";
 import { ComparePage } from "@/components/systems/compare-page";
+import { answeredPage, readChoice } from "../../reader";
 
 export async function generateMetadata(props: PageProps): Promise<Metadata> {
   const choice = await readChoice(props);
@@ -16,11 +15,4 @@ export async function generateMetadata(props: PageProps): Promise<Metadata> {
   return preview(`${comparison.a.name} against ${comparison.b.name}`, comparisonPreview(comparison, choice));
 }
 
-export default async function Page(props: PageProps): Promise<ReactNode> {
-  await generateMetadata(props);
-  return (
-    <Answered>
-      <ComparePage />
-    </Answered>
-  );
-}
+export default answeredPage(generateMetadata, () => <ComparePage />);

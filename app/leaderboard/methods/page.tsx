@@ -2,10 +2,10 @@ import type { Metadata } from "next";
 import { headers } from "next/headers";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
-import { readChoice } from "@/app/read-board";
 import { type PageProps, preview, reader } from "@/app/reader";
 import { MethodsPage } from "@/components/leaderboard/methods-page";
 import { ORIGIN_HEADER } from "@/server/api/handover";
+import { readChoice } from "../../reader";
 
 export const metadata: Metadata = preview("Methods", "How the leaderboard's figures are made, and how to cite them.");
 

@@ -1,9 +1,8 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { readChoice } from "@/app/read-board";
-import { Answered, api, ask, type PageProps, preview } from "@/app/reader";
+import { api, ask, type PageProps, preview } from "@/app/reader";
 import { systemPreview } from "@/components/previews";
 import { SystemPage } from "@/components/systems/system-page";
+import { answeredPage, readChoice } from "../../reader";
 
 export async function generateMetadata(props: PageProps): Promise<Metadata> {
   const choice = await readChoice(props);
@@ -12,11 +11,4 @@ export async function generateMetadata(props: PageProps): Promise<Metadata> {
   return system ? preview(system.standing.name, systemPreview(system, choice)) : preview("System");
 }
 
-export default async function Page(props: PageProps): Promise<ReactNode> {
-  await generateMetadata(props);
-  return (
-    <Answered>
-      <SystemPage />
-    </Answered>
-  );
-}
+export default answeredPage(generateMetadata, () => <SystemPage />);

@@ -1,11 +1,9 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { Answered, api, ask, type PageProps, preview } from "@/app/reader";
+import { api, ask, type PageProps, preview } from "@/app/reader";
 import { ReleasePage } from "@/components/releases/release-page";
+import { answeredPage } from "../../reader";
 
-type Props = PageProps<{ name: string }>;
-
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
+export async function generateMetadata({ params }: PageProps<{ name: string }>): Promise<Metadata> {
   const { name } = await params;
   const release = await ask(api.releases.get.queryOptions({ input: { name } }));
   if (!release) return preview("Release");
@@ -17,12 +15,4 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
   );
 }
 
-export default async function Page(props: Props): Promise<ReactNode> {
-  const { name } = await props.params;
-  await generateMetadata(props);
-  return (
-    <Answered>
-      <ReleasePage key={name} name={name} />
-    </Answered>
-  );
-}
+export default answeredPage(generateMetadata, ({ name }) => <ReleasePage key={name} name={name} />);

@@ -1,11 +1,9 @@
 import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { Answered, api, ask, type PageProps, preview } from "@/app/reader";
+import { api, ask, type PageProps, preview } from "@/app/reader";
 import { SubmissionPage } from "@/components/grading/submission-page";
+import { answeredPage } from "../../reader";
 
-type Props = PageProps<{ id: string }>;
-
-export async function generateMetadata({ params }: Props): Promise<Metadata> {
+export async function generateMetadata({ params }: PageProps<{ id: string }>): Promise<Metadata> {
   const submission = await ask(api.submissions.get.queryOptions({ input: { id: Number((await params).id) } }));
   if (!submission) return preview("Submission");
   const { name, release, state, resolved, total } = submission;
@@ -17,12 +15,4 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
   );
 }
 
-export default async function Page(props: Props): Promise<ReactNode> {
-  const { id } = await props.params;
-  await generateMetadata(props);
-  return (
-    <Answered>
-      <SubmissionPage key={id} id={Number(id)} />
-    </Answered>
-  );
-}
+export default answeredPage(generateMetadata, ({ id }) => <SubmissionPage key={id} id={Number(id)} />);

@@ -1,11 +1,9 @@
-"use client";
-
 import { ChevronRight, FileDiff, FileMinus, FilePlus } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { visiblePath } from "@/server/domain/visible";
 import { Counts } from "./file-diff";
 import type { DiffFile } from "./parse";
-import { type TreeNode, treeOf } from "./tree";
+import { type TreeNode, treeOf } from "./rows";
 
 const ENTRY = "flex h-6 w-full items-center gap-1.5 rounded px-1.5 text-left -outline-offset-2 hover:bg-sunken";
 

@@ -1,25 +1,49 @@
-"use client";
-
 import { ChevronsDownUp, ChevronsUpDown, FolderTree, SearchIcon } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import {
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useRef,
+  useState,
+  useSyncExternalStore,
+} from "react";
 import { flushSync } from "react-dom";
 import { textFinder } from "@/server/domain/logs/search";
 import { plural } from "@/server/domain/text";
 import { useShortcut } from "../../keyboard/use-shortcut";
-import { Button } from "../../ui/button";
-import { Segmented } from "../../ui/segmented";
-import { Commands, GROUP } from "../keys";
+import { IconButton } from "../../ui/button";
+import { Segmented } from "../../ui/form";
+import { Commands, focusLines, GROUP, useActive } from "../keys";
 import { FEW_LINES } from "../lazy";
 import { quotedLines } from "../quotations";
 import { nthOf, SearchBar, useSearch } from "../search-bar";
-import { focusLines, useActive } from "../use-active";
 import { type Place, useAnchors } from "../use-anchors";
 import { Counts, FileDiff } from "./file-diff";
 import { FileTree } from "./file-tree";
 import type { DiffFile } from "./parse";
-import { lineAt, placeOf } from "./rows";
+import { type Layout, lineAt, placeOf } from "./rows";
 import { useDiff } from "./use-diff";
-import { setLayout, useLayout } from "./use-layout";
+
+const KEY = "diff-layout";
+
+function subscribe(listener: () => void): () => void {
+  window.addEventListener("storage", listener);
+  return () => window.removeEventListener("storage", listener);
+}
+
+function setLayout(layout: Layout): void {
+  localStorage.setItem(KEY, layout);
+  // The browser tells only the other tabs.
+  window.dispatchEvent(new StorageEvent("storage", { key: KEY }));
+}
+
+/** One choice for every diff, which this browser remembers. */
+function useLayout(): Layout {
+  const read = (): Layout => (localStorage.getItem(KEY) === "split" ? "split" : "unified");
+  return useSyncExternalStore(subscribe, read, () => "unified");
+}
 
 function LayoutCommands({
   isSplit,
@@ -91,7 +115,6 @@ export function Files({ files, blob, quotations }: FilesProps): ReactNode {
   const isAllFolded = folded.size === files.length;
   const foldLabel = isAllFolded ? "Unfold all files" : "Fold all files";
   const fold = (): void => actions.setOpen(files, isAllFolded);
-  const small = { tone: "quiet", small: true } as const;
   return (
     <div ref={root} data-diff className="sticks @container space-y-2">
       <div className="sticky top-(--top) z-20 flex h-10 items-center gap-1 rounded-lg border bg-panel pr-1 pl-3">
@@ -107,32 +130,18 @@ export function Files({ files, blob, quotations }: FilesProps): ReactNode {
               className="max-w-md flex-1"
             />
           ) : (
-            <Button
-              {...small}
-              icon={SearchIcon}
-              aria-label="Search the patch"
-              title="Search the patch (W)"
-              onClick={search.open}
-            />
+            <IconButton label="Search the patch" keys="W" icon={SearchIcon} onClick={search.open} />
           )}
         </div>
         {files.length > 1 && (
           <>
-            <Button
-              {...small}
+            <IconButton
+              label="File tree"
               icon={FolderTree}
-              aria-label="File tree"
-              title="File tree"
               aria-pressed={hasTree}
               onClick={() => setHasTree(!hasTree)}
             />
-            <Button
-              {...small}
-              icon={isAllFolded ? ChevronsUpDown : ChevronsDownUp}
-              aria-label={foldLabel}
-              title={foldLabel}
-              onClick={fold}
-            />
+            <IconButton label={foldLabel} icon={isAllFolded ? ChevronsUpDown : ChevronsDownUp} onClick={fold} />
           </>
         )}
         <Segmented
@@ -148,7 +157,12 @@ export function Files({ files, blob, quotations }: FilesProps): ReactNode {
           {[...files.entries()].map(([position, file]) => (
             <FileDiff
               key={position}
-              {...{ file, anchors, quoted, sought, isShort, actions }}
+              file={file}
+              anchors={anchors}
+              quoted={quoted}
+              sought={sought}
+              isShort={isShort}
+              actions={actions}
               rows={rows.get(file) ?? []}
               isOpen={!folded.has(file)}
               cursor={cursor?.file === file ? cursor : undefined}
@@ -159,7 +173,13 @@ export function Files({ files, blob, quotations }: FilesProps): ReactNode {
       </div>
       {notes}
       {active.ofAll && (
-        <Commands what="patch" {...{ root, search, anchors }} place={cursor && placeOf(cursor.file, cursor.line)} />
+        <Commands
+          what="patch"
+          root={root}
+          search={search}
+          anchors={anchors}
+          place={cursor && placeOf(cursor.file, cursor.line)}
+        />
       )}
       {active.ofKind && <LayoutCommands isSplit={layout === "split"} foldLabel={foldLabel} fold={fold} />}
     </div>

@@ -1,14 +1,27 @@
-"use client";
-
+import { type FetchQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo } from "react";
 import { blobUrl } from "../../api";
 import { DownloadLink } from "../../ui/button";
-import { Loaded } from "../../ui/loaded";
+import { Loaded } from "../../ui/notice";
 import { Code } from "../code";
-import { Viewer } from "../lines";
-import { useBlob } from "../use-blob";
+import { Viewer } from "../line";
 import { Files } from "./files";
 import { parseFiles } from "./parse";
+
+export function blobQuery(hash: string): FetchQueryOptions<string> {
+  return {
+    queryKey: ["blob", hash],
+    // A blob is named by its content, so it is never asked for twice.
+    staleTime: "static",
+    async queryFn({ signal }) {
+      const response = await fetch(blobUrl(hash), { signal });
+      if (!response.ok) throw new Error(`The file ${hash.slice(0, 12)} is missing from the data folder.`);
+      return response.text();
+    },
+  };
+}
+
+export const useBlob = (hash: string): UseQueryResult<string> => useQuery(blobQuery(hash));
 
 interface DiffProps {
   patch: string;

@@ -3,9 +3,8 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { quotedLines } from "../quotations";
 import { type DiffFile, parseFiles } from "./parse";
-import { lineAt, placeOf, rowsOf } from "./rows";
+import { lineAt, placeOf, rowsOf, treeOf } from "./rows";
 import { changedWords, languageOf, syntaxIn } from "./strokes";
-import { treeOf } from "./tree";
 
 const RUNS = { seed: 5, numRuns: 300 };
 

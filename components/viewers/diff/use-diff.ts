@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import { type Arrival, firstInView } from "../reveal";
-import type { DiffCursor } from "./file-lines";
+import type { DiffCursor } from "./file-diff";
 import type { DiffFile, DiffLine } from "./parse";
 import { type Layout, type Row, rowsOf, stopIn } from "./rows";
 import { languageOf, syntaxIn } from "./strokes";

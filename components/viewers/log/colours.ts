@@ -4,7 +4,7 @@ import type { CSSProperties } from "react";
 import { COLOUR_CODE, lastDrawn, linesIn } from "@/server/domain/logs/plain";
 import type { Stroke } from "../paint";
 
-export type Rgb = readonly number[];
+type Rgb = readonly number[];
 type Look = Pick<Stroke, "className" | "style">;
 
 const BLACK: Rgb = [0, 0, 0];
@@ -35,7 +35,7 @@ export function contrast(a: Rgb, b: Rgb): number {
 }
 
 /** The colour, moved towards black or white just until it can be read on its background. */
-export function legible(colour: Rgb, behind: Rgb): Rgb {
+function legible(colour: Rgb, behind: Rgb): Rgb {
   const pole = contrast(BLACK, behind) > contrast(WHITE, behind) ? BLACK : WHITE;
   for (let share = 0; share < 1; share += 0.05) {
     const mixed = colour.map((channel, index) => Math.round(channel + ((pole[index] ?? 0) - channel) * share));
@@ -75,7 +75,8 @@ export function coloursOf(text: string, codesBefore = ""): Stroke[][] {
     let column = -drawn.start;
     return pieces.flatMap(({ length }, index) => {
       if (index > 0) look = after(codes[index - 1] ?? "");
-      const [start, end] = [Math.max(column, 0), Math.min(column + length, drawn.end - drawn.start)];
+      const start = Math.max(column, 0);
+      const end = Math.min(column + length, drawn.end - drawn.start);
       column += length;
       return start < end && (look.className || look.style) ? [{ start, end, ...look }] : [];
     });

@@ -1,12 +1,10 @@
-"use client";
-
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useMemo, useState } from "react";
 import { visible } from "@/server/domain/visible";
 import { blobUrl } from "../../api";
 import { DownloadLink } from "../../ui/button";
-import { Loaded } from "../../ui/loaded";
-import { Viewer } from "../lines";
+import { Loaded } from "../../ui/notice";
+import { Viewer } from "../line";
 import { Reader, type ReaderProps } from "./reader";
 import { openingQuery, textSource } from "./source";
 

@@ -1,5 +1,3 @@
-"use client";
-
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ArrowDownToLine, OctagonAlert, SearchIcon } from "lucide-react";
@@ -8,15 +6,13 @@ import { type ReactNode, type Ref, useEffect, useEffectEvent, useMemo, useRef, u
 import { textFinder } from "@/server/domain/logs/search";
 import { visible } from "@/server/domain/visible";
 import { useShortcut } from "../../keyboard/use-shortcut";
-import { Button } from "../../ui/button";
-import { Commands, clickedPosition, GROUP, onLinesKey } from "../keys";
-import { Lines, Omitted } from "../lines";
+import { IconButton } from "../../ui/button";
+import { Commands, clickedPosition, focusLines, GROUP, onLinesKey, useActive } from "../keys";
+import { Lines, Omitted } from "../line";
 import { nthOf, SearchBar, useSearch } from "../search-bar";
-import { focusLines, useActive } from "../use-active";
 import { useAnchors } from "../use-anchors";
 import { firstQuery, type LogSource, linesQuery, searchQuery } from "./source";
-import { positionFrom, useCursor } from "./use-cursor";
-import { useFollow } from "./use-follow";
+import { positionFrom, useCursor, useFollow } from "./use-cursor";
 import { Windows } from "./windows";
 
 export interface ReaderProps {
@@ -84,33 +80,19 @@ export function Reader({ source, id, label, mark = "", follow = false, className
   // In triage, x ticks a candidate.
   const errorKey = usePathname().startsWith("/triage") ? undefined : "x";
 
-  const small = { tone: "quiet", small: true } as const;
   const tools = (
     <span className="flex">
       {follow && !isFollowing && (
-        <Button
-          {...small}
-          icon={ArrowDownToLine}
-          aria-label="Go to the end"
-          title="Go to the end"
-          onClick={() => setFollowing(true)}
-        />
+        <IconButton label="Go to the end" icon={ArrowDownToLine} onClick={() => setFollowing(true)} />
       )}
-      <Button
-        {...small}
+      <IconButton
+        label="First error"
+        keys={errorKey?.toUpperCase()}
         icon={OctagonAlert}
         busy={isLooking}
-        aria-label="First error"
-        title={errorKey ? "First error (X)" : "First error"}
         onClick={toFirstError}
       />
-      <Button
-        {...small}
-        icon={SearchIcon}
-        aria-label="Search the log"
-        title="Search the log (W)"
-        onClick={search.open}
-      />
+      <IconButton label="Search the log" keys="W" icon={SearchIcon} onClick={search.open} />
     </span>
   );
   const body = (
@@ -142,7 +124,15 @@ export function Reader({ source, id, label, mark = "", follow = false, className
           {source.size === 0 ? (
             <Omitted>Nothing has been printed.</Omitted>
           ) : (
-            <Windows {...{ source, lines, anchors, cursor, sought, opening }} mark={markFinder} />
+            <Windows
+              source={source}
+              lines={lines}
+              anchors={anchors}
+              cursor={cursor}
+              sought={sought}
+              opening={opening}
+              mark={markFinder}
+            />
           )}
         </div>
       </Lines>
@@ -152,7 +142,7 @@ export function Reader({ source, id, label, mark = "", follow = false, className
     <>
       {frame({ ref: root, tools, body })}
       {notes}
-      {active.ofAll && <Commands what="log" {...{ root, search, anchors, place }} />}
+      {active.ofAll && <Commands what="log" root={root} search={search} anchors={anchors} place={place} />}
       {active.ofKind && <FirstErrorCommand keys={errorKey} run={toFirstError} />}
     </>
   );

@@ -1,5 +1,5 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useRef, useState } from "react";
+import { type RefObject, type UIEvent, useCallback, useLayoutEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { type LogMatches, matchingRows, textFinder } from "@/server/domain/logs/search";
 import { type LineIndex, windowOfLine } from "@/server/domain/logs/windows";
@@ -7,6 +7,53 @@ import { explain } from "../../api";
 import { type Arrival, firstInView } from "../reveal";
 import type { Place } from "../use-anchors";
 import { firstQuery, type LogSource, type ReadWindow, windowQuery } from "./source";
+
+interface Follow {
+  isFollowing: boolean;
+  setFollowing(isFollowing: boolean): void;
+  onScroll(event: UIEvent<HTMLElement>): void;
+}
+
+/** Keeps a box at its end as its content grows, until the reader scrolls up, and again when they come back down. */
+export function useFollow(box: RefObject<HTMLElement | null>, follows: boolean, atFirst: boolean): Follow {
+  const [isFollowing, setState] = useState(follows && atFirst);
+  const isHeld = useRef(isFollowing);
+  const lastTop = useRef(0);
+  const setFollowing = useCallback((value: boolean) => {
+    isHeld.current = value;
+    setState(value);
+  }, []);
+
+  useLayoutEffect(() => {
+    const element = box.current;
+    if (!isFollowing || !element?.firstElementChild) return;
+    const toEnd = (): void => {
+      if (!isHeld.current) return;
+      element.scrollTop = element.scrollHeight;
+      lastTop.current = element.scrollTop;
+    };
+    toEnd();
+    const observer = new ResizeObserver(toEnd);
+    observer.observe(element);
+    observer.observe(element.firstElementChild);
+    // Otherwise the browser's own corrections would pass for the reader's scrolling.
+    element.style.overflowAnchor = "none";
+    return () => {
+      observer.disconnect();
+      element.style.overflowAnchor = "";
+    };
+  }, [box, isFollowing]);
+
+  return {
+    isFollowing,
+    setFollowing,
+    onScroll({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) {
+      const isAtEnd = scrollTop + clientHeight >= scrollHeight - 4;
+      if (follows && scrollTop !== lastTop.current && isAtEnd === scrollTop > lastTop.current) setFollowing(isAtEnd);
+      lastTop.current = scrollTop;
+    },
+  };
+}
 
 interface Position {
   window: number;
@@ -29,7 +76,7 @@ export function numberOf(
   return before === undefined ? undefined : before + row + (continues ? 0 : 1);
 }
 
-export interface LogCursorMoves {
+interface LogCursorMoves {
   cursor: LogCursor | null;
   place: Place | undefined;
   goTo(position: Position, arrival: Arrival): void;

@@ -1,13 +1,10 @@
-"use client";
-
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { memo, type ReactNode, useMemo } from "react";
 import { type Finder, findIn } from "@/server/domain/logs/search";
 import { type LineIndex, WINDOW_BYTES, windowOfLine } from "@/server/domain/logs/windows";
 import { explain } from "../../api";
 import { FEW_LINES, heightOf, inBlocks, Lazy, LINE_PX } from "../lazy";
-import { Line } from "../line";
-import { Omitted } from "../lines";
+import { Line, Omitted } from "../line";
 import { inClass, paint, type Stroke } from "../paint";
 import type { Anchors } from "../use-anchors";
 import { coloursOf } from "./colours";
@@ -95,7 +92,11 @@ function Rows({
   const draw = (row: number): ReactNode => (
     <Row
       key={row}
-      {...{ window, row, anchors, mark, sought }}
+      window={window}
+      row={row}
+      anchors={anchors}
+      mark={mark}
+      sought={sought}
       line={row === 0 && window.continues ? undefined : numberOf(window, row, lines)}
       colours={colours[row]}
       cursor={cursor?.window === window.index && cursor.row === row ? cursor : undefined}

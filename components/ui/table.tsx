@@ -1,0 +1,156 @@
+import clsx from "clsx";
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { type ReactNode, startTransition, useState } from "react";
+import { plural } from "@/server/domain/text";
+import { Button } from "./button";
+
+/** Under a list that is cut short. The rest is drawn without holding up the page. */
+export function ShowAll({ left, noun, onClick }: { left: number; noun: string; onClick(): void }): ReactNode {
+  return (
+    left > 0 && (
+      <div className="border-t p-1.5 text-center">
+        <Button tone="quiet" small onClick={() => startTransition(onClick)}>
+          Show {plural(left, `more ${noun}`)}
+        </Button>
+      </div>
+    )
+  );
+}
+
+/** One page of a list that is all at hand, and the pager for it. */
+export function usePage<Row>(rows: readonly Row[], size = 100): { shown: Row[]; pager: ReactNode } {
+  const [asked, setOffset] = useState(0);
+  const offset = asked < rows.length ? asked : 0;
+  return {
+    shown: rows.slice(offset, offset + size),
+    pager: <Pager offset={offset} size={size} total={rows.length} onChange={setOffset} />,
+  };
+}
+
+interface PagerProps {
+  /** What it pages through, where there are two. */
+  what?: string;
+  offset: number;
+  size: number;
+  total: number;
+  onChange(offset: number): void;
+}
+
+export function Pager({ what = "", offset, size, total, onChange }: PagerProps): ReactNode {
+  if (total <= size && offset === 0) return null;
+  const previous = Math.max(offset - size, 0);
+  const next = offset + size;
+  return (
+    <div className="flex items-center justify-end gap-2 border-t px-4 py-2 text-sm text-muted tabular-nums">
+      {what} {Math.min(offset + 1, total)} to {Math.min(next, total)} of {total}
+      <Button
+        small
+        repeats
+        icon={ChevronLeft}
+        aria-label={`Previous ${what.toLowerCase() || "page"}`}
+        disabled={offset === 0}
+        onClick={() => onChange(previous)}
+      />
+      <Button
+        small
+        repeats
+        icon={ChevronRight}
+        aria-label={`Next ${what.toLowerCase() || "page"}`}
+        disabled={next >= total}
+        onClick={() => onChange(next)}
+      />
+    </div>
+  );
+}
+
+interface OlderPagerProps {
+  /** The id that this page is before, and the one that the next is. Null for the newest page, and for no next. */
+  before: number | null;
+  older: number | null;
+  onTurn(before: number | null): unknown;
+}
+
+/** For a list that runs from the newest back, and has no total. */
+export function OlderPager({ before, older, onTurn }: OlderPagerProps): ReactNode {
+  return (
+    <>
+      <Button small disabled={!before} onClick={() => onTurn(null)}>
+        Newest
+      </Button>
+      <Button small repeats disabled={!older} onClick={() => onTurn(older)}>
+        Older
+      </Button>
+    </>
+  );
+}
+
+type Heading = string | readonly [title: string, className: string];
+
+/** A table that scrolls sideways on a phone instead of widening the page. */
+export function Table({ columns, children }: { columns: readonly Heading[]; children: ReactNode }): ReactNode {
+  return (
+    <div className="relative overflow-x-auto">
+      <table className="data-table">
+        <thead>
+          <tr>
+            {columns.map((column) => {
+              const [title, className] = typeof column === "string" ? [column] : column;
+              return (
+                <th key={title} scope="col" className={className}>
+                  {title || <span className="sr-only">Actions</span>}
+                </th>
+              );
+            })}
+          </tr>
+        </thead>
+        {children}
+      </table>
+    </div>
+  );
+}
+
+type Column<Row> = [title: string, className: string, cell: (row: Row) => ReactNode];
+
+interface DataTableProps<Row> {
+  rows: readonly Row[];
+  rowClass?: string;
+  children(column: (...column: Column<Row>) => Column<Row>): Column<Row>[];
+}
+
+/** A table that is declared column by column. A heading is aligned and hidden as its cells are. */
+export function DataTable<Row extends object>({ rows, rowClass, children }: DataTableProps<Row>): ReactNode {
+  const columns = children((...column) => column);
+  return (
+    <Table columns={columns.map(([title, className]) => [title, clsx(className.match(/text-right|max-sm:hidden/g))])}>
+      <tbody>
+        {rows.map((row, position) => (
+          <tr key={"id" in row ? String(row.id) : position} className={rowClass}>
+            {columns.map(([title, className, cell]) => (
+              <td key={title} className={className}>
+                {cell(row)}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </Table>
+  );
+}
+
+/** As `OlderPager`, but a button that would lead nowhere is left out. */
+export function OlderButtons({ before, older, onTurn }: OlderPagerProps): ReactNode {
+  return (
+    <>
+      {before && (
+        <Button small onClick={() => onTurn(null)}>
+          Newest
+        </Button>
+      )}
+      {older && (
+        <Button small onClick={() => onTurn(older)}>
+          Older
+        </Button>
+      )}
+    </>
+  );
+}
