@@ -5,6 +5,7 @@ import { afterAll, expect } from "vitest";
 import { diagnose } from "../../server/domain/health/check";
 import type { Language } from "../../server/engine/languages/recipe";
 import { checkHealth } from "../../server/release/stages/check-health";
+import { verify } from "../../server/stages/verify";
 import { assembled, quietTask } from "../support/assembled";
 import { temporaryFolder } from "../support/cli";
 import { nodeBugRepository } from "../support/repositories";
@@ -30,12 +31,20 @@ const { ports } = new Installation({
 const { path, fix } = nodeBugRepository("outage");
 const { content, workspace_blob } = await assembled(ports, { kind: "git", repo: path, fix });
 
-/** Checks the bug with this one step as its environment. Its required test doesn't exist, so the gold patch fails. */
-export async function check(language: Language, run: string) {
+/** The bug with this one step as its environment. */
+function targetWith(language: Language, run: string) {
   const toolchain = language === "node" ? content.recipe.toolchain : { language, version: "3.11" };
   const recipe = { ...content.recipe, toolchain, steps: [{ why: "Dependencies.", run }] };
+  return { content: { ...content, recipe }, workspace_blob, may_run_unisolated: true, timeout_seconds: 60 };
+}
+
+export const verifyWith = (language: Language, run: string) =>
+  verify({ target: targetWith(language, run), match_prompt: null, earlier_match: null }, ports, quietTask);
+
+/** Its required test doesn't exist, so the gold patch fails. */
+export async function check(language: Language, run: string) {
   const input = {
-    target: { content: { ...content, recipe }, workspace_blob, may_run_unisolated: true, timeout_seconds: 60 },
+    target: targetWith(language, run),
     required: { failToPass: ["test/tools.test.js > gone"], passToPass: [] },
     was_verified_locally: true,
     is_suspect: false,

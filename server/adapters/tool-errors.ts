@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { BuildStopped, CouldNotRun } from "../domain/errors";
 import { ranOutOfRoom, SAYS_DISK_FULL } from "../domain/full-disk";
+import { showsOutage } from "../domain/health/machine-trouble";
 import { clip } from "../domain/text";
 import type { ProcessResult } from "./process";
 
@@ -73,7 +74,7 @@ export function buildFailure(result: ProcessResult, limits: BuildLimits): CouldN
     ?.at(-1);
   const said = complaintIn(output);
   const complaint = raised && !said.includes(raised) ? `${said} (${redactCredentials(raised)})` : said;
-  return isNetworkTrouble(result.log)
+  return isNetworkTrouble(result.log) || showsOutage(output)
     ? new CouldNotRun("network", `The install could not reach its package registry: ${complaint}`)
     : new CouldNotRun("build_failed", `The install failed, so no test ran: ${complaint}`);
 }

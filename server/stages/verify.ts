@@ -1,5 +1,6 @@
 import { CouldNotRun } from "../domain/errors";
 import type { FailureMatch } from "../domain/failures/match";
+import { missingPackage } from "../domain/health/index-probe";
 import type { Prompt } from "../domain/prompt";
 import type { Ending } from "../domain/rounds/round";
 import { describeGaps, type TamperChecks } from "../domain/tampering";
@@ -18,6 +19,7 @@ import type { Ports } from "../ports";
 import type { Side } from "../ports/source";
 import type { Task } from "../ports/task";
 import { checkImage } from "./check-image";
+import { requireIndex } from "./disposable-bench";
 import { matchByModel } from "./match-failure";
 import { type Bench, prepareBench, runTests, type TestRun, type TestTarget } from "./run-tests";
 import { findTamperChecks } from "./tamper-checks";
@@ -171,8 +173,15 @@ export async function verify(input: VerifyInput, ports: Ports, task: Task): Prom
     bench = await prepareBench({ ...input.target, verified_in: undefined }, ports, { ...task, log });
   } catch (error) {
     if (!(error instanceof CouldNotRun) || error.why !== "build_failed") throw error;
-    const { kind } = await ports.sandboxes.status(content.recipe.toolchain, task.signal);
-    return { outcome: "build_failed", reason: error.message, log_blob: ports.blobs.put(buildLog), sandbox: kind };
+    const { toolchain } = content.recipe;
+    const sandbox = await ports.sandboxes.pick(toolchain, input.target.may_run_unisolated, task.signal);
+    if (missingPackage(toolchain.language, buildLog)) await requireIndex(input.target, sandbox, buildLog, ports, task);
+    return {
+      outcome: "build_failed",
+      reason: error.message,
+      log_blob: ports.blobs.put(buildLog),
+      sandbox: sandbox.kind,
+    };
   }
   const { kind: sandbox } = bench.sandbox;
   const image = sandbox === "local" ? null : await checkImage(bench, ports, task);

@@ -33,10 +33,13 @@ const PROBES: Partial<Record<Language, Probe>> = {
   },
 };
 
+export const missingPackage = (language: Language, buildLog: string): string | undefined =>
+  PROBES[language]?.missing.exec(buildLog.slice(-20_000))?.[1];
+
 /** A step that fails if the package index does not answer, asked with the installer's own settings. */
 export function indexProbe(language: Language, buildLog: string): Step | null {
   const probe = PROBES[language];
   if (!probe) return null;
-  const name = probe.missing.exec(buildLog.slice(-20_000))?.[1] ?? probe.usual;
+  const name = missingPackage(language, buildLog) ?? probe.usual;
   return { why: "Does the package index answer?", run: `if ${probe.ask(name)}; then exit 1; fi` };
 }

@@ -3,13 +3,18 @@ import type { SandboxKind } from "../test-results";
 export const DISK_FULL = /no space left on device|\bENOSPC\b|disk quota exceeded/i;
 
 // A server need not send a status's words, so the number alone has to do, as each installer prints it.
-const STATUS = String.raw`(?:40[1378]|429|5\d\d)\b`;
 const BEFORE_A_STATUS = [
   String.raw`\bE|ERR_PNPM_FETCH_|Request failed \\?"|response ?Code: `,
   String.raw`HTTP error |HTTP status \w+ error \(|authentication credentials \(|too many |URL returned error: `,
   String.raw`\bstatus(?: code)?: |HTTP response from .{1,500}, got |reading https?://\S{1,500}: `,
 ];
-const TURNED_AWAY = new RegExp(`(?:${BEFORE_A_STATUS.join("|")})${STATUS}|\\b${STATUS} (?:Server|Client) Error`, "i");
+const answering = (status: string): RegExp =>
+  new RegExp(`(?:${BEFORE_A_STATUS.join("|")})(?:${status})\\b|\\b(?:${status}) (?:Server|Client) Error`, "i");
+const OVERLOADED = answering("408|429|5\\d\\d");
+const TURNED_AWAY = answering("40[1378]|429|5\\d\\d");
+
+/** Whether a registry gave an answer that may be another the next time. */
+export const showsOutage = (log: string): boolean => OVERLOADED.test(log.slice(-20_000));
 
 const TROUBLES: [pattern: RegExp, what: string][] = [
   [DISK_FULL, "the disk is full"],
