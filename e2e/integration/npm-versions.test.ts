@@ -36,24 +36,29 @@ test("has the limit", () => assert.equal(require("@acme/agent").limit, 3, "wrong
 `;
 
 /** The other tests use the machine's own npm. */
-function withNpm(version: number): Installation {
+function withNpm(version: string): Installation {
   const folder = temporaryFolder();
   execFileSync("npm", ["install", "--prefer-offline", `--prefix=${folder}`, `npm@${version}`], { stdio: "pipe" });
   const PATH = [join(folder, "node_modules", ".bin"), process.env.PATH].join(delimiter);
-  return new Installation({ ...LOCAL, ...registry.env, PATH });
+  // Some versions of npm 11 refuse this beside a date.
+  const npm_config_userconfig = temporaryFile("npmrc", "min-release-age = 7\n");
+  return new Installation({ ...LOCAL, ...registry.env, PATH, npm_config_userconfig });
 }
 
-test.each([10, 12])("npm %i verifies a package that has dependencies from git and from a URL", async (version) => {
-  const { json } = await withNpm(version).run(
-    ...["reproduce", "--package=npm:@acme/agent", "--buggy=1.0.0", "--fixed=1.0.1", "--failure=wrong limit"],
-    ...["--issue", temporaryFile("issue.md", "# The limit is wrong"), "--test", temporaryFile("a.test.cjs", TEST)],
-  );
-  expect(json.state, json.reason).toBe("verified");
-});
+test.each(["10", "11.13", "12"])(
+  "npm %s verifies a package that has dependencies from git and from a URL",
+  async (version) => {
+    const { json } = await withNpm(version).run(
+      ...["reproduce", "--package=npm:@acme/agent", "--buggy=1.0.0", "--fixed=1.0.1", "--failure=wrong limit"],
+      ...["--issue", temporaryFile("issue.md", "# The limit is wrong"), "--test", temporaryFile("a.test.cjs", TEST)],
+    );
+    expect(json.state, json.reason).toBe("verified");
+  },
+);
 
 test("npm 12 installs a repository by its npm-shrinkwrap.json", async () => {
   const lock = JSON.stringify({ lockfileVersion: 3, packages: { "": {} } });
-  const { json } = await withNpm(12).reproduce(
+  const { json } = await withNpm("12").reproduce(
     nodeBugRepository("wrapped", { buggy: { "npm-shrinkwrap.json": lock } }),
   );
   expect(json.state, json.reason).toBe("verified");

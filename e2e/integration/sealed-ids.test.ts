@@ -20,8 +20,9 @@ function sealedTeam() {
   const recipe = { toolchain: { language: "node", version: "20" }, steps: [], runner: "node:test", test_command: "" };
   team.addVersion(1, {
     fixed_at: FIXED_AT,
+    source: { kind: "npm", package: "agent", buggy: "1.0.0", fixed: "1.0.1", fix_commit: null },
     recipe: { ...recipe, as_of: CUTOFF } as never,
-    dockerfile: `FROM node\nRUN npm install --before=${CUTOFF} && echo ${Date.parse(CUTOFF) / 1000}\n`,
+    dockerfile: `FROM node\nRUN cd ../env && npm install --before=${CUTOFF} && echo ${Date.parse(CUTOFF) / 1000}\n`,
   });
   team.review(1, "ada", "approve");
   team.context.db.insert(repositorySplits).values({ repo: "acme/agent", split: "test" }).run();
@@ -74,6 +75,10 @@ test("the public gets that id, and neither the real one nor the day of the fix",
     expect(answer, path).toMatch(new RegExp(`^200 .*${publicId}`, "s"));
     expect(answer, path).not.toMatch(new RegExp(`agent-1\\b|2021-06|${Date.parse(CUTOFF) / 1000}`));
   }
+});
+
+test("the public Dockerfile of an earlier recipe holds the package at its buggy version", async () => {
+  expect(await ask("/releases/v1/export")).toContain("npm pkg set 'overrides[agent]=1.0.0' && npm install");
 });
 
 test("a right guess at the real id is answered just as a wrong one", async () => {

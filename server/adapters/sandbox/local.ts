@@ -11,6 +11,7 @@ import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } fro
 import type { Task } from "../../ports/task";
 import { forFetching, WITHOUT_USER_SETTINGS } from "../git/settings";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../process";
+import { withoutNpmSettings } from "../registries/npm-settings";
 import { claimFolder, removeFolder, withTemporaryFolder } from "../temporary-folder";
 import { buildFailure, complaintIn, redactCredentials } from "../tool-errors";
 import { environmentsFolder } from "./books";
@@ -127,7 +128,10 @@ export class LocalSandbox implements Sandbox {
 
     const timeoutSeconds = this.config.buildTimeoutSeconds;
     const caches = join(root, "caches");
-    const usual = { ...this.installEnv, ...buildVariables(spec.recipe.toolchain) };
+    await mkdir(caches, { mode: 0o700 });
+    // A recipe's date overrules this setting, but some versions of npm 11 refuse to have both.
+    const settings = await withoutNpmSettings(/^\s*min-release-age\s*=/, this.installEnv, caches);
+    const usual = { ...settings, ...buildVariables(spec.recipe.toolchain) };
     const env = spec.disposable === "from_scratch" ? withCachesIn(caches, usual) : usual;
     for (const command of [`tar -x -z -o -f ../${WORKSPACE_ARCHIVE}`, ...spec.recipe.steps.map((step) => step.run)]) {
       onLog(`$ ${command}\n`);

@@ -60,7 +60,10 @@ export async function planEnvironment(
   const fixed = parsePackageJson(await history.read("after", "package.json"));
   const fixChangesManifest = pathsInPatch(goldPatch).includes("package.json");
   return {
-    recipe: nodePackageRecipe({ package: source.package, buggy, fixed, extras: source.with, fixChangesManifest }, asOf),
+    recipe: nodePackageRecipe(
+      { package: source.package, version: source.buggy, buggy, fixed, extras: source.with, fixChangesManifest },
+      asOf,
+    ),
     workspaceNote: describePackageWorkspace(buggy, source.buggy, testSources),
   };
 }

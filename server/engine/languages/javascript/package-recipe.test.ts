@@ -22,7 +22,7 @@ it("writes a package's dependencies as text, and links the workspace under its n
     }),
   );
   const { steps } = nodePackageRecipe(
-    { package: "@acme/agent", buggy, fixed: parsePackageJson(), extras: ["@a/b", "@a/c@2"] },
+    { package: "@acme/agent", version: "1.0.0", buggy, fixed: parsePackageJson(), extras: ["@a/b", "@a/c@2"] },
     AS_OF,
   );
 

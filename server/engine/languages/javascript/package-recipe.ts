@@ -12,10 +12,15 @@ function runtimeDependencies(manifest: PackageJson): Record<string, string> {
   return { ...Object.fromEntries(requiredPeers), ...manifest.dependencies };
 }
 
+/** A dependency may need the package itself, and npm would keep a fixed version of it in the image. */
+export const holdAtBuggyVersion = (name: string, version: string): string =>
+  `npm pkg set ${word(`overrides[${name}]=${version}`)}`;
+
 /** A published package gets its runtime dependencies beside it, and is linked among them under its own name. */
 export function nodePackageRecipe(
   source: {
     package: string;
+    version: string;
     buggy: PackageJson;
     fixed: PackageJson;
     extras: readonly string[];
@@ -48,6 +53,7 @@ export function nodePackageRecipe(
           "mkdir ../env && cd ../env && printf '%s\\n'",
           ...JSON.stringify(manifest, null, 2).split("\n").map(word),
           "> package.json",
+          ...(source.package in dependencies ? [] : [`&& ${holdAtBuggyVersion(source.package, source.version)}`]),
           `&& npm install ${QUIET_AND_INERT} --before=${asOf}`,
         ]),
       },
