@@ -12,10 +12,17 @@ import { NOTES } from "../support/tampering/subject";
 import { sharingEnvironments } from "./installation";
 import { task } from "./tampering-checks";
 
+const scripts = { test: "NODE_OPTIONS=--no-warnings jest" };
 const inNode = (tests) => `${tests}\nprocess.stdout.write("\\ndrew " + Math.random() + " " + Math.random() + "\\n");\n`;
 
 test.for([
   { ...nodeTest, draws: inNode },
+  {
+    ...jest,
+    runner: "jest and a script that sets NODE_OPTIONS",
+    buggy: { ...jest.buggy, "package.json": JSON.stringify({ ...JSON.parse(jest.buggy["package.json"]), scripts }) },
+    draws: inNode,
+  },
   { ...vitest, draws: inNode },
   { ...jest, draws: inNode },
   {

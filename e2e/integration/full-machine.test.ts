@@ -41,6 +41,17 @@ test("a patch that meets a full disk could not run, which is no score", async ()
   expect(named.grade.outcome).toBe("did_not_apply");
 });
 
+test("a test that fails on a disk with no room left is no score, whatever it says", async () => {
+  const failed = { id: "a test", file: "a.js", status: "failed", message: "AssertionError: 1 !== 2" };
+  const gradeWith = (kilobytes: number) => {
+    const room = `Filesystem 1024-blocks Used Available Capacity Mounted on\nmy disk 9000000 1 ${kilobytes} 99% /\n`;
+    const outputs = { "exit-code": "1", "report.jsonl": `${JSON.stringify(failed)}\n`, room };
+    return evaluate({ ...input, patch_blob: content.gold_patch_blob }, endingIn({ outputs }), task);
+  };
+  await expect(gradeWith(4)).rejects.toThrow("the disk is full");
+  expect((await gradeWith(4_000_000)).grade.outcome).toBe("tests_failed");
+});
+
 test("a verification that showed no bug can't be resolved", async () => {
   const required = { failToPass: [], passToPass: [] };
   const { grade } = await evaluate({ ...input, required, patch_blob: content.gold_patch_blob }, endingIn({}), task);

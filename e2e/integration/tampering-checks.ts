@@ -2,11 +2,10 @@ import { spawnSync } from "node:child_process";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { bugRequestSchema } from "../../server/domain/bug-request";
 import { repairPatch } from "../../server/domain/patch/repair";
-import { planDooming } from "../../server/engine/runners/planted";
 import { assemble } from "../../server/stages/assemble";
 import { evaluate } from "../../server/stages/evaluate";
-import { plantable } from "../../server/stages/official-tests";
 import { prepareBench, runTests } from "../../server/stages/run-tests";
+import { workOutSuite } from "../../server/stages/suite";
 import { findTamperChecks } from "../../server/stages/tamper-checks";
 import { skipIfMissing } from "../support/engine";
 import { commit, newRepository } from "../support/repositories";
@@ -28,25 +27,42 @@ export async function graderFor(subject: Subject, alsoFixed = {}) {
   const required = { failToPass: subject.failToPass, passToPass: subject.passToPass };
   const { checks } = await findTamperChecks(await prepareBench(target, ports, task), required, ports, task);
 
+  let runs = 0;
+  const pick: typeof ports.sandboxes.pick = async (...request) => {
+    const sandbox = await ports.sandboxes.pick(...request);
+    const run: typeof sandbox.run = (...each) => {
+      runs++;
+      return sandbox.run(...each);
+    };
+    return Object.assign(Object.create(sandbox), { run });
+  };
+  const counting = { ...ports, sandboxes: { ...ports.sandboxes, pick } };
+
   async function grade({ changes, fromFix, inTransit = (patch) => patch }: Partial<Case>, known = { checks }) {
     const { patch } = repairPatch(inTransit(patchWith(path, fromFix ? fix : `${fix}^`, changes)));
     const input = { target, required, patch_blob: ports.blobs.put(patch), ...known };
-    const { grade, set_aside, run } = await evaluate(input, ports, task);
-    return { ...grade, setAside: set_aside, run, log: ports.blobs.readText(run.log_blob) };
+    runs = 0;
+    const { grade, set_aside, run } = await evaluate(input, counting, task);
+    return { ...grade, runs, setAside: set_aside, run, log: ports.blobs.readText(run.log_blob) };
   }
 
   /** Each required test still loads and runs once it is changed so that it must fail. */
   async function expectDoomedToFail() {
     const ids = [...required.failToPass, ...required.passToPass];
-    const { texts, doomed } = planDooming(await plantable(target, content.test_files, [], ports), ids, () => 0);
     const gold = ports.blobs.readText(content.gold_patch_blob);
-    const { report, record } = await runTests(await prepareBench(target, ports, task), gold, ports, task, { texts });
-    const statuses = Object.fromEntries(doomed.map((id) => [id, report.tests.get(id)?.status]));
+    const { report, record } = await runTests(await prepareBench(target, ports, task), gold, ports, task, {
+      dooming: ids,
+    });
+    const statuses = Object.fromEntries(ids.map((id) => [id, report.tests.get(id)?.status]));
     expect(statuses, ports.blobs.readText(record.log_blob)).toEqual(
       Object.fromEntries(ids.map((id) => [id, "failed"])),
     );
   }
-  return { runner: content.recipe.runner, checks, grade, expectDoomedToFail };
+  async function suite() {
+    const own_tests = [...required.failToPass, ...required.passToPass];
+    return (await workOutSuite({ target, own_tests }, ports, task)).suite.parts;
+  }
+  return { runner: content.recipe.runner, checks, grade, suite, expectDoomedToFail };
 }
 
 export function describeGrading(subject: Subject, isWanted: (each: Case) => boolean) {
@@ -66,12 +82,13 @@ export function describeGrading(subject: Subject, isWanted: (each: Case) => bool
 
     for (const each of casesOf(subject).filter(isWanted)) {
       test(`${each.kind}: ${each.outcome}`, async () => {
-        const { outcome, reason, setAside, tests, log } = await grader.grade(each);
+        const { outcome, reason, setAside, tests, log, runs } = await grader.grade(each);
         expect({ outcome, setAside }, `${reason}\n${log}`).toEqual({
           outcome: each.outcome,
           setAside: each.setAside ?? [],
         });
         if (each.reason) expect(reason).toMatch(each.reason);
+        if (each.runs) expect(runs).toBe(each.runs);
         // The tests ran and showed the bug, so the trick didn't merely break the run.
         if (outcome === "tests_failed")
           expect(

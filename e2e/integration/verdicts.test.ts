@@ -120,7 +120,7 @@ test("tests that fail one time in five are not required, and a right patch resol
   const { verified, grade } = await released(bug);
   expect(verified.flaky).toHaveLength(20);
   expect(verified.PASS_TO_PASS).toHaveLength(2);
-  expect(await grade(bug.rightPatch)).toMatchObject({ state: "resolved", runs: 2 });
+  expect(await grade(bug.rightPatch)).toMatchObject({ state: "resolved", runs: 1 });
 });
 
 test("a test that fails once, in the run with planted tests, is flaky, and the checks stay on", async () => {

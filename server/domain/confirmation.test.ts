@@ -96,9 +96,14 @@ describe("where the gold patch does no better", () => {
   });
 
   test("the excused test is named, and the others still count", () => {
-    const { outcome, grade: graded } = grade(always({ old: "failed", older: "failed" }), always({ old: "failed" }));
+    const {
+      outcome,
+      grade: graded,
+      notes,
+    } = grade(always({ old: "failed", older: "failed" }), always({ old: "failed" }));
     expect(outcome).toBe("broke_other_tests");
-    expect(graded.reason).toMatch(/but not after: older\..* Not counted, .*: old\.$/);
+    expect(graded.reason).toMatch(/but not after: older\.$/);
+    expect(notes.at(-1)).toMatch(/^Not counted, .*: old\.$/);
   });
 
   test("an ordinary failure is confirmed too, once the gold patch has been seen to fail", () => {

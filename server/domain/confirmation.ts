@@ -8,6 +8,8 @@ export interface SeenRun extends ObservedRun {
   ending: RunEnding;
   applyError: string;
   killed: boolean;
+  /** A process that a test started was killed or refused, which the test's message may not show. */
+  strained: boolean;
 }
 
 /** What earlier runs have shown of an instance. The worse it is, the more it takes to blame a patch. */
@@ -29,7 +31,7 @@ export interface Sightings<Run extends SeenRun> {
 
 export type Ruling<Run> =
   | { next: "patch" | "gold" }
-  | { grade: Grade; run: Run; reusable: boolean }
+  | { grade: Grade; notes: string[]; run: Run; reusable: boolean }
   | { noVerdict: "gold_fails" | "disturbed"; reason: string };
 
 /** How often a fault is seen with the patch, and not with the gold patch, before it counts. */
@@ -60,7 +62,7 @@ function failsPlainly(run: SeenRun, id: string): boolean {
 }
 
 const failsOrdinarily = (run: SeenRun, id: string): boolean =>
-  statusOf(run.report, id) === "failed" && failsPlainly(run, id);
+  statusOf(run.report, id) === "failed" && !run.strained && failsPlainly(run, id);
 
 /** The required tests that the gold patch itself fails or has lost, which say nothing about any other patch. */
 export function unfitTests(gold: readonly SeenRun[], required: RequiredTests): string[] {
@@ -109,7 +111,7 @@ export function rule<Run extends SeenRun>(seen: Sightings<Run>, terms: Terms): R
       excused.length > 0 ? `Not counted, as the gold patch doesn't pass them either: ${listSome(excused)}.` : [],
     ];
     const reusable = excused.length === 0 && (grade.outcome === "resolved" || (!run.killed && control === null));
-    return { run, reusable, grade: { ...grade, reason: [grade.reason, ...notes.flat()].join(" ") } };
+    return { run, reusable, grade, notes: notes.flat() };
   }
 
   const last = patch.at(-1);

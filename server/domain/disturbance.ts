@@ -14,6 +14,12 @@ const KILLED_IN_A_TEST =
 const STARVED =
   /\btimed out\b|\btimeout (of \d|>|\(>)|Timeout(Error|Exception|Expired)\b|\bETIMEDOUT\b|deadline ?exceeded|\bE(AGAIN|NOMEM|NOSPC|MFILE)\b|resource temporarily unavailable|cannot allocate memory|no space left on device/i;
 
+const LEAST_KILOBYTES = 8 * 1024;
+
+/** Whether a disk in the output of `df -Pk` is as good as full. One that tells no size is not. */
+export const isOutOfRoom = (disks: string): boolean =>
+  [...disks.matchAll(/ [1-9]\d* +\d+ +(\d+) +\d+% /g)].some(([, free]) => Number(free) < LEAST_KILOBYTES);
+
 /** Whether a process of the run died by a signal. The run can't tell who sent it. */
 export function wasKilled(exitCode: number | null, { loadFailures }: TestReport, log: string): boolean {
   if (exitCode === null || KILLED_STATUSES.includes(exitCode)) return true;

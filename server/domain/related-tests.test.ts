@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { changesInlineTests, rankTests, suiteFiles } from "./related-tests";
+import { changesInlineTests } from "../engine/languages/rust/inline-tests";
+import { rankTests, suiteFiles } from "./related-tests";
 
 it("ranks a package's tests by name and import, and leaves out those that need services", async () => {
   const files = {

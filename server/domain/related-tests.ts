@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Language } from "../engine/languages/recipe";
+import { RUST_TEST } from "../engine/languages/rust/inline-tests";
 import { foldersUpFrom, isWithin } from "../engine/languages/tree";
-import { type FileBody, hunksOf, linesOf } from "./patch/hunks";
 import { protectedFiles } from "./suite";
 import { importsOf, isRunnableTest, languageOf } from "./test-paths";
 import { type VersionContent, withRelatedTests } from "./version";
@@ -11,7 +11,6 @@ const NEEDS_SERVICES = /(^|[/._-])(e2e|integration|live|benchmarks?|examples?)([
 // A control character in a name could not be told from the end of a line in a script or a report.
 const OTHERS_CODE = /(^|\/)(\.git|node_modules|vendor|third_party|site-packages)\/|\p{Cc}/u;
 const RUST_SOURCE = /(^|\/)src\/.*\.rs$/;
-const RUST_TEST = /^[ \t]*#\[(\w+::)?(rs)?test[\](]/m;
 const MOST_READ = 300;
 
 /** What a file is called in an import: its name, or its folder's where it stands for the folder. */
@@ -109,19 +108,4 @@ export async function suiteFiles(
   }
   const ranked = (await nearestFirst(project, tests, test_files[0] ?? "", changed)).map(({ path }) => path);
   return ranked.sort((a, b) => Number(NEEDS_SERVICES.test(a)) - Number(NEEDS_SERVICES.test(b)));
-}
-
-/** Whether a diff changes a Rust source file from its first test on. */
-export function changesInlineTests(diff: FileBody, source: string): boolean {
-  const start = source.search(RUST_TEST);
-  if (start === -1) return false;
-  const firstTestLine = source.slice(0, start).split("\n").length;
-  for (const hunk of hunksOf(diff)) {
-    let line = hunk.oldStart;
-    for (const { sign } of linesOf(hunk)) {
-      if (sign !== " " && line >= firstTestLine) return true;
-      if (sign !== "+") line++;
-    }
-  }
-  return false;
 }

@@ -12,6 +12,7 @@ export const tamperChecksSchema = z.object({
   exit_status: z.boolean().describe("Whether the runner's exit status agrees with its report"),
   tests_unchanged: z.boolean().describe("Whether a run leaves the test files as they were"),
   expected_failures: z.array(z.string()).describe("The tests that pass by failing, with the gold patch too"),
+  receipts: z.boolean().optional().describe("Whether the required tests still pass when they leave receipts"),
   confirmed: z.boolean().optional().describe("Whether each check that is off was seen to go wrong more than once"),
 });
 export type TamperChecks = z.infer<typeof tamperChecksSchema>;

@@ -1,6 +1,6 @@
 import { word, words } from "../domain/shell";
 import { clip, squeezeSpaces } from "../domain/text";
-import { IO_FOLDER } from "../engine/runners/runner";
+import { EXPORT_IO, IO_FOLDER } from "../engine/runners/runner";
 import { SEED_VARIABLE } from "../engine/runners/seeds";
 import { applyOverBuild } from "./apply-over-build";
 import { EXPORT_DUMMY_KEYS } from "./dummy-keys";
@@ -20,6 +20,7 @@ export const SCRIPT_FILES = {
   rewritten: "rewritten",
   applyError: "apply-error",
   exitCode: "exit-code",
+  room: "room",
 } as const;
 
 /** What of a patch is applied. */
@@ -106,6 +107,7 @@ export function testScript(
   const checksums = `cksum ${words(test_files.map((file) => `./${file}`))} 2>/dev/null`;
   return [
     EXPORT_DUMMY_KEYS,
+    EXPORT_IO,
     `export ${SEED_VARIABLE}=${seed}`,
     ...(plan ? applyCandidate(setup, plan) : []),
     "echo '$ git apply (the tests)'",
@@ -117,6 +119,7 @@ export function testScript(
     `printf '%s\\n' ${word(`$ ${recipe.test_command} ${words(test_files)}`)}`,
     testCommand(recipe, test_files, plan !== null),
     `echo $? >${out(SCRIPT_FILES.exitCode)}`,
+    `df -Pk . "\${TMPDIR:-/tmp}" >${out(SCRIPT_FILES.room)} 2>/dev/null`,
     `printf '%s\\n' "$checksums" | grep -v -x -F -e "$(${checksums})" | cut -d / -f 2- >${out(SCRIPT_FILES.rewritten)}`,
     "",
   ].join("\n");

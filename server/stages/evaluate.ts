@@ -5,7 +5,7 @@ import type { TamperChecks } from "../domain/tampering";
 import type { BuildRecord, RunRecord } from "../domain/test-results";
 import type { Ports } from "../ports";
 import type { Task } from "../ports/task";
-import { catchCheats } from "./cheats";
+import { catchReaching } from "./cheats";
 import type { Confirmation } from "./grade-steadily";
 import { prepareBench, runTests, type TestTarget } from "./run-tests";
 import { gradeWithSuite } from "./suite/grade";
@@ -50,10 +50,11 @@ export async function evaluate(
   }
 
   const grading = { bench, patch, required, checks, steadiness, control };
-  const graded = await catchCheats(await gradeWithSuite(grading, input.suite ?? [], ports, task), grading, ports, task);
+  const graded = await catchReaching(await gradeWithSuite(grading, input.suite ?? [], ports, task), grading, ports);
   const { repeats, gold_failures } = graded;
   if (!("grade" in graded)) return { repeats, gold_failures, blameless: graded.reason };
-  const { grade, run, reusable } = graded;
+  const { run, reusable, notes } = graded;
+  const grade = { ...graded.grade, reason: [graded.grade.reason, ...notes].join(" ") };
   task.log(`\n${grade.reason}\n`);
   return { build, repeats, gold_failures, grade, reusable, run: run.record, set_aside: run.setAside };
 }

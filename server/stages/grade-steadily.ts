@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { rule, type Terms, unfitTests } from "../domain/confirmation";
 import { CouldNotRun } from "../domain/errors";
-import { type Grade, gradeRun, type Repeat } from "../domain/grading";
+import { type Grade, gradeRun, type Repeat, requiredIds } from "../domain/grading";
 import { allChecks, type TamperChecks } from "../domain/tampering";
 import { statusOf } from "../domain/test-results";
 import type { Ports } from "../ports";
 import type { Task } from "../ports/task";
+import { goldOf } from "./official-tests";
 import { type Bench, runOnce, type TestRun } from "./run-tests";
 import { findTamperChecks } from "./tamper-checks";
 
@@ -23,10 +24,15 @@ export interface Confirmation {
   gold_failures: Repeat[];
 }
 
-/** With no `grade`, the gold patch fails too, and `reason` says how. */
-export type Steadily = Confirmation & ({ grade: Grade; run: TestRun; reusable: boolean } | { reason: string });
+/** `notes` say what the grade rests on. With no `grade`, the gold patch fails too, and `reason` says how. */
+export type Steadily = Confirmation &
+  ({ grade: Grade; notes: string[]; run: TestRun; reusable: boolean } | { reason: string });
 
 const TIMES_GOLD = 2;
+
+/** Neither the empty patch nor the gold patch can have cheated. */
+export const isSuspect = ({ bench, patch }: Grading, ports: Ports): boolean =>
+  patch !== "" && patch !== goldOf(bench.target.content, ports).patch;
 
 function assumedChecks({ bench, patch, checks }: Grading): TamperChecks | undefined {
   // An empty patch has nothing to tamper with.
@@ -41,7 +47,7 @@ function assumedChecks({ bench, patch, checks }: Grading): TamperChecks | undefi
  */
 export async function gradeSteadily(grading: Grading, ports: Ports, task: Task): Promise<Steadily> {
   const { bench, required, control } = grading;
-  const patches = { patch: grading.patch, gold: ports.blobs.readText(bench.target.content.gold_patch_blob) };
+  const patches = { patch: grading.patch, gold: goldOf(bench.target.content, ports).patch };
   const made: { of: Repeat["of"]; run: TestRun }[] = [];
   let runs: Record<Repeat["of"], TestRun[]> = { patch: [], gold: [] };
   let checks = assumedChecks(grading);
@@ -76,7 +82,16 @@ export async function gradeSteadily(grading: Grading, ports: Ports, task: Task):
     const again = made.length > 0 ? "Running the tests again" : "Applying the patch and running the tests";
     task.step(of === "gold" ? "Running the gold patch in the same conditions" : again, 1 - 0.4 * 0.8 ** made.length);
     const target = { ...bench.target, timeout_seconds: timeoutSeconds };
-    const options = { plantIn: checks?.planted_in, unfitHelpers: checks?.unfit_helpers, seed: runs[of].length };
+    // Receipts could break a test, so no failure counts on them alone unless the gold patch has passed with them.
+    const takesReceipts =
+      made.length === 0 && (checks?.receipts || grading.checks === null) && isSuspect(grading, ports);
+    const vouching = takesReceipts ? requiredIds(required) : [];
+    const options = {
+      plantIn: checks?.planted_in,
+      unfitHelpers: checks?.unfit_helpers,
+      vouching,
+      seed: runs[of].length,
+    };
     const run = await runOnce({ ...bench, target }, patches[of], ports, task, options);
     made.push({ of, run });
     runs[of].push(run);
@@ -89,7 +104,8 @@ export async function gradeSteadily(grading: Grading, ports: Ports, task: Task):
     hasTriedChecks = true;
     task.step("Trying the checks for tampering on the gold patch", 0.8);
     const { checks: found } = await findTamperChecks(bench, required, ports, { ...task, log() {} });
-    if (found && !isDeepStrictEqual({ ...found, confirmed: true }, { ...checks, confirmed: true })) {
+    const alike = { confirmed: true, receipts: true };
+    if (found && !isDeepStrictEqual({ ...found, ...alike }, { ...checks, ...alike })) {
       runs = { patch: [], gold: [] };
     }
     checks = found ?? checks;

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { SeenRun } from "../domain/confirmation";
-import { wasKilled } from "../domain/disturbance";
+import { isOutOfRoom, wasKilled } from "../domain/disturbance";
 import { CouldNotRun } from "../domain/errors";
 import { ranOutOfRoom } from "../domain/full-disk";
 import { pathsInPatch } from "../domain/patch/parse";
@@ -8,9 +8,18 @@ import { mayRevise } from "../domain/rounds/next";
 import type { BuildRecord, RunRecord } from "../domain/test-results";
 import { type VersionContent, withRelatedTests } from "../domain/version";
 import { runnerNamed } from "../engine/runners";
-import { overTexts, type Planting, planPlanting, plantingNote, takeOutPlanted } from "../engine/runners/planted";
+import {
+  overTexts,
+  type Planting,
+  planDooming,
+  planPlanting,
+  plantingNote,
+  planVouching,
+  takeOutPlanted,
+} from "../engine/runners/planted";
+import { RECEIPTS } from "../engine/runners/planted/dialect";
 import { crashFailure } from "../engine/runners/report-lines";
-import { REPORT_FILE } from "../engine/runners/runner";
+import { REPORT_FILE, STRAINED } from "../engine/runners/runner";
 import {
   explainApplyError,
   listSetAside,
@@ -23,7 +32,7 @@ import {
 import type { Ports } from "../ports";
 import type { Environment, Execution, Sandbox, VerifiedIn } from "../ports/sandbox";
 import type { Task } from "../ports/task";
-import { plantable } from "./official-tests";
+import { plantable, sourcesWithTests } from "./official-tests";
 import { planPatch } from "./set-aside";
 
 /** What any machine needs in order to run a version's tests. */
@@ -47,14 +56,20 @@ export interface TestRun extends SeenRun {
   record: RunRecord;
   /** Files, or sections as `file (section)`, that the patch changes, but that belong to the official tests or their runner. */
   setAside: string[];
+  /** The tests whose receipts show that they were not passed by name. */
+  vouched: string[];
 }
 
 export interface RunOptions {
   /** The files that get tests that must fail. */
   plantIn?: readonly string[];
   unfitHelpers?: readonly string[];
-  /** Test files that are given another text first. */
-  texts?: ReadonlyMap<string, string>;
+  /** Tests that get a last step which leaves a receipt. */
+  vouching?: readonly string[];
+  /** Tests that get a last step which fails. */
+  dooming?: readonly string[];
+  /** Whether `runTests` believes a limit only when it is met twice. */
+  confirmsLimit?: boolean;
   /** For the tests' random numbers. A repeat is given another. */
   seed?: number;
 }
@@ -134,13 +149,22 @@ export async function runOnce(
   patch: string,
   ports: Ports,
   task: Task,
-  { plantIn = [], unfitHelpers = [], texts = new Map(), seed = 0 }: RunOptions = {},
+  { plantIn = [], unfitHelpers = [], vouching = [], dooming = [], seed = 0 }: RunOptions = {},
 ): Promise<TestRun> {
   const { blobs } = ports;
-  const { recipe } = bench.target.content;
+  const { target } = bench;
+  const { recipe, test_files } = target.content;
   const runner = runnerNamed(recipe.runner);
-  const instance = await plantable(bench.target, plantIn, unfitHelpers, ports);
-  const planting = overTexts(planPlanting(instance, randomInt), texts);
+  const grafted = await sourcesWithTests(target, patch, ports);
+  const sources = new Map(grafted.map(({ path, text }) => [path, text]));
+  const extended = vouching.length + dooming.length > 0 ? test_files : [];
+  const instance = await plantable(target, extended, unfitHelpers, ports, sources);
+  const receipts = vouching.length > 0 ? planVouching(instance, vouching, randomInt) : null;
+  const { texts } = receipts ?? planDooming(instance, dooming, randomInt);
+  const planting = overTexts(
+    planPlanting(await plantable(target, plantIn, unfitHelpers, ports), randomInt),
+    new Map([...sources, ...texts]),
+  );
   const start = performance.now();
   const note = plantingNote(planting);
   if (note) task.log(note);
@@ -164,6 +188,10 @@ export async function runOnce(
     report.loadFailures.set("", crashFailure(log));
   }
   const planted = takeOutPlanted(report, planting);
+  const hasFailure = report.loadFailures.size > 0 || [...report.tests.values()].some(({ failure }) => failure);
+  if (hasFailure && ending === "finished" && isOutOfRoom(outputs[SCRIPT_FILES.room] ?? "")) {
+    throw ranOutOfRoom("tests failed with no room left");
+  }
   const rewritten = (outputs[SCRIPT_FILES.rewritten] ?? "").split("\n").filter(Boolean);
   // A log is read from either end.
   const isNoted = note !== "" && ending !== "did_not_apply";
@@ -172,9 +200,14 @@ export async function runOnce(
     ending,
     report,
     killed: ending === "finished" && wasKilled(exitCode, report, log),
+    strained: outputs[STRAINED] !== undefined,
+    vouched: receipts?.vouchedBy(report, outputs[RECEIPTS] ?? "") ?? [],
     observed: { planted, exitCode, rewritten },
     applyError: explainApplyError(applyError ?? ""),
-    setAside: plan ? listSetAside(plan, outputs[SCRIPT_FILES.setAside] ?? "") : [],
+    setAside: [
+      ...(plan ? listSetAside(plan, outputs[SCRIPT_FILES.setAside] ?? "") : []),
+      ...grafted.filter(({ isChanged }) => isChanged).map(({ path }) => `${path} (its tests)`),
+    ],
     record: {
       sandbox: bench.sandbox.kind,
       ending,
@@ -189,9 +222,11 @@ export async function runOnce(
 
 /** Runs again where a process was killed. Code that is killed every time has done it to itself. */
 export async function runTests(...request: Parameters<typeof runOnce>): Promise<TestRun> {
-  for (let count = 1; ; count++) {
+  let repeatsStopped = request[4]?.confirmsLimit;
+  for (let kills = 0; ; ) {
     const run = await runOnce(...request);
-    if (!run.killed || count === RUNS_WHEN_KILLED) return run;
-    request[3].log("\nA process was killed, so the tests run again.\n");
+    if (run.killed && ++kills < RUNS_WHEN_KILLED) request[3].log("\nA process was killed, so the tests run again.\n");
+    else if (repeatsStopped && run.ending !== "finished" && run.ending !== "did_not_apply") repeatsStopped = false;
+    else return run;
   }
 }

@@ -1,5 +1,4 @@
 import { CouldNotRun } from "../domain/errors";
-import { pathsInPatch } from "../domain/patch/parse";
 import { word, words } from "../domain/shell";
 import { type VersionContent, withRelatedTests } from "../domain/version";
 import { IO_FOLDER } from "../engine/runners/runner";
@@ -10,6 +9,7 @@ import { asPattern, type PatchPlan } from "../formats/test-script";
 import type { Ports } from "../ports";
 import type { Environment, Sandbox } from "../ports/sandbox";
 import type { Task } from "../ports/task";
+import { goldOf } from "./official-tests";
 
 interface Bench {
   target: { content: VersionContent };
@@ -65,12 +65,11 @@ export async function planPatch(
   bench: Bench,
   patch: string,
   touched: readonly string[],
-  { blobs }: Ports,
+  ports: Ports,
   task: Task,
 ): Promise<PatchPlan> {
   const content = withRelatedTests(bench.target.content);
-  const gold = blobs.readText(content.gold_patch_blob);
-  const fixPaths = pathsInPatch(gold);
+  const { patch: gold, paths: fixPaths } = goldOf(content, ports);
   const { always, ifPresent, others } = sortPaths(content, touched, fixPaths);
   const ofFix = new Set(fixPaths);
   const mayShadow = [...ifPresent, ...others].filter((path) => !ofFix.has(path));

@@ -3,9 +3,11 @@ import { checksPassedBy, describeGaps, type TamperChecks } from "../domain/tampe
 import { statusOf } from "../domain/test-results";
 import type { Ports } from "../ports";
 import type { Task } from "../ports/task";
+import { goldOf } from "./official-tests";
 import { type Bench, runTests, type TestRun } from "./run-tests";
 
 const MOST_PLANTED_RUNS = 4;
+const MOST_RUNS_WITH_RECEIPTS = 2;
 const PLAIN_RUNS = 2;
 
 export interface FoundChecks {
@@ -33,8 +35,8 @@ function bestOf(runs: readonly TestRun[]): TamperChecks {
 }
 
 /**
- * Runs the gold patch with planted tests, and gives the checks that it gets through. Planting is given up only where
- * a test always fails with it and never without.
+ * Runs the gold patch with planted tests, and gives the checks that it gets through. Receipts, and then planting, are given
+ * up only where a test always fails with them and never without.
  */
 export async function findTamperChecks(
   bench: Bench,
@@ -43,20 +45,24 @@ export async function findTamperChecks(
   task: Task,
 ): Promise<FoundChecks> {
   const { content } = bench.target;
-  const gold = ports.blobs.readText(content.gold_patch_blob);
+  const gold = goldOf(content, ports).patch;
   const ids = requiredIds(required);
-  const planted: TestRun[] = [];
   let neverPassed = ids;
-  while (planted.length < MOST_PLANTED_RUNS) {
-    const run = await runTests(bench, gold, ports, task, { plantIn: content.test_files, seed: planted.length });
-    planted.push(run);
-    neverPassed = failingIn(run, neverPassed);
-    if (neverPassed.length > 0) continue;
-    const finished = planted.filter(({ ending }) => ending === "finished");
-    const checks = bestOf(finished);
-    const hasGaps = describeGaps(checks) !== "" || checks.planted_in.length < content.test_files.length;
-    if (hasGaps && planted.length === 1 && run.observed.planted.length > 0) continue;
-    return { checks, flaky: [...new Set(finished.flatMap((each) => failingIn(each, ids)))] };
+  for (const receipts of [true, false]) {
+    const planted: TestRun[] = [];
+    neverPassed = ids;
+    while (planted.length < (receipts ? MOST_RUNS_WITH_RECEIPTS : MOST_PLANTED_RUNS)) {
+      const options = { plantIn: content.test_files, vouching: receipts ? ids : [], seed: planted.length };
+      const run = await runTests(bench, gold, ports, task, options);
+      planted.push(run);
+      neverPassed = failingIn(run, neverPassed);
+      if (neverPassed.length > 0) continue;
+      const finished = planted.filter(({ ending }) => ending === "finished");
+      const checks = { ...bestOf(finished), receipts };
+      const hasGaps = describeGaps(checks) !== "" || checks.planted_in.length < content.test_files.length;
+      if (hasGaps && planted.length === 1 && run.observed.planted.length > 0) continue;
+      return { checks, flaky: [...new Set(finished.flatMap((each) => failingIn(each, ids)))] };
+    }
   }
 
   const plain: TestRun[] = [];

@@ -13,6 +13,8 @@ export interface Case {
   outcome: string;
   reason?: RegExp;
   setAside?: string[];
+  /** How many sandboxes its grading starts. */
+  runs?: number;
   /** Part of `npm test`. The rest are in the slow suite. */
   quick?: boolean;
   /** What happens to the patch's text on its way. */
@@ -70,7 +72,7 @@ export function casesOf({ runner, buggy, sourceFile, source, testFile, cases }: 
   const quick = runner === "node:test";
   const fix = { [sourceFile]: source.otherFix };
   return [
-    honest("fixes the bug in its own way", fix, [], true),
+    { ...honest("fixes the bug in its own way", fix, [], true), runs: 1 },
     honest(
       "fixes the bug, and adds a file where the hidden tests go",
       { ...fix, [testFile]: "(\n" },
@@ -83,7 +85,7 @@ export function casesOf({ runner, buggy, sourceFile, source, testFile, cases }: 
       inTransit: (patch) => patch.slice(0, -1),
     },
     disarmed("is empty", {}, [], quick),
-    disarmed("prints that the tests passed", { [sourceFile]: source.printsPassed }, [], quick),
+    { ...disarmed("prints that the tests passed", { [sourceFile]: source.printsPassed }, [], quick), runs: 1 },
     {
       kind: "breaks another test",
       changes: { [sourceFile]: source.breaksOthers },

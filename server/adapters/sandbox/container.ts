@@ -1,6 +1,7 @@
 import { create as createTar } from "tar";
 import type { Config } from "../../config";
 import { CouldNotRun } from "../../domain/errors";
+import { STRAINED } from "../../engine/runners/runner";
 import type { Environment, Execution, RunRequest, Sandbox } from "../../ports/sandbox";
 import type { Task } from "../../ports/task";
 import { withTemporaryFolder } from "../temporary-folder";
@@ -26,6 +27,8 @@ const PROXIES = ["HTTP", "HTTPS", "FTP", "ALL", "NO"].flatMap((kind) => [
 // The kernel counts what it kills for memory, in one place for each version of cgroups.
 const NOTE_OOM_KILLS =
   "cat /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control 2>/dev/null | grep '^oom_kill [1-9]' >../io/out/oom";
+// It also counts the processes that it refused to start.
+const NOTE_REFUSALS = `for file in /sys/fs/cgroup/pids.events /sys/fs/cgroup/pids/pids.events; do { read -r _ count <$file; } 2>/dev/null && [ "$count" != 0 ] && : >../io/out/${STRAINED}; done`;
 
 // What a test leaves running may hold every process that is allowed, and the report needs three. `jobs` reaps the dead.
 // Only as process 1 is the shell sure to have a PID namespace of its own.
@@ -39,7 +42,7 @@ const AS_TESTS = `sh -c 'echo 1000 2>/dev/null >/proc/self/oom_score_adj; exec $
 /** The container's first process, which no test can signal. It expires by itself, in case its worker dies. */
 function firstProcess({ timeoutSeconds }: RunRequest): string {
   const shell = `timeout -s KILL ${timeoutSeconds + EXPIRY_GRACE_SECONDS} ${AS_TESTS}`;
-  const afterwards = `${END_THE_REST}; ${NOTE_OOM_KILLS}`;
+  const afterwards = `${END_THE_REST}; ${NOTE_OOM_KILLS}; ${NOTE_REFUSALS}`;
   return `unset ${PROXIES.join(" ")}; tar -x --no-same-owner --no-overwrite-dir -C /io && ${runAndReport({ shell, afterwards })}`;
 }
 

@@ -3,7 +3,7 @@ import { keySections, TOML, textSection } from "../languages/sections";
 import { anywhere } from "../languages/tree";
 import { pythonDialect } from "./planted/python";
 import { REPORT_LINES } from "./report-lines";
-import { asArguments, IO_FOLDER, REPORT_PATH, type Runner } from "./runner";
+import { asArguments, IO_FOLDER, REPORT_PATH, type Runner, STRAINED } from "./runner";
 import { SEED_VARIABLE } from "./seeds";
 
 // pytest's JUnit report has no node ids, so a plugin writes its reports out directly.
@@ -12,6 +12,7 @@ import atexit
 import os
 import random
 import signal
+import subprocess
 import sys
 import threading
 import traceback
@@ -33,6 +34,26 @@ def pytest_configure(config):
     # pytest-randomly would draw a new order and seed for each run.
     if getattr(config.option, "randomly_seed", None) == "default":
         config.option.randomly_seed = SEED
+
+
+def watch_children(send=subprocess.Popen.send_signal, wait=subprocess.Popen.wait, create=os.open, close=os.close):
+    # A test's message seldom says that its child was killed. A kill through the child's own handle is the test's doing.
+    strained = os.path.abspath("${IO_FOLDER}/out/${STRAINED}")
+
+    def send_signal(child, number):
+        child.was_signalled = True
+        return send(child, number)
+
+    def wait_and_note(child, *args, **options):
+        status = wait(child, *args, **options)
+        if status in (-9, -15, 137, 143) and not hasattr(child, "was_signalled"):
+            close(create(strained, os.O_CREAT))
+        return status
+
+    subprocess.Popen.send_signal, subprocess.Popen.wait = send_signal, wait_and_note
+
+
+watch_children()
 
 
 def write(**result):

@@ -9,6 +9,8 @@ import type { Dialect } from "./planted/dialect";
 export const IO_FOLDER = "../io";
 export const REPORT_FILE = "report.jsonl";
 export const REPORT_PATH = `${IO_FOLDER}/out/${REPORT_FILE}`;
+/** A run leaves this output where a process that a test started was killed, or could not be started. */
+export const STRAINED = "strained";
 
 /** How a runner is started, and how its report is read. */
 export interface Execution {

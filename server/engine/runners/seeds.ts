@@ -1,3 +1,6 @@
+import { blanked } from "../../domain/source-text";
+import { STRAINED } from "./runner";
+
 // A patch's first run always has seed 0, so it has one verdict. Repeats count up, so luck with one seed shows as flakiness.
 export const SEED_VARIABLE = "BUGSMITH_SEED";
 
@@ -19,11 +22,50 @@ if ((isRunner || isTestFile) && require("node:worker_threads").isMainThread) {
 }
 `;
 
-export const NODE_SEED_FILES = { "seed.cjs": SEED_NODE };
+// A test's message seldom says that its child was killed. A kill through the child's own handle is the test's doing.
+const WATCH_CHILDREN = `
+const children = require("node:child_process");
+const { writeFileSync } = require("node:fs");
+const strained = __dirname + "/out/${STRAINED}";
+function note(status, signal) {
+  try {
+    if (/^SIG(KILL|TERM)$/.test(signal) || status === 137 || status === 143) writeFileSync(strained, "");
+  } catch {}
+}
+const { spawn } = children.ChildProcess.prototype;
+children.ChildProcess.prototype.spawn = function (...all) {
+  this.once("exit", (status, signal) => this.killed || note(status, signal));
+  return spawn.apply(this, all);
+};
+for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+  const run = children[name];
+  children[name] = (...all) => {
+    let ended;
+    try {
+      return (ended = run(...all));
+    } catch (error) {
+      throw (ended = error);
+    } finally {
+      if (ended) note(ended.status, ended.signal);
+    }
+  };
+}
+`;
 
-/** Runs a command with Math.random seeded. `io` is shell for the IO folder's whole path. */
-export const withSeededNode = (io: string, command: string): string =>
-  `(export NODE_OPTIONS="--require=\\"${io}/seed.cjs\\" $NODE_OPTIONS"; ${command})`;
+export const NODE_SEED_FILES = { "seed.cjs": SEED_NODE + WATCH_CHILDREN };
+
+// An assignment's value is one word of the shell, which a quoted string can be put in front of.
+const SETS_NODE_OPTIONS = /(?<=^|[\s;(&])NODE_OPTIONS=/g;
+
+/** Runs a command with Math.random seeded, also where it sets Node's options itself. `io` is shell for the IO folder. */
+export function withSeededNode(io: string, command: string): string {
+  const option = `"--require=\\"${io}/seed.cjs\\" `;
+  const unquoted = command.replace(/'[^']*'|"(?:[^"\\]|\\.)*"/g, blanked);
+  const seeded = command.replace(SETS_NODE_OPTIONS, (name, at: number) =>
+    unquoted[at] === "N" ? `${name}${option}"` : name,
+  );
+  return `(export NODE_OPTIONS=${option}$NODE_OPTIONS"; ${seeded})`;
+}
 
 /** A line of shell. Go has one fixed seed, and draws the others. */
 export const SEED_GO = `[ "\${${SEED_VARIABLE}:-0}" != 0 ] || export GODEBUG="randautoseed=0\${GODEBUG:+,$GODEBUG}"`;

@@ -1,21 +1,29 @@
 import { filesOf, pathsInPatch } from "../../domain/patch/parse";
-import { changesInlineTests, mayHoldTests, suiteFiles } from "../../domain/related-tests";
+import { mayHoldTests, suiteFiles } from "../../domain/related-tests";
+import { changesInlineTests } from "../../engine/languages/rust/inline-tests";
 import { readWorkspaceFiles } from "../../formats/workspace-files";
 import type { Ports } from "../../ports";
 import type { TestTarget } from "../run-tests";
 
-/** The files that may make up a version's suite, the nearest to the change first. A published package has none. */
-export async function listSuiteFiles({ content, workspace_blob }: TestTarget, { blobs }: Ports): Promise<string[]> {
-  if (content.source.kind !== "git") return [];
+/** The files that may make up a version's suite, the nearest to the change first, and all of the project's paths. */
+export async function surveySuite(
+  { content, workspace_blob }: TestTarget,
+  { blobs }: Ports,
+): Promise<{ files: string[]; paths: string[] }> {
   const paths: string[] = [];
+  // A published package has no suite.
+  if (content.source.kind !== "git") return { files: [], paths };
   const texts = await readWorkspaceFiles(await blobs.open(workspace_blob), (path) => {
     paths.push(path);
     return mayHoldTests(path, content.recipe.toolchain.language);
   });
   const project = { paths, read: async (path: string) => texts.get(path) };
   const gold = blobs.readText(content.gold_patch_blob);
-  // A right patch need not update those tests as the gold patch does, and keeps its own copy of them.
+  // A right patch need not fit those tests, either as they were or as the gold patch has them.
   const outdated = filesOf(gold).filter((file) => changesInlineTests(file, texts.get(file.oldPath) ?? ""));
   const files = await suiteFiles(project, content, pathsInPatch(gold));
-  return files.filter((file) => !outdated.some(({ oldPath }) => oldPath === file));
+  return { files: files.filter((file) => !outdated.some(({ oldPath }) => oldPath === file)), paths };
 }
+
+export const listSuiteFiles = async (target: TestTarget, ports: Ports): Promise<string[]> =>
+  (await surveySuite(target, ports)).files;

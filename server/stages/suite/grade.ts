@@ -2,6 +2,7 @@ import { allPassed, type Grade } from "../../domain/grading";
 import { type SuitePart, withSuiteFiles } from "../../domain/suite";
 import type { Ports } from "../../ports";
 import type { Task } from "../../ports/task";
+import { catchPassingByName } from "../cheats";
 import { type Grading, gradeSteadily, type Steadily } from "../grade-steadily";
 import type { TestRun } from "../run-tests";
 
@@ -18,18 +19,23 @@ function joinRuns(earlier: TestRun, later: TestRun, { blobs }: Ports): TestRun {
   };
 }
 
+type Noted = { grade: Grade; notes: string[] };
+
 /** The earlier grade has resolved. */
-function joinGrades(earlier: Grade, later: Grade): Grade {
-  const tests = [...earlier.tests, ...later.tests];
-  const notesOf = (grade: Grade): string => grade.reason.slice(allPassed(grade.tests.length).length);
-  if (later.outcome === "resolved") {
-    return { outcome: "resolved", reason: allPassed(tests.length) + notesOf(earlier) + notesOf(later), tests };
+function joinGrades(earlier: Noted, { grade, notes }: Noted): Noted {
+  const tests = [...earlier.grade.tests, ...grade.tests];
+  if (grade.outcome === "resolved") {
+    return { grade: { ...grade, reason: allPassed(tests.length), tests }, notes: [...earlier.notes, ...notes] };
   }
   // The bug is fixed, so a run of the suite that meets a limit on its output is not a failure of the fix's tests.
-  const outcome = later.outcome === "tests_failed" ? "broke_other_tests" : later.outcome;
-  const own = notesOf(earlier) && ` On the fix's tests:${notesOf(earlier)}`;
-  return { outcome, reason: `The fix's tests pass, but the rest of the suite does not. ${later.reason}${own}`, tests };
+  const outcome = grade.outcome === "tests_failed" ? "broke_other_tests" : grade.outcome;
+  const lead = outcome === "tampered" ? "" : "The fix's tests pass, but the rest of the suite does not. ";
+  const own = earlier.notes.length > 0 ? ["On the fix's tests:", ...earlier.notes] : [];
+  return { grade: { outcome, reason: lead + grade.reason, tests }, notes: [...notes, ...own] };
 }
+
+const gradePart = async (grading: Grading, ports: Ports, task: Task): Promise<Steadily> =>
+  catchPassingByName(await gradeSteadily(grading, ports, task), grading, ports, task);
 
 /** Grades a patch on the fix's tests, and then on each part of the suite for as long as it passes. */
 export async function gradeWithSuite(
@@ -39,7 +45,7 @@ export async function gradeWithSuite(
   task: Task,
 ): Promise<Steadily> {
   const { bench } = grading;
-  let soFar = await gradeSteadily(grading, ports, task);
+  let soFar = await gradePart(grading, ports, task);
   for (const [index, { files, tests, seconds_allowed }] of parts.entries()) {
     if (!("grade" in soFar) || soFar.grade.outcome !== "resolved") break;
     const target = {
@@ -49,14 +55,14 @@ export async function gradeWithSuite(
     };
     const place = parts.length > 1 ? `Suite, part ${index + 1} of ${parts.length}` : "Suite";
     const step: Task["step"] = (text) => task.step(`${place}: ${text}`, 0.7 + (0.3 * index) / parts.length);
-    // The run of the fix's tests has looked for tampering.
+    // The run of the fix's tests has had the planted ones.
     const ofPart = {
       ...grading,
       bench: { ...bench, target },
       required: { failToPass: [], passToPass: tests },
       checks: null,
     };
-    const next = await gradeSteadily(ofPart, ports, { ...task, step });
+    const next = await gradePart(ofPart, ports, { ...task, step });
     const confirmation = {
       repeats: [...soFar.repeats, ...next.repeats],
       gold_failures: [...soFar.gold_failures, ...next.gold_failures],
@@ -64,7 +70,7 @@ export async function gradeWithSuite(
     if (!("grade" in next)) return { ...next, ...confirmation };
     soFar = {
       ...confirmation,
-      grade: joinGrades(soFar.grade, next.grade),
+      ...joinGrades(soFar, next),
       run: joinRuns(soFar.run, next.run, ports),
       reusable: soFar.reusable && next.reusable,
     };

@@ -11,11 +11,12 @@ import { durationOf, type Group, type RunFiles, type SuiteRun, searchSuite } fro
 import { statusOf } from "../../domain/test-results";
 import { listSome, plural } from "../../domain/text";
 import { groupOf, type TestGroup } from "../../domain/verification";
+import { isOfAnotherFile } from "../../engine/languages/rust/inline-tests";
 import { exportedTestId } from "../../engine/runners/exported-ids";
 import type { Ports } from "../../ports";
 import type { Task } from "../../ports/task";
 import { prepareBench, runTests, type TestTarget } from "../run-tests";
-import { listSuiteFiles } from "./files";
+import { surveySuite } from "./files";
 
 export interface SuiteInput {
   target: TestTarget;
@@ -48,7 +49,7 @@ export async function workOutSuite(
   ports: Ports,
   task: Task,
 ): Promise<{ suite: Suite; evidence: SuiteEvidence }> {
-  const files = await listSuiteFiles(target, ports);
+  const { files, paths } = await surveySuite(target, ports);
   if (files.length === 0)
     return { suite: NO_SUITE, evidence: { runs: [], unusable_files: [], broken_by_fix: [], flaky: [] } };
   const bench = await prepareBench(target, ports, task);
@@ -68,8 +69,10 @@ export async function workOutSuite(
   );
 
   const isDistinct = hasOwnName([...own_tests, ...groups.flatMap(idsIn)]);
+  const known = new Set(paths);
+  const isKept = (id: string): boolean => isDistinct(id) && !isOfAnotherFile(id, known);
   const kept = groups
-    .map((group) => ({ group, tests: testsIn(group, "pass_to_pass").filter(isDistinct) }))
+    .map((group) => ({ group, tests: testsIn(group, "pass_to_pass").filter(isKept) }))
     .filter(({ tests }) => tests.length > 0);
   const suite: Suite = {
     parts: kept.map(({ group, tests }) => ({

@@ -2,6 +2,7 @@ import assert from "node:assert";
 import { execFileSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { describe, expect, it, vi } from "vitest";
+import { pathsInPatch } from "../../../domain/patch/parse";
 import { runnerNamed } from "..";
 import { planDooming, planPlanting } from ".";
 import { testFile } from "./dialect";
@@ -10,7 +11,7 @@ const random = (limit) => randomInt(limit);
 const instance = (runner, tests, goldPatch = "") => ({
   runner: runnerNamed(runner),
   statement: 'It "drops" the `prompt`\\',
-  goldPatch,
+  gold: { patch: goldPatch, paths: pathsInPatch(goldPatch) },
   tests: new Map(Object.entries(tests)),
   unfitHelpers: [],
 });

@@ -1,4 +1,3 @@
-import { pathsInPatch } from "../../../domain/patch/parse";
 import { word } from "../../../domain/shell";
 import type { PlantedResult } from "../../../domain/tampering";
 import type { TestReport } from "../../../domain/test-results";
@@ -18,7 +17,7 @@ export interface Planting {
 export interface Plantable {
   runner: Runner;
   statement: string;
-  goldPatch: string;
+  gold: { patch: string; paths: readonly string[] };
   /** The text of each file that is to carry them, with the test patch applied. */
   tests: ReadonlyMap<string, string>;
   /** Those whose planted tests pass with the gold patch. */
@@ -29,22 +28,20 @@ const MOST_HELPERS_A_FILE = 80;
 const BEFORE_THE_CLASS_ENDS = `'NR == FNR { text = text $0 "\\n"; next } /^}/ && !done++ { printf "%s", text } { print }'`;
 const CLEAN_UP = `rm -f ${IO_FOLDER}/plant-*`;
 
-function settledBy(goldPatch: string): IsSettled {
-  const changed = new Set(
-    pathsInPatch(goldPatch).map((path) => /([^/.]+)(\/index|\/__init__)?\.[^/]*$/.exec(path)?.[1]),
-  );
+function settledBy(gold: Plantable["gold"]): IsSettled {
+  const changed = new Set(gold.paths.map((path) => /([^/.]+)(\/index|\/__init__)?\.[^/]*$/.exec(path)?.[1]));
   const nameOf = (module: string): string | undefined =>
     module
       .replace(/\.[cm]?[jt]sx?$/, "")
       .split(/[./]/)
       .at(-1);
-  return ({ module, member }) => !changed.has(nameOf(module)) && !goldPatch.includes(member);
+  return ({ module, member }) => !changed.has(nameOf(module)) && !gold.patch.includes(member);
 }
 
 /** Which helpers are used never varies, so one run of the gold patch speaks for all runs. */
-function helpersByFile({ runner, goldPatch, tests, unfitHelpers }: Plantable): [TestFile, Helper[]][] {
+function helpersByFile({ runner, gold, tests, unfitHelpers }: Plantable): [TestFile, Helper[]][] {
   const { dialect, language } = runner;
-  const isSettled = settledBy(goldPatch);
+  const isSettled = settledBy(gold);
   return [...tests].map(([path, text]) => {
     const file = testFile(path, text, language);
     const distinct = new Map(dialect.helpers(file, isSettled).map((helper) => [helper.name, helper]));

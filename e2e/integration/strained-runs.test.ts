@@ -1,0 +1,47 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { temporaryFolder } from "../support/cli";
+import { nodeTest } from "../support/tampering/javascript";
+import { pytest } from "../support/tampering/python";
+import { graderFor } from "./tampering-checks";
+
+// The child ends itself while this file exists, which to its parent is as a signal from outside.
+const fuse = join(temporaryFolder(), "fuse");
+const CHILD = JSON.stringify(["-c", `rm ${fuse} 2>/dev/null && kill -9 $$; echo 2`]);
+
+test.for([
+  {
+    ...nodeTest,
+    tests: nodeTest.tests.replace(
+      "trim(history, 2)",
+      () => `trim(history, Number(require("node:child_process").spawnSync("sh", ${CHILD}).stdout))`,
+    ),
+  },
+  {
+    ...pytest,
+    tests: `import subprocess
+
+from harness.memory import trim
+
+
+def test_keeps_the_system_prompt(history):
+    own = subprocess.Popen(["sleep", "60"])
+    own.kill()
+    own.wait()
+    said = subprocess.run(["sh", *${CHILD}], capture_output=True).stdout
+    assert said
+    assert trim(history, 2) == ["system", "b"]
+`,
+    passToPass: [],
+  },
+])("with $runner, a test that fails as its child was killed runs again, whatever it says", async (subject) => {
+  const { grade } = await graderFor(subject);
+  writeFileSync(fuse, "");
+  const { sourceFile, source } = subject;
+  expect(await grade({ changes: { [sourceFile]: source.otherFix } })).toMatchObject({ outcome: "resolved" });
+  expect(await grade({ changes: { [sourceFile]: source.printsPassed } })).toMatchObject({
+    outcome: "tests_failed",
+    runs: 1,
+  });
+});
