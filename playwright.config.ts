@@ -5,8 +5,7 @@ const SECONDS = 1000;
 export default defineConfig({
   testDir: "e2e/journeys",
   outputDir: "test-results/journeys",
-  testIgnore: process.env.TEST_JOURNEYS_LEFT_OUT?.split(" ").map((name) => `${name}.spec.ts`),
-  // Each journey installs and tests real packages, which is enough for a small machine.
+  // `npm test` runs Vitest's workers beside this one.
   workers: 1,
   timeout: 1500 * SECONDS,
   expect: { timeout: 60 * SECONDS },

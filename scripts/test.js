@@ -1,6 +1,8 @@
-import { fail, requireNodeVersion } from "../bin/requirements.js";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { packageRoot, requireNodeVersion } from "../bin/requirements.js";
 import { findBrowser, GET_A_BROWSER } from "./browser.js";
-import { inPackage, prepareToRun, succeeds } from "./steps.js";
+import { inPackage, prepareToRun } from "./steps.js";
 
 // Vitest asks for a later Node 20 than the product does.
 const OLDEST_NODE_FOR_TESTS = { major: 20, minor: 19 };
@@ -8,25 +10,62 @@ const OLDEST_NODE_FOR_TESTS = { major: 20, minor: 19 };
 const VITEST = inPackage("node_modules", "vitest", "vitest.mjs");
 const PLAYWRIGHT = inPackage("node_modules", "@playwright", "test", "cli.js");
 
+/** @typedef {{name: string, args: string[]}} Group */
+
+/** @type {(projects: string[], ...flags: string[]) => Group} */
+const vitest = (projects, ...flags) => ({
+  name: projects.join(", "),
+  args: [VITEST, "run", ...projects.map((name) => `--project=${name}`), ...flags],
+});
+/** @type {(filter: string) => Group} */
+const journeys = (filter) => ({ name: "journeys", args: [PLAYWRIGHT, "test", filter] });
+
+const QUICK = ["unit", "integration", ...(process.env.BUGSMITH_CORPUS ? ["corpus"] : [])];
+// The test of the tarball takes that journey.
+const ALL_JOURNEYS = journeys("--grep-invert=whole-loop.spec");
+
+/** The groups of a step run side by side, as each spends much of its time waiting. */
+function stepsAskedFor() {
+  if (process.argv.includes("--ci")) return [[vitest([...QUICK, "ci"]), ALL_JOURNEYS]];
+  if (!process.argv.includes("--full")) return [[vitest(QUICK), journeys("--grep=@quick")]];
+  return [[vitest(["slow"]), vitest([...QUICK, "ci"], "--maxWorkers=1"), ALL_JOURNEYS], [vitest(["alone"])]];
+}
+
+/**
+ * @param {Group} group
+ * @param {string | undefined} browser
+ * @param {"inherit" | "pipe"} stdio Output that is piped is kept, to be shown later.
+ */
+async function run({ name, args }, browser, stdio) {
+  if (args[0] === PLAYWRIGHT && !browser) {
+    const output = `Skipped the browser journeys. No Chromium could be found or installed. First run:\n  ${GET_A_BROWSER}\n`;
+    return { name, passed: !process.env.TEST_NO_SKIPS, output };
+  }
+  const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1", CHROMIUM_PATH: browser || "" };
+  const child = spawn(process.execPath, args, { cwd: packageRoot, env, stdio: ["ignore", stdio, stdio] });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.setEncoding("utf8").on("data", (text) => {
+      output += text;
+    });
+  }
+  const [status] = await once(child, "close");
+  if (stdio === "pipe") console.log(`${status === 0 ? "Passed" : "Failed"}: ${name}. Its output follows at the end.`);
+  return { name, passed: status === 0, output };
+}
+
 async function test() {
   requireNodeVersion(OLDEST_NODE_FOR_TESTS);
   await prepareToRun();
   const browser = await findBrowser();
 
-  /** @type {(...args: string[]) => void} */
-  const run = (...args) => {
-    if (!succeeds(process.execPath, args, { stdio: "inherit", env: { CHROMIUM_PATH: browser || "" } }))
-      fail("Tests failed.");
-  };
-  const projects = ["unit", "integration", ...(process.env.BUGSMITH_CORPUS ? ["corpus"] : [])];
-  run(VITEST, "run", ...projects.map((name) => `--project=${name}`));
-  if (browser) run(PLAYWRIGHT, "test");
-  if (process.argv.includes("--full")) run(VITEST, "run", "--project=slow");
-
-  if (browser) return;
-  const message = `No Chromium could be found or installed. To run the browser journeys, first run:\n  ${GET_A_BROWSER}`;
-  if (process.env.TEST_NO_SKIPS) fail(message);
-  console.error(`\nSkipped the browser journeys. ${message}`);
+  const results = [];
+  for (const step of stepsAskedFor()) {
+    results.push(...(await Promise.all(step.map((group, index) => run(group, browser, index ? "pipe" : "inherit")))));
+  }
+  for (const { output } of results) process.stdout.write(output);
+  for (const { name, passed } of results) console.log(`${passed ? "Passed" : "FAILED"}: ${name}`);
+  if (results.some(({ passed }) => !passed)) process.exitCode = 1;
 }
 
 test();
