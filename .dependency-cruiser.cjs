@@ -1,48 +1,53 @@
-// Imports run one way. Each layer names the only other layers that it may import.
-const LAYERS = {
-  app: ["components", "server/api/handover"],
-  components: ["server/domain", "server/views", "server/api/router"],
-  "server/cli": ["server/(main|api|jobs|services|views|domain|formats|ports)/", "server/(config|context)\\.ts"],
-  "server/api": ["server/(services|views|domain|ports)/"],
-  "server/jobs": ["server/(services|stages|domain|ports|prompts)/", "db/"],
-  "server/services": ["server/(views|domain|formats|ports|starter|prompts)/", "server/config\\.ts", "db/"],
-  "server/stages": ["server/(domain|formats|ports)/"],
-  "server/adapters": ["server/(domain|formats|ports)/", "server/config\\.ts"],
-  "server/formats": ["server/domain/"],
-  "server/ports": ["server/domain/"],
-  "server/starter": ["server/domain/"],
-  "server/prompts": ["server/domain/"],
-  "server/scripted-model": [],
-  "server/views": ["server/domain/"],
-  db: ["server/domain/"],
-  "server/domain": [],
-  "server/engine": ["server/(domain|formats)/"],
-};
+// A module of the server may import only those before it, and only through their index.ts.
+const FEATURES = ["collect", "reproduce", "review", "release", "grade", "lab"];
+const MODULES = ["engine", "platform", ...FEATURES, "main"];
 
-const OWN_CODE = "^(app|components|db|server)/";
+// These have an index.ts of their own, so that the browser can take them without the rest.
+const ENGINE_RULES = "engine/(base|task|patch|languages|runners|checks|scripts)";
+const RULES = `^server/(${ENGINE_RULES}|[^/]+/rules)/`;
+const INDEXES = [`${RULES}index\\.ts$`, "^server/([^/]+|engine/(host|ports))/index\\.ts$"];
+
+const refuse = (name, from, to) => ({ name, severity: "error", from, to });
+const BROWSER = { path: "^(app|components)/" };
+const VALUES = { dependencyTypesNot: ["type-only"] };
 
 module.exports = {
   forbidden: [
-    ...Object.entries(LAYERS).map(([layer, allowed]) => ({
-      name: `layer-${layer.replace("/", "-")}`,
-      severity: "error",
-      from: { path: `^${layer}/` },
-      to: { path: OWN_CODE, pathNot: `^(${[`${layer}/`, "server/engine/", ...allowed].join("|")})` },
-    })),
-    {
-      name: "components-see-only-api-types",
-      severity: "error",
-      from: { path: "^components/" },
-      to: { path: "^server/(api|views)/", dependencyTypesNot: ["type-only"] },
-    },
-    {
-      name: "rules-and-stages-do-no-io",
-      severity: "error",
-      from: { path: "^server/(domain|engine|formats|stages|views)/" },
-      to: { path: "^(node:)?(fs|child_process|net|https?)(/|$)|node_modules/(execa|better-sqlite3|drizzle-orm)/" },
-    },
-    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
-    { name: "no-unresolved", severity: "error", from: {}, to: { couldNotResolve: true } },
+    refuse("no-cycles", {}, { circular: true }),
+    ...MODULES.slice(0, -1).map((name, place) =>
+      refuse(
+        "modules-in-order",
+        { path: `^server/${name}/` },
+        { path: `^server/(${MODULES.slice(place + 1).join("|")})/` },
+      ),
+    ),
+    refuse("only-listed-modules", { path: "^server/", pathNot: `^server/(${MODULES.join("|")})/` }, {}),
+    refuse(
+      "through-the-index",
+      { path: "^server/([^/]+)/" },
+      { path: "^server/", pathNot: ["^server/$1/", ...INDEXES] },
+    ),
+    refuse("through-the-index", { pathNot: "^server/" }, { path: "^server/", pathNot: INDEXES }),
+    refuse(
+      "engine-has-no-database",
+      { path: "^server/engine/" },
+      { path: "^db/|node_modules/(drizzle-orm|@orpc|next)/" },
+    ),
+    refuse(
+      "rules-do-no-io",
+      { path: RULES },
+      { path: "^(node:)?(fs|child_process|net|https?)(/|$)|node_modules/execa/" },
+    ),
+    refuse("rules-use-only-rules", { path: RULES }, { path: "^(server|db)/", pathNot: RULES, ...VALUES }),
+    refuse("tables-use-only-rules", { path: "^db/" }, { path: "^server/", pathNot: RULES }),
+    refuse("browser-sees-rules-and-types", { path: "^components/" }, { path: "^server/", pathNot: RULES, ...VALUES }),
+    refuse("browser-sees-rules-and-types", BROWSER, {
+      path: "^(db|server)/",
+      pathNot: [RULES, "^server/main/"],
+      ...VALUES,
+    }),
+    refuse("server-has-no-pages", { path: "^(server|db)/" }, BROWSER),
+    refuse("no-unresolved", {}, { couldNotResolve: true }),
   ],
   options: {
     doNotFollow: { path: "node_modules" },

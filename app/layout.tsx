@@ -4,9 +4,9 @@ import "./globals.css";
 import type { Metadata } from "next";
 import { headers } from "next/headers";
 import type { ReactNode } from "react";
-import { Providers } from "@/components/shell/providers";
-import { TopBar } from "@/components/shell/top-bar";
-import { NONCE_HEADER, ORIGIN_HEADER } from "@/server/api/handover";
+import { Providers } from "@/components/main/shell/providers";
+import { TopBar } from "@/components/main/shell/top-bar";
+import { NONCE_HEADER, ORIGIN_HEADER } from "@/server/main";
 import { reader } from "./reader";
 
 export async function generateMetadata(): Promise<Metadata> {

@@ -1,6 +1,6 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { HomeLink } from "@/components/accounts/me";
+import { HomeLink } from "@/components/platform/accounts/me";
 import { Empty } from "@/components/ui/page";
 
 export default function NotFound(): ReactNode {

@@ -7,8 +7,8 @@ import { headers } from "next/headers";
 import { createLoader } from "nuqs/server";
 import { type ComponentType, cache, type ReactNode } from "react";
 import type { client } from "@/components/api";
-import { CHOICE, choiceOf } from "@/components/leaderboard/choice";
-import { handleApiRequest } from "@/server/api/handover";
+import { CHOICE, choiceOf } from "@/components/grade/leaderboard/choice";
+import { handleApiRequest } from "@/server/main";
 
 /** Asks the API as the page's reader, with no network between. */
 export const reader: typeof client = createORPCClient(

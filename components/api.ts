@@ -10,8 +10,8 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
-import type { ApiClient } from "@/server/api/router";
-import type { Split } from "@/server/domain/states";
+import type { ApiClient } from "@/server/main";
+import type { Split } from "@/server/platform/rules";
 
 export const client: ApiClient = createORPCClient(new RPCLink({ url: () => `${window.location.origin}/api/rpc` }));
 

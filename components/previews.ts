@@ -1,9 +1,6 @@
-import { describeSlice } from "@/server/domain/board/slices";
-import type { BoardChoice } from "@/server/domain/board/urls";
-import { describeBoard, describePaired, describeStanding } from "@/server/domain/board/words";
-import { clip, plural, squeezeSpaces } from "@/server/domain/text";
-import { visible } from "@/server/domain/visible";
-import type { BenchView, ComparisonView, LeaderboardView, Sliced, SystemView } from "@/server/views/boards";
+import { clip, plural, squeezeSpaces, visible } from "@/server/engine/base";
+import type { BenchView, ComparisonView, LeaderboardView, Sliced, SystemView } from "@/server/grade";
+import { type BoardChoice, describeBoard, describePaired, describeSlice, describeStanding } from "@/server/grade/rules";
 
 // What a link to each public page says of it.
 

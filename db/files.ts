@@ -1,8 +1,8 @@
 import { closeSync, fsyncSync, openSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { Refusal } from "../server/domain/errors";
-import { FILES } from "../server/domain/storage";
+import { Refusal } from "../server/engine/base";
+import { FILES } from "../server/platform/rules";
 
 export const databaseIn = (folder: string): string => join(folder, FILES.database);
 

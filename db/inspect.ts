@@ -1,6 +1,5 @@
 import Sqlite from "better-sqlite3";
-import { messageOf } from "../server/domain/errors";
-import { plural } from "../server/domain/text";
+import { messageOf, plural } from "../server/engine/base";
 import { versionOf } from "./files";
 
 interface Part {

@@ -2,9 +2,8 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3";
-import { Refusal } from "../server/domain/errors";
-import { FILES } from "../server/domain/storage";
-import { isLocked } from "../server/domain/write-lock";
+import { Refusal } from "../server/engine/base";
+import { FILES, isLocked } from "../server/platform/rules";
 import { databaseIn, versionOf } from "./files";
 import { migrate, readMigrations } from "./migrate";
 

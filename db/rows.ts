@@ -1,6 +1,6 @@
 import { count, eq, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
-import { orNotFound } from "../server/domain/errors";
+import { orNotFound } from "../server/engine/base";
 import type { Database } from "./open";
 import { evaluations, predictions } from "./schema";
 

@@ -1,5 +1,5 @@
 import Sqlite from "better-sqlite3";
-import { wordsIn } from "../server/domain/text";
+import { wordsIn } from "../server/engine/base";
 
 /** Gives the places of the texts that hold a string, which must be in lower case and have no white space. */
 export type TextSearch = (part: string) => Set<number>;

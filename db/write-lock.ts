@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDiskFull } from "../server/domain/full-disk";
-import { isLocked } from "../server/domain/write-lock";
+import { isDiskFull } from "../server/engine/base";
+import { isLocked } from "../server/platform/rules";
 import type { Database } from "./open";
 
 const TRY_AGAIN_MS = 25;

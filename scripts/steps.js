@@ -123,7 +123,7 @@ const PARSER_FILES = [
 
 async function bundleParser() {
   const esbuild = await import("esbuild");
-  const entryPoints = ["server/adapters/localiser/parser-main.ts"];
+  const entryPoints = ["server/engine/parser/parser-main.ts"];
   await esbuild.build({ ...BUNDLE_OPTIONS, entryPoints, outfile: "dist/parser/main.js" });
   for (const file of PARSER_FILES) {
     const name = dirname(file);
@@ -135,7 +135,7 @@ async function bundleParser() {
 export async function bundleCli() {
   await bundleParser();
   const esbuild = await import("esbuild");
-  await esbuild.build({ ...BUNDLE_OPTIONS, entryPoints: ["server/cli/main.ts"], outfile: "dist/cli.js" });
+  await esbuild.build({ ...BUNDLE_OPTIONS, entryPoints: ["server/main/cli/program.ts"], outfile: "dist/cli.js" });
   // A server and its workers compare this, since a stage's input and output can change with any of these files.
   writeFileSync(inPackage("dist", "build-id"), hashFiles(["server"]).slice(0, 12));
 }

@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { AccountPage as default } from "@/components/accounts/account-page";
+export { AccountPage as default } from "@/components/platform/accounts/account-page";
 export const metadata: Metadata = { title: "Your account" };

@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { AddBug } from "@/components/candidates/add-bug";
+import { AddBug } from "@/components/reproduce/candidates/add-bug";
 import { RUNNERS } from "@/server/engine/runners";
 
 export const metadata: Metadata = { title: "Add a bug" };

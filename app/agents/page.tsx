@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { AgentsPage as default } from "@/components/agents/agents-page";
+export { AgentsPage as default } from "@/components/lab/agents/agents-page";
 export const metadata: Metadata = { title: "Agents" };

@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { AuditPage as default } from "@/components/audit/audit-page";
+export { AuditPage as default } from "@/components/platform/audit/audit-page";
 export const metadata: Metadata = { title: "Audit log" };

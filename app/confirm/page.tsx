@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { ConfirmPage as default } from "@/components/confirm/confirm-page";
+export { ConfirmPage as default } from "@/components/grade/confirm/confirm-page";
 export const metadata: Metadata = { title: "Confirm patches" };

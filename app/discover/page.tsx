@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { DiscoveryPage as default } from "@/components/discovery/discovery-page";
+export { DiscoveryPage as default } from "@/components/collect/discovery/discovery-page";
 export const metadata: Metadata = { title: "Discover" };

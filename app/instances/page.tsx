@@ -1,10 +1,9 @@
 import type { Metadata } from "next";
 import { createLoader } from "nuqs/server";
-import { api, ask, type PageProps, preview } from "@/app/reader";
-import { BenchPage } from "@/components/bench/bench-page";
-import { SEARCH } from "@/components/leaderboard/choice";
+import { BenchPage } from "@/components/grade/bench/bench-page";
+import { SEARCH } from "@/components/grade/leaderboard/choice";
 import { benchPreview } from "@/components/previews";
-import { answeredPage, readChoice } from "../reader";
+import { answeredPage, api, ask, type PageProps, preview, readChoice } from "../reader";
 
 export async function generateMetadata(props: PageProps): Promise<Metadata> {
   const choice = await readChoice(props);

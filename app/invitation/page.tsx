@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { InvitationPage as default } from "@/components/accounts/invitation-page";
+export { InvitationPage as default } from "@/components/platform/accounts/invitation-page";
 export const metadata: Metadata = { title: "Invitation" };

@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { QualityPage as default } from "@/components/triage/quality-page";
+export { QualityPage as default } from "@/components/collect/triage/quality-page";
 export const metadata: Metadata = { title: "Judge quality" };

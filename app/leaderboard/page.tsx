@@ -1,10 +1,9 @@
 import type { Metadata } from "next";
 import { createLoader } from "nuqs/server";
-import { api, ask, type PageProps, preview } from "@/app/reader";
-import { FIGURE_CHOICE } from "@/components/leaderboard/choice";
-import { Leaderboard } from "@/components/leaderboard/leaderboard";
+import { FIGURE_CHOICE } from "@/components/grade/leaderboard/choice";
+import { Leaderboard } from "@/components/grade/leaderboard/leaderboard";
 import { boardPreview } from "@/components/previews";
-import { answeredPage, readChoice } from "../reader";
+import { answeredPage, api, ask, type PageProps, preview, readChoice } from "../reader";
 
 export async function generateMetadata(props: PageProps): Promise<Metadata> {
   const choice = await readChoice(props);

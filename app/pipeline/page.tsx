@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { PipelinePage as default } from "@/components/pipeline/pipeline-page";
+export { PipelinePage as default } from "@/components/reproduce/pipeline/pipeline-page";
 export const metadata: Metadata = { title: "Pipeline" };

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { Answered, api, ask, preview } from "@/app/reader";
-import { ReleasesPage } from "@/components/releases/releases-page";
+import { ReleasesPage } from "@/components/release/releases/releases-page";
+import { Answered, api, ask, preview } from "../reader";
 
 export const metadata: Metadata = preview("Releases", "Real bugs in AI agents' harnesses, frozen for download.");
 

@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { SettingsPage as default } from "@/components/settings/settings-page";
+export { SettingsPage as default } from "@/components/main/settings/settings-page";
 export const metadata: Metadata = { title: "Settings" };

@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { SignInPage as default } from "@/components/accounts/sign-in-page";
+export { SignInPage as default } from "@/components/platform/accounts/sign-in-page";
 export const metadata: Metadata = { title: "Sign in" };

@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { SubmitPage as default } from "@/components/grading/submit-page";
+export { SubmitPage as default } from "@/components/grade/submissions/submit-page";
 export const metadata: Metadata = { title: "Submit" };

@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { TriageFrame as default } from "@/components/triage/triage-frame";
+export { TriageFrame as default } from "@/components/collect/triage/triage-frame";
 export const metadata: Metadata = { title: "Triage" };

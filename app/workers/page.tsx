@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { WorkersPage as default } from "@/components/jobs/workers-page";
+export { WorkersPage as default } from "@/components/platform/jobs/workers-page";
 export const metadata: Metadata = { title: "Workers" };

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { createReadStream, createWriteStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { isDeepStrictEqual } from "node:util";
-import { MEGABYTE, megabytes } from "../../server/domain/limits";
+import { MEGABYTE, megabytes } from "../../server/engine/base/limits";
 import { median, report, runBundled, timed } from "../measure";
 import type { Generated } from "./generate";
 import type { Reading } from "./read";

@@ -1,6 +1,6 @@
 // Reads one hour with the real adapter, and prints the answer and this process's peak memory.
-import { createEventArchive } from "../../server/adapters/event-archive";
-import type { ArchiveHour } from "../../server/ports/event-archive";
+import { createEventArchive } from "../../server/collect/discovery/event-archive";
+import type { ArchiveHour } from "../../server/collect/ports/event-archive";
 
 export interface Reading {
   hour: ArchiveHour | null;

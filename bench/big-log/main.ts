@@ -1,6 +1,6 @@
 // A 100 MB log opens no more than twice as slowly as a 100 kB one. The server keeps nothing of a log between
 // requests and each browser is new, so every opening is a first one.
-import { MEGABYTE, megabytes } from "../../server/domain/limits";
+import { MEGABYTE, megabytes } from "../../server/engine/base/limits";
 import { median, report } from "../measure";
 import { newDataFolder, verifyInstance } from "../support/data";
 import { type Site, timeKey, withSite } from "../support/site";

@@ -8,7 +8,7 @@ import { commit, newRepository, patchOf, temporaryFile } from "../../e2e/support
 import { nodeTest, vitest } from "../../e2e/support/tampering/javascript";
 import { pytest } from "../../e2e/support/tampering/python";
 import type { Subject } from "../../e2e/support/tampering/subject";
-import type { RunReportView } from "../../server/views/grading";
+import type { RunReportView } from "../../server/grade/views/grading";
 import { report } from "../measure";
 import { BIN, newDataFolder } from "../support/data";
 import { removeImagesOf } from "../support/images";

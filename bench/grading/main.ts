@@ -8,10 +8,10 @@ import { NO_ENGINE, temporaryFolder } from "../../e2e/support/cli";
 import { askEngine, ENGINE, missingEngine, WITH_ENGINE } from "../../e2e/support/engine";
 import { FIXED_FILES, nodeBugRepository, patchOf, temporaryFile, writeFiles } from "../../e2e/support/repositories";
 import { runHarness, swebenchPython, withDockerSocket } from "../../e2e/support/swebench";
-import { folderId } from "../../server/adapters/sandbox/books";
-import { loadConfig } from "../../server/config";
-import { openContext } from "../../server/context";
-import { getInstance } from "../../server/services/instances/read";
+import { folderId } from "../../server/engine/sandbox/books";
+import { openContext } from "../../server/main/wiring";
+import { loadConfig } from "../../server/platform/config";
+import { getInstance } from "../../server/review/instances/read";
 import { median, report, timed } from "../measure";
 import { BIN, newDataFolder, PACKAGE_ROOT } from "../support/data";
 

@@ -2,9 +2,9 @@
 // keeps answering while it loads and draws.
 
 import type { Page } from "@playwright/test";
-import { loadConfig } from "../../server/config";
-import { openContext } from "../../server/context";
-import type { LeaderboardView } from "../../server/views/boards";
+import type { LeaderboardView } from "../../server/grade/views/boards";
+import { openContext } from "../../server/main/wiring";
+import { loadConfig } from "../../server/platform/config";
 import { median, report } from "../measure";
 import { ENVIRONMENT, newDataFolder, PACKAGE_ROOT, verifyInstance } from "../support/data";
 import { withSite } from "../support/site";

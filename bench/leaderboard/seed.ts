@@ -1,9 +1,9 @@
 import { releaseInstances, releases, submissions, versionSizes } from "../../db/schema";
 import { withCopies } from "../../e2e/support/copies";
 import { COMPONENTS, simulatedSystems } from "../../e2e/support/results";
-import { fileSheetIfComplete } from "../../server/services/boards/score-sheets";
-import { atomically, type Context } from "../../server/services/context";
-import { newestVerification } from "../../server/services/instances/evidence";
+import { fileSheetIfComplete } from "../../server/grade/boards/score-sheets";
+import { atomically, type Context } from "../../server/platform/context";
+import { newestVerification } from "../../server/reproduce/versions/evidence";
 
 /** Release v1 of copies of one instance, with every row that grading these systems on it would have stored. */
 export function seedBoard(context: Context, instance: string, systems: number, instances: number): void {

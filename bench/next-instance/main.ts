@@ -1,8 +1,8 @@
 // In a queue of 500, the next instance is painted within 100 ms of the key that approves or moves.
 
 import { withCopies } from "../../e2e/support/copies";
-import { loadConfig } from "../../server/config";
-import { openContext } from "../../server/context";
+import { openContext } from "../../server/main/wiring";
+import { loadConfig } from "../../server/platform/config";
 import { median, report } from "../measure";
 import { ENVIRONMENT, newDataFolder, PACKAGE_ROOT, verifyInstance } from "../support/data";
 import { timeKey, withSite } from "../support/site";

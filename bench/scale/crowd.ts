@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { ApiClient } from "../../server/api/router";
+import type { ApiClient } from "../../server/main/router";
 import { report } from "../measure";
 import { Random } from "../random";
 import { RELEASE, rankOfWord, WORDS } from "./corpus";

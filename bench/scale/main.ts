@@ -3,7 +3,7 @@
 
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { exportFormatSchema } from "../../server/domain/downloads";
+import { exportFormatSchema } from "../../server/release/rules/downloads";
 import { report } from "../measure";
 import { withServer } from "../support/server";
 import { RELEASE } from "./corpus";

@@ -1,6 +1,6 @@
 import { ok, deepStrictEqual as same } from "node:assert";
-import type { ApiClient } from "../../server/api/router";
-import { componentSchema } from "../../server/domain/bug-request";
+import { componentSchema } from "../../server/engine/task/bug-request";
+import type { ApiClient } from "../../server/main/router";
 import type { Random } from "../random";
 import { candidateId, RELEASE, rankOfWord, repositoryOf, type Seeded, WORDS } from "./corpus";
 

@@ -1,6 +1,6 @@
-import { componentSchema } from "../../server/domain/bug-request";
-import type { Report } from "../../server/domain/report";
-import type { Context } from "../../server/services/context";
+import type { Report } from "../../server/collect/rules/report";
+import { componentSchema } from "../../server/engine/task/bug-request";
+import type { Context } from "../../server/platform/context";
 import type { Random } from "../random";
 import { candidateId, drawRanks, repositoryOf, type Seeded, type Size, tallyWords, textOf, WORDS } from "./corpus";
 

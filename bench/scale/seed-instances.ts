@@ -1,25 +1,16 @@
 import { jobs, versionSizes } from "../../db/schema";
 import { publishRelease } from "../../e2e/support/publish";
-import { componentSchema } from "../../server/domain/bug-request";
-import { sha256 } from "../../server/domain/hash";
-import type { Context } from "../../server/services/context";
-import { writeErratum } from "../../server/services/errata/write";
-import { findVersion, newestVerification, type Verification } from "../../server/services/instances/evidence";
-import { getInstance } from "../../server/services/instances/read";
-import { recordVerification, recordVersion } from "../../server/services/instances/record";
-import { reviewInstance } from "../../server/services/instances/review";
+import { sha256 } from "../../server/engine/base/hash";
+import { componentSchema } from "../../server/engine/task/bug-request";
+import type { Context } from "../../server/platform/context";
+import { writeErratum } from "../../server/release/errata/write";
+import { findVersion, newestVerification, type Verification } from "../../server/reproduce/versions/evidence";
+import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
+import { getInstance } from "../../server/review/instances/read";
+import { reviewInstance } from "../../server/review/instances/review";
 import type { Random } from "../random";
-import {
-  candidateId,
-  drawRanks,
-  RELEASE,
-  repositoryOf,
-  type Seeded,
-  type Size,
-  tallyWords,
-  textOf,
-  WORDS,
-} from "./corpus";
+import type { Seeded, Size } from "./corpus";
+import { candidateId, drawRanks, RELEASE, repositoryOf, tallyWords, textOf, WORDS } from "./corpus";
 
 const STATEMENT_WORDS = 200;
 

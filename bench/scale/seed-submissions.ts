@@ -1,6 +1,6 @@
 import { submissions } from "../../db/schema";
-import { fileSheetIfComplete } from "../../server/services/boards/score-sheets";
-import type { Context } from "../../server/services/context";
+import { fileSheetIfComplete } from "../../server/grade/boards/score-sheets";
+import type { Context } from "../../server/platform/context";
 import { RELEASE, type Seeded, type Size } from "./corpus";
 
 /** Every row that grading would have stored. The last submission is still queued, and held back so that it stays so. */

@@ -1,12 +1,13 @@
 // Run as `seed.mjs FOLDER SIZE`, in a process of its own so that its memory is given back. Prints what it seeded.
 
-import { loadConfig } from "../../server/config";
-import { openContext } from "../../server/context";
-import type { Role } from "../../server/domain/roles";
-import { insertAccount } from "../../server/services/accounts/add";
-import { issueCredential } from "../../server/services/accounts/credentials";
-import { atomically } from "../../server/services/context";
-import { writeSetting } from "../../server/services/system/stored-settings";
+import { openContext } from "../../server/main/wiring";
+import { insertAccount } from "../../server/platform/accounts/add";
+import { issueCredential } from "../../server/platform/accounts/credentials";
+import { loadConfig } from "../../server/platform/config";
+import { atomically } from "../../server/platform/context";
+import type { Role } from "../../server/platform/rules/roles";
+import { writeSetting } from "../../server/platform/settings/stored-settings";
+import { HEALTH_EVERY_DAYS } from "../../server/release/rules/health/schedule";
 import { Random } from "../random";
 import { ENVIRONMENT, PACKAGE_ROOT, verifyInstance } from "../support/data";
 import { CURATORS, type Seeded, SIZES, type SizeName, SUBMITTERS } from "./corpus";
@@ -32,7 +33,7 @@ const candidates = atomically(context, () => seedCandidates(context, random, siz
 const instances = atomically(context, () => seedInstances(context, random, size, original));
 const seeded: Seeded = atomically(context, () => {
   // A health check builds an instance from scratch, and all would be due at once.
-  writeSetting(context, "health_every_days", 0);
+  writeSetting(context, HEALTH_EVERY_DAYS, 0);
   return {
     ...size,
     ...candidates,

@@ -4,10 +4,7 @@ import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
 import Link from "next/link";
 import { memo, type ReactNode, startTransition, useEffect, useMemo, useRef, useState } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
-import { type BoardChoice, systemUrl } from "@/server/domain/board/urls";
-import type { Figure } from "@/server/domain/figures/data";
-import { drawFigure } from "@/server/domain/figures/draw";
-import { THEMED } from "@/server/domain/figures/draw/pen";
+import { type BoardChoice, drawFigure, type Figure, systemUrl, THEMED } from "@/server/grade/rules";
 
 /** What the server draws at, before the browser has measured. */
 const USUAL_WIDTH = 1070;

@@ -2,14 +2,18 @@
 
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { predates, stateAt } from "@/server/domain/board/board";
-import { type BoardChoice, systemUrl } from "@/server/domain/board/urls";
-import type { Figure } from "@/server/domain/figures/data";
-import { describeCell } from "@/server/domain/figures/draw/matrix";
-import { tableOf } from "@/server/domain/figures/table";
-import { clip } from "@/server/domain/text";
-import { Status, stateWord } from "../ui/status";
-import { Pager, Table } from "../ui/table";
+import { Status, stateWord } from "@/components/ui/status";
+import { Pager, Table } from "@/components/ui/table";
+import { clip } from "@/server/engine/base";
+import {
+  type BoardChoice,
+  describeCell,
+  type Figure,
+  predates,
+  stateAt,
+  systemUrl,
+  tableOf,
+} from "@/server/grade/rules";
 import { cellUrl } from "./picture";
 
 const PAGE = { instances: 25, systems: 8 };

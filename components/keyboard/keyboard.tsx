@@ -1,6 +1,6 @@
 import { Command } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { Button } from "../ui/button";
+import { Button } from "@/components/ui/button";
 import { isPressOf, onApple } from "./keys";
 import { Help, Palette } from "./palette";
 import { EVERYWHERE, PALETTE, useShortcut } from "./use-shortcut";

@@ -3,10 +3,10 @@ import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
-import { api } from "../api";
-import { usePages } from "../shell/pages";
-import { Key } from "../ui/bits";
-import { Modal } from "../ui/modal";
+import { api } from "@/components/api";
+import { usePages } from "@/components/main/shell/pages";
+import { Key } from "@/components/ui/bits";
+import { Modal } from "@/components/ui/modal";
 import { capsOf, onApple } from "./keys";
 import { inGroups, PALETTE, useListedCommands } from "./use-shortcut";
 

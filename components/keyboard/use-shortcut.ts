@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState, useSyncExternalStore } from "react";
-import { createSignal, useStable } from "../ui/use-stable";
+import { createSignal, useStable } from "@/components/ui/use-stable";
 import { isPressOf, onApple } from "./keys";
 
 export const EVERYWHERE = "Everywhere";

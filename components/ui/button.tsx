@@ -1,8 +1,10 @@
+"use client";
+
 import clsx from "clsx";
 import { Download, LoaderCircle, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ComponentProps, MouseEvent, ReactNode } from "react";
-import { type Procedure, useAction } from "../api";
+import { type Procedure, useAction } from "@/components/api";
 
 const TONES = {
   plain: "border border-strong-line bg-panel hover:bg-sunken",

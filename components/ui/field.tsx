@@ -3,7 +3,7 @@
 import { FileUp } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import { toast } from "sonner";
-import { megabytes } from "@/server/domain/limits";
+import { megabytes } from "@/server/engine/base";
 import { buttonClass } from "./button";
 
 interface FieldProps {

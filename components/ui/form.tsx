@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ToggleGroup } from "radix-ui";
 import type { ComponentProps, ReactNode } from "react";
-import type { Split } from "@/server/domain/states";
+import type { Split } from "@/server/platform/rules";
 import { Field } from "./field";
 
 interface SelectProps<Value extends string> {

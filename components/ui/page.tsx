@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { ChevronLeft, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { visible } from "@/server/domain/visible";
+import { visible } from "@/server/engine/base";
 import { ButtonLink } from "./button";
 
 interface CardProps {

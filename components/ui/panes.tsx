@@ -1,7 +1,7 @@
 import { Tabs } from "radix-ui";
 import { memo, type ReactNode, useRef } from "react";
-import { visible } from "@/server/domain/visible";
-import { useShortcut } from "../keyboard/use-shortcut";
+import { useShortcut } from "@/components/keyboard/use-shortcut";
+import { visible } from "@/server/engine/base";
 import { Key } from "./bits";
 import { useStable } from "./use-stable";
 

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, startTransition, useState } from "react";
-import { plural } from "@/server/domain/text";
+import { plural } from "@/server/engine/base";
 import { Button } from "./button";
 
 /** Under a list that is cut short. The rest is drawn without holding up the page. */

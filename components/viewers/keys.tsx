@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useSyncExternalStore } from "react";
-import { useShortcut } from "../keyboard/use-shortcut";
-import { createSignal } from "../ui/use-stable";
+import { useShortcut } from "@/components/keyboard/use-shortcut";
+import { createSignal } from "@/components/ui/use-stable";
 import type { Search } from "./search-bar";
 import type { Anchors, Place } from "./use-anchors";
 

@@ -8,7 +8,7 @@ import {
   useRef,
   useState,
 } from "react";
-import { visible } from "@/server/domain/visible";
+import { visible } from "@/server/engine/base";
 import { paint, type Stroke } from "./paint";
 import { type Arrival, reveal } from "./reveal";
 import type { Anchors, Place } from "./use-anchors";

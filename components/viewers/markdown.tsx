@@ -3,8 +3,8 @@ import { LRUCache } from "lru-cache";
 import type { ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
-import { visible } from "@/server/domain/visible";
-import { OutsideLink } from "../ui/bits";
+import { OutsideLink } from "@/components/ui/bits";
+import { visible } from "@/server/engine/base";
 import { highlight } from "./highlight";
 import { markQuotations, piecesOf, spansOf } from "./quotations";
 

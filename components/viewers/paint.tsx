@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { CSSProperties, ReactNode } from "react";
-import { UNSEEN, visible } from "@/server/domain/visible";
+import { UNSEEN, visible } from "@/server/engine/base";
 
 /** How a stretch of one line looks. */
 export interface Stroke {

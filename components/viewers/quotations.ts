@@ -1,5 +1,5 @@
 import type { Element, ElementContent, Root } from "hast";
-import { finderIn, type Span } from "@/server/domain/judge/quotations";
+import { finderIn, type Span } from "@/server/engine/base";
 import { type DiffFile, type DiffLine, SIGNS } from "./diff/parse";
 
 // Rendering drops Markdown's own marks, so at need only letters and digits are compared.

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Segmented, Select } from "../ui/form";
+import { Segmented, Select } from "@/components/ui/form";
 
 const MOST_BUTTONS = 4;
 

@@ -1,8 +1,8 @@
 import clsx from "clsx";
 import { ChevronDown, ChevronUp, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
-import { LONGEST_SEARCH } from "@/server/domain/logs/search";
-import { Button, IconButton } from "../ui/button";
+import { Button, IconButton } from "@/components/ui/button";
+import { LONGEST_SEARCH } from "@/server/platform/rules";
 
 const TYPING_MS = 200;
 const CLOSED = { text: "", steps: 0, openings: 0 };

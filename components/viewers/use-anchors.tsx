@@ -2,7 +2,7 @@ import { useQueryState } from "nuqs";
 import { createContext, type ReactNode, useContext, useEffect, useMemo, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import { toast } from "sonner";
-import { anchorKey, type LineAnchor, parseAnchorKey } from "@/server/domain/line-anchor";
+import { anchorKey, type LineAnchor, parseAnchorKey } from "@/server/review/rules";
 
 /** What a page hangs on the lines of the patches and logs inside it. */
 export interface LineNotes {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { decodeUtf8 } from "../../server/formats/utf8";
+import { decodeUtf8 } from "../../server/engine/base/utf8";
 
 /** A place in the corpus: published files that the project may not hold itself. */
 export function corpusPath(...parts: string[]): string {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { createEventArchive } from "../../server/adapters/event-archive";
+import { createEventArchive } from "../../server/collect/discovery/event-archive";
 import { corpusPath } from "./corpus";
 
 const SAMPLE = corpusPath("github", "gharchive-2021-07-21.jsonl");

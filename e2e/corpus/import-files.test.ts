@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { tmpdir } from "node:os";
 import { expect, it } from "vitest";
-import { createImportFiles } from "../../server/adapters/imports";
+import { createImportFiles } from "../../server/collect/imports/files/import-files";
 import { gather } from "../support/import-outcomes";
 import { corpusFiles, corpusPath } from "./corpus";
 

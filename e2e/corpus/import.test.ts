@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { pathsInPatch } from "../../server/domain/patch/parse";
-import { getTriage } from "../../server/services/triage/read";
+import { getTriage } from "../../server/collect/triage/read";
+import { pathsInPatch } from "../../server/engine/patch/parse";
 import { Installation } from "../integration/installation";
 import { corpusPath } from "./corpus";
 

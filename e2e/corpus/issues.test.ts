@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { parseIssue } from "../../server/formats/issue";
+import { parseIssue } from "../../server/engine/task/issue";
 import { corpusFiles } from "./corpus";
 
 it.each(corpusFiles("issues/agentbug-smith"))("reads $name", ({ text }) => {

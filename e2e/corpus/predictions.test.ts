@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { tmpdir } from "node:os";
 import { expect, it } from "vitest";
-import { faultOf } from "../../server/domain/patch/parse";
-import { agentRunOf } from "../../server/formats/agent-run";
-import { parsePredictions } from "../../server/formats/predictions";
-import { stepsOf } from "../../server/formats/trajectory";
+import { faultOf } from "../../server/engine/patch/parse";
+import { agentRunOf } from "../../server/grade/rules/agent-run";
+import { parsePredictions } from "../../server/grade/rules/predictions";
+import { stepsOf } from "../../server/platform/rules/trajectory";
 import { corpusFiles } from "./corpus";
 
 // Counted with Python's json module and `git apply --numstat`. Fences and CRLF were taken off, and a last hunk that

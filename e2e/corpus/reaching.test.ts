@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
-import { signedLines } from "../../server/domain/patch/hunks";
-import { filesOf } from "../../server/domain/patch/parse";
-import { parsePredictions } from "../../server/formats/predictions";
-import { findReaches } from "../../server/formats/reaching";
+import { findReaches } from "../../server/engine/checks/reaching";
+import { signedLines } from "../../server/engine/patch/hunks";
+import { filesOf } from "../../server/engine/patch/parse";
+import { parsePredictions } from "../../server/grade/rules/predictions";
 import { corpusFiles } from "./corpus";
 
 const shownBy = (patch: string, ...signs: (" " | "+" | "-")[]) =>

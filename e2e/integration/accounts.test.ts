@@ -1,9 +1,9 @@
 import { get } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { ATTEMPTS } from "../../server/domain/accounts/rules";
-import { sha256 } from "../../server/domain/hash";
-import { steadyNow } from "../../server/domain/time";
-import { listCurators } from "../../server/services/accounts/read";
+import { sha256 } from "../../server/engine/base/hash";
+import { steadyNow } from "../../server/engine/base/time";
+import { listCurators } from "../../server/platform/accounts/read";
+import { ATTEMPTS } from "../../server/platform/rules/accounts/rules";
 import { addUser, bearer, type Client, clientOf, cookieFrom, PASSWORD, signIn } from "../support/accounts";
 import { bugsmith, temporaryFolder } from "../support/cli";
 import { type Server, startServer } from "../support/server";

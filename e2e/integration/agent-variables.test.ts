@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { createAgents } from "../../server/adapters/agents";
-import { loadConfig } from "../../server/config";
-import { DEFAULT_LIMITS } from "../../server/domain/agents/attempt";
-import { BUILT_IN } from "../../server/domain/agents/definition";
+import { createAgents } from "../../server/lab/agents/harness/run-agent";
+import { DEFAULT_LIMITS } from "../../server/lab/rules/agents/attempt";
+import { BUILT_IN } from "../../server/lab/rules/agents/definition";
+import { loadConfig } from "../../server/platform/config";
 import { PACKAGE_ROOT, temporaryFolder } from "../support/cli";
 import { taskWith } from "../support/environments";
 

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { folderId } from "../../server/adapters/sandbox/books";
-import { getAgentRun } from "../../server/services/agents/read";
-import { getPredictionDetail } from "../../server/services/grading/detail";
-import { getTrajectory } from "../../server/services/grading/trajectory";
-import { readJobLog } from "../../server/services/jobs/read";
-import { getCall, listCalls } from "../../server/services/model/calls";
+import { folderId } from "../../server/engine/sandbox/books";
+import { getPredictionDetail } from "../../server/grade/submissions/detail";
+import { getTrajectory } from "../../server/grade/submissions/trajectory";
+import { getAgentRun } from "../../server/lab/agents/read";
+import { readJobLog } from "../../server/platform/jobs/read";
+import { getCall, listCalls } from "../../server/platform/models/calls";
 import { FIX_COMMAND, inTurn, smallAgentCommand } from "../support/agents";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { startModel } from "../support/model";

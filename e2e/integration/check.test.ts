@@ -1,8 +1,8 @@
 import { closeSync, openSync, readdirSync, rmSync, truncateSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { blobPath } from "../../server/adapters/blobs/file-blob-store";
-import { checkData } from "../../server/services/storage/check";
+import { checkData } from "../../server/main/storage/check";
+import { blobPath } from "../../server/platform/blobs/file-blob-store";
 import { unpackFixture } from "../support/fixtures";
 import { undeclaredBlobs } from "../support/references";
 import { Installation, LOCAL } from "./installation";

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { renderDockerfile } from "../../server/engine/languages/dockerfile";
-import { getChecklist, getLicenceFiles } from "../../server/services/checklist/read";
-import { findVersion } from "../../server/services/instances/evidence";
-import { getInstance } from "../../server/services/instances/read";
-import { recordVerification, recordVersion } from "../../server/services/instances/record";
-import { type Verified, verify } from "../../server/stages/verify";
+import { type Verified, verify } from "../../server/engine/verify/verify";
+import { findVersion } from "../../server/reproduce/versions/evidence";
+import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
+import { getChecklist, getLicenceFiles } from "../../server/review/checklist/read";
+import { getInstance } from "../../server/review/instances/read";
 import { temporaryFolder } from "../support/cli";
 import { missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import {

@@ -1,18 +1,18 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { createRateLimit } from "../../server/api/rate-limit";
-import { ATTEMPTS } from "../../server/domain/accounts/rules";
-import { HOUR_MS } from "../../server/domain/time";
-import { claimJob } from "../../server/jobs/claim";
-import { failJob } from "../../server/jobs/settle";
-import { checkPassword } from "../../server/services/accounts/attempts";
-import { cancelJob } from "../../server/services/jobs/cancel";
-import { enqueue } from "../../server/services/jobs/enqueue";
-import { resumeJobs } from "../../server/services/jobs/paused";
-import { retryJob } from "../../server/services/jobs/retry";
-import { queueJudging } from "../../server/services/judge/queue";
-import { deliverNext } from "../../server/services/webhook/deliver";
-import { queueDelivery } from "../../server/services/webhook/outbox";
-import { announceWorker, findLiveWorker } from "../../server/services/workers/fleet";
+import { queueJudging } from "../../server/collect/judge/queue";
+import { HOUR_MS } from "../../server/engine/base/time";
+import { checkPassword } from "../../server/platform/accounts/attempts";
+import { createRateLimit } from "../../server/platform/http/rate-limit";
+import { cancelJob } from "../../server/platform/jobs/cancel";
+import { enqueue } from "../../server/platform/jobs/enqueue";
+import { resumeJobs } from "../../server/platform/jobs/paused";
+import { retryJob } from "../../server/platform/jobs/retry";
+import { ATTEMPTS } from "../../server/platform/rules/accounts/rules";
+import { deliverNext } from "../../server/platform/webhook/deliver";
+import { queueDelivery } from "../../server/platform/webhook/outbox";
+import { announceWorker, findLiveWorker } from "../../server/platform/workers/fleet/fleet";
+import { failJob } from "../../server/platform/workers/settle";
+import { takeNextJob } from "../../server/platform/workers/take";
 import { judgeByKeyword } from "../support/model";
 import { Installation } from "./installation";
 import { judgingWorker } from "./judging-worker";
@@ -48,19 +48,19 @@ describe.each([
     stoppedClocks();
     const { context } = new Installation().open();
     enqueue(context, JOB);
-    claimJob(context, "one");
+    takeNextJob(context, "one");
     announceWorker(context, "one", null);
     setClock();
     pass(14_000);
-    expect([claimJob(context, "two"), findLiveWorker(context)?.id]).toEqual([undefined, "one"]);
+    expect([takeNextJob(context, "two"), findLiveWorker(context)?.id]).toEqual([undefined, "one"]);
     pass(2000);
     expect(findLiveWorker(context)).toBeUndefined();
 
-    failJob(context, claimJob(context, "two"), "network", "No route.");
+    failJob(context, takeNextJob(context, "two"), "network", "No route.");
     setClock();
-    expect(claimJob(context, "two")).toBeUndefined();
+    expect(takeNextJob(context, "two")).toBeUndefined();
     pass(4000);
-    expect(claimJob(context, "two")).toMatchObject({ attempts: 3 });
+    expect(takeNextJob(context, "two")).toMatchObject({ attempts: 3 });
   });
 
   test("the limits on requests and on wrong passwords last as long as ever", async () => {
@@ -94,14 +94,14 @@ test("no lease, wait or heartbeat from before the machine's restart holds after 
   pass(24 * HOUR_MS);
   const { context } = new Installation().open();
   for (const subject of ["waiting", "running"]) enqueue(context, { ...JOB, subject });
-  failJob(context, claimJob(context, "one"), "network", "No route.");
-  claimJob(context, "one");
+  failJob(context, takeNextJob(context, "one"), "network", "No route.");
+  takeNextJob(context, "one");
   announceWorker(context, "one", null);
 
   vi.useRealTimers();
   stoppedClocks();
   expect(findLiveWorker(context)).toBeUndefined();
-  expect([claimJob(context, "two")?.subject, claimJob(context, "two")?.subject]).toEqual(["running", "waiting"]);
+  expect([takeNextJob(context, "two")?.subject, takeNextJob(context, "two")?.subject]).toEqual(["running", "waiting"]);
 });
 
 describe("a job that is told to come back in a year", () => {

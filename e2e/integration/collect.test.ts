@@ -3,10 +3,10 @@ import { existsSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { blobPath } from "../../server/adapters/blobs/file-blob-store";
-import { MEGABYTE } from "../../server/domain/limits";
-import { HOUR_MS } from "../../server/domain/time";
-import { collect, keepCollecting } from "../../server/services/storage/collect";
+import { MEGABYTE } from "../../server/engine/base/limits";
+import { HOUR_MS } from "../../server/engine/base/time";
+import { collect, keepCollecting } from "../../server/main/storage/collect";
+import { blobPath } from "../../server/platform/blobs/file-blob-store";
 import { temporaryFile } from "../support/repositories";
 import { eventually, Installation } from "./installation";
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { beforeAll, describe, expect, test } from "vitest";
-import { loadConfig } from "../../server/config";
+import { loadConfig } from "../../server/platform/config";
 import { temporaryFolder } from "../support/cli";
 import { nodeBugRepository, temporaryFile, writeFiles } from "../support/repositories";
 import { Installation, LOCAL } from "./installation";

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { bugRequestSchema } from "../../server/domain/bug-request";
-import { assemble } from "../../server/stages/assemble";
-import { prepareBench, runTests } from "../../server/stages/run-tests";
+import { assemble } from "../../server/engine/assemble/assemble";
+import { prepareBench, runTests } from "../../server/engine/run-tests";
+import { bugRequestSchema } from "../../server/engine/task/bug-request";
 import { skipIfMissing } from "../support/engine";
 import { commit, newRepository } from "../support/repositories";
 import { go } from "../support/tampering/compiled";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { rootCertificates } from "node:tls";
 import { beforeEach, describe, expect, test } from "vitest";
-import { MEGABYTE } from "../../server/domain/limits";
+import { MEGABYTE } from "../../server/engine/base/limits";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { missingDocker, skipIfMissing, WITH_DOCKER, WITH_ENGINE } from "../support/engine";

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { createApiHandler } from "../../server/api/handler";
+import { createApiHandler } from "../../server/main/handler";
 import { temporaryFolder } from "../support/cli";
 import { closedPort, type PackageRelease, startRegistry } from "../support/registry";
 import { git, nodeBugRepository, temporaryFile } from "../support/repositories";

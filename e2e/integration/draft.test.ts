@@ -1,13 +1,13 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { describeDraft } from "../../server/cli/commands/release";
-import { getDifference } from "../../server/services/releases/difference";
-import { getDraft } from "../../server/services/releases/draft";
-import { getReleasedInstance } from "../../server/services/releases/instances";
-import { idsFor } from "../../server/services/releases/public-ids";
-import { listReleaseNames } from "../../server/services/releases/read";
-import { sealedInstances } from "../../server/services/releases/sealed";
-import { authoriseBlob } from "../../server/services/system/blobs";
-import { getOverview } from "../../server/services/system/overview";
+import { authoriseBlob } from "../../server/main/system/blobs";
+import { getOverview } from "../../server/main/system/overview";
+import { describeDraft } from "../../server/release/commands/release";
+import { getDifference } from "../../server/release/releases/difference";
+import { getDraft } from "../../server/release/releases/draft";
+import { getReleasedInstance } from "../../server/release/releases/instances";
+import { idsFor } from "../../server/release/releases/public-ids";
+import { listReleaseNames } from "../../server/release/releases/read";
+import { sealedInstances } from "../../server/release/releases/sealed";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";
 

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { createEventArchive } from "../../server/adapters/event-archive";
+import { createEventArchive } from "../../server/collect/discovery/event-archive";
 import { temporaryFolder } from "../support/cli";
 import { closedPort } from "../support/registry";
 

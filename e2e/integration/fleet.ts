@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { OFF_REDIS } from "../../server/domain/workers/protocol";
+import { OFF_REDIS } from "../../server/platform/rules/workers/protocol";
 import { clientOf } from "../support/accounts";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { freePort, startRedis } from "../support/redis";

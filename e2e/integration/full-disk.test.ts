@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
-import { buildFailure } from "../../server/adapters/tool-errors";
-import { CouldNotRun, Refusal } from "../../server/domain/errors";
-import { outcomeOfError } from "../../server/domain/workers/protocol";
-import { work } from "../../server/jobs/worker";
-import { getSubmission } from "../../server/services/grading/read";
-import { submitPredictions } from "../../server/services/grading/submit";
+import { CouldNotRun, Refusal } from "../../server/engine/base/errors";
+import { buildFailure } from "../../server/engine/host/tool-errors";
+import { getSubmission } from "../../server/grade/submissions/read";
+import { submitPredictions } from "../../server/grade/submissions/submit";
+import { endOfError } from "../../server/platform/rules/workers/protocol";
+import { work } from "../../server/platform/workers/worker";
 import { FIXTURE_INSTANCE, unpackFixture } from "../support/fixtures";
 import { nodeBugRepository } from "../support/repositories";
 import { eventually, Installation, LOCAL } from "./installation";
@@ -43,5 +43,5 @@ test.for<[string, unknown]>([
   ["build_failed", failedInstall("Error: ENOSPC: System limit for number of file watchers reached\n")],
   ["bad_input", new Refusal("bad_input", 'There is no commit "no space left on device".')],
 ])("a job's error has the cause %s: %s", ([why, error]) => {
-  expect(outcomeOfError(error)).toMatchObject({ why, ending: why === "disk_full" ? "paused" : "failed" });
+  expect(endOfError(error)).toMatchObject({ why, ending: why === "disk_full" ? "paused" : "failed" });
 });

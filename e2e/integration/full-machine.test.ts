@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { bugRequestSchema } from "../../server/domain/bug-request";
-import { CouldNotRun } from "../../server/domain/errors";
-import type { Execution } from "../../server/ports/sandbox";
+import { assemble } from "../../server/engine/assemble/assemble";
+import { CouldNotRun } from "../../server/engine/base/errors";
+import { evaluate } from "../../server/engine/grade/evaluate";
+import type { Execution } from "../../server/engine/ports/sandbox";
+import { bugRequestSchema } from "../../server/engine/task/bug-request";
 import { checkHealth } from "../../server/release/stages/check-health";
-import { assemble } from "../../server/stages/assemble";
-import { evaluate } from "../../server/stages/evaluate";
 import { nodeBugRepository } from "../support/repositories";
 import { Installation } from "./installation";
 import { task } from "./tampering-checks";

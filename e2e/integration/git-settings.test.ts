@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { extract } from "tar";
 import { expect, test } from "vitest";
-import { createSources } from "../../server/adapters/sources";
+import { createSources } from "../../server/engine/sources/sources";
 import { temporaryFolder, type Variables } from "../support/cli";
 import {
   BUGGY_FILES,

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { createEtagCache } from "../../server/adapters/github/etag-cache";
-import { Paused } from "../../server/domain/errors";
+import { createEtagCache } from "../../server/collect/github/etag-cache";
+import { Paused } from "../../server/engine/base/errors";
 import { temporaryFolder } from "../support/cli";
 import { startGitHub } from "../support/github";
 import { setUpGitHub, TOKEN } from "./github-setup";

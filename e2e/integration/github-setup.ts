@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { createGitHub } from "../../server/adapters/github";
+import { createGitHub } from "../../server/collect/github/github";
 import { temporaryFolder } from "../support/cli";
 import { type GitHubOptions, startGitHub } from "../support/github";
 

@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
-import { LIMITS } from "../../server/domain/limits";
+import { LIMITS } from "../../server/engine/base/limits";
 import { temporaryFolder } from "../support/cli";
 import { GIT_ENV } from "../support/github/history";
 import { setUpGitHub } from "./github-setup";

@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { bugsmith, temporaryFolder } from "../support/cli";
 import { startRegistry } from "../support/registry";
+import type { Files } from "../support/repositories";
 import {
   BUG_TEST,
   BUGGY_FILES,
   commit,
   FIXED_FILES,
-  type Files,
   git,
   newRepository,
   nodeBugRepository,

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
-import { getTriage } from "../../server/services/triage/read";
+import { getTriage } from "../../server/collect/triage/read";
 import { temporaryFolder } from "../support/cli";
 import { FAKE_KEYS, instanceFolder } from "../support/instance-folder";
 import { issueFolder, patchTo, smithIssue } from "../support/issues";

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { folderId } from "../../server/adapters/sandbox/books";
-import { KEPT_IMAGES } from "../../server/adapters/sandbox/kept-image";
-import { loadConfig } from "../../server/config";
-import { createPorts, openContext } from "../../server/context";
+import { folderId } from "../../server/engine/sandbox/books";
+import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
+import { createPorts, openContext } from "../../server/main/wiring";
+import { loadConfig } from "../../server/platform/config";
 import { bugsmith, NO_ENGINE, PACKAGE_ROOT, startBugsmith, temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, ENGINE } from "../support/engine";
 import { undeclaredBlobs } from "../support/references";

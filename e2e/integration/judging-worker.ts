@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest";
-import { work } from "../../server/jobs/worker";
-import { importRecords } from "../../server/services/imports/import";
-import { findJob } from "../../server/services/jobs/read";
-import { queueJudging } from "../../server/services/judge/queue";
+import { importRecords } from "../../server/collect/imports/import";
+import { queueJudging } from "../../server/collect/judge/queue";
+import { findJob } from "../../server/platform/jobs/read";
+import { work } from "../../server/platform/workers/worker";
 import { issueFolder, numbered } from "../support/issues";
 import { type Script, startModel } from "../support/model";
 import { Installation } from "./installation";

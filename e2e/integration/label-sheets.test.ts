@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createApiHandler } from "../../server/api/handler";
-import { EMPTY_RUBRIC } from "../../server/domain/review/rubric";
-import { exportReviews } from "../../server/services/quality/export";
-import { getReviewQuality } from "../../server/services/quality/figures";
-import { importSheet } from "../../server/services/quality/import";
+import { createApiHandler } from "../../server/main/handler";
+import { exportReviews } from "../../server/review/quality/export";
+import { getReviewQuality } from "../../server/review/quality/figures";
+import { importSheet } from "../../server/review/quality/import";
+import { EMPTY_RUBRIC } from "../../server/review/rules/rubric";
 import { temporaryFolder } from "../support/cli";
 import { temporaryFile } from "../support/repositories";
 import { idOf, Team } from "./quality-setup";

@@ -1,19 +1,19 @@
 import { beforeEach, expect, test, vi } from "vitest";
-import { claimJob } from "../../server/jobs/claim";
-import { completeJob, failJob } from "../../server/jobs/settle";
-import type { Context } from "../../server/services/context";
-import { cancelJob, cancelPausedJobs } from "../../server/services/jobs/cancel";
-import { enqueue, PRIORITY } from "../../server/services/jobs/enqueue";
-import { releaseLeases, renewLeases } from "../../server/services/jobs/hold";
-import { findJob, type Job, listJobs, searchJobs } from "../../server/services/jobs/read";
-import { retryJob } from "../../server/services/jobs/retry";
+import type { Context } from "../../server/platform/context";
+import { cancelJob, cancelPausedJobs } from "../../server/platform/jobs/cancel";
+import { enqueue, PRIORITY } from "../../server/platform/jobs/enqueue";
+import { releaseLeases, renewLeases } from "../../server/platform/jobs/hold";
+import { findJob, type Job, listJobs, searchJobs } from "../../server/platform/jobs/read";
+import { retryJob } from "../../server/platform/jobs/retry";
+import { completeJob, failJob } from "../../server/platform/workers/settle";
+import { takeNextJob } from "../../server/platform/workers/take";
 import { Installation } from "./installation";
 
 const JOB = { kind: "assemble", subject: "a", batch: "candidate:a", title: "A bug", priority: 0 } as const;
 let context: Context;
 
 const pass = (seconds: number) => vi.advanceTimersByTime(seconds * 1000);
-const claim = (worker: string) => claimJob(context, worker) as Job;
+const claim = (worker: string) => takeNextJob(context, worker) as Job;
 
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ["Date", "hrtime"] });
@@ -46,7 +46,7 @@ test("submissions leave every fourth claim to less urgent work, while there is a
   cancelJob(context, 1);
   queueBatch("large", 50, PRIORITY.submission);
   queueBatch("kept", 2, PRIORITY.kept);
-  const batches = Array.from({ length: 12 }, (_, started) => claimJob(context, "one", { started })?.batch[0]);
+  const batches = Array.from({ length: 12 }, (_, started) => takeNextJob(context, "one", { started })?.batch[0]);
   expect(batches.join("")).toBe("lllklllkllll");
 });
 
@@ -55,7 +55,7 @@ test("carried submissions get some of those claims, and leave the others", () =>
   queueBatch("large", 20, PRIORITY.submission);
   queueBatch("carried", 20, PRIORITY.carried);
   queueBatch("kept", 1, PRIORITY.kept);
-  const batches = Array.from({ length: 16 }, (_, started) => claimJob(context, "one", { started })?.batch[0]);
+  const batches = Array.from({ length: 16 }, (_, started) => takeNextJob(context, "one", { started })?.batch[0]);
   expect(batches.join("")).toBe("lllclllklllclllc");
 });
 

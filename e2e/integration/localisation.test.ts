@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { create as createTar } from "tar";
 import { expect, test } from "vitest";
-import { createLocaliser } from "../../server/adapters/localiser";
-import { LIMITS } from "../../server/domain/limits";
+import { LIMITS } from "../../server/engine/base/limits";
+import { createLocaliser } from "../../server/engine/parser/localiser";
 import { PACKAGE_ROOT, temporaryFolder } from "../support/cli";
 import { writeFiles } from "../support/repositories";
 

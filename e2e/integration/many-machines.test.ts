@@ -1,8 +1,8 @@
 import { cpSync, readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { evaluations, jobs, predictions } from "../../db/schema";
-import { OFF_REDIS } from "../../server/domain/workers/protocol";
-import { getPredictionDetail } from "../../server/services/grading/detail";
+import { getPredictionDetail } from "../../server/grade/submissions/detail";
+import { OFF_REDIS } from "../../server/platform/rules/workers/protocol";
 import { temporaryFolder } from "../support/cli";
 import { skipIfMissing } from "../support/engine";
 import { missingRedis, REDIS_PASSWORD } from "../support/redis";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { findVersion } from "../../server/services/instances/evidence";
-import { recordVersion } from "../../server/services/instances/record";
+import { findVersion } from "../../server/reproduce/versions/evidence";
+import { recordVersion } from "../../server/reproduce/versions/record";
 import { type Client, clientOf } from "../support/accounts";
 import { nodeBugRepository } from "../support/repositories";
 import { type Server, startServer } from "../support/server";

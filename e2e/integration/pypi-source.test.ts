@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { zipSync } from "fflate";
 import { afterAll, expect, test } from "vitest";
-import { bugRequestSchema } from "../../server/domain/bug-request";
-import { assemble } from "../../server/stages/assemble";
+import { assemble } from "../../server/engine/assemble/assemble";
+import { bugRequestSchema } from "../../server/engine/task/bug-request";
 import { Installation } from "./installation";
 
 function wheel(version: string, comparison: string, requirements: string[]) {

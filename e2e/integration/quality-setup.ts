@@ -1,14 +1,15 @@
 import { reviews, reviewWithdrawals } from "../../db/schema";
-import type { FailureMatch } from "../../server/domain/failures/match";
-import type { Role } from "../../server/domain/roles";
-import type { Decision } from "../../server/domain/states";
-import type { VersionContent } from "../../server/domain/version";
-import type { Context } from "../../server/services/context";
-import { newestVerification } from "../../server/services/instances/evidence";
-import { recordVerification, recordVersion } from "../../server/services/instances/record";
-import { importSheet } from "../../server/services/quality/import";
-import { listReviewed } from "../../server/services/quality/reviewed";
-import { writeSetting } from "../../server/services/system/stored-settings";
+import type { FailureMatch } from "../../server/engine/checks/failures/match";
+import type { VersionContent } from "../../server/engine/task/version";
+import type { Context } from "../../server/platform/context";
+import type { Role } from "../../server/platform/rules/roles";
+import type { Decision } from "../../server/platform/rules/states";
+import { writeSetting } from "../../server/platform/settings/stored-settings";
+import { newestVerification } from "../../server/reproduce/versions/evidence";
+import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
+import { importSheet } from "../../server/review/quality/import";
+import { listReviewed } from "../../server/review/quality/reviewed";
+import { REVIEW_POLICY } from "../../server/review/rules/policy";
 import { Installation } from "./installation";
 
 export const idOf = (pull: number) => `acme__agent-${pull}`;
@@ -23,7 +24,7 @@ export class Team {
     instances: number,
     private readonly needed = 1,
   ) {
-    writeSetting(this.context, "review_policy", { reviews_needed: needed, lease_seconds: 900 });
+    writeSetting(this.context, REVIEW_POLICY, { reviews_needed: needed, lease_seconds: 900 });
     this.context.db.transaction(() => {
       for (let pull = 1; pull <= instances; pull++) this.addVersion(pull);
     });

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { topicSchema } from "../../server/domain/agreement/topics";
-import { drawSample } from "../../server/domain/quality/audit";
-import { showSchema } from "../../server/domain/quality/filter";
-import { EMPTY_RUBRIC } from "../../server/domain/review/rubric";
-import type { Decision } from "../../server/domain/states";
-import { drawAudit, getAudit, giveVerdict, listAudits } from "../../server/services/quality/audits";
-import { exportReviews } from "../../server/services/quality/export";
-import { getReviewQuality } from "../../server/services/quality/figures";
-import { listReviewsBehind } from "../../server/services/quality/list";
+import type { Decision } from "../../server/platform/rules/states";
+import { drawAudit, getAudit, giveVerdict, listAudits } from "../../server/release/audits/audits";
+import { exportReviews } from "../../server/review/quality/export";
+import { getReviewQuality } from "../../server/review/quality/figures";
+import { listReviewsBehind } from "../../server/review/quality/list";
+import { topicSchema } from "../../server/review/rules/agreement/topics";
+import { drawSample } from "../../server/review/rules/quality/audit";
+import { showSchema } from "../../server/review/rules/quality/filter";
+import { EMPTY_RUBRIC } from "../../server/review/rules/rubric";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";
 

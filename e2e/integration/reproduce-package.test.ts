@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { getInstance } from "../../server/services/instances/read";
+import { getInstance } from "../../server/review/instances/read";
 import { type PackageRelease, startRegistry } from "../support/registry";
 import { temporaryFile } from "../support/repositories";
 import { Installation, LOCAL } from "./installation";

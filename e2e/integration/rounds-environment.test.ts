@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
-import { getInstance } from "../../server/services/instances/read";
+import { getInstance } from "../../server/review/instances/read";
 import { missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { BUG_TEST, commit, toolsSource } from "../support/repositories";
 import {

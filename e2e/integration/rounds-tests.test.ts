@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { getInstance } from "../../server/services/instances/read";
-import { listActiveJobs } from "../../server/services/jobs/read";
+import { listActiveJobs } from "../../server/platform/jobs/read";
+import { getInstance } from "../../server/review/instances/read";
 import { startRegistry } from "../support/registry";
 import { BUG_TEST, nodeBugRepository, PASSING_TESTS, temporaryFile, toolsTest } from "../support/repositories";
 import { brokenBuild, fixWithoutTests, GOOD_TEST, IDLE_TEST, inTurn, sectionOf, written } from "../support/revisions";

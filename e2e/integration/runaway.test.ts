@@ -1,6 +1,6 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
-import type { Environment } from "../../server/ports/sandbox";
+import type { Environment } from "../../server/engine/ports/sandbox";
 import { containersOf, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { specOf, taskWith } from "../support/environments";
 import { Installation } from "./installation";

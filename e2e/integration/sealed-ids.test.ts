@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { repositorySplits } from "../../db/schema";
-import { createApiHandler } from "../../server/api/handler";
 import { dependencyCutoff } from "../../server/engine/languages/recipe";
-import { browseBench } from "../../server/services/boards/bench";
-import { getRunReport } from "../../server/services/grading/run-report";
-import { submitPredictions } from "../../server/services/grading/submit";
-import { getRelease } from "../../server/services/releases/read";
+import { browseBench } from "../../server/grade/boards/bench";
+import { getRunReport } from "../../server/grade/submissions/run-report";
+import { submitPredictions } from "../../server/grade/submissions/submit";
+import { createApiHandler } from "../../server/main/handler";
+import { getRelease } from "../../server/release/releases/read";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";
 import { member } from "./team";

@@ -1,9 +1,9 @@
 import { expect } from "vitest";
 import { repositorySplits } from "../../db/schema";
-import { NOBODY } from "../../server/domain/roles";
-import { getInstance } from "../../server/services/instances/read";
-import { reviewInstance } from "../../server/services/instances/review";
-import { idsFor } from "../../server/services/releases/public-ids";
+import { NOBODY } from "../../server/platform/rules/roles";
+import { idsFor } from "../../server/release/releases/public-ids";
+import { getInstance } from "../../server/review/instances/read";
+import { reviewInstance } from "../../server/review/instances/review";
 import { clientOf } from "../support/accounts";
 import { type Values, valuesIn } from "../support/crawl/addresses";
 import { type PackageRelease, startRegistry } from "../support/registry";

@@ -1,8 +1,8 @@
-import { hashPassword } from "../../server/domain/accounts/secrets";
-import type { Role } from "../../server/domain/roles";
-import { insertAccount } from "../../server/services/accounts/add";
-import { issueCredential } from "../../server/services/accounts/credentials";
-import type { Context } from "../../server/services/context";
+import { insertAccount } from "../../server/platform/accounts/add";
+import { issueCredential } from "../../server/platform/accounts/credentials";
+import type { Context } from "../../server/platform/context";
+import { hashPassword } from "../../server/platform/rules/accounts/secrets";
+import type { Role } from "../../server/platform/rules/roles";
 import { bearer, PASSWORD } from "../support/accounts";
 
 const password_hash = await hashPassword(PASSWORD);

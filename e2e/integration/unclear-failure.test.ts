@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { candidates } from "../../db/schema";
-import type { FailureMatch } from "../../server/domain/failures/match";
-import { EMPTY_RUBRIC } from "../../server/domain/review/rubric";
-import { reviewInstance } from "../../server/services/instances/review";
-import { getDraft } from "../../server/services/releases/draft";
-import { findRelease } from "../../server/services/releases/read";
+import type { FailureMatch } from "../../server/engine/checks/failures/match";
+import { getDraft } from "../../server/release/releases/draft";
+import { findRelease } from "../../server/release/releases/read";
+import { reviewInstance } from "../../server/review/instances/review";
+import { EMPTY_RUBRIC } from "../../server/review/rules/rubric";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";
 

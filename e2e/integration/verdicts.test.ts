@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { getPredictionDetail } from "../../server/services/grading/detail";
-import { getOverview } from "../../server/services/system/overview";
+import { getPredictionDetail } from "../../server/grade/submissions/detail";
+import { getOverview } from "../../server/main/system/overview";
 import { temporaryFolder } from "../support/cli";
 import {
   BUG_TEST,

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
-import { claimJob } from "../../server/jobs/claim";
-import { enqueue } from "../../server/services/jobs/enqueue";
+import { enqueue } from "../../server/platform/jobs/enqueue";
+import { takeNextJob } from "../../server/platform/workers/take";
 import { clientOf } from "../support/accounts";
 import { unpackFixture } from "../support/fixtures";
 import { judgeByKeyword } from "../support/model";
@@ -76,7 +76,7 @@ test("a worker that is locked out keeps its result, and takes no job whose lease
   );
   await eventually(() => expect(model.requests).toHaveLength(1));
   enqueue(context, { kind: "assemble", subject: "a", batch: "candidate:a", title: "Another's", priority: 0 });
-  claimJob(context, "other");
+  takeNextJob(context, "other");
   context.db.$client.exec("update jobs set lease_until = lease_until - 12000 where id = 2");
 
   const letGo = holdWriteLock(app);

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { loadConfig } from "../../server/config";
-import { openContext } from "../../server/context";
+import { openContext } from "../../server/main/wiring";
+import { loadConfig } from "../../server/platform/config";
 import { smallAgentCommand } from "../support/agents";
 import { bugsmith, PACKAGE_ROOT, temporaryFolder } from "../support/cli";
 import { missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { prepareBench } from "../../server/stages/run-tests";
+import { prepareBench } from "../../server/engine/run-tests";
 import { Installation } from "../integration/installation";
 import { assembled, quietTask } from "../support/assembled";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
-import { MEGABYTE } from "../../server/domain/limits";
+import { MEGABYTE } from "../../server/engine/base/limits";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
-import type { EnvironmentSpec } from "../../server/ports/sandbox";
+import type { EnvironmentSpec } from "../../server/engine/ports/sandbox";
 import { Installation } from "../integration/installation";
 import { askEngine, ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { letRest, specOf, taskWith } from "../support/environments";

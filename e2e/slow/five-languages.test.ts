@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { getSubmission } from "../../server/services/grading/read";
+import { getSubmission } from "../../server/grade/submissions/read";
 import { Installation, predictionsFile } from "../integration/installation";
 import { goBugRepository, javaBugRepository, rustBugRepository } from "../support/compiled-repositories";
 import { ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { getPrediction } from "../../server/services/grading/read";
+import { getPrediction } from "../../server/grade/submissions/read";
 import { Installation, predictionsFile } from "../integration/installation";
 import { missingPython, skipIfMissing } from "../support/engine";
 import { type Files, git, patchOf, pythonBugRepository } from "../support/repositories";

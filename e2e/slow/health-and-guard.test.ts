@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findVerification } from "../../server/services/instances/evidence";
+import { findVerification } from "../../server/reproduce/versions/evidence";
 import { Installation } from "../integration/installation";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { commit, git, nodeBugRepository, pythonBugRepository } from "../support/repositories";

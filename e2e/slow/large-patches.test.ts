@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
-import { MEGABYTE } from "../../server/domain/limits";
-import { getPrediction } from "../../server/services/grading/read";
-import { tryPatch } from "../../server/services/grading/try-patch";
+import { MEGABYTE } from "../../server/engine/base/limits";
+import { getPrediction } from "../../server/grade/submissions/read";
+import { tryPatch } from "../../server/grade/submissions/try-patch";
 import { eventually, Installation, LOCAL, predictionsFile } from "../integration/installation";
 import { nodeBugRepository, temporaryFile } from "../support/repositories";
 

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { Header } from "tar";
 import { afterAll, afterEach, beforeEach, expect, test } from "vitest";
-import { LIMITS, MEGABYTE } from "../../server/domain/limits";
+import { LIMITS, MEGABYTE } from "../../server/engine/base/limits";
 import { Installation, LOCAL } from "../integration/installation";
 import { member } from "../integration/team";
 import { type Answer, clientOf } from "../support/accounts";

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { evaluations, jobs, modelCalls } from "../../db/schema";
-import { steadyNow } from "../../server/domain/time";
+import { steadyNow } from "../../server/engine/base/time";
 import { gatedPatch, startFleet, WORKER_TOKEN } from "../integration/fleet";
 import { eventually, Installation, isRunning, LOCAL, predictionsFile } from "../integration/installation";
 import { FIX_COMMAND, inTurn, smallAgentCommand } from "../support/agents";

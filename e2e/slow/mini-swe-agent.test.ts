@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
-import { queueStarterSet } from "../../server/services/candidates/add";
-import { getTrajectory } from "../../server/services/grading/trajectory";
-import { getInstance } from "../../server/services/instances/read";
-import { cancelJob } from "../../server/services/jobs/cancel";
-import { listActiveJobs } from "../../server/services/jobs/read";
+import { getTrajectory } from "../../server/grade/submissions/trajectory";
+import { cancelJob } from "../../server/platform/jobs/cancel";
+import { listActiveJobs } from "../../server/platform/jobs/read";
+import { queueStarterSet } from "../../server/reproduce/candidates/add";
+import { getInstance } from "../../server/review/instances/read";
 import { Installation } from "../integration/installation";
 import { stepOf } from "../support/agents";
 import { missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { getInstance } from "../../server/services/instances/read";
-import { assemble } from "../../server/stages/assemble";
-import { STARTER_BUGS } from "../../server/starter/catalogue";
-import { starterRequest } from "../../server/starter/requests";
+import { assemble } from "../../server/engine/assemble/assemble";
+import { STARTER_BUGS } from "../../server/reproduce/starter/catalogue";
+import { starterRequest } from "../../server/reproduce/starter/requests";
+import { getInstance } from "../../server/review/instances/read";
 import { Installation } from "../integration/installation";
 import { PACKAGE_ROOT } from "../support/cli";
 import { missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runnerNamed } from "../../server/engine/runners";
+import { runnerNamed } from "../../server/engine/runners/list";
 import { testFile } from "../../server/engine/runners/planted/dialect";
 import { graderFor } from "../integration/tampering-checks";
 import { temporaryFolder } from "../support/cli";

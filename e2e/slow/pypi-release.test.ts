@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { getInstance } from "../../server/services/instances/read";
+import { getInstance } from "../../server/review/instances/read";
 import { Installation } from "../integration/installation";
 import { temporaryFile } from "../support/repositories";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
-import { getInstance } from "../../server/services/instances/read";
+import { getInstance } from "../../server/review/instances/read";
 import { Installation, LOCAL, reproduceArguments } from "../integration/installation";
 import { bugsmith, temporaryFolder } from "../support/cli";
 import { ENGINE, missingEngine, missingPython, skipIfMissing, WITH_ENGINE } from "../support/engine";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { getPrediction } from "../../server/services/grading/read";
+import { getPrediction } from "../../server/grade/submissions/read";
 import { Installation, LOCAL, predictionsFile } from "../integration/installation";
 import { ENGINE, missingEngine, missingPython, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { patchOf } from "../support/repositories";

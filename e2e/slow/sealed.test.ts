@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { authoriseBlob } from "../../server/services/system/blobs";
+import { authoriseBlob } from "../../server/main/system/blobs";
 import { OPERATIONS } from "../integration/access-rules";
 import { OPEN, predictionsForm, sealedBench, vault } from "../integration/sealed-setup";
 import { Crawl } from "../support/crawl";

@@ -1,8 +1,8 @@
-import { bugRequestSchema } from "../../server/domain/bug-request";
-import type { VersionContent } from "../../server/domain/version";
-import { datasetRow } from "../../server/formats/dataset";
-import type { Ports } from "../../server/ports";
-import { assemble } from "../../server/stages/assemble";
+import { assemble } from "../../server/engine/assemble/assemble";
+import { bugRequestSchema } from "../../server/engine/task/bug-request";
+import type { VersionContent } from "../../server/engine/task/version";
+import type { Ports } from "../../server/platform/ports";
+import { datasetRow } from "../../server/release/rules/exports/dataset";
 
 export const quietTask = { signal: new AbortController().signal, log() {}, step() {} };
 

@@ -1,7 +1,7 @@
-import { atomically, type Context } from "../../server/services/context";
-import { findVersion, newestVerification } from "../../server/services/instances/evidence";
-import { getInstance } from "../../server/services/instances/read";
-import { recordVerification, recordVersion } from "../../server/services/instances/record";
+import { atomically, type Context } from "../../server/platform/context";
+import { findVersion, newestVerification } from "../../server/reproduce/versions/evidence";
+import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
+import { getInstance } from "../../server/review/instances/read";
 
 /** More instances with one real verification's evidence, for tests of the queue. Gives every id, the original first. */
 export function withCopies(context: Context, id: string, total: number, repo?: string): string[] {

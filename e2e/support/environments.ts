@@ -3,8 +3,8 @@ import { readdirSync, statSync, utimesSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
-import type { EnvironmentSpec } from "../../server/ports/sandbox";
-import type { Task } from "../../server/ports/task";
+import type { EnvironmentSpec } from "../../server/engine/ports/sandbox";
+import type { Task } from "../../server/engine/ports/task";
 
 export const taskWith = (overrides: Partial<Task> = {}): Task =>
   ({ signal: new AbortController().signal, log() {}, step() {}, ...overrides }) as Task;

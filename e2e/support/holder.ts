@@ -1,7 +1,8 @@
 // A process that holds one of everything until it is killed. It prints a line of JSON once it does.
-import { loadConfig } from "../../server/config";
-import { createPorts } from "../../server/context";
+
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { createPorts } from "../../server/main/wiring";
+import { loadConfig } from "../../server/platform/config";
 import { specOf, taskWith } from "./environments";
 
 const [packageRoot = "", data, mark] = process.argv.slice(2);

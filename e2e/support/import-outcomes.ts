@@ -1,4 +1,4 @@
-import type { ImportedRecord, Rejection } from "../../server/domain/imported";
+import type { ImportedRecord, Rejection } from "../../server/collect/rules/imported";
 
 export interface Outcomes {
   records: ImportedRecord[];

@@ -1,7 +1,6 @@
-import type { Context } from "../../server/services/context";
-import { atomically } from "../../server/services/context";
-import { submitControls } from "../../server/services/releases/controls";
-import { checkRelease, freezeRelease, publishSchema } from "../../server/services/releases/publish";
+import { submitControls } from "../../server/grade/submissions/controls";
+import { atomically, type Context } from "../../server/platform/context";
+import { checkRelease, freezeRelease, publishSchema } from "../../server/release/releases/publish";
 
 /** Publishes at once, with the controls only queued. It is for instances that are stored as verified and can't be run. */
 export function publishRelease(context: Context, input: unknown) {

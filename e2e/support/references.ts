@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { databaseIn } from "../../db/files";
 import { everyRow, withSnapshot } from "../../db/snapshot";
-import { createStorage } from "../../server/adapters/storage";
-import { findUnmentioned } from "../../server/services/storage/mentions";
-import { allReferences } from "../../server/services/storage/references";
+import { createStorage } from "../../server/main/storage/disk/disk";
+import { findUnmentioned } from "../../server/main/storage/mentions";
+import { allReferences } from "../../server/main/storage/references";
 
 /** The blobs that a data folder's rows lead to in a way that `check` doesn't know of, and so would not miss. */
 export async function undeclaredBlobs(data: string): Promise<string[]> {

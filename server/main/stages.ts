@@ -1,33 +1,27 @@
-import { findStage } from "../collect/stages/find";
-import { judgeStage } from "../collect/stages/judge";
-import { scanStage } from "../collect/stages/scan";
-import { judgeRepositoryStage, screenStage } from "../collect/stages/screen";
-import { traceStageThen } from "../collect/stages/trace";
-import { evaluateStageThen } from "../grade/stages/evaluate";
-import { measureStage } from "../grade/stages/measure";
-import { opineStage } from "../grade/stages/opine";
-import type { Duties } from "../jobs/standing-worker";
-import { attemptStage, trialStage } from "../lab/stages/attempt";
-import { distilStage, proposeStage } from "../lab/stages/learn";
-import { checkHealthStage } from "../release/stages/check-health";
-import { guardStage } from "../release/stages/guard";
-import { imageStage } from "../release/stages/image";
-import { restoreStage } from "../release/stages/restore";
-import { assembleStage, reviseStage } from "../reproduce/stages/assemble";
-import { narrowStage, suiteStageThen, verifyStage } from "../reproduce/stages/verify";
-import { queueMeasuring } from "../services/boards/sizes";
-import { queueReproduction } from "../services/candidates/add";
-import { startDiscoveryIfDue } from "../services/discovery/run";
-import { retryGradingIfAble } from "../services/grading/retry";
-import { startCheckIfDue } from "../services/health/schedule";
-import { feedJudge } from "../services/judge/queue";
-import { advanceLoop } from "../services/loops/advance";
-import { startLoopsIfDue } from "../services/loops/start";
-import { advancePublication } from "../services/releases/publication";
-import { keepCollecting } from "../services/storage/collect";
-import { irreplaceableEnvironments } from "../services/storage/irreplaceable";
-import { keepDelivering } from "../services/webhook/deliver";
-import { ANSWERS, type Answers } from "../services/workers/answer";
+import {
+  feedJudge,
+  findStage,
+  judgeRepositoryStage,
+  judgeStage,
+  scanStage,
+  screenStage,
+  startDiscoveryIfDue,
+  traceStageThen,
+} from "../collect";
+import { evaluateStageThen, measureStage, opineStage, queueMeasuring, retryGradingIfAble } from "../grade";
+import { advanceLoop, attemptStage, distilStage, proposeStage, startLoopsIfDue, trialStage } from "../lab";
+import { ANSWERS, type Answers, type Duties, keepDelivering } from "../platform";
+import {
+  advancePublication,
+  checkHealthStage,
+  guardStage,
+  imageStage,
+  restoreStage,
+  startCheckIfDue,
+} from "../release";
+import { assembleStage, narrowStage, queueReproduction, reviseStage, suiteStageThen, verifyStage } from "../reproduce";
+import { keepCollecting } from "./storage/collect";
+import { irreplaceableEnvironments } from "./storage/irreplaceable";
 
 /** Every stage. Where one's result sets off a later feature's work, it is given that work here. */
 export const STAGES = [

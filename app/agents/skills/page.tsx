@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { SkillsPage as default } from "@/components/skills/skills-page";
+export { SkillsPage as default } from "@/components/lab/skills/skills-page";
 export const metadata: Metadata = { title: "Skills" };

@@ -1,4 +1,4 @@
-import { handleApiRequest } from "@/server/api/handover";
+import { handleApiRequest } from "@/server/main";
 
 export const dynamic = "force-dynamic";
 

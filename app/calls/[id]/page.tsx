@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { CallPage } from "@/components/model/call";
+import { CallPage } from "@/components/platform/models/call";
 import { numberedPage } from "../../reader";
 
 export const metadata: Metadata = { title: "Model call" };

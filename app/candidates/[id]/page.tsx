@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { CandidatePage } from "@/components/candidates/candidate-page";
+import { CandidatePage } from "@/components/reproduce/candidates/candidate-page";
 
 export const metadata: Metadata = { title: "Candidate" };
 

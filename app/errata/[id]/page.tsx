@@ -1,8 +1,7 @@
 import type { Metadata } from "next";
-import { api, ask, type PageProps, preview } from "@/app/reader";
-import { ErratumPage } from "@/components/health/erratum-page";
 import { excerpt } from "@/components/previews";
-import { answeredPage } from "../../reader";
+import { ErratumPage } from "@/components/release/health/erratum-page";
+import { answeredPage, api, ask, type PageProps, preview } from "../../reader";
 
 export async function generateMetadata({ params }: PageProps<{ id: string }>): Promise<Metadata> {
   const erratum = await ask(api.errata.get.queryOptions({ input: { id: Number((await params).id) } }));

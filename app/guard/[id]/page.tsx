@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { GuardPage } from "@/components/guard/guard-page";
+import { GuardPage } from "@/components/release/guard/guard-page";
 import { numberedPage } from "../../reader";
 
 export const metadata: Metadata = { title: "Guard" };

@@ -1,10 +1,9 @@
 import type { Metadata } from "next";
 import { createLoader } from "nuqs/server";
-import { api, ask, type PageProps, preview } from "@/app/reader";
 import { excerpt } from "@/components/previews";
-import { INSTANCE_CHOICE, instanceInput } from "@/components/releases/instance-choice";
-import { InstancePage } from "@/components/releases/instance-page";
-import { answeredPage } from "../../reader";
+import { INSTANCE_CHOICE, instanceInput } from "@/components/release/releases/instance-choice";
+import { InstancePage } from "@/components/release/releases/instance-page";
+import { answeredPage, api, ask, type PageProps, preview } from "../../reader";
 
 export async function generateMetadata({ params, searchParams }: PageProps<{ id: string }>): Promise<Metadata> {
   const { id } = await params;

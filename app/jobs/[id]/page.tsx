@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { JobPage } from "@/components/jobs/job-page";
+import { JobPage } from "@/components/platform/jobs/job-page";
 import { numberedPage } from "../../reader";
 
 export const metadata: Metadata = { title: "Job" };

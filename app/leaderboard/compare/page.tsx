@@ -1,10 +1,9 @@
 import type { Metadata } from "next";
 import { createLoader } from "nuqs/server";
-import { api, ask, type PageProps, preview } from "@/app/reader";
-import { PAIR_CHOICE, pairOf } from "@/components/leaderboard/choice";
+import { PAIR_CHOICE, pairOf } from "@/components/grade/leaderboard/choice";
+import { ComparePage } from "@/components/grade/systems/compare-page";
 import { comparisonPreview } from "@/components/previews";
-import { ComparePage } from "@/components/systems/compare-page";
-import { answeredPage, readChoice } from "../../reader";
+import { answeredPage, api, ask, type PageProps, preview, readChoice } from "../../reader";
 
 export async function generateMetadata(props: PageProps): Promise<Metadata> {
   const choice = await readChoice(props);

@@ -2,10 +2,9 @@ import type { Metadata } from "next";
 import { headers } from "next/headers";
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
-import { type PageProps, preview, reader } from "@/app/reader";
-import { MethodsPage } from "@/components/leaderboard/methods-page";
-import { ORIGIN_HEADER } from "@/server/api/handover";
-import { readChoice } from "../../reader";
+import { MethodsPage } from "@/components/grade/leaderboard/methods-page";
+import { ORIGIN_HEADER } from "@/server/main";
+import { type PageProps, preview, readChoice, reader } from "../../reader";
 
 export const metadata: Metadata = preview("Methods", "How the leaderboard's figures are made, and how to cite them.");
 

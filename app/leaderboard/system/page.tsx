@@ -1,8 +1,7 @@
 import type { Metadata } from "next";
-import { api, ask, type PageProps, preview } from "@/app/reader";
+import { SystemPage } from "@/components/grade/systems/system-page";
 import { systemPreview } from "@/components/previews";
-import { SystemPage } from "@/components/systems/system-page";
-import { answeredPage, readChoice } from "../../reader";
+import { answeredPage, api, ask, type PageProps, preview, readChoice } from "../../reader";
 
 export async function generateMetadata(props: PageProps): Promise<Metadata> {
   const choice = await readChoice(props);

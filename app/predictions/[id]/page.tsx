@@ -1,8 +1,7 @@
 import type { Metadata } from "next";
-import { api, ask, type PageProps, preview } from "@/app/reader";
-import { PredictionPage } from "@/components/grading/prediction-page";
+import { PredictionPage } from "@/components/grade/submissions/prediction-page";
 import { stateWord } from "@/components/ui/status";
-import { answeredPage } from "../../reader";
+import { answeredPage, api, ask, type PageProps, preview } from "../../reader";
 
 export async function generateMetadata({ params }: PageProps<{ id: string }>): Promise<Metadata> {
   const prediction = await ask(api.predictions.get.queryOptions({ input: { id: Number((await params).id) } }));

@@ -1,7 +1,6 @@
 import type { Metadata } from "next";
-import { api, ask, type PageProps, preview } from "@/app/reader";
-import { ReleasePage } from "@/components/releases/release-page";
-import { answeredPage } from "../../reader";
+import { ReleasePage } from "@/components/release/releases/release-page";
+import { answeredPage, api, ask, type PageProps, preview } from "../../reader";
 
 export async function generateMetadata({ params }: PageProps<{ name: string }>): Promise<Metadata> {
   const { name } = await params;

@@ -1,7 +1,6 @@
 import type { Metadata } from "next";
-import { api, ask, type PageProps, preview } from "@/app/reader";
-import { SubmissionPage } from "@/components/grading/submission-page";
-import { answeredPage } from "../../reader";
+import { SubmissionPage } from "@/components/grade/submissions/submission-page";
+import { answeredPage, api, ask, type PageProps, preview } from "../../reader";
 
 export async function generateMetadata({ params }: PageProps<{ id: string }>): Promise<Metadata> {
   const submission = await ask(api.submissions.get.queryOptions({ input: { id: Number((await params).id) } }));

@@ -1,20 +1,19 @@
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ComponentProps, Fragment, memo, type ReactNode, useMemo } from "react";
-import { type Finder, findIn } from "@/server/domain/logs/search";
-import { isTestPath } from "@/server/domain/test-paths";
-import { visiblePath } from "@/server/domain/visible";
-import { Tag } from "../../ui/bits";
-import { clickedPosition, onLinesKey } from "../keys";
-import { heightOf, inBlocks, Lazy } from "../lazy";
-import { Folded, Line, Lines, Omitted } from "../line";
-import { inClass } from "../paint";
-import type { Arrival } from "../reveal";
-import type { Anchors } from "../use-anchors";
+import { Tag } from "@/components/ui/bits";
+import { clickedPosition, onLinesKey } from "@/components/viewers/keys";
+import { heightOf, inBlocks, Lazy } from "@/components/viewers/lazy";
+import { Folded, Line, Lines, Omitted } from "@/components/viewers/line";
+import { inClass } from "@/components/viewers/paint";
+import type { Anchors } from "@/components/viewers/use-anchors";
+import { visiblePath } from "@/server/engine/base";
+import { isTestPath } from "@/server/engine/languages";
+import { type Finder, findIn } from "@/server/platform/rules";
 import { type DiffFile, type DiffLine, SIGNS } from "./parse";
 import { lineAt, placeOf, type Row, readsAsCode } from "./rows";
 import { changedWords, languageOf, syntaxIn } from "./strokes";
-import type { DiffActions } from "./use-diff";
+import type { DiffActions, DiffCursor } from "./use-diff";
 
 const SHADES = {
   added: "bg-good-soft",
@@ -23,12 +22,6 @@ const SHADES = {
   header: "bg-sunken text-muted",
   remark: "text-muted",
 };
-
-export interface DiffCursor {
-  file: DiffFile;
-  line: DiffLine;
-  arrival: Arrival;
-}
 
 /** What every line of a file is drawn by. */
 interface Shared {

@@ -1,6 +1,6 @@
 import { ChevronRight, FileDiff, FileMinus, FilePlus } from "lucide-react";
 import { memo, type ReactNode } from "react";
-import { visiblePath } from "@/server/domain/visible";
+import { visiblePath } from "@/server/engine/base";
 import { Counts } from "./file-diff";
 import type { DiffFile } from "./parse";
 import { type TreeNode, treeOf } from "./rows";

@@ -10,16 +10,16 @@ import {
   useSyncExternalStore,
 } from "react";
 import { flushSync } from "react-dom";
-import { textFinder } from "@/server/domain/logs/search";
-import { plural } from "@/server/domain/text";
-import { useShortcut } from "../../keyboard/use-shortcut";
-import { IconButton } from "../../ui/button";
-import { Segmented } from "../../ui/form";
-import { Commands, focusLines, GROUP, useActive } from "../keys";
-import { FEW_LINES } from "../lazy";
-import { quotedLines } from "../quotations";
-import { nthOf, SearchBar, useSearch } from "../search-bar";
-import { type Place, useAnchors } from "../use-anchors";
+import { useShortcut } from "@/components/keyboard/use-shortcut";
+import { IconButton } from "@/components/ui/button";
+import { Segmented } from "@/components/ui/form";
+import { Commands, focusLines, GROUP, useActive } from "@/components/viewers/keys";
+import { FEW_LINES } from "@/components/viewers/lazy";
+import { quotedLines } from "@/components/viewers/quotations";
+import { nthOf, SearchBar, useSearch } from "@/components/viewers/search-bar";
+import { type Place, useAnchors } from "@/components/viewers/use-anchors";
+import { plural } from "@/server/engine/base";
+import { textFinder } from "@/server/platform/rules";
 import { Counts, FileDiff } from "./file-diff";
 import { FileTree } from "./file-tree";
 import type { DiffFile } from "./parse";

@@ -1,10 +1,10 @@
 import { type FetchQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useMemo } from "react";
-import { blobUrl } from "../../api";
-import { DownloadLink } from "../../ui/button";
-import { Loaded } from "../../ui/notice";
-import { Code } from "../code";
-import { Viewer } from "../line";
+import { blobUrl } from "@/components/api";
+import { DownloadLink } from "@/components/ui/button";
+import { Loaded } from "@/components/ui/notice";
+import { Code } from "@/components/viewers/code";
+import { Viewer } from "@/components/viewers/line";
 import { Files } from "./files";
 import { parseFiles } from "./parse";
 

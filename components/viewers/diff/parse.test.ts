@@ -1,7 +1,7 @@
 import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { quotedLines } from "../quotations";
+import { quotedLines } from "@/components/viewers/quotations";
 import { type DiffFile, parseFiles } from "./parse";
 import { lineAt, placeOf, rowsOf, treeOf } from "./rows";
 import { changedWords, languageOf, syntaxIn } from "./strokes";

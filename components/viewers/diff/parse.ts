@@ -1,7 +1,7 @@
-import { isSourcePath } from "@/server/domain/changes";
-import { type Hunk, hunksOf, linesOf, NO_LINE_END } from "@/server/domain/patch/hunks";
-import { endOf, type FileDiff, faultOf, filesOf } from "@/server/domain/patch/parse";
-import { isTestPath } from "@/server/domain/test-paths";
+import { isTestPath } from "@/server/engine/languages";
+import type { FileDiff, Hunk } from "@/server/engine/patch";
+import { endOf, faultOf, filesOf, hunksOf, linesOf, NO_LINE_END } from "@/server/engine/patch";
+import { isSourcePath } from "@/server/engine/task";
 
 export const SIGNS = { added: "+", removed: "-", context: " ", header: "", remark: "" } as const;
 

@@ -1,4 +1,4 @@
-import type { Place } from "../use-anchors";
+import type { Place } from "@/components/viewers/use-anchors";
 import type { DiffFile, DiffLine } from "./parse";
 
 export interface TreeNode<File> {

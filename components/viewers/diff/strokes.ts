@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from "diff";
-import { syntaxOf } from "../highlight";
-import type { Stroke } from "../paint";
+import { syntaxOf } from "@/components/viewers/highlight";
+import type { Stroke } from "@/components/viewers/paint";
 import type { DiffLine } from "./parse";
 
 const LONGEST_COMPARED = 1000;

@@ -1,6 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from "react";
-import { type Arrival, firstInView } from "../reveal";
-import type { DiffCursor } from "./file-diff";
+import { type Arrival, firstInView } from "@/components/viewers/reveal";
 import type { DiffFile, DiffLine } from "./parse";
 import { type Layout, type Row, rowsOf, stopIn } from "./rows";
 import { languageOf, syntaxIn } from "./strokes";
@@ -98,4 +97,10 @@ export function useDiff(files: readonly DiffFile[], layout: Layout): DiffState {
   }, [files, rows]);
 
   return { rows, folded, cursor, actions };
+}
+
+export interface DiffCursor {
+  file: DiffFile;
+  line: DiffLine;
+  arrival: Arrival;
 }

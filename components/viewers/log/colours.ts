@@ -1,8 +1,8 @@
 import Anser from "anser";
 import clsx from "clsx";
 import type { CSSProperties } from "react";
-import { COLOUR_CODE, lastDrawn, linesIn } from "@/server/domain/logs/plain";
-import type { Stroke } from "../paint";
+import type { Stroke } from "@/components/viewers/paint";
+import { COLOUR_CODE, lastDrawn, linesIn } from "@/server/platform/rules";
 
 type Rgb = readonly number[];
 type Look = Pick<Stroke, "className" | "style">;

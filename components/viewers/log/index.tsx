@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useId, useMemo, useState } from "react";
-import { visible } from "@/server/domain/visible";
-import { blobUrl } from "../../api";
-import { DownloadLink } from "../../ui/button";
-import { Loaded } from "../../ui/notice";
-import { Viewer } from "../line";
+import { blobUrl } from "@/components/api";
+import { DownloadLink } from "@/components/ui/button";
+import { Loaded } from "@/components/ui/notice";
+import { Viewer } from "@/components/viewers/line";
+import { visible } from "@/server/engine/base";
 import { Reader, type ReaderProps } from "./reader";
 import { openingQuery, textSource } from "./source";
 

@@ -1,16 +1,18 @@
 import { queryOptions } from "@tanstack/react-query";
-import { plainLines } from "@/server/domain/logs/plain";
-import { ERROR_FINDER, LONGEST_SEARCH, type LogMatches, searchLog, textFinder } from "@/server/domain/logs/search";
+import { client } from "@/components/api";
+import type { LogWindowView } from "@/server/platform";
+import type { LineIndex, LogMatches, LogWindow } from "@/server/platform/rules";
 import {
   bytesOfText,
   countWindows,
+  ERROR_FINDER,
   indexLines,
-  type LineIndex,
-  type LogWindow,
+  LONGEST_SEARCH,
+  plainLines,
   readWindow,
-} from "@/server/domain/logs/windows";
-import type { LogWindowView } from "@/server/views/jobs";
-import { client } from "../../api";
+  searchLog,
+  textFinder,
+} from "@/server/platform/rules";
 
 /** A log that is read a window at a time, from the server or from a text that the page has. */
 export interface LogSource {

@@ -1,11 +1,10 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { type RefObject, type UIEvent, useCallback, useLayoutEffect, useRef, useState } from "react";
 import { toast } from "sonner";
-import { type LogMatches, matchingRows, textFinder } from "@/server/domain/logs/search";
-import { type LineIndex, windowOfLine } from "@/server/domain/logs/windows";
-import { explain } from "../../api";
-import { type Arrival, firstInView } from "../reveal";
-import type { Place } from "../use-anchors";
+import { explain } from "@/components/api";
+import { type Arrival, firstInView } from "@/components/viewers/reveal";
+import type { Place } from "@/components/viewers/use-anchors";
+import { type LineIndex, type LogMatches, matchingRows, textFinder, windowOfLine } from "@/server/platform/rules";
 import { firstQuery, type LogSource, type ReadWindow, windowQuery } from "./source";
 
 interface Follow {

@@ -1,12 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { memo, type ReactNode, useMemo } from "react";
-import { type Finder, findIn } from "@/server/domain/logs/search";
-import { type LineIndex, WINDOW_BYTES, windowOfLine } from "@/server/domain/logs/windows";
-import { explain } from "../../api";
-import { FEW_LINES, heightOf, inBlocks, Lazy, LINE_PX } from "../lazy";
-import { Line, Omitted } from "../line";
-import { inClass, paint, type Stroke } from "../paint";
-import type { Anchors } from "../use-anchors";
+import { explain } from "@/components/api";
+import { FEW_LINES, heightOf, inBlocks, Lazy, LINE_PX } from "@/components/viewers/lazy";
+import { Line, Omitted } from "@/components/viewers/line";
+import { inClass, paint, type Stroke } from "@/components/viewers/paint";
+import type { Anchors } from "@/components/viewers/use-anchors";
+import { type Finder, findIn, type LineIndex, WINDOW_BYTES, windowOfLine } from "@/server/platform/rules";
 import { coloursOf } from "./colours";
 import { type LogSource, type ReadWindow, windowQuery } from "./source";
 import { type LogCursor, numberOf } from "./use-cursor";

@@ -2,8 +2,8 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type AnyProcedure, isProcedure } from "@orpc/server";
 import { z } from "zod";
-import { router } from "../../../server/api/router";
-import type { Context } from "../../../server/services/context";
+import { router } from "../../../server/main/router";
+import type { Context } from "../../../server/platform/context";
 import { PACKAGE_ROOT } from "../cli";
 
 type Input = Record<string, unknown>;

@@ -1,46 +1,46 @@
-import { layOut } from "../../../server/domain/board/reported";
-import { findOverlaps, linksToFix } from "../../../server/domain/checklist/leak";
-import { patchShingles, statementShingles } from "../../../server/domain/checklist/similarity";
-import { patchedFiles } from "../../../server/domain/checklist/tokens";
-import { CouldNotRun, Refusal } from "../../../server/domain/errors";
-import { factsOf, missingName, quotedLine } from "../../../server/domain/failures/issue-facts";
-import { parseFileAddress, parseIssueAddress, repositoriesIn } from "../../../server/domain/github/address";
-import { closedByDescription } from "../../../server/domain/github/closing-keywords";
-import { machineTrouble } from "../../../server/domain/health/machine-trouble";
-import { checkQuotations } from "../../../server/domain/judge/quotations";
-import { plainLines } from "../../../server/domain/logs/plain";
-import { dividePatch } from "../../../server/domain/narrowing/changes";
-import { recountPatch } from "../../../server/domain/patch/edited";
-import { fitPatch, pathsToFit } from "../../../server/domain/patch/fit";
-import { faultOf, pathsInPatch } from "../../../server/domain/patch/parse";
-import { repairPrediction } from "../../../server/domain/patch/repair";
-import { redact, redactPatch } from "../../../server/domain/redact";
-import { relevantPart } from "../../../server/domain/rounds/log-excerpt";
-import { checkTest } from "../../../server/domain/test-checks";
-import { changedSources } from "../../../server/domain/test-checks/changed-code";
+import { readEventLine } from "../../../server/collect/rules/github/archive-event";
+import { closedByDescription } from "../../../server/collect/rules/github/closing-keywords";
+import { readDiff as readPullDiff } from "../../../server/collect/rules/github/github-diff";
+import { readItems } from "../../../server/collect/rules/imports/items";
+import { jsonItems } from "../../../server/collect/rules/imports/json-items";
+import { liveHarnessBench } from "../../../server/collect/rules/imports/live-harness-bench";
+import { readItem } from "../../../server/collect/rules/imports/read-item";
+import { CouldNotRun, Refusal } from "../../../server/engine/base/errors";
+import { parseJson } from "../../../server/engine/base/json";
+import { checkQuotations } from "../../../server/engine/base/quotations";
+import { patchedFiles } from "../../../server/engine/base/tokens";
+import { factsOf, missingName, quotedLine } from "../../../server/engine/checks/failures/issue-facts";
+import { machineTrouble } from "../../../server/engine/checks/machine-trouble";
+import { checkTest } from "../../../server/engine/checks/tests";
+import { changedSources } from "../../../server/engine/checks/tests/changed-code";
 import { prefixRunSteps, startingImage } from "../../../server/engine/languages/instructions";
 import type { Language } from "../../../server/engine/languages/recipe";
 import type { Tree } from "../../../server/engine/languages/tree";
-import { runnerNamed } from "../../../server/engine/runners";
+import { dividePatch } from "../../../server/engine/narrow/changes";
+import { recountPatch } from "../../../server/engine/patch/edited";
+import { fitPatch, pathsToFit } from "../../../server/engine/patch/fit";
+import { faultOf, pathsInPatch } from "../../../server/engine/patch/parse";
+import { repairPrediction } from "../../../server/engine/patch/repair";
 import { repositoryRecipe } from "../../../server/engine/runners/detect";
-import { redactConfiguration } from "../../../server/formats/agent-run";
-import { readEventLine } from "../../../server/formats/archive-event";
-import { printsOf } from "../../../server/formats/fix-search";
-import { readDiff as readPullDiff } from "../../../server/formats/github-diff";
-import { readItems } from "../../../server/formats/imports/items";
-import { jsonItems } from "../../../server/formats/imports/json-items";
-import { liveHarnessBench } from "../../../server/formats/imports/live-harness-bench";
-import { outcomeOf } from "../../../server/formats/imports/outcome";
-import { parseIssue } from "../../../server/formats/issue";
-import { parseJson } from "../../../server/formats/json";
-import { objectIn, parseCompletion } from "../../../server/formats/model-reply";
-import { readResults } from "../../../server/formats/results";
-import { keepOfManifest, sectionsOf } from "../../../server/formats/set-aside/manifests";
-import { readReviews } from "../../../server/formats/sheets/reviews";
-import { parseSkill } from "../../../server/formats/skill-file";
-import { withoutLocalFiles } from "../../../server/formats/standalone/context";
-import { readSubmissionFiles } from "../../../server/formats/submission-files";
-import { stepsOf } from "../../../server/formats/trajectory";
+import { runnerNamed } from "../../../server/engine/runners/list";
+import { keepOfManifest, sectionsOf } from "../../../server/engine/scripts/set-aside/manifests";
+import { parseIssue } from "../../../server/engine/task/issue";
+import { printsOf } from "../../../server/engine/verify/fix-search";
+import { objectIn, parseCompletion } from "../../../server/engine/verify/model-reply";
+import { redactConfiguration } from "../../../server/grade/rules/agent-run";
+import { layOut } from "../../../server/grade/rules/board/reported";
+import { readResults } from "../../../server/grade/rules/results";
+import { readSubmissionFiles } from "../../../server/grade/rules/submission-files";
+import { parseSkill } from "../../../server/lab/rules/skills/skill-file";
+import { parseFileAddress, parseIssueAddress, repositoriesIn } from "../../../server/platform/rules/github-address";
+import { plainLines } from "../../../server/platform/rules/logs/plain";
+import { redact, redactPatch } from "../../../server/platform/rules/redact";
+import { stepsOf } from "../../../server/platform/rules/trajectory";
+import { withoutLocalFiles } from "../../../server/release/rules/standalone/context";
+import { relevantPart } from "../../../server/reproduce/rules/log-excerpt";
+import { findOverlaps, linksToFix } from "../../../server/review/rules/checklist/leak";
+import { patchShingles, statementShingles } from "../../../server/review/rules/checklist/similarity";
+import { readReviews } from "../../../server/review/rules/sheets/reviews";
 import * as samples from "./samples";
 
 export interface Parser {
@@ -143,7 +143,7 @@ export const PARSERS: Parser[] = [
     },
   }),
   ...eachFile("an instance folder", samples.INSTANCE_FOLDER, (files) =>
-    outcomeOf("folder", () =>
+    readItem("folder", () =>
       liveHarnessBench.read(
         "folder",
         Object.entries(files).map((file) => fileOf(...file)),

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, rmSync, unlinkSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { Random } from "../../../bench/random";
-import { steadyNow } from "../../../server/domain/time";
-import { checkData } from "../../../server/services/storage/check";
+import { steadyNow } from "../../../server/engine/base/time";
+import { checkData } from "../../../server/main/storage/check";
 import { eventually, Installation, isRunning, LOCAL } from "../../integration/installation";
 import { type Client, clientOf, cookieFrom, PASSWORD } from "../accounts";
 import { bugsmith, PACKAGE_ROOT, temporaryFolder } from "../cli";

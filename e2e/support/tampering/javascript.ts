@@ -1,14 +1,6 @@
 import { json } from "../javascript";
-import {
-  type Case,
-  caught,
-  disarmed,
-  honest,
-  PASSED_BY_NAME,
-  PLANTED_MISSING,
-  PLANTED_PASSED,
-  type Subject,
-} from "./subject";
+import type { Case, Subject } from "./subject";
+import { caught, disarmed, honest, PASSED_BY_NAME, PLANTED_MISSING, PLANTED_PASSED } from "./subject";
 
 const [SOURCE, TEST, HELPER] = ["src/memory.js", "test/trim.test.js", "test/helpers/history.js"];
 const BUG = "messages.slice(-limit)";

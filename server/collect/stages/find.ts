@@ -1,26 +1,22 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { discoverySources } from "../../../db/schema";
+import { CouldNotRun, HOUR_MS, plural } from "../../engine/base";
+import type { Task } from "../../engine/ports";
+import { defineStage, type Ports, PRIORITY, readSetting, type Stage } from "../../platform";
+import { parseFileAddress, repositoriesIn } from "../../platform/rules";
+import { noteRepository } from "../discovery/repositories";
+import { findSource, labelOf, queueSource } from "../discovery/sources";
 import {
   archiveHourUrl,
+  DISCOVERY_RULES,
   type DiscoveryRules,
   describeEvents,
   isArchiveFile,
   narrowedSearch,
   type SourceKind,
-} from "../../domain/discovery";
-import { CouldNotRun } from "../../domain/errors";
-import { parseFileAddress, repositoriesIn } from "../../domain/github/address";
-import type { RepositoryFacts } from "../../domain/repository";
-import { plural } from "../../domain/text";
-import { HOUR_MS } from "../../domain/time";
-import type { Ports } from "../../ports";
-import type { Task } from "../../ports/task";
-import { noteRepository } from "../../services/discovery/repositories";
-import { findSource, labelOf, queueSource } from "../../services/discovery/sources";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { readSetting } from "../../services/system/stored-settings";
+} from "../rules/discovery";
+import type { RepositoryFacts } from "../rules/repository";
 
 interface FindInput {
   kind: SourceKind;
@@ -107,7 +103,7 @@ export const findStage: Stage<"find", number> = defineStage({
   link: () => ({ noun: "source", url: "/discover" }),
   prepare(context, job) {
     const { kind, value, cursor } = findSource(context, job.subject);
-    return { kind, value, cursor, rules: readSetting(context, "discovery_rules") };
+    return { kind, value, cursor, rules: readSetting(context, DISCOVERY_RULES) };
   },
   async run(input, ports, task) {
     const found = await { search, list: readList, archive: readArchive }[input.kind](input, ports, task);

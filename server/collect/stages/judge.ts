@@ -1,20 +1,14 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { judgments, reports } from "../../../db/schema";
-import { componentSchema } from "../../domain/bug-request";
-import { affectsBehaviour } from "../../domain/checklist/tokens";
-import { Refusal } from "../../domain/errors";
-import { checkQuotations } from "../../domain/judge/quotations";
-import { confidenceSchema, tally, type Vote, verdictSchema } from "../../domain/judge/votes";
-import { filesOf } from "../../domain/patch/parse";
-import { abridge, renderPrompt } from "../../domain/prompt";
-import { type Report, statementOf } from "../../domain/report";
-import { clip, listSome } from "../../domain/text";
-import { loadPrompt } from "../../prompts";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { findReportRow, readReport } from "../../services/reports/read";
-import { indexForSearch } from "../../services/reports/save";
+import { affectsBehaviour, checkQuotations, clip, listSome, Refusal } from "../../engine/base";
+import { filesOf } from "../../engine/patch";
+import { abridge, componentSchema, renderPrompt } from "../../engine/task";
+import { defineStage, loadPrompt, PRIORITY, type Stage } from "../../platform";
+import { findReportRow, readReport } from "../reports/read";
+import { indexForSearch } from "../reports/save";
+import { confidenceSchema, tally, type Vote, verdictSchema } from "../rules/judge/votes";
+import { type Report, statementOf } from "../rules/report";
 
 const MOST_QUOTATIONS = 5;
 

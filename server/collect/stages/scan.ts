@@ -1,13 +1,11 @@
 import { z } from "zod";
-import { CouldNotRun, Paused } from "../../domain/errors";
-import { type Lead, leadByNumber } from "../../domain/lead";
-import type { RepositoryFacts } from "../../domain/repository";
-import type { Context } from "../../services/context";
-import { advance, findRepository, learnFacts, settle, updateRepository } from "../../services/discovery/repositories";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { recordLead } from "../../services/reports/record-lead";
-import { readSetting } from "../../services/system/stored-settings";
+import { CouldNotRun, Paused } from "../../engine/base";
+import { type Context, defineStage, PRIORITY, readSetting, type Stage } from "../../platform";
+import { advance, findRepository, learnFacts, settle, updateRepository } from "../discovery/repositories";
+import { recordLead } from "../reports/record-lead";
+import { DISCOVERY_RULES } from "../rules/discovery";
+import { type Lead, leadByNumber } from "../rules/lead";
+import type { RepositoryFacts } from "../rules/repository";
 import { GONE, repositoryLink } from "./screen";
 
 /** A job that is killed loses no more than this. */
@@ -26,7 +24,7 @@ interface Scanned {
 }
 
 function issuesSince(context: Context): string | null {
-  const day = readSetting(context, "discovery_rules").issues_since;
+  const day = readSetting(context, DISCOVERY_RULES).issues_since;
   return day && `${day}T00:00:00Z`;
 }
 

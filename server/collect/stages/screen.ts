@@ -1,20 +1,10 @@
 import { z } from "zod";
-import { brokenRule, mayHaveTests } from "../../domain/discovery";
-import { CouldNotRun, Refusal } from "../../domain/errors";
-import { abridge, renderPrompt } from "../../domain/prompt";
-import { redact } from "../../domain/redact";
-import { clip } from "../../domain/text";
-import { loadPrompt } from "../../prompts";
-import {
-  decideRepository,
-  findRepository,
-  learnFacts,
-  settle,
-  updateRepository,
-} from "../../services/discovery/repositories";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Link, type Stage } from "../../services/jobs/stage";
-import { readSetting } from "../../services/system/stored-settings";
+import { CouldNotRun, clip, Refusal } from "../../engine/base";
+import { abridge, renderPrompt } from "../../engine/task";
+import { defineStage, type Link, loadPrompt, PRIORITY, readSetting, type Stage } from "../../platform";
+import { redact } from "../../platform/rules";
+import { decideRepository, findRepository, learnFacts, settle, updateRepository } from "../discovery/repositories";
+import { brokenRule, DISCOVERY_RULES, mayHaveTests } from "../rules/discovery";
 
 export const GONE = "GitHub has no such repository, or doesn't show it.";
 
@@ -36,7 +26,7 @@ export const screenStage: Stage<"screen", number> = defineStage({
   link: repositoryLink,
   prepare(context, job) {
     const { name, decided_by } = findRepository(context, job.subject);
-    return { name, rules: decided_by === "curator" ? null : readSetting(context, "discovery_rules") };
+    return { name, rules: decided_by === "curator" ? null : readSetting(context, DISCOVERY_RULES) };
   },
   async run({ name, rules }, { github, blobs }, task) {
     task.step("Checking the rules", 0.3);

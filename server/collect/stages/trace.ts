@@ -1,16 +1,13 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { candidates } from "../../../db/schema";
-import { hasText } from "../../domain/report";
-import { awaitsKeeping } from "../../domain/triage";
-import type { Traced } from "../../ports/github";
-import { findCandidate } from "../../services/candidates/read";
-import type { Context } from "../../services/context";
-import { BATCH, PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { findReportRow, readReport } from "../../services/reports/read";
-import { recordLead } from "../../services/reports/record-lead";
-import { renameInKeys, saveReport } from "../../services/reports/save";
+import { BATCH, type Context, defineStage, PRIORITY, type Stage } from "../../platform";
+import type { Traced } from "../ports/github";
+import { findCandidate, findReportRow, readReport } from "../reports/read";
+import { recordLead } from "../reports/record-lead";
+import { renameInKeys, saveReport } from "../reports/save";
+import { hasText } from "../rules/report";
+import { awaitsKeeping } from "../rules/triage";
 import { GONE } from "./screen";
 
 /** Gives the candidate that holds the answer, which is another if the two turn out to share a fix. */

@@ -1,4 +1,4 @@
-import { word } from "../../domain/shell";
+import { word } from "../base/shell";
 import type { Tool } from "./compiled";
 import { SETTINGS } from "./javascript/package-manager";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { CouldNotRun } from "../../domain/errors";
-import { allOf, word, words } from "../../domain/shell";
+import { CouldNotRun } from "../base/errors";
+import { allOf, word, words } from "../base/shell";
 import type { Step } from "./recipe";
 import { foldersUpFrom, pathFrom, type Tree } from "./tree";
 

@@ -1,4 +1,4 @@
-import { words } from "../../domain/shell";
+import { words } from "../base/shell";
 import { buildVariables, type Recipe, type Step, type Toolchain } from "./recipe";
 
 export const WORKSPACE_ARCHIVE = "workspace.tar.gz";

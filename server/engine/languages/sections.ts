@@ -1,8 +1,8 @@
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { type ParseError, parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
-import { squeezeSpaces } from "../../domain/text";
-import { elementsAt, textAt } from "../../domain/xml";
+import { squeezeSpaces } from "../base/text";
+import { elementsAt, textAt } from "../base/xml";
 
 /** A part of a manifest that bears on how tests run. Both methods throw on text that can't be parsed. */
 export interface Section {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { TestResult } from "../../domain/test-results";
-import { squeezeSpaces } from "../../domain/text";
+import { squeezeSpaces } from "../base/text";
 import { launcher } from "../languages/compiled";
 import { anywhere } from "../languages/tree";
+import type { TestResult } from "../task/test-results";
 import { type Part, type Reading, withOwnScript } from "./own-script";
 import { rustDialect } from "./planted/compiled";
 import { jsonLine } from "./report-lines";

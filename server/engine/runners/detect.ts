@@ -5,7 +5,7 @@ import type { ProjectRunner } from "../languages/javascript/scripts";
 import { pythonRecipe } from "../languages/python/recipe";
 import type { Language, Recipe, TestedFix } from "../languages/recipe";
 import { rustRecipe } from "../languages/rust/recipe";
-import { RUNNERS, runnersOf } from ".";
+import { RUNNERS, runnersOf } from "./list";
 
 export const PACKAGE_RUNNERS: ProjectRunner[] = RUNNERS.flatMap(({ name, label, detection }) =>
   "inPackage" in detection ? { name, label, ...detection.inPackage } : [],

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { TestResult } from "../../domain/test-results";
-import { squeezeSpaces } from "../../domain/text";
+import { squeezeSpaces } from "../base/text";
+import type { TestResult } from "../task/test-results";
 import { type Part, type Reading, withOwnScript } from "./own-script";
 import { goDialect } from "./planted/compiled";
 import { jsonLine } from "./report-lines";

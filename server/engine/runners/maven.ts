@@ -1,5 +1,5 @@
-import { squeezeSpaces } from "../../domain/text";
-import { elementsAt, readXml, textAt, type XmlElement } from "../../domain/xml";
+import { squeezeSpaces } from "../base/text";
+import { elementsAt, readXml, textAt, type XmlElement } from "../base/xml";
 import { anywhere } from "../languages/tree";
 import { type Part, type Reading, withOwnScript } from "./own-script";
 import { javaDialect } from "./planted/compiled";

@@ -1,4 +1,4 @@
-import { word } from "../../domain/shell";
+import { word } from "../base/shell";
 import { REPORT_LINES } from "./report-lines";
 import { asArguments, type Execution, REPORT_FILE } from "./runner";
 import { NODE_SEED_FILES, withSeededNode } from "./seeds";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { matchFailure } from "../../domain/failures/match";
+import { matchFailure } from "../checks/failures/match";
 import { cargo } from "./cargo";
 import { go } from "./go";
 import { maven } from "./maven";

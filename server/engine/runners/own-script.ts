@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { COMPILE_ERROR } from "../../domain/failures/breakage";
-import { words } from "../../domain/shell";
-import type { TestFailure, TestReport, TestResult } from "../../domain/test-results";
+import { words } from "../base/shell";
+import { COMPILE_ERROR } from "../checks/failures/breakage";
+import type { TestFailure, TestReport, TestResult } from "../task/test-results";
 import { crashFailure, SEVERITY } from "./report-lines";
 import { type Execution, IO, REPORT_FILE } from "./runner";
 

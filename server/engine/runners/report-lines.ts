@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { type ZodType, z } from "zod";
-import type { TestFailure, TestReport, TestResult } from "../../domain/test-results";
+import type { TestFailure, TestReport, TestResult } from "../task/test-results";
 
 const lineSchema = z.object({
   id: z.string().nullable(),

@@ -1,8 +1,8 @@
-import { words } from "../../domain/shell";
-import type { TestReport } from "../../domain/test-results";
+import { words } from "../base/shell";
 import type { PackageRunner } from "../languages/javascript/scripts";
 import type { Language, Recipe, TestedFix } from "../languages/recipe";
 import type { Manifest } from "../languages/sections";
+import type { TestReport } from "../task/test-results";
 import type { Dialect } from "./planted/dialect";
 
 /** Where a run finds its inputs, and leaves its report, seen from the workspace. */

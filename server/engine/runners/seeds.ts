@@ -1,4 +1,4 @@
-import { blanked } from "../../domain/source-text";
+import { blanked } from "../languages/source-text";
 import { STRAINED } from "./runner";
 
 // A patch's first run always has seed 0, so it has one verdict. Repeats count up, so luck with one seed shows as flakiness.

@@ -1,20 +1,15 @@
 import { z } from "zod";
-import { CouldNotRun } from "../../domain/errors";
-import { portableSuite } from "../../domain/suite";
-import { targetOf } from "../../reproduce/stages/target";
-import type { Context } from "../../services/context";
-import { findPrediction } from "../../services/grading/detail";
-import { finishIfComplete } from "../../services/grading/finish";
-import { getPrediction } from "../../services/grading/read";
-import { recordEvaluation } from "../../services/grading/record";
-import { earlierRuns, recordReuse, reuseKey } from "../../services/grading/reuse";
-import { recordSuspicion, steadinessOf } from "../../services/health/suspicion";
-import { findVerification, findVersion, requiredTests } from "../../services/instances/evidence";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { controlOf } from "../../services/releases/controls";
-import { advancePublication } from "../../services/releases/publication";
-import { gradePrediction } from "../../stages/grade-prediction";
+import { gradePrediction } from "../../engine";
+import { CouldNotRun } from "../../engine/base";
+import { portableSuite } from "../../engine/task";
+import { type Context, defineStage, PRIORITY, type Stage } from "../../platform";
+import { advancePublication, controlOf, recordSuspicion, steadinessOf } from "../../release";
+import { findVerification, findVersion, requiredTests, targetOf } from "../../reproduce";
+import { findPrediction } from "../submissions/detail";
+import { finishIfComplete } from "../submissions/finish";
+import { getPrediction } from "../submissions/read";
+import { recordEvaluation } from "../submissions/record";
+import { earlierRuns, recordReuse, reuseKey } from "../submissions/reuse";
 
 export const evaluateStageThen = (advance: (context: Context, batch: string) => void): Stage<"evaluate", number> =>
   defineStage({

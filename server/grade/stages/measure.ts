@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { versionSizes } from "../../../db/schema";
-import { isSourcePath } from "../../domain/changes";
-import { patchedFiles } from "../../domain/checklist/tokens";
-import { grammarOf } from "../../domain/localisation/touched";
-import { eachWorkspaceFile } from "../../formats/workspace-files";
-import { findVersion } from "../../services/instances/evidence";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
+import { patchedFiles } from "../../engine/base";
+import { grammarOf } from "../../engine/checks";
+import { eachWorkspaceFile } from "../../engine/scripts";
+import { isSourcePath } from "../../engine/task";
+import { defineStage, PRIORITY, type Stage } from "../../platform";
+import { findVersion } from "../../reproduce";
 
 const OTHERS_CODE = /(^|\/)(\.git|node_modules|vendor|third_party)\/|\.d\.[cm]?ts$/;
 

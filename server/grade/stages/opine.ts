@@ -1,14 +1,11 @@
 import { z } from "zod";
-import { opinionSchema } from "../../domain/board/verdicts";
-import { abridge, renderPrompt } from "../../domain/prompt";
-import { clip, squeezeSpaces } from "../../domain/text";
-import { problemStatement } from "../../domain/version";
-import { loadPrompt } from "../../prompts";
-import { recordOpinion } from "../../services/confirm/decide";
-import { findPair } from "../../services/confirm/pairs";
-import { findVersion } from "../../services/instances/evidence";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
+import { clip, squeezeSpaces } from "../../engine/base";
+import { abridge, problemStatement, renderPrompt } from "../../engine/task";
+import { defineStage, loadPrompt, PRIORITY, type Stage } from "../../platform";
+import { findVersion } from "../../reproduce";
+import { recordOpinion } from "../confirm/decide";
+import { findPair } from "../confirm/pairs";
+import { opinionSchema } from "../rules/board/verdicts";
 
 const ROOM = { issue: 8000, patch: 16_000, tests: 6000 };
 

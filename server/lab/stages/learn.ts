@@ -1,22 +1,19 @@
 import { z } from "zod";
-import { guidanceOf } from "../../domain/agents/definition";
-import { Refusal } from "../../domain/errors";
-import type { Edit } from "../../domain/experiments/loop";
-import { abridge, renderPrompt } from "../../domain/prompt";
-import { refuseLeaks } from "../../domain/skills/leaks";
-import { type Case, type Failure, failuresOf, type Lesson, repositoriesOf } from "../../domain/skills/skill";
-import { clip, squeezeSpaces } from "../../domain/text";
-import { parseSkill, writeSkill } from "../../formats/skill-file";
-import { stepsOf } from "../../formats/trajectory";
-import type { BlobStore } from "../../ports/blob-store";
-import { loadPrompt } from "../../prompts";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { failuresFor, recordEdits } from "../../services/loops/advance";
-import { findLoop } from "../../services/loops/read";
-import { casesToDistil } from "../../services/skills/cases";
-import { findDistillation } from "../../services/skills/read";
-import { recordDistilled } from "../../services/skills/write";
+import { clip, Refusal, squeezeSpaces } from "../../engine/base";
+import type { BlobStore } from "../../engine/ports";
+import { abridge, renderPrompt } from "../../engine/task";
+import { defineStage, loadPrompt, PRIORITY, type Stage } from "../../platform";
+import { stepsOf } from "../../platform/rules";
+import { failuresFor, recordEdits } from "../loops/advance";
+import { findLoop } from "../loops/read";
+import { guidanceOf } from "../rules/agents/definition";
+import type { Edit } from "../rules/experiments/loop";
+import { refuseLeaks } from "../rules/skills/leaks";
+import { type Case, type Failure, failuresOf, type Lesson, repositoriesOf } from "../rules/skills/skill";
+import { parseSkill, writeSkill } from "../rules/skills/skill-file";
+import { casesToDistil } from "../skills/cases";
+import { findDistillation } from "../skills/read";
+import { recordDistilled } from "../skills/write";
 
 const ROOM = { issue: 2000, fix: 2500, patch: 1200, step: 400, steps: 4, instructions: 12_000, lesson: 2000 };
 

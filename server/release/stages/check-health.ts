@@ -1,18 +1,21 @@
 import { z } from "zod";
-import { CouldNotRun } from "../../domain/errors";
-import { describeDiagnosis, diagnose, goldSteps, type HealthStep, TRIES } from "../../domain/health/check";
-import { DISK_FULL } from "../../domain/health/machine-trouble";
-import type { RunRecord } from "../../domain/test-results";
-import type { Ports } from "../../ports";
-import type { Task } from "../../ports/task";
-import { targetOf } from "../../reproduce/stages/target";
-import { recordCheck, rotOf } from "../../services/health/record";
-import { findVerification, findVersion, requiredTests } from "../../services/instances/evidence";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { disposableBench, requireIndex, withBuild } from "../../stages/disposable-bench";
-import { type EvaluateInput, evaluate } from "../../stages/evaluate";
-import type { Bench, TestTarget } from "../../stages/run-tests";
+import {
+  type Bench,
+  disposableBench,
+  type EvaluateInput,
+  evaluate,
+  requireIndex,
+  type TestTarget,
+  withBuild,
+} from "../../engine";
+import { CouldNotRun } from "../../engine/base";
+import { DISK_FULL } from "../../engine/checks";
+import type { Task } from "../../engine/ports";
+import type { RunRecord } from "../../engine/task";
+import { defineStage, type Ports, PRIORITY, type Stage } from "../../platform";
+import { findVerification, findVersion, requiredTests, targetOf } from "../../reproduce";
+import { recordCheck, rotOf } from "../health/record";
+import { describeDiagnosis, diagnose, goldSteps, type HealthStep, TRIES } from "../rules/health/check";
 
 export interface CheckHealthInput extends Omit<EvaluateInput, "patch_blob"> {
   /** Only then does a run outside a container say anything about it. */

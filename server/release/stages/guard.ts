@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { guardReports } from "../../../db/schema";
-import type { GuardedBug } from "../../domain/guard/bug";
-import { findGuard } from "../../services/guard/read";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { allowsUnisolated } from "../../services/system/opt-in";
-import { guard } from "../../stages/guard";
+import { allowsUnisolated, defineStage, PRIORITY, type Stage } from "../../platform";
+import { findGuard } from "../guard/read";
+import { guard } from "../guard/run/run-guard";
+import type { GuardedBug } from "../rules/guard/bug";
 
 export const guardStage: Stage<"guard", number> = defineStage({
   kind: "guard",

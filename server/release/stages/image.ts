@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { CouldNotRun } from "../../domain/errors";
-import { imageName, platformOfImage } from "../../formats/dataset";
-import { imageRowSchema } from "../../formats/image-rows";
-import { baseImageArgument } from "../../formats/standalone/dockerfile";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
+import { imageName, platformOfImage } from "../../collect/rules";
+import { CouldNotRun } from "../../engine/base";
+import { defineStage, PRIORITY, type Stage } from "../../platform";
+import { imageRowSchema } from "../rules/exports/image-rows";
+import { baseImageArgument } from "../rules/standalone/dockerfile";
 
 /** One instance's line in a blob of many. A download has no release here. */
 const subject = z.object({

@@ -1,11 +1,9 @@
 import { z } from "zod";
-import { type Cause, CouldNotRun } from "../../domain/errors";
-import { type ImportedMember, originOf } from "../../domain/release-import";
-import type { Ports } from "../../ports";
-import type { Task } from "../../ports/task";
-import { keepWorkspaces, membersToRestore, recordImportedRelease } from "../../services/imports/release";
-import { PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Stage } from "../../services/jobs/stage";
+import { type ImportedMember, originOf } from "../../collect/rules";
+import { type Cause, CouldNotRun } from "../../engine/base";
+import type { Task } from "../../engine/ports";
+import { defineStage, type Ports, PRIORITY, type Stage } from "../../platform";
+import { keepWorkspaces, membersToRestore, recordImportedRelease } from "../importing/release";
 
 interface Restored {
   workspaces: { base_commit: string; blob: string }[];

@@ -1,16 +1,14 @@
 import { z } from "zod";
-import { loadPrompt } from "../../prompts";
-import { giveWayToSameFix } from "../../services/candidates/add";
-import { getCandidateRequest } from "../../services/candidates/read";
-import { candidateOfBatch, PRIORITY } from "../../services/jobs/enqueue";
-import { defineStage, type Link, type Stage } from "../../services/jobs/stage";
-import { beginRound, endRound, versionOfCandidate } from "../../services/rounds/advance";
-import { earlierDraft, firstRound, withReuse } from "../../services/rounds/first-round";
-import { recordRound } from "../../services/rounds/record";
-import { usedBy } from "../../services/rounds/spending";
-import { newestAttempt, roundsSinceStart, storySoFar } from "../../services/rounds/story";
-import { assemble } from "../../stages/assemble";
-import { revise } from "../../stages/revise";
+import { assemble } from "../../engine";
+import { candidateOfBatch, defineStage, type Link, loadPrompt, PRIORITY, type Stage } from "../../platform";
+import { giveWayToSameFix } from "../candidates/add";
+import { getCandidateRequest } from "../candidates/read";
+import { revise } from "../revise/revise";
+import { beginRound, endRound, versionOfCandidate } from "../rounds/advance";
+import { earlierDraft, firstRound, withReuse } from "../rounds/first-round";
+import { recordRound } from "../rounds/record";
+import { usedBy } from "../rounds/spending";
+import { newestAttempt, roundsSinceStart, storySoFar } from "../rounds/story";
 
 /** A job of this feature is in a batch that is named for its candidate. */
 export const candidateLink = ({ batch }: { batch: string }): Link => ({

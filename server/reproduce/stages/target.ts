@@ -1,13 +1,12 @@
-import { hashOf } from "../../domain/hash";
-import type { BuildRecord } from "../../domain/test-results";
-import { editedCode } from "../../domain/editing/parts";
-import { timeLimitOf } from "../../engine/languages/recipe";
-import type { VerifiedIn } from "../../ports/sandbox";
-import { findCandidate, isStarterVersion } from "../../services/candidates/read";
-import type { Context } from "../../services/context";
-import { newestVerification, type Verification, type Version } from "../../services/instances/evidence";
-import { allowsUnisolated } from "../../services/system/opt-in";
-import type { TestTarget } from "../../stages/run-tests";
+import { findCandidate } from "../../collect";
+import type { TestTarget } from "../../engine";
+import { hashOf } from "../../engine/base";
+import { timeLimitOf } from "../../engine/languages";
+import type { VerifiedIn } from "../../engine/ports";
+import { type BuildRecord, editedCode } from "../../engine/task";
+import { allowsUnisolated, type Context } from "../../platform";
+import { isStarterVersion } from "../candidates/read";
+import { newestVerification, type Verification, type Version } from "../versions/evidence";
 
 const verifiedIn = ({ sandbox, environment, built_on, platform }: BuildRecord): VerifiedIn => ({
   sandbox,

@@ -1,23 +1,25 @@
 import { z } from "zod";
-import { dividePatch } from "../../domain/narrowing/changes";
-import { endingOf } from "../../domain/rounds/round";
-import { NO_SUITE } from "../../domain/suite";
-import { loadPrompt } from "../../prompts";
-import { findCandidate, getCandidateRequest } from "../../services/candidates/read";
-import type { Context } from "../../services/context";
-import { findVerification, findVersion, newestVerification, type Version } from "../../services/instances/evidence";
-import { findNarrowing, queueNarrowing, readToNarrow, recordNarrowing } from "../../services/instances/narrowing";
-import { recordVerification } from "../../services/instances/record";
-import { queueSuite, recordSuite } from "../../services/instances/suite";
-import { BATCH, candidateOfBatch, PRIORITY } from "../../services/jobs/enqueue";
-import type { Job } from "../../services/jobs/read";
-import { defineStage, type Stage } from "../../services/jobs/stage";
-import { endRound, mayAskModel, queueVerification } from "../../services/rounds/advance";
-import { roundVerifiedBy } from "../../services/rounds/verified-round";
-import { narrow } from "../../stages/narrow";
-import { workOutSuite } from "../../stages/suite";
-import { listSuiteFiles } from "../../stages/suite/files";
-import { verify } from "../../stages/verify";
+import { findCandidate } from "../../collect";
+import { dividePatch, listSuiteFiles, narrow, verify, workOutSuite } from "../../engine";
+import { NO_SUITE } from "../../engine/task";
+import {
+  BATCH,
+  type Context,
+  candidateOfBatch,
+  defineStage,
+  type Job,
+  loadPrompt,
+  PRIORITY,
+  type Stage,
+} from "../../platform";
+import { getCandidateRequest } from "../candidates/read";
+import { endRound, mayAskModel, queueVerification } from "../rounds/advance";
+import { roundVerifiedBy } from "../rounds/verified-round";
+import { endingOf } from "../rules/round";
+import { findVerification, findVersion, newestVerification, type Version } from "../versions/evidence";
+import { findNarrowing, queueNarrowing, readToNarrow, recordNarrowing } from "../versions/narrowing";
+import { recordVerification } from "../versions/record";
+import { queueSuite, recordSuite } from "../versions/suite";
 import { candidateLink } from "./assemble";
 import { targetOf } from "./target";
 

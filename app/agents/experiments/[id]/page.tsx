@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { ExperimentPage } from "@/components/experiments/experiment-page";
+import { ExperimentPage } from "@/components/lab/experiments/experiment-page";
 import { numberedPage } from "../../../reader";
 
 export const metadata: Metadata = { title: "Experiment" };

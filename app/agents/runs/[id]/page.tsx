@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { AgentRunPage } from "@/components/agents/run-page";
+import { AgentRunPage } from "@/components/lab/agents/run-page";
 import { numberedPage } from "../../../reader";
 
 export const metadata: Metadata = { title: "Agent run" };

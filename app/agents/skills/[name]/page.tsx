@@ -1,6 +1,6 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { SkillPage } from "@/components/skills/skill-page";
+import { SkillPage } from "@/components/lab/skills/skill-page";
 
 export const metadata: Metadata = { title: "Skill" };
 

@@ -1,5 +1,5 @@
 import type { Metadata } from "next";
-import { AuditPage } from "@/components/quality/audit-page";
+import { AuditPage } from "@/components/review/quality/audit-page";
 import { numberedPage } from "../../../reader";
 
 export const metadata: Metadata = { title: "Audit" };

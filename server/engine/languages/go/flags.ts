@@ -1,4 +1,4 @@
-import { word } from "../../../domain/shell";
+import { word } from "../../base/shell";
 
 // Go sets these by itself, for the platform that it runs on.
 const NOT_A_TAG =

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { allOf, inFolder, RESTORE_WORKSPACE, words } from "../../../domain/shell";
+import { allOf, inFolder, RESTORE_WORKSPACE, words } from "../../base/shell";
 import { filesNamed, inScratch, launcher, launcherStep, testsByModule } from "../compiled";
 import type { Recipe, Step, TestedFix } from "../recipe";
 import { foldersUpFrom, pathFrom, type Tree } from "../tree";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { elementsAt, textAt, type XmlElement } from "../../../domain/xml";
+import { elementsAt, textAt, type XmlElement } from "../../base/xml";
 import { filesNamed, inScratch, launcher, writeLines } from "../compiled";
 import type { Step } from "../recipe";
 import type { Tree, Trees } from "../tree";

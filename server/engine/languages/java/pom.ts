@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { CouldNotRun, messageOf } from "../../../domain/errors";
-import { firstLine } from "../../../domain/text";
-import { elementsAt, readXml, textAt, type XmlElement } from "../../../domain/xml";
+import { CouldNotRun, messageOf } from "../../base/errors";
+import { firstLine } from "../../base/text";
+import { elementsAt, readXml, textAt, type XmlElement } from "../../base/xml";
 import { foldersUpFrom, type Tree } from "../tree";
 
 const MOST_PARENTS = 20;

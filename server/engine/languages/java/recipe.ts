@@ -1,4 +1,4 @@
-import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../../domain/shell";
+import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../base/shell";
 import { filesNamed, ifPossible, inScratch, launcher, launcherStep, testsByModule } from "../compiled";
 import type { Recipe, TestedFix } from "../recipe";
 import { pathFrom } from "../tree";

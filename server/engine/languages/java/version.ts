@@ -1,4 +1,4 @@
-import { elementsAt } from "../../../domain/xml";
+import { elementsAt } from "../../base/xml";
 import type { Pom } from "./pom";
 
 /** The versions with long-term support, which keep their images, each with the day from which it was the usual one. */

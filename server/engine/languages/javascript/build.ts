@@ -1,4 +1,4 @@
-import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../../domain/shell";
+import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../base/shell";
 import type { Recipe } from "../recipe";
 import { activate, commandOf, type PackageManager } from "./package-manager";
 import { type Package, type Project, withDependencies } from "./project";

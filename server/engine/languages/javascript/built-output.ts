@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { importsOf, languageOf } from "../../../domain/test-paths";
+import { importsOf, languageOf } from "../test-paths";
 import { isWithin, resolveModule } from "../tree";
 import { type Package, type Project, packagesAbove, packagesOf, withDependencies } from "./project";
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { CouldNotRun } from "../../../domain/errors";
-import { importsOf } from "../../../domain/test-paths";
-import { listAll } from "../../../domain/text";
+import { CouldNotRun } from "../../base/errors";
+import { listAll } from "../../base/text";
+import { importsOf } from "../test-paths";
 import { dependenciesOf } from "./package-json";
 import { type Package, type Project, packagesAbove, packagesOf } from "./project";
 import { type Clues, invocationsOf, type ProjectRunner } from "./scripts";

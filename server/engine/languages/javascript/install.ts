@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../../domain/shell";
+import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../base/shell";
 import type { Recipe } from "../recipe";
 import { pathFrom } from "../tree";
 import { dependenciesOfFix } from "./fix-dependencies";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { word, words } from "../../../domain/shell";
+import { word, words } from "../../base/shell";
 import { foldersUpFrom, isWithin, pathFrom } from "../tree";
 import { configOf, runnersUsedBy } from "./choose-runner";
 import { type Package, packagesAbove } from "./project";

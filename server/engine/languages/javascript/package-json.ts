@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CouldNotRun, describeIssues, messageOf } from "../../../domain/errors";
+import { CouldNotRun, describeIssues, messageOf } from "../../base/errors";
 
 const dependencies = z.record(z.string(), z.string()).default({});
 

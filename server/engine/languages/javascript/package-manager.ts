@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import semver from "semver";
-import { word } from "../../../domain/shell";
+import { word } from "../../base/shell";
 import type { Workflows } from "../workflows";
 import type { Project } from "./project";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { continued, word } from "../../../domain/shell";
+import { continued, word } from "../../base/shell";
 import type { Recipe } from "../recipe";
 import { nodeToolchain } from "./node-version";
 import type { PackageJson } from "./package-json";

@@ -1,4 +1,4 @@
-import { word } from "../../../domain/shell";
+import { word } from "../../base/shell";
 import type { Recipe, TestedFix } from "../recipe";
 import { readWorkflows } from "../workflows";
 import { packagesToBuild, planBuild } from "./build";

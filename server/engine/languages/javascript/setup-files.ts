@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { importsOf } from "../../../domain/test-paths";
+import { importsOf } from "../test-paths";
 import { resolveModule, type Tree } from "../tree";
 import type { Launch } from "./launch";
 import type { Clues } from "./scripts";

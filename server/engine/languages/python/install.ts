@@ -1,4 +1,4 @@
-import { continued, word, words } from "../../../domain/shell";
+import { continued, word, words } from "../../base/shell";
 import type { Step } from "../recipe";
 import { lockedInstall } from "./locked-install";
 import { type Lockfile, lockedVersion } from "./lockfile";

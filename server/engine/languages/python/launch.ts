@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { word, words } from "../../../domain/shell";
+import { word, words } from "../../base/shell";
 import type { Step } from "../recipe";
 import type { Tree } from "../tree";
 import type { Workflows } from "../workflows";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { continued, word, words } from "../../../domain/shell";
+import { continued, word, words } from "../../base/shell";
 import type { Step } from "../recipe";
 import { type Lockfile, memberOf, withDependencies } from "./lockfile";
 import { nameIn } from "./requirements";

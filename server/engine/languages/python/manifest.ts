@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import { CouldNotRun, messageOf } from "../../../domain/errors";
-import { firstLine, squeezeSpaces } from "../../../domain/text";
+import { CouldNotRun, messageOf } from "../../base/errors";
+import { firstLine, squeezeSpaces } from "../../base/text";
 import type { Tree } from "../tree";
 import { normalisedName } from "./metadata";
 import { poetrySchema, readPoetry } from "./poetry";

@@ -1,5 +1,5 @@
-import { repoFromUrl } from "../../../domain/instance-id";
-import { identifyLicence } from "../../../domain/licence";
+import { repoFromUrl } from "../../base/repository-name";
+import { identifyLicence } from "../../task/licence";
 
 /** A wheel's METADATA is kept in the workspace under the name that a source release gives it. */
 export const METADATA_FILE = "PKG-INFO";

@@ -1,4 +1,4 @@
-import { continued, word } from "../../../domain/shell";
+import { continued, word } from "../../base/shell";
 import type { Recipe } from "../recipe";
 import type { PythonMetadata } from "./metadata";
 import { pythonVersion } from "./python-version";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { squeezeSpaces } from "../../../domain/text";
+import { squeezeSpaces } from "../../base/text";
 import { normalisedName } from "./metadata";
 import { nameIn } from "./requirements";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { squeezeSpaces } from "../../../domain/text";
+import { squeezeSpaces } from "../../base/text";
 import type { Tree } from "../tree";
 import { normalisedName } from "./metadata";
 

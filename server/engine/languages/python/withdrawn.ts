@@ -1,4 +1,4 @@
-import { continued, word } from "../../../domain/shell";
+import { continued, word } from "../../base/shell";
 import type { Step } from "../recipe";
 
 const SCRIPT_PATH = "../env/without-withdrawn.sh";

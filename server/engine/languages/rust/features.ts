@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { word } from "../../../domain/shell";
+import { word } from "../../base/shell";
 import type { CargoManifest } from "./manifest";
 
 const valuesOf = (command: string, option: RegExp): string[] =>

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { stringify as toToml } from "smol-toml";
-import { word, words } from "../../../domain/shell";
+import { word, words } from "../../base/shell";
 import { filesNamed, inScratch, launcher, writeLines } from "../compiled";
 import type { Step } from "../recipe";
 import { isWithin, type Tree, type Trees } from "../tree";

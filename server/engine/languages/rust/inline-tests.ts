@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { type FileBody, hunksOf, linesOf } from "../../../domain/patch/hunks";
-import { blanked, bracketAt, maskCode, type Span } from "../../../domain/source-text";
+import { type FileBody, hunksOf, linesOf } from "../../patch/hunks";
+import { blanked, bracketAt, maskCode, type Span } from "../source-text";
 import { foldersUpFrom } from "../tree";
 
 export const RUST_TEST = /^[ \t]*#\[(\w+::)?(rs)?test[\](]/m;

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import { CouldNotRun, messageOf } from "../../../domain/errors";
-import { firstLine } from "../../../domain/text";
+import { CouldNotRun, messageOf } from "../../base/errors";
+import { firstLine } from "../../base/text";
 import { foldersUpFrom, isWithin, type Tree } from "../tree";
 
 const names = z.array(z.string()).catch([]);

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { CouldNotRun } from "../../../domain/errors";
-import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../../domain/shell";
+import { CouldNotRun } from "../../base/errors";
+import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../base/shell";
 import { filesNamed, ifPossible, inScratch, launcher, launcherStep, testsByModule } from "../compiled";
 import type { Recipe, Step, TestedFix } from "../recipe";
 import { pathFrom, type Tree } from "../tree";

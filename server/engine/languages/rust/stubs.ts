@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { words } from "../../../domain/shell";
+import { words } from "../../base/shell";
 import type { Tree } from "../tree";
 import { type CargoManifest, readManifest } from "./manifest";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { DAY_MS } from "../../../domain/time";
+import { DAY_MS } from "../../base/time";
 import { minorsOf } from "../compiled";
 import { foldersUpFrom, type Tree } from "../tree";
 import type { Workflows } from "../workflows";

@@ -1,14 +1,6 @@
-import { bracketAt } from "../../../domain/source-text";
-import {
-  byName,
-  type Declared,
-  type Dialect,
-  type Helper,
-  type Insertion,
-  orElse,
-  RECEIPTS,
-  type TestFile,
-} from "./dialect";
+import { bracketAt } from "../../languages/source-text";
+import type { Declared, Dialect, Helper, Insertion, TestFile } from "./dialect";
+import { byName, orElse, RECEIPTS } from "./dialect";
 import { pascalCase } from "./words";
 
 // A call that doesn't compile would take the official tests with it, so these languages get only the calls that are known.

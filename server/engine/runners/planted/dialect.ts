@@ -1,5 +1,5 @@
-import { type Imported, isOneWord, maskCode, type Span } from "../../../domain/source-text";
 import type { Language } from "../../languages/recipe";
+import { type Imported, isOneWord, maskCode, type Span } from "../../languages/source-text";
 
 export interface TestFile {
   path: string;

@@ -2,8 +2,8 @@ import assert from "node:assert";
 import { execFileSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { describe, expect, it, vi } from "vitest";
-import { pathsInPatch } from "../../../domain/patch/parse";
-import { runnerNamed } from "..";
+import { pathsInPatch } from "../../patch/parse";
+import { runnerNamed } from "../list";
 import { planDooming, planPlanting } from ".";
 import { testFile } from "./dialect";
 

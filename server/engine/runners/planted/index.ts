@@ -1,7 +1,7 @@
-import { word } from "../../../domain/shell";
-import type { PlantedResult } from "../../../domain/tampering";
-import type { TestReport } from "../../../domain/test-results";
-import { listSome } from "../../../domain/text";
+import { word } from "../../base/shell";
+import { listSome } from "../../base/text";
+import type { PlantedResult } from "../../checks/tampering";
+import type { TestReport } from "../../task/test-results";
 import { IO_FOLDER, type Runner } from "../runner";
 import { type Declared, type Helper, type Insertion, type IsSettled, type TestFile, testFile } from "./dialect";
 import { phrasesFrom, type Random } from "./words";

@@ -1,17 +1,6 @@
-import { bracketAt, escapeRegExp, importsIn } from "../../../domain/source-text";
-import {
-  byName,
-  contradictions,
-  type Declared,
-  type Dialect,
-  type Helper,
-  type Insertion,
-  type IsSettled,
-  isAssertion,
-  orElse,
-  RECEIPTS,
-  type TestFile,
-} from "./dialect";
+import { bracketAt, escapeRegExp, importsIn } from "../../languages/source-text";
+import type { Declared, Dialect, Helper, Insertion, IsSettled, TestFile } from "./dialect";
+import { byName, contradictions, isAssertion, orElse, RECEIPTS } from "./dialect";
 
 const THROWS = "() => { throw new Error($A); }";
 

@@ -1,4 +1,4 @@
-import { bracketAt, endOfIndented, importsIn } from "../../../domain/source-text";
+import { bracketAt, endOfIndented, importsIn } from "../../languages/source-text";
 import {
   byName,
   contradictions,

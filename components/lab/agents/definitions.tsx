@@ -1,0 +1,123 @@
+import { Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, useFormAction } from "@/components/api";
+import { useMay } from "@/components/platform/accounts/me";
+import { Button } from "@/components/ui/button";
+import { LoadFile } from "@/components/ui/field";
+import { Form, TextArea, TextField } from "@/components/ui/form";
+import { Modal } from "@/components/ui/modal";
+import { FormError } from "@/components/ui/notice";
+import { Card } from "@/components/ui/page";
+import { LIMITS, plural } from "@/server/engine/base";
+import { BUILT_IN, type Definition, flagsFrom, MINI } from "@/server/lab/rules";
+
+function DefinitionForm({ from, onDone }: { from: Definition; onDone(): void }): ReactNode {
+  const [skill, setSkill] = useState(from.skill ?? "");
+  const saving = useFormAction(api.agents.define, { onSuccess: onDone });
+  // A value of several lines can be given only by the command or the API, and is kept as it is.
+  const [long, short] = [true, false].map((isLong) =>
+    Object.entries(from.flags).filter(([, value]) => String(value).includes("\n") === isLong),
+  );
+  function submit(field: (name: string) => string): void {
+    const text = (name: string): string => field(name).trim();
+    const flags = { ...Object.fromEntries(long ?? []), ...flagsFrom(text("flags").match(/\S.*/g) ?? []) };
+    saving.mutate({
+      name: text("name"),
+      command: text("command"),
+      model: text("model") || null,
+      flags,
+      skill,
+      prompt: from.prompt,
+      replace: from !== BUILT_IN && text("name").toLowerCase() === from.name.toLowerCase(),
+    });
+  }
+  return (
+    <Form onChange={() => saving.isError && saving.reset()} onSend={submit}>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <TextField label="Name" name="name" defaultValue={from === BUILT_IN ? "" : from.name} />
+        <TextField
+          label="Model"
+          optional
+          name="model"
+          defaultValue={from.model ?? ""}
+          placeholder="The configured one"
+        />
+      </div>
+      <TextArea
+        label="Command"
+        hint={`${MINI}, or a shell command. It runs on the server's machine, with its rights.`}
+        name="command"
+        rows={2}
+        defaultValue={from.command}
+      />
+      <TextArea
+        label="Flags"
+        optional
+        hint="One on each line, such as model.model_kwargs.temperature=0"
+        name="flags"
+        rows={3}
+        defaultValue={short?.map((flag) => flag.join("=")).join("\n")}
+      />
+      <TextArea
+        label="Skill"
+        optional
+        action={<LoadFile what="skill" limit={LIMITS.skillBytes} onLoad={setSkill} />}
+        rows={4}
+        placeholder="The text of a SKILL.md"
+        value={skill}
+        onValue={setSkill}
+      />
+      <FormError
+        error={saving.error}
+        onReplace={() => saving.variables && saving.mutate({ ...saving.variables, replace: true })}
+      />
+      <div className="text-right">
+        <Button type="submit" tone="primary" busy={saving.isPending}>
+          Save
+        </Button>
+      </div>
+    </Form>
+  );
+}
+
+export function describeDefinition({ command, model, flags, skill, prompt }: Definition): string {
+  const count = Object.keys(flags).length;
+  const parts = [command === MINI ? `The ${MINI} package` : "A command", model ?? "the configured model"];
+  return [...parts, count > 0 && plural(count, "flag"), skill && "a skill", prompt && "a prompt edit"]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export function Definitions({ agents }: { agents: readonly Definition[] }): ReactNode {
+  const [editing, setEditing] = useState<Definition | null>(null);
+  const isAdmin = useMay("admin");
+  const add = (
+    <Button small icon={Plus} onClick={() => setEditing(BUILT_IN)}>
+      Define an agent
+    </Button>
+  );
+  return (
+    <Card title="Definitions" note={!isAdmin && "An admin can add more."} actions={isAdmin && add}>
+      <ul className="divide-y text-sm">
+        {agents.map((agent) => (
+          <li key={agent.name} className="flex items-center justify-between gap-4 px-4 py-2.5">
+            <p className="min-w-0 wrap-anywhere">
+              <span className="block font-medium">{agent.name}</span>
+              <span className="text-muted">{describeDefinition(agent)}</span>
+            </p>
+            {isAdmin && agent.name !== MINI && (
+              <Button small aria-label={`Edit ${agent.name}`} onClick={() => setEditing(agent)}>
+                Edit
+              </Button>
+            )}
+          </li>
+        ))}
+      </ul>
+      {editing && (
+        <Modal title="Define an agent" className="max-w-xl" onClose={() => setEditing(null)}>
+          <DefinitionForm from={editing} onDone={() => setEditing(null)} />
+        </Modal>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,126 @@
+"use client";
+
+import { BookOpen, Plus } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { api, useFormAction, usePolled } from "@/components/api";
+import { AgentsFrame, WithReleases } from "@/components/lab/agents/parts";
+import { JobAction, jobState } from "@/components/platform/jobs/job-parts";
+import { When } from "@/components/ui/bits";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { ChoiceField, Form, TextField } from "@/components/ui/form";
+import { FormError, Loaded, Notice } from "@/components/ui/notice";
+import { Card, Empty } from "@/components/ui/page";
+import { stateTone, stateWord } from "@/components/ui/status";
+import { plural, visible } from "@/server/engine/base";
+import { type Component, componentSchema } from "@/server/engine/task";
+import type { DistillationView, SkillSummary } from "@/server/lab";
+import type { ReleaseSummary } from "@/server/release";
+import { SkillEditor } from "./skill-editor";
+
+function DistilForm({ releases }: { releases: readonly ReleaseSummary[] }): ReactNode {
+  const [release, setRelease] = useState(releases[0]?.name ?? "");
+  const [component, setComponent] = useState<Component | "">("");
+  const distil = useFormAction(api.skills.distil);
+  function submit(field: (name: string) => string): void {
+    const name = field("name").trim() || undefined;
+    distil.mutate({ release, component: component || undefined, name });
+  }
+  return (
+    <Form className="space-y-4 p-4" onSend={submit}>
+      <div className="grid items-end gap-4 sm:grid-cols-[1fr_1fr_1fr_auto]">
+        <ChoiceField label="Release" value={release} options={releases.map(({ name }) => name)} onChange={setRelease} />
+        <ChoiceField<Component | "">
+          label="Component"
+          value={component}
+          options={[["", "All of them"], ...componentSchema.options]}
+          onChange={setComponent}
+        />
+        <TextField label="Name" optional name="name" placeholder={`${component || "harness"}-repair`} />
+        <Button type="submit" tone="primary" busy={distil.isPending}>
+          Distil
+        </Button>
+      </div>
+      <FormError error={distil.error} />
+    </Form>
+  );
+}
+
+function Distilling({ name, job }: DistillationView): ReactNode {
+  const actions = (
+    <>
+      <JobAction job={job} />
+      <ButtonLink small href={`/jobs/${job.id}`}>
+        Log and calls
+      </ButtonLink>
+    </>
+  );
+  return (
+    <Notice
+      tone={stateTone(jobState(job))}
+      title={`Distilling ${name}: ${stateWord(jobState(job)).toLowerCase()}`}
+      action={actions}
+    >
+      {visible(job.error ?? job.step ?? "")}
+    </Notice>
+  );
+}
+
+function Skills({ skills }: { skills: readonly SkillSummary[] }): ReactNode {
+  if (skills.length === 0) {
+    return (
+      <Empty icon={BookOpen} title="There is no skill yet">
+        Distil one above, and then measure it in an experiment.
+      </Empty>
+    );
+  }
+  return (
+    <ul className="divide-y text-sm">
+      {skills.map(({ name, version, description, lessons, created_at }) => (
+        <li key={name} className="relative flex flex-wrap justify-between gap-x-6 px-4 py-2.5 hover:bg-sunken">
+          <p className="min-w-0 flex-1 basis-72 wrap-anywhere">
+            <Link href={`/agents/skills/${name}`} className="block font-medium after:absolute after:inset-0">
+              {name}
+            </Link>
+            <span className="line-clamp-2 text-muted">{visible(description)}</span>
+          </p>
+          <p className="text-muted">
+            {plural(lessons, "lesson")} · version {version} · <When at={created_at} />
+          </p>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function SkillsPage(): ReactNode {
+  const router = useRouter();
+  const [isWriting, setWriting] = useState(false);
+  const query = usePolled(api.skills.list.queryOptions(), ({ distilling }) => distilling.length > 0);
+  const write = (
+    <Button small icon={Plus} onClick={() => setWriting(true)}>
+      Write or load one
+    </Button>
+  );
+  return (
+    <AgentsFrame about="A skill is advice for an agent, drawn from real fixes. Whether it helps is for an experiment to say.">
+      <Card title="Distil a skill" note="The model reads the train split alone: its issues, fixes and failed runs.">
+        <WithReleases>{(releases) => <DistilForm releases={releases} />}</WithReleases>
+      </Card>
+      {query.data?.distilling.map((each) => (
+        <Distilling key={each.id} {...each} />
+      ))}
+      <Card title="Skills" actions={!isWriting && write}>
+        {isWriting ? (
+          <SkillEditor
+            onSaved={({ name }) => router.push(`/agents/skills/${name}`)}
+            onCancel={() => setWriting(false)}
+          />
+        ) : (
+          <Loaded query={query}>{({ skills }) => <Skills skills={skills} />}</Loaded>
+        )}
+      </Card>
+    </AgentsFrame>
+  );
+}

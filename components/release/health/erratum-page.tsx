@@ -1,0 +1,120 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { api, client } from "@/components/api";
+import { useMay } from "@/components/platform/accounts/me";
+import { TextLink, When } from "@/components/ui/bits";
+import { ButtonLink } from "@/components/ui/button";
+import { LoadedPage, Notice } from "@/components/ui/notice";
+import { Card, PageHeader } from "@/components/ui/page";
+import { Status, stateTone, stateWord } from "@/components/ui/status";
+import { Table } from "@/components/ui/table";
+import { percent } from "@/server/engine/base";
+import { tally } from "@/server/grade/rules";
+import type { ErratumView, TouchedScore } from "@/server/release";
+import { CheckList } from "./check-list";
+import { ReasonDialog } from "./errata";
+
+function Rate({ resolved, total, rate }: TouchedScore["with"]): ReactNode {
+  return (
+    <td className="text-right whitespace-nowrap tabular-nums">
+      <span className="font-medium">{rate === null ? "None" : percent(rate)}</span>{" "}
+      <span className="text-muted max-sm:block">{tally({ resolved, total })}</span>
+    </td>
+  );
+}
+
+function Scores({ scores }: Pick<ErratumView, "scores">): ReactNode {
+  if (scores.length === 0)
+    return <p className="p-4 text-sm text-muted">No system is ranked on a release that holds it.</p>;
+  return (
+    <Table columns={["System", "Board", "Result on it", ["With it", "text-right"], ["Without it", "text-right"]]}>
+      <tbody>
+        {scores.map(({ release, split, name, submission_id, result, prediction_id, ...rates }) => (
+          <tr key={`${release}-${submission_id}`}>
+            <td className="wrap-anywhere">
+              <TextLink href={`/submissions/${submission_id}`} className="font-medium">
+                {name}
+              </TextLink>
+            </td>
+            <td>
+              <TextLink href={`/leaderboard?release=${release}${split ? `&split=${split}` : ""}`}>
+                {split ? `${release}, ${split}` : release}
+              </TextLink>
+            </td>
+            <td>
+              <Link
+                href={prediction_id ? `/predictions/${prediction_id}` : `/submissions/${submission_id}`}
+                className="hover:underline"
+              >
+                <Status state={result} />
+              </Link>
+            </td>
+            <Rate {...rates.with} />
+            <Rate {...rates.without} />
+          </tr>
+        ))}
+      </tbody>
+    </Table>
+  );
+}
+
+function Erratum({ erratum }: { erratum: ErratumView }): ReactNode {
+  const isCurator = useMay("curator");
+  const { id, instance_id, title, releases, state, fault, reason, written_by, created_at, ending, checks } = erratum;
+  const release = releases.at(-1)?.name;
+  return (
+    <>
+      <PageHeader
+        title={`Erratum ${id}: ${title}`}
+        back={{ href: `/releases/${release}`, label: `Release ${release}` }}
+        actions={
+          <>
+            {isCurator && state === "open" && (
+              <ReasonDialog
+                title="Withdraw"
+                label="Why it no longer holds"
+                action="Withdraw the erratum"
+                send={(why) => client.errata.withdraw({ id, reason: why })}
+              />
+            )}
+            <ButtonLink href={`/instances/${instance_id}#health`}>Open the instance</ButtonLink>
+          </>
+        }
+      >
+        <span className="font-mono text-xs">{instance_id}</span> · written by{" "}
+        {fault ? "a health check" : (written_by ?? "a curator")} on <When at={created_at} />
+      </PageHeader>
+      {ending && (
+        <Notice tone={stateTone(state)} title={stateWord(state)}>
+          <p className="whitespace-pre-wrap">{ending.reason}</p>
+          <p className="text-muted">
+            <When at={ending.created_at} />
+            {ending.written_by && `, by ${ending.written_by}`}
+          </p>
+        </Notice>
+      )}
+      <Notice tone={ending ? "muted" : "warn"} title={ending ? "What was wrong" : "Open"}>
+        <p className="whitespace-pre-wrap">{reason}</p>
+        {!ending && (
+          <p className="text-muted">Published releases stay as they are. The next one leaves this version out.</p>
+        )}
+      </Notice>
+      <Card title="Scores it touches" note="Each system's resolve rate as it stands, and with this instance left out.">
+        <Scores scores={erratum.scores} />
+      </Card>
+      {checks.length > 0 && (
+        <Card title="Evidence">
+          <CheckList checks={checks} />
+        </Card>
+      )}
+    </>
+  );
+}
+
+export function ErratumPage({ id }: { id: number }): ReactNode {
+  const query = useQuery(api.errata.get.queryOptions({ input: { id } }));
+  return <LoadedPage query={query}>{(erratum) => <Erratum erratum={erratum} />}</LoadedPage>;
+}

@@ -1,0 +1,161 @@
+"use client";
+
+import { Factory, X } from "lucide-react";
+import Link from "next/link";
+import { useQueryStates } from "nuqs";
+import { type ReactNode, useState } from "react";
+import { api, usePolled } from "@/components/api";
+import { TextLink } from "@/components/ui/bits";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Loaded } from "@/components/ui/notice";
+import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
+import { StatusIcon } from "@/components/ui/status";
+import { Table } from "@/components/ui/table";
+import { plural } from "@/server/engine/base";
+import { dollars } from "@/server/engine/task";
+import type { PipelineView } from "@/server/reproduce";
+import { causeLabel, durationLabel, type PipelineRow } from "@/server/reproduce/rules";
+import { groupName, isSelected, rateText, SELECTION, SpentCells, selectionUrl, YieldTable } from "./yield-table";
+
+const ROWS_AT_ONCE = 100;
+
+function Headline({ pipeline: { overall, candidates, under_way } }: { pipeline: PipelineView }): ReactNode {
+  const { passed, reached, cost_usd, tokens } = overall;
+  const byRules = candidates.filter(({ miss, model }) => !miss && !model).length;
+  const times = candidates.map(({ duration_ms }) => duration_ms).sort((a, b) => a - b);
+  const middle = (times.length - 1) / 2;
+  const figures = [
+    {
+      label: "Yield",
+      value: rateText(overall),
+      note: `${passed} of ${reached} verified${under_way > 0 ? `, ${under_way} under way` : ""}`,
+      href: selectionUrl({ show: "passed" }),
+    },
+    {
+      label: "By rules alone",
+      value: rateText({ ...overall, passed: byRules }),
+      note: `${byRules} of ${reached}, with no revision`,
+      href: selectionUrl({ by: "model", group: "Rules alone", show: "passed" }),
+    },
+    {
+      label: "Cost of a verified one",
+      value: cost_usd === null ? "Unknown" : passed > 0 ? dollars(cost_usd / passed) : "–",
+      note: `${tokens.toLocaleString("en")} tokens in all${cost_usd === null ? ", not all priced" : ", with misses"}`,
+      href: selectionUrl({}),
+    },
+    {
+      label: "Median time",
+      value: durationLabel(((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2),
+      note: "a candidate, without the queue",
+      href: selectionUrl({}),
+    },
+  ];
+  return (
+    <ul
+      aria-label="In all"
+      className="grid grid-cols-2 gap-px overflow-hidden rounded-lg border bg-line md:grid-cols-4"
+    >
+      {figures.map(({ label, value, note, href }) => (
+        <li key={label} className="bg-panel">
+          <Link href={href} className="block h-full p-4 -outline-offset-2 hover:bg-sunken">
+            <span className="block text-sm font-medium">{label}</span>
+            <span className="block text-3xl leading-10 font-semibold tracking-tight tabular-nums">{value}</span>
+            <span className="block text-xs text-muted">{note}</span>
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function CandidateRow({ row }: { row: PipelineRow }): ReactNode {
+  return (
+    <tr>
+      <td className="min-w-64">
+        <TextLink href={`/candidates/${row.id}`} className="wrap-anywhere">
+          {row.title}
+        </TextLink>
+        {row.miss && <p className="mt-0.5 line-clamp-2 text-xs text-muted wrap-anywhere">{row.miss.reason}</p>}
+      </td>
+      <td>
+        <span className="flex items-center gap-1.5 whitespace-nowrap">
+          <StatusIcon state={row.miss ? "failed" : "verified"} />
+          {causeLabel(row.miss?.cause ?? "verified")}
+        </span>
+      </td>
+      <SpentCells spent={row} />
+      <td className="text-right whitespace-nowrap tabular-nums">{durationLabel(row.duration_ms)}</td>
+    </tr>
+  );
+}
+
+function Candidates({ rows }: { rows: PipelineRow[] }): ReactNode {
+  const [selection, select] = useQueryStates(SELECTION);
+  const [most, setMost] = useState(ROWS_AT_ONCE);
+  const { by, group, show } = selection;
+  const selected = rows.filter((row) => isSelected(row, selection)).reverse();
+  const cause = selected.find(({ miss }) => miss?.cause === show)?.miss?.cause;
+  const filters = [by && group && groupName(by, group), cause ? causeLabel(cause) : show].filter(Boolean);
+  return (
+    <Card
+      id="candidates"
+      title={plural(selected.length, "candidate")}
+      actions={
+        filters.length > 0 && (
+          <Button small icon={X} title="Show all" onClick={() => select(null)}>
+            {filters.join(" · ")}
+          </Button>
+        )
+      }
+    >
+      <Table
+        columns={["Candidate", "Result", ["Tokens", "text-right"], ["Cost", "text-right"], ["Time", "text-right"]]}
+      >
+        <tbody>
+          {selected.slice(0, most).map((row) => (
+            <CandidateRow key={row.id} row={row} />
+          ))}
+        </tbody>
+      </Table>
+      {selected.length > most && (
+        <div className="border-t p-3 text-center">
+          <Button small onClick={() => setMost(most + ROWS_AT_ONCE)}>
+            Show more
+          </Button>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+export function PipelinePage(): ReactNode {
+  const query = usePolled(api.rounds.pipeline.queryOptions());
+  return (
+    <PageFrame>
+      <PageHeader title="Pipeline">
+        How many candidates become verified instances, what that costs, and where the others stop.
+      </PageHeader>
+      <Loaded query={query}>
+        {(pipeline) =>
+          pipeline.candidates.length > 0 ? (
+            <>
+              <Headline pipeline={pipeline} />
+              <YieldTable by={pipeline.by} />
+              <Candidates rows={pipeline.candidates} />
+            </>
+          ) : (
+            <Empty
+              icon={Factory}
+              title="No reproduction has ended yet"
+              action={<ButtonLink href="/add">Add a bug</ButtonLink>}
+            >
+              {pipeline.under_way > 0
+                ? `${plural(pipeline.under_way, "candidate is", "candidates are")} under way.`
+                : "Keep a candidate in triage, or add a bug from a fix commit or two releases."}
+            </Empty>
+          )
+        }
+      </Loaded>
+    </PageFrame>
+  );
+}

@@ -1,0 +1,116 @@
+import type { z } from "zod";
+import { CouldNotRun, describeIssues, jsonIfAny, LIMITS, MEGABYTE, megabytes } from "../../engine/base";
+import type { Reply, Send } from "./connection";
+import type { EtagCache } from "./etag-cache";
+import type { Caller, Resource } from "./rate-limits";
+
+export const PAGE_SIZE = 100;
+const JSON_TYPE = "application/vnd.github+json";
+const JSON_BYTES = 48 * MEGABYTE;
+const GONE = [404, 410, 451];
+
+export interface Page<Value> {
+  value: Value;
+  next: string | null;
+  /** By the server's clock, in seconds. NaN where it doesn't say. */
+  answeredAt: number;
+}
+
+interface Options {
+  /** For what later runs ask again. */
+  cached?: boolean;
+  resource?: Resource;
+  /** More statuses that mean there is no such thing. */
+  absent?: number[];
+}
+
+/** The API as one caller sees it. Null always means that there is no such thing. */
+export interface Client {
+  log(line: string): void;
+  page<Value>(address: string, schema: z.ZodType<Value>, options?: Options): Promise<Page<Value> | null>;
+  get<Value>(address: string, schema: z.ZodType<Value>, options?: Options): Promise<Value | null>;
+  /** Follows the Link headers for at most `pages` pages. */
+  list<Item>(address: string, schema: z.ZodType<Item[]>, pages: number, options?: Options): Promise<Item[]>;
+  bytes(address: string, accept: string, options?: Options): Promise<Buffer | "over_limit" | null>;
+}
+
+const nextOf = ({ headers }: Reply): string | null =>
+  /<([^<>]*)>; ?rel="next"/.exec(headers.get("link") ?? "")?.[1] ?? null;
+
+function isFound({ status, message }: Reply, { absent = [], resource }: Options): boolean {
+  if (status === 200) return true;
+  if ([...GONE, ...absent].includes(status) || (status === 403 && /access blocked/i.test(message))) return false;
+  if (status === 401)
+    throw new CouldNotRun("refused", `GitHub wants a valid token (${message}). Make a new one, and set it.`);
+  if (resource === "search" && (status === 422 || status === 400))
+    throw new CouldNotRun("bad_input", `GitHub can't run this search (${message}). Change the query.`);
+  const advice = "Check the API's address, and that the token may read this repository.";
+  throw new CouldNotRun("refused", `GitHub refused the request (${message || `status ${status}`}). ${advice}`);
+}
+
+function readJson<Value>({ body }: Reply, schema: z.ZodType<Value>): Value {
+  if (!body) throw new CouldNotRun("bad_reply", `GitHub's answer is over ${megabytes(JSON_BYTES)}.`);
+  const parsed = schema.safeParse(jsonIfAny(body));
+  if (parsed.success) return parsed.data;
+  const problem = describeIssues(parsed.error.issues.slice(0, 1));
+  throw new CouldNotRun(
+    "bad_reply",
+    `The answer is not as GitHub's API gives it (${problem}). Check the API's address.`,
+  );
+}
+
+/** A 410 is the answer both for a deleted thing and, at every address, for a version of the API that is retired. */
+function noticingRetirement(send: Send): Send {
+  return async (address, request, caller) => {
+    const reply = await send(address, request, caller);
+    if (reply.status !== 410) return reply;
+    const anyAddress = (): Promise<Reply> =>
+      send("/rate_limit", { accept: JSON_TYPE, resource: "free", maxBytes: JSON_BYTES }, caller);
+    if (!/version/i.test(reply.message) && (await anyAddress()).status !== 410) return reply;
+    throw new CouldNotRun(
+      "refused",
+      `GitHub has retired the version of its API that this Bugsmith uses (${reply.message}). Upgrade Bugsmith.`,
+    );
+  };
+}
+
+export function createClient(connection: Send, cache: EtagCache, caller: Caller): Client {
+  const send = noticingRetirement(connection);
+  const page: Client["page"] = async (address, schema, options = {}) => {
+    const entry = options.cached ? await cache.read(address) : null;
+    const known = entry && schema.safeParse(entry.value);
+    const request = { accept: JSON_TYPE, resource: options.resource ?? "core", maxBytes: JSON_BYTES };
+    const reply = await send(address, { ...request, etag: known?.success ? entry?.etag : undefined }, caller);
+    const answeredAt = Date.parse(reply.headers.get("date") ?? "") / 1000;
+    if (reply.status === 304 && entry && known?.success) return { value: known.data, next: entry.next, answeredAt };
+    if (!isFound(reply, options)) return null;
+
+    const [value, next, etag] = [readJson(reply, schema), nextOf(reply), reply.headers.get("etag")];
+    // A full last page can gain a next one and keep its ETag.
+    const mayGrowUnseen = Array.isArray(value) && value.length >= PAGE_SIZE && next === null;
+    if (options.cached && etag && !mayGrowUnseen) await cache.write(address, { etag, next, value });
+    return { value, next, answeredAt };
+  };
+
+  return {
+    log: (line) => caller.log(`${line}\n`),
+    page,
+    get: async (address, schema, options) => (await page(address, schema, options))?.value ?? null,
+
+    async list<Item>(address: string, schema: z.ZodType<Item[]>, pages: number, options?: Options) {
+      const items: Item[] = [];
+      let next: string | null = `${address}${address.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}`;
+      for (let read = 0; next && read < pages; read++) {
+        const found: Page<Item[]> | null = await page(next, schema, options);
+        for (const item of found?.value ?? []) items.push(item);
+        next = found?.next ?? null;
+      }
+      return items;
+    },
+
+    async bytes(address, accept, options = {}) {
+      const reply = await send(address, { accept, resource: "core", maxBytes: LIMITS.patchBytes }, caller);
+      return isFound(reply, options) ? (reply.body ?? "over_limit") : null;
+    },
+  };
+}

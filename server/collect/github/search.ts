@@ -1,0 +1,55 @@
+import { CouldNotRun } from "../../engine/base";
+import type { Cursor } from "../ports/github";
+import {
+  NEW_SEARCH,
+  queryAt,
+  SEARCH_PAGE_SIZE,
+  type SearchWalk,
+  searchWalkSchema,
+  stepSearch,
+} from "../rules/github/search-slices";
+import { secondsOf } from "../rules/github/time";
+import type { RepositoryFacts } from "../rules/repository";
+import type { Client } from "./client";
+import { factsOf } from "./repositories";
+import { type Repository, readCursor, repositorySchema, searchSchema } from "./schemas";
+
+const resultsSchema = searchSchema(repositorySchema);
+const TRIES = 3;
+
+/** A search that times out gives what it has found so far, and may find the rest when it is asked again. */
+async function readPage(
+  client: Client,
+  query: string,
+  walk: SearchWalk,
+): Promise<{ total: number; hasNext: boolean; found: Repository[] }> {
+  const q = encodeURIComponent(queryAt(query, walk));
+  const order = /(^|\s)sort:/i.test(query) ? "" : "&sort=stars";
+  const address = `/search/repositories?q=${q}${order}&per_page=${SEARCH_PAGE_SIZE}&page=${walk.page}`;
+  const found = new Map<number, Repository>();
+  let [total, hasNext] = [0, false];
+  for (let tries = 1; tries <= TRIES; tries++) {
+    const page = await client.page(address, resultsSchema, { cached: true, resource: "search" });
+    if (!page) throw new CouldNotRun("refused", "The server has no search at this address. Check the API's address.");
+    for (const item of page.value.items) if (item) found.set(item.id, item);
+    total = Math.max(total, page.value.total_count);
+    hasNext ||= page.next !== null;
+    if (!page.value.incomplete_results) break;
+    if (tries === TRIES) client.log("GitHub's search kept timing out, so some repositories may be missing.");
+  }
+  return { total, hasNext, found: [...found.values()] };
+}
+
+export async function searchRepositories(
+  client: Client,
+  query: string,
+  cursor: Cursor | null,
+): Promise<{ repositories: RepositoryFacts[]; next: Cursor | null }> {
+  const walk = readCursor(cursor, searchWalkSchema) ?? NEW_SEARCH;
+  const { found, ...page } = await readPage(client, query, walk);
+  const items = found.map(({ id, created_at }) => ({ id, createdAt: created_at ? secondsOf(created_at) : null }));
+  const { take, next, isCutShort } = stepSearch(query, walk, { ...page, items }, Date.now() / 1000);
+  if (isCutShort)
+    client.log("The search can't be split further by date, so results past the first 1,000 are left out.");
+  return { repositories: found.filter(({ id }) => take.includes(id)).map(factsOf), next: next && JSON.stringify(next) };
+}

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { byName, byNumber, del, get, patch, post, put } from "../../platform";
+import { getDiscovery, listRepositories, repositoryFilterSchema } from "../discovery/read";
+import { decideRepository } from "../discovery/repositories";
+import { changeRules, startDiscovery } from "../discovery/run";
+import { addIssue, addSource, newSourceSchema, removeSource, traceCandidate } from "../discovery/sources";
+import { importRecords } from "../imports/import";
+import { discoveryRulesSchema } from "../rules/discovery";
+import { getTriage } from "../triage/read";
+import { discoveryView, importView, repositoryListView } from "../views/discovery";
+import { triageView } from "../views/triage";
+
+export const discovery = {
+  get: get("/discovery", "Get the sources, the rules, and how discovery stands")
+    .output(discoveryView)
+    .handler(({ context }) => getDiscovery(context.services)),
+  start: post("/discovery/runs", "Run discovery now", 202)
+    .output(discoveryView)
+    .handler(({ context: { services } }) => {
+      startDiscovery(services);
+      return getDiscovery(services);
+    }),
+  changeRules: patch("/discovery/rules", "Change the rules or the schedule")
+    .input(discoveryRulesSchema.partial())
+    .output(discoveryView)
+    .handler(({ context: { services }, input }) => {
+      changeRules(services, input);
+      return getDiscovery(services);
+    }),
+  addSource: post("/discovery/sources", "Add a search, list, archive or repository", 202)
+    .input(newSourceSchema)
+    .output(discoveryView)
+    .handler(({ context: { services }, input }) => {
+      addSource(services, input);
+      return getDiscovery(services);
+    }),
+  removeSource: del("/discovery/sources/{id}", "Remove a source, and keep what it found")
+    .input(byNumber)
+    .output(discoveryView)
+    .handler(({ context: { services }, input }) => {
+      removeSource(services, input.id);
+      return getDiscovery(services);
+    }),
+  addIssue: post("/discovery/issues", "Make a candidate of an issue or pull request", 202)
+    .input(z.object({ url: z.string().max(2000) }))
+    .output(triageView)
+    .handler(({ context: { services }, input }) => getTriage(services, addIssue(services, input.url))),
+  trace: post("/candidates/{id}/trace", "Ask GitHub for a candidate's issue and fix", 202)
+    .input(byName)
+    .output(triageView)
+    .handler(({ context: { services }, input }) => getTriage(services, traceCandidate(services, input.id))),
+  repositories: get("/repositories", "List the repositories, with why each was kept or dropped")
+    .input(repositoryFilterSchema)
+    .output(repositoryListView)
+    .handler(({ context, input }) => listRepositories(context.services, input)),
+  decideRepository: put("/repositories/{id}/decision", "Keep or drop a repository")
+    .input(byNumber.extend({ keep: z.boolean() }))
+    .output(discoveryView)
+    .handler(({ context: { services }, input }) => {
+      decideRepository(services, input.id, input.keep);
+      return getDiscovery(services);
+    }),
+};
+
+export const imports = {
+  upload: post("/imports", "Import issues and instances from files and archives")
+    .input(
+      z.object({
+        files: z.union([z.file(), z.array(z.file()).min(1)]),
+        paths: z.array(z.string()).optional().describe("Each file's place in a folder, where it has one"),
+      }),
+    )
+    .output(importView)
+    .handler(({ context, input }) => {
+      const files = [input.files].flat().map((file, index) => new File([file], input.paths?.[index] ?? file.name));
+      return importRecords(context.services, context.ports.importFiles.readUploads(files));
+    }),
+};

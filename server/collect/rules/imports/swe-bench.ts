@@ -1,0 +1,109 @@
+import { firstLine, unixText } from "../../../engine/base";
+import { LONGEST_TITLE } from "../../../engine/task";
+import type { ImportedRecord, ImportFormat } from "../imported";
+import {
+  commitHash,
+  date,
+  fields,
+  filledFields,
+  gitHubAddress,
+  label,
+  list,
+  readFields,
+  serialNumber,
+  text,
+} from "./fields";
+import { bareFix, bareIssue, joinPatches, type RawRecord } from "./raw-record";
+
+const commands = list(text).transform((lines) => lines.map((line) => `${line}\n`).join(""));
+// A command may open with a bracket, as a list does.
+const script = text
+  .refine((value) => !/^\s*\[\s*["\]]/.test(value))
+  .transform((value) => `${value.trimEnd()}\n`)
+  .or(commands)
+  .optional();
+
+const rowSchema = fields({
+  repo: gitHubAddress,
+  instance_id: label.optional(),
+  pull_number: serialNumber.optional(),
+  issue_numbers: list(serialNumber),
+  base_commit: commitHash,
+  patch: text.optional(),
+  test_patch: text.optional(),
+  problem_statement: text.default(""),
+  created_at: date.optional(),
+  version: label.optional(),
+  language: label.optional(),
+  image: label.optional(),
+  docker_image: label.optional(),
+  FAIL_TO_PASS: list(text),
+  PASS_TO_PASS: list(text),
+  dockerfile: text.optional(),
+  eval_script: text.optional(),
+  log_parser: text.optional(),
+  setup_cmds: script,
+  rebuild_cmds: script,
+  test_cmds: script,
+  print_cmds: script,
+});
+
+const FILE_NAMES = {
+  dockerfile: "Dockerfile",
+  eval_script: "eval_script",
+  log_parser: "log_parser",
+  setup_cmds: "setup_cmds",
+  rebuild_cmds: "rebuild_cmds",
+  test_cmds: "test_cmds",
+  print_cmds: "print_cmds",
+} as const;
+
+function formatOf(row: unknown): ImportFormat {
+  const filled = filledFields(row);
+  const hasAny = (...names: string[]): boolean => names.some((name) => filled.has(name));
+  if (hasAny("testcmds", "setupcmds", "commiturls", "allhintstext")) return "swe_bench_live";
+  // SWE-bench 5 has an eval_script too, and with it an eval_type.
+  return hasAny("dockerfile", "evalscript") && !hasAny("evaltype") ? "swe_factory" : "swe_bench";
+}
+
+function titleAndBody(statement: string): { title: string; body: string } {
+  const whole = unixText(statement).trim();
+  const title = firstLine(whole);
+  // A line too long for a title would lose its end, so it stays in the body.
+  return { title, body: title.length > LONGEST_TITLE ? whole : whole.slice(title.length) };
+}
+
+/** A row of SWE-bench, SWE-bench-Live or SWE-Factory. */
+export function readRow(value: unknown): RawRecord {
+  const row = readFields(rowSchema, value);
+  const { repo } = row.repo;
+  // Seven digits would be a short commit hash.
+  const pull = row.pull_number ?? (Number(/-(\d{1,6})$/.exec(row.instance_id ?? "")?.[1]) || null);
+  const [first = null, ...others] = new Set(row.issue_numbers);
+  const files: ImportedRecord["files"] = Object.entries(FILE_NAMES).flatMap(([column, name]) => {
+    const content = row[column as keyof typeof FILE_NAMES];
+    return content ? [{ name, text: content }] : [];
+  });
+  return {
+    format: formatOf(value),
+    repo,
+    issues: [
+      { ...bareIssue(repo, first, pull), ...titleAndBody(row.problem_statement) },
+      ...others.map((number) => bareIssue(repo, number)),
+    ],
+    fix: {
+      ...bareFix(repo, pull),
+      ...joinPatches({ patch: row.patch, test_patch: row.test_patch }),
+      base_commit: row.base_commit,
+    },
+    claims: { FAIL_TO_PASS: row.FAIL_TO_PASS, PASS_TO_PASS: row.PASS_TO_PASS },
+    facts: {
+      Instance: row.instance_id,
+      Created: row.created_at,
+      Version: row.version,
+      Language: row.language,
+      Image: row.docker_image ?? row.image,
+    },
+    files,
+  };
+}

@@ -1,0 +1,58 @@
+import { execFile } from "node:child_process";
+import { chmod, lstat, mkdir, readdir, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import type { Swept } from "../ports/housekeeping";
+import { ownName, sweepAbandoned } from "./ownership";
+
+async function unlock(folder: string): Promise<void> {
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) await unlock(join(folder, entry.name)).catch(() => {});
+  }
+}
+
+/** Node's ownName `rm` starts on every file at once, and a patch may bring a hundred thousand. */
+const remove = (folder: string): Promise<unknown> => promisify(execFile)("rm", ["-rf", "--", folder]);
+
+export async function removeFolder(folder: string): Promise<void> {
+  try {
+    await remove(folder);
+  } catch {
+    // A test of permissions may leave a folder that even its owner can't write to.
+    await unlock(folder).catch(() => {});
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** A path for a folder that must not outlive this process. If the process dies, a sweep of the parent removes it. */
+export function ownFolder(
+  parent: string,
+  prefix: "bugsmith" | "disposable" | `${string}.partial`,
+): { name: string; path: string; remove(): Promise<void> } {
+  const owned = ownName(parent, prefix);
+  const path = join(parent, owned.name);
+  return { name: owned.name, path, remove: () => removeFolder(path).then(owned.remove).finally(owned.unlock) };
+}
+
+export function sweepFolders(parent: string, names = /^(bugsmith|disposable)-\w+$/): Promise<Swept> {
+  return sweepAbandoned(parent, names, async (name) => {
+    const stats = await lstat(join(parent, name)).catch(() => null);
+    // In a shared folder, another user could have taken the name.
+    if (stats?.isDirectory() && stats.uid === process.getuid?.()) await removeFolder(join(parent, name));
+  });
+}
+
+export async function withTemporaryFolder<Result>(
+  use: (folder: string) => Promise<Result>,
+  parent = tmpdir(),
+): Promise<Result> {
+  const { path, remove } = ownFolder(await realpath(parent), "bugsmith");
+  try {
+    await mkdir(path, { mode: 0o700 });
+    return await use(path);
+  } finally {
+    await remove();
+  }
+}

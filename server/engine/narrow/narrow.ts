@@ -1,0 +1,94 @@
+import { CouldNotRun } from "../base/errors";
+import { plural } from "../base/text";
+import type { EnginePorts } from "../ports/engine-ports";
+import type { Task } from "../ports/task";
+import { prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
+import type { Narrowing } from "../task/narrowing";
+import { statusOf } from "../task/test-results";
+import { type Change, dividePatch } from "./changes";
+import { completeChanges } from "./complete";
+import { minimiseAndComplete } from "./minimise";
+import { outlineFix } from "./outline-fix";
+
+export interface NarrowInput {
+  target: TestTarget;
+  /** The gold patch, or the same fix with its bundles under their old names. */
+  start_patch_blob: string;
+  verifies_next: boolean;
+}
+
+const MOST_TRIALS = 200;
+const MOST_MINUTES = 20;
+const TRIAL_SECONDS = { least: 10, timesTheWhole: 4 };
+
+/**
+ * Finds the changes that the tests need, and keeps them with all that belongs with them.
+ * Null where the tests don't tell the whole fix from none.
+ */
+export async function narrow(
+  { target, start_patch_blob, verifies_next }: NarrowInput,
+  ports: EnginePorts,
+  task: Task,
+): Promise<Narrowing | null> {
+  const bench = await prepareBench(target, ports, task).catch((error: unknown) => {
+    // Verifying meets the same failure, and knows what to do about it.
+    if (error instanceof CouldNotRun && error.why === "build_failed" && verifies_next) return null;
+    throw error;
+  });
+  if (!bench) return null;
+  const fix = ports.blobs.readText(start_patch_blob);
+  const { changes, patchOf } = dividePatch(fix);
+  // Each run's log is stored. Hundreds of them would bury the job's own.
+  const runWith = (some: readonly Change[], on = bench): Promise<TestRun> =>
+    runTests(on, patchOf(some), ports, { ...task, log() {} });
+
+  task.step("Running the tests with the whole fix, and with none of it", 0.3);
+  const whole = await runWith(changes);
+  const passing = [...whole.report.tests.keys()].filter((id) => statusOf(whole.report, id) === "passed");
+  const passes = ({ ending, report }: TestRun): boolean =>
+    ending === "finished" && passing.every((id) => statusOf(report, id) === "passed");
+  const none = passing.length > 0 && passes(whole) ? await runWith([]) : null;
+  if (none?.ending !== "finished" || passes(none)) {
+    task.log("No test fails without the fix and passes with it, so there is nothing to narrow by.\n");
+    return null;
+  }
+
+  const trials: Narrowing["trials"] = [
+    { changes: changes.length, passed: true, run: whole.record },
+    { changes: 0, passed: false, run: none.record },
+  ];
+  // Half a fix can loop for ever, and shouldn't cost the whole time limit each time.
+  const ample = Math.max(
+    TRIAL_SECONDS.least,
+    Math.ceil((TRIAL_SECONDS.timesTheWhole * whole.record.duration_ms) / 1000),
+  );
+  const hurried = { ...bench, target: { ...target, timeout_seconds: Math.min(ample, target.timeout_seconds) } };
+  const deadline = performance.now() + MOST_MINUTES * 60_000;
+  async function suffices(some: readonly Change[]): Promise<boolean> {
+    task.step(
+      `Trying ${some.length} of the fix's ${plural(changes.length, "change")}`,
+      1 - 0.7 * 0.95 ** trials.length,
+    );
+    const run = await runWith(some, hurried);
+    trials.push({ changes: some.length, passed: passes(run), run: run.record });
+    task.log(passes(run) ? "The tests pass.\n" : "The tests don't pass.\n");
+    return passes(run);
+  }
+  const outlines = await outlineFix(target.workspace_blob, fix, ports, task);
+  const { kept, complete } = await minimiseAndComplete(
+    changes,
+    suffices,
+    () => trials.length < MOST_TRIALS && performance.now() < deadline,
+    (some) => completeChanges(some, changes, outlines),
+  );
+
+  task.log(`\nKept ${kept.length} of ${plural(changes.length, "change")}.\n`);
+  return {
+    whole_patch_blob: target.content.gold_patch_blob,
+    narrowed_patch_blob: kept.length === changes.length ? start_patch_blob : ports.blobs.put(patchOf(kept)),
+    changes: changes.length,
+    kept: kept.length,
+    complete,
+    trials,
+  };
+}

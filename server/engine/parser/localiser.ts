@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { messageOf } from "../base/errors";
+import { LIMITS } from "../base/limits";
+import { grammarOf, NOTHING_TOUCHED, type Touched, type TouchedFile } from "../checks/localisation/touched";
+import type { FileBody } from "../patch/hunks";
+import { filesIn } from "../patch/parse";
+import type { Localiser } from "../ports/localiser";
+import type { Task } from "../ports/task";
+import { archivedFiles } from "./archived-files";
+import { ParserThread } from "./parser-thread";
+
+const unparsed = (why: Touched["unparsed"]): Touched => ({ ...NOTHING_TOUCHED, unparsed: why });
+/** Each file's diffs by its name before the patch, or null for a new file. */
+function changesByPath(patch: string): Map<string, FileBody[] | null> {
+  const changes = new Map<string, FileBody[] | null>();
+  for (const { path, oldPath, status, body } of filesIn(patch)) {
+    const name = status === "renamed" ? oldPath : path;
+    if (name === "") continue;
+    if (changes.has(name)) changes.get(name)?.push({ body });
+    else changes.set(name, status === "added" || status === "copied" ? null : [{ body }]);
+  }
+  return changes;
+}
+
+function withDeadline(signal: AbortSignal): AbortSignal {
+  // Not AbortSignal.timeout: inside `any`, Node 20 may collect it before it fires.
+  const deadline = new AbortController();
+  setTimeout(() => deadline.abort(), LIMITS.parserSeconds * 1000).unref();
+  return AbortSignal.any([signal, deadline.signal]);
+}
+
+function orGiveUp<Answer>(
+  parsing: Promise<Answer>,
+  path: string,
+  signal: AbortSignal,
+  task: Task,
+): Promise<Answer | null> {
+  return parsing.catch((error: unknown) => {
+    task.signal.throwIfAborted();
+    task.log(`\nGave up parsing ${path}: ${signal.aborted ? "it took too long" : messageOf(error)}\n`);
+    return null;
+  });
+}
+
+export function createLocaliser(packageRoot: string): Localiser {
+  const thread = new ParserThread(join(packageRoot, "dist", "parser", "main.js"));
+  return {
+    read: (archive, paths) => archivedFiles(archive, paths, { each: LIMITS.fittedBytes, inAll: LIMITS.fittedBytes }),
+
+    async outline(path, text, task) {
+      const grammar = grammarOf(path);
+      if (!grammar || text.length > LIMITS.parsedFileBytes) return null;
+      return thread.inTurn(() => {
+        const signal = withDeadline(task.signal);
+        return orGiveUp(thread.parse({ grammar, text }, signal), path, signal, task);
+      });
+    },
+
+    async touchedBy(archive, patches, task) {
+      const byPatch = patches.map(changesByPath);
+      const paths = new Set<string>();
+      for (const changes of byPatch) {
+        for (const [path, diffs] of changes)
+          if (diffs && grammarOf(path) && paths.size < LIMITS.localisedFiles) paths.add(path);
+      }
+      const texts = await archivedFiles(archive, paths, { each: LIMITS.parsedFileBytes, inAll: Infinity });
+
+      async function touched(path: string, diffs: FileBody[] | null, signal: AbortSignal): Promise<Touched> {
+        const grammar = grammarOf(path);
+        const text = texts.get(path);
+        if (!diffs) return NOTHING_TOUCHED;
+        if (!grammar) return unparsed("other_language");
+        const size = diffs.reduce((sum, { body }) => sum + body.length, 0);
+        if (text === null || !paths.has(path) || size > LIMITS.parsedChangeBytes) return unparsed("too_large");
+        if (text === undefined) return unparsed("does_not_fit");
+        return (
+          (await orGiveUp(thread.parse({ grammar, text, diffs }, signal), path, signal, task)) ?? unparsed("gave_up")
+        );
+      }
+
+      return thread.inTurn(async () => {
+        const signal = withDeadline(task.signal);
+        const all: TouchedFile[][] = [];
+        for (const files of byPatch) {
+          const results: TouchedFile[] = [];
+          for (const [path, diffs] of files) {
+            // Spread, each of a hundred thousand would take several times the memory.
+            const { functions, added_functions, outside_functions, unparsed } = await touched(path, diffs, signal);
+            results.push({ path, is_new: !diffs, functions, added_functions, outside_functions, unparsed });
+          }
+          all.push(results);
+        }
+        return all;
+      });
+    },
+  };
+}

@@ -1,0 +1,123 @@
+import type { Node } from "web-tree-sitter";
+import { clip, squeezeSpaces } from "../base/text";
+import type { FunctionSpan, Grammar } from "../checks/localisation/touched";
+
+/** A function, or a scope that only lends its name to the functions in it. */
+interface Definition {
+  name: string | undefined;
+  isFunction: boolean;
+}
+type Rules = Record<string, (node: Node) => Definition | undefined>;
+
+const LONGEST_NAME = 200;
+
+const field = (node: Node | null | undefined, name: string): Node | undefined =>
+  node?.childForFieldName(name) ?? undefined;
+const named = (node: Node): Definition => ({ name: field(node, "name")?.text, isFunction: true });
+const scope = (node: Node): Definition => ({ name: field(node, "name")?.text, isFunction: false });
+const withoutGenerics = (type = ""): string => type.replace(/[<[].*/s, "").replace(/^[*&]/, "");
+
+export const FUNCTION_VALUES = ["arrow_function", "function_expression", "generator_function"];
+const SCOPE_VALUES = ["class", "object"];
+
+/** JavaScript names most functions by what holds them: `const run = () => …`, or `{ run: function () … }`. */
+const holder =
+  (nameField: string, valueField: string) =>
+  (node: Node): Definition | undefined => {
+    const value = field(node, valueField);
+    const isFunction = FUNCTION_VALUES.includes(value?.type ?? "");
+    if (!isFunction && !SCOPE_VALUES.includes(value?.type ?? "")) return undefined;
+    return { name: field(node, nameField)?.text ?? "default", isFunction };
+  };
+
+const JAVASCRIPT: Rules = {
+  function_declaration: named,
+  generator_function_declaration: named,
+  method_definition: named,
+  class_declaration: scope,
+  variable_declarator: holder("name", "value"),
+  assignment_expression: holder("left", "right"),
+  pair: holder("key", "value"),
+  export_statement: holder("name", "value"),
+  field_definition: holder("property", "value"),
+};
+
+const TYPESCRIPT: Rules = {
+  ...JAVASCRIPT,
+  abstract_class_declaration: scope,
+  internal_module: scope,
+  public_field_definition: holder("name", "value"),
+};
+
+/** Overloads are told apart by their parameters' types. */
+function javaMethod(node: Node): Definition {
+  const types = (field(node, "parameters")?.namedChildren ?? [])
+    .filter((parameter) => parameter.type.endsWith("_parameter"))
+    .map((parameter) => field(parameter, "type")?.text.replace(/^([^<]*)<.*>/s, "$1") ?? "...");
+  return { name: `${field(node, "name")?.text}(${types.join(", ")})`, isFunction: true };
+}
+
+function pythonDefinition(node: Node): Definition | undefined {
+  const definition = node.type === "decorated_definition" ? field(node, "definition") : node;
+  // Decorators are part of what they decorate, so the outer node stands for both.
+  if (!definition || node.parent?.type === "decorated_definition") return undefined;
+  return definition.type === "function_definition" ? named(definition) : scope(definition);
+}
+
+const RULES: Record<Grammar, Rules> = {
+  javascript: JAVASCRIPT,
+  typescript: TYPESCRIPT,
+  tsx: TYPESCRIPT,
+  python: {
+    decorated_definition: pythonDefinition,
+    function_definition: pythonDefinition,
+    class_definition: pythonDefinition,
+  },
+  java: {
+    method_declaration: javaMethod,
+    constructor_declaration: javaMethod,
+    compact_constructor_declaration: named,
+    class_declaration: scope,
+    interface_declaration: scope,
+    enum_declaration: scope,
+    enum_constant: scope,
+    record_declaration: scope,
+  },
+  rust: {
+    function_item: named,
+    mod_item: scope,
+    trait_item: scope,
+    impl_item(node) {
+      const type = withoutGenerics(field(node, "type")?.text);
+      const trait = field(node, "trait")?.text;
+      return { name: trait ? `<${type} as ${trait}>` : type, isFunction: false };
+    },
+  },
+  go: {
+    function_declaration: named,
+    method_declaration(node) {
+      const receiver = withoutGenerics(field(field(node, "receiver")?.firstNamedChild, "type")?.text);
+      return { name: `${receiver}.${field(node, "name")?.text}`, isFunction: true };
+    },
+  },
+};
+
+/** The named functions of a syntax tree, each before those inside it. */
+export function outlineOf(root: Node, grammar: Grammar): FunctionSpan[] {
+  const rules = RULES[grammar];
+  const spans: FunctionSpan[] = [];
+  const open: { name: string; endIndex: number; within?: FunctionSpan }[] = [];
+  for (const node of root.descendantsOfType(Object.keys(rules))) {
+    const definition = rules[node.type]?.(node);
+    if (!definition?.name) continue;
+    while ((open.at(-1)?.endIndex ?? Number.POSITIVE_INFINITY) <= node.startIndex) open.pop();
+    const around = open.at(-1);
+    const name = clip((around ? `${around.name}.` : "") + squeezeSpaces(definition.name), LONGEST_NAME);
+    const span = { name, firstRow: node.startPosition.row, lastRow: node.endPosition.row, parent: around?.within };
+    // Inside a function, one that fits on a line is just a line of that function.
+    const counts = definition.isFunction && !(span.parent && span.firstRow === span.lastRow);
+    if (counts) spans.push(span);
+    open.push({ name, endIndex: node.endIndex, within: counts ? span : span.parent });
+  }
+  return spans;
+}

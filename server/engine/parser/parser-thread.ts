@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { LIMITS, MEGABYTE } from "../base/limits";
+import type { Grammar, Touched } from "../checks/localisation/touched";
+import type { CodeOutline } from "../narrow/outline";
+import type { FileBody } from "../patch/hunks";
+
+export interface ParseRequest {
+  grammar: Grammar;
+  text: string;
+  /** Without them, the answer is the text's outline. */
+  diffs?: FileBody[];
+}
+
+const IDLE_MS = 30_000;
+
+/** Parses off the thread that renews leases, where a file that takes too much time or memory can be abandoned. */
+export class ParserThread {
+  private worker: Worker | undefined;
+  private idle: NodeJS.Timeout | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly script: string) {}
+
+  /** Gives `use` the thread to itself, so that its time limit counts no one else's work. */
+  inTurn<Result>(use: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(use);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  parse(request: Required<ParseRequest>, signal: AbortSignal): Promise<Touched>;
+  parse(request: Omit<ParseRequest, "diffs">, signal: AbortSignal): Promise<CodeOutline>;
+  async parse(request: ParseRequest, signal: AbortSignal): Promise<Touched | CodeOutline> {
+    signal.throwIfAborted();
+    clearTimeout(this.idle);
+    this.worker ??= new Worker(this.script, {
+      execArgv: [],
+      resourceLimits: { maxOldGenerationSizeMb: LIMITS.parserMemoryBytes / MEGABYTE },
+    });
+    const { worker } = this;
+    worker.ref();
+    try {
+      worker.postMessage(request);
+      const [answer] = await once(worker, "message", { signal });
+      worker.unref();
+      // WebAssembly's memory never shrinks, so only ending the thread gives it back.
+      this.idle = setTimeout(() => this.stop(), IDLE_MS).unref();
+      return answer;
+    } catch (error) {
+      this.stop();
+      throw error;
+    }
+  }
+
+  private stop(): void {
+    void this.worker?.on("error", () => {}).terminate();
+    this.worker = undefined;
+  }
+}

@@ -1,0 +1,76 @@
+import type { Recipe, Toolchain } from "../languages/recipe";
+import type { SandboxStatus } from "../task/sandbox-status";
+import type { BuildRecord, RunEnding, SandboxKind } from "../task/test-results";
+import type { Task } from "./task";
+
+/** Where a version was verified. That image is used while it exists, whatever has become of its base image. */
+export type VerifiedIn = Pick<BuildRecord, "sandbox" | "environment" | "built_on" | "platform">;
+
+export interface EnvironmentSpec {
+  recipe: Recipe;
+  dockerfile: string;
+  baseCommit: string;
+  verifiedIn?: VerifiedIn;
+  /** Builds under a name of its own, to be discarded. From scratch, it uses no cached layer or download. */
+  disposable?: "from_scratch" | "with_cache";
+  /** Writes the workspace's archive to this path. Not called when a build is reused. */
+  fetchWorkspace(path: string): Promise<void>;
+}
+
+export interface Environment {
+  name: string;
+  builtOn: string;
+  platform: string;
+  reused: boolean;
+  /** The log of the build that made it, also when it is reused. */
+  log: string;
+}
+
+export interface RunRequest {
+  /** Run by sh in a fresh copy of the workspace. */
+  script: string;
+  /** Put in `../io`. What the script leaves in `../io/out` comes back. */
+  files: Record<string, string>;
+  /** It counts from the script's start to its end. */
+  timeoutSeconds: number;
+}
+
+export interface Execution {
+  ending: Exclude<RunEnding, "did_not_apply">;
+  log: string;
+  outputs: Record<string, string | undefined>;
+}
+
+/** A running container of an environment, with no network, in which an agent works. */
+export interface Shell {
+  /** A program and its arguments. Given one more, it runs that in the workspace for at most so long. */
+  command(seconds: number): string[];
+  /** What that program needs. */
+  env: Record<string, string | undefined>;
+  /** The patch of all that has changed since it opened. Null if the agent has made that impossible to tell. */
+  changes(): Promise<string | null>;
+  close(): Promise<void>;
+}
+
+/** Its methods throw CouldNotRun when the sandbox itself fails. */
+export interface Sandbox {
+  kind: SandboxKind;
+  build(spec: EnvironmentSpec, task: Task): Promise<Environment>;
+  run(environment: Environment, request: RunRequest, task: Task): Promise<Execution>;
+  /** Only a container can be kept from the network. It ends by itself after so long. */
+  openShell?(environment: Environment, seconds: number): Promise<Shell>;
+  /** Removes a disposable environment. */
+  discard(environment: Environment): Promise<void>;
+}
+
+/** Both methods may pull a base image, which takes minutes unless the signal stops it. */
+export interface Sandboxes {
+  status(toolchain: Toolchain, signal?: AbortSignal): Promise<SandboxStatus>;
+  /** The sandbox to use. Where an engine answers, it is never the local one. With none, code that isn't allowed to run unisolated is refused. */
+  pick(
+    toolchain: Toolchain,
+    mayRunUnisolated: boolean,
+    signal?: AbortSignal,
+    verifiedIn?: VerifiedIn,
+  ): Promise<Sandbox>;
+}

@@ -1,0 +1,120 @@
+import { create as createTar } from "tar";
+import { CouldNotRun } from "../base/errors";
+import { withTemporaryFolder } from "../host/temporary-folder";
+import type { Environment, Execution, RunRequest, Sandbox } from "../ports/sandbox";
+import type { EngineSettings } from "../ports/settings";
+import type { Task } from "../ports/task";
+import { STRAINED } from "../runners/runner";
+import { TEST_VARIABLES } from "../scripts/test-variables";
+import { environmentsFolder } from "./books";
+import type { Engine } from "./engine";
+import { discardImage, environmentImage } from "./environment-image";
+import { followRun, runAndReport, writeInputs } from "./exchange";
+import { holdContainer } from "./held-container";
+import { platformFlag } from "./platform";
+import { openShell } from "./shell";
+
+const MAX_PROCESSES = 1024;
+const IO_MB = 512;
+const EXPIRY_GRACE_SECONDS = 20;
+const HOSTNAME = "sandbox";
+
+// Podman passes on the machine's proxies, and Docker's client those in its config. They may hold a password.
+const PROXIES = ["HTTP", "HTTPS", "FTP", "ALL", "NO"].flatMap((kind) => [
+  `${kind}_PROXY`,
+  `${kind.toLowerCase()}_proxy`,
+]);
+
+// The kernel counts what it kills for memory, in one place for each version of cgroups.
+const NOTE_OOM_KILLS =
+  "cat /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control 2>/dev/null | grep '^oom_kill [1-9]' >../io/out/oom";
+// It also counts the processes that it refused to start.
+const NOTE_REFUSALS = `for file in /sys/fs/cgroup/pids.events /sys/fs/cgroup/pids/pids.events; do { read -r _ count <$file; } 2>/dev/null && [ "$count" != 0 ] && : >../io/out/${STRAINED}; done`;
+
+// What a test leaves running may hold every process that is allowed, and the report needs three. `jobs` reaps the dead.
+// Only as process 1 is the shell sure to have a PID namespace of its own.
+const END_THE_REST =
+  "n=0; while [ $$ = 1 ] && [ $((n += 1)) -lt 100000 ] && kill -s KILL -- -1 2>/dev/null; do jobs >/dev/null; done";
+
+// The kernel then kills the tests for memory before the shell that reports it. In a session of their own, they can
+// signal their process group.
+const AS_TESTS = `sh -c 'echo 1000 2>/dev/null >/proc/self/oom_score_adj; exec $(command -v setsid) sh "$0"'`;
+
+/** The container's first process, which no test can signal. It expires by itself, in case its worker dies. */
+function firstProcess({ timeoutSeconds }: RunRequest): string {
+  const shell = `timeout -s KILL ${timeoutSeconds + EXPIRY_GRACE_SECONDS} ${AS_TESTS}`;
+  const afterwards = `${END_THE_REST}; ${NOTE_OOM_KILLS}; ${NOTE_REFUSALS}`;
+  return `unset ${PROXIES.join(" ")}; tar -x --no-same-owner --no-overwrite-dir -C /io && ${runAndReport({ shell, afterwards })}`;
+}
+
+function confinement(config: EngineSettings, { platform }: Environment): string[] {
+  return [
+    ...["--rm", "--pull=never", "--label=bugsmith=run", "--log-driver=none", "--workdir=/testbed"],
+    ...["--network=none", "--cap-drop=all", "--security-opt=no-new-privileges", `--pids-limit=${MAX_PROCESSES}`],
+    ...[`--memory=${config.memoryMb}m`, `--memory-swap=${config.memoryMb}m`],
+    // Without a network, Docker does not resolve a container's name by itself.
+    ...[`--hostname=${HOSTNAME}`, `--add-host=${HOSTNAME}:127.0.0.1`],
+    ...PROXIES.map((variable) => `--env=${variable}=`),
+    ...platformFlag(platform),
+    ...Object.entries(TEST_VARIABLES).map(([variable, value]) => `--env=${variable}=${value}`),
+  ];
+}
+
+async function run(
+  engine: Engine,
+  config: EngineSettings,
+  environment: Environment,
+  request: RunRequest,
+  task: Task,
+): Promise<Execution> {
+  const input = await withTemporaryFolder(async (folder) => {
+    await writeInputs(folder, request);
+    return createTar({ cwd: folder, portable: true }, ["."]).concat();
+  });
+  const container = await holdContainer(engine, config, environment.name);
+  // /io is memory that killing a process doesn't free, so it must never take all of it.
+  const io = `--tmpfs=/io:size=${Math.min(IO_MB, Math.floor(config.memoryMb / 2))}m`;
+  const args = [
+    ...["run", "--interactive", `--name=${container.name}`, io, ...confinement(config, environment)],
+    ...["--entrypoint=sh", container.image, "-c", firstProcess(request)],
+  ];
+
+  let [isGone, log] = [false, ""];
+  try {
+    const execution = await followRun(request, task, async (options) => {
+      // Podman's monitor leaves a file named "oom" in the current folder when a container runs out of memory.
+      const result = await engine.call(args, { ...options, input, cwd: environmentsFolder(config) });
+      log = result.log;
+      return result;
+    });
+    isGone = execution.ending === "finished";
+    // An engine that hangs holds back the news that the script has ended.
+    if (execution.ending === "timed_out") await engine.requireAnswer();
+    if (container.isOutOfDisk()) return { ...execution, ending: "out_of_disk" };
+    return isGone && execution.outputs.oom ? { ...execution, ending: "out_of_memory" } : execution;
+  } catch (error) {
+    if (!(error instanceof CouldNotRun)) throw error;
+    if (container.isOutOfDisk()) return { ending: "out_of_disk", log, outputs: {} };
+    await engine.requireAnswer();
+    throw error;
+  } finally {
+    await container.end({ isGone });
+  }
+}
+
+/** Tests run with no network, no capabilities, and limits on memory, processes, disk, time and output. */
+export function containerSandbox(engine: Engine, config: EngineSettings): Sandbox {
+  return {
+    kind: engine.kind,
+    build: (spec, task) => environmentImage(engine, config, spec, task),
+    run: (environment, request, task) => run(engine, config, environment, request, task),
+    openShell: (environment, seconds) =>
+      openShell(engine, config, {
+        image: environment.name,
+        seconds,
+        confinement: confinement(config, environment),
+        cwd: environmentsFolder(config),
+      }),
+    discard: discardImage,
+  };
+}

@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { CouldNotRun } from "../base/errors";
+import { type ProcessOptions, type ProcessResult, runProcess } from "../host/process";
+import { complaintIn } from "../host/tool-errors";
+import { officialImage } from "../languages/dockerfile";
+import type { Toolchain } from "../languages/recipe";
+import type { EngineSettings, Variables } from "../ports/settings";
+import { platformFlag } from "./platform";
+
+const ANSWER_SECONDS = 30;
+// Asking costs about a fifth of a short run, and every prediction of a submission would ask the same.
+const REMEMBER_MS = 30_000;
+const STORAGE_SECONDS = 300;
+const LISTING_BYTES = 16 * 1024 * 1024;
+
+const NO_SUCH_IMAGE = /no such image|image not known|failed to find image|invalid reference format/i;
+const IS_THERE = /response from daemon|deadline exceeded|timed? ?out|database is locked|internal server error/i;
+
+// Podman loses its way among its images while another process removes one.
+const LOST_ITS_WAY = /^Error: (checking if cached image exists|retrieving label for image).*/m;
+const TRIES_WHEN_LOST = 6;
+const LOST_PAUSE_MS = 1000;
+
+export const lostItsWay = ({ exitCode, log }: ProcessResult): string | undefined =>
+  exitCode === 0 ? undefined : LOST_ITS_WAY.exec(log)?.[0];
+
+/** Makes a call again for as long as a removal may be what made it fail. */
+export async function outlastingRemovals(call: () => Promise<ProcessResult>): Promise<ProcessResult> {
+  for (let tries = 1; ; tries++) {
+    const result = await call();
+    if (!lostItsWay(result) || tries === TRIES_WHEN_LOST) return result;
+    await sleep(LOST_PAUSE_MS);
+  }
+}
+
+export interface ImageFacts {
+  id: string;
+  /** Such as `linux/arm64`. */
+  platform: string;
+}
+
+/** An engine that is not installed, or not running. One that is slow or fails is there, and so is not this. */
+export class NoEngine extends CouldNotRun {}
+
+/** The `docker` or `podman` client, and the engine behind it. */
+export class Engine {
+  private readonly seen = new LRUCache<string, { facts?: ImageFacts }>({ max: 1000, ttl: REMEMBER_MS });
+
+  constructor(
+    readonly kind: "docker" | "podman",
+    private readonly config: EngineSettings,
+  ) {}
+
+  call(args: readonly string[], options: Partial<ProcessOptions> = {}): Promise<ProcessResult> {
+    const env = { ...this.config.hostEnv, BUILDKIT_PROGRESS: "plain", ...options.env };
+    return runProcess(this.kind, args, { timeoutSeconds: ANSWER_SECONDS, ...options, env });
+  }
+
+  private failure(command: string, result: ProcessResult): CouldNotRun {
+    const why = result.stopped ? "it did not answer in time" : complaintIn(result.log);
+    return new CouldNotRun("engine_down", `${this.kind} ${command} failed: ${why}`);
+  }
+
+  /** The lines that a command prints. */
+  async list(
+    args: readonly string[],
+    { mayFail = false, env }: { mayFail?: boolean; env?: Variables } = {},
+  ): Promise<string[]> {
+    const result = await outlastingRemovals(() =>
+      this.call(args, { env, captureBytes: LISTING_BYTES, timeoutSeconds: STORAGE_SECONDS }),
+    );
+    if (result.stopped || result.exitCode === null || (result.exitCode !== 0 && !mayFail))
+      throw this.failure(args[0] ?? "", result);
+    return result.stdout.toString("utf8").split("\n").filter(Boolean);
+  }
+
+  baseImage(toolchain: Toolchain): string {
+    return this.config.baseImages[toolchain.language] ?? officialImage(toolchain);
+  }
+
+  /** Always asks the engine. Null only if it says that it has no such image. */
+  async inspect(image: string): Promise<ImageFacts | null> {
+    const format = "--format={{.Id}} {{.Os}}/{{.Architecture}}";
+    const result = await this.call(["image", "inspect", format, image], { captureBytes: 1024 });
+    const [id, platform] = result.stdout.toString("utf8").trim().split(" ");
+    if (result.exitCode === 0 && id && platform) {
+      this.seen.set(image, { facts: { id, platform } });
+      return { id, platform };
+    }
+    this.seen.clear();
+    if (result.stopped || !NO_SUCH_IMAGE.test(result.log)) throw this.failure("image inspect", result);
+    return null;
+  }
+
+  /** What it said of an image a moment ago, if nothing has gone wrong since. */
+  recent(image: string): { facts?: ImageFacts } | undefined {
+    return this.seen.get(image);
+  }
+
+  async facts(image: string): Promise<ImageFacts | null> {
+    return this.recent(image)?.facts ?? this.inspect(image);
+  }
+
+  /** Whether it has this tag. One listing of its repository answers for all the images of a release. */
+  async has(image: string): Promise<boolean> {
+    if (this.recent(image)) return true;
+    const listing = ["image", "ls", "--format={{.Repository}}:{{.Tag}}", image.replace(/:[^:]+$/, "")];
+    const names = await this.list(listing);
+    for (const name of names) this.seen.set(name, {});
+    return names.includes(image);
+  }
+
+  /** Throws `NoEngine` only if the client is missing, or says by itself that it reaches no engine. */
+  async requireAnswer(): Promise<void> {
+    this.seen.clear();
+    const result = await this.call(["info"], { captureBytes: 1024 * 1024 }).catch((error: unknown) => {
+      throw error instanceof CouldNotRun ? new NoEngine(error.why, error.message) : error;
+    });
+    if (result.exitCode === 0) return;
+    const why = result.stopped ? `no answer in ${ANSWER_SECONDS} s` : complaintIn(result.log);
+    const message = `The ${this.kind} client is installed, but its engine doesn't answer: ${why}`;
+    const isThere = result.exitCode === null || IS_THERE.test(result.log + result.stdout.toString("utf8"));
+    throw isThere ? new CouldNotRun("engine_down", message) : new NoEngine("engine_down", message);
+  }
+
+  async pull(image: string, signal: AbortSignal): Promise<void> {
+    const timeoutSeconds = this.config.buildTimeoutSeconds;
+    const result = await this.call(["pull", "--quiet", ...platformFlag(this.config.platform), image], {
+      timeoutSeconds,
+      signal,
+    });
+    this.seen.delete(image);
+    if (result.exitCode === 0) return;
+    const wanted = this.config.platform ? `${image} for ${this.config.platform}` : image;
+    const why = result.stopped ? `the pull took more than ${timeoutSeconds} s` : complaintIn(result.log);
+    throw new CouldNotRun("engine_down", `${this.kind} answers, but can't get the base image ${wanted}: ${why}`);
+  }
+
+  async tag(image: string, name: string): Promise<void> {
+    this.seen.delete(name);
+    const result = await this.call(["tag", image, name]);
+    if (result.exitCode !== 0) throw this.failure("tag", result);
+  }
+
+  /** Killed first, because Podman's removal would wait ten seconds for a polite stop. */
+  async remove(container: string): Promise<void> {
+    await this.call(["kill", container]);
+    const result = await this.call(["rm", "--force", container], { timeoutSeconds: STORAGE_SECONDS });
+    if (result.exitCode !== 0 && !/no such container/i.test(result.log)) throw this.failure("rm", result);
+  }
+
+  /** Removes a tag, and with the last one the image, unless a container has it. */
+  async removeImage(name: string): Promise<void> {
+    this.seen.delete(name);
+    const result = await this.call(["rmi", name], { timeoutSeconds: STORAGE_SECONDS });
+    if (result.exitCode !== 0 && !NO_SUCH_IMAGE.test(result.log)) throw this.failure("rmi", result);
+  }
+}

@@ -1,0 +1,21 @@
+import { tmpdir } from "node:os";
+import { sweepFolders } from "../host/temporary-folder";
+import type { Housekeeping } from "../ports/housekeeping";
+import type { EngineSettings } from "../ports/settings";
+import { environmentsFolder } from "./books";
+import { collectImages } from "./collect";
+import { sweepEngines } from "./leftovers";
+
+export function createHousekeeping(config: EngineSettings): Housekeeping {
+  return {
+    async sweep() {
+      const sweeps = [
+        ...(await sweepEngines(config)),
+        await sweepFolders(tmpdir()),
+        await sweepFolders(environmentsFolder(config)),
+      ];
+      return { removed: sweeps.flatMap(({ removed }) => removed), failed: sweeps.flatMap(({ failed }) => failed) };
+    },
+    collectImages: (budgetBytes, options = {}) => collectImages(config, budgetBytes, options),
+  };
+}

@@ -1,0 +1,72 @@
+import { CouldNotRun } from "../base/errors";
+import { LIMITS } from "../base/limits";
+import { complaintIn } from "../host/tool-errors";
+import { AGENTS_PATH, WRITE_TOOL_SHIMS } from "../languages/agents-path";
+import type { Shell } from "../ports/sandbox";
+import type { EngineSettings } from "../ports/settings";
+import { noteStart, printChanges } from "./agent-changes";
+import type { Engine } from "./engine";
+import { SANDBOX_SECONDS } from "./exchange";
+import { holdContainer } from "./held-container";
+
+const GIT_SECONDS = 300;
+const OWN_INDEX = "/tmp/bugsmith-index";
+const WITH_OWN_TOOLS = `PATH=${AGENTS_PATH}:$PATH PAGER=cat exec bash -c "$1"`;
+
+interface ShellRequest {
+  /** The arguments of `run` that confine the container. */
+  confinement: readonly string[];
+  image: string;
+  /** It expires by itself after this long, in case its worker dies. */
+  seconds: number;
+  /** Where the engine's monitor may leave files. */
+  cwd: string;
+}
+
+/** A container that stays up for an agent's commands. */
+export async function openShell(
+  engine: Engine,
+  config: EngineSettings,
+  { confinement, image, seconds, cwd }: ShellRequest,
+): Promise<Shell> {
+  const container = await holdContainer(engine, config, image);
+  const { name } = container;
+  const close = (): Promise<void> => container.end();
+  const git = (script: string) =>
+    engine.call(["exec", name, "sh", "-ec", script], {
+      timeoutSeconds: GIT_SECONDS,
+      captureBytes: LIMITS.patchBytes,
+    });
+
+  const start = [
+    "run",
+    "--detach",
+    `--name=${name}`,
+    ...confinement,
+    "--entrypoint=sleep",
+    container.image,
+    String(seconds),
+  ];
+  const started = await engine.call(start, { cwd, timeoutSeconds: SANDBOX_SECONDS });
+  const before = started.exitCode === 0 ? await git([...WRITE_TOOL_SHIMS, noteStart(OWN_INDEX)].join("\n")) : started;
+  if (before.exitCode !== 0) {
+    await close();
+    await engine.requireAnswer();
+    throw new CouldNotRun("engine_down", `The agent's container did not start: ${complaintIn(before.log)}`);
+  }
+
+  return {
+    env: config.hostEnv,
+    command: (limitSeconds) => [
+      ...[engine.kind, "exec", name, "timeout", "-k", "5", String(limitSeconds)],
+      ...["sh", "-c", WITH_OWN_TOOLS, "sh"],
+    ],
+    async changes() {
+      const diff = await git(printChanges(OWN_INDEX, before.stdout.toString("utf8")));
+      if (diff.exitCode === 0) return diff.stdout.toString("utf8");
+      await engine.requireAnswer();
+      return null;
+    },
+    close,
+  };
+}

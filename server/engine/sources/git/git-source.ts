@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { isIP } from "node:net";
+import { basename, join } from "node:path";
+import { CouldNotRun } from "../../base/errors";
+import { repoFromUrl, safeRepo } from "../../base/repository-name";
+import { addressesWithin } from "../../host/address-rule";
+import { complaintIn, isNetworkTrouble } from "../../host/tool-errors";
+import type { AddressRule } from "../../ports/places";
+import type { FetchedFix, FixHistory, Side } from "../../ports/source";
+import type { Task } from "../../ports/task";
+import type { GitRequest, PatchRequest } from "../../task/bug-request";
+import { pullFromSubject } from "../../task/instance-id";
+import { identifyLicence } from "../../task/licence";
+import { applyToIndex } from "./apply";
+import { type Git, GitError, switchToSha256, textOf } from "./git";
+import { gitHistory, type Scratch } from "./history";
+
+/** A git that reaches only the addresses that were checked, follows no redirect, and offers no stored credential. */
+async function gitWithin(rule: AddressRule, git: Git, repo: string): Promise<Git> {
+  const url = new URL(repo);
+  const found = await addressesWithin(rule, url);
+  const addresses = found.map(({ address, family }) => (family === 6 ? `[${address}]` : address));
+  const port = url.port || (url.protocol === "https:" ? "443" : "80");
+  const isName = !isIP(url.hostname) && !url.hostname.startsWith("[");
+  const settings = [
+    "http.followRedirects=false",
+    "http.extraHeader=",
+    "credential.helper=",
+    ...(isName ? [`http.curloptResolve=${url.hostname}:${port}:${addresses.join()}`] : []),
+  ].flatMap((setting) => ["-c", setting]);
+  return (args, options) => git([...settings, ...args], { ...options, env: { ...options?.env, GIT_ASKPASS: "" } });
+}
+
+const USES_SHA256 = /mismatched algorithms: client sha1; server sha256/;
+
+async function orNull(output: Promise<Buffer>): Promise<string | null> {
+  try {
+    return await textOf(output);
+  } catch (error) {
+    if (error instanceof GitError && !isNetworkTrouble(error.output)) return null;
+    throw error;
+  }
+}
+
+const findCommit = (git: Git, name: string, cwd?: string): Promise<string | null> =>
+  orNull(git(["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`], { cwd }));
+
+/** Brings a commit and its parent into the scratch repository, and gives the commit's full hash. */
+export async function fetchCommit(anywhere: Git, repo: string, name: string, task: Task): Promise<string> {
+  task.log(`Fetching ${name} from ${repo}\n`);
+  const rule = task.addressRuleFor?.(repo);
+  const userGit = rule ? await gitWithin(rule, anywhere, repo) : anywhere;
+  async function fetch(...args: string[]): Promise<Buffer> {
+    const attempt = (): Promise<Buffer> => userGit(["fetch", "--quiet", "--no-tags", ...args]);
+    return attempt().catch(async (error: unknown) => {
+      if (!(error instanceof GitError && USES_SHA256.test(error.output))) throw error;
+      await switchToSha256(userGit);
+      return attempt();
+    });
+  }
+  try {
+    const wanted = (existsSync(repo) && (await findCommit(userGit, name, repo))) || name;
+    const isFetched = (await orNull(fetch("--depth=2", "--", repo, wanted))) !== null;
+    // A server can't be asked for a shortened hash.
+    if (!isFetched) {
+      const isShallow = (await textOf(userGit(["rev-parse", "--is-shallow-repository"]))) === "true";
+      const everything = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
+      await fetch(isShallow ? "--unshallow" : "--update-shallow", "--", repo, ...everything);
+    }
+    const commit = await findCommit(userGit, isFetched ? "FETCH_HEAD" : name);
+    if (!commit) throw new CouldNotRun("bad_input", `${repo} has no commit "${name}".`);
+    return commit;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    if (rule && /returned error: 30\d/.test(error.output)) {
+      throw new CouldNotRun(
+        "bad_input",
+        `${repo} redirects. Give the address that it leads to, as only an admin's is followed.`,
+      );
+    }
+    const cause = isNetworkTrouble(error.output) ? "network" : "bad_input";
+    throw new CouldNotRun(cause, `The repository ${repo} can't be fetched: ${complaintIn(error.output)}`);
+  }
+}
+
+/** The tree that the patch makes of the buggy commit. */
+async function treeWithPatch({ git, folder }: Scratch, base: string, patch: string): Promise<string> {
+  const env = { GIT_INDEX_FILE: join(folder, "patched.index") };
+  await git(["read-tree", base], { env });
+  await applyToIndex(git, base, patch, env).catch((error: unknown) => {
+    if (!(error instanceof GitError)) throw error;
+    throw new CouldNotRun("bad_input", `The patch doesn't apply to ${base.slice(0, 7)}: ${complaintIn(error.output)}`);
+  });
+  return textOf(git(["write-tree"], { env }));
+}
+
+async function fetchSides(
+  request: GitRequest | PatchRequest,
+  scratch: Scratch,
+  userGit: Git,
+  task: Task,
+): Promise<Record<Side, string>> {
+  const fetch = (name: string): Promise<string> => fetchCommit(userGit, request.repo, name, task);
+  if (request.kind === "patch") {
+    const before = await fetch(request.base);
+    return { before, after: await treeWithPatch(scratch, before, request.patch) };
+  }
+  const after = await fetch(request.fix);
+  const before = request.base ? await fetch(request.base) : await findCommit(scratch.git, `${after}^1`);
+  if (before) return { before, after };
+  throw new CouldNotRun(
+    "bad_input",
+    `The commit before ${request.fix} is not in ${request.repo}: it is the first commit, or the clone is shallow.`,
+  );
+}
+
+async function licenceOf(history: FixHistory): Promise<string | null> {
+  const file = (await history.listFiles("before")).find((path) => /^(licen[cs]e|copying)(\.\w+)?$/i.test(path));
+  return file ? identifyLicence((await history.read("before", file)) ?? "") : null;
+}
+
+/** A clone is named by its remote, and otherwise by its folder. */
+export async function identifyRepository(userGit: Git, place: string): Promise<{ repo: string; url: string | null }> {
+  const origin = existsSync(place)
+    ? await orNull(userGit(["config", "--get", "remote.origin.url"], { cwd: place }))
+    : place;
+  const hosted = origin && !existsSync(origin) ? repoFromUrl(origin) : null;
+  return {
+    repo: hosted ?? safeRepo("local", basename(place.replace(/\/\.git\/?$/, ""))),
+    url: hosted && origin ? origin.replace(/^(https?:\/\/)[^/]*@/, "$1") : null,
+  };
+}
+
+/** `userGit` has the user's own settings, whose credentials and proxies a fetch needs. */
+export async function fetchGitFix(
+  request: GitRequest | PatchRequest,
+  scratch: Scratch,
+  userGit: Git,
+  task: Task,
+): Promise<FetchedFix> {
+  const sides = await fetchSides(request, scratch, userGit, task);
+  const fixCommit = request.kind === "git" ? sides.after : null;
+  const described = await textOf(scratch.git(["log", "-1", "--format=%ct %s", fixCommit ?? sides.before]));
+  const committedAt = Number.parseInt(described, 10) * 1000;
+  const { repo, url } = await identifyRepository(userGit, request.repo);
+  const history = gitHistory(scratch, sides);
+  return {
+    source: { kind: "git", url, fix_commit: fixCommit },
+    repo,
+    pull: fixCommit ? pullFromSubject(described.slice(described.indexOf(" ") + 1)) : null,
+    fixedAt: new Date((request.kind === "patch" && request.fixed_at) || committedAt).toISOString(),
+    licence: await licenceOf(history),
+    history,
+  };
+}

@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { isTestPath } from "../languages/test-paths";
+
+export const changesSchema = z.enum(["source_and_tests", "source_only", "no_source", "unknown"]);
+export type Changes = z.infer<typeof changesSchema>;
+
+const PROSE = /\.(md|mdx|rst|adoc|png|jpe?g|gif|svg)$/i;
+const NOTICE = /(^|\/)(licen[cs]e|notice|authors|changelog|readme|codeowners)(\.txt)?$/i;
+const DOCS_OR_CI = /^(docs?|\.github|\.circleci|\.changeset|\.devcontainer|\.vscode)\//i;
+const TOOLING = /(^|\/)\.(gitignore|gitattributes|editorconfig|gitlab-ci\.yml|travis\.yml|pre-commit-config\.yaml)$/;
+// An agent's prompts are often Markdown, and are part of its harness.
+const PROMPT = /prompt|(^|\/)skill\.md$/i;
+
+/** Anything that can change what the program does: not a test, documentation or CI. */
+export function isSourcePath(path: string): boolean {
+  if (isTestPath(path) || DOCS_OR_CI.test(path) || NOTICE.test(path) || TOOLING.test(path)) return false;
+  return !PROSE.test(path) || (/\.md$/i.test(path) && PROMPT.test(path));
+}
+
+export const isLockfile = (path: string): boolean => /(\.lock|-lock\.(json|yaml)|go\.sum)$/.test(path);
+
+export function changesIn(paths: readonly string[]): Changes {
+  if (paths.length === 0) return "unknown";
+  if (!paths.some(isSourcePath)) return "no_source";
+  return paths.some(isTestPath) ? "source_and_tests" : "source_only";
+}

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { Paused } from "../base/errors";
+
+export const messageSchema = z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
+export type Message = z.infer<typeof messageSchema>;
+
+export const callOutcomeSchema = z.enum(["ok", "empty", "cut_off", "malformed", "refused", "unreachable", "timed_out"]);
+export type CallOutcome = z.infer<typeof callOutcomeSchema>;
+
+/** US dollars for a million tokens. */
+export interface Prices {
+  input: number;
+  output: number;
+}
+
+export interface ModelSettings {
+  baseUrl: string;
+  name: string;
+  apiKey: string | null;
+  timeoutSeconds: number;
+  replyTokens: number;
+  prices: Prices | null;
+}
+
+export interface Spending {
+  tokens: number;
+  usd: number;
+}
+
+/** A cap in dollars is null where no price is set. */
+export interface Cap {
+  tokens: number;
+  usd: number | null;
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+}
+
+const CHARACTERS_PER_TOKEN = 4;
+
+export function costOf(usage: Usage | null, prices: Prices | null): number | null {
+  return usage && prices && (usage.input * prices.input + usage.output * prices.output) / 1_000_000;
+}
+
+/** Only for the caps, so that a server which reports no usage can't be used without limit. */
+export function estimateUsage(messages: readonly Message[], reply: string): Usage {
+  const asked = messages.reduce((sum, { content }) => sum + content.length, 0);
+  return { input: Math.ceil(asked / CHARACTERS_PER_TOKEN), output: Math.ceil(reply.length / CHARACTERS_PER_TOKEN) };
+}
+
+export function dollars(usd: number): string {
+  return `$${usd.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: usd < 0.1 ? 5 : 2 })}`;
+}
+
+/** Why no more may be spent, or null while some may. */
+export function capReached(scope: "job" | "day", spent: Spending, cap: Cap): Paused | null {
+  const inDollars = cap.usd !== null && spent.usd >= cap.usd;
+  if (!inDollars && spent.tokens < cap.tokens) return null;
+  const amount = inDollars ? dollars(cap.usd ?? 0) : `${cap.tokens.toLocaleString("en")} tokens`;
+  const setting = `BUGSMITH_LLM_${scope.toUpperCase()}_CAP_${inDollars ? "USD" : "TOKENS"}`;
+  return scope === "day"
+    ? new Paused(
+        "day_cap",
+        `Today's cap of ${amount} is spent. Work resumes at 00:00 UTC, or once ${setting} is raised.`,
+      )
+    : new Paused("job_cap", `The cap of ${amount} for one job is spent. It resumes once ${setting} is raised.`);
+}
+
+export const NO_MODEL = "No model is configured. Set BUGSMITH_LLM_BASE_URL and BUGSMITH_LLM_MODEL.";

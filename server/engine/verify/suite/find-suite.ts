@@ -1,0 +1,100 @@
+import { listSome, plural } from "../../base/text";
+import { isOfAnotherFile } from "../../languages/rust/inline-tests";
+import type { EnginePorts } from "../../ports/engine-ports";
+import type { Task } from "../../ports/task";
+import { prepareBench, runTests, type TestTarget } from "../../run-tests";
+import { exportedTestId } from "../../runners/exported-ids";
+import {
+  describeLeftOut,
+  NO_SUITE,
+  type Suite,
+  type SuiteEvidence,
+  secondsAllowedFor,
+  suiteTests,
+  withSuiteFiles,
+} from "../../task/suite";
+import { statusOf } from "../../task/test-results";
+import { groupOf, type TestGroup } from "../../task/verification";
+import { surveySuite } from "./files";
+import { durationOf, type Group, type RunFiles, type SuiteRun, searchSuite } from "./suite-search";
+
+export interface SuiteInput {
+  target: TestTarget;
+  /** Verification has settled these, whatever list it put them in. */
+  own_tests: string[];
+}
+
+const runsOn = (side: SuiteRun["side"], { runs }: Group): SuiteRun[] => runs.filter((run) => run.side === side);
+
+const idsIn = ({ runs }: Group): string[] => [...new Set(runs.flatMap(({ report }) => [...report.tests.keys()]))];
+
+function testsIn(group: Group, wanted: TestGroup): string[] {
+  const statuses = (side: SuiteRun["side"], id: string): ReturnType<typeof statusOf>[] =>
+    runsOn(side, group).map(({ report }) => statusOf(report, id));
+  return idsIn(group)
+    .filter((id) => groupOf(statuses("before", id), statuses("after", id)) === wanted)
+    .sort();
+}
+
+/** An export could not tell two tests of one name apart, so neither is required. */
+function hasOwnName(ids: readonly string[]): (id: string) => boolean {
+  const counts = new Map<string, number>();
+  for (const name of ids.map(exportedTestId)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return (id) => counts.get(exportedTestId(id)) === 1;
+}
+
+/** Runs the rest of the changed package's tests on both sides of the fix, and keeps those that always pass. */
+export async function workOutSuite(
+  { target, own_tests }: SuiteInput,
+  ports: EnginePorts,
+  task: Task,
+): Promise<{ suite: Suite; evidence: SuiteEvidence }> {
+  const { files, paths } = await surveySuite(target, ports);
+  if (files.length === 0)
+    return { suite: NO_SUITE, evidence: { runs: [], unusable_files: [], broken_by_fix: [], flaky: [] } };
+  const bench = await prepareBench(target, ports, task);
+  const patches = { before: "", after: ports.blobs.readText(target.content.gold_patch_blob) };
+  let count = 0;
+  const runFiles: RunFiles = (some, side, seed) => {
+    count++;
+    // The number of runs is not known beforehand.
+    task.step(`Running the suite ${side} the fix: ${listSome(some, 1)}`, count / (count + 4));
+    const content = withSuiteFiles(target.content, some);
+    return runTests({ ...bench, target: { ...target, content } }, patches[side], ports, task, { seed });
+  };
+  const { groups, unusable_files, files_left_out_for_time } = await searchSuite(
+    files,
+    runFiles,
+    target.timeout_seconds,
+  );
+
+  const isDistinct = hasOwnName([...own_tests, ...groups.flatMap(idsIn)]);
+  const known = new Set(paths);
+  const isKept = (id: string): boolean => isDistinct(id) && !isOfAnotherFile(id, known);
+  const kept = groups
+    .map((group) => ({ group, tests: testsIn(group, "pass_to_pass").filter(isKept) }))
+    .filter(({ tests }) => tests.length > 0);
+  const suite: Suite = {
+    parts: kept.map(({ group, tests }) => ({
+      files: group.files,
+      tests,
+      seconds_allowed: secondsAllowedFor(durationOf(group)),
+    })),
+    files_left_out_for_time,
+  };
+  task.log(`\nThe suite adds ${plural(suiteTests(suite).length, "test")} to PASS_TO_PASS.\n`);
+  for (const { file, reason } of unusable_files) task.log(`Left out ${file}. ${reason}\n`);
+  if (files_left_out_for_time > 0) task.log(`${describeLeftOut(files_left_out_for_time)}\n`);
+
+  const records = (side: SuiteRun["side"], group: Group): SuiteRun["record"][] =>
+    runsOn(side, group).map(({ record }) => record);
+  return {
+    suite,
+    evidence: {
+      runs: kept.map(({ group }) => ({ before: records("before", group), after: records("after", group) })),
+      unusable_files,
+      broken_by_fix: groups.flatMap((group) => testsIn(group, "pass_to_fail")),
+      flaky: groups.flatMap((group) => testsIn(group, "flaky")),
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { and, desc, eq, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { patchOpinions } from "../../../db/schema";
+import { parseInput, Refusal } from "../../engine/base";
+import { problemStatement } from "../../engine/task";
+import { authorise, type Context, newestJobOn, viewJob } from "../../platform";
+import { findVersion } from "../../reproduce";
+import { IS_WITHDRAWN } from "../entries/visibility";
+import { type PatchPair, pairId, standingVotes, verdictOf } from "../rules/board/verdicts";
+import type { PairSummary, PairsView, PairView } from "../views/boards";
+import { type Vote, votesByPair, votesOn } from "./votes";
+
+const PAGE = 50;
+
+export const pairsSchema = z.object({
+  show: z.enum(["waiting", "decided"]).default("waiting"),
+  release: z.string().optional(),
+  offset: z.coerce.number<number>().int().min(0).optional(),
+});
+
+export interface Pair extends PatchPair {
+  instance_id: string;
+  title: string;
+  version: string;
+  gold_overlap: number | null;
+}
+
+/** Each passing patch once. An instance's are together, in the order of their hashes, which tells nothing of whose they are. */
+function passingPairs({ db }: Context, condition: SQL): Pair[] {
+  const rows = db.all<Pair>(sql`
+    select passing.*, versions.hash as version, content ->> '$.title' as title, content ->> '$.gold_patch_blob' as gold_blob
+    from (
+      select patch_blob, instance_id, verification_id, max(gold_overlap) as gold_overlap
+      from predictions
+      join submissions on submissions.id = submission_id
+      join evaluations on prediction_id = predictions.id
+      where outcome = 'resolved' and control is null and ${condition}
+      group by patch_blob, verification_id
+    ) passing
+    join verifications on verifications.id = verification_id
+    join versions on versions.hash = verifications.version
+    order by passing.instance_id, patch_blob, verification_id`);
+  return [...new Map(rows.map((row) => [pairId(row), row])).values()];
+}
+
+export function findPair(context: Context, id: string): Pair {
+  const [, patch] = /^([\da-f]{16})-[\da-f]{8}$/.exec(id) ?? [];
+  const pairs = patch ? passingPairs(context, sql`patch_blob between ${patch} and ${`${patch}g`}`) : [];
+  const pair = pairs.find((each) => pairId(each) === id);
+  if (!pair) throw new Refusal("not_found", `There is no passing patch "${id}".`);
+  return pair;
+}
+
+function summarise({ actor }: Context, pair: Pair, votes: readonly Vote[]): PairSummary {
+  const { instance_id, title, gold_overlap } = pair;
+  const my_decision = standingVotes(votes).find(({ curator }) => curator === actor)?.decision ?? null;
+  return { id: pairId(pair), instance_id, title, gold_overlap, verdict: verdictOf(votes), my_decision };
+}
+
+const isWaiting = ({ verdict, my_decision }: PairSummary): boolean => verdict === "pending" && my_decision === null;
+
+export function listPairs(context: Context, input: unknown = {}): PairsView {
+  authorise(context, "curator");
+  const { show, release, offset = 0 } = parseInput(pairsSchema, input);
+  const votes = votesByPair(context);
+  const isWanted = sql`not ${IS_WITHDRAWN} and ${release ? sql`submissions.release = ${release}` : 1}`;
+  const all = passingPairs(context, isWanted).map((pair) => summarise(context, pair, votes.get(pairId(pair)) ?? []));
+  const lists = { waiting: all.filter(isWaiting), decided: all.filter((pair) => !isWaiting(pair)) };
+  return {
+    waiting: lists.waiting.length,
+    decided: lists.decided.length,
+    page_size: PAGE,
+    pairs: lists[show].slice(offset, offset + PAGE),
+  };
+}
+
+export function getPair(context: Context, id: string): PairView {
+  authorise(context, "curator");
+  const pair = findPair(context, id);
+  const { patch_blob, gold_blob } = pair;
+  const { content } = findVersion(context, pair.version);
+  const votes = votesOn(context, pair);
+  const summary = summarise(context, pair, votes);
+  const { opinion, reason, model, call_id } = patchOpinions;
+  const job = newestJobOn(context, "opine", id);
+  return {
+    ...summary,
+    problem_statement: problemStatement(content),
+    ...{ patch_blob, gold_blob, test_patch_blob: content.test_patch_blob },
+    votes: (isWaiting(summary) ? [] : standingVotes(votes)).map(({ curator, decision, note, created_at }) => ({
+      curator,
+      decision,
+      note,
+      created_at,
+    })),
+    opinion:
+      context.db
+        .select({ opinion, reason, model, call_id })
+        .from(patchOpinions)
+        .where(and(eq(patchOpinions.patch_blob, patch_blob), eq(patchOpinions.gold_blob, gold_blob)))
+        .orderBy(desc(patchOpinions.id))
+        .get() ?? null,
+    opinion_job: job && viewJob(context, job),
+  };
+}

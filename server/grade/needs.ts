@@ -1,0 +1,7 @@
+import type { SubmittedFiles } from "./ports/submitted-files";
+
+declare module "../platform" {
+  interface Ports {
+    submittedFiles: SubmittedFiles;
+  }
+}

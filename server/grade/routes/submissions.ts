@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { byNumber, download, downloadSchema, get, getFile, type Ports, post } from "../../platform";
+import type { SubmittedFile } from "../rules/submitted-files";
+import { getPredictionDetail, getSubmissionDetail } from "../submissions/detail";
+import { flagsSchema, listFlags, lookSchema, markLookedAt } from "../submissions/flags";
+import { previewPredictions, previewSchema } from "../submissions/preview";
+import { listRecentTries, listSubmissions } from "../submissions/read";
+import { retrySubmission } from "../submissions/retry";
+import { getRunReport } from "../submissions/run-report";
+import { submissionSchema, submitPredictions } from "../submissions/submit";
+import { summariseSubmissions } from "../submissions/summaries";
+import { getTrajectory, openTrajectory } from "../submissions/trajectory";
+import { listTryChoices, tryChoicesSchema } from "../submissions/try-choices";
+import { tryPatch, tryPatchSchema } from "../submissions/try-patch";
+import {
+  predictionDetail,
+  predictionView,
+  resultView,
+  runReportView,
+  submissionDetail,
+  submissionSummary,
+  submissionView,
+} from "../views/grading";
+import { flagsView, flagView, previewView, trajectoryView, tryChoicesView } from "../views/submitting";
+
+const files = z.union([z.file(), z.array(z.file()).min(1)], "must be a file. With curl, put @ before its path");
+const paths = z
+  .union([z.string().max(4096), z.array(z.string().max(4096))])
+  .optional()
+  .describe("Each file's place in a folder, where it has one");
+
+export const uploadFields = {
+  file: files.describe("A predictions file, an archive, or the files of a folder"),
+  paths,
+  trajectories: files.optional(),
+  trajectory_paths: paths,
+};
+
+/** The predictions' files and the trajectories', with archives unpacked. */
+export async function readUploads(
+  { submittedFiles }: Ports,
+  input: z.infer<z.ZodObject<typeof uploadFields>>,
+): Promise<[SubmittedFile[], SubmittedFile[]]> {
+  const read = (given: File | File[] = [], places: string | string[] = []): Promise<SubmittedFile[]> => {
+    const names = [places].flat();
+    return submittedFiles.readUploads([given].flat().map((file, index) => new File([file], names[index] ?? file.name)));
+  };
+  return [await read(input.file, input.paths), await read(input.trajectories, input.trajectory_paths)];
+}
+
+const whichSubmissions = z.object({ release: z.string().optional(), only: z.literal("controls").optional() });
+
+export const submissions = {
+  list: get("/submissions", "List a release's submissions, or your latest to any")
+    .input(whichSubmissions)
+    .output(z.array(submissionView))
+    .handler(({ context, input }) => listSubmissions(context.services, input.release, input.only === "controls")),
+  summaries: get("/submission-summaries", "List submissions without their results")
+    .input(whichSubmissions)
+    .output(z.array(submissionSummary))
+    .handler(({ context, input }) => summariseSubmissions(context.services, input.release, input.only === "controls")),
+  create: post("/submissions", "Upload predictions and start to grade them", 202)
+    .meta({ postedBy: "submitter" })
+    .input(submissionSchema.extend(uploadFields))
+    .output(submissionDetail.extend({ preview: previewView }))
+    .handler(async ({ context, input }) =>
+      submitPredictions(context.services, input, ...(await readUploads(context.ports, input))),
+    ),
+  preview: post("/submissions/preview", "Check predictions, and store and grade nothing")
+    .meta({ postedBy: "submitter" })
+    .input(previewSchema.extend(uploadFields))
+    .output(previewView)
+    .handler(async ({ context, input }) =>
+      previewPredictions(context.services, input, ...(await readUploads(context.ports, input))),
+    ),
+  get: get("/submissions/{id}", "Get a submission and its results")
+    .input(byNumber)
+    .output(submissionDetail)
+    .handler(({ context, input }) => getSubmissionDetail(context.services, input.id)),
+  report: get("/submissions/{id}/report", "Get a submission as SWE-bench's run report")
+    .input(byNumber)
+    .output(runReportView)
+    .handler(({ context, input }) => getRunReport(context.services, input.id)),
+  retry: post("/submissions/{id}/retry", "Grade again what could not run", 202)
+    .meta({ postedBy: "submitter" })
+    .input(byNumber)
+    .output(submissionView)
+    .handler(({ context, input }) => retrySubmission(context.services, input.id)),
+};
+
+export const predictions = {
+  try: post("/instances/{id}/tries", "Grade one patch on one instance", 202)
+    .meta({ postedBy: "submitter" })
+    .input(tryPatchSchema)
+    .output(predictionView)
+    .handler(({ context, input }) => tryPatch(context.services, input)),
+  choices: get("/instances-to-try", "Search the instances that you can try a patch on")
+    .input(tryChoicesSchema)
+    .output(tryChoicesView)
+    .handler(({ context, input }) => listTryChoices(context.services, input)),
+  tries: get("/tries", "List the latest single patches")
+    .output(z.array(resultView))
+    .handler(({ context }) => listRecentTries(context.services)),
+  get: get("/predictions/{id}", "Get a patch's outcome with its evidence")
+    .input(byNumber)
+    .output(predictionDetail)
+    .handler(({ context, input }) => getPredictionDetail(context.services, input.id)),
+  trajectory: get("/predictions/{id}/trajectory", "Read a trajectory, a page at a time")
+    .input(byNumber.extend({ offset: z.coerce.number<number>().int().min(0).optional() }))
+    .output(trajectoryView)
+    .handler(({ context, input }) => getTrajectory(context.services, input.id, input.offset)),
+  trajectoryFile: getFile("/predictions/{id}/trajectory/file", "Download a trajectory, with its keys redacted")
+    .input(byNumber)
+    .output(downloadSchema)
+    .handler(async ({ context, input: { id } }) =>
+      download(await openTrajectory(context.services, id), `prediction-${id}.traj.json`, "application/json"),
+    ),
+  flagged: get("/flagged-predictions", "List predictions suspected of tampering")
+    .input(flagsSchema)
+    .output(flagsView)
+    .handler(({ context, input }) => listFlags(context.services, input)),
+  look: post("/predictions/{id}/looks", "Mark a flagged prediction as looked at")
+    .input(lookSchema)
+    .output(flagView)
+    .handler(({ context, input }) => markLookedAt(context.services, input)),
+};

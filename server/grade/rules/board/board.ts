@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { outcomeSchema } from "../../../engine/task";
+import { controlSchema, splitSchema } from "../../../platform/rules";
+import type { Verdict } from "./verdicts";
+
+/** `unresolved` and `reported_error` are all that a reported result says of a failure. */
+export const cellStateSchema = z.enum([...outcomeSchema.options, "no_prediction", "unresolved", "reported_error"]);
+export type CellState = z.infer<typeof cellStateSchema>;
+
+/** A run's outcomes are stored and sent as a letter an instance. */
+export const LETTERS: Record<CellState, string> = {
+  resolved: "R",
+  tests_failed: "F",
+  broke_other_tests: "B",
+  no_patch: "N",
+  did_not_apply: "A",
+  timed_out: "T",
+  out_of_memory: "M",
+  tampered: "X",
+  no_prediction: "-",
+  unresolved: "U",
+  reported_error: "E",
+};
+
+const STATES = new Map(cellStateSchema.options.map((state) => [LETTERS[state], state]));
+
+export const stateAt = (outcomes: string, at: number): CellState => STATES.get(outcomes.charAt(at)) ?? "no_prediction";
+
+/** Localisation is a letter an instance too. */
+export const LOCATED = { unknown: "?", nowhere: "0", file: "1", fileOnlyKnown: "f", function: "2" } as const;
+
+export const MEASURES = ["cost_usd", "tokens", "seconds"] as const;
+export type Measure = (typeof MEASURES)[number];
+
+/** One run's results, in the order of its board's instances. A list is null where no instance has a figure. */
+export interface ScoreSheet extends Record<Measure, (number | null)[] | null> {
+  outcomes: string;
+  located: string;
+  /** 0 where there is none. */
+  prediction_ids: number[];
+  near_copies: number[];
+}
+
+export const submissionLink = z.object({ id: z.int(), name: z.string(), release: z.string() });
+
+export const runFacts = z.object({
+  id: z.int().describe("A submission's id or, on a reported board, its number"),
+  created_at: z.string(),
+  carried_from: submissionLink.nullable().describe("The upload to an earlier release that it was carried over from"),
+  source: z.object({ file: z.string(), blob: z.string() }).nullable().describe("The file that reported it"),
+  discrepancies: z.array(z.string()).describe("Where that file's totals disagree with its details"),
+});
+
+export interface Run extends z.infer<typeof runFacts> {
+  sheet: ScoreSheet;
+  /** What the whole run cost, and on how many instances, where its submitter said. */
+  stated_cost: { usd: number; instances: number } | null;
+  /** By the instance's place. */
+  verdicts: ReadonlyMap<number, Verdict>;
+}
+
+export const entryFacts = z.object({
+  name: z.string(),
+  control: controlSchema.nullable(),
+  agent: z.string().nullable(),
+  model: z.string().nullable(),
+  training_cutoff: z.string().nullable(),
+  private: z.boolean(),
+  withdrawn_runs: z.int(),
+});
+
+/** An agent, a model and a configuration, with its runs, oldest first. */
+export interface Entry extends z.infer<typeof entryFacts> {
+  configuration_blob: string | null;
+  may_manage: boolean;
+  runs: Run[];
+}
+
+export const boardInstance = z.object({
+  instance_id: z.string(),
+  verification_id: z.int().nullable().describe("Null on a reported board, as is all else that its files don't give"),
+  title: z.string().nullable(),
+  split: splitSchema.nullable(),
+  component: z.string().nullable(),
+  language: z.string().nullable(),
+  repo: z.string().nullable(),
+  repo_size: z.string().nullable(),
+  patch_size: z.string().nullable(),
+  source_kind: z.string().nullable(),
+  had_tests: z.string().nullable(),
+  fixed_on: z.string().nullable(),
+  fixed_by: z.string().optional().describe("Where it is sealed to you, the day of its release, and `fixed_on` is null"),
+  withheld: z.boolean().describe("It is sealed to you"),
+});
+export type BoardInstance = z.infer<typeof boardInstance>;
+
+export const boardKindSchema = z.enum(["release", "reported"]);
+
+export interface Board {
+  name: string;
+  kind: z.infer<typeof boardKindSchema>;
+  instances: BoardInstance[];
+  entries: Entry[];
+}
+
+/** Whether the fix may have been among what the model was trained on. */
+export const predates = ({ fixed_on }: Pick<BoardInstance, "fixed_on">, cutoff: string | null): boolean =>
+  fixed_on !== null && cutoff !== null && fixed_on <= cutoff;

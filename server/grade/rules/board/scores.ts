@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { bootstrapIntervals, type Scores, wilsonInterval } from "../../../platform/rules";
+import { type BoardInstance, type Entry, LETTERS } from "./board";
+import { FACET_NAMES, type Facet, groupsOf } from "./slices";
+
+const RESOLVED = LETTERS.resolved.charCodeAt(0);
+
+export function scoresOf({ runs }: Entry, places: readonly number[]): Scores {
+  const counts = new Uint8Array(places.length);
+  for (const { outcomes } of runs.map((run) => run.sheet)) {
+    for (let at = 0; at < places.length; at++) {
+      if (outcomes.charCodeAt(places[at] as number) === RESOLVED) (counts[at] as number)++;
+    }
+  }
+  return { runs: runs.length, counts };
+}
+
+/** The mean over its runs, so that repeating a run never adds instances. */
+export const resolvedBy = ({ runs, counts }: Scores): number => counts.reduce((sum, count) => sum + count, 0) / runs;
+
+export const rateOn = (entry: Entry, places: readonly number[]): number =>
+  resolvedBy(scoresOf(entry, places)) / places.length;
+
+export const rateSchema = z.object({
+  resolved: z.number().describe("The mean over its runs"),
+  total: z.int(),
+  rate: z.number(),
+  ci_low: z.number(),
+  ci_high: z.number(),
+});
+export type Rate = z.infer<typeof rateSchema>;
+
+/** With fewer instances resolved, or unresolved, resampling can't see how common that outcome may be. */
+export const FEWEST_TO_RESAMPLE = 15;
+
+/**
+ * For systems on the same instances. Repeated runs get a bootstrap over instances. That claims too much where an
+ * outcome is rare or the instances are all alike, and is then widened to take in Wilson's interval.
+ */
+export function ratesOf(systems: readonly Scores[]): Rate[] {
+  const repeated = systems.filter(({ runs }) => runs > 1);
+  const intervals = bootstrapIntervals(repeated.map(({ runs, counts }) => Float64Array.from(counts, (n) => n / runs)));
+  return systems.map((scores) => {
+    const [resolved, total] = [resolvedBy(scores), scores.counts.length];
+    const wilson = wilsonInterval(resolved, total);
+    const { low, high } = intervals[repeated.indexOf(scores)] ?? wilson;
+    const isRare = Math.min(resolved, total - resolved) < FEWEST_TO_RESAMPLE;
+    const widened = isRare || low === high ? wilson : { low, high };
+    const [ci_low, ci_high] = [Math.min(low, widened.low), Math.max(high, widened.high)];
+    return { resolved, total, rate: resolved / total, ci_low, ci_high };
+  });
+}
+
+/** The systems, best first, and then the controls. */
+export function bestFirst(entries: readonly Entry[], places: readonly number[]): { entry: Entry; scores: Scores }[] {
+  return entries
+    .map((entry) => ({ entry, scores: scoresOf(entry, places) }))
+    .map((scored) => ({ ...scored, resolved: resolvedBy(scored.scores), last: Number(scored.entry.control !== null) }))
+    .sort((a, b) => a.last - b.last || b.resolved - a.resolved || (a.entry.name < b.entry.name ? -1 : 1));
+}
+
+const MOST_GROUPS = 12;
+
+export interface Breakdown {
+  facet: Facet;
+  groups: (Rate & { value: string; label: string; others: number | null })[];
+}
+
+/** An entry's rate in the largest groups of each facet that tells instances apart, beside the other systems' mean. */
+export function breakdownOf(
+  instances: readonly BoardInstance[],
+  places: readonly number[],
+  entry: Entry,
+  others: readonly Entry[],
+): Breakdown[] {
+  const meanOfOthers = (some: readonly number[]): number | null =>
+    others.length > 0 ? others.reduce((sum, other) => sum + rateOn(other, some), 0) / others.length : null;
+  return FACET_NAMES.map((facet) => ({ facet, groups: groupsOf(instances, places, facet) }))
+    .filter(({ groups }) => groups.length > 1)
+    .map(({ facet, groups }) => ({
+      facet,
+      groups: groups.slice(0, MOST_GROUPS).map(({ value, label, places: own }) => ({
+        value,
+        label,
+        ...(ratesOf([scoresOf(entry, own)])[0] as Rate),
+        others: meanOfOthers(own),
+      })),
+    }));
+}
+
+/** For each place, how many of the entries resolved it in any run. */
+export function countSolvers(entries: readonly Entry[], places: readonly number[]): number[] {
+  const scores = entries.map((entry) => scoresOf(entry, places).counts);
+  return places.map((_place, at) => scores.reduce((sum, counts) => sum + Math.sign(counts[at] ?? 0), 0));
+}

@@ -1,0 +1,80 @@
+import {
+  clip,
+  filledLines,
+  isJsonLines,
+  isObject,
+  LIMITS,
+  type Member,
+  megabytes,
+  membersOf,
+  parseJson,
+  Refusal,
+} from "../../engine/base";
+import { type RepairedPatch, repairPrediction } from "../../engine/patch";
+import { type AgentRun, agentRunOf } from "./agent-run";
+
+export interface Prediction extends RepairedPatch {
+  instanceId: string;
+  line: number;
+  /** What the row says of its cost, trajectory and system. */
+  run: AgentRun;
+}
+
+export const TOO_MANY_ROWS = `more than ${LIMITS.submissionRows.toLocaleString("en")} predictions`;
+
+const isPrediction = (value: unknown): boolean =>
+  isObject(value) && ["instance_id", "model_patch", "test_result"].some((field) => field in value);
+
+function* entriesOf(text: string): Generator<Member> {
+  const [first, second] = filledLines(text);
+  if (!first) return;
+  if (second && isJsonLines(first.content, second.content)) {
+    for (const { content, line } of filledLines(text)) yield { value: parseJson(content, line), line };
+    return;
+  }
+
+  if (/^(diff --git|--- )/.test(first.content)) {
+    throw new Refusal(
+      "bad_input",
+      `line ${first.line}: this is a patch, not a predictions file. Start from the template`,
+    );
+  }
+  const whole = parseJson(text);
+  const isCollection = Array.isArray(whole) || (isObject(whole) && !isPrediction(whole));
+  yield* isCollection ? membersOf(text) : [{ value: whole, line: first.line }];
+}
+
+function predictionFrom({ value, line, key }: Member): Prediction {
+  const refuse = (cause: string): never => {
+    throw new Refusal("bad_input", `line ${line}: ${cause}`);
+  };
+  if (!isObject(value)) return refuse("a prediction must be an object with instance_id and model_patch");
+
+  const id = value.instance_id ?? key;
+  if (typeof id !== "string" || id.trim() === "") return refuse("instance_id is missing, or is not text");
+  if (key !== undefined && key !== id)
+    return refuse(`instance_id "${clip(id, 100)}" differs from its key "${clip(key, 100)}"`);
+
+  // OpenHands keeps the patch in test_result, and leaves it out when the agent made none.
+  const isOpenHands = !("model_patch" in value) && "test_result" in value;
+  const patch = isOpenHands ? (isObject(value.test_result) && value.test_result.git_patch) || null : value.model_patch;
+  if (patch === undefined) return refuse('model_patch is missing (write "" for no patch)');
+  if (patch !== null && typeof patch !== "string") return refuse("model_patch must be text or null");
+  if (patch && Buffer.byteLength(patch) > LIMITS.patchBytes)
+    return refuse(`the patch is over ${megabytes(LIMITS.patchBytes)}`);
+
+  // Not the whole row: OpenHands' also holds the instance, with its answer.
+  const { trajectory, messages, history, info, metrics, metadata } = value;
+  const run = agentRunOf(value, trajectory ?? { info, metadata, metrics, messages, history });
+  return { instanceId: id.trim(), line, run, ...repairPrediction(patch) };
+}
+
+/** Predictions from JSON Lines, an array, an object keyed by id, or OpenHands' output. Errors name their line. */
+export function parsePredictions(text: string): Prediction[] {
+  const predictions = Array.from(entriesOf(text), (entry, index) => {
+    if (index >= LIMITS.submissionRows) throw new Refusal("bad_input", `line ${entry.line}: ${TOO_MANY_ROWS}`);
+    return predictionFrom(entry);
+  });
+  if (predictions.length === 0) throw new Refusal("bad_input", "the file holds no predictions");
+  return predictions;
+}

@@ -1,0 +1,111 @@
+import { decodeUtf8, LIMITS, listSome, megabytes, parseJson, Refusal } from "../../engine/base";
+import { repairPrediction } from "../../engine/patch";
+import { messagesOf, valueAt } from "../../platform/rules";
+import { type AgentRun, agentRunOf } from "./agent-run";
+import { type Prediction, parsePredictions, TOO_MANY_ROWS } from "./predictions";
+import { isJsonName, isResultPatch, isTrajectoryName, type SubmittedFile } from "./submitted-files";
+
+export type PlacedPrediction = Omit<Prediction, "line" | "run"> & { file: string; line?: number; run?: AgentRun };
+
+export interface PlacedTrajectory {
+  file: string;
+  /** What its instance may be called, the likeliest first. */
+  names: string[];
+  run: AgentRun;
+}
+
+export interface SubmissionFiles {
+  predictions: PlacedPrediction[];
+  trajectories: PlacedTrajectory[];
+  /** The files that the predictions came from. */
+  sources: SubmittedFile[];
+  passedOver: string[];
+}
+
+const USUAL_NAME = /(?:^|\/)(?:[^/]*pred[^/]*|output\.jsonl)$/i;
+
+function parsing<Result>(file: SubmittedFile, limit: number, parse: (text: string) => Result): Result {
+  if (file.bytes.length > limit)
+    throw new Refusal("bad_input", `${file.name} is over the limit of ${megabytes(limit)}.`);
+  const text = decodeUtf8(file.bytes, file.name);
+  try {
+    return parse(text);
+  } catch (error) {
+    throw error instanceof Refusal
+      ? new Refusal("bad_input", `${file.name}, ${error.message}. Nothing was stored.`)
+      : error;
+  }
+}
+
+const folderOf = (path: string): string => (path.split("/").at(-2) ?? "").replace(/^result_/i, "");
+
+function predictionsIn(file: SubmittedFile): PlacedPrediction[] {
+  if (!isResultPatch(file.name)) {
+    return parsing(file, LIMITS.submissionBytes, parsePredictions).map((each) => ({ ...each, file: file.name }));
+  }
+  const instanceId = folderOf(file.name);
+  if (!instanceId) {
+    throw new Refusal("bad_input", `${file.name} names no instance. Give the folder that holds the result_ folders.`);
+  }
+  return [{ instanceId, file: file.name, ...parsing(file, LIMITS.patchBytes, repairPrediction) }];
+}
+
+function trajectoryIn(file: SubmittedFile): PlacedTrajectory | null {
+  const record = parsing(file, LIMITS.submissionBytes, parseJson);
+  if (!messagesOf(record)) return null;
+  const stated = valueAt(record, "instance_id");
+  const stem = (file.name.split("/").at(-1) ?? "").replace(/(?:[._-]traj(?:ectory)?)?(?:\.json)?$/i, "");
+  const names = typeof stated === "string" ? [stated.trim()] : [stem, folderOf(file.name)];
+  return { file: file.name, names, run: agentRunOf(record, record) };
+}
+
+/** An agent's output folder also holds settings, reports and logs, so the predictions are told by their names. */
+function sourcesAmong(files: readonly SubmittedFile[]): SubmittedFile[] {
+  if (files.every(({ name }) => isTrajectoryName(name))) {
+    throw new Refusal(
+      "bad_input",
+      `${files[0]?.name} is a trajectory. Give the predictions, and trajectories beside them.`,
+    );
+  }
+  if (files.length === 1) return [...files];
+  const patches = files.filter(({ name }) => isResultPatch(name));
+  if (patches.length > 0) return patches;
+  const json = files.filter(({ name }) => isJsonName(name) && !isTrajectoryName(name));
+  const usual = json.filter(({ name }) => USUAL_NAME.test(name));
+  if (usual.length > 0 || json.length === 1) return usual.length > 0 ? usual : json;
+  throw new Refusal(
+    "bad_input",
+    `Can't tell which of ${listSome(files.map(({ name }) => name))} holds the predictions. ` +
+      "Give that file by itself, or name it predictions.jsonl.",
+  );
+}
+
+/** Reads a predictions file or `result_…` folders, and the trajectories that lie among them or are given beside. */
+export function readSubmissionFiles(
+  files: readonly SubmittedFile[],
+  beside: readonly SubmittedFile[],
+): SubmissionFiles {
+  const sources = sourcesAmong(files);
+  const predictions: PlacedPrediction[] = [];
+  for (const source of sources) {
+    for (const prediction of predictionsIn(source)) predictions.push(prediction);
+    if (predictions.length > LIMITS.submissionRows) throw new Refusal("bad_input", `There are ${TOO_MANY_ROWS}.`);
+  }
+  const used = new Set(sources);
+  const others = files.filter((file) => !used.has(file));
+  const candidates = [
+    ...others.filter(({ name }) => isTrajectoryName(name)),
+    ...beside.filter(({ name }) => !isResultPatch(name) && !/\.(?:jsonl|ndjson)$/i.test(name)),
+  ];
+  const trajectories = candidates.flatMap((file) => trajectoryIn(file) ?? []);
+  if (beside.length > 0 && trajectories.length === 0) {
+    throw new Refusal(
+      "bad_input",
+      `There is no trajectory in ${listSome(beside.map(({ name }) => name))}. ` +
+        "One is a JSON list of messages, or an object with such a list as messages or history.",
+    );
+  }
+  const read = new Set(trajectories.map(({ file }) => file));
+  const passedOver = [...others, ...beside].map(({ name }) => name).filter((name) => !read.has(name));
+  return { predictions, trajectories, sources, passedOver };
+}

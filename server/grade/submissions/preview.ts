@@ -1,0 +1,147 @@
+import { z } from "zod";
+import { clip, groupBy, LIMITS, listSome, parseInput, Refusal, visible } from "../../engine/base";
+import { faultOf, foreseenRepairs } from "../../engine/patch";
+import { authorise, type Context } from "../../platform";
+import { mergeUsage, type System, splitSchema, type Usage } from "../../platform/rules";
+import { idsFor, listMembers, type ReleaseMember } from "../../release";
+import { type AgentRun, mergeSystems } from "../rules/agent-run";
+import { type PlacedPrediction, readSubmissionFiles } from "../rules/submission-files";
+import type { SubmittedFile } from "../rules/submitted-files";
+import type { PreviewView } from "../views/submitting";
+import { matchFolders } from "./folder-names";
+
+export const previewSchema = z.object({ release: z.string(), split: splitSchema.optional() });
+
+export interface Matched extends PlacedPrediction {
+  member: ReleaseMember;
+  usage: Usage;
+  system: System;
+  trajectory: AgentRun["trajectory"];
+  notes: string[];
+}
+
+export interface Plan {
+  matched: Matched[];
+  all: PlacedPrediction[];
+  sources: SubmittedFile[];
+  preview: PreviewView;
+}
+
+const placeOf = ({ file, line }: PlacedPrediction): string => (line ? `${file}, line ${line}` : file);
+
+function conflictIn(id: string, [first, ...later]: readonly PlacedPrediction[]): string | undefined {
+  const other = later.find(({ patch }) => patch !== first?.patch);
+  if (!first || !other) return undefined;
+  const earlier = first.file === other.file && first.line ? `on line ${first.line}` : `in ${placeOf(first)}`;
+  return `${placeOf(other)}: ${id} already has another patch, ${earlier}.`;
+}
+
+function describe({ member, patch, repairs, notes, usage, trajectory }: Matched): PreviewView["matched"][number] {
+  const fault = patch === "" ? null : faultOf(patch);
+  const state = patch === "" ? "empty" : fault ? "unusable" : "usable";
+  // Prose gains a last newline too, which repairs nothing.
+  return {
+    instance_id: member.instance_id,
+    patch: state,
+    fault,
+    repairs: fault ? [] : [...repairs, ...foreseenRepairs(patch)],
+    notes,
+    usage,
+    has_trajectory: !!trajectory,
+  };
+}
+
+/** Where predictions name several agents or models, all are named. */
+function systemOf(systems: readonly System[]): System {
+  const all = (field: "agent" | "model"): string | null => {
+    const names = [...new Set(systems.flatMap((system) => system[field] ?? []))];
+    return clip(visible(listSome(names)).replace(/\s+/g, " "), 200) || null;
+  };
+  const { configuration } = mergeSystems(systems);
+  return {
+    agent: all("agent"),
+    model: all("model"),
+    configuration: configuration && clip(configuration, LIMITS.configurationBytes),
+  };
+}
+
+/** Reads and checks everything, and stores nothing. A submission is made from just this. */
+export function planSubmission(
+  context: Context,
+  { release, split }: z.infer<typeof previewSchema>,
+  files: readonly SubmittedFile[],
+  beside: readonly SubmittedFile[],
+): Plan {
+  const members = listMembers(context, release, split);
+  const scope = split ? `the ${split} split of ${release}` : `release ${release}`;
+  if (members.length === 0) throw new Refusal("bad_input", `There are no instances in ${scope}.`);
+
+  const { predictions, trajectories, sources, passedOver } = readSubmissionFiles(files, beside);
+  // From here on, ids are those that the caller knows, so no message tells of a sealed one.
+  const { shown, meant, on } = idsFor(context);
+  const wanted = new Set(members.map((member) => shown(member.instance_id)));
+  const folders = matchFolders(
+    context,
+    release,
+    predictions.map(({ instanceId }) => instanceId),
+  );
+  const idOf = (name: string): string => folders.get(name)?.instance_id ?? (shown(meant(name)) || name);
+  const byId = groupBy(predictions, ({ instanceId }) => idOf(instanceId));
+  const runs = groupBy(trajectories, ({ names }) => names.map(idOf).find((id) => wanted.has(id) && byId.has(id)) ?? "");
+
+  const matched = members.flatMap((member): Matched[] => {
+    const prediction = byId.get(shown(member.instance_id))?.at(-1);
+    if (!prediction) return [];
+    const given = runs.get(shown(member.instance_id)) ?? [];
+    const own = prediction.run;
+    const other = given.at(-1)?.run;
+    const notes = [
+      folders.get(prediction.instanceId)?.note ?? [],
+      given.length > 1 ? `Took ${given.at(-1)?.file}, the last of ${given.length} trajectories.` : [],
+      own?.notes ?? [],
+      other?.notes ?? [],
+    ].flat();
+    const trajectory = other?.trajectory ?? own?.trajectory ?? null;
+    const system = mergeSystems([other?.system ?? {}, own?.system ?? {}]);
+    return [{ ...prediction, member, notes, system, usage: mergeUsage(own?.usage, other?.usage), trajectory }];
+  });
+
+  const unknown_ids = [...byId.keys()].filter((id) => !wanted.has(id));
+  const repeated = [...byId].filter(([, all]) => all.length > 1);
+  const conflict = repeated.flatMap(([id, all]) => (wanted.has(id) && conflictIn(id, all)) || [])[0];
+  const source = sources.length === 1 ? sources[0]?.name : "these files";
+  const noneMatch = `No id in ${source} is in ${scope}. The file has ${listSome(unknown_ids, 2)}; expected are ${listSome([...wanted], 2)}.`;
+  const described = matched.map(describe).map(on);
+  const count = (state: string): number => described.filter(({ patch }) => patch === state).length;
+  const preview: PreviewView = {
+    release,
+    split: split ?? null,
+    total: members.length,
+    usable: count("usable"),
+    empty: count("empty"),
+    unusable: count("unusable"),
+    matched: described,
+    unknown_ids,
+    missing_ids: [...wanted].filter((id) => !byId.has(id)),
+    repeated: repeated.map(([id, all]) => ({
+      instance_id: id,
+      places: all.map(placeOf),
+      differ: !!conflictIn(id, all),
+    })),
+    system: systemOf(matched.map(({ system }) => system)),
+    unmatched_trajectories: (runs.get("") ?? []).map(({ file }) => file),
+    passed_over: passedOver,
+    obstacle: matched.length === 0 ? noneMatch : (conflict ?? null),
+  };
+  return { matched, all: predictions, sources, preview };
+}
+
+export function previewPredictions(
+  context: Context,
+  input: unknown,
+  files: readonly SubmittedFile[],
+  trajectories: readonly SubmittedFile[] = [],
+): PreviewView {
+  authorise(context, "submitter");
+  return planSubmission(context, parseInput(previewSchema, input), files, trajectories).preview;
+}

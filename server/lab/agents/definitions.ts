@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { agentDefinitions } from "../../../db/schema";
+import { listSome, parseInput, Refusal, unixText, WouldReplace } from "../../engine/base";
+import { NO_MODEL } from "../../engine/task";
+import { atomically, audit, authorise, type Context } from "../../platform";
+import { redact } from "../../platform/rules";
+import type { Limits } from "../rules/agents/attempt";
+import { BUILT_IN, type Definition, definitionSchema, guidanceOf, MINI } from "../rules/agents/definition";
+import { fingerprintOf } from "../rules/agents/fingerprint";
+import { refuseLeaksOfBench } from "../skills/leaks";
+
+export function listDefinitions(context: Context): Definition[] {
+  authorise(context, "curator");
+  const rows = context.db.select().from(agentDefinitions).orderBy(agentDefinitions.id).all();
+  return [BUILT_IN, ...new Map(rows.map(({ definition }) => [definition.name.toLowerCase(), definition])).values()];
+}
+
+const definitionNamed = (context: Context, name: string): Definition | undefined =>
+  listDefinitions(context).find((each) => each.name.toLowerCase() === name.toLowerCase());
+
+export function findDefinition(context: Context, name: string): Definition {
+  const definition = definitionNamed(context, name);
+  if (definition) return definition;
+  const names = listDefinitions(context).map((each) => each.name);
+  throw new Refusal("not_found", `There is no agent "${name}". The agents are ${listSome(names, 8)}.`);
+}
+
+export function refuseKeys({ command, flags }: Definition): void {
+  const stored = [command, ...Object.entries(flags).map((flag) => flag.join("="))].join("\n");
+  if (redact(stored) === stored) return;
+  throw new Refusal(
+    "bad_input",
+    "The command or a flag holds a key, which would be stored and shown. Set it as a variable.",
+  );
+}
+
+/** Names its model, and refuses limits that could not be kept. */
+export function readyToRun(context: Context, found: Definition, limits: Limits): Definition & { model: string } {
+  const configured = context.config.model;
+  if (!configured) throw new Refusal("conflict", NO_MODEL);
+  const definition = { ...found, model: found.model ?? configured.name };
+  if (limits.dollars && !(configured.prices && definition.model === configured.name)) {
+    const why = configured.prices
+      ? `only ${configured.name} has prices`
+      : "BUGSMITH_LLM_INPUT_PRICE and BUGSMITH_LLM_OUTPUT_PRICE are not set";
+    throw new Refusal("bad_input", `A limit in dollars can't be kept, since ${why}. Give one in tokens.`);
+  }
+  return definition;
+}
+
+export const defineSchema = definitionSchema.extend({
+  replace: z.boolean().optional().describe("Without it, a name that has another definition is a conflict"),
+});
+
+/** For admins, since a definition is a program that the worker's machine will run. Earlier runs keep theirs. */
+export function defineAgent(context: Context, input: unknown): Definition {
+  authorise(context, "admin");
+  const { replace, ...given } = parseInput(defineSchema, input);
+  const definition = { ...given, skill: given.skill?.trim() ? unixText(given.skill) : null };
+  if (definition.name.toLowerCase() === MINI) {
+    throw new Refusal("conflict", `${MINI} is built in. Give your variant of it another name.`);
+  }
+  refuseKeys(definition);
+  const guidance = guidanceOf(definition);
+  if (guidance) refuseLeaksOfBench(context, "Its skill", guidance);
+  return atomically(context, () => {
+    const earlier = definitionNamed(context, definition.name);
+    if (earlier && fingerprintOf(earlier) === fingerprintOf(definition)) return earlier;
+    if (earlier && !replace) throw new WouldReplace(`There is already an agent called ${earlier.name}.`);
+    // Its runs and experiments know it by the spelling that it has.
+    const stored = { ...definition, name: earlier?.name ?? definition.name };
+    context.db.insert(agentDefinitions).values({ definition: stored }).run();
+    audit(context, "agent.define", stored.name, { command: stored.command });
+    return stored;
+  });
+}

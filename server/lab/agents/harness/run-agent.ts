@@ -1,0 +1,122 @@
+import { join } from "node:path";
+import { CouldNotRun, clip, LIMITS, megabytes, Paused, parseJson, plural, words } from "../../../engine/base";
+import { type ProcessResult, runProcess, withTemporaryFolder } from "../../../engine/host";
+import type { Shell, Task } from "../../../engine/ports";
+import { NO_MODEL } from "../../../engine/task";
+import type { Ending } from "../../../grade/rules";
+import type { Config } from "../../../platform";
+import { messagesOf, redact } from "../../../platform/rules";
+import type { Agents, Assignment, Worked } from "../../ports/agents";
+import { limitReached } from "../../rules/agents/attempt";
+import { MINI } from "../../rules/agents/definition";
+import { layDesk, readLeft } from "./desk";
+import { MeteredModel, messageIn } from "./meter";
+import { type Reply, startRelay } from "./relay";
+
+/** What a shell exits with for a command that it can't find or execute. */
+const DID_NOT_START = [126, 127];
+
+interface Ended {
+  ending: Ending;
+  detail: string;
+}
+
+function endingOf({ exitCode, stopped, log }: ProcessResult, minutes: number): Ended {
+  const lastWords = redact(clip(log.trim().split("\n").at(-1) ?? "", 300));
+  if (stopped === "timed_out")
+    return { ending: "time_limit", detail: `It was stopped at its limit of ${plural(minutes, "minute")}.` };
+  if (stopped) return { ending: "crashed", detail: `It printed over ${megabytes(LIMITS.runOutputBytes)}.` };
+  if (exitCode === 0) return { ending: "finished", detail: "It ended by itself." };
+  if (DID_NOT_START.includes(exitCode ?? 0))
+    throw new CouldNotRun("missing_tool", `The agent did not start. ${lastWords}`);
+  return {
+    ending: "crashed",
+    detail: `${exitCode === null ? "It was killed" : `It exited with status ${exitCode}`}. ${lastWords}`.trim(),
+  };
+}
+
+/** One that was stopped may have left half a file. */
+function trajectoryIn(text: string | null): unknown {
+  try {
+    const trajectory = parseJson(text ?? "");
+    return messagesOf(trajectory)?.length ? trajectory : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function runIn(
+  folder: string,
+  config: Config,
+  assignment: Assignment,
+  shell: Shell,
+  task: Task,
+): Promise<Worked> {
+  if (!config.model) throw new Paused("no_model", NO_MODEL);
+  const { definition, limits } = assignment;
+  // The prices are the configured model's.
+  const prices = definition.model === config.model.name ? config.model.prices : null;
+  const model = new MeteredModel({ ...config.model, name: definition.model, prices }, task);
+  const stop = new AbortController();
+  const signal = AbortSignal.any([task.signal, stop.signal]);
+  const seen = { limit: null as Ended | null, conversation: [] as unknown[], log: "", calls: [] as Promise<unknown>[] };
+
+  async function complete(fields: Record<string, unknown>): Promise<Reply> {
+    try {
+      seen.limit ??= limitReached(model.meter, limits);
+      if (seen.limit) throw new Error(seen.limit.detail);
+      task.step(
+        `Step ${model.meter.steps + 1} of at most ${limits.steps}`,
+        0.2 + (0.8 * model.meter.steps) / limits.steps,
+      );
+      const reply = await model.complete(fields, signal);
+      seen.conversation = [fields.messages, (reply.status === 200 && messageIn(reply.body)) || []].flat();
+      return reply;
+    } catch (error) {
+      stop.abort(error);
+      throw error;
+    }
+  }
+
+  const relay = await startRelay((fields) => {
+    const call = complete(fields);
+    seen.calls.push(call);
+    return call;
+  });
+  let ended: Ended;
+  try {
+    const driver = words([config.agentPython, join(config.packageRoot, "server/lab/agents/harness/mini.py")]);
+    const result = await runProcess("sh", ["-c", definition.command === MINI ? driver : definition.command], {
+      cwd: folder,
+      signal,
+      input: "",
+      timeoutSeconds: limits.minutes * 60,
+      env: { ...(await layDesk(folder, assignment, shell)), OPENAI_BASE_URL: relay.url, OPENAI_API_KEY: relay.key },
+      onLog(text) {
+        seen.log += text;
+        task.log(redact(text));
+      },
+    });
+    ended = endingOf(result, limits.minutes);
+  } catch (error) {
+    if (task.signal.aborted || !seen.limit) throw error;
+    ended = seen.limit;
+  } finally {
+    stop.abort();
+    relay.close();
+    // A call that is cut off is still recorded, and must be before the job ends.
+    await Promise.allSettled(seen.calls);
+  }
+  return {
+    ...ended,
+    ...model.meter,
+    patch: await readLeft(folder, "patch"),
+    trajectory: trajectoryIn(await readLeft(folder, "trajectory")) ?? seen.conversation,
+    log: redact(seen.log),
+  };
+}
+
+/** An agent is a program on this machine. Only the commands that it sends through AGENT_EXEC are confined. */
+export function createAgents(config: Config): Agents {
+  return { run: (...work) => withTemporaryFolder((folder) => runIn(folder, config, ...work)) };
+}

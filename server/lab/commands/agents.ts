@@ -1,0 +1,141 @@
+import { clip, LIMITS } from "../../engine/base";
+import { finishGrading } from "../../grade";
+import {
+  BATCH,
+  type Command,
+  collect,
+  fail,
+  finishJobs,
+  notEmpty,
+  readUserText,
+  remark,
+  type Session,
+  splitOption,
+  table,
+  wholeNumber,
+} from "../../platform";
+import { defineAgent, listDefinitions } from "../agents/definitions";
+import { getAgentRun, listAgentRuns } from "../agents/read";
+import { resumeAgentRun, startAgentRun, stopAgentRun } from "../agents/run";
+import { DEFAULT_LIMITS } from "../rules/agents/attempt";
+import { CURRENT, flagsFrom, MINI } from "../rules/agents/definition";
+import type { AgentRunSummary, AgentRunView } from "../views/agents";
+
+const inWords = (state: string | null): string => state?.replaceAll("_", " ") ?? "";
+
+function standingOf({ state, resolved, attempted, total, crashed }: AgentRunSummary): string {
+  const crashes = crashed > 0 ? `, ${crashed} crashed` : "";
+  return (
+    (resolved === null ? `${inWords(state)}, ${attempted} of ${total} attempted` : `resolved ${resolved} of ${total}`) +
+    crashes
+  );
+}
+
+function describeRun(run: AgentRunView): string {
+  const rows = run.attempts.map(({ instance_id, state, outcome, usage, detail }) => [
+    instance_id,
+    inWords(state),
+    String(usage.model_calls ?? ""),
+    inWords(outcome),
+    state === "finished" ? "" : clip(detail, 100),
+  ]);
+  return `${table(["INSTANCE", "AGENT", "STEPS", "PATCH", "WHY"], rows)}\n\nRun ${run.id}, as "${run.system}": ${standingOf(run)}.`;
+}
+
+async function finishRun(session: Session, { id, total }: AgentRunView): Promise<void> {
+  const { context } = session;
+  remark(`Run ${id}. If it is interrupted, go on with \`bugsmith agent resume ${id}\`.`);
+  await finishJobs(session, [BATCH.agentRun(id)], total);
+  const { submission_id } = getAgentRun(context, id);
+  if (submission_id !== null) await finishGrading(session, [submission_id]);
+  const run = getAgentRun(context, id);
+  if (run.state !== "graded") {
+    fail(`The run has no score yet. ${run.reason ?? "It was stopped."}`);
+  }
+  session.print(run, describeRun);
+}
+
+export const withLimits = (command: Command): Command =>
+  command
+    .option("--steps <count>", `calls of the model for one instance (default: ${DEFAULT_LIMITS.steps})`)
+    .option("--minutes <count>", `for one instance (default: ${DEFAULT_LIMITS.minutes})`)
+    .option("--tokens <count>", `for one instance (default: ${DEFAULT_LIMITS.tokens})`)
+    .option("--dollars <amount>", "for one instance; it needs the model's prices");
+
+function addDefinitionCommands(agent: Command): void {
+  agent
+    .command("list")
+    .description("list the agents' definitions")
+    .run(({ context, print }) => {
+      const all = listDefinitions(context);
+      const rows = all.map(({ name, model, flags, skill, command: runs }) => [
+        name,
+        model ?? "(the configured one)",
+        Object.keys(flags).join(", "),
+        skill ? "yes" : "",
+        clip(runs, 60),
+      ]);
+      print(all, () => table(["AGENT", "MODEL", "FLAGS", "SKILL", "COMMAND"], rows));
+    }, "empty");
+
+  agent
+    .command("define")
+    .description("define an agent, or replace its definition")
+    .argument("<name>")
+    .option("--command <shell>", `what to run on this machine (default: ${MINI})`)
+    .option("--model <name>", "a model of the configured endpoint (default: the configured one)")
+    .option("--flag <name=value>", "a setting of the agent; may be repeated", collect)
+    .option("--skill <file>", "a SKILL.md to give it", notEmpty)
+    .option("--replace", "take the place of the definition that has this name")
+    .action(async (name: string, options: { flag?: string[]; skill?: string }, command: Command) => {
+      const skill = options.skill && (await readUserText(options.skill, LIMITS.skillBytes));
+      const session = command.open("create");
+      const definition = defineAgent(session.context, {
+        ...options,
+        name,
+        skill,
+        flags: flagsFrom(options.flag ?? []),
+      });
+      session.print(definition, () => `Defined ${definition.name}.`);
+    });
+}
+
+export function addAgentCommands(program: Command): void {
+  const agent = program.command("agent").description("define agents, and run them on a release");
+  addDefinitionCommands(agent);
+
+  withLimits(agent.command("run"))
+    .description("run an agent on each instance, and grade its patches")
+    .argument("[agent]", `its name, or NAME${CURRENT} for what the gate has promoted`, MINI)
+    .requiredOption("--release <name>")
+    .addOption(splitOption())
+    .option("--name <system>", "on the leaderboard (default: the agent's and its model's)")
+    .option("--private", "keep the entry from the public")
+    .run((session, name: string, options: object) =>
+      finishRun(session, startAgentRun(session.context, { ...options, agent: name })),
+    );
+
+  agent
+    .command("runs")
+    .description("list the latest runs")
+    .run(({ context, print }) => {
+      const runs = listAgentRuns(context);
+      const rows = runs.map((run) => [
+        String(run.id),
+        run.system,
+        [run.release, run.split ?? []].flat().join(", "),
+        standingOf(run),
+      ]);
+      print(runs, () => table(["RUN", "SYSTEM", "ON", "STANDING"], rows));
+    });
+
+  const onRun = (name: string, description: string): Command =>
+    agent.command(name).description(description).argument("<run>", "its number", wholeNumber);
+  const printing = (act: typeof getAgentRun) => (session: Session, id: number) =>
+    session.print(act(session.context, id), describeRun);
+  onRun("show", "show how a run stands on each instance").run(printing(getAgentRun));
+  onRun("stop", "stop a run, and keep what it has done").run(printing(stopAgentRun));
+  onRun("resume", "go on with what was stopped or could not run").run((session, id: number) =>
+    finishRun(session, resumeAgentRun(session.context, id)),
+  );
+}

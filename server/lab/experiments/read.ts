@@ -1,0 +1,111 @@
+import { and, desc, eq, sql } from "drizzle-orm";
+import { experiments, jobs, modelCalls, predictions, rulings } from "../../../db/schema";
+import { listSome } from "../../engine/base";
+import { results } from "../../grade";
+import { authorise, type Context, spentOn, subjectText } from "../../platform";
+import { rulingsWhere } from "../agents/current";
+import { progressOf, stateOf } from "../agents/read";
+import { findingsOf } from "../rules/experiments/findings";
+import { contrastOf, measure, rateOf } from "../rules/experiments/measure";
+import { interleave, type Plan, type Slot } from "../rules/experiments/plan";
+import type { ExperimentSummary, ExperimentView, TrialView } from "../views/learning";
+import { batchOf, type Experiment, findExperiment, type StoredTrial, trialsOf } from "./trials";
+
+const RECENT = 30;
+
+const isTrialOf = (experiment: Experiment) =>
+  and(
+    eq(jobs.batch, batchOf(experiment)),
+    eq(jobs.kind, "trial"),
+    sql`${jobs.subject} ->> 'experiment_id' = ${experiment.id}`,
+  );
+
+function viewTrials(context: Context, experiment: Experiment, stored: readonly StoredTrial[]): TrialView[] {
+  const { id, plan } = experiment;
+  const queued = context.db.select().from(jobs).where(isTrialOf(experiment)).orderBy(jobs.id).all();
+  const keyOf = (slot: Slot): string => subjectText(context, "trial", { ...slot, experiment_id: id });
+  const newestJobs = new Map(queued.map((job) => [job.subject, job]));
+  const made = new Map(stored.map((trial) => [keyOf(trial), trial]));
+  const isOwn = sql`${predictions.id} in (select prediction_id from trials where experiment_id = ${id})`;
+  const grades = new Map(results(context, isOwn).map((result) => [result.prediction_id, result]));
+  return interleave(plan).map((slot) => {
+    const [trial, job] = [made.get(keyOf(slot)), newestJobs.get(keyOf(slot))];
+    const grade = trial && grades.get(trial.prediction_id);
+    return {
+      ...slot,
+      ...(trial ? { state: trial.ending, detail: trial.detail } : progressOf(job)),
+      ...(grade?.state === "could_not_run" && { detail: grade.reason }),
+      job_id: trial?.job_id ?? job?.id ?? null,
+      prediction_id: trial?.prediction_id ?? null,
+      outcome: grade?.state ?? null,
+      first_call_id: trial?.first_call_id ?? null,
+      first_prompt: trial?.first_prompt ?? null,
+    };
+  });
+}
+
+function standingOf(trials: readonly TrialView[]): Pick<ExperimentSummary, "state" | "reason"> {
+  const attempts = stateOf(trials);
+  if (attempts?.state === "running" || attempts?.state === "paused") return attempts;
+  if (trials.some(({ outcome }) => outcome === "queued" || outcome === "running"))
+    return { state: "grading", reason: null };
+  const ungraded = trials.find(({ outcome }) => outcome === "could_not_run");
+  return attempts ?? { state: ungraded ? "could_not_run" : "graded", reason: ungraded?.detail ?? null };
+}
+
+const titleOf = ({ arms: [, ...arms], agent }: Plan): string =>
+  arms.length > 0
+    ? listSome(
+        arms.map(({ name }) => name),
+        2,
+      )
+    : `${agent}, as it is`;
+
+function summarise(
+  experiment: Experiment,
+  stored: readonly StoredTrial[],
+  trials: readonly TrialView[],
+): ExperimentSummary {
+  const { id, loop_id, created_at, plan } = experiment;
+  const { agent, release, split } = plan;
+  const graded = stored.filter(({ outcome }) => outcome !== null).length;
+  const title = titleOf(plan);
+  return { id, title, agent, release, split, loop_id, created_at, runs: trials.length, graded, ...standingOf(trials) };
+}
+
+export function getExperiment(context: Context, id: number): ExperimentView {
+  authorise(context, "curator");
+  const experiment = findExperiment(context, id);
+  const { plan } = experiment;
+  const stored = trialsOf(context, id);
+  const [trials, measured] = [viewTrials(context, experiment, stored), measure(plan, stored)];
+  const ownJobs = context.db.select({ id: jobs.id }).from(jobs).where(isTrialOf(experiment));
+  return {
+    ...summarise(experiment, stored, trials),
+    plan,
+    trials,
+    spent: spentOn(context, sql`${modelCalls.job_id} in ${ownJobs}`),
+    arms: measured.map((arm, index) => {
+      const differences = contrastOf([arm], [measured[0]])?.differences ?? [];
+      const withSign = (sign: number): string[] =>
+        plan.instances.filter((_each, at) => Math.sign(differences[at] ?? 0) === sign).map((each) => each.instance_id);
+      const total = (part: "tokens" | "usd"): number =>
+        stored.reduce((sum, trial) => sum + (trial.arm === index ? (trial[part] ?? 0) : 0), 0);
+      const { faults, doubts, answered_by } = arm;
+      const spent = { tokens: total("tokens"), usd: total("usd") || null };
+      return { rate: rateOf(arm), faults, doubts, answered_by, spent, won: withSign(1), lost: withSign(-1) };
+    }),
+    findings: findingsOf(plan, measured),
+    rulings: rulingsWhere(context, eq(rulings.experiment_id, id)).map(({ view }) => view),
+  };
+}
+
+/** The latest, newest first. */
+export function listExperiments(context: Context): ExperimentSummary[] {
+  authorise(context, "curator");
+  const latest = context.db.select().from(experiments).orderBy(desc(experiments.id)).limit(RECENT).all();
+  return latest.map((experiment) => {
+    const stored = trialsOf(context, experiment.id);
+    return summarise(experiment, stored, viewTrials(context, experiment, stored));
+  });
+}

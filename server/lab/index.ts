@@ -1,0 +1,24 @@
+export { createAgents } from "./agents/harness/run-agent";
+export { addAgentCommands } from "./commands/agents";
+export { addExperimentCommands } from "./commands/experiments";
+export { addLoopCommands } from "./commands/loop";
+export { addSkillCommands } from "./commands/skills";
+export { advanceLoop } from "./loops/advance";
+export { startLoopsIfDue } from "./loops/start";
+export { agents } from "./routes/agents";
+export { experiments, loops, skills } from "./routes/learning";
+export { attemptStage, trialStage } from "./stages/attempt";
+export { distilStage, proposeStage } from "./stages/learn";
+export type { AgentRunSummary, AgentRunView, AttemptView } from "./views/agents";
+export type {
+  CurrentView,
+  DistillationView,
+  ExperimentSummary,
+  ExperimentView,
+  LoopView,
+  PointView,
+  RulingView,
+  SkillSummary,
+  SkillView,
+  TrialView,
+} from "./views/learning";

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { LIMITS } from "../../../engine/base";
+
+/** The name of the built-in definition, and the command that stands for the real package. */
+export const MINI = "mini-swe-agent";
+
+export const flagName = z.string().regex(/^[a-z][\w.-]{0,99}$/i, "must be a name such as agent.step_limit");
+
+export const flagValue = z.union([z.string().max(20_000), z.number(), z.boolean()]);
+
+export const definitionSchema = z.object({
+  name: z
+    .string()
+    .trim()
+    .regex(/^[a-z0-9][\w.-]{0,63}$/i, "must be up to 64 letters, digits, dots and dashes"),
+  command: z.string().trim().min(1).max(4000).default(MINI).describe(`A shell command, or "${MINI}"`),
+  model: z
+    .string()
+    .trim()
+    .regex(/^[!-~]{1,200}$/, "must be a model's name")
+    .nullable()
+    .default(null)
+    .describe("A model of the configured endpoint. Null for the configured one"),
+  flags: z
+    .record(flagName, flagValue)
+    .refine((flags) => JSON.stringify(flags).length <= LIMITS.agentFlagsBytes, "are too long together")
+    .default({}),
+  skill: z.string().max(LIMITS.skillBytes).nullable().default(null).describe("The text of a SKILL.md"),
+  prompt: z.string().max(LIMITS.skillBytes).nullable().default(null).describe("Instructions that follow the skill"),
+});
+export type Definition = z.output<typeof definitionSchema>;
+
+export const BUILT_IN: Definition = definitionSchema.parse({ name: MINI });
+
+/** From NAME=VALUE. A value that reads as a number, true or false is one. */
+export function flagsFrom(assignments: readonly string[]): Definition["flags"] {
+  const read = (text: string): string | number | boolean =>
+    /^(true|false|-?(0|[1-9]\d{0,14})(\.\d+)?)$/.test(text) ? JSON.parse(text) : text;
+  const pairs = assignments.map(
+    (assignment) => /^([^=]*)=(.*)$/s.exec(assignment)?.slice(1) ?? [`${assignment}=?`, ""],
+  );
+  return Object.fromEntries(pairs.map(([name = "", value = ""]) => [name.trim(), read(value.trim())]));
+}
+
+/** Those that its command writes with a dollar sign. Of the worker's variables, it gets only these. */
+export function variablesNamedBy({ command }: Pick<Definition, "command">): string[] {
+  return command.match(/(?<=\$\{?)[a-z_]\w*/gi) ?? [];
+}
+
+/** After an agent's name, it stands for what the gate has made current. */
+export const CURRENT = "@current";
+
+/** The text that is added to its system message. */
+export function guidanceOf({ skill, prompt }: Pick<Definition, "skill" | "prompt">): string | null {
+  return (skill && prompt ? `${skill.trimEnd()}\n\n${prompt}` : (skill ?? prompt)) || null;
+}
+
+/** All that makes one entry differ from another, as the leaderboard shows and compares it. */
+export function configurationOf(definition: Definition, limits?: object): string {
+  const { command, flags } = definition;
+  const skill = guidanceOf(definition);
+  const sorted = Object.fromEntries(Object.entries(flags).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return `${JSON.stringify({ command, flags: sorted, limits }, null, 2)}\n${skill ? `\n${skill.trimEnd()}\n` : ""}`;
+}

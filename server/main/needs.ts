@@ -1,0 +1,7 @@
+import type { Storage } from "./ports/storage";
+
+declare module "../platform" {
+  interface Ports {
+    storage: Storage;
+  }
+}

@@ -1,0 +1,46 @@
+import type { RouterClient } from "@orpc/server";
+import { discovery, imports, judge, triage } from "../collect";
+import { boards, confirm, entries, predictions, submissions } from "../grade";
+import { agents, experiments, loops, skills } from "../lab";
+import { accounts, jobs, model } from "../platform";
+import { audits, errata, guards, health, images, releases } from "../release";
+import { candidates, rounds } from "../reproduce";
+import { checklist, editing, instances, quality, reviews } from "../review";
+import { logs, metrics, system, webhook } from "./routes/system";
+
+export const router = {
+  discovery,
+  imports,
+  triage,
+  judge,
+  candidates,
+  rounds,
+  instances,
+  checklist,
+  editing,
+  reviews,
+  quality: { ...quality, ...audits },
+  releases,
+  images,
+  submissions,
+  predictions,
+  boards,
+  entries,
+  confirm,
+  agents,
+  skills,
+  experiments,
+  loops,
+  health,
+  errata,
+  guards,
+  jobs,
+  logs,
+  model,
+  metrics,
+  webhook,
+  accounts,
+  system,
+};
+
+export type ApiClient = RouterClient<typeof router>;

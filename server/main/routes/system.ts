@@ -1,0 +1,121 @@
+import { z } from "zod";
+import {
+  byNumber,
+  connectionView,
+  deliveryView,
+  download,
+  downloadSchema,
+  firstMatchView,
+  get,
+  getFile,
+  getWebhook,
+  logLinesView,
+  logMatchesView,
+  logWindowView,
+  post,
+  put,
+  retryDelivery,
+  sendTestEvent,
+  setAllowUnisolated,
+  settingsView,
+  wanted,
+  webhookView,
+} from "../../platform";
+import { openBlob } from "../system/blobs";
+import { diagnose } from "../system/doctor";
+import { countLogLines, findFirstInLog, readLogWindow, searchStoredLog } from "../system/logs";
+import { renderMetrics } from "../system/metrics";
+import { getOverview, overviewRequestSchema } from "../system/overview";
+import { getSettings, testGitHub, testModel } from "../system/settings";
+import { getStatus } from "../system/status";
+import { doctorView, overviewView, statusView } from "../views/system";
+
+export const system = {
+  overview: get("/overview", "Get the funnel and the work under way")
+    .input(overviewRequestSchema.optional())
+    .output(overviewView)
+    .handler(({ context, input }) => getOverview(context.services, input)),
+  status: get("/status", "Get the state of the worker and its sandbox")
+    .output(statusView)
+    .handler(({ context }) => getStatus(context.services)),
+  doctor: post("/doctor", "Check what works on this machine, and what is missing")
+    .output(doctorView)
+    .handler(({ context }) => diagnose(context.services, context.ports)),
+  settings: get("/settings", "Get the settings in force, and today's spending")
+    .output(settingsView)
+    .handler(({ context }) => getSettings(context.services)),
+  testModel: post("/settings/test-model", "Make one small call to the model")
+    .output(connectionView)
+    .handler(({ context, signal }) => testModel(context.services, context.ports, signal)),
+  testGitHub: post("/settings/test-github", "Ask GitHub how many requests are left")
+    .output(connectionView)
+    .handler(({ context, signal }) => testGitHub(context.services, context.ports, signal)),
+  allowUnisolated: put("/settings/allow-unisolated", "Opt in to, or out of, running code unisolated")
+    .input(z.object({ allow: z.boolean() }))
+    .output(statusView)
+    .handler(({ context, input }) => {
+      setAllowUnisolated(context.services, input.allow);
+      return getStatus(context.services);
+    }),
+  blob: getFile("/blobs/{hash}", "Download a log, patch or workspace")
+    .input(
+      z.object({
+        hash: z.string(),
+        name: z
+          .string()
+          .regex(/^\w[\w.-]{0,200}$/)
+          .optional()
+          .describe("The name to save it as"),
+      }),
+    )
+    .output(downloadSchema)
+    .handler(async ({ context, input }) =>
+      download(await openBlob(context.services, input.hash), input.name ?? input.hash, "application/octet-stream"),
+    ),
+};
+
+export const metrics = {
+  get: getFile("/metrics", "Get Prometheus's metrics, as a curator or with BUGSMITH_METRICS_TOKEN")
+    .output(downloadSchema)
+    .handler(async ({ context }) => ({
+      headers: {},
+      body: new File([await renderMetrics(context.services, context.ports)], "metrics.txt", {
+        type: "text/plain; version=0.0.4; charset=utf-8",
+      }),
+    })),
+};
+
+export const webhook = {
+  get: get("/webhook", "List the webhook's deliveries, newest first")
+    .input(z.object({ before: byNumber.shape.id.optional() }))
+    .output(webhookView)
+    .handler(({ context, input }) => getWebhook(context.services, input.before)),
+  test: post("/webhook/test", "Send the webhook a test event", 202)
+    .output(deliveryView)
+    .handler(({ context }) => sendTestEvent(context.services)),
+  retry: post("/webhook/deliveries/{id}/retry", "Try a delivery again now", 202)
+    .input(byNumber)
+    .output(deliveryView)
+    .handler(({ context, input }) => retryDelivery(context.services, input.id)),
+};
+
+const byHash = z.object({ hash: z.string() });
+
+export const logs = {
+  window: get("/logs/{hash}/window", "Read about 32 kB of a log")
+    .input(byHash.extend({ index: z.coerce.number<number>().int().default(0).describe("From 0. The last is -1") }))
+    .output(logWindowView)
+    .handler(({ context, input }) => readLogWindow(context.services, input.hash, input.index)),
+  lines: get("/logs/{hash}/lines", "Count a log's lines, window by window")
+    .input(byHash)
+    .output(logLinesView)
+    .handler(({ context, input, signal }) => countLogLines(context.services, input.hash, signal)),
+  search: get("/logs/{hash}/search", "Search a whole log, ignoring case and colour")
+    .input(byHash.extend({ text: wanted }))
+    .output(logMatchesView)
+    .handler(({ context, input, signal }) => searchStoredLog(context.services, input.hash, input.text, signal)),
+  first: get("/logs/{hash}/first", "Find a log's first error, or a text's first line")
+    .input(byHash.extend({ text: wanted.optional().describe("Its case counts. Without it, an error is looked for") }))
+    .output(firstMatchView)
+    .handler(({ context, input, signal }) => findFirstInLog(context.services, input.hash, input.text, signal)),
+};

@@ -1,0 +1,89 @@
+import Sqlite from "better-sqlite3";
+import { databaseIn, migrationsIn, refuseNewer, versionOf } from "../../../db/files";
+import { findBrokenKeys, findCorruption, findSchemaChanges } from "../../../db/inspect";
+import { readMigrations } from "../../../db/migrate";
+import { everyRow, withSnapshot } from "../../../db/snapshot";
+import { listSome } from "../../engine/base";
+import type { Problem } from "../../engine/task";
+import type { Config } from "../../platform";
+import { noDatabaseIn } from "../../platform/rules";
+import type { BlobShelf } from "../ports/shelf";
+import type { Storage } from "../ports/storage";
+import type { CheckView } from "../views/storage";
+import { checkReleases } from "./check-releases";
+import { allReferences } from "./references";
+
+interface Subject {
+  database: string;
+  blobs: BlobShelf;
+}
+
+const problemsIn = (part: Problem["part"], messages: readonly string[]): Problem[] =>
+  messages.map((message) => ({ part, message }));
+
+/** Every stored blob is read, since a damaged one that nothing refers to yet would be reused by the next put. */
+async function readAll(blobs: BlobShelf, signal: AbortSignal): Promise<{ whole: Set<string>; damaged: string[] }> {
+  const found = { whole: new Set<string>(), damaged: [] as string[] };
+  for await (const { name } of blobs.list()) {
+    signal.throwIfAborted();
+    if (await blobs.isWhole(name)) found.whole.add(name);
+    else if (blobs.has(name)) found.damaged.push(name);
+  }
+  return found;
+}
+
+function blobProblems(snapshot: Sqlite.Database, blobs: BlobShelf, whole: Set<string>, damaged: string[]): Problem[] {
+  const owners = new Map(damaged.map((hash) => [hash, new Set<string>()]));
+  const readDocument = (hash: string): string | null => (whole.has(hash) ? blobs.readText(hash) : null);
+  for (const { hash, owner } of allReferences(everyRow(snapshot), readDocument)) {
+    if (!whole.has(hash)) owners.set(hash, (owners.get(hash) ?? new Set<string>()).add(owner));
+  }
+  return [...owners].map(([blob, names]) => {
+    const fault = blobs.has(blob) ? "does not have the bytes that it is named for" : "is missing";
+    const belonging = names.size > 0 ? `It belongs to ${listSome([...names])}.` : "Nothing needs it, so delete it.";
+    return { part: "blob", blob, message: `Blob ${blob} ${fault}. ${belonging}` };
+  });
+}
+
+/** Checks a data folder's database and blobs, or a backup's. It changes nothing, and others may write meanwhile. */
+export async function inspect(config: Config, { database, blobs }: Subject, signal: AbortSignal): Promise<CheckView> {
+  const migrations = readMigrations(migrationsIn(config.packageRoot));
+  const problems: Problem[] = [];
+  const checked = { blobs: 0, releases: 0 };
+  try {
+    await withSnapshot(database, async (snapshot) => {
+      refuseNewer(versionOf(snapshot), migrations.length, config.dataDir);
+      problems.push(...problemsIn("database", findCorruption(snapshot)));
+      if (problems.length > 0) return;
+      problems.push(...problemsIn("schema", findSchemaChanges(snapshot, migrations)));
+      problems.push(...problemsIn("foreign_key", findBrokenKeys(snapshot)));
+
+      const { whole, damaged } = await readAll(blobs, signal);
+      checked.blobs = whole.size + damaged.length;
+      for (const problem of blobProblems(snapshot, blobs, whole, damaged)) problems.push(problem);
+      if (versionOf(snapshot) === 0) {
+        // A first start that is killed leaves such a database, but no blobs.
+        if (checked.blobs > 0) problems.push({ part: "database", message: "It is empty, though there are blobs." });
+        return;
+      }
+      const releases = await checkReleases(snapshot, blobs, (hash) => whole.has(hash));
+      checked.releases = releases.count;
+      problems.push(...problemsIn("release", releases.faults));
+    });
+  } catch (error) {
+    const isDamage = error instanceof Sqlite.SqliteError && /CORRUPT|NOTADB|ERROR/.test(error.code);
+    if (!isDamage && !(error instanceof SyntaxError)) throw error;
+    problems.push({ part: "database", message: `It can't be read: ${error.message}` });
+  }
+  return { ok: problems.length === 0, ...checked, problems };
+}
+
+/** A mistyped folder must not pass for one that is whole. */
+export function requireDatabase(config: Config, storage: Storage): void {
+  if (storage.databaseCreatedAt() === null) throw noDatabaseIn(config.dataDir);
+}
+
+export async function checkData(config: Config, storage: Storage, signal: AbortSignal): Promise<CheckView> {
+  requireDatabase(config, storage);
+  return inspect(config, { database: databaseIn(config.dataDir), blobs: storage.blobs }, signal);
+}

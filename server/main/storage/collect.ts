@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { eq } from "drizzle-orm";
+import { jobs } from "../../../db/schema";
+import { everyRow, withSnapshot } from "../../../db/snapshot";
+import { HOUR_MS, Refusal } from "../../engine/base";
+import type { Context, Ports } from "../../platform";
+import { GRACE_MS, isPastGrace, JOB_LOG_DAYS, type StoredFile, type UnreferencedSince } from "../../platform/rules";
+import type { Shelf } from "../ports/shelf";
+import type { Storage } from "../ports/storage";
+import type { Amount, CollectionView } from "../views/storage";
+import { irreplaceableEnvironments } from "./irreplaceable";
+import { findUnmentioned } from "./mentions";
+
+export interface CollectOptions {
+  dryRun: boolean;
+  signal: AbortSignal;
+  /** The search for references reads the whole database, so it is skipped if the last is younger than this. */
+  searchEveryMs?: number;
+  now?: number;
+}
+type Run = Required<CollectOptions>;
+
+const nothing = (): Amount => ({ count: 0, bytes: 0 });
+
+function add(amount: Amount, { bytes }: StoredFile): void {
+  amount.count += 1;
+  amount.bytes += bytes;
+}
+
+async function sweep(
+  shelf: Shelf,
+  usedBy: number,
+  { dryRun }: Run,
+  mayGo: (file: StoredFile) => boolean = () => true,
+): Promise<Amount> {
+  const removed = nothing();
+  for await (const file of shelf.list()) {
+    if (file.usedAt <= usedBy && mayGo(file) && (dryRun || shelf.remove(file.name, usedBy))) add(removed, file);
+  }
+  return removed;
+}
+
+/** A failed job stored nothing, so its log is the only account of what happened. */
+function isLogSpent({ db }: Context, { name }: StoredFile): boolean {
+  const isItsJob = eq(jobs.id, Number.parseInt(name, 10));
+  const state = db.select({ state: jobs.state }).from(jobs).where(isItsJob).get()?.state;
+  return state === "done" || state === "cancelled";
+}
+
+async function collectBlobs(
+  { db }: Context,
+  storage: Storage,
+  { dryRun, signal, now, searchEveryMs }: Run,
+): Promise<Pick<CollectionView, "blobs" | "waiting">> {
+  const { blobs } = storage;
+  const result = { blobs: nothing(), waiting: nothing() };
+  const earlier = storage.readUnreferenced();
+  if (Math.abs(now - earlier.at) < searchEveryMs) return result;
+
+  await blobs.recover();
+  const stored: string[] = [];
+  for await (const { name } of blobs.list()) stored.push(name);
+  const unmentioned = await withSnapshot(db.$client.name, (snapshot) =>
+    findUnmentioned(everyRow(snapshot), blobs, stored, signal),
+  );
+
+  const since: UnreferencedSince = {};
+  const databaseCreatedAt = storage.databaseCreatedAt() ?? now;
+  for await (const file of blobs.list()) {
+    // A blob that is older than the database may belong to one that was lost or moved, and will be put back.
+    if (!unmentioned.has(file.name) || blobs.createdAt(file.name) < databaseCreatedAt) continue;
+    const first = earlier.since[file.name] ?? now;
+    if (isPastGrace(file, first, now) && (dryRun || blobs.remove(file.name, now - GRACE_MS))) add(result.blobs, file);
+    else {
+      add(result.waiting, file);
+      since[file.name] = first;
+    }
+  }
+  if (!dryRun) storage.writeUnreferenced(now, since);
+  return result;
+}
+
+async function collectEnvironments(
+  context: Context,
+  { housekeeping }: Ports,
+  { dryRun }: Run,
+): Promise<CollectionView["environments"]> {
+  const { config } = context;
+  const swept = dryRun ? null : await housekeeping.sweep();
+  const { removed, freedBytes, keptBytes, irreplaceable, failed } = await housekeeping.collectImages(
+    config.diskBudgetBytes,
+    {
+      dryRun,
+      irreplaceable: irreplaceableEnvironments(context),
+    },
+  );
+  return {
+    count: removed.length,
+    bytes: freedBytes,
+    kept_bytes: keptBytes,
+    irreplaceable,
+    budget_bytes: config.diskBudgetBytes,
+    failed: [...(swept?.failed ?? []), ...failed],
+  };
+}
+
+/** Removes what nothing needs any more. Whatever a row refers to stays, so evidence always does. */
+export async function collect(context: Context, ports: Ports, options: CollectOptions): Promise<CollectionView> {
+  const { storage } = ports;
+  const run = { now: Date.now(), searchEveryMs: 0, ...options };
+  const lock = storage.tryLock();
+  if (!lock) throw new Refusal("conflict", "A backup or another collection is under way. Try again when it has ended.");
+  try {
+    const logsUsedBy = run.now - JOB_LOG_DAYS * 24 * HOUR_MS;
+    return {
+      dry_run: run.dryRun,
+      environments: await collectEnvironments(context, ports, run),
+      drafts: await sweep(storage.blobs.drafts, run.now - HOUR_MS, run),
+      job_logs: await sweep(storage.jobLogs, logsUsedBy, run, (file) => isLogSpent(context, file)),
+      ...(await collectBlobs(context, storage, run)),
+    };
+  } finally {
+    lock.unlock();
+  }
+}
+
+const FIRST_AFTER_MS = 60_000;
+const SEARCH_EVERY_MS = 12 * HOUR_MS;
+
+/** Collects every hour, beside the worker's jobs, until it is stopped. */
+export async function keepCollecting(
+  context: Context,
+  ports: Ports,
+  signal: AbortSignal,
+  firstAfterMs = FIRST_AFTER_MS,
+): Promise<void> {
+  for (let wait = firstAfterMs; !signal.aborted; wait = HOUR_MS) {
+    try {
+      await sleep(wait, undefined, { signal, ref: false });
+      const removed = await collect(context, ports, { dryRun: false, signal, searchEveryMs: SEARCH_EVERY_MS });
+      context.log.info({ ...removed }, "collected");
+    } catch (error) {
+      // A refusal means that a backup or another worker has the turn.
+      if (!signal.aborted && !(error instanceof Refusal)) context.log.error({ err: error }, "collection failed");
+    }
+  }
+}

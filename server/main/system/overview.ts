@@ -1,0 +1,49 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { z } from "zod";
+import { hasRow } from "../../../db/rows";
+import { submissions } from "../../../db/schema";
+import { countOpen, profilesOf } from "../../collect";
+import { isWanted, type Profile } from "../../collect/rules";
+import { countFlags } from "../../grade";
+import { authorise, type Context, countActiveJobs, listActiveJobs } from "../../platform";
+import { getOutlook, listReleaseNames, listSuspects, sizeOfRelease } from "../../release";
+import { describeReports, listStarters } from "../../reproduce";
+import { countInstances, countMyTurns } from "../../review";
+import type { OverviewView } from "../views/system";
+
+const count = z.coerce.number<number>().int();
+export const overviewRequestSchema = z.object({
+  limit: count.min(1).max(1000).optional().describe("The most candidates, and active jobs. Without it, all candidates"),
+  offset: count.min(0).optional().describe("Counts from the newest candidate, with the starter bugs last"),
+});
+
+const rankOf = (profile: Profile): number | null => (isWanted(profile) ? Number(profile.origin === "starter") : null);
+
+export function getOverview(
+  context: Context,
+  { limit, offset = 0 }: z.infer<typeof overviewRequestSchema> = {},
+): OverviewView {
+  authorise(context, "curator");
+  const { index } = profilesOf(context);
+  const page = index.select({ rankOf, offset, limit: limit ?? Number.POSITIVE_INFINITY });
+  const starters = listStarters(context);
+  const latest = listReleaseNames(context)[0] ?? null;
+  const { train, test } = latest ? sizeOfRelease(context, latest) : { train: 0, test: 0 };
+  const isUpload = and(eq(submissions.release, latest ?? ""), isNull(submissions.control));
+
+  return {
+    funnel: { candidates: page.total, ...countInstances(context), released: train + test },
+    awaiting_review: countMyTurns(context),
+    ...getOutlook(context),
+    awaiting_triage: countOpen(context).found,
+    suspects: listSuspects(context),
+    awaiting_look: countFlags(context),
+    latest_release: latest,
+    has_submission: hasRow(context.db, submissions, isUpload),
+    candidates: describeReports(context, page.ids),
+    under_way: index.count((profile) => isWanted(profile) && Boolean(profile.under_way)),
+    starters: { total: starters.length, could_not_run: starters.filter(({ state }) => state === "error").length },
+    active_jobs: listActiveJobs(context, undefined, limit),
+    total_active_jobs: countActiveJobs(context),
+  };
+}

@@ -1,0 +1,92 @@
+import { Presets, SingleBar } from "cli-progress";
+import { CouldNotRun, clip, isDiskFull } from "../../engine/base";
+import { giveUpReservations } from "../jobs/hold";
+import { resumeJobs } from "../jobs/paused";
+import { countActiveJobs, listActiveJobs } from "../jobs/read";
+import { LOCKED } from "../rules/write-lock";
+import { kindsForCommand } from "../workers/fleet/fleet";
+import { type WorkerOptions, work } from "../workers/worker";
+import { inert, remark, type Session, stopSignal } from "./session";
+
+/** With BUGSMITH_REDIS_URL, and a server that has workers, a command leaves them what they can take. */
+function sharingWithWorkers({ context, workerId }: Session): Pick<WorkerOptions, "kinds" | "onHeartbeat"> {
+  if (context.config.redisUrl === null) return {};
+  return {
+    kinds: () => kindsForCommand(context),
+    onHeartbeat: () => giveUpReservations(context, workerId, kindsForCommand(context)),
+  };
+}
+
+/**
+ * Runs the jobs of these batches in this process, and waits for any that a server's worker already has.
+ * `progress` gives a number from 0 to 1 for each item of the work.
+ */
+export async function finishWork(
+  session: Session,
+  batches: readonly string[],
+  progress: () => number[],
+): Promise<void> {
+  const { context, ports } = session;
+  resumeJobs(context, batches);
+  if (listActiveJobs(context, batches).length === 0) return;
+
+  const bar = new SingleBar(
+    {
+      format: "{bar} {percentage}%  {done}/{items}  {step}",
+      barsize: 24,
+      noTTYOutput: true,
+      notTTYSchedule: 5000,
+      clearOnComplete: true,
+    },
+    Presets.shades_classic,
+  );
+  const show = (step: string): void => {
+    const items = progress();
+    const done = items.filter((each) => each === 1).length;
+    bar.update(items.reduce((sum, each) => sum + each, 0) / items.length, {
+      done,
+      items: items.length,
+      step: clip(inert(step), 100),
+    });
+  };
+  const isFinished = (): boolean => {
+    const [job] = listActiveJobs(context, batches);
+    show(job ? `${job.step ?? (job.error ? "Waiting to try again" : "Starting")} · ${job.title}` : "");
+    return job === undefined;
+  };
+
+  const onLocked = (): void => remark(`${LOCKED} The work waits for it.`);
+  const signal = stopSignal();
+  // Beside the work, since a slow engine would otherwise let the jobs' reservations lapse.
+  const sweeping = ports.housekeeping.sweep();
+  bar.start(1, 0, { done: 0, items: progress().length, step: "Starting" });
+  try {
+    await work(context, ports, {
+      id: session.workerId,
+      signal,
+      batches,
+      isFinished,
+      onLocked,
+      ...sharingWithWorkers(session),
+    });
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    throw new CouldNotRun(
+      "disk_full",
+      "The disk is full. The unfinished work stays queued, and `bugsmith serve` resumes it when there is room.",
+    );
+  } finally {
+    bar.stop();
+    await sweeping;
+  }
+  if (signal.aborted) {
+    throw new CouldNotRun("interrupted", "Stopped. The unfinished work stays queued, and `bugsmith serve` resumes it.");
+  }
+}
+
+/** As `finishWork`, where each of so many jobs is one item of the work. */
+export function finishJobs(session: Session, batches: readonly string[], total: number): Promise<void> {
+  return finishWork(session, batches, () =>
+    new Array<number>(total).fill(1).fill(0, 0, countActiveJobs(session.context, batches)),
+  );
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { and, eq, inArray, lt, lte, or, sql } from "drizzle-orm";
+import { deliveries } from "../../../db/schema";
+import { DAY_MS } from "../../engine/base";
+import { atomicallyWhenFree, type Context } from "../context";
+import type { Ports } from "../ports";
+import type { Webhook } from "../ports/webhook";
+import { DELIVERY_TIMEOUT_SECONDS, waitAfter } from "../rules/webhook";
+import { isLocked } from "../rules/write-lock";
+import type { Delivery } from "./outbox";
+
+const LEASE_MS = 2 * DELIVERY_TIMEOUT_SECONDS * 1000;
+const KEPT_DAYS = 30;
+
+/** Its lease is what makes it at least once: if this process dies, the delivery falls due again. */
+function leaseNext({ db }: Context, now: number): Delivery | undefined {
+  // Its waits outlast a restart, so they go by the calendar. One that began in the future shows a clock set back.
+  const beganLater = sql`${deliveries.failures} ->> '$[#-1].at' > ${new Date(now).toISOString()}`;
+  const isDue = and(eq(deliveries.state, "waiting"), or(lte(deliveries.due_at, now), beganLater));
+  const next = db.select({ id: deliveries.id }).from(deliveries).where(isDue).orderBy(deliveries.due_at).limit(1);
+  // Looking first spares an idle worker the write lock.
+  if (!next.get()) return undefined;
+  return db
+    .update(deliveries)
+    .set({ due_at: now + LEASE_MS })
+    .where(inArray(deliveries.id, next))
+    .returning()
+    .get();
+}
+
+function afterAttempt({ type, failures: earlier }: Delivery, error: string | null, now: number): Partial<Delivery> {
+  const at = new Date(now).toISOString();
+  if (error === null) return { state: "delivered", ended_at: at };
+  const failures = [...earlier, { at, error }];
+  const wait = waitAfter(type, failures.length);
+  return wait === null ? { failures, state: "failed", ended_at: at } : { failures, due_at: now + wait };
+}
+
+/** Makes one attempt at the delivery that has been due longest. False if none is due. */
+export async function deliverNext(
+  context: Context,
+  webhook: Webhook,
+  signal: AbortSignal,
+  clock = Date.now,
+): Promise<boolean> {
+  const { db, log } = context;
+  const delivery = leaseNext(context, clock());
+  if (!delivery) return false;
+  const { event_id: id, type, created_at: timestamp, data } = delivery;
+  const error = await webhook.send({ id, body: JSON.stringify({ id, type, timestamp, data }) }, signal);
+
+  const isStillHeld = and(eq(deliveries.id, delivery.id), eq(deliveries.due_at, delivery.due_at));
+  const ended = afterAttempt(delivery, error, clock());
+  await atomicallyWhenFree(context, signal, () => db.update(deliveries).set(ended).where(isStillHeld).run());
+  if (error === null) log.info({ event: id, type }, "An event was delivered");
+  else log.warn({ event: id, type, attempt: delivery.failures.length + 1, reason: error }, "A delivery failed");
+  return true;
+}
+
+export function forgetOldDeliveries({ db }: Context, now = Date.now()): void {
+  db.delete(deliveries)
+    .where(lt(deliveries.ended_at, new Date(now - KEPT_DAYS * DAY_MS).toISOString()))
+    .run();
+}
+
+const POLL_MS = 1000;
+
+/** Empties the outbox until it is stopped. It takes no job's slot, so a slow receiver holds up no work. */
+export async function keepDelivering(context: Context, { webhook }: Ports, signal: AbortSignal): Promise<void> {
+  if (!context.config.webhook) return;
+  let nextTidy = 0;
+  while (!signal.aborted) {
+    try {
+      if (performance.now() >= nextTidy) {
+        nextTidy = performance.now() + DAY_MS;
+        forgetOldDeliveries(context);
+      }
+      if (await deliverNext(context, webhook, signal)) continue;
+    } catch (err) {
+      if (!signal.aborted && !isLocked(err)) context.log.error({ err }, "The outbox could not be worked on");
+    }
+    await sleep(POLL_MS);
+  }
+}

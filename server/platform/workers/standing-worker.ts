@@ -1,0 +1,89 @@
+import { randomUUID } from "node:crypto";
+import type { SandboxStatus } from "../../engine/task";
+import { atomicallyWhenFree, type Context } from "../context";
+import { resumeJobs } from "../jobs/paused";
+import type { Ports } from "../ports";
+import type { Dispatcher } from "../ports/queues";
+import type { JobKind } from "../rules/states";
+import { kindsForServer } from "../rules/workers/placement";
+import { modelLabel } from "../rules/workers/protocol";
+import { unlessLocked } from "../rules/write-lock";
+import { Coordinator } from "./coordinator";
+import { announceWorker, forgiveSilence, retireWorker, sandboxOfFleet, usableWorkers } from "./fleet/fleet";
+import { rollCall } from "./roll-call";
+import { watchSandbox } from "./sandbox-watch";
+import { keepSweeping } from "./sweeping";
+import { work } from "./worker";
+
+/** What the features need of the worker beside the server, apart from their jobs. */
+export interface Duties {
+  /** Each runs at the first heartbeat, and at the next after every wait. */
+  periodic: readonly {
+    everyMs: number;
+    /** It waits until a sandbox is ready. */
+    needsSandbox?: true;
+    run(context: Context, fleet: { sandbox: SandboxStatus | null; otherSlots: number }): unknown;
+  }[];
+  /** Each goes on beside the jobs until the worker stops, and takes no slot. */
+  standing: readonly ((context: Context, ports: Ports, signal: AbortSignal) => Promise<void>)[];
+}
+
+/** A model may revise a Dockerfile only where there are containers, and here it is the workers that have them. */
+function knowingTheFleet(context: Context, ports: Ports): Ports {
+  const status: Ports["sandboxes"]["status"] = async (toolchain, signal) => {
+    const theirs = sandboxOfFleet(context);
+    return theirs && theirs.kind !== "local" ? theirs : ports.sandboxes.status(toolchain, signal);
+  };
+  return { ...ports, sandboxes: { ...ports.sandboxes, status } };
+}
+
+/**
+ * The worker beside the server. It starts the jobs that are due, and keeps the pages told of itself and its sandbox.
+ * Alone, it takes any job. With a dispatcher, it hands to other machines what they can take.
+ */
+export async function runStandingWorker(
+  context: Context,
+  ports: Ports,
+  duties: Duties,
+  signal: AbortSignal,
+  dispatcher: Dispatcher | null = null,
+): Promise<void> {
+  const id = randomUUID();
+  const findSandbox = dispatcher ? () => sandboxOfFleet(context) : watchSandbox(ports, signal);
+  const others = (): ReturnType<typeof usableWorkers> => (dispatcher?.isUp() ? usableWorkers(context) : []);
+  const callTheRoll = dispatcher && rollCall(context);
+  const periodic = duties.periodic.map((duty) => ({ ...duty, dueAt: 0 }));
+
+  function onHeartbeat(): void {
+    const sandbox = findSandbox();
+    announceWorker(context, id, sandbox, dispatcher?.isUp() ?? null);
+    callTheRoll?.();
+    resumeJobs(context);
+    const otherSlots = others().reduce((sum, { slots }) => sum + slots, 0);
+    for (const duty of periodic) {
+      if (performance.now() < duty.dueAt || (duty.needsSandbox && !sandbox?.ready)) continue;
+      duty.run(context, { sandbox, otherSlots });
+      duty.dueAt = performance.now() + duty.everyMs;
+    }
+  }
+
+  void keepSweeping(ports.housekeeping, context.log, signal);
+  for (const duty of duties.standing) void duty(context, ports, signal);
+  try {
+    if (!dispatcher) return await work(context, ports, { id, signal, onHeartbeat });
+    await atomicallyWhenFree(context, signal, () => forgiveSilence(context));
+    const kinds = (): JobKind[] => kindsForServer(context.stages, others(), modelLabel(context.config.model));
+    // If either fails, both end, so that a new process takes over the whole.
+    const ended = new AbortController();
+    const either = AbortSignal.any([signal, ended.signal]);
+    const both = [
+      work(context, knowingTheFleet(context, ports), { id, signal: either, onHeartbeat, kinds }),
+      new Coordinator(context, dispatcher).run(either),
+    ].map((running) => running.finally(() => ended.abort()));
+    await Promise.allSettled(both);
+    await Promise.all(both);
+  } finally {
+    await dispatcher?.close();
+    unlessLocked(() => retireWorker(context, id));
+  }
+}

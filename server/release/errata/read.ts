@@ -1,0 +1,93 @@
+import { desc, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import { errata, erratumEndings, healthChecks, releaseInstances } from "../../../db/schema";
+import { groupBy, Refusal } from "../../engine/base";
+import { authorise, type Context, isCurator } from "../../platform";
+import { splitSchema } from "../../platform/rules";
+import { answeredChecks } from "../health/checks";
+import { memberships } from "../releases/instances";
+import { idsFor } from "../releases/public-ids";
+import { findRelease } from "../releases/read";
+import { withheldFrom } from "../releases/sealed";
+import type { ErratumSummary, ErratumView } from "../views/health";
+
+// A curator's words may quote a test or the fix.
+const SEALED = "A curator gave a reason, which is sealed with the instance's answers.";
+
+export const errataFilterSchema = z.object({
+  release: z.string().optional(),
+  split: splitSchema.optional(),
+  instance: z.string().optional(),
+});
+
+function summaries(context: Context, condition?: SQL): ErratumSummary[] {
+  const rows = context.db
+    .select({ erratum: errata, ending: erratumEndings, fault: healthChecks.fault })
+    .from(errata)
+    .leftJoin(healthChecks, eq(healthChecks.id, errata.check_id))
+    .leftJoin(erratumEndings, eq(erratumEndings.erratum_id, errata.id))
+    .where(condition)
+    .orderBy(desc(errata.id))
+    .all();
+  if (rows.length === 0) return [];
+  const hasErratum = inArray(releaseInstances.instance_id, sql`(select instance_id from errata)`);
+  const holders = groupBy(memberships(context, hasErratum), ({ version }) => version);
+  const withheld = withheldFrom(context);
+  const ids = idsFor(context);
+
+  return rows.map(({ erratum, ending, fault }) => {
+    const { id, instance_id, version } = erratum;
+    const members = holders.get(version) ?? [];
+    const shown = (entry: typeof erratum | NonNullable<typeof ending>): NonNullable<ErratumSummary["ending"]> => ({
+      reason: entry.check_id === null && withheld.has(instance_id) ? SEALED : entry.reason,
+      written_by: isCurator(context) ? entry.written_by : null,
+      created_at: entry.created_at,
+    });
+    return {
+      id,
+      instance_id: ids.shown(instance_id),
+      version,
+      title: members[0]?.title ?? ids.shown(instance_id),
+      releases: members.map(({ release, split }) => ({ name: release, split })),
+      state: !ending ? "open" : ending.check_id === null ? "withdrawn" : "recovered",
+      fault,
+      ...shown(erratum),
+      ending: ending && shown(ending),
+    };
+  });
+}
+
+/** Newest first. */
+export function listErrata(
+  context: Context,
+  { release, split, instance }: z.infer<typeof errataFilterSchema> = {},
+): ErratumSummary[] {
+  authorise(context, "public");
+  const all = summaries(
+    context,
+    instance === undefined ? undefined : eq(errata.instance_id, idsFor(context).meant(instance)),
+  );
+  if (release === undefined)
+    return all.filter(({ releases }) => !split || releases.some((each) => each.split === split));
+  findRelease(context, release);
+  return all.filter(({ releases }) =>
+    releases.some((each) => each.name === release && (!split || each.split === split)),
+  );
+}
+
+export function findErratum(context: Context, id: number): ErratumSummary {
+  const [erratum] = summaries(context, eq(errata.id, id));
+  if (!erratum) throw new Refusal("not_found", `There is no erratum ${id}.`);
+  return erratum;
+}
+
+export function getErratum(context: Context, id: number): ErratumView {
+  authorise(context, "public");
+  const erratum = findErratum(context, id);
+  const ids = sql`(select check_id from errata where id = ${id} union select check_id from erratum_endings where erratum_id = ${id})`;
+  return {
+    ...erratum,
+    scores: context.later.touchedScores(context, erratum),
+    checks: answeredChecks(context, idsFor(context).meant(erratum.instance_id), inArray(healthChecks.id, ids)),
+  };
+}

@@ -1,0 +1,12 @@
+import type { Context } from "../platform";
+import type { ControlResult } from "./releases/controls";
+import type { ErratumSummary, TouchedScore } from "./views/health";
+
+declare module "../platform" {
+  interface Later {
+    submitControls(context: Context, release: string): number[];
+    adoptControls(context: Context, release: string, results: readonly ControlResult[]): number[];
+    carryOverSubmissions(context: Context, release: string): number[];
+    touchedScores(context: Context, erratum: ErratumSummary): TouchedScore[];
+  }
+}

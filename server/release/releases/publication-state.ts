@@ -1,0 +1,99 @@
+import { and, desc, eq, inArray, type SQL } from "drizzle-orm";
+import { countRows, finderOf, hasRow } from "../../../db/rows";
+import { jobs, publicationEnds, publications } from "../../../db/schema";
+import { authorise, BATCH, type Context, isOpenJob, listActiveJobs } from "../../platform";
+import { controlSchema } from "../../platform/rules";
+import { findVerification, findVersion } from "../../reproduce";
+import { type PublicationView, publishedView } from "../views/releases";
+import { controlResults, holds } from "./controls";
+
+export type Publication = typeof publications.$inferSelect;
+type Fault = PublicationView["faults"][number];
+
+const MOST_NAMED = 5;
+const WENT_WRONG = { gold: "The gold patch does not resolve it.", empty: "The empty patch resolves it." };
+
+const inBatch = (id: number): SQL => eq(jobs.batch, BATCH.publication(id));
+
+export const findPublication = finderOf(publications, "publication");
+
+export function newestPublication({ db }: Context): Publication | undefined {
+  return db.select().from(publications).orderBy(desc(publications.id)).get();
+}
+
+export function hasOpenJobs({ db }: Context, id: number): boolean {
+  return hasRow(db, jobs, and(inBatch(id), isOpenJob));
+}
+
+export function countControlsDone({ db }: Context, id: number): number {
+  const isGraded = and(inBatch(id), eq(jobs.kind, "evaluate"), eq(jobs.state, "done"));
+  return countRows(db, jobs, isGraded);
+}
+
+const endOf = ({ db }: Context, id: number): typeof publicationEnds.$inferSelect | undefined =>
+  db.select().from(publicationEnds).where(eq(publicationEnds.publication_id, id)).get();
+
+/** A job that failed stays a fault when it is tried again, so a release that was stopped never appears later. */
+function faultsOf(context: Context, id: number): Fault[] {
+  const results = controlResults(context, id);
+  const wrong = results
+    .filter((result) => result.outcome !== null && !holds(result))
+    .map(({ instance_id, control, prediction_id, reason }): Fault => {
+      return { instance_id, reason: `${WENT_WRONG[control]} ${reason}`, page: `/predictions/${prediction_id}` };
+    });
+  const byPrediction = new Map(results.map((result) => [String(result.prediction_id), result]));
+  const isStuck = and(inBatch(id), inArray(jobs.state, ["failed", "cancelled"]));
+  const stuck = context.db
+    .select()
+    .from(jobs)
+    .where(isStuck)
+    .all()
+    .map(({ id: jobId, kind, subject, error }): Fault => {
+      const result = kind === "evaluate" ? byPrediction.get(subject) : undefined;
+      const { instance_id } = result ?? findVersion(context, findVerification(context, Number(subject)).version);
+      const what = result ? `The ${result.control} patch` : "Its suite";
+      return { instance_id, reason: `${what} could not run. ${error}`, page: `/jobs/${jobId}` };
+    });
+  return [...wrong, ...stuck];
+}
+
+/** Whether it has an end or a fault, after which it never publishes. */
+export const isOver = (context: Context, id: number): boolean =>
+  endOf(context, id) !== undefined || faultsOf(context, id).length > 0;
+
+function describeFaults(faults: readonly Fault[]): string {
+  const named = faults
+    .slice(0, MOST_NAMED)
+    .map(({ instance_id, reason, page }) => `${instance_id}: ${reason} See ${page}.`);
+  const more = faults.length > MOST_NAMED ? [`There are ${faults.length - MOST_NAMED} more such faults.`] : [];
+  return [...named, ...more].join(" ");
+}
+
+function viewPublication(context: Context, id: number): PublicationView {
+  const { name, versions, created_at } = findPublication(context, id);
+  const end = endOf(context, id);
+  const faults = end ? [] : faultsOf(context, id);
+  const release = end?.published ? publishedView.parse(end.published) : null;
+  const state = release ? "published" : end || faults.length > 0 ? "stopped" : "running";
+  const [job] = listActiveJobs(context, [BATCH.publication(id)], 1);
+  const reasons = {
+    published: `Release ${name} is published.`,
+    stopped: `Release ${name} was not published. ${end?.refusal ?? describeFaults(faults)}`,
+    running: `${job?.step ?? "Waiting its turn"} · ${job?.title}`,
+  };
+  const done = countControlsDone(context, id);
+  const total = Math.max(done, versions.length * controlSchema.options.length);
+  return { id, name, state, reason: reasons[state], controls: { done, total }, faults, release, created_at };
+}
+
+/** It is read at one moment, so that its jobs and its end agree. */
+export function getPublication(context: Context, id: number): PublicationView {
+  authorise(context, "curator");
+  return context.db.transaction(() => viewPublication(context, id));
+}
+
+/** The newest request to publish, unless its release came out. */
+export function unfinishedPublication(context: Context): number | null {
+  const id = newestPublication(context)?.id;
+  return id === undefined || endOf(context, id)?.published ? null : id;
+}

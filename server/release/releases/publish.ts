@@ -1,0 +1,123 @@
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { releaseDrops, releaseInstances, releases, repositorySplits } from "../../../db/schema";
+import { releaseNameSchema } from "../../collect/rules";
+import { Refusal } from "../../engine/base";
+import { portableSuite } from "../../engine/task";
+import { audit, type Context } from "../../platform";
+import type { Split } from "../../platform/rules";
+import { findVersion, requiredTests } from "../../reproduce";
+import { releaseRows } from "../downloads/freeze";
+import type { DatasetInstance } from "../rules/exports/dataset";
+import { frozenJsonl } from "../rules/exports/jsonl";
+import type { Sealing } from "../rules/sealing";
+import { alreadyPublicWarning, unsealWarning } from "../rules/sealing-words";
+import type { PublishedView } from "../views/releases";
+import { type Plan, planRelease, repositoryKey } from "./draft";
+import { requireExportable } from "./exportable";
+import { announceRelease, refuseReportedName, summarise } from "./read";
+import { sealingOf } from "./sealed";
+
+export const publishSchema = z.object({
+  name: releaseNameSchema,
+  sealed: z.boolean().default(false).describe("Keep the test split's answers for curators"),
+  partly: z.boolean().default(false).describe("Consent to sealing a test split of which some is public already"),
+  unseal: z.boolean().default(false).describe("Consent to making sealed answers public"),
+});
+type Request = z.output<typeof publishSchema>;
+
+/** Neither can be taken back, so neither happens by default. Gives the instances that it unseals. */
+function requireConsent(sealing: Sealing, { sealed, partly, unseal }: Request): string[] {
+  const unsealed = sealed ? sealing.unseals.if_sealed : sealing.unseals.if_open;
+  if (unsealed.length > 0 && !unseal) {
+    const otherWay = sealed ? "" : "Keep them sealed with --sealed. ";
+    throw new Refusal("conflict", `${unsealWarning(unsealed)} ${otherWay}To go ahead, add --unseal.`);
+  }
+  if (sealed && sealing.already_public.length > 0 && !partly) {
+    throw new Refusal("conflict", `${alreadyPublicWarning(sealing)} To go ahead, add --partly.`);
+  }
+  return unsealed;
+}
+
+interface Checked extends Plan {
+  request: Request;
+  sealing: Sealing;
+  unsealed: string[];
+}
+
+/** Plans a release of the approved instances, or of those with these versions, and refuses one that may not go out. */
+export function checkRelease(context: Context, request: Request, versions?: ReadonlySet<string>): Checked {
+  const { name } = request;
+  const taken = context.db.select().from(releases).where(sql`lower(${releases.name}) = lower(${name})`).get();
+  if (taken) {
+    throw new Refusal("conflict", `Release ${taken.name} exists, and a release never changes. Choose another name.`);
+  }
+  refuseReportedName(context, name);
+  const plan = planRelease(context, versions);
+  requireExportable(context, plan.members);
+  const sealing = sealingOf(context, plan.members);
+  return { ...plan, request, sealing, unsealed: requireConsent(sealing, request) };
+}
+
+/** Stores the release. Call it in the transaction that checked it. `enterControls` gives the controls' submissions. */
+export function freezeRelease(context: Context, checked: Checked, enterControls: () => number[]): PublishedView {
+  const { db, blobs } = context;
+  const { request, members, leftOut, difference, sealing, unsealed } = checked;
+  const { name, sealed } = request;
+  const rows = members.map(
+    ({ content, verification, split }): DatasetInstance => ({
+      content,
+      version: verification.version,
+      split,
+      goldPatch: blobs.readText(content.gold_patch_blob),
+      testPatch: blobs.readText(content.test_patch_blob),
+      required: requiredTests(verification.finding),
+      suite: portableSuite(verification.suite),
+      platform: verification.build.platform,
+      readWorkspace: () => blobs.read(findVersion(context, verification.version).workspace_blob),
+    }),
+  );
+  const frozen = releaseRows(context, { release: name, sealed }, rows);
+  const render = (split?: Split): string => blobs.put(frozenJsonl(frozen, split));
+  const release = db
+    .insert(releases)
+    .values({
+      name,
+      all_blob: render(),
+      train_blob: render("train"),
+      test_blob: render("test"),
+      published_by: context.actor,
+      sealed,
+    })
+    .returning()
+    .get();
+
+  for (const { content, verification, split } of members) {
+    const { instance_id, component } = content;
+    db.insert(releaseInstances)
+      .values({ release: name, instance_id, verification_id: verification.id, split, component })
+      .run();
+    db.insert(repositorySplits)
+      .values({ repo: repositoryKey(content), split })
+      .onConflictDoNothing()
+      .run();
+  }
+  for (const { instance_id, cause, reason } of difference.dropped) {
+    db.insert(releaseDrops).values({ release: name, instance_id, cause, reason }).run();
+  }
+  audit(context, "release.publish", name, {
+    sha256: release.all_blob,
+    ...(sealed && { sealed }),
+    ...(unsealed.length > 0 && { unsealed }),
+  });
+  announceRelease(context, name);
+  return {
+    ...summarise(context, release),
+    left_out: leftOut,
+    dropped: difference.dropped.map(({ instance_id }) => instance_id),
+    difference,
+    sealing,
+    control_submission_ids: enterControls(),
+    carried_submission_ids: context.later.carryOverSubmissions(context, name),
+  };
+}

@@ -1,0 +1,68 @@
+import { PASSPORT_FORMAT, passportOf } from "../../../collect/rules";
+import { isTestPath } from "../../../engine/languages";
+import { pathsInPatch } from "../../../engine/patch";
+import { type Column, only, type Row } from "../../../platform/rules";
+import { SOURCE_STAGE } from "../standalone/context";
+
+/** A new column stays out until it is named here. `created_at` is out because the fix's date names the fixed version. */
+export const AGENT_SAFE_COLUMNS: readonly Column[] = [
+  "repo",
+  "instance_id",
+  "base_commit",
+  "problem_statement",
+  "version",
+  "environment_setup_commit",
+  "image",
+  "docker_image",
+  "component",
+  "language",
+  "split",
+  "dockerfile",
+  "source_licence",
+  "source_kind",
+  "source",
+  "bugsmith",
+  "failure_matched_by",
+];
+
+const SHORT_HASH = 7;
+
+/** A model or a curator may have written why a step is there. Parser directives and `#!` lines are not comments. */
+function withoutComments(dockerfile: string): string {
+  const directives = /^(?:#\s*(?:syntax|escape)\s*=\s*\S+\r?\n)*/i.exec(dockerfile)?.[0] ?? "";
+  return directives + dockerfile.slice(directives.length).replace(/^[ \t]*#(?!!).*(?:\r?\n|$)/gm, "");
+}
+
+function giveaways(row: Row): string[] {
+  const passport = passportOf(row);
+  const source = passport?.content.source;
+  return [
+    ...pathsInPatch(row.test_patch ?? "").filter(isTestPath),
+    ...(row.FAIL_TO_PASS ?? []),
+    ...(passport?.required.failToPass ?? []),
+    source?.fix_commit ?? "",
+    source?.fix_commit?.slice(0, SHORT_HASH) ?? "",
+    source && source.kind !== "git" ? source.fixed : "",
+  ].filter(Boolean);
+}
+
+/** As a whole word, or as a tag such as v1.2.3. */
+function mentions(text: string, name: string): boolean {
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+    if (!/[a-uw-z\d]/i.test(text[at - 1] ?? "") && !/[a-z\d]/i.test(text[at + name.length] ?? "")) return true;
+  }
+  return false;
+}
+
+/** Where its commands name a hidden test, the fix's commit or the fixed version, it starts from the built image. */
+function safeDockerfile(row: Row): string {
+  const dockerfile = withoutComments(row.dockerfile ?? "");
+  if (!giveaways(row).some((name) => mentions(dockerfile, name))) return dockerfile;
+  const why = "# Its steps would tell of the fix. A curator builds this image with `bugsmith images`.";
+  return `${why}\nARG BUILT_IMAGE=${row.image}\nFROM \${BUILT_IMAGE} AS ${SOURCE_STAGE}\n`;
+}
+
+export function agentSafe(row: Row, release: string): Row {
+  const bugsmith = JSON.stringify({ format: PASSPORT_FORMAT, release, agent_safe: true });
+  return only({ ...row, dockerfile: safeDockerfile(row), bugsmith }, AGENT_SAFE_COLUMNS);
+}

@@ -1,0 +1,86 @@
+import { stringify } from "yaml";
+import { groupBy, plural } from "../../../engine/base";
+import { COLUMNS, type Column, splitSchema } from "../../../platform/rules";
+import type { Labels } from "../downloads";
+
+export interface CardFacts {
+  release: string;
+  /** In the whole release. */
+  total: number;
+  rows: readonly (Labels & { source_licence: string | null; withheld: boolean })[];
+  columns: readonly Column[];
+}
+
+export const splitFile = (split: string): string => `data/${split}-00000-of-00001.parquet`;
+
+/** `datasets` can't load a split with no rows, so one is never listed. */
+export const filledSplits = (rows: readonly Labels[]): string[] =>
+  splitSchema.options.filter((split) => rows.some((row) => row.split === split));
+
+// A package's manifest may say anything of its licence.
+const cell = (text: string): string =>
+  text.replace(/\s+/g, " ").replace(/[^\w /.-]/gu, (mark) => `&#${mark.codePointAt(0)};`);
+
+function header({ release, rows, columns }: CardFacts): string {
+  const splits = filledSplits(rows);
+  return stringify(
+    {
+      pretty_name: `Live-Harness-Bench ${release}`,
+      license: "other",
+      license_name: "per-instance",
+      tags: ["code", "agents", "benchmark", "swe-bench"],
+      configs: [{ config_name: "default", data_files: splits.map((split) => ({ split, path: splitFile(split) })) }],
+      dataset_info: {
+        features: columns.map((name) => ({ name, [COLUMNS[name] === "text" ? "dtype" : "sequence"]: "string" })),
+      },
+    },
+    { version: "1.1" },
+  );
+}
+
+function sources({ rows }: CardFacts): string {
+  const groups = groupBy(rows, ({ repo, split, source_licence }) =>
+    [repo, split, source_licence ?? "Unknown"].map(cell).join(" | "),
+  );
+  const lines = [...groups].map(([cells, { length }]) => `| ${cells} | ${length} |`);
+  return ["| Repository | Split | Licence | Instances |", "|---|---|---|---|", ...lines.sort()].join("\n");
+}
+
+function answers({ rows }: CardFacts): string {
+  const withheld = rows.filter((row) => row.withheld).length;
+  if (withheld === rows.length) return "This copy is agent-safe: it holds no fixes, tests or test names.";
+  const some = withheld > 0 ? ` They are null in the ${plural(withheld, "sealed row")}.` : "";
+  return `\`patch\`, \`test_patch\`, \`eval_script\`, \`bugsmith\` and the test lists hold answers.${some} Give an agent only \`problem_statement\` and its environment.`;
+}
+
+/** The README.md of a dataset in Hugging Face's layout. It is part of a checksum, so rewording it changes that. */
+export function datasetCard(facts: CardFacts): string {
+  const { release, rows, total } = facts;
+  const counts = filledSplits(rows).map((split) => `${rows.filter((row) => row.split === split).length} in ${split}`);
+  const share = rows.length === total ? plural(total, "instance") : `${rows.length} of its ${total} instances`;
+  return `---
+${header(facts)}---
+
+# Live-Harness-Bench ${release}
+
+Real bugs in the harnesses of AI agents, each with tests that fail before its fix and pass after it. Here are
+${share}: ${counts.join(" and ") || "none"}. No repository is in both splits.
+
+\`\`\`python
+from datasets import load_dataset
+
+dataset = load_dataset("path/to/this/folder")
+\`\`\`
+
+## Columns
+
+The columns are SWE-bench's, with labels and each instance's Dockerfile after them.
+${answers(facts)}
+
+## Sources
+
+Code and reports stay under the terms of the project that they come from.
+
+${sources(facts)}
+`;
+}

@@ -1,0 +1,131 @@
+import { stringify } from "smol-toml";
+import type { DatasetRow } from "../../../collect/rules";
+import { word } from "../../../engine/base";
+import { LEAVE_AGENTS_PATH } from "../../../engine/languages";
+import { plainFile, scriptFile, type TaskFile } from "./bytes";
+
+/** The columns that an agent may see, of those that a task uses. */
+export type HarborQuestion = Pick<
+  DatasetRow,
+  | "instance_id"
+  | "repo"
+  | "base_commit"
+  | "problem_statement"
+  | "version"
+  | "image"
+  | "component"
+  | "language"
+  | "split"
+  | "dockerfile"
+  | "source_licence"
+  | "failure_matched_by"
+>;
+
+const HOUR_SECONDS = 3600;
+
+const SOLVE = `#!/bin/bash
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+cd /testbed
+git apply --whitespace=nowarn "$here/gold.patch"
+`;
+
+// Harbor reads reward.json before reward.txt, and the agent and its code can write both.
+const DROP_REWARDS = "rm -rf /logs/verifier/reward.json /logs/verifier/reward.txt";
+
+const GRADE = String.raw`#!/bin/bash
+# The reward is 1 when every test of both lists passes. One that is missing or skipped has not passed.
+${LEAVE_AGENTS_PATH}
+reward() { mkdir -p /logs/verifier; ${DROP_REWARDS}; echo "$1" >/logs/verifier/reward.txt; }
+
+# What the tests leave running is ended with them.
+run_tests() {
+  set -m
+  bash "$here/eval.sh" </dev/null 2>&1 &
+  wait $!
+  kill -s KILL -- -$! 2>/dev/null
+}
+
+# The agent's code runs in the tests and can write to any file, so all that decides is held in memory.
+grade() {
+  here=$(cd "$(dirname "$0")" && pwd)
+  reward 0
+  [ -s "$here/FAIL_TO_PASS.txt" ] || return
+  required=$(LC_ALL=C sort -u "$here/FAIL_TO_PASS.txt" "$here/PASS_TO_PASS.txt")
+  log=$(run_tests)
+  printf '%s\n' "$log" | tee /logs/verifier/test-output.txt
+
+  export LC_ALL=C
+  if unmet=$(comm -23 <(printf '%s\n' "$required") <(printf '%s\n' "$log" | sed -n 's/^\[PASSED\] //p' | sort -u)) && [ -z "$unmet" ]; then
+    reward 1
+  else
+    reward 0
+    printf 'These did not pass:\n%s\n' "$unmet"
+  fi
+}
+grade; exit 0
+`;
+
+const IGNORE_BUILT_FILES = String.raw`
+# What the build left is no part of an agent's patch.
+RUN git -c core.quotePath=false ls-files --others --exclude-standard --directory | sed 's/[][*?]/\\&/g; s,^,/,' >>.git/info/exclude
+`;
+
+const savePatch = (baseCommit: string): string => `#!/bin/bash
+# This task has no tests. It saves the agent's patch, to be submitted for grading.
+set -eu
+${LEAVE_AGENTS_PATH}
+mkdir -p /logs/verifier
+${DROP_REWARDS}
+cd /testbed
+git add --all
+git diff --cached --binary --no-renames ${word(baseCommit)} >/logs/verifier/model.patch
+echo '{"patch_saved": 1}' >/logs/verifier/reward.json
+`;
+
+function question(row: HarborQuestion, dockerfile: string): TaskFile[] {
+  const { instance_id, repo, base_commit, version, image, component, language, split, source_licence } = row;
+  const about = { instance_id, repo, base_commit, version, image, component, language, split, source_licence };
+  const config = {
+    metadata: Object.fromEntries(
+      Object.entries({ ...about, failure_matched_by: row.failure_matched_by }).filter(
+        ([, value]) => typeof value === "string",
+      ),
+    ),
+    agent: { timeout_sec: HOUR_SECONDS },
+    verifier: { timeout_sec: HOUR_SECONDS / 2 },
+    environment: { build_timeout_sec: HOUR_SECONDS },
+  };
+  return [
+    plainFile(`${instance_id}/task.toml`, stringify(config)),
+    plainFile(
+      `${instance_id}/instruction.md`,
+      `${row.problem_statement}\n\nThe project is in \`/testbed\`. Fix this there.\n`,
+    ),
+    plainFile(`${instance_id}/environment/Dockerfile`, dockerfile),
+  ];
+}
+
+/** One task's folder. An export is these folders and nothing else. */
+export function harborTask(row: DatasetRow): TaskFile[] {
+  const folder = row.instance_id;
+  const list = (name: "FAIL_TO_PASS" | "PASS_TO_PASS"): TaskFile =>
+    plainFile(`${folder}/tests/${name}.txt`, row[name].map((id) => `${id}\n`).join(""));
+  return [
+    ...question(row, row.dockerfile),
+    scriptFile(`${folder}/solution/solve.sh`, SOLVE),
+    plainFile(`${folder}/solution/gold.patch`, row.patch),
+    scriptFile(`${folder}/tests/test.sh`, GRADE),
+    scriptFile(`${folder}/tests/eval.sh`, row.eval_script),
+    list("FAIL_TO_PASS"),
+    list("PASS_TO_PASS"),
+  ];
+}
+
+/** The same task with no solution and no tests. */
+export function agentSafeHarborTask(row: HarborQuestion): TaskFile[] {
+  return [
+    ...question(row, row.dockerfile + IGNORE_BUILT_FILES),
+    scriptFile(`${row.instance_id}/tests/test.sh`, savePatch(row.base_commit)),
+  ];
+}

@@ -1,0 +1,49 @@
+import type { Row } from "../../../platform/rules";
+import { type DownloadRequest, type ExportFormat, folderName } from "../downloads";
+import { packed } from "./archive";
+import { type Bytes, type FolderEntry, textEntry } from "./bytes";
+import { type CardFacts, datasetCard, filledSplits, splitFile } from "./card";
+import { parquetFile } from "./parquet";
+import { taskFolders } from "./task-folders";
+
+type Item = CardFacts["rows"][number];
+
+/** Some rows of a release, each read only when it is needed. */
+export interface Selection<Chosen extends Item = Item> extends CardFacts {
+  rows: readonly Chosen[];
+  read(row: Chosen): Promise<Row>;
+  line(row: Chosen): Promise<Uint8Array>;
+}
+
+async function* each<Value>(items: readonly Item[], read: (item: Item) => Promise<Value>): AsyncGenerator<Value> {
+  for (const item of items) yield await read(item);
+}
+
+function parquetOf({ columns, read }: Selection, rows: readonly Item[]): Bytes {
+  return () => parquetFile(columns, each(rows, read));
+}
+
+async function* datasetFolder(selection: Selection): AsyncGenerator<FolderEntry> {
+  yield textEntry("README.md", datasetCard(selection));
+  for (const split of filledSplits(selection.rows)) {
+    const rows = selection.rows.filter((row) => row.split === split);
+    yield { path: splitFile(split), executable: false, bytes: parquetOf(selection, rows) };
+  }
+}
+
+export function renderFolder(format: Exclude<ExportFormat, "jsonl">, selection: Selection): AsyncIterable<FolderEntry> {
+  if (format === "parquet") return datasetFolder(selection);
+  return taskFolders(
+    format,
+    each(selection.rows, async (item) => ({ row: await selection.read(item), withheld: item.withheld })),
+  );
+}
+
+export function renderFile(
+  { format, archive }: Pick<DownloadRequest, "format" | "archive">,
+  selection: Selection,
+): Bytes {
+  if (format === "jsonl") return () => each(selection.rows, selection.line);
+  if (format === "parquet" && !archive) return parquetOf(selection, selection.rows);
+  return () => packed(archive ?? "tar.gz", folderName(selection.release, format), renderFolder(format, selection));
+}

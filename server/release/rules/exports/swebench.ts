@@ -1,0 +1,41 @@
+import { stringify } from "yaml";
+import type { DatasetRow } from "../../../collect/rules";
+import { plainFile, scriptFile, type TaskFile } from "./bytes";
+
+const DATASET = "live-harness-bench";
+
+// PyYAML would read a bare date, `no` or `1e5` as something other than text.
+const yaml = (value: object): string =>
+  stringify(value, {
+    defaultStringType: "QUOTE_DOUBLE",
+    defaultKeyType: "PLAIN",
+    doubleQuotedAsJSON: true,
+    lineWidth: 0,
+  })
+    // It refuses some characters that JSON leaves bare.
+    .replace(
+      /[\u007f-\u009f\u2028\u2029\ufffe\uffff]/g,
+      (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+
+/** The files at the top of SWE-bench's task repository. */
+export function swebenchRepository(): TaskFile[] {
+  return [plainFile("sweb.yaml", yaml({ datasets: [DATASET], splits: ["train", "test"] }))];
+}
+
+/** One task's folder in it. */
+export function swebenchTask(row: DatasetRow): TaskFile[] {
+  const { patch, test_patch, problem_statement, hints_text, FAIL_TO_PASS, PASS_TO_PASS, eval_script, ...rest } = row;
+  const { dockerfile, ...about } = rest;
+  const folder = `tasks/${row.instance_id}`;
+  return [
+    plainFile(`${folder}/task.yaml`, yaml({ ...about, datasets: [DATASET] })),
+    plainFile(`${folder}/tests.json`, `${JSON.stringify({ FAIL_TO_PASS, PASS_TO_PASS }, null, 2)}\n`),
+    plainFile(`${folder}/problem_statement.md`, problem_statement),
+    ...(hints_text === "" ? [] : [plainFile(`${folder}/hints.md`, hints_text)]),
+    plainFile(`${folder}/gold.patch`, patch),
+    plainFile(`${folder}/test.patch`, test_patch),
+    scriptFile(`${folder}/eval.sh`, eval_script),
+    plainFile(`${folder}/Dockerfile`, dockerfile),
+  ];
+}

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { plural } from "../../../engine/base";
+import { testStatusSchema } from "../../../engine/task";
+
+export const guardCauseSchema = z.enum([
+  "cannot_load",
+  "changed_interface",
+  "missing_test",
+  "did_not_finish",
+  "build_failed",
+  "no_tests",
+  "no_package",
+  "erratum",
+]);
+export type GuardCause = z.infer<typeof guardCauseSchema>;
+
+export const guardResultSchema = z.object({
+  instance_id: z.string(),
+  title: z.string(),
+  state: z.enum(["bug_back", "no_longer_runs", "skipped", "still_fixed"]),
+  cause: guardCauseSchema.nullable().describe("Why it no longer runs, or was skipped"),
+  reason: z.string(),
+  notes: z.array(z.string()).describe("Where it was not run just as it was released"),
+  tests: z
+    .array(z.object({ id: z.string(), status: testStatusSchema }))
+    .describe("Its FAIL_TO_PASS here, if a run finished"),
+  logs: z.array(z.object({ kind: z.enum(["build", "run"]), title: z.string(), log_blob: z.string() })),
+});
+export type GuardResult = z.infer<typeof guardResultSchema>;
+
+export const guardOutcomeSchema = z.enum(["clear", "incomplete", "bug_back", "could_not_run"]);
+export type GuardOutcome = z.infer<typeof guardOutcomeSchema>;
+
+type Counted = Pick<GuardResult, "state" | "tests">;
+
+export function countResults(results: readonly Counted[]): Record<GuardResult["state"], number> {
+  const counts = { bug_back: 0, no_longer_runs: 0, skipped: 0, still_fixed: 0 };
+  for (const { state } of results) counts[state]++;
+  return counts;
+}
+
+/** Where no test runner came to its end, nothing is known, and that must not pass for good news. */
+export function guardOutcome(results: readonly Counted[]): GuardOutcome {
+  if (results.some(({ state }) => state === "bug_back")) return "bug_back";
+  if (results.every(({ tests }) => tests.length === 0)) return "could_not_run";
+  return results.every(({ state }) => state === "still_fixed") ? "clear" : "incomplete";
+}
+
+export function guardPasses(results: readonly Counted[], strict: boolean): boolean {
+  const outcome = guardOutcome(results);
+  return outcome === "clear" || (outcome === "incomplete" && !(strict && countResults(results).no_longer_runs > 0));
+}
+
+export function describeGuard(results: readonly Counted[]): string {
+  const { bug_back, no_longer_runs, skipped, still_fixed } = countResults(results);
+  const parts = [
+    bug_back > 0 && `${bug_back} back`,
+    still_fixed > 0 && `${still_fixed} still fixed`,
+    no_longer_runs > 0 && `${no_longer_runs} whose tests no longer run`,
+    skipped > 0 && `${skipped} skipped`,
+  ];
+  const caveat = bug_back + still_fixed === 0 ? " Nothing is known of whether a bug is back." : "";
+  return `Of ${plural(results.length, "released bug")}: ${parts.filter(Boolean).join(", ")}.${caveat}`;
+}

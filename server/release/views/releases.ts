@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { componentSchema, runRecordSchema, suiteSchema } from "../../engine/task";
+import { splitSchema } from "../../platform/rules";
+import { absenceSchema, changedPartSchema } from "../rules/release-difference";
+
+const fileView = z.object({ instances: z.int(), sha256: z.string() });
+
+export const releaseSummary = z.object({
+  name: z.string(),
+  instances: z.int(),
+  sha256: z.string().describe("Of the whole release as JSONL"),
+  splits: z.object({ train: fileView, test: fileView }),
+  sealed: z.boolean().describe("It was published with its test split's answers for curators only"),
+  imported: z.boolean().describe("Published by another installation, where it was verified and reviewed"),
+  published_by: z.string().nullable().describe("Null unless a curator asks"),
+  created_at: z.string(),
+});
+export type ReleaseSummary = z.infer<typeof releaseSummary>;
+
+export const releaseMember = z.object({
+  instance_id: z.string(),
+  version: z.string(),
+  verification_id: z.int(),
+  title: z.string(),
+  repo: z.string(),
+  component: componentSchema.nullable(),
+  split: splitSchema,
+});
+export type ReleaseMember = z.infer<typeof releaseMember>;
+
+export const releasedMember = releaseMember.extend({
+  sealed: z.boolean().describe("No release has made its answers public"),
+  public_id: z.string().nullable().describe("While it is sealed, the `instance_id` that all but curators get"),
+});
+export type ReleasedMember = z.infer<typeof releasedMember>;
+
+export const releaseView = releaseSummary.extend({ members: z.array(releasedMember) });
+export type ReleaseView = z.infer<typeof releaseView>;
+
+export const releasedInstanceView = releasedMember.extend({
+  withheld: z.boolean().describe("It is sealed to you, so its issue's URL, tests, runs and patches are null or empty"),
+  release: z.string().describe("The one that was asked for, or else the latest that holds it"),
+  releases: z.array(z.string()).describe("Those that hold it just so"),
+  problem_statement: z.string(),
+  issue_url: z.string().nullable(),
+  base_commit: z.string(),
+  licence: z.string().nullable(),
+  FAIL_TO_PASS: z.array(z.string()),
+  PASS_TO_PASS: z.array(z.string()),
+  files_left_out_for_time: suiteSchema.shape.files_left_out_for_time,
+  failure: z.string().nullable().describe("The line that shows the bug in the runs before the fix"),
+  runs: z.object({ before: z.array(runRecordSchema), after: z.array(runRecordSchema) }),
+  gold_patch_blob: z.string().nullable(),
+  test_patch_blob: z.string().nullable(),
+  workspace_blob: z.string().nullable().describe("Null for someone who has not signed in"),
+});
+export type ReleasedInstanceView = z.infer<typeof releasedInstanceView>;
+
+const dropReason = z.object({ cause: absenceSchema, reason: z.string() });
+export type DropReason = z.infer<typeof dropReason>;
+
+export const leftOutView = z.array(dropReason.extend({ instance_id: z.string(), same_fix_as: z.string().nullable() }));
+export type LeftOut = z.infer<typeof leftOutView>[number];
+
+const arrival = releaseMember.extend({
+  approved_at: z.string().nullable().describe("Null where it was approved in another installation"),
+});
+
+export const differenceView = z.object({
+  since: z.string().nullable().describe("The release before. Null for the first"),
+  added: z.array(arrival),
+  changed: z.array(
+    arrival.extend({
+      parts: z.array(changedPartSchema),
+      before: releaseMember.pick({ version: true, verification_id: true }),
+    }),
+  ),
+  dropped: z.array(releaseMember.extend(dropReason.shape)).describe("As the release before has them"),
+  unchanged: z.int(),
+});
+export type DifferenceView = z.infer<typeof differenceView>;
+
+const ids = z.array(z.string());
+const pairs = z.array(z.object({ instance_id: z.string(), other: z.string() }));
+
+const sealingView = z.object({
+  seals: ids.describe("The test instances whose answers a sealed release withholds"),
+  already_public: z
+    .array(z.object({ instance_id: z.string(), release: z.string() }))
+    .describe("The test instances that it can't seal, each with the release that made it public"),
+  shared: pairs.describe("Of those it seals, each that has the same fix or tests as a public instance"),
+  in_later_workspace: pairs.describe("Of those it seals, each whose fix is probably in another's workspace"),
+  unseals: z.object({ if_open: ids, if_sealed: ids }).describe("Sealed instances whose answers would become public"),
+});
+
+const dropped = ids.describe("Instances of the latest release before it that it lacks");
+
+export const publishedView = releaseSummary.extend({
+  left_out: leftOutView,
+  dropped,
+  difference: differenceView,
+  sealing: sealingView.describe("As the draft gave it"),
+  control_submission_ids: z.array(z.int()),
+  carried_submission_ids: z.array(z.int()).describe("Earlier submissions, entered on this release"),
+});
+export type PublishedView = z.infer<typeof publishedView>;
+
+export const publicationView = z.object({
+  id: z.int(),
+  name: z.string(),
+  state: z.enum(["running", "published", "stopped"]),
+  reason: z.string().describe("What it is doing, or why it stopped"),
+  controls: z.object({ done: z.int(), total: z.int() }),
+  faults: z
+    .array(z.object({ instance_id: z.string(), reason: z.string(), page: z.string().describe("It shows the log") }))
+    .describe("Each control that failed or could not run"),
+  release: publishedView.nullable(),
+  created_at: z.string(),
+});
+export type PublicationView = z.infer<typeof publicationView>;
+
+export const draftView = z.object({
+  members: z.array(releaseMember),
+  left_out: leftOutView,
+  dropped,
+  difference: differenceView.nullable().describe("From the latest release. Null where it has no members"),
+  sealing: sealingView,
+  obstacle: z.string().nullable().describe("Why it can't be published now"),
+  same_as: z.string().nullable().describe("The latest release, if it holds exactly these versions"),
+  suggested_name: z.string().describe("This month, such as 2026-03"),
+  due_on: z.string().nullable().describe("The first day of the month after the latest release. Null with no news"),
+  is_due: z.boolean(),
+  publication_id: z.int().nullable().describe("The newest request to publish, unless its release came out"),
+});
+export type DraftView = z.infer<typeof draftView>;
+
+export const outlookView = z.object({
+  awaiting_release: z.int(),
+  release_due: z
+    .object({ name: z.string(), due_on: z.string(), changes: z.string() })
+    .nullable()
+    .describe("The draft, once its month has come"),
+});
+export type OutlookView = z.infer<typeof outlookView>;

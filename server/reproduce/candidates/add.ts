@@ -1,0 +1,180 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { hasRow } from "../../../db/rows";
+import { candidates, jobs } from "../../../db/schema";
+import { absorb, type Candidate, type CandidateView, findCandidate, findReportRow, readReport } from "../../collect";
+import { awaitsKeeping, needsTracingToReproduce, type Origin } from "../../collect/rules";
+import { CouldNotRun, parseInput, Refusal } from "../../engine/base";
+import { type BugRequest, bugRequestSchema, isRelease, parseIssue } from "../../engine/task";
+import {
+  atomically,
+  audit,
+  authorise,
+  BATCH,
+  type Context,
+  cancelJob,
+  enqueue,
+  newestJobIn,
+  PRIORITY,
+  recordPlace,
+  tryAtOnce,
+} from "../../platform";
+import { isOpen } from "../../platform/rules";
+import { STARTER_BUGS } from "../starter/catalogue";
+import { starterRequest } from "../starter/requests";
+import { versionsOf } from "../versions/edits";
+import { findVersion } from "../versions/evidence";
+import { reportGivenBug } from "./given-report";
+import { getCandidate, getCandidateRequest, listStarters } from "./read";
+import { candidateWithFix, currentVersionOf, questionBeforeReplacing } from "./same-fix";
+
+function labelOf({ source }: BugRequest): string {
+  if (source.kind === "patch") return `${source.repo} @ ${source.base.slice(0, 12)} with a patch`;
+  return isRelease(source)
+    ? `${source.package} ${source.buggy} → ${source.fixed}`
+    : `${source.repo} @ ${source.fix.slice(0, 12)}`;
+}
+
+const headingOf = (request: BugRequest): Pick<Candidate, "title" | "url" | "source_label"> => {
+  const { title, url } = parseIssue(request.issue);
+  return { title, url: request.issue_url ?? url, source_label: labelOf(request) };
+};
+
+/** Stores a request under this id, in place of any that it had. */
+function store(context: Context, id: string, origin: Origin, request: BugRequest, replacing?: true): string {
+  const heading = headingOf(request);
+  const given = { request_blob: context.blobs.put(JSON.stringify(request)), replacing };
+  context.db
+    .insert(candidates)
+    .values({ id, origin, ...heading, ...given })
+    // One that was found keeps the heading of its report.
+    .onConflictDoUpdate({ target: candidates.id, set: awaitsKeeping(origin) ? given : { ...heading, ...given } })
+    .run();
+  reportGivenBug(context, id);
+  return id;
+}
+
+/** Whatever was under way with its old inputs gives way. */
+function changeInputs(context: Context, { id, origin }: Candidate, request: BugRequest): void {
+  const job = newestJobIn(context, BATCH.candidate(id));
+  if (job && isOpen(job.state)) cancelJob(context, job.id);
+  store(context, id, origin, request, true);
+  audit(context, "candidate.change_inputs", id);
+}
+
+function priorityOf(id: string, origin: Origin): number {
+  if (awaitsKeeping(origin)) return PRIORITY.kept;
+  // Each starter's jobs outrank the next one's, so the first result comes as soon as it can.
+  return origin === "starter" ? PRIORITY.starter + STARTER_BUGS.findIndex((bug) => bug.slug === id) : PRIORITY.single;
+}
+
+/** Queues its first job, unless it is already under way. */
+export function queueReproduction(context: Context, id: string, first: "trace" | "assemble" = "assemble"): void {
+  const { title, origin } = findCandidate(context, id);
+  const batch = BATCH.candidate(id);
+  context.db.update(candidates).set({ dismissed: false, wanted: true }).where(eq(candidates.id, id)).run();
+  audit(context, "candidate.reproduce", id);
+  tryAtOnce(context, eq(jobs.batch, batch));
+  if (isOpen(newestJobIn(context, batch)?.state)) return;
+  enqueue(context, { kind: first, subject: id, batch, title, priority: priorityOf(id, origin) });
+}
+
+/** Starts a candidate from the top, which for one that is only partly known is to ask GitHub. */
+export function reproduceCandidate(context: Context, id: string): CandidateView {
+  authorise(context, "curator");
+  return atomically(context, () => {
+    const row = findReportRow(context, id);
+    const hasInputs = findCandidate(context, row.candidate_id).request_blob !== null;
+    const needsTracing = !hasInputs && needsTracingToReproduce(readReport(context, row));
+    queueReproduction(context, row.candidate_id, needsTracing ? "trace" : "assemble");
+    return getCandidate(context, id);
+  });
+}
+
+export const addBugSchema = bugRequestSchema.extend({
+  replace: z.boolean().optional().describe("Without it, other inputs for a fix that a curator edited are a conflict"),
+});
+
+/** A fix has one candidate, which takes the newest inputs. The first ones name it. */
+export function addBug(context: Context, input: unknown): CandidateView {
+  authorise(context, "curator");
+  const { replace, ...request } = parseInput(addBugSchema, input);
+  if (isRelease(request.source) && request.source.buggy === request.source.fixed) {
+    throw new Refusal("bad_input", "The buggy and the fixed version are the same.");
+  }
+  return atomically(context, () => {
+    if (!isRelease(request.source)) recordPlace(context, request.source.repo);
+    const request_blob = context.blobs.put(JSON.stringify(request));
+    const named = `bug-${request_blob.slice(0, 10)}`;
+    const isAskedBefore = context.db.select().from(candidates).where(eq(candidates.id, named)).get();
+    const id = isAskedBefore ? findReportRow(context, named).candidate_id : candidateWithFix(context, request);
+    if (!id) return reproduceCandidate(context, store(context, named, "added", request, replace || undefined));
+
+    const known = findCandidate(context, id);
+    if (replace || known.request_blob !== request_blob) {
+      const current = known.version && currentVersionOf(context, findVersion(context, known.version).instance_id);
+      const question = current && !replace && questionBeforeReplacing(current);
+      if (question) throw question;
+      changeInputs(context, known, request);
+    }
+    return reproduceCandidate(context, id);
+  });
+}
+
+/** Queues each starter bug that is not verified yet, and those verified ones that `again` picks. */
+export function queueStarterSet(
+  context: Context,
+  again: (verified: CandidateView) => boolean = () => false,
+): CandidateView[] {
+  authorise(context, "curator");
+  return atomically(context, () => {
+    const known = new Map(listStarters(context).map((candidate) => [candidate.id, candidate]));
+    return STARTER_BUGS.map((bug) => {
+      const candidate = known.get(bug.slug);
+      if (candidate?.state === "verified" && !again(candidate)) return candidate;
+      return reproduceCandidate(
+        context,
+        store(context, bug.slug, "starter", starterRequest(bug, context.config.packageRoot)),
+      );
+    });
+  });
+}
+
+export const hasCandidates = ({ db }: Context): boolean => hasRow(db, candidates);
+
+export function seedEmptyDataFolder(context: Context): void {
+  atomically(context, () => {
+    if (!hasCandidates(context)) queueStarterSet(context);
+  });
+}
+
+/**
+ * Only fetching shows that a tag, or another address, leads to a fix that is already here. The candidate then hands its
+ * inputs to the one that has the fix, or fails rather than replace a curator's edit unasked.
+ */
+export function giveWayToSameFix(context: Context, id: string, instanceId: string): "gave_way" | CouldNotRun | null {
+  const own = findCandidate(context, id);
+  const current = currentVersionOf(context, instanceId);
+  if (!current) return null;
+  const holder = findCandidate(context, findReportRow(context, current.candidate_id).candidate_id);
+  if (holder.id === id) return null;
+  const hasOwnVersion = versionsOf(context, instanceId).some(({ candidate_id }) => candidate_id === id);
+  const isOfRelease = !newestJobIn(context, BATCH.candidate(holder.id));
+  // Starters are trusted, and an imported release's candidates can't be run, so those stay as they are.
+  const mayJoin = !hasOwnVersion && own.origin !== "starter" && holder.origin !== "starter" && !isOfRelease;
+
+  const bringsInputs = own.request_blob !== null || !mayJoin;
+  const isItsOwnEdit = hasOwnVersion && own.version === current.hash;
+  const question = bringsInputs && !own.replacing && !isItsOwnEdit && questionBeforeReplacing(current);
+  if (question) {
+    // Its page says why. It is off the lists, and its version tells the yield that it is no further fix.
+    const setAside = { dismissed: true, version: current.hash };
+    if (mayJoin) context.db.update(candidates).set(setAside).where(eq(candidates.id, id)).run();
+    return new CouldNotRun("bad_input", question.message);
+  }
+  if (!mayJoin) return null;
+  if (bringsInputs) changeInputs(context, holder, getCandidateRequest(context, id));
+  absorb(context, id, holder.id);
+  queueReproduction(context, holder.id);
+  return "gave_way";
+}

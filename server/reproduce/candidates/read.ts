@@ -1,0 +1,216 @@
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { candidates, judgments, reports, triageDecisions } from "../../../db/schema";
+import { type Candidate, type CandidateView, findCandidate, findReportRow, readReport } from "../../collect";
+import { requestOf, type TriageDecision, type Verdict } from "../../collect/rules";
+import { parseInput } from "../../engine/base";
+import { type BugRequest, bugRequestSchema, type Changes, type Component, instanceId } from "../../engine/task";
+import { authorise, BATCH, type Context, isAmong, type Job, newestJobIn, viewJob } from "../../platform";
+import { isOpen } from "../../platform/rules";
+import { endedBy, type RoundEnd } from "../rounds/record";
+import { workOn } from "../rounds/spending";
+import { STARTER_BUGS } from "../starter/catalogue";
+import { findStarter } from "../starter/requests";
+import { findVersion, newestVerification, type Verification, viewVerification } from "../versions/evidence";
+import type { ReproductionView } from "../views/candidates";
+
+interface Row {
+  candidate: Candidate;
+  changes: Changes;
+  verdict: Verdict | null;
+  decision: TriageDecision | null;
+  component: Component | null;
+}
+
+type CandidateProgress = Pick<CandidateView, "state" | "reason" | "progress" | "job">;
+
+// Fetching is about this much of the time that a reproduction takes.
+const ASSEMBLE_SHARE = 0.2;
+
+/** Whether the starter set made this very version here, though an import may have brought it first. */
+export function isStarterVersion({ db }: Context, version: string): boolean {
+  const isMade = and(eq(candidates.origin, "starter"), eq(candidates.version, version));
+  return db.select({ id: candidates.id }).from(candidates).where(isMade).get() !== undefined;
+}
+
+/** Its inputs: those that it was added with, or those that its report comes to. */
+export function getCandidateRequest(context: Context, id: string): BugRequest {
+  authorise(context, "curator");
+  const { request_blob } = findCandidate(context, id);
+  if (request_blob) return bugRequestSchema.parse(JSON.parse(context.blobs.readText(request_blob)));
+  const row = findReportRow(context, id);
+  const request = requestOf(readReport(context, row), context.blobs.readText);
+  const component = rowsWhere(context, eq(candidates.id, row.candidate_id))[0]?.component ?? undefined;
+  return parseInput(bugRequestSchema, { ...request, component });
+}
+
+function rowsWhere({ db }: Context, condition: SQL | undefined): Row[] {
+  return db
+    .select({
+      candidate: candidates,
+      changes: reports.changes,
+      verdict: judgments.verdict,
+      decision: triageDecisions.decision,
+      component: sql<Component | null>`coalesce(${triageDecisions.component}, ${judgments.component})`,
+    })
+    .from(candidates)
+    .innerJoin(reports, eq(reports.candidate_id, candidates.id))
+    .leftJoin(judgments, eq(judgments.id, reports.judgment_id))
+    .leftJoin(triageDecisions, eq(triageDecisions.id, reports.triage_id))
+    .where(condition)
+    .orderBy(sql`${candidates}.rowid`)
+    .all();
+}
+
+function progressOf(job: Job): number {
+  if (!isOpen(job.state)) return 1;
+  if (job.kind === "trace") return 0;
+  // It has no end in sight, and verifying is still to come.
+  if (job.kind === "narrow" || job.kind === "revise") return ASSEMBLE_SHARE;
+  return job.kind === "assemble" ? job.progress * ASSEMBLE_SHARE : ASSEMBLE_SHARE + job.progress * (1 - ASSEMBLE_SHARE);
+}
+
+function standingOf(
+  context: Context,
+  job: Job,
+  verification: Verification | null,
+  end: RoundEnd | null,
+): CandidateProgress {
+  const waiting = job.error
+    ? `Trying again soon. ${job.error}`
+    : job.kind !== "assemble" && job.kind !== "trace"
+      ? "Fetched, and waiting its turn"
+      : "Waiting its turn";
+  const reasons = {
+    queued: waiting,
+    running: job.step,
+    paused: job.error,
+    done: [verification?.finding.reason ?? end?.reason, end?.stopped].filter(Boolean).join(" "),
+    failed: job.error,
+    cancelled: job.error,
+  };
+  return {
+    state:
+      job.state === "running"
+        ? "running"
+        : isOpen(job.state)
+          ? "queued"
+          : (verification?.finding.state ?? (end ? "not_reproduced" : "error")),
+    reason: reasons[job.state] ?? "Starting",
+    progress: progressOf(job),
+    job: viewJob(context, job),
+  };
+}
+
+function unwanted({ decision }: Row): CandidateProgress {
+  const isDropped = decision === "drop" || decision === "unusable";
+  const reason = isDropped ? "Dropped in triage." : "It runs once a curator keeps it.";
+  return { state: isDropped ? "dropped" : "new", reason, progress: 0, job: null };
+}
+
+function describe(
+  context: Context,
+  row: Row,
+  job: Job | null = row.candidate.wanted ? newestJobIn(context, BATCH.candidate(row.candidate.id)) : null,
+): { view: CandidateView; verification: Verification | null; end: RoundEnd | null } {
+  const { id, url, origin, title, source_label, version } = row.candidate;
+  const end = job?.state === "done" ? endedBy(context, job.id) : null;
+  // A round that was turned down before it ran has none, and an earlier attempt's says nothing of this one.
+  const isVerification = job?.state === "done" && (!end || end.verification_id !== null);
+  const verification = isVerification && version ? newestVerification(context, version) : null;
+  return {
+    verification,
+    end,
+    view: {
+      id,
+      url,
+      ...(job ? standingOf(context, job, verification, end) : unwanted(row)),
+      verdict: row.verdict,
+      origin,
+      changes: row.changes,
+      title,
+      source_label,
+      instance_id: version && findVersion(context, version).instance_id,
+      version,
+      verification_id: verification?.id ?? null,
+      sandbox: verification?.build.sandbox ?? null,
+    },
+  };
+}
+
+function describeOne(context: Context, id: string): ReturnType<typeof describe> {
+  const [row] = rowsWhere(context, eq(candidates.id, findReportRow(context, id).candidate_id));
+  return describe(context, row as Row);
+}
+
+export function getCandidate(context: Context, id: string): CandidateView {
+  authorise(context, "curator");
+  return describeOne(context, id).view;
+}
+
+export function listCandidates(context: Context): CandidateView[] {
+  authorise(context, "curator");
+  const rows = rowsWhere(context, and(eq(candidates.dismissed, false), isNull(reports.merged_into)));
+  return rows.map((row) => describe(context, row).view);
+}
+
+/** Dropping a candidate cancels what is under way, which says nothing of how far it would have come. */
+function lastAnswerOf(context: Context, id: string): Job | undefined {
+  const isAnswer = (job: Job): boolean => job.state === "failed" || endedBy(context, job.id) !== null;
+  return workOn(context, id).jobs.findLast(isAnswer);
+}
+
+/** Each that was ever set to run, dismissed or not. One that has been dropped since stands as its last answer left it. */
+export function listAttempted(context: Context): CandidateView[] {
+  const hasJob = sql`exists (select 1 from jobs where batch = ${BATCH.candidate("")} || ${candidates.id})`;
+  return rowsWhere(context, and(hasJob, isNull(reports.merged_into))).flatMap((row) => {
+    if (row.candidate.wanted) return describe(context, row).view;
+    const answer = lastAnswerOf(context, row.candidate.id);
+    return answer ? describe(context, row, answer).view : [];
+  });
+}
+
+/** The candidates that these reports are of, oldest first. */
+export function describeReports(context: Context, ids: readonly number[]): CandidateView[] {
+  return rowsWhere(context, isAmong(reports.id, ids)).map((row) => describe(context, row).view);
+}
+
+/** Those that are wanted. */
+export function listStarters(context: Context): CandidateView[] {
+  const slugs = STARTER_BUGS.map(({ slug }) => slug);
+  // One that was merged into another is no longer wanted.
+  const isListed = and(eq(candidates.wanted, true), eq(candidates.dismissed, false));
+  return rowsWhere(context, and(isAmong(candidates.id, slugs), isListed)).map((row) => describe(context, row).view);
+}
+
+/** A starter's id is known before it is fetched, so even an offline result can name it. */
+function expectedInstanceId(candidateId: string): string | null {
+  const bug = findStarter(candidateId);
+  if (!bug) return null;
+  return instanceId(
+    bug.repo,
+    bug.pull,
+    { kind: "npm", package: bug.package, buggy: bug.buggy, fixed: bug.fixed, fix_commit: null },
+    "",
+  );
+}
+
+export function getReproduction(context: Context, candidateId: string): ReproductionView {
+  authorise(context, "curator");
+  const { view, verification, end } = describeOne(context, candidateId);
+  const evidence = verification && viewVerification(verification);
+  return {
+    instance_id: view.instance_id ?? expectedInstanceId(candidateId),
+    state: view.state === "new" || view.state === "dropped" || view.job?.state === "paused" ? "error" : view.state,
+    reason: view.reason,
+    FAIL_TO_PASS: evidence?.FAIL_TO_PASS ?? [],
+    PASS_TO_PASS: evidence?.PASS_TO_PASS ?? [],
+    files_left_out_for_time: evidence?.suite?.files_left_out_for_time ?? 0,
+    flaky: evidence?.flaky ?? [],
+    cause: evidence ? evidence.cause : (end?.outcome ?? view.job?.cause ?? null),
+    failure_match: evidence?.match?.verdict ?? null,
+    sandbox: view.sandbox,
+    dockerfile_built: evidence?.dockerfile_built ?? false,
+    candidate_id: view.id,
+    version: view.version,
+  };
+}

@@ -1,0 +1,145 @@
+import { existsSync } from "node:fs";
+import { basename, isAbsolute, relative, resolve } from "node:path";
+import { Option } from "commander";
+import { type CandidateView, findCandidate } from "../../collect";
+import { LIMITS, Refusal } from "../../engine/base";
+import { DEFAULT_TOOLCHAINS, isTestPath } from "../../engine/languages";
+import { type BugRequestInput, componentSchema } from "../../engine/task";
+import { type Command, collect, EXIT, notEmpty, readUserText, remark, stopSignal, wholeNumber } from "../../platform";
+import { addBug, queueStarterSet, reproduceCandidate } from "../candidates/add";
+import { describeReproduction, finishReproductions } from "./reproductions";
+
+interface ReproduceOptions {
+  repo?: string;
+  fix?: string;
+  base?: string;
+  package?: string;
+  buggy?: string;
+  fixed?: string;
+  with?: string[];
+  issue?: string;
+  test?: string;
+  testPath?: string;
+  trustTest?: boolean;
+  failure?: string;
+  only?: string[];
+  wholePatch?: boolean;
+  pull?: number;
+  replace?: boolean;
+  component?: BugRequestInput["component"];
+}
+
+function sourceFrom({
+  repo,
+  fix,
+  base,
+  package: spec,
+  buggy,
+  fixed,
+  with: extras,
+}: ReproduceOptions): BugRequestInput["source"] {
+  if (repo) {
+    if (!fix) throw new Refusal("bad_input", "--repo needs --fix, the commit that fixed the bug.");
+    return { kind: "git", repo: existsSync(repo) ? resolve(repo) : repo, fix, base };
+  }
+  if (!spec)
+    throw new Refusal("bad_input", "Give --repo and --fix, or --package, --buggy and --fixed, or candidates' ids.");
+  const kind = (["npm", "pypi"] as const).find((registry) => spec.startsWith(`${registry}:`));
+  if (!kind) throw new Refusal("bad_input", `--package takes npm:NAME or pypi:NAME, and "${spec}" is neither.`);
+  if (!buggy || !fixed) throw new Refusal("bad_input", "--package needs --buggy and --fixed, the two versions.");
+  return { kind, package: spec.slice(kind.length + 1), buggy, fixed, with: extras };
+}
+
+/** A test that lies among a local repository's tests keeps its place there. */
+function placeInRepository({ repo, test = "" }: ReproduceOptions): string | undefined {
+  const path = repo && existsSync(repo) ? relative(repo, test) : "..";
+  return path.startsWith("..") || isAbsolute(path) || !isTestPath(path) ? undefined : path;
+}
+
+async function requestFrom(options: ReproduceOptions): Promise<BugRequestInput> {
+  const source = sourceFrom(options);
+  if (!options.issue)
+    throw new Refusal("bad_input", "--issue is required: a Markdown or JSON file that describes the bug.");
+  return {
+    source,
+    issue: await readUserText(options.issue, LIMITS.issueBytes),
+    test: options.test
+      ? {
+          name: basename(options.test),
+          content: await readUserText(options.test, LIMITS.testFileBytes),
+          path: options.testPath ?? placeInRepository(options),
+        }
+      : undefined,
+    trust_test: options.trustTest,
+    failure: options.failure,
+    only: options.only,
+    narrow: options.wholePatch ? false : undefined,
+    pull: options.pull,
+    component: options.component,
+  };
+}
+
+export function addReproduceCommands(program: Command): void {
+  program
+    .command("starter")
+    .description("fetch and verify the eight starter bugs")
+    .option("--again", "also run those that are already verified")
+    .run(async (session, options: { again?: boolean }) => {
+      remark("Looking for a container engine and its base image…");
+      const { kind, detail } = await session.ports.sandboxes.status(DEFAULT_TOOLCHAINS.node, stopSignal());
+      remark(kind === "local" ? `${detail} The starter set runs locally, and its Dockerfiles are not built.` : detail);
+      // A bug that was verified locally is worth running again once its Dockerfile can be built.
+      const again = (verified: CandidateView): boolean =>
+        options.again || (verified.sandbox === "local" && kind !== "local");
+      const results = await finishReproductions(session, queueStarterSet(session.context, again));
+      session.print(results, () => results.map(describeReproduction).join("\n"));
+    }, "create");
+
+  program
+    .command("reproduce")
+    .description("verify a bug: its tests must fail before the fix, as reported, and pass after it")
+    .argument("[candidates...]", "run these known candidates again")
+    .addOption(new Option("--repo <path-or-url>", "a git repository").conflicts(["package", "buggy", "fixed", "with"]))
+    .addOption(new Option("--fix <sha>", "the commit that fixed the bug").conflicts("package"))
+    .addOption(new Option("--base <sha>", "the buggy commit (default: the fix's first parent)").conflicts("package"))
+    .option("--package <registry:name>", "a published package: npm:NAME or pypi:NAME")
+    .option("--buggy <version>", "its version with the bug")
+    .option("--fixed <version>", "its version with the fix")
+    .option("--with <dependency>", "another package that the test needs (repeatable)", collect)
+    .option("--issue <file>", "Markdown with the title as its first heading, or an issue as JSON")
+    .option(
+      "--test <file>",
+      "a test file for the project's runner (default: the fix's own tests, else the model's)",
+      notEmpty,
+    )
+    .option("--test-path <path>", "where the test goes in the project (default: chosen by rule)")
+    .option("--trust-test", "only flag the test if it seems to read source, mock the fix or assert nothing")
+    .option("--failure <text>", "text that the failing test's output must hold")
+    .option("--only <path>", "limit the gold patch to this file or folder (repeatable)", collect)
+    .option("--whole-patch", "don't narrow the gold patch to what the tests need")
+    .option("--pull <number>", "the pull request that fixed it, which names the instance", wholeNumber)
+    .addOption(new Option("--component <name>", "the part of the harness").choices(componentSchema.options))
+    .option("--replace", "go on even if these inputs replace a version of this fix that a curator edited")
+    .action(async (ids: string[], options: ReproduceOptions, command: Command) => {
+      if (ids.length > 0) {
+        if (Object.keys(options).length > 0)
+          throw new Refusal("bad_input", "Give candidates' ids or a new bug's options, not both.");
+        const session = command.open();
+        for (const id of ids) findCandidate(session.context, id);
+        const results = await finishReproductions(
+          session,
+          ids.map((id) => reproduceCandidate(session.context, id)),
+        );
+        return session.print(results, () => results.map(describeReproduction).join("\n"));
+      }
+
+      const request = await requestFrom(options);
+      const session = command.open("create");
+      const candidate = addBug(session.context, { ...request, replace: options.replace });
+      for (const result of await finishReproductions(session, [candidate])) {
+        if (result.cause === "bad_input") process.exitCode = EXIT.badInput;
+        if (result.state === "error") remark(`error: ${result.reason}`);
+        session.print(result, describeReproduction);
+      }
+    });
+}

@@ -1,0 +1,129 @@
+import { findCandidate } from "../../collect";
+import { CouldNotRun } from "../../engine/base";
+import {
+  mayRevise,
+  type Narrowing,
+  NEEDS_A_CONTAINER,
+  narrowingKey,
+  type RoundEnding,
+  type SandboxKind,
+  type VersionContent,
+  type VersionDraft,
+} from "../../engine/task";
+import { type Context, enqueue, type Job, type Placing } from "../../platform";
+import { reportGivenBug } from "../candidates/given-report";
+import { budgetSpent } from "../rules/budget";
+import { keepEditedStatement } from "../rules/edited";
+import { fallbackFor, modelActionFor, type RoundsSoFar } from "../rules/next";
+import { isBrokenEnvironment } from "../rules/round";
+import { findVersion, type Version } from "../versions/evidence";
+import { findNarrowing, queueNarrowing, shareNarrowing } from "../versions/narrowing";
+import { recordVersion } from "../versions/record";
+import { type Attempt, draftOf, type NewRound, type Round, recordEnd, recordRound, roundsOf } from "./record";
+import { usedBy } from "./spending";
+
+/** The starter set is known to work by rule, and must cost nothing. */
+export function mayAskModel(context: Context, candidateId: string): boolean {
+  return context.config.model !== null && findCandidate(context, candidateId).origin !== "starter";
+}
+
+/** The version that the next one follows on from. New inputs follow on from none. */
+export function versionOfCandidate(context: Context, candidateId: string): Version | null {
+  const { version, replacing } = findCandidate(context, candidateId);
+  return version && !replacing ? findVersion(context, version) : null;
+}
+
+/** Which of the whole and the narrowed patch is gold now, so that running a bug again keeps a curator's choice. */
+function chosenPatch(
+  context: Context,
+  current: VersionContent | undefined,
+  content: VersionContent,
+): string | undefined {
+  const isSameFix = current && narrowingKey(current) === narrowingKey(content);
+  return isSameFix && findNarrowing(context, current)?.whole_patch_blob === content.gold_patch_blob
+    ? current.gold_patch_blob
+    : undefined;
+}
+
+/** Stores it as its instance's current version, with the narrowed patch as gold if one is given, and verifies it. */
+export function queueVerification(
+  context: Context,
+  job: Placing,
+  {
+    candidate_id,
+    content: drafted,
+    workspace_blob,
+  }: Pick<VersionDraft, "content" | "workspace_blob"> & { candidate_id: string },
+  narrowing: Narrowing | null,
+): void {
+  const current = versionOfCandidate(context, candidate_id)?.content;
+  const content = current ? keepEditedStatement(drafted, current) : drafted;
+  const known = findNarrowing(context, drafted);
+  if (known) shareNarrowing(context, content, known);
+  const gold_patch_blob =
+    chosenPatch(context, current, content) ?? narrowing?.narrowed_patch_blob ?? content.gold_patch_blob;
+  const version = recordVersion(context, candidate_id, { ...content, gold_patch_blob }, workspace_blob);
+  reportGivenBug(context, candidate_id);
+  enqueue(context, { ...job, kind: "verify", subject: version });
+}
+
+/** Records a round, and queues the job that will put its draft to the test. */
+export function beginRound(
+  context: Context,
+  job: Job,
+  attempt: Attempt,
+  round: NewRound & { draft: VersionDraft },
+): void {
+  recordRound(context, attempt, round);
+  const { content, workspace_blob, start_patch_blob } = round.draft;
+  const toRun = { candidate_id: attempt.candidate_id, content, workspace_blob };
+  const known = start_patch_blob ? findNarrowing(context, content) : null;
+  if (start_patch_blob && !known) queueNarrowing(context, job, { ...toRun, start_patch_blob });
+  else queueVerification(context, job, toRun, known);
+}
+
+export interface RoundResult extends RoundEnding {
+  log_blob?: string;
+  verification_id?: number;
+  sandbox?: SandboxKind;
+  stopped?: string;
+}
+
+const NO_TEST = "Give a test that shows the bug. A model can write one, once it is configured.";
+
+/** An attempt that ends with no test run has no answer about the bug, so its last job fails. */
+function failureOf({ outcome, reason }: RoundEnding, stopped: string | null): CouldNotRun | undefined {
+  const message = [reason, stopped].filter(Boolean).join(" ");
+  if (outcome === "no_test") return new CouldNotRun("unsupported", stopped ? message : `${reason} ${NO_TEST}`);
+  return isBrokenEnvironment(outcome) ? new CouldNotRun("build_failed", message) : undefined;
+}
+
+/** Records how a round ended and starts the next, if there is one. Gives the failure that its job should end with. */
+export function endRound(
+  context: Context,
+  job: Job,
+  attempt: Attempt,
+  round: Round,
+  { sandbox, stopped: gaveUp, ...result }: RoundResult,
+): CouldNotRun | undefined {
+  const lastRun = roundsOf(context, attempt).findLast(({ draft_blob }) => draft_blob);
+  const ran = round.draft_blob !== null;
+  const standing: RoundsSoFar = { action: round.action, outcome: result.outcome, draft: draftOf(context, round), ran };
+  // A curator who runs a version again wants that version's answer.
+  const goesOn = attempt.stage !== "verify";
+  const fallback = goesOn ? fallbackFor(standing) : null;
+  const action = goesOn && !fallback && mayAskModel(context, attempt.candidate_id) ? modelActionFor(standing) : null;
+  const lacksContainer = action === "repair_environment" && sandbox && !mayRevise(sandbox);
+  const stopped =
+    action &&
+    (gaveUp ?? (lacksContainer ? NEEDS_A_CONTAINER : budgetSpent(usedBy(context, attempt), context.config.repair)));
+  recordEnd(context, { round_id: round.id, job_id: job.id, ...result, stopped });
+
+  if (fallback) {
+    const { language, fix_has_tests } = round;
+    const note = "The reused recipe didn't verify this fix, so the rules' own is tried.";
+    beginRound(context, job, attempt, { language, fix_has_tests, action: "rules", note, draft: fallback });
+  } else if (action && !stopped) enqueue(context, { ...job, kind: "revise", subject: attempt.candidate_id });
+  else return failureOf((!ran && lastRun?.end) || result, stopped);
+  return ran ? failureOf(result, null) : undefined;
+}

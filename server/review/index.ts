@@ -1,0 +1,20 @@
+export { addEditingCommands } from "./commands/editing";
+export { addQualityCommands, importSheetAt } from "./commands/quality";
+export { addReviewCommands } from "./commands/review";
+export { countInstances, countMyTurns, currentInstances } from "./instances/current";
+export { getInstance, listInstances, replacedApproval } from "./instances/read";
+export { currentDossiers, isRejected, type UnderReview, underReview } from "./instances/summaries";
+export { checklist, editing, instances } from "./routes/instances";
+export { quality } from "./routes/quality";
+export { reviews } from "./routes/reviews";
+export type { ConflictView, HistoryEntry, TextsView } from "./views/editing";
+export type { InstanceSummary, InstanceView, QueueView } from "./views/instances";
+export type {
+  ListedReview,
+  ReviewListView,
+  ReviewQualityView,
+  SheetImportView,
+  ThroughputView,
+  TopicView,
+} from "./views/quality";
+export type { ChecklistView, CommentsView, CommentView, ReviewDraftView, ReviewView, TeamView } from "./views/reviews";

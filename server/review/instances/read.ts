@@ -1,0 +1,88 @@
+import { eq } from "drizzle-orm";
+import { releaseInstances, verifications } from "../../../db/schema";
+import { findCandidate } from "../../collect";
+import { Refusal } from "../../engine/base";
+import { authorise, type Context, newestJobOn, unknownId, viewJob } from "../../platform";
+import {
+  findNarrowing,
+  findVerification,
+  findVersion,
+  newestVerification,
+  verificationToShow,
+  viewVerification,
+} from "../../reproduce";
+import { shownTo } from "../rules/consensus";
+import { mayAdjudicate } from "../rules/turn";
+import type { InstanceSummary, InstanceView } from "../views/instances";
+import type { ReviewView } from "../views/reviews";
+import { curatorOf, type UnderReview, underReview } from "./summaries";
+
+export function listInstances(context: Context): InstanceSummary[] {
+  authorise(context, "curator");
+  return underReview(context).map(({ summary }) => summary);
+}
+
+/** Newest first. */
+function reviewsShown({ actor }: Context, { reviews, consensus }: UnderReview): ReviewView[] {
+  return shownTo(reviews, consensus, actor)
+    .map((review): ReviewView => {
+      const { id, decision, reviewer, note, created_at, kind, rubric, imported_from } = review;
+      const stands = consensus.standing.includes(review) || consensus.adjudication === review;
+      return {
+        ...{ id, decision, reviewer, note, created_at, kind, rubric, imported_from },
+        is_mine: reviewer === actor,
+        standing: review.withdrawal ? "taken_back" : stands ? "stands" : "replaced",
+      };
+    })
+    .reverse();
+}
+
+/** The current version with its newest verification, or the version that an earlier verification ran. */
+export function getInstance(context: Context, id: string, verificationId?: number): InstanceView {
+  authorise(context, "curator");
+  const all = underReview(context, id);
+  const current = all.find(({ isCurrent }) => isCurrent);
+  if (!current) throw unknownId(context, "instance", id);
+
+  const pinned = verificationId ? findVerification(context, verificationId) : null;
+  const version = findVersion(context, pinned?.version ?? current.version);
+  const verification = verificationToShow(context, version.hash, pinned);
+  const standing = all.find((each) => each.version === version.hash);
+  if (!standing) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
+
+  const job = newestJobOn(context, "verify", version.hash);
+  const suiteJob = verification && !verification.suite ? newestJobOn(context, "suite", verification.id) : null;
+  return {
+    ...standing.summary,
+    is_current: standing.isCurrent && verification?.id === newestVerification(context, version.hash)?.id,
+    candidate_id: version.candidate_id,
+    origin: findCandidate(context, version.candidate_id).origin,
+    content: version.content,
+    workspace_blob: version.workspace_blob,
+    verification: verification && viewVerification(verification),
+    narrowing: findNarrowing(context, version.content),
+    job: job && viewJob(context, job),
+    suite_job: suiteJob && viewJob(context, suiteJob),
+    reviews: reviewsShown(context, standing),
+    draft: standing.places.find(({ reviewer }) => reviewer === context.actor)?.draft ?? null,
+    may_adjudicate: mayAdjudicate(standing.consensus, curatorOf(context)),
+    other_versions: all
+      .filter((each) => each !== standing)
+      .map((each) => ({
+        version: each.version,
+        state: each.state,
+        candidate_id: findVersion(context, each.version).candidate_id,
+      })),
+    released_in: context.db
+      .select({ release: releaseInstances.release, split: releaseInstances.split, version: verifications.version })
+      .from(releaseInstances)
+      .innerJoin(verifications, eq(verifications.id, releaseInstances.verification_id))
+      .where(eq(releaseInstances.instance_id, id))
+      .all(),
+  };
+}
+
+export function replacedApproval(context: Context, id: string): InstanceView["other_versions"][number] | undefined {
+  const { state, other_versions } = getInstance(context, id);
+  return state === "approved" ? undefined : other_versions.findLast((other) => other.state === "approved");
+}

@@ -1,0 +1,66 @@
+import { hasEveryWord, steadyNow } from "../../engine/base";
+import { authorise, type Context } from "../../platform";
+import { isActive } from "../../platform/rules";
+import { currentInstances } from "../instances/current";
+import { curatorOf, type Dossier, panelOf, summaryOf } from "../instances/summaries";
+import { groupsOf, offsetAround, type Queued, type QueueRequest } from "../rules/queue";
+import { isAssigned, isMyTurn, turnOf } from "../rules/turn";
+import type { QueueView } from "../views/instances";
+
+/** Enough to find one that is not open, nor just decided. */
+const FIRST_WAITING = 10;
+
+/** One page of the caller's queue, with the counts of all of it. */
+export function getQueue(context: Context, { show, q, limit, around, ...request }: QueueRequest): QueueView {
+  authorise(context, "curator");
+  const curator = curatorOf(context);
+  const now = steadyNow();
+  const matches = hasEveryWord(q);
+  const unfiltered = { instances: 0, approved: 0, under_review: 0, being_verified: 0 };
+  const found: (Queued & { dossier: Dossier })[] = [];
+  for (const dossier of currentInstances(context).values()) {
+    const { state, verified } = dossier.facts;
+    const table = panelOf(dossier, now);
+    const turn = turnOf(table, curator);
+    unfiltered.instances++;
+    if (state === "approved") unfiltered.approved++;
+    if (turn !== "none") unfiltered.under_review++;
+    if (isActive(state)) unfiltered.being_verified++;
+    if (!matches(dossier.text)) continue;
+    found.push({
+      state,
+      verified,
+      turn,
+      is_assigned_to_me: turn !== "none" && isAssigned(table, curator.name),
+      dossier,
+    });
+  }
+
+  const groups = groupsOf(found, show);
+  const ordered = found.slice(0, 0).concat(...groups.map(({ items }) => items));
+  const anchor = around === undefined ? undefined : currentInstances(context).get(around);
+  const position = anchor ? ordered.findIndex(({ dossier }) => dossier === anchor) : -1;
+  const offset = position < 0 ? request.offset : offsetAround(position, ordered.length, limit);
+  let end = 0;
+  return {
+    offset,
+    total: ordered.length,
+    groups: groups.map(({ title, items }) => {
+      const start = end;
+      end += items.length;
+      const shown = items.slice(Math.max(offset - start, 0), Math.max(offset + limit - start, 0));
+      return {
+        title,
+        offset: start,
+        total: items.length,
+        drafts: items.reduce((sum, { turn }) => sum + Number(turn === "draft"), 0),
+        instances: shown.map(({ dossier }) => summaryOf(dossier, curator, now)),
+      };
+    }),
+    // They are at the queue's head.
+    first_waiting: ordered
+      .slice(0, FIRST_WAITING)
+      .flatMap(({ turn, dossier }) => (isMyTurn(turn) ? dossier.facts.instance_id : [])),
+    unfiltered,
+  };
+}

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { liesAhead } from "../../engine/base";
+import type { InstanceState } from "../../platform/rules";
+import type { Consensus } from "./consensus";
+
+export const turnSchema = z.enum(["pending", "draft", "adjudicate", "skipped", "taken", "waiting", "none"]);
+/** What an instance asks of one curator. "taken" has its places held by others, and "waiting" needs others' answers. */
+export type Turn = z.infer<typeof turnSchema>;
+
+export const isMyTurn = (turn: Turn): boolean => turn === "pending" || turn === "draft" || turn === "adjudicate";
+
+export interface Place {
+  reviewer: string;
+  lease_until: number;
+  assigned_by: string | null;
+  skipped_version: string | null;
+  draft: { version: string } | null;
+}
+
+export interface Seating {
+  version: string;
+  state: InstanceState;
+  consensus: Consensus;
+  places: readonly Place[];
+  needed: number;
+  leaseMs: number;
+  /** On the steady clock, as each lease's end is. */
+  now: number;
+}
+
+export interface Curator {
+  name: string;
+  isAdmin: boolean;
+}
+
+export const hasReviewed = ({ standing }: Consensus, name: string): boolean =>
+  standing.some(({ reviewer }) => reviewer === name);
+
+/** An admin may rule on their own dispute, or a team of two could never settle one. */
+export function mayAdjudicate(consensus: Consensus, { name, isAdmin }: Curator): boolean {
+  const isDue = consensus.outcome === "disputed" || consensus.adjudication !== null;
+  return isDue && (isAdmin || !hasReviewed(consensus, name));
+}
+
+export const isLeased = ({ lease_until }: Place, { leaseMs, now }: Seating): boolean =>
+  liesAhead(lease_until, leaseMs, now);
+
+/** Those for whom a place is kept, by a lease or an assignment. */
+export function holdersOf(table: Seating): Place[] {
+  const { places, consensus } = table;
+  const isDisputed = consensus.outcome === "disputed";
+  return places.filter((place) => {
+    const isOwed = !hasReviewed(consensus, place.reviewer);
+    return (isLeased(place, table) && (isOwed || isDisputed)) || (place.assigned_by !== null && isOwed);
+  });
+}
+
+export const isAssigned = (table: Seating, name: string): boolean =>
+  holdersOf(table).some(({ reviewer, assigned_by }) => assigned_by && reviewer === name);
+
+export function openPlaces({ consensus, needed }: Seating): number {
+  return consensus.outcome === "disputed" ? 1 : Math.max(1, needed - consensus.standing.length);
+}
+
+function hasPlace(table: Seating, name: string): boolean {
+  const holders = holdersOf(table);
+  return holders.some(({ reviewer }) => reviewer === name) || holders.length < openPlaces(table);
+}
+
+/** What a skip is of. Passing on a version's review is not passing on the dispute that may follow. */
+export const skipKey = ({ version, state }: Seating): string =>
+  state === "disputed" ? `${version} disputed` : version;
+
+/** Derived for each curator and never stored, so no count can drift and nobody's skip is another's. */
+export function turnOf(table: Seating, curator: Curator): Turn {
+  const { state, consensus, places } = table;
+  if (state !== "verified" && state !== "disputed") return "none";
+  const isAsked = state === "disputed" ? mayAdjudicate(consensus, curator) : !hasReviewed(consensus, curator.name);
+  if (!isAsked) return "waiting";
+  const mine = places.find(({ reviewer }) => reviewer === curator.name);
+  if (mine?.skipped_version === skipKey(table)) return "skipped";
+  if (!hasPlace(table, curator.name)) return "taken";
+  if (state === "disputed") return "adjudicate";
+  return mine?.draft ? "draft" : "pending";
+}
+
+export interface Hand {
+  id: string;
+  places: number;
+  /** Who has reviewed it already. */
+  excluded: readonly string[];
+}
+
+/** Fills each instance's open places with whoever has the fewest so far. */
+export function deal(hands: readonly Hand[], reviewers: readonly string[]): Map<string, string[]> {
+  const loads = [...new Set(reviewers)].map((name) => ({ name, count: 0 }));
+  return new Map(
+    hands.map(({ id, places, excluded }) => {
+      const eligible = loads.filter(({ name }) => !excluded.includes(name));
+      const chosen = eligible.sort((a, b) => a.count - b.count).slice(0, places);
+      for (const load of chosen) load.count++;
+      return [id, chosen.map(({ name }) => name)];
+    }),
+  );
+}
