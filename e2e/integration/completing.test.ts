@@ -1,10 +1,10 @@
 import { openAsBlob } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { dividePatch } from "../../server/engine/narrow/changes";
-import { completeChanges } from "../../server/engine/narrow/complete";
-import { outlineFix } from "../../server/engine/narrow/outline-fix";
 import { createLocaliser } from "../../server/engine/parser/localiser";
+import { dividePatch } from "../../server/engine/probe/changes";
+import { completeChanges } from "../../server/engine/probe/complete";
+import { outlineFix } from "../../server/engine/probe/outline-fix";
 import { PACKAGE_ROOT } from "../support/cli";
 import { scratchGit } from "../support/scratch-git";
 

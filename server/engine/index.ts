@@ -1,23 +1,39 @@
+// A fix goes in, and a task that can be graded comes out. Each step takes JSON and `EnginePorts`, and gives JSON.
+
+// 1. Assemble: cut a fix into a workspace, a gold patch, tests and a recipe.
+
 export { assemble } from "./assemble/assemble";
 export { mainSourceOf, PACKAGE_TESTS_FOLDER, withTest } from "./assemble/cut-patches";
 export { draftVersion, testsNear } from "./assemble/draft";
 export { treeOf } from "./assemble/environment";
-export { createScriptedModelSource } from "./assemble/scripted-model-source";
+
+// 2. Verify: see the tests fail before the fix and pass after it, and find the suite that must go on passing.
+
+export { type Bench, prepareBench, runTests, type TestTarget } from "./run-tests";
+export { disposableBench, type FailedBuild, requireIndex, withBuild } from "./verify/disposable-bench";
+export { type Completion, complaintOf, objectIn, parseCompletion } from "./verify/model-reply";
+export { listSuiteFiles } from "./verify/suite/files";
+export { workOutSuite } from "./verify/suite/find-suite";
+export { verify } from "./verify/verify";
+
+// 3. Probe: run the tests on variants of the gold patch, to learn which of its changes they need.
+
+export { dividePatch } from "./probe/changes";
+export { narrow } from "./probe/narrow";
+
+// 4. Grade: give a patch its verdict.
+
 export type { Steadiness } from "./grade/confirmation";
 export { type EvaluateInput, evaluate } from "./grade/evaluate";
 export { gradePrediction } from "./grade/grade-prediction";
-export { dividePatch } from "./narrow/changes";
-export { narrow } from "./narrow/narrow";
+
+// What stands behind the ports on a real machine.
+
+export { createScriptedModelSource } from "./assemble/scripted-model-source";
 export { createLocaliser } from "./parser/localiser";
-export { type Bench, prepareBench, runTests, type TestTarget } from "./run-tests";
 export { loadEnvironments, saveEnvironments } from "./sandbox/archives";
 export { createHousekeeping } from "./sandbox/housekeeping";
 export { createImages } from "./sandbox/images";
 export { createSandboxes } from "./sandbox/sandboxes";
 export { createCommits } from "./sources/git/commits";
 export { createSources } from "./sources/sources";
-export { disposableBench, type FailedBuild, requireIndex, withBuild } from "./verify/disposable-bench";
-export { type Completion, complaintOf, objectIn, parseCompletion } from "./verify/model-reply";
-export { listSuiteFiles } from "./verify/suite/files";
-export { workOutSuite } from "./verify/suite/find-suite";
-export { verify } from "./verify/verify";

@@ -16,11 +16,11 @@ import { changedSources } from "../../../server/engine/checks/tests/changed-code
 import { prefixRunSteps, startingImage } from "../../../server/engine/languages/instructions";
 import type { Language } from "../../../server/engine/languages/recipe";
 import type { Tree } from "../../../server/engine/languages/tree";
-import { dividePatch } from "../../../server/engine/narrow/changes";
 import { recountPatch } from "../../../server/engine/patch/edited";
 import { fitPatch, pathsToFit } from "../../../server/engine/patch/fit";
 import { faultOf, pathsInPatch } from "../../../server/engine/patch/parse";
 import { repairPrediction } from "../../../server/engine/patch/repair";
+import { dividePatch } from "../../../server/engine/probe/changes";
 import { repositoryRecipe } from "../../../server/engine/runners/detect";
 import { runnerNamed } from "../../../server/engine/runners/list";
 import { keepOfManifest, sectionsOf } from "../../../server/engine/scripts/set-aside/manifests";

@@ -1,6 +1,6 @@
 import { isTestPath } from "../languages/test-paths";
-import { isHashedBundle, pairBundles, withOldNames } from "../narrow/bundles";
 import type { FixHistory, Side } from "../ports/source";
+import { isHashedBundle, pairBundles, withOldNames } from "../probe/bundles";
 
 const MAY_NAME_A_BUNDLE = /\.([cm]?js|json)$/;
 

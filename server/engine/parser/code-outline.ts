@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Grammar } from "../checks/localisation/touched";
-import { type Binding, type CodeOutline, type Rows, wordsIn } from "../narrow/outline";
+import { type Binding, type CodeOutline, type Rows, wordsIn } from "../probe/outline";
 import { FUNCTION_VALUES, outlineOf } from "./outline";
 
 // No two grammars use one of these names for different things, so all share the lists.

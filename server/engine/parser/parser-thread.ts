@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { LIMITS, MEGABYTE } from "../base/limits";
 import type { Grammar, Touched } from "../checks/localisation/touched";
-import type { CodeOutline } from "../narrow/outline";
 import type { FileBody } from "../patch/hunks";
+import type { CodeOutline } from "../probe/outline";
 
 export interface ParseRequest {
   grammar: Grammar;

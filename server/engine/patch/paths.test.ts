@@ -5,7 +5,7 @@ import { expect, it } from "vitest";
 import { scratchGit } from "../../../e2e/support/scratch-git";
 import { patchedFiles } from "../base/tokens";
 import { changedSources } from "../checks/tests/changed-code";
-import { dividePatch } from "../narrow/changes";
+import { dividePatch } from "../probe/changes";
 import { faultOf, filesOf, pathsInPatch, pathsOf, textOf } from "./parse";
 
 const CHANGES = {

@@ -1,6 +1,6 @@
 import type { TouchedFile } from "../checks/localisation/touched";
-import type { CodeOutline } from "../narrow/outline";
 import type { ProjectFiles } from "../patch/fit";
+import type { CodeOutline } from "../probe/outline";
 import type { Task } from "./task";
 
 export interface Localiser {
