@@ -9,7 +9,7 @@ import { FIXTURE_INSTANCE, unpackFixture } from "../support/fixtures";
 import { nodeBugRepository } from "../support/repositories";
 import { eventually, Installation, LOCAL } from "./installation";
 
-// e2e/slow/full-disk.test.ts fills a real disk.
+// e2e/alone/full-disk.test.ts fills a real disk.
 test("a run that ends on a full disk is no result and no attempt, and is repeated when there is room", async () => {
   const { context, ports } = new Installation(LOCAL, unpackFixture()).open();
   const prediction = { instance_id: FIXTURE_INSTANCE, model_patch: nodeBugRepository("harness").rightPatch };

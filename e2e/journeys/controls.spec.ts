@@ -7,7 +7,7 @@ import { expectAccessibleInLightAndDark, notice, region, test } from "./fixtures
 
 const ID = "local__harness-7";
 
-test("a curator reads the suite, and a control that fails in it stops the release", async ({ page, serve }) => {
+test("a curator reads the suite, and a control that fails in it stops the release @quick", async ({ page, serve }) => {
   const options = { data: temporaryFolder(), env: { BUGSMITH_SANDBOX: "local" } };
   const outage = join(temporaryFolder(), "outage");
   const needsService = `test("reaches its service", () => assert.ok(!existsSync(${JSON.stringify(outage)})));`;

@@ -12,7 +12,7 @@ async function append(page: Page, name: string, text: string): Promise<void> {
   await page.keyboard.insertText(text);
 }
 
-test("two curators edit the same line at once, and neither loses a word", async ({ page, context, serve }) => {
+test("two curators edit the same line at once, and neither loses a word @quick", async ({ page, context, serve }) => {
   const bug = nodeBugRepository("edited");
   const options = { data: temporaryFolder(), env: { BUGSMITH_SANDBOX: "local" } };
   await bugsmith(["reproduce", "--repo", bug.path, "--fix", bug.fix, "--issue", bug.issueFile], options);

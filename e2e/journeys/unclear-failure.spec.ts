@@ -3,7 +3,7 @@ import { bugsmith, temporaryFolder } from "../support/cli";
 import { nodeBugRepository, temporaryFile } from "../support/repositories";
 import { notice, test } from "./fixtures";
 
-test("approving an unclear failure takes one more key", async ({ page, serve }) => {
+test("approving an unclear failure takes one more key @quick", async ({ page, serve }) => {
   const options = { data: temporaryFolder(), env: { BUGSMITH_SANDBOX: "local" } };
   const { path, fix } = nodeBugRepository("harness");
   const issue = temporaryFile("issue.md", "# The button is the wrong colour\n\nIt should be blue.\n");

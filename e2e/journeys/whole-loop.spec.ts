@@ -36,7 +36,7 @@ async function upload(page: Page, name: string, lines: readonly unknown[]): Prom
 const withoutTheFix = (gold: string): string =>
   gold.replace(/^-(?!--)(.*)\n\+.*\n/m, (_change, buggy: string) => `-${buggy}\n+${buggy} // checked\n`);
 
-test("from an empty data folder with no engine to a leaderboard", async ({ page, serve }) => {
+test("from an empty data folder with no engine to a leaderboard @quick", async ({ page, serve }) => {
   const { url } = await serve({ starter: true });
   const stage = (name: string): Locator =>
     page.getByRole("list", { name: "From candidate to released" }).getByRole("link", { name });

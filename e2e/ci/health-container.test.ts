@@ -2,8 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import { checkHealth } from "../../server/release/stages/check-health";
+import { Installation } from "../integration/installation";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
-import { Installation } from "./installation";
 
 const task = { signal: new AbortController().signal, log() {}, step() {} };
 const exists = (image: string) => askEngine("image", "inspect", image).ok;

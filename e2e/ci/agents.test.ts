@@ -5,11 +5,11 @@ import { getTrajectory } from "../../server/grade/submissions/trajectory";
 import { getAgentRun } from "../../server/lab/agents/read";
 import { readJobLog } from "../../server/platform/jobs/read";
 import { getCall, listCalls } from "../../server/platform/models/calls";
+import { eventually, Installation, LOCAL } from "../integration/installation";
 import { FIX_COMMAND, inTurn, smallAgentCommand } from "../support/agents";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { startModel } from "../support/model";
 import { nodeBugRepository, temporaryFile } from "../support/repositories";
-import { eventually, Installation, LOCAL } from "./installation";
 
 const KEY = "real-key-of-the-operator";
 const missing = missingEngine("node");

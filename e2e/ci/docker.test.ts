@@ -4,12 +4,12 @@ import { rootCertificates } from "node:tls";
 import { beforeEach, describe, expect, test } from "vitest";
 import { MEGABYTE } from "../../server/engine/base/limits";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { Installation, predictionsFile } from "../integration/installation";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { missingDocker, skipIfMissing, WITH_DOCKER, WITH_ENGINE } from "../support/engine";
 import { wrappedEngine } from "../support/engine-wrapper";
 import { specOf, taskWith } from "../support/environments";
 import { nodeBugRepository, temporaryFile, writeFiles } from "../support/repositories";
-import { Installation, predictionsFile } from "./installation";
 
 beforeEach((context) => skipIfMissing(context, missingDocker()));
 

@@ -4,10 +4,10 @@ import { type AddressInfo, createServer } from "node:net";
 import { describe, expect, test } from "vitest";
 import { listJobs } from "../../server/platform/jobs/read";
 import { retryJob } from "../../server/platform/jobs/retry";
+import { Installation, LOCAL, reproduceArguments } from "../integration/installation";
 import { ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { closedPort, offline } from "../support/registry";
 import { nodeBugRepository } from "../support/repositories";
-import { Installation, LOCAL, reproduceArguments } from "./installation";
 
 const bug = nodeBugRepository("harness");
 

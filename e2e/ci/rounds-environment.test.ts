@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { getInstance } from "../../server/review/instances/read";
+import { PRICES, roundsOf, withModel } from "../integration/rounds-setup";
 import { missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { BUG_TEST, commit, toolsSource } from "../support/repositories";
 import {
@@ -14,7 +15,6 @@ import {
   withSteps,
   written,
 } from "../support/revisions";
-import { PRICES, roundsOf, withModel } from "./rounds-setup";
 
 beforeEach((context) => skipIfMissing(context, missingEngine("node")));
 

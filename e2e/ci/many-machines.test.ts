@@ -3,12 +3,12 @@ import { expect, test } from "vitest";
 import { evaluations, jobs, predictions } from "../../db/schema";
 import { getPredictionDetail } from "../../server/grade/submissions/detail";
 import { OFF_REDIS } from "../../server/platform/rules/workers/protocol";
+import { gatedPatch, startFleet, WORKER_TOKEN } from "../integration/fleet";
+import { eventually, Installation, LOCAL, predictionsFile } from "../integration/installation";
 import { temporaryFolder } from "../support/cli";
 import { skipIfMissing } from "../support/engine";
 import { missingRedis, REDIS_PASSWORD } from "../support/redis";
 import { nodeBugRepository } from "../support/repositories";
-import { gatedPatch, startFleet, WORKER_TOKEN } from "./fleet";
-import { eventually, Installation, LOCAL, predictionsFile } from "./installation";
 
 function gradesIn(installation: Installation, report) {
   const { context } = installation.open();

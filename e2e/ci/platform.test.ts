@@ -2,11 +2,11 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { Installation, LOCAL } from "../integration/installation";
 import { askEngine, ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { wrappedEngine } from "../support/engine-wrapper";
 import { specOf, taskWith } from "../support/environments";
 import { nodeBugRepository, temporaryFile } from "../support/repositories";
-import { Installation, LOCAL } from "./installation";
 
 const missing = missingEngine("node") ?? (process.arch === "x64" ? null : "needs an x86 machine");
 const DROP_PLATFORM =

@@ -11,12 +11,12 @@ import { backUp } from "../../server/main/storage/backup";
 import { restore } from "../../server/main/storage/restore";
 import { createPorts } from "../../server/main/wiring";
 import { loadConfig } from "../../server/platform/config";
+import { Installation } from "../integration/installation";
 import { PACKAGE_ROOT, temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { wrappedEngine } from "../support/engine-wrapper";
 import { specOf, taskWith } from "../support/environments";
 import { unpackFixture } from "../support/fixtures";
-import { Installation } from "./installation";
 
 const missing = missingEngine("node");
 beforeEach((context) => skipIfMissing(context, missing));

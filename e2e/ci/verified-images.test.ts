@@ -9,12 +9,12 @@ import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
 import { WORKER_ANSWERS } from "../../server/main/stages";
 import { diagnoseMachine } from "../../server/main/system/doctor";
 import { keepWithinBudget } from "../../server/platform/workers/sweeping";
+import { Installation, predictionsFile } from "../integration/installation";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { wrappedEngine } from "../support/engine-wrapper";
 import { letRest, specOf, taskWith } from "../support/environments";
 import { nodeBugRepository } from "../support/repositories";
-import { Installation, predictionsFile } from "./installation";
 
 const missing = missingEngine("node");
 beforeEach((context) => skipIfMissing(context, missing));

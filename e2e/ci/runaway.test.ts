@@ -1,9 +1,9 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import type { Environment } from "../../server/engine/ports/sandbox";
+import { Installation } from "../integration/installation";
 import { containersOf, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { specOf, taskWith } from "../support/environments";
-import { Installation } from "./installation";
 
 const missing = missingEngine("node");
 const installation = new Installation(WITH_ENGINE);
