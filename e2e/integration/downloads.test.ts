@@ -301,9 +301,7 @@ describe("later", () => {
 
   test("a release from before the last column keeps its bytes, and still gives tasks", async () => {
     const { context } = app.open();
-    const old = rows
-      .map(({ bugsmith: _, ...row }) => jsonLine({ ...row, dockerfile: "FROM node\nADD workspace.tar.gz /testbed/\n" }))
-      .join("");
+    const old = rows.map(({ bugsmith: _, ...row }) => jsonLine(row)).join("");
     const blob = context.blobs.put(old);
     context.db
       .insert(releases)

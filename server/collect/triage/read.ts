@@ -1,6 +1,6 @@
 import { desc, eq, inArray, or } from "drizzle-orm";
 import { imports, judgments, reports, triageDecisions } from "../../../db/schema";
-import { authorise, type Context, newestJobOn } from "../../platform";
+import { authorise, type Context, newestJobOn, viewJob } from "../../platform";
 import { findReportRow, readReport } from "../reports/read";
 import { type TriageView, triageView } from "../views/triage";
 import { getTriageItem } from "./queue";
@@ -12,13 +12,15 @@ export function getTriage(context: Context, candidateId: string): TriageView {
   const row = findReportRow(context, candidateId);
   const id = row.candidate_id;
   const absorbed = db.select({ id: reports.candidate_id }).from(reports).where(eq(reports.merged_into, id));
+  const judgeJob = newestJobOn(context, "judge", id);
+  const traceJob = newestJobOn(context, "trace", id);
   return triageView.parse({
     ...getTriageItem(context, id),
     candidate: context.later.getCandidate(context, id),
     report: readReport(context, row),
     judgments: db.select().from(judgments).where(eq(judgments.candidate_id, id)).orderBy(desc(judgments.id)).all(),
-    judge_job: newestJobOn(context, "judge", id),
-    trace_job: newestJobOn(context, "trace", id),
+    judge_job: judgeJob && viewJob(context, judgeJob),
+    trace_job: traceJob && viewJob(context, traceJob),
     decisions: db
       .select()
       .from(triageDecisions)
