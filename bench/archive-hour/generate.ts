@@ -2,7 +2,7 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import type { ArchiveHour } from "../../server/collect/ports/event-archive";
+import type { ArchiveHour } from "../../server/collect/rules/github/archive-hour";
 import { makeEvent } from "./events";
 
 export interface Generated {

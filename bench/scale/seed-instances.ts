@@ -7,10 +7,19 @@ import { writeErratum } from "../../server/release/errata/write";
 import { findVersion, newestVerification, type Verification } from "../../server/reproduce/versions/evidence";
 import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
 import { getInstance } from "../../server/review/instances/read";
-import { reviewInstance } from "../../server/review/instances/review";
+import { reviewInstance } from "../../server/review/reviews/decide";
 import type { Random } from "../random";
-import type { Seeded, Size } from "./corpus";
-import { candidateId, drawRanks, RELEASE, repositoryOf, tallyWords, textOf, WORDS } from "./corpus";
+import {
+  candidateId,
+  drawRanks,
+  RELEASE,
+  repositoryOf,
+  type Seeded,
+  type Size,
+  tallyWords,
+  textOf,
+  WORDS,
+} from "./corpus";
 
 const STATEMENT_WORDS = 200;
 

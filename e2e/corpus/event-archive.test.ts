@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { createEventArchive } from "../../server/collect/discovery/event-archive";
+import { readArchiveHour } from "../../server/collect/discovery/event-archive";
 import { corpusPath } from "./corpus";
 
 const SAMPLE = corpusPath("github", "gharchive-2021-07-21.jsonl");
@@ -12,7 +12,7 @@ const closings = events.filter(
   ({ payload }) => payload.action === "closed" && (payload.issue || payload.pull_request.merged),
 );
 const namesOf = (some) => [...new Set(some.map(({ repo }) => repo.name))];
-const read = (keywords) => createEventArchive().readHour(SAMPLE, keywords, new AbortController());
+const read = (keywords) => readArchiveHour(SAMPLE, keywords, new AbortController());
 
 it("finds every closed issue and merge in real events", async () => {
   expect(closings).toHaveLength(33);

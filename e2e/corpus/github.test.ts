@@ -2,11 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
-import { createClient } from "../../server/collect/github/client";
-import { connect } from "../../server/collect/github/connection";
+import { Client } from "../../server/collect/github/client";
+import { connect, RateLimits } from "../../server/collect/github/connection";
 import { createEtagCache } from "../../server/collect/github/etag-cache";
-import { createGitHub } from "../../server/collect/github/github";
-import { createRateLimits } from "../../server/collect/github/rate-limits";
+import { GitHub } from "../../server/collect/github/github";
 import { issueSchema, searchSchema } from "../../server/collect/github/schemas";
 import { removeTemporaryFolders, temporaryFolder } from "../support/cli";
 import { startGitHub } from "../support/github";
@@ -20,11 +19,11 @@ const quiet = { signal: new AbortController().signal, log: () => {} };
 async function start() {
   const github = await startGitHub();
   onTestFinished(() => github.close());
-  const adapter = createGitHub({ apiUrl: github.url, token: null, cacheFolder: temporaryFolder() });
+  const adapter = new GitHub({ apiUrl: github.url, token: null, cacheFolder: temporaryFolder() });
   return {
     github,
     adapter,
-    client: createClient(connect(github.url, null, createRateLimits(false)), createEtagCache(temporaryFolder()), quiet),
+    client: new Client(connect(github.url, null, new RateLimits(false)), createEtagCache(temporaryFolder()), quiet),
   };
 }
 

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { tmpdir } from "node:os";
 import { expect, it } from "vitest";
-import { createImportFiles } from "../../server/collect/imports/files/import-files";
+import { readPaths } from "../../server/collect/imports/files/read";
 import { gather } from "../support/import-outcomes";
 import { corpusFiles, corpusPath } from "./corpus";
 
-const read = (name) => gather(createImportFiles().read([{ path: corpusPath(name), name }]));
+const read = (name) => gather(readPaths([{ path: corpusPath(name), name }]));
 
 it.each([
   ["issues/agentbug-smith", "agentbug_smith_issue", 15],

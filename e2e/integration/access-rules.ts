@@ -132,7 +132,6 @@ export const OPERATIONS: Record<string, Rule> = {
   "judge.quality": "curator",
   "judge.setAudit": ["curator", { percent: 5 }],
   "judge.start": ["curator", { ids: [STARTER] }],
-  "judge.status": "curator",
   "logs.first": "curator",
   "logs.lines": "curator",
   "logs.search": ["curator", { text: "error" }],

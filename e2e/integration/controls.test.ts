@@ -9,7 +9,7 @@ import { work } from "../../server/platform/workers/worker";
 import { cancelPublication, releaseOf, startPublication } from "../../server/release/releases/publication";
 import { getPublication } from "../../server/release/releases/publication-state";
 import { listReleaseNames } from "../../server/release/releases/read";
-import { reviewInstance } from "../../server/review/instances/review";
+import { reviewInstance } from "../../server/review/reviews/decide";
 import { temporaryFolder } from "../support/cli";
 import { BUG_TEST, nodeBugRepository, toolsTest } from "../support/repositories";
 import { Installation } from "./installation";

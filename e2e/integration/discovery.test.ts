@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { listRepositories, repositoryFilterSchema } from "../../server/collect/discovery/read";
 import { decideRepository } from "../../server/collect/discovery/repositories";
-import { changeRules, startDiscoveryIfDue } from "../../server/collect/discovery/run";
+import { changeRules, startDiscoveryIfDue } from "../../server/collect/discovery/sources";
 import { archiveHourUrl } from "../../server/collect/rules/discovery";
 import { decide, undo } from "../../server/collect/triage/decide";
 import { getTriage } from "../../server/collect/triage/read";

@@ -5,6 +5,7 @@ import { unzipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
 import { afterAll, describe, expect, test } from "vitest";
 import { releases } from "../../db/schema";
+import { readPaths, readUploads } from "../../server/collect/imports/files/read";
 import { importRecords } from "../../server/collect/imports/import";
 import { sha256 } from "../../server/engine/base/hash";
 import { listActiveJobs } from "../../server/platform/jobs/read";
@@ -155,11 +156,8 @@ describe("an import", () => {
 
   /** Reads and checks files in this process. No job runs. */
   function read(into: Installation, ...texts: string[]) {
-    const { context, ports } = into.open();
-    return importRecords(
-      context,
-      ports.importFiles.readUploads(texts.map((text, index) => new File([text], `${index}.jsonl`))),
-    );
+    const { context } = into.open();
+    return importRecords(context, readUploads(texts.map((text, index) => new File([text], `${index}.jsonl`))));
   }
 
   async function verifyHere(id: string) {
@@ -245,9 +243,9 @@ describe("an import", () => {
   });
 
   test("by a curator is refused where a row's repository is not public", async () => {
-    const { context, ports } = new Installation().open();
+    const { context } = new Installation().open();
     const curator = { ...context, caller: { role: "curator", account_id: null } } as const;
-    const result = await importRecords(curator, ports.importFiles.read([{ name: "v1.jsonl", path: file }]));
+    const result = await importRecords(curator, readPaths([{ name: "v1.jsonl", path: file }]));
     expect(result).toMatchObject({ imported: 0, rejected: [{ reason: expect.stringContaining("only an admin") }] });
     expect(listActiveJobs(context)).toEqual([]);
   });

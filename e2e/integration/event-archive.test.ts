@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { createEventArchive } from "../../server/collect/discovery/event-archive";
+import { readArchiveHour } from "../../server/collect/discovery/event-archive";
 import { temporaryFolder } from "../support/cli";
 import { closedPort } from "../support/registry";
 
@@ -16,7 +16,7 @@ const HALF = GZIP.subarray(0, GZIP.length / 2);
 const WRONG_CHECKSUM = Buffer.concat([GZIP.subarray(0, -8), Buffer.alloc(4), GZIP.subarray(-4)]);
 
 const read = (location, { signal = new AbortController().signal, stallSeconds = undefined } = {}) =>
-  createEventArchive(stallSeconds).readHour(location, ["agent"], { signal });
+  readArchiveHour(location, ["agent"], { signal }, undefined, stallSeconds);
 const failure = (why, cause) => ({ why, message: expect.stringContaining(cause) });
 
 function file(bytes, name = "hour.json.gz") {

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { createGitHub } from "../../server/collect/github/github";
+import { GitHub } from "../../server/collect/github/github";
 import { temporaryFolder } from "../support/cli";
 import { type GitHubOptions, startGitHub } from "../support/github";
 
@@ -10,7 +10,7 @@ export async function setUpGitHub(options: GitHubOptions = {}) {
   const github = await startGitHub({ token: TOKEN, ...options });
   onTestFinished(() => github.close());
   const cacheFolder = temporaryFolder();
-  const connect = (token: string | null = TOKEN) => createGitHub({ apiUrl: github.url, token, cacheFolder });
+  const connect = (token: string | null = TOKEN) => new GitHub({ apiUrl: github.url, token, cacheFolder });
   const adapter = connect();
   const lines: string[] = [];
   const stop = new AbortController();

@@ -195,11 +195,11 @@ describe("which pull request", () => {
     const { repo, facts, adapter, caller } = await setUpGitHub();
     const issue = repo.addIssue();
     const { pull } = repo.mergeFix({ commits: changes(1) });
-    expect((await adapter.tracePair(facts, issue, pull, caller)).lead).toMatchObject({
+    expect((await adapter.trace(facts, issue, caller, pull)).lead).toMatchObject({
       issues: [{ number: issue }],
       fix: { pull },
     });
-    expect((await adapter.tracePair(facts, issue, 9, caller)).lead).toMatchObject({
+    expect((await adapter.trace(facts, issue, caller, 9)).lead).toMatchObject({
       issues: [{ number: issue }],
       fix: null,
     });

@@ -7,7 +7,7 @@ import { getImageBuilds } from "../../server/release/images/read";
 import { getDraft } from "../../server/release/releases/draft";
 import { findRelease } from "../../server/release/releases/read";
 import { addBug } from "../../server/reproduce/candidates/add";
-import { reviewInstance } from "../../server/review/instances/review";
+import { reviewInstance } from "../../server/review/reviews/decide";
 import { publishRelease } from "../support/publish";
 import { BUG_TEST, nodeBugRepository, toolsTest } from "../support/repositories";
 import { Installation } from "./installation";

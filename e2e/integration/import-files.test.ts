@@ -5,7 +5,7 @@ import { zipSync } from "fflate";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { create, Header } from "tar";
 import { afterEach, expect, it, vi } from "vitest";
-import { createImportFiles } from "../../server/collect/imports/files/import-files";
+import { readPaths, readUploads } from "../../server/collect/imports/files/read";
 import { LIMITS, MEGABYTE } from "../../server/engine/base/limits";
 import { temporaryFolder } from "../support/cli";
 import { gather } from "../support/import-outcomes";
@@ -26,10 +26,9 @@ const TREE = {
   "__MACOSX/a.json": "?",
 };
 
-const importFiles = createImportFiles();
-const readPath = (path, name = "in") => gather(importFiles.read([{ path, name }]));
+const readPath = (path, name = "in") => gather(readPaths([{ path, name }]));
 const upload = (files) =>
-  gather(importFiles.readUploads(Object.entries(files).map(([name, content]) => new File([content], name))));
+  gather(readUploads(Object.entries(files).map(([name, content]) => new File([content], name))));
 const readAs = (name, content) => readPath(join(writeFiles(temporaryFolder(), { [name]: content }), name), name);
 const placeless = ({ records }) => records.map(({ where: _, ...record }) => record);
 const zip = (files) =>
@@ -191,5 +190,5 @@ it("reports links and archives inside archives", async () => {
 
 it("refuses an upload that is too large before reading it", async () => {
   const file = Object.defineProperty(new File([], "a.json"), "size", { value: LIMITS.importUploadBytes + 1 });
-  expect((await gather(importFiles.readUploads([file]))).rejections).toEqual([expect.stringContaining("over 256 MB")]);
+  expect((await gather(readUploads([file]))).rejections).toEqual([expect.stringContaining("over 256 MB")]);
 });

@@ -1,8 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { feedJudge, getJudging } from "../../server/collect/judge/queue";
 import { triageFilterSchema } from "../../server/collect/rules/triage";
-import { listTriage } from "../../server/collect/triage/queue";
-import { getTriage } from "../../server/collect/triage/read";
+import { getTriage, listTriage } from "../../server/collect/triage/read";
 import { getStatus } from "../../server/main/system/status";
 import { resumeJobs } from "../../server/platform/jobs/paused";
 import { listActiveJobs } from "../../server/platform/jobs/read";

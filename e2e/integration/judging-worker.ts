@@ -1,4 +1,5 @@
 import { onTestFinished } from "vitest";
+import { readPaths } from "../../server/collect/imports/files/read";
 import { importRecords } from "../../server/collect/imports/import";
 import { queueJudging } from "../../server/collect/judge/queue";
 import { findJob } from "../../server/platform/jobs/read";
@@ -12,7 +13,7 @@ export async function judgingWorker(issues: number, script: Script) {
   const model = await startModel(script);
   const app = new Installation({ ...model.env, BUGSMITH_CONCURRENCY: "1" });
   const { context, ports } = app.open();
-  await importRecords(context, ports.importFiles.read([{ name: "issues", path: issueFolder(...numbered(issues)) }]));
+  await importRecords(context, readPaths([{ name: "issues", path: issueFolder(...numbered(issues)) }]));
   const ids = queueJudging(context, []);
   const stop = new AbortController();
   const working = work(context, ports, { id: "worker", signal: stop.signal });

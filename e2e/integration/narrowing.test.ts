@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { listActiveJobs, listJobs } from "../../server/platform/jobs/read";
-import { chooseGoldPatch } from "../../server/review/instances/choose-patch";
 import { getInstance } from "../../server/review/instances/read";
+import { chooseGoldPatch } from "../../server/review/instances/verify-again";
 import { startRegistry } from "../support/registry";
 import { nodeBugRepository, temporaryFile } from "../support/repositories";
 import { eventually, Installation, LOCAL } from "./installation";

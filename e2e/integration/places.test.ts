@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { readArchiveHour } from "../../server/collect/discovery/event-archive";
 import { createApiHandler } from "../../server/main/handler";
 import { listActiveJobs, listJobs } from "../../server/platform/jobs/read";
 import { work } from "../../server/platform/workers/worker";
@@ -127,7 +128,7 @@ describe("what only a curator has named", () => {
     const rule = (address: string) => address !== "127.0.0.2";
     const task = taskWith({ addressRuleFor: () => rule });
 
-    await expect(ports.archive.readHour(`${named}/moved.json.gz`, [], task, rule)).rejects.toMatchObject({
+    await expect(readArchiveHour(`${named}/moved.json.gz`, [], task, rule)).rejects.toMatchObject({
       message: FOR_ADMINS,
     });
     await expect(ports.commits.withCommit(`${named}/a.git`, "main", task, async () => {})).rejects.toMatchObject({

@@ -7,9 +7,9 @@ import type { Decision } from "../../server/platform/rules/states";
 import { writeSetting } from "../../server/platform/settings/stored-settings";
 import { newestVerification } from "../../server/reproduce/versions/evidence";
 import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
-import { importSheet } from "../../server/review/quality/import";
 import { listReviewed } from "../../server/review/quality/reviewed";
-import { REVIEW_POLICY } from "../../server/review/rules/policy";
+import { importSheet } from "../../server/review/quality/sheets";
+import { REVIEW_POLICY } from "../../server/review/rules/turn";
 import { Installation } from "./installation";
 
 export const idOf = (pull: number) => `acme__agent-${pull}`;

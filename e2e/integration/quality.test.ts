@@ -1,12 +1,11 @@
 import { describe, expect, test } from "vitest";
 import type { Decision } from "../../server/platform/rules/states";
 import { drawAudit, getAudit, giveVerdict, listAudits } from "../../server/release/audits/audits";
-import { exportReviews } from "../../server/review/quality/export";
-import { getReviewQuality } from "../../server/review/quality/figures";
-import { listReviewsBehind } from "../../server/review/quality/list";
-import { topicSchema } from "../../server/review/rules/agreement/topics";
-import { drawSample } from "../../server/review/rules/quality/audit";
-import { showSchema } from "../../server/review/rules/quality/filter";
+import { drawSample } from "../../server/release/rules/audit-sample";
+import { getReviewQuality, listReviewsBehind } from "../../server/review/quality/figures";
+import { exportReviews } from "../../server/review/quality/sheets";
+import { topicSchema } from "../../server/review/rules/agreement";
+import { showSchema } from "../../server/review/rules/quality";
 import { EMPTY_RUBRIC } from "../../server/review/rules/rubric";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
-import { reviewInstance } from "../../server/review/instances/review";
+import { reviewInstance } from "../../server/review/reviews/decide";
 import { temporaryFolder } from "../support/cli";
 import { nodeBugRepository } from "../support/repositories";
 import { Installation } from "./installation";

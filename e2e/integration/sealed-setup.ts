@@ -3,7 +3,7 @@ import { repositorySplits } from "../../db/schema";
 import { NOBODY } from "../../server/platform/rules/roles";
 import { idsFor } from "../../server/release/releases/public-ids";
 import { getInstance } from "../../server/review/instances/read";
-import { reviewInstance } from "../../server/review/instances/review";
+import { reviewInstance } from "../../server/review/reviews/decide";
 import { clientOf } from "../support/accounts";
 import { type Values, valuesIn } from "../support/crawl/addresses";
 import { type PackageRelease, startRegistry } from "../support/registry";

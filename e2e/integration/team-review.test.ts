@@ -3,20 +3,14 @@ import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { auditLog } from "../../db/schema";
 import { changeAccount } from "../../server/platform/accounts/change";
 import { getDraft } from "../../server/release/releases/draft";
-import { versionOf } from "../../server/reproduce/versions/edits";
-import { recordVersion } from "../../server/reproduce/versions/record";
-import { addComment } from "../../server/review/comments/add";
-import { listComments } from "../../server/review/comments/read";
+import { recordVersion, versionOf } from "../../server/reproduce/versions/record";
+import { reviewsByVersion } from "../../server/review/instances/dossiers";
 import { getInstance, listInstances } from "../../server/review/instances/read";
-import { reviewInstance } from "../../server/review/instances/review";
 import { verifyAgain } from "../../server/review/instances/verify-again";
-import { assignReviews } from "../../server/review/reviews/assign";
-import { reviewsOf } from "../../server/review/reviews/cast";
-import { saveDraft } from "../../server/review/reviews/draft";
-import { releaseLease, takeLease } from "../../server/review/reviews/lease";
-import { skipInstance } from "../../server/review/reviews/skip";
-import { changePolicy, getTeam } from "../../server/review/reviews/team";
-import { undoReview } from "../../server/review/reviews/undo";
+import { addComment, listComments } from "../../server/review/reviews/comments";
+import { reviewInstance, undoReview } from "../../server/review/reviews/decide";
+import { assignReviews, releaseLease, saveDraft, skipInstance, takeLease } from "../../server/review/reviews/places";
+import { changePolicy, getTeam } from "../../server/review/reviews/queue";
 import { independentOf } from "../../server/review/rules/consensus";
 import { EMPTY_RUBRIC } from "../../server/review/rules/rubric";
 import { addUser } from "../support/accounts";
@@ -184,7 +178,10 @@ test("undo gives the text back as a draft, and can't erase a disagreement from t
   reject(b);
   undoReview(b, { id: ID });
   expect(approve(b).state).toBe("approved");
-  expect(independentOf(reviewsOf(a, version)).map(({ decision }) => decision)).toEqual(["approve", "reject"]);
+  expect(independentOf(reviewsByVersion(a).get(version)).map(({ decision }) => decision)).toEqual([
+    "approve",
+    "reject",
+  ]);
 });
 
 test("the audit log is the same for a blind approval and for a blind rejection, which began as a draft", () => {
@@ -205,7 +202,7 @@ test("a second review is not blind once the first has shown another's comment", 
     undoReview(who, { id: ID });
     reject(who);
   }
-  const independent = independentOf(reviewsOf(a, getInstance(a, ID).version));
+  const independent = independentOf(reviewsByVersion(a).get(getInstance(a, ID).version));
   expect(independent).toMatchObject([{ reviewer: A, decision: "reject" }]);
 });
 

@@ -3,7 +3,7 @@ import { candidates } from "../../db/schema";
 import type { FailureMatch } from "../../server/engine/checks/failures/match";
 import { getDraft } from "../../server/release/releases/draft";
 import { findRelease } from "../../server/release/releases/read";
-import { reviewInstance } from "../../server/review/instances/review";
+import { reviewInstance } from "../../server/review/reviews/decide";
 import { EMPTY_RUBRIC } from "../../server/review/rules/rubric";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";

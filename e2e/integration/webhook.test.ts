@@ -15,7 +15,7 @@ import { announce, noteWebhook } from "../../server/platform/webhook/outbox";
 import { createWebhook } from "../../server/platform/webhook/send";
 import { recordCheck } from "../../server/release/health/record";
 import { getInstance } from "../../server/review/instances/read";
-import { reviewInstance } from "../../server/review/instances/review";
+import { reviewInstance } from "../../server/review/reviews/decide";
 import { closedPort } from "../support/registry";
 import { nodeBugRepository } from "../support/repositories";
 import { eventually, Installation, LOCAL } from "./installation";

@@ -89,7 +89,7 @@ test("from discovery, through the judge and triage, to a reproduction", async ({
     await expect(region(page, "How discovery stands")).toContainText("Last run");
     await expect(page.getByRole("link", { name: "3 candidates found" })).toBeVisible();
     await expect
-      .poll(async () => (await (await page.request.get(`${server.url}/api/v1/judge`)).json()).waiting)
+      .poll(async () => (await (await page.request.get(`${server.url}/api/v1/triage`)).json()).judging.waiting)
       .toBe(0);
     await page.request.put(`${server.url}/api/v1/judge/audit`, { data: { percent: 100 } });
   });

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { renderDockerfile } from "../../server/engine/languages/dockerfile";
-import { environmentOf, revisedRecipe } from "../../server/reproduce/rules/revise-recipe";
+import { environmentOf, revisedRecipe } from "../../server/reproduce/rules/recipe";
 import { Installation } from "../integration/installation";
 import { assembled } from "../support/assembled";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

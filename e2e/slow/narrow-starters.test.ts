@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { assemble } from "../../server/engine/assemble/assemble";
-import { STARTER_BUGS } from "../../server/reproduce/starter/catalogue";
-import { starterRequest } from "../../server/reproduce/starter/requests";
+import { STARTER_BUGS, starterRequest } from "../../server/reproduce/starter/catalogue";
 import { getInstance } from "../../server/review/instances/read";
 import { Installation } from "../integration/installation";
 import { PACKAGE_ROOT } from "../support/cli";

@@ -1,4 +1,4 @@
-import type { ImportedRecord, Rejection } from "../../server/collect/rules/imported";
+import type { ImportedRecord, Rejection } from "../../server/collect/rules/lead";
 
 export interface Outcomes {
   records: ImportedRecord[];

@@ -1,7 +1,7 @@
 import { releaseInstances, releases } from "../../db/schema";
 import type { Context } from "../../server/platform/context";
-import { currentHash } from "../../server/reproduce/versions/edits";
 import { newestVerification } from "../../server/reproduce/versions/evidence";
+import { currentHash } from "../../server/reproduce/versions/record";
 import { FIX_COMMAND, inTurn } from "./agents";
 import { withCopies } from "./copies";
 import type { Script } from "./model";

@@ -1,26 +1,22 @@
 export { addDiscoverCommand } from "./commands/discover";
 export { addJudgeCommand } from "./commands/judge";
-export { createEventArchive } from "./discovery/event-archive";
-export { startDiscoveryIfDue } from "./discovery/run";
-export { createGitHub } from "./github/github";
+export { startDiscoveryIfDue } from "./discovery/sources";
+export { GitHub } from "./github/github";
 export { archiveFolders } from "./imports/files/archive";
-export { refuseUnreadable, walk } from "./imports/files/disk";
-export { LINK_NOT_FOLLOWED, type Listing } from "./imports/files/folder";
-export { createImportFiles } from "./imports/files/import-files";
+export { LINK_NOT_FOLLOWED, type Listing, refuseUnreadable, walk } from "./imports/files/folder";
+export { readPaths } from "./imports/files/read";
 export { importRecords } from "./imports/import";
 export { feedJudge } from "./judge/queue";
-export { type Candidate, findCandidate, findReportRow, readReport } from "./reports/read";
 export { absorb } from "./reports/record-lead";
-export { saveReport } from "./reports/save";
+export { type Candidate, findCandidate, findReportRow, readReport, saveReport } from "./reports/store";
 export { discovery, imports } from "./routes/discovery";
 export { judge, triage } from "./routes/triage";
 export { findStage } from "./stages/find";
 export { judgeStage } from "./stages/judge";
-export { scanStage } from "./stages/scan";
-export { judgeRepositoryStage, screenStage } from "./stages/screen";
+export { judgeRepositoryStage, scanStage, screenStage } from "./stages/repository";
 export { traceStageThen } from "./stages/trace";
-export { profilesOf } from "./triage/profiles";
-export { countOpen } from "./triage/queue";
+export { profilesOf, settledComponent } from "./triage/profiles";
+export { countOpen } from "./triage/read";
 export type { DiscoveryView, ImportedView, ImportView, RepositoryView } from "./views/discovery";
 export {
   type CandidateView,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { migrationsIn } from "../../db/files";
 import { type Database, emptyDatabase, openDatabase, refuseToCreateIn } from "../../db/open";
-import { createEventArchive, createGitHub, createImportFiles } from "../collect";
+import { GitHub } from "../collect";
 import {
   createCommits,
   createHousekeeping,
@@ -99,11 +99,9 @@ export function createPorts(config: Config): Ports {
     scriptedModel: createScriptedModelSource(config.packageRoot),
     model: createModel(config.model),
     agents: createAgents(config),
-    github: createGitHub({ ...config.github, cacheFolder: join(config.dataDir, "github-cache") }),
-    archive: createEventArchive(),
+    github: new GitHub({ ...config.github, cacheFolder: join(config.dataDir, "github-cache") }),
     images: createImages(config),
     housekeeping: createHousekeeping(config),
-    importFiles: createImportFiles(),
     metrics: createMetrics(config.dataDir),
     webhook: createWebhook(config.webhook),
     storage: createStorage(config),

@@ -1,12 +1,18 @@
 export { addEditingCommands } from "./commands/editing";
 export { addQualityCommands, importSheetAt } from "./commands/quality";
 export { addReviewCommands } from "./commands/review";
-export { countInstances, countMyTurns, currentInstances } from "./instances/current";
+export {
+  countInstances,
+  countMyTurns,
+  currentDossiers,
+  currentInstances,
+  isRejected,
+  type UnderReview,
+  underReview,
+} from "./instances/dossiers";
 export { getInstance, listInstances, replacedApproval } from "./instances/read";
-export { currentDossiers, isRejected, type UnderReview, underReview } from "./instances/summaries";
 export { checklist, editing, instances } from "./routes/instances";
-export { quality } from "./routes/quality";
-export { reviews } from "./routes/reviews";
+export { quality, reviews } from "./routes/reviews";
 export type { ConflictView, HistoryEntry, TextsView } from "./views/editing";
 export type { InstanceSummary, InstanceView, QueueView } from "./views/instances";
 export type {

@@ -11,7 +11,7 @@ import { Status } from "@/components/ui/status";
 import { DataTable } from "@/components/ui/table";
 import { percent, plural } from "@/server/engine/base";
 import type { AuditSummary, ReleaseSummary } from "@/server/release";
-import { DEFAULT_MARGIN, sampleSizeFor } from "@/server/review/rules";
+import { DEFAULT_MARGIN, sampleSizeFor } from "@/server/release/rules";
 
 const MARGINS = [0.03, 0.05, DEFAULT_MARGIN, 0.15, 0.2].map(
   (each) => [String(each), `± ${Math.round(each * 100)} points`] as const,

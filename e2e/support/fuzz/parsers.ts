@@ -1,10 +1,10 @@
-import { readEventLine } from "../../../server/collect/rules/github/archive-event";
-import { closedByDescription } from "../../../server/collect/rules/github/closing-keywords";
+import { readEventLine } from "../../../server/collect/rules/github/archive-hour";
+import { closedByDescription } from "../../../server/collect/rules/github/closing";
 import { readDiff as readPullDiff } from "../../../server/collect/rules/github/github-diff";
+import { jsonItems } from "../../../server/collect/rules/imports/data-files";
 import { readItems } from "../../../server/collect/rules/imports/items";
-import { jsonItems } from "../../../server/collect/rules/imports/json-items";
 import { liveHarnessBench } from "../../../server/collect/rules/imports/live-harness-bench";
-import { readItem } from "../../../server/collect/rules/imports/read-item";
+import { readItem } from "../../../server/collect/rules/imports/records";
 import { CouldNotRun, Refusal } from "../../../server/engine/base/errors";
 import { parseJson } from "../../../server/engine/base/json";
 import { checkQuotations } from "../../../server/engine/base/quotations";

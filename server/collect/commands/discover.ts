@@ -1,12 +1,29 @@
 import { resolve } from "node:path";
 import { parseInput, plural } from "../../engine/base";
-import type { Command, Context, Session } from "../../platform";
-import { atomically, BATCH, collect, countActiveJobs, EXIT, finishWork, remark, wholeNumber } from "../../platform";
+import {
+  atomically,
+  BATCH,
+  type Command,
+  type Context,
+  collect,
+  countActiveJobs,
+  EXIT,
+  finishWork,
+  remark,
+  type Session,
+  wholeNumber,
+} from "../../platform";
 import { parseRepositoryAddress } from "../../platform/rules";
 import { getDiscovery, listFailures, newestJobId } from "../discovery/read";
 import { type Repository, repositoryNamed } from "../discovery/repositories";
-import { changeRules, startDiscovery } from "../discovery/run";
-import { addIssue, addSource, type NewSource, newSourceSchema } from "../discovery/sources";
+import {
+  addIssue,
+  addSource,
+  changeRules,
+  type NewSource,
+  newSourceSchema,
+  startDiscovery,
+} from "../discovery/sources";
 import { describeEvents, discoveryRulesSchema } from "../rules/discovery";
 import { getTriage } from "../triage/read";
 

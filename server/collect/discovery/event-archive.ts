@@ -3,9 +3,8 @@ import { addAbortSignal, pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { CouldNotRun, messageOf, plural } from "../../engine/base";
 import { download, downloadFailure, redactCredentials } from "../../engine/host";
-import type { AddressRule } from "../../engine/ports";
-import type { ArchiveHour, EventArchive } from "../ports/event-archive";
-import { scanHour } from "../rules/github/archive-hour";
+import type { AddressRule, Task } from "../../engine/ports";
+import { type ArchiveHour, scanHour } from "../rules/github/archive-hour";
 
 const STALL_SECONDS = 60;
 /** Large enough that trips to zlib's thread cost little, and small enough to scan in milliseconds. */
@@ -49,28 +48,31 @@ function explain(error: unknown, location: string): unknown {
   return isUrl(location) ? downloadFailure(location, cause) : badInput(location, cause);
 }
 
-export function createEventArchive(stallSeconds: number = STALL_SECONDS): EventArchive {
-  return {
-    async readHour(location, keywords, { signal }, rule): Promise<ArchiveHour | null> {
-      signal.throwIfAborted();
-      // Closes the file or the connection, however the reading ends.
-      const reading = new AbortController();
-      const stop = (): void => reading.abort();
-      signal.addEventListener("abort", stop);
-      try {
-        const bytes = await openHour(location, stallSeconds, reading.signal, rule);
-        if (!bytes) return null;
-        const hour = await scanHour(addAbortSignal(reading.signal, bytes), keywords);
-        if (hour.events > 0) return hour;
-        throw badInput(location, `it holds no GitHub events (${plural(hour.unreadable, "unreadable line")})`);
-      } catch (error) {
-        signal.throwIfAborted();
-        if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
-        throw explain(error, location);
-      } finally {
-        signal.removeEventListener("abort", stop);
-        stop();
-      }
-    },
-  };
+/** Streams an hour of GH Archive from a URL or a path. Null where there is no such file. */
+export async function readArchiveHour(
+  location: string,
+  keywords: readonly string[],
+  { signal }: Pick<Task, "signal">,
+  rule?: AddressRule | null,
+  stallSeconds = STALL_SECONDS,
+): Promise<ArchiveHour | null> {
+  signal.throwIfAborted();
+  // Closes the file or the connection, however the reading ends.
+  const reading = new AbortController();
+  const stop = (): void => reading.abort();
+  signal.addEventListener("abort", stop);
+  try {
+    const bytes = await openHour(location, stallSeconds, reading.signal, rule);
+    if (!bytes) return null;
+    const hour = await scanHour(addAbortSignal(reading.signal, bytes), keywords);
+    if (hour.events > 0) return hour;
+    throw badInput(location, `it holds no GitHub events (${plural(hour.unreadable, "unreadable line")})`);
+  } catch (error) {
+    signal.throwIfAborted();
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
+    throw explain(error, location);
+  } finally {
+    signal.removeEventListener("abort", stop);
+    stop();
+  }
 }

@@ -1,5 +1,6 @@
 import { and, count, desc, eq, gt, inArray, max, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
+import { countRows } from "../../../db/rows";
 import { candidates, discoverySources, jobs, reports, repositories } from "../../../db/schema";
 import {
   authorise,
@@ -13,9 +14,9 @@ import {
   readSetting,
   viewJob,
 } from "../../platform";
-import { DISCOVERY_RULES, DISCOVERY_STARTED_AT, repositoryStateSchema } from "../rules/discovery";
+import { DISCOVERY_RULES, DISCOVERY_STARTED_AT, type RepositoryState, repositoryStateSchema } from "../rules/discovery";
 import { type DiscoveryView, type RepositoryListView, repositoryView } from "../views/discovery";
-import { nextRunAt } from "./run";
+import { nextRunAt } from "./sources";
 
 const FAILURES_LISTED = 50;
 
@@ -53,12 +54,7 @@ export function listFailures(context: Context, afterJob = 0): JobView[] {
 export function getDiscovery(context: Context): DiscoveryView {
   authorise(context, "curator");
   const { db } = context;
-  const byState = db
-    .select({ state: repositories.state, total: count() })
-    .from(repositories)
-    .groupBy(repositories.state)
-    .all();
-  const inState = (wanted: string): number => byState.find(({ state }) => state === wanted)?.total ?? 0;
+  const inState = (state: RepositoryState): number => countRows(db, repositories, eq(repositories.state, state));
   const countCandidates = (condition: SQL | undefined): number =>
     db
       .select({ total: count() })
@@ -131,6 +127,6 @@ export function listRepositories(context: Context, filter: z.infer<typeof reposi
     items: rows.map((row) =>
       repositoryView.parse({ ...row, candidates: yields.find(({ repo }) => repo === row.name)?.total ?? 0 }),
     ),
-    total: db.select({ total: count() }).from(repositories).where(matches).get()?.total ?? 0,
+    total: countRows(db, repositories, matches),
   };
 }

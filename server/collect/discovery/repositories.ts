@@ -1,6 +1,7 @@
 import { and, eq, inArray } from "drizzle-orm";
+import { finderOf } from "../../../db/rows";
 import { jobs, repositories, repositoryNames } from "../../../db/schema";
-import { HOUR_MS, Refusal } from "../../engine/base";
+import { HOUR_MS } from "../../engine/base";
 import {
   atomically,
   audit,
@@ -12,9 +13,14 @@ import {
   isOpenJob,
   readSetting,
 } from "../../platform";
-import { renameInKeys } from "../reports/save";
-import { brokenRule, type Decider, DISCOVERY_RULES, type RepositoryState } from "../rules/discovery";
-import type { RepositoryFacts } from "../rules/repository";
+import { renameInKeys } from "../reports/store";
+import {
+  brokenRule,
+  type Decider,
+  DISCOVERY_RULES,
+  type RepositoryFacts,
+  type RepositoryState,
+} from "../rules/discovery";
 
 export type Repository = typeof repositories.$inferSelect;
 
@@ -23,11 +29,7 @@ const RULES_HOLD_MS = 7 * 24 * HOUR_MS;
 
 const NEXT_JOB = { found: "screen", awaiting_judge: "judge_repository", kept: "scan" } as const;
 
-export function findRepository({ db }: Context, id: number): Repository {
-  const repository = db.select().from(repositories).where(eq(repositories.id, id)).get();
-  if (!repository) throw new Refusal("not_found", `There is no repository ${id}.`);
-  return repository;
-}
+export const findRepository = finderOf(repositories, "repository");
 
 export function updateRepository({ db }: Context, id: number, changes: Partial<Repository>): Repository {
   return db.update(repositories).set(changes).where(eq(repositories.id, id)).returning().get();

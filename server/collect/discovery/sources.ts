@@ -1,8 +1,9 @@
 import { isAbsolute } from "node:path";
-import { and, eq } from "drizzle-orm";
+import { and, eq, ne } from "drizzle-orm";
 import { z } from "zod";
-import { candidates, discoverySources, jobs } from "../../../db/schema";
-import { clip, Refusal } from "../../engine/base";
+import { finderOf, hasRow } from "../../../db/rows";
+import { candidates, discoverySources, jobs, reports, repositories } from "../../../db/schema";
+import { clip, HOUR_MS, Refusal } from "../../engine/base";
 import {
   atomically,
   audit,
@@ -13,14 +14,26 @@ import {
   enqueue,
   isOpenJob,
   PRIORITY,
+  readSetting,
   recordPlace,
+  stageOf,
+  writeSetting,
 } from "../../platform";
 import { parseFileAddress, parseIssueAddress, parseRepositoryAddress, siteOf } from "../../platform/rules";
-import { findCandidate, findReportRow } from "../reports/read";
 import { recordLead } from "../reports/record-lead";
-import { isArchiveFile, type SourceKind, sourceKindSchema } from "../rules/discovery";
+import { findCandidate, findReportRow } from "../reports/store";
+import {
+  brokenRule,
+  DISCOVERY_RULES,
+  DISCOVERY_STARTED_AT,
+  type DiscoveryRules,
+  isArchiveFile,
+  type SourceKind,
+  SUGGESTED_SEARCHES,
+  sourceKindSchema,
+} from "../rules/discovery";
 import { leadByNumber } from "../rules/lead";
-import { addRepository } from "./repositories";
+import { addRepository, advance, settle } from "./repositories";
 
 export type DiscoverySource = typeof discoverySources.$inferSelect;
 
@@ -33,11 +46,7 @@ export type NewSource = z.infer<typeof newSourceSchema>;
 const refuse = (value: string, what: string): Refusal =>
   new Refusal("bad_input", `"${clip(value, 100)}" is not ${what}.`);
 
-export function findSource({ db }: Context, id: number): DiscoverySource {
-  const source = db.select().from(discoverySources).where(eq(discoverySources.id, id)).get();
-  if (!source) throw new Refusal("not_found", `There is no source ${id}.`);
-  return source;
-}
+export const findSource = finderOf(discoverySources, "source");
 
 export const labelOf = ({ kind, value }: { kind: SourceKind; value: string }): string => `${kind} ${value}`;
 
@@ -128,5 +137,61 @@ export function addIssue(context: Context, pasted: string): string {
     context.db.update(candidates).set({ dismissed: false }).where(eq(candidates.id, id)).run();
     audit(context, "candidate.paste", id);
     return queueTrace(context, id, PRIORITY.single);
+  });
+}
+
+const hasSources = ({ db }: Context): boolean => hasRow(db, discoverySources) || hasRow(db, repositories);
+
+/** Goes over every source and repository from where it stopped, and completes what was imported. */
+export function startDiscovery(context: Context): void {
+  authorise(context, "curator");
+  const { db } = context;
+  atomically(context, () => {
+    const incomplete = db.select({ id: reports.candidate_id }).from(reports).where(eq(reports.incomplete, true)).all();
+    if (incomplete.length === 0 && !hasSources(context)) {
+      for (const value of SUGGESTED_SEARCHES) addSource(context, { kind: "search", value });
+    }
+    for (const source of db.select().from(discoverySources).all()) queueSource(context, source);
+    for (const repository of db.select().from(repositories).where(ne(repositories.state, "dropped")).all()) {
+      advance(context, repository);
+    }
+    for (const { id } of incomplete) queueTrace(context, id, stageOf(context, "scan").priority);
+    writeSetting(context, DISCOVERY_STARTED_AT, new Date().toISOString());
+  });
+}
+
+/** Null with no schedule. GitHub is never asked until someone has given a source or run discovery. */
+export function nextRunAt(context: Context): number | null {
+  const { every_hours } = readSetting(context, DISCOVERY_RULES);
+  if (every_hours === 0 || !hasSources(context)) return null;
+  const last = readSetting(context, DISCOVERY_STARTED_AT);
+  return last ? Date.parse(last) + every_hours * HOUR_MS : Date.now();
+}
+
+export function startDiscoveryIfDue(context: Context): void {
+  const isDue = (): boolean => (nextRunAt(context) ?? Number.POSITIVE_INFINITY) <= Date.now();
+  // Asked again under the write lock, so that two workers start one run.
+  if (isDue()) atomically(context, () => isDue() && startDiscovery(context));
+}
+
+/** Repositories that only the old rules dropped get another look, and an earlier start date reads issues again. */
+export function changeRules(context: Context, changes: Partial<DiscoveryRules>): void {
+  authorise(context, "curator");
+  const { db } = context;
+  atomically(context, () => {
+    const old = readSetting(context, DISCOVERY_RULES);
+    const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+    const rules: DiscoveryRules = { ...old, ...Object.fromEntries(given) };
+    writeSetting(context, DISCOVERY_RULES, rules);
+    if ((rules.issues_since ?? "") < (old.issues_since ?? ""))
+      db.update(repositories).set({ issues_cursor: null }).run();
+
+    const isRuledOut = and(eq(repositories.state, "dropped"), eq(repositories.decided_by, "rules"));
+    for (const { id, facts } of db.select().from(repositories).where(isRuledOut).all()) {
+      if (!facts || brokenRule(facts, rules)) continue;
+      if (brokenRule(facts, old) || (old.needs_tests && !rules.needs_tests)) {
+        settle(context, id, "found", { decided_by: null, reason: null });
+      }
+    }
   });
 }

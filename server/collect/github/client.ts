@@ -1,8 +1,7 @@
 import type { z } from "zod";
 import { CouldNotRun, describeIssues, jsonIfAny, LIMITS, MEGABYTE, megabytes } from "../../engine/base";
-import type { Reply, Send } from "./connection";
+import type { Caller, Reply, Request, Resource, Send } from "./connection";
 import type { EtagCache } from "./etag-cache";
-import type { Caller, Resource } from "./rate-limits";
 
 export const PAGE_SIZE = 100;
 const JSON_TYPE = "application/vnd.github+json";
@@ -22,16 +21,6 @@ interface Options {
   resource?: Resource;
   /** More statuses that mean there is no such thing. */
   absent?: number[];
-}
-
-/** The API as one caller sees it. Null always means that there is no such thing. */
-export interface Client {
-  log(line: string): void;
-  page<Value>(address: string, schema: z.ZodType<Value>, options?: Options): Promise<Page<Value> | null>;
-  get<Value>(address: string, schema: z.ZodType<Value>, options?: Options): Promise<Value | null>;
-  /** Follows the Link headers for at most `pages` pages. */
-  list<Item>(address: string, schema: z.ZodType<Item[]>, pages: number, options?: Options): Promise<Item[]>;
-  bytes(address: string, accept: string, options?: Options): Promise<Buffer | "over_limit" | null>;
 }
 
 const nextOf = ({ headers }: Reply): string | null =>
@@ -59,58 +48,67 @@ function readJson<Value>({ body }: Reply, schema: z.ZodType<Value>): Value {
   );
 }
 
-/** A 410 is the answer both for a deleted thing and, at every address, for a version of the API that is retired. */
-function noticingRetirement(send: Send): Send {
-  return async (address, request, caller) => {
-    const reply = await send(address, request, caller);
+/** The API as one caller sees it. Null always means that there is no such thing. */
+export class Client {
+  constructor(
+    private readonly connection: Send,
+    private readonly cache: EtagCache,
+    private readonly caller: Caller,
+  ) {}
+
+  log(line: string): void {
+    this.caller.log(`${line}\n`);
+  }
+
+  /** A 410 is the answer both for a deleted thing and, at every address, for a version of the API that is retired. */
+  private async send(address: string, request: Request): Promise<Reply> {
+    const reply = await this.connection(address, request, this.caller);
     if (reply.status !== 410) return reply;
     const anyAddress = (): Promise<Reply> =>
-      send("/rate_limit", { accept: JSON_TYPE, resource: "free", maxBytes: JSON_BYTES }, caller);
+      this.connection("/rate_limit", { accept: JSON_TYPE, resource: "free", maxBytes: JSON_BYTES }, this.caller);
     if (!/version/i.test(reply.message) && (await anyAddress()).status !== 410) return reply;
     throw new CouldNotRun(
       "refused",
       `GitHub has retired the version of its API that this Bugsmith uses (${reply.message}). Upgrade Bugsmith.`,
     );
-  };
-}
+  }
 
-export function createClient(connection: Send, cache: EtagCache, caller: Caller): Client {
-  const send = noticingRetirement(connection);
-  const page: Client["page"] = async (address, schema, options = {}) => {
-    const entry = options.cached ? await cache.read(address) : null;
+  async page<Value>(address: string, schema: z.ZodType<Value>, options: Options = {}): Promise<Page<Value> | null> {
+    const entry = options.cached ? await this.cache.read(address) : null;
     const known = entry && schema.safeParse(entry.value);
     const request = { accept: JSON_TYPE, resource: options.resource ?? "core", maxBytes: JSON_BYTES };
-    const reply = await send(address, { ...request, etag: known?.success ? entry?.etag : undefined }, caller);
+    const reply = await this.send(address, { ...request, etag: known?.success ? entry?.etag : undefined });
     const answeredAt = Date.parse(reply.headers.get("date") ?? "") / 1000;
     if (reply.status === 304 && entry && known?.success) return { value: known.data, next: entry.next, answeredAt };
     if (!isFound(reply, options)) return null;
 
-    const [value, next, etag] = [readJson(reply, schema), nextOf(reply), reply.headers.get("etag")];
+    const value = readJson(reply, schema);
+    const next = nextOf(reply);
+    const etag = reply.headers.get("etag");
     // A full last page can gain a next one and keep its ETag.
     const mayGrowUnseen = Array.isArray(value) && value.length >= PAGE_SIZE && next === null;
-    if (options.cached && etag && !mayGrowUnseen) await cache.write(address, { etag, next, value });
+    if (options.cached && etag && !mayGrowUnseen) await this.cache.write(address, { etag, next, value });
     return { value, next, answeredAt };
-  };
+  }
 
-  return {
-    log: (line) => caller.log(`${line}\n`),
-    page,
-    get: async (address, schema, options) => (await page(address, schema, options))?.value ?? null,
+  async get<Value>(address: string, schema: z.ZodType<Value>, options?: Options): Promise<Value | null> {
+    return (await this.page(address, schema, options))?.value ?? null;
+  }
 
-    async list<Item>(address: string, schema: z.ZodType<Item[]>, pages: number, options?: Options) {
-      const items: Item[] = [];
-      let next: string | null = `${address}${address.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}`;
-      for (let read = 0; next && read < pages; read++) {
-        const found: Page<Item[]> | null = await page(next, schema, options);
-        for (const item of found?.value ?? []) items.push(item);
-        next = found?.next ?? null;
-      }
-      return items;
-    },
+  /** Follows the Link headers for at most `pages` pages. */
+  async list<Item>(address: string, schema: z.ZodType<Item[]>, pages: number, options?: Options): Promise<Item[]> {
+    const items: Item[] = [];
+    let next: string | null = `${address}${address.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}`;
+    for (let read = 0; next && read < pages; read++) {
+      const found: Page<Item[]> | null = await this.page(next, schema, options);
+      for (const item of found?.value ?? []) items.push(item);
+      next = found?.next ?? null;
+    }
+    return items;
+  }
 
-    async bytes(address, accept, options = {}) {
-      const reply = await send(address, { accept, resource: "core", maxBytes: LIMITS.patchBytes }, caller);
-      return isFound(reply, options) ? (reply.body ?? "over_limit") : null;
-    },
-  };
+  async bytes(address: string, accept: string, options: Options = {}): Promise<Buffer | "over_limit" | null> {
+    const reply = await this.send(address, { accept, resource: "core", maxBytes: LIMITS.patchBytes });
+    return isFound(reply, options) ? (reply.body ?? "over_limit") : null;
+  }
 }

@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { CouldNotRun } from "../../engine/base";
-import type { ClosedIssue, Cursor } from "../ports/github";
+import type { RepositoryFacts } from "../rules/discovery";
 import { secondsOf, timeOf } from "../rules/github/time";
-import type { RepositoryFacts } from "../rules/repository";
 import { type Client, PAGE_SIZE, type Page } from "./client";
 import { pathOf } from "./repositories";
-import { type ListedIssue, listedIssueSchema, readCursor } from "./schemas";
+import { type Cursor, type ListedIssue, listedIssueSchema, readCursor } from "./schemas";
 
 /** By time of change, in seconds. A page number would slip whenever an earlier issue changed. */
 const positionSchema = z.object({
@@ -16,6 +15,16 @@ const positionSchema = z.object({
   seen: z.array(z.int()),
 });
 type Position = z.infer<typeof positionSchema>;
+
+export type WalkStart = { cursor: Cursor | null; since: string | null };
+
+export interface ClosedIssues {
+  /** Each cursor resumes the walk after its issue. */
+  issues: { number: number; cursor: Cursor }[];
+  /** It resumes after them all, now if there is `more`, or on a later day. */
+  cursor: Cursor | null;
+  more: boolean;
+}
 
 const pageSchema = z.array(listedIssueSchema);
 const MOST_PAGES = 300;
@@ -66,8 +75,8 @@ async function readOn(
 export async function listClosedIssues(
   client: Client,
   repository: RepositoryFacts,
-  from: { cursor: Cursor | null; since: string | null },
-): Promise<{ issues: ClosedIssue[]; cursor: Cursor | null; more: boolean }> {
+  from: WalkStart,
+): Promise<ClosedIssues> {
   const start = readCursor(from.cursor, positionSchema) ?? startAt(from.since);
   const query = `state=closed&sort=updated&direction=asc&per_page=${PAGE_SIZE}`;
   const address = `${pathOf(repository.name)}/issues?${query}${start.since === null ? "" : `&since=${timeOf(start.since)}`}`;
@@ -77,7 +86,7 @@ export async function listClosedIssues(
     return { issues: [], cursor: from.cursor, more: false };
   }
 
-  const issues: ClosedIssue[] = [];
+  const issues: ClosedIssues["issues"] = [];
   let position = start;
   for (const issue of read.listed.sort((a, b) => changedAt(a) - changedAt(b) || a.number - b.number)) {
     if (!isNew(issue, position)) continue;

@@ -1,7 +1,77 @@
-import { CouldNotRun, jsonIfAny } from "../../engine/base";
+import { setTimeout } from "node:timers/promises";
+import { CouldNotRun, jsonIfAny, Paused, steadyNow } from "../../engine/base";
 import { fetchWhole, reasonOf, type WholeAnswer } from "../../engine/host";
-import { type Caller, createLine, type RateLimits, type Resource, sleep } from "./rate-limits";
+import type { Task } from "../../engine/ports";
+import { type LimitAnswer, limitOf } from "../rules/github/limit-wait";
 import { errorSchema } from "./schemas";
+
+export type Caller = Pick<Task, "signal" | "log">;
+
+async function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+  await setTimeout(milliseconds, undefined, { signal }).catch(() => signal.throwIfAborted());
+}
+
+/** Runs work one piece at a time. A caller who aborts leaves the line at once. */
+function createLine(): <Result>(signal: AbortSignal, work: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (signal, work) =>
+    new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const leave = (): void => reject(signal.reason);
+      signal.addEventListener("abort", leave);
+      last = last
+        .then(() => (signal.aborted ? leave() : work().then(resolve)))
+        .catch(reject)
+        .finally(() => signal.removeEventListener("abort", leave));
+    });
+}
+
+/** Each has a primary limit of its own. Asking what is left counts against none. */
+export type Resource = "core" | "search" | "free";
+
+const LONGEST_WAIT_MS = 90_000;
+const MOST_WAITS = 3;
+const UNBLOCKED = { core: 0, search: 0, free: 0, secondary: 0 };
+
+export class RateLimits {
+  private blockedUntil = { ...UNBLOCKED };
+  private strikes = 0;
+
+  constructor(private readonly hasToken: boolean) {}
+
+  endOf(resource: Resource): number {
+    return Math.max(this.blockedUntil[resource], this.blockedUntil.secondary);
+  }
+
+  forget(): void {
+    this.blockedUntil = { ...UNBLOCKED };
+  }
+
+  /** Remembers any limit, and says whether the request was turned down for it. */
+  note(resource: Resource, answer: LimitAnswer): boolean {
+    const limit = limitOf(answer, Date.now(), this.strikes);
+    const isRefused = limit !== null && (answer.status === 403 || answer.status === 429);
+    this.strikes = isRefused ? this.strikes + 1 : 0;
+    if (limit?.kind === "secondary") this.blockedUntil.secondary = steadyNow() + limit.waitMs;
+    else if (limit && (isRefused || resource !== "free")) this.blockedUntil[resource] = steadyNow() + limit.waitMs;
+    return isRefused;
+  }
+
+  /** Waits for a block to end, or throws `Paused`. `refusals` is how often this request has been turned down. */
+  async waitOut(resource: Resource, refusals: number, caller: Caller): Promise<void> {
+    const until = this.endOf(resource);
+    const wait = until - steadyNow();
+    if (wait <= 0) return;
+    const kind = until === this.blockedUntil.secondary ? "secondary " : resource === "search" ? "search " : "";
+    const reached = `GitHub's ${kind}rate limit is reached.`;
+    if (wait > LONGEST_WAIT_MS || refusals > MOST_WAITS) {
+      const advice = this.hasToken ? "" : " With a GitHub token the limit is much higher.";
+      throw new Paused("rate_limit", `${reached}${advice}`, wait);
+    }
+    caller.log(`${reached} Waiting ${Math.ceil(wait / 1000)} s.\n`);
+    while (steadyNow() < until) await sleep(until - steadyNow(), caller.signal);
+  }
+}
 
 export interface Request {
   accept: string;
@@ -48,7 +118,7 @@ export function connect(apiUrl: string, token: string | null, limits: RateLimits
 
   /** Null where a limit is in the way, and an Error where the connection failed. */
   async function attempt(url: URL, request: Request, signal: AbortSignal): Promise<Reply | Error | null> {
-    if (limits.isBlocked(request.resource)) return null;
+    if (limits.endOf(request.resource) > steadyNow()) return null;
     const headers = {
       accept: request.accept,
       "user-agent": "bugsmith",

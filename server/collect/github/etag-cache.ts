@@ -46,10 +46,10 @@ export function createEtagCache(folder: string, maxBytes = 128 * MEGABYTE): Etag
 
   async function write(url: string, entry: Entry): Promise<void> {
     const text = JSON.stringify(entry);
-    const draft = `${fileOf(url)}.${randomUUID()}`;
+    const unfinished = `${fileOf(url)}.${randomUUID()}`;
     await mkdir(folder, { recursive: true });
-    await writeFile(draft, text, { mode: 0o600 });
-    await rename(draft, fileOf(url));
+    await writeFile(unfinished, text, { mode: 0o600 });
+    await rename(unfinished, fileOf(url));
     writtenSincePruning += Math.max(Buffer.byteLength(text), DISK_BLOCK);
     if (writtenSincePruning < maxBytes * 0.1) return;
     writtenSincePruning = 0;

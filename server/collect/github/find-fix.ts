@@ -1,7 +1,12 @@
 import { z } from "zod";
-import { closedByDescription } from "../rules/github/closing-keywords";
-import type { Closing, Mention } from "../rules/github/closing-pull";
-import { CLOSE_AFTER_MERGE, claimants, isMergedAtClosing } from "../rules/github/closing-pull";
+import {
+  CLOSE_AFTER_MERGE,
+  type Closing,
+  closedByDescription,
+  closers,
+  isMergedAtClosing,
+  type Mention,
+} from "../rules/github/closing";
 import { secondsOf } from "../rules/github/time";
 import { MOST_EVENTS, type Project } from "./project";
 import { type Hit, type Issue, type IssueEvent, pullSchema } from "./schemas";
@@ -17,22 +22,22 @@ export function isLinkedByHand(events: IssueEvent[]): boolean {
 }
 
 async function saysItCloses(project: Project, { body }: Hit, issue: Issue): Promise<boolean> {
-  const claims = closedByDescription(body ?? "").filter(({ number }) => number === issue.number);
-  return (await project.ownNumbers(claims)).length > 0;
+  const withKeyword = closedByDescription(body ?? "").filter(({ number }) => number === issue.number);
+  return (await project.ownNumbers(withKeyword)).length > 0;
 }
 
 const mergedAtClosing = (project: Project, { at }: Closing): Promise<Hit[]> =>
   project.during("merged", at - CLOSE_AFTER_MERGE.latest, at - CLOSE_AFTER_MERGE.earliest);
 
 /** It asks by time first, as a small number is in more descriptions than one page of a search holds. */
-async function claimsBySearch(project: Project, issue: Issue, closing: Closing): Promise<Mention[]> {
+async function closersBySearch(project: Project, issue: Issue, closing: Closing): Promise<Mention[]> {
   for (const search of [() => mergedAtClosing(project, closing), () => project.mergedWith(issue.number)]) {
-    const claims: Mention[] = [];
+    const withKeyword: Mention[] = [];
     for (const hit of await search()) {
       const mergedAt = (await saysItCloses(project, hit, issue)) && (await project.pull(hit.number))?.merged_at;
-      if (mergedAt) claims.push({ number: hit.number, mergedAt: secondsOf(mergedAt), hasKeyword: true });
+      if (mergedAt) withKeyword.push({ number: hit.number, mergedAt: secondsOf(mergedAt), hasKeyword: true });
     }
-    if (claims.length > 0) return claims;
+    if (withKeyword.length > 0) return withKeyword;
   }
   return [];
 }
@@ -67,11 +72,11 @@ async function pullLinkedByHand(project: Project, mentions: Mention[], closing: 
 }
 
 /** A backport repeats the fix's description, so one for the default branch comes first. */
-async function bestClaimant(project: Project, claims: Mention[]): Promise<number | undefined> {
-  for (const { number } of claims.slice(0, 5))
-    if (claims.length === 1 || (await project.pull(number))?.base?.ref === project.repository.default_branch)
+async function bestCloser(project: Project, withKeyword: Mention[]): Promise<number | undefined> {
+  for (const { number } of withKeyword.slice(0, 5))
+    if (withKeyword.length === 1 || (await project.pull(number))?.base?.ref === project.repository.default_branch)
       return number;
-  return claims[0]?.number;
+  return withKeyword[0]?.number;
 }
 
 /** The merged pull request behind an issue's last close, by the strongest evidence first. */
@@ -94,20 +99,20 @@ export async function findFix(project: Project, issue: Issue): Promise<Finding> 
   };
   const found = await mentionsOf(project, issue, events);
   let pull = closed?.commit_id ? await pullOfCommit(project, closed.commit_id) : undefined;
-  const isUnexplained = pull === undefined && claimants(found, closing).length === 0;
+  const isUnexplained = pull === undefined && closers(found, closing).length === 0;
   if (isUnexplained && project.mayMissReferences && !Number.isNaN(closing.at)) {
-    const searched = await claimsBySearch(project, issue, closing);
+    const searched = await closersBySearch(project, issue, closing);
     found.push(...searched.filter(({ number }) => !found.some((known) => known.number === number)));
   }
 
-  const claims = claimants(found, closing);
-  pull ??= await bestClaimant(
+  const withKeyword = closers(found, closing);
+  pull ??= await bestCloser(
     project,
-    claims.filter(({ mergedAt }) => isMergedAtClosing(mergedAt, closing)),
+    withKeyword.filter(({ mergedAt }) => isMergedAtClosing(mergedAt, closing)),
   );
   if (!closed?.commit_id) {
     if (isLinkedByHand(events) && !Number.isNaN(closing.at)) pull ??= await pullLinkedByHand(project, found, closing);
-    pull ??= await bestClaimant(project, claims);
+    pull ??= await bestCloser(project, withKeyword);
   }
 
   const mentions = found.map(({ number }) => number);

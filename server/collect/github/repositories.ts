@@ -1,20 +1,21 @@
-import { CouldNotRun, LIMITS, megabytes } from "../../engine/base";
+import { CouldNotRun } from "../../engine/base";
 import { isRepositoryName } from "../../platform/rules";
-import type { RepositoryFacts } from "../rules/repository";
+import type { RepositoryFacts } from "../rules/discovery";
+import {
+  NEW_SEARCH,
+  queryAt,
+  SEARCH_PAGE_SIZE,
+  type SearchWalk,
+  searchWalkSchema,
+  stepSearch,
+} from "../rules/github/search-slices";
+import { secondsOf } from "../rules/github/time";
 import type { Client } from "./client";
-import { contentSchema, type Repository, repositorySchema, treeSchema } from "./schemas";
-
-const EMPTY_REPOSITORY = 409;
+import { type Cursor, type Repository, readCursor, repositorySchema, searchSchema } from "./schemas";
 
 export function pathOf(name: string): string {
   if (!isRepositoryName(name)) throw new CouldNotRun("bad_input", "Name a repository as owner/name.");
   return `/repos/${name}`;
-}
-
-function encodePath(path: string): string {
-  const parts = path.split("/").filter(Boolean);
-  if (parts.includes("..")) throw new CouldNotRun("bad_input", "Give a path inside the repository, with no `..`.");
-  return parts.map(encodeURIComponent).join("/");
 }
 
 export function factsOf(repository: Repository): RepositoryFacts {
@@ -40,29 +41,41 @@ export async function getRepository(client: Client, name: string): Promise<Repos
   return repository && factsOf(repository);
 }
 
-export async function listFiles(
+export type SearchResults = { repositories: RepositoryFacts[]; next: Cursor | null };
+
+const resultsSchema = searchSchema(repositorySchema);
+const TRIES = 3;
+
+/** A search that times out gives what it has found so far, and may find the rest when it is asked again. */
+async function readPage(
   client: Client,
-  repository: RepositoryFacts,
-): Promise<{ paths: string[]; whole: boolean }> {
-  const address = `${pathOf(repository.name)}/git/trees/${encodePath(repository.default_branch)}?recursive=1`;
-  const found = await client.get(address, treeSchema, { cached: true, absent: [EMPTY_REPOSITORY] });
-  const files = (found?.tree ?? []).filter(({ type }) => type === "blob");
-  return { paths: files.map(({ path }) => path), whole: !found?.truncated };
+  query: string,
+  walk: SearchWalk,
+): Promise<{ total: number; hasNext: boolean; found: Repository[] }> {
+  const q = encodeURIComponent(queryAt(query, walk));
+  const order = /(^|\s)sort:/i.test(query) ? "" : "&sort=stars";
+  const address = `/search/repositories?q=${q}${order}&per_page=${SEARCH_PAGE_SIZE}&page=${walk.page}`;
+  const found = new Map<number, Repository>();
+  let total = 0;
+  let hasNext = false;
+  for (let tries = 1; tries <= TRIES; tries++) {
+    const page = await client.page(address, resultsSchema, { cached: true, resource: "search" });
+    if (!page) throw new CouldNotRun("refused", "The server has no search at this address. Check the API's address.");
+    for (const item of page.value.items) if (item) found.set(item.id, item);
+    total = Math.max(total, page.value.total_count);
+    hasNext ||= page.next !== null;
+    if (!page.value.incomplete_results) break;
+    if (tries === TRIES) client.log("GitHub's search kept timing out, so some repositories may be missing.");
+  }
+  return { total, hasNext, found: [...found.values()] };
 }
 
-export async function readFile(
-  client: Client,
-  { repo, path, ref }: { repo: string; path?: string; ref?: string },
-): Promise<string | null> {
-  const query = ref ? `?ref=${encodeURIComponent(ref)}` : "";
-  const address = `${pathOf(repo)}/${path ? `contents/${encodePath(path)}` : "readme"}${query}`;
-  const file = await client.get(address, contentSchema, { cached: true });
-  if (!file || Array.isArray(file) || typeof file.content !== "string") return null;
-  if (file.encoding === "base64") return Buffer.from(file.content, "base64").toString();
-
-  // Over a megabyte, the content only comes raw.
-  const raw = await client.bytes(address, "application/vnd.github.raw+json");
-  if (raw === "over_limit")
-    throw new CouldNotRun("bad_input", `That file of ${repo} is over ${megabytes(LIMITS.patchBytes)}.`);
-  return raw?.toString() ?? null;
+export async function searchRepositories(client: Client, query: string, cursor: Cursor | null): Promise<SearchResults> {
+  const walk = readCursor(cursor, searchWalkSchema) ?? NEW_SEARCH;
+  const { found, ...page } = await readPage(client, query, walk);
+  const items = found.map(({ id, created_at }) => ({ id, createdAt: created_at ? secondsOf(created_at) : null }));
+  const { take, next, isCutShort } = stepSearch(query, walk, { ...page, items }, Date.now() / 1000);
+  if (isCutShort)
+    client.log("The search can't be split further by date, so results past the first 1,000 are left out.");
+  return { repositories: found.filter(({ id }) => take.includes(id)).map(factsOf), next: next && JSON.stringify(next) };
 }

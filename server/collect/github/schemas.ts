@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { jsonIfAny } from "../../engine/base";
 import { isRepositoryName } from "../../platform/rules";
-import type { Cursor } from "../ports/github";
 
 // What is cached is parsed again when read, so those schemas must not transform.
 
@@ -111,6 +110,9 @@ export const changedFileSchema = z.object({
 export const rateLimitSchema = z.object({
   resources: z.object({ core: z.object({ limit: z.int(), remaining: z.int() }) }),
 });
+
+/** Where a walk stands. It is stored between jobs, and means something only to the walk. */
+export type Cursor = string;
 
 /** A cursor that can't be read starts its walk again, which repeats work but misses none. */
 export function readCursor<Position>(cursor: Cursor | null, schema: z.ZodType<Position>): Position | null {

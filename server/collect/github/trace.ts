@@ -1,8 +1,6 @@
-import type { Traced } from "../ports/github";
-import { closedByDescription, closedByMessage } from "../rules/github/closing-keywords";
-import { CLOSE_AFTER_MERGE } from "../rules/github/closing-pull";
+import { CLOSE_AFTER_MERGE, closedByDescription, closedByMessage } from "../rules/github/closing";
 import { secondsOf } from "../rules/github/time";
-import type { Fix, Lead, ReportedIssue } from "../rules/lead";
+import type { Fix, Lead, ReportedIssue, Traced } from "../rules/lead";
 import { findFix, isLinkedByHand } from "./find-fix";
 import { type PullHistory, readHistory, readPatch } from "./patch";
 import type { Project } from "./project";
@@ -35,7 +33,7 @@ function leadOf({ repository }: Project, issues: (Issue | Pull)[], fix: Fix | nu
 }
 
 /** The issues that a pull request may have closed, as seen from its own side. */
-async function claimedIssues(project: Project, pull: Pull, { own, landed }: PullHistory): Promise<number[]> {
+async function issuesItMayClose(project: Project, pull: Pull, { own, landed }: PullHistory): Promise<number[]> {
   const messages = [...own, ...(landed ? [landed] : [])].flatMap(({ message }) => closedByMessage(message));
   const named = await project.ownNumbers([...closedByDescription(pull.body ?? ""), ...messages]);
   const mergedAt = secondsOf(pull.merged_at as string);
@@ -78,8 +76,8 @@ async function tracePull(project: Project, number: number, known: Issue | null, 
   const history = await readHistory(project, pull);
   const issues = known ? [known] : [];
   const allMentions = [...mentions];
-  for (const claimed of await claimedIssues(project, pull, history)) {
-    const issue = claimed === known?.number ? null : await project.issue(claimed);
+  for (const each of await issuesItMayClose(project, pull, history)) {
+    const issue = each === known?.number ? null : await project.issue(each);
     if (!issue || issue.pull_request || !(await project.owns(issue))) continue;
     const finding = await findFix(project, issue);
     if (finding.pull !== number) continue;

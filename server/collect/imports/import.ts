@@ -5,9 +5,9 @@ import { groupBy, hashOf } from "../../engine/base";
 import { changesIn } from "../../engine/task";
 import { atomicallyWhenFree, audit, authorise, type Context } from "../../platform";
 import { recordLead } from "../reports/record-lead";
-import type { ImportedRecord } from "../rules/imported";
-import type { ReadItem } from "../rules/imports/read-item";
-import type { ReleaseRow } from "../rules/release-import";
+import type { ReadItem } from "../rules/imports/records";
+import type { ImportedRecord } from "../rules/lead";
+import type { ReleaseRow } from "../rules/release-rows";
 import type { ImportView } from "../views/discovery";
 
 const LOCK_WAIT_MS = 15_000;

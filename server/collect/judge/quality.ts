@@ -3,7 +3,7 @@ import { z } from "zod";
 import { judgments, reports, triageDecisions } from "../../../db/schema";
 import { atomically, authorise, type Context, readSetting, writeSetting } from "../../platform";
 import type { Setting } from "../../platform/rules";
-import { precisionOf, recallOf } from "../rules/judge/quality";
+import { precisionOf, recallOf } from "../rules/judge";
 import type { QualityView } from "../views/triage";
 
 const AUDIT_PERCENT: Setting<number> = { name: "audit_percent", initial: 10 };

@@ -1,9 +1,19 @@
-import { and, between, count, desc, eq, inArray, not, type SQL, sql } from "drizzle-orm";
+import { and, between, desc, eq, inArray, not, type SQL, sql } from "drizzle-orm";
+import { countRows } from "../../../db/rows";
 import { candidates, jobs, reports } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
-import { atomically, audit, authorise, BATCH, type Context, enqueue, findJob, whyModelWaits } from "../../platform";
-import { OPEN_STATES } from "../../platform/rules";
-import { findCandidate, findReportRow, readReport } from "../reports/read";
+import {
+  atomically,
+  audit,
+  authorise,
+  BATCH,
+  type Context,
+  enqueue,
+  findJob,
+  isOpenJob,
+  whyModelWaits,
+} from "../../platform";
+import { findCandidate, findReportRow, readReport } from "../reports/store";
 import { hasText } from "../rules/report";
 import { isDueForJudge, newestJudgeJobId, profilesOf } from "../triage/profiles";
 import type { JudgingView } from "../views/triage";
@@ -78,9 +88,8 @@ function whyJudgeWaits(context: Context): JudgingView["waits_for"] {
 /** Keeps the judge busy. A reply that was unusable is not paid for again unless a curator asks. */
 export function feedJudge(context: Context, remoteSlots = 0): void {
   // A job that has spent its own cap holds up no other.
-  const isFed = and(eq(jobs.kind, "judge"), inArray(jobs.state, OPEN_STATES), sql`${jobs.cause} is not 'job_cap'`);
-  const room =
-    FED_AT_ONCE + 2 * remoteSlots - (context.db.select({ total: count() }).from(jobs).where(isFed).get()?.total ?? 0);
+  const isFed = and(eq(jobs.kind, "judge"), isOpenJob, sql`${jobs.cause} is not 'job_cap'`);
+  const room = FED_AT_ONCE + 2 * remoteSlots - countRows(context.db, jobs, isFed);
   if (room <= 0 || dueIds(context, undefined, 1).length === 0 || whyJudgeWaits(context)) return;
 
   const isEndpointTrouble = and(eq(jobs.state, "failed"), inArray(jobs.cause, ENDPOINT_TROUBLE));

@@ -1,15 +1,32 @@
+import { randomUUID } from "node:crypto";
 import { and, eq, inArray, isNull, sql } from "drizzle-orm";
 import { hasRow } from "../../../db/rows";
-import { candidateKeys, candidates, reports } from "../../../db/schema";
+import { candidateKeys, candidates, reports, triageDecisions } from "../../../db/schema";
 import { pick } from "../../engine/base";
 import { audit, type Context } from "../../platform";
 import { redact, redactPatch } from "../../platform/rules";
 import type { Lead } from "../rules/lead";
 import { mergeReports, type Report, titleOf } from "../rules/report";
 import { awaitsKeeping } from "../rules/triage";
-import { reopenIfInDoubt } from "../triage/reopen";
-import { type ReportRow, readReport } from "./read";
-import { marksOf, saveReport } from "./save";
+import { marksOf, type ReportRow, readReport, recordDecision, saveReport } from "./store";
+
+/**
+ * Puts a candidate back in the queue if curators disagreed on those that were merged into it, or found it unusable
+ * before its patch arrived. A reproduction that is under way goes on.
+ */
+export function reopenIfInDoubt(
+  { db }: Context,
+  row: ReportRow,
+  absorbed: readonly ReportRow[],
+  gotPatch: boolean,
+): void {
+  const ids = [row, ...absorbed].flatMap(({ triage_id }) => triage_id ?? []);
+  const held = db.select().from(triageDecisions).where(inArray(triageDecisions.id, ids)).all();
+  const own = held.find(({ id }) => id === row.triage_id);
+  const isDisputed = ["keep", "drop"].every((side) => held.some(({ decision }) => decision === side));
+  if (!own || !(isDisputed || (gotPatch && own.decision === "unusable"))) return;
+  recordDecision(db, row, { action_id: randomUUID(), component: own.component, curator: "Bugsmith" });
+}
 
 interface Known {
   candidate: typeof candidates.$inferSelect;

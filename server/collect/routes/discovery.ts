@@ -1,46 +1,48 @@
 import { z } from "zod";
-import { byName, byNumber, del, get, patch, post, put } from "../../platform";
+import { byName, byNumber, type Context, del, get, patch, post, put } from "../../platform";
 import { getDiscovery, listRepositories, repositoryFilterSchema } from "../discovery/read";
 import { decideRepository } from "../discovery/repositories";
-import { changeRules, startDiscovery } from "../discovery/run";
-import { addIssue, addSource, newSourceSchema, removeSource, traceCandidate } from "../discovery/sources";
+import {
+  addIssue,
+  addSource,
+  changeRules,
+  newSourceSchema,
+  removeSource,
+  startDiscovery,
+  traceCandidate,
+} from "../discovery/sources";
+import { readUploads } from "../imports/files/read";
 import { importRecords } from "../imports/import";
 import { discoveryRulesSchema } from "../rules/discovery";
 import { getTriage } from "../triage/read";
-import { discoveryView, importView, repositoryListView } from "../views/discovery";
+import { type DiscoveryView, discoveryView, importView, repositoryListView } from "../views/discovery";
 import { triageView } from "../views/triage";
+
+/** Makes a handler that answers with how discovery stands after a change. */
+function thenDiscovery<Input>(change: (context: Context, input: Input) => unknown) {
+  return ({ context, input }: { context: { services: Context }; input: Input }): DiscoveryView => {
+    change(context.services, input);
+    return getDiscovery(context.services);
+  };
+}
 
 export const discovery = {
   get: get("/discovery", "Get the sources, the rules, and how discovery stands")
     .output(discoveryView)
     .handler(({ context }) => getDiscovery(context.services)),
-  start: post("/discovery/runs", "Run discovery now", 202)
-    .output(discoveryView)
-    .handler(({ context: { services } }) => {
-      startDiscovery(services);
-      return getDiscovery(services);
-    }),
+  start: post("/discovery/runs", "Run discovery now", 202).output(discoveryView).handler(thenDiscovery(startDiscovery)),
   changeRules: patch("/discovery/rules", "Change the rules or the schedule")
     .input(discoveryRulesSchema.partial())
     .output(discoveryView)
-    .handler(({ context: { services }, input }) => {
-      changeRules(services, input);
-      return getDiscovery(services);
-    }),
+    .handler(thenDiscovery(changeRules)),
   addSource: post("/discovery/sources", "Add a search, list, archive or repository", 202)
     .input(newSourceSchema)
     .output(discoveryView)
-    .handler(({ context: { services }, input }) => {
-      addSource(services, input);
-      return getDiscovery(services);
-    }),
+    .handler(thenDiscovery(addSource)),
   removeSource: del("/discovery/sources/{id}", "Remove a source, and keep what it found")
     .input(byNumber)
     .output(discoveryView)
-    .handler(({ context: { services }, input }) => {
-      removeSource(services, input.id);
-      return getDiscovery(services);
-    }),
+    .handler(thenDiscovery((services, input: { id: number }) => removeSource(services, input.id))),
   addIssue: post("/discovery/issues", "Make a candidate of an issue or pull request", 202)
     .input(z.object({ url: z.string().max(2000) }))
     .output(triageView)
@@ -56,10 +58,11 @@ export const discovery = {
   decideRepository: put("/repositories/{id}/decision", "Keep or drop a repository")
     .input(byNumber.extend({ keep: z.boolean() }))
     .output(discoveryView)
-    .handler(({ context: { services }, input }) => {
-      decideRepository(services, input.id, input.keep);
-      return getDiscovery(services);
-    }),
+    .handler(
+      thenDiscovery((services, input: { id: number; keep: boolean }) =>
+        decideRepository(services, input.id, input.keep),
+      ),
+    ),
 };
 
 export const imports = {
@@ -73,6 +76,6 @@ export const imports = {
     .output(importView)
     .handler(({ context, input }) => {
       const files = [input.files].flat().map((file, index) => new File([file], input.paths?.[index] ?? file.name));
-      return importRecords(context.services, context.ports.importFiles.readUploads(files));
+      return importRecords(context.services, readUploads(files));
     }),
 };

@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { byName, get, post, put } from "../../platform";
 import { auditPercentSchema, getQuality, setAuditPercent } from "../judge/quality";
-import { getJudging, queueJudging } from "../judge/queue";
+import { queueJudging } from "../judge/queue";
 import { MOST_IN_TRIAGE, triageFilterSchema } from "../rules/triage";
 import { decide, decideSchema, undo } from "../triage/decide";
-import { findRepositories, listTriage } from "../triage/queue";
-import { getTriage } from "../triage/read";
-import { actionView, judgingView, qualityView, repositoriesView, triageListView, triageView } from "../views/triage";
+import { findRepositories, getTriage, listTriage } from "../triage/read";
+import { actionView, qualityView, repositoriesView, triageListView, triageView } from "../views/triage";
 
 export const triage = {
   list: get("/triage", "Search the ranked queue of candidates")
@@ -32,9 +31,6 @@ export const triage = {
 };
 
 export const judge = {
-  status: get("/judge", "Get how many candidates await the judge, and why")
-    .output(judgingView)
-    .handler(({ context }) => getJudging(context.services)),
   start: post("/judge", "Judge these candidates, or all that are due", 202)
     .input(z.object({ ids: z.array(z.string()).max(MOST_IN_TRIAGE).optional() }).optional())
     .output(z.object({ ids: z.array(z.string()) }))

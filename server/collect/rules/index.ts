@@ -1,35 +1,38 @@
-export { type DatasetRow, datasetRowSchema, imageName, platformOfImage } from "./dataset-row";
 export {
   type Decider,
   type DiscoveryRules,
+  type RepositoryFacts,
   type RepositoryState,
   repositoryStateSchema,
   type SourceKind,
   SUGGESTED_SEARCHES,
 } from "./discovery";
-export { type Claims, IMPORT_FORMATS, type ImportFormat } from "./imported";
-export { containerOf } from "./imports/container";
+export { releaseItems } from "./imports/data-files";
 export { readDate } from "./imports/dates";
 export { readFields, refuse } from "./imports/fields";
+export { containerOf } from "./imports/files";
 export type { Item } from "./imports/items";
-export { releaseItems } from "./imports/parquet-items";
-export { rejectionFor } from "./imports/read-item";
+export { rejectionFor } from "./imports/records";
 export { isReleaseRow, readReleaseRow } from "./imports/release-row";
-export type { Estimate } from "./judge/quality";
-export type { Confidence, Verdict, Vote } from "./judge/votes";
-export type { ReportedIssue } from "./lead";
-export { FORMAT_WITH_SUITE, PASSPORT_FORMAT, type Passport, passportOf } from "./passport";
+export type { Confidence, Estimate, Verdict, Vote } from "./judge";
+export { type Claims, IMPORT_FORMATS, type ImportFormat, type ReportedIssue } from "./lead";
 export {
+  type DatasetRow,
+  datasetRowSchema,
+  FORMAT_WITH_SUITE,
   type ImportedMember,
+  imageName,
   mustCarry,
   originOf,
+  PASSPORT_FORMAT,
+  type Passport,
+  passportOf,
+  platformOfImage,
   type ReleasePlan,
   type ReleaseRow,
   releaseNameSchema,
-} from "./release-import";
+} from "./release-rows";
 export { hasText, needsTracingToReproduce, requestOf } from "./report";
-export type { RepositoryFacts } from "./repository";
-export { hashIn, isSameFix } from "./same-fix";
 export {
   awaitsKeeping,
   MOST_IN_TRIAGE,

@@ -1,5 +1,5 @@
 import type { Changes, Component } from "../../engine/task";
-import type { Confidence, Verdict } from "./judge/votes";
+import type { Confidence, Verdict } from "./judge";
 import type { Origin, TriageDecision, TriageFilter, TriageShow } from "./triage";
 
 /** All that lists filter, rank and count a candidate by. Many candidates share one, so a rule is applied to few. */
@@ -44,16 +44,8 @@ function hasVerdict(profile: Profile, verdict: NonNullable<TriageFilter["verdict
   return (profile.verdict ?? "unjudged") === verdict;
 }
 
-export function isInTriage(
-  profile: Profile,
-  {
-    show,
-    verdict,
-    component,
-    changes,
-    origin,
-  }: Pick<TriageFilter, "show" | "verdict" | "component" | "changes" | "origin">,
-): boolean {
+export function isInTriage(profile: Profile, filter: Pick<TriageFilter, "show"> & Partial<TriageFilter>): boolean {
+  const { show, verdict, component, changes, origin } = filter;
   return (
     isListed(profile) &&
     SHOWN[show](profile) &&

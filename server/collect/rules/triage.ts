@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { changesSchema, componentSchema } from "../../engine/task";
-import { verdictSchema } from "./judge/votes";
+import { verdictSchema } from "./judge";
 
 export const originSchema = z.enum(["starter", "added", "discovered", "imported"]);
 export type Origin = z.infer<typeof originSchema>;

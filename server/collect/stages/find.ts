@@ -5,6 +5,7 @@ import { CouldNotRun, HOUR_MS, plural } from "../../engine/base";
 import type { Task } from "../../engine/ports";
 import { defineStage, type Ports, PRIORITY, readSetting, type Stage } from "../../platform";
 import { parseFileAddress, repositoriesIn } from "../../platform/rules";
+import { readArchiveHour } from "../discovery/event-archive";
 import { noteRepository } from "../discovery/repositories";
 import { findSource, labelOf, queueSource } from "../discovery/sources";
 import {
@@ -14,9 +15,9 @@ import {
   describeEvents,
   isArchiveFile,
   narrowedSearch,
+  type RepositoryFacts,
   type SourceKind,
 } from "../rules/discovery";
-import type { RepositoryFacts } from "../rules/repository";
 
 interface FindInput {
   kind: SourceKind;
@@ -59,14 +60,9 @@ async function readList({ value }: FindInput, { github }: Ports, task: Task): Pr
 
 type HourFound = Pick<Found, "repositories" | "archive">;
 
-async function readHour(
-  location: string,
-  { value, rules }: FindInput,
-  { archive }: Ports,
-  task: Task,
-): Promise<HourFound | null> {
+async function readHour(location: string, { value, rules }: FindInput, task: Task): Promise<HourFound | null> {
   task.step(`Reading ${location}`, 0.3);
-  const hour = await archive.readHour(location, rules.archive_keywords, task, task.addressRuleFor?.(value));
+  const hour = await readArchiveHour(location, rules.archive_keywords, task, task.addressRuleFor?.(value));
   if (!hour) {
     task.log("It is not there.\n");
     return null;
@@ -76,17 +72,17 @@ async function readHour(
   return { repositories, archive: { events, closings } };
 }
 
-async function readArchive(input: FindInput, ports: Ports, task: Task): Promise<Found> {
+async function readArchive(input: FindInput, _ports: Ports, task: Task): Promise<Found> {
   const { value, cursor } = input;
   if (isArchiveFile(value)) {
-    const found = await readHour(value, input, ports, task);
+    const found = await readHour(value, input, task);
     if (!found) throw new CouldNotRun("bad_input", `There is no file at ${value}.`);
     return { ...found, cursor: null, more: false };
   }
 
   const thisHour = Math.floor(Date.now() / HOUR_MS) * HOUR_MS;
   const hour = cursor ? Date.parse(cursor) : thisHour - HOURS_BACK_AT_FIRST * HOUR_MS;
-  const found = hour < thisHour ? await readHour(archiveHourUrl(value, hour), input, ports, task) : null;
+  const found = hour < thisHour ? await readHour(archiveHourUrl(value, hour), input, task) : null;
   const isPast = found !== null || thisHour - hour >= HOURS_UNTIL_LOST * HOUR_MS;
   const next = isPast ? hour + HOUR_MS : hour;
   return { repositories: [], ...found, cursor: new Date(next).toISOString(), more: isPast && next < thisHour };

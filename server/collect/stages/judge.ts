@@ -5,9 +5,8 @@ import { affectsBehaviour, checkQuotations, clip, listSome, Refusal } from "../.
 import { filesOf } from "../../engine/patch";
 import { abridge, componentSchema, renderPrompt } from "../../engine/task";
 import { defineStage, loadPrompt, PRIORITY, type Stage } from "../../platform";
-import { findReportRow, readReport } from "../reports/read";
-import { indexForSearch } from "../reports/save";
-import { confidenceSchema, tally, type Vote, verdictSchema } from "../rules/judge/votes";
+import { findReportRow, indexForSearch, readReport } from "../reports/store";
+import { confidenceSchema, tally, type Vote, verdictSchema } from "../rules/judge";
 import { type Report, statementOf } from "../rules/report";
 
 const MOST_QUOTATIONS = 5;

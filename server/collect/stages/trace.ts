@@ -2,13 +2,12 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { candidates } from "../../../db/schema";
 import { BATCH, type Context, defineStage, PRIORITY, type Stage } from "../../platform";
-import type { Traced } from "../ports/github";
-import { findCandidate, findReportRow, readReport } from "../reports/read";
 import { recordLead } from "../reports/record-lead";
-import { renameInKeys, saveReport } from "../reports/save";
+import { findCandidate, findReportRow, readReport, renameInKeys, saveReport } from "../reports/store";
+import type { Traced } from "../rules/lead";
 import { hasText } from "../rules/report";
 import { awaitsKeeping } from "../rules/triage";
-import { GONE } from "./screen";
+import { GONE } from "./repository";
 
 /** Gives the candidate that holds the answer, which is another if the two turn out to share a fix. */
 function recordTrace(context: Context, candidateId: string, { lead, why_no_fix }: Traced): string {
@@ -49,9 +48,7 @@ export const traceStageThen = (reproduce: (context: Context, candidateId: string
       if (!repo || !number) return { lead: null, why_no_fix: "It names no issue or pull request to ask GitHub about." };
       const facts = await github.getRepository(repo, task);
       if (!facts) return { lead: null, why_no_fix: GONE };
-      const traced = await (issue && pull
-        ? github.tracePair(facts, issue, pull, task)
-        : github.trace(facts, number, task));
+      const traced = await github.trace(facts, number, task, issue && pull ? pull : null);
       task.log(`${traced.why_no_fix ?? `Fixed by pull request ${traced.lead.fix?.pull}.`}\n`);
       return traced;
     },

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { and, desc, eq, lt } from "drizzle-orm";
 import { z } from "zod";
-import { candidates, reports, triageDecisions } from "../../../db/schema";
+import { candidates, triageDecisions } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
 import { componentSchema } from "../../engine/task";
 import { atomically, audit, authorise, BATCH, type Context, cancelJob, newestJobIn } from "../../platform";
 import { isOpen } from "../../platform/rules";
-import { findCandidate, findReportRow, type ReportRow } from "../reports/read";
+import { findCandidate, findReportRow, type ReportRow, recordDecision } from "../reports/store";
 import { awaitsKeeping, MOST_IN_TRIAGE, triageDecisionSchema } from "../rules/triage";
 import type { ActionView } from "../views/triage";
 
@@ -45,12 +45,7 @@ function followDecision(context: Context, id: string, before: Held, after: Held)
 function hold(context: Context, row: ReportRow, action_id: string, { decision, component }: Held): void {
   const { db, actor } = context;
   const before = heldOf(context, row);
-  const { id: triage_id } = db
-    .insert(triageDecisions)
-    .values({ action_id, candidate_id: row.candidate_id, decision, component, curator: actor })
-    .returning({ id: triageDecisions.id })
-    .get();
-  db.update(reports).set({ triage_id }).where(eq(reports.id, row.id)).run();
+  recordDecision(db, row, { action_id, decision, component, curator: actor });
   followDecision(context, row.candidate_id, before, { decision, component });
 }
 

@@ -1,5 +1,6 @@
 import { eq, type SQL, sql } from "drizzle-orm";
 import { candidates, jobs, judgments, reports, triageDecisions } from "../../../db/schema";
+import type { Component } from "../../engine/task";
 import { BATCH, type Context, derived, isAmong } from "../../platform";
 import { OPEN_STATES } from "../../platform/rules";
 import { isAudited } from "../judge/quality";
@@ -14,7 +15,7 @@ export interface Profiles {
   failedJobs: Map<number, number>;
 }
 
-export const settledComponent = sql`coalesce(${triageDecisions.component}, ${judgments.component})`;
+export const settledComponent = sql<Component | null>`coalesce(${triageDecisions.component}, ${judgments.component})`;
 
 export const newestJudgeJobId = sql`(select max(id) from jobs where kind = 'judge' and subject = ${reports.candidate_id})`;
 

@@ -1,8 +1,13 @@
 import { z } from "zod";
 import { jobView, pauseView } from "../../platform";
-import { deciderSchema, discoveryRulesSchema, repositoryStateSchema, sourceKindSchema } from "../rules/discovery";
-import { claimsSchema, importFormatSchema } from "../rules/imported";
-import { repositoryFactsSchema } from "../rules/repository";
+import {
+  deciderSchema,
+  discoveryRulesSchema,
+  repositoryFactsSchema,
+  repositoryStateSchema,
+  sourceKindSchema,
+} from "../rules/discovery";
+import { claimsSchema, importFormatSchema } from "../rules/lead";
 
 export const discoveryView = z.object({
   rules: discoveryRulesSchema,

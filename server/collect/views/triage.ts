@@ -3,7 +3,7 @@ import { causeSchema } from "../../engine/base";
 import { changesSchema, componentSchema, sandboxKindSchema } from "../../engine/task";
 import { jobView } from "../../platform";
 import { candidateStateSchema } from "../../platform/rules";
-import { confidenceSchema, verdictSchema, voteSchema } from "../rules/judge/votes";
+import { confidenceSchema, estimateSchema, verdictSchema, voteSchema } from "../rules/judge";
 import { reportSchema } from "../rules/report";
 import { originSchema, triageDecisionSchema } from "../rules/triage";
 import { importedView } from "./discovery";
@@ -101,8 +101,6 @@ export type TriageView = z.infer<typeof triageView>;
 export const actionView = z.object({ action_id: z.string().describe("Undoes it"), ids: z.array(z.string()) });
 export type ActionView = z.infer<typeof actionView>;
 
-const estimate = z.object({ value: z.number(), low: z.number(), high: z.number() }).nullable();
-
 export const qualityView = z.object({
   audit_percent: z.int(),
   judges: z.array(
@@ -117,8 +115,8 @@ export const qualityView = z.object({
       audited_kept: z.int(),
       audited_dropped: z.int(),
       audit_open: z.int(),
-      precision: estimate,
-      recall: estimate,
+      precision: estimateSchema.nullable(),
+      recall: estimateSchema.nullable(),
     }),
   ),
 });

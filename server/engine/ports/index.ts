@@ -6,7 +6,7 @@ export type { Images } from "./images";
 export type { Ledger, ModelCall } from "./ledger";
 export type { Answer, Model, Question } from "./model";
 export type { AddressRule } from "./places";
-export type { Shell, VerifiedIn } from "./sandbox";
+export type { Shell } from "./sandbox";
 export type { EngineSettings, Variables } from "./settings";
 export type { FetchedFix, FixHistory } from "./source";
 export type { Task } from "./task";

@@ -1,9 +1,19 @@
 import { basename, resolve } from "node:path";
-import { type ImportView, importRecords } from "../../collect";
+import { type ImportView, importRecords, readPaths } from "../../collect";
 import { plural, Refusal } from "../../engine/base";
 import { finishGrading, importBoard, listSubmissions, type SubmissionView } from "../../grade";
-import type { Command, Context, Session } from "../../platform";
-import { collect, EXIT, findJob, finishWork, notEmpty, remark, stopSignal } from "../../platform";
+import {
+  type Command,
+  type Context,
+  collect,
+  EXIT,
+  findJob,
+  finishWork,
+  notEmpty,
+  remark,
+  type Session,
+  stopSignal,
+} from "../../platform";
 import { importSheetAt } from "../../review";
 import { describeControl } from "./publish";
 
@@ -71,7 +81,7 @@ export function addImportCommand(program: Command): void {
       const session = command.open("create");
       if (board) return importBoard(session, paths, { board, system: name });
       const bugs = paths.filter((path) => !isSheet(path));
-      const records = session.ports.importFiles.read(bugs.map((name) => ({ name, path: resolve(name) })));
+      const records = readPaths(bugs.map((name) => ({ name, path: resolve(name) })));
       const result = await importRecords(session.context, untilStopped(records, stopSignal()));
       for (const path of paths.filter(isSheet)) await addSheet(session.context, path, result);
       const couldRun = await finishReleases(session, result);

@@ -6,8 +6,9 @@ import { auditVerdicts, releaseAudits } from "../../../db/schema";
 import { groupBy, parseInput, plural, Refusal } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../../platform";
 import { wilsonInterval } from "../../platform/rules";
-import { DEFAULT_MARGIN, drawSample, isSound, sampleSizeFor, soundInPopulation } from "../../review/rules";
 import { listMembers } from "../releases/read";
+import { drawSample, isSound } from "../rules/audit-sample";
+import { DEFAULT_MARGIN, sampleSizeFor, soundInPopulation } from "../rules/sample-size";
 import type { AuditSummary, AuditView } from "../views/audits";
 
 type Draw = typeof releaseAudits.$inferSelect;

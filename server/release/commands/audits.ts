@@ -1,8 +1,8 @@
 import { Argument } from "commander";
 import { percent } from "../../engine/base";
 import { type Command, table, wholeNumber } from "../../platform";
-import { DEFAULT_MARGIN } from "../../review/rules";
 import { drawAudit, getAudit, giveVerdict, listAudits } from "../audits/audits";
+import { DEFAULT_MARGIN } from "../rules/sample-size";
 import type { AuditSummary, AuditView } from "../views/audits";
 
 function describeAudit(audit: AuditSummary): string {

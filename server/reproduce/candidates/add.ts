@@ -20,10 +20,9 @@ import {
   tryAtOnce,
 } from "../../platform";
 import { isOpen } from "../../platform/rules";
-import { STARTER_BUGS } from "../starter/catalogue";
-import { starterRequest } from "../starter/requests";
-import { versionsOf } from "../versions/edits";
+import { STARTER_BUGS, starterRequest } from "../starter/catalogue";
 import { findVersion } from "../versions/evidence";
+import { versionsOf } from "../versions/record";
 import { reportGivenBug } from "./given-report";
 import { getCandidate, getCandidateRequest, listStarters } from "./read";
 import { candidateWithFix, currentVersionOf, questionBeforeReplacing } from "./same-fix";
@@ -177,4 +176,18 @@ export function giveWayToSameFix(context: Context, id: string, instanceId: strin
   absorb(context, id, holder.id);
   queueReproduction(context, holder.id);
   return "gave_way";
+}
+
+/** Takes a mistyped or hopeless candidate off the lists. Its jobs and evidence stay. */
+export function dismissCandidate(context: Context, id: string): CandidateView {
+  authorise(context, "curator");
+  return atomically(context, () => {
+    const candidate = getCandidate(context, id);
+    if (candidate.state !== "error" && candidate.state !== "not_reproduced") {
+      throw new Refusal("conflict", `${id} is ${candidate.state}. Only a candidate that led nowhere can be dismissed.`);
+    }
+    context.db.update(candidates).set({ dismissed: true }).where(eq(candidates.id, id)).run();
+    audit(context, "candidate.dismiss", id);
+    return candidate;
+  });
 }

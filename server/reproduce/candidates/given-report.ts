@@ -5,7 +5,7 @@ import { pathsInPatch } from "../../engine/patch";
 import { isRelease, parseIssue } from "../../engine/task";
 import type { Context } from "../../platform";
 import { redact } from "../../platform/rules";
-import { findStarter } from "../starter/requests";
+import { findStarter } from "../starter/catalogue";
 import { findVersion } from "../versions/evidence";
 import { getCandidateRequest } from "./read";
 

@@ -1,25 +1,26 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { candidates, judgments, reports, triageDecisions } from "../../../db/schema";
-import { type Candidate, type CandidateView, findCandidate, findReportRow, readReport } from "../../collect";
-import { requestOf, type TriageDecision, type Verdict } from "../../collect/rules";
+import {
+  type Candidate,
+  type CandidateView,
+  findCandidate,
+  findReportRow,
+  readReport,
+  settledComponent,
+  type TriageItem,
+} from "../../collect";
+import { requestOf } from "../../collect/rules";
 import { parseInput } from "../../engine/base";
-import { type BugRequest, bugRequestSchema, type Changes, type Component, instanceId } from "../../engine/task";
+import { type BugRequest, bugRequestSchema, instanceId } from "../../engine/task";
 import { authorise, BATCH, type Context, isAmong, type Job, newestJobIn, viewJob } from "../../platform";
 import { isOpen } from "../../platform/rules";
-import { endedBy, type RoundEnd } from "../rounds/record";
-import { workOn } from "../rounds/spending";
-import { STARTER_BUGS } from "../starter/catalogue";
-import { findStarter } from "../starter/requests";
+import { endedBy, type RoundEnd, workOn } from "../rounds/record";
+import { findStarter, STARTER_BUGS } from "../starter/catalogue";
 import { findVersion, newestVerification, type Verification, viewVerification } from "../versions/evidence";
 import type { ReproductionView } from "../views/candidates";
 
-interface Row {
-  candidate: Candidate;
-  changes: Changes;
-  verdict: Verdict | null;
-  decision: TriageDecision | null;
-  component: Component | null;
-}
+type Row = Pick<TriageItem, "changes" | "verdict" | "decision" | "component"> & { candidate: Candidate };
 
 type CandidateProgress = Pick<CandidateView, "state" | "reason" | "progress" | "job">;
 
@@ -29,7 +30,7 @@ const ASSEMBLE_SHARE = 0.2;
 /** Whether the starter set made this very version here, though an import may have brought it first. */
 export function isStarterVersion({ db }: Context, version: string): boolean {
   const isMade = and(eq(candidates.origin, "starter"), eq(candidates.version, version));
-  return db.select({ id: candidates.id }).from(candidates).where(isMade).get() !== undefined;
+  return hasRow(db, candidates, isMade);
 }
 
 /** Its inputs: those that it was added with, or those that its report comes to. */
@@ -50,7 +51,7 @@ function rowsWhere({ db }: Context, condition: SQL | undefined): Row[] {
       changes: reports.changes,
       verdict: judgments.verdict,
       decision: triageDecisions.decision,
-      component: sql<Component | null>`coalesce(${triageDecisions.component}, ${judgments.component})`,
+      component: settledComponent,
     })
     .from(candidates)
     .innerJoin(reports, eq(reports.candidate_id, candidates.id))
@@ -61,7 +62,7 @@ function rowsWhere({ db }: Context, condition: SQL | undefined): Row[] {
     .all();
 }
 
-function progressOf(job: Job): number {
+function shareDone(job: Job): number {
   if (!isOpen(job.state)) return 1;
   if (job.kind === "trace") return 0;
   // It has no end in sight, and verifying is still to come.
@@ -69,7 +70,7 @@ function progressOf(job: Job): number {
   return job.kind === "assemble" ? job.progress * ASSEMBLE_SHARE : ASSEMBLE_SHARE + job.progress * (1 - ASSEMBLE_SHARE);
 }
 
-function standingOf(
+function progressOf(
   context: Context,
   job: Job,
   verification: Verification | null,
@@ -96,7 +97,7 @@ function standingOf(
           ? "queued"
           : (verification?.finding.state ?? (end ? "not_reproduced" : "error")),
     reason: reasons[job.state] ?? "Starting",
-    progress: progressOf(job),
+    progress: shareDone(job),
     job: viewJob(context, job),
   };
 }
@@ -123,7 +124,7 @@ function describe(
     view: {
       id,
       url,
-      ...(job ? standingOf(context, job, verification, end) : unwanted(row)),
+      ...(job ? progressOf(context, job, verification, end) : unwanted(row)),
       verdict: row.verdict,
       origin,
       changes: row.changes,

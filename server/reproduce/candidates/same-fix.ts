@@ -1,11 +1,11 @@
 import { and, desc, eq, isNotNull, isNull, ne, or, sql } from "drizzle-orm";
 import { candidates, reports } from "../../../db/schema";
-import { hashIn, isSameFix } from "../../collect/rules";
 import { CouldNotRun, Refusal, WouldReplace } from "../../engine/base";
 import { type BugRequest, isRelease, listParts } from "../../engine/task";
 import type { Context } from "../../platform";
-import { currentHash } from "../versions/edits";
+import { hashIn, isSameFix } from "../rules/same-fix";
 import { findVersion, type Version } from "../versions/evidence";
+import { currentHash } from "../versions/record";
 import { getCandidateRequest } from "./read";
 
 /** A found candidate has no request until enough is known of it. */

@@ -2,14 +2,19 @@ import { Argument, Option } from "commander";
 import { parseInput } from "../../engine/base";
 import { SCRIPTED_MODEL_FILES, type ScriptedModelLanguage, scriptedModelLanguageSchema } from "../../engine/task";
 import { type Command, table } from "../../platform";
+import { getTimeline, retryCandidate, retrySchema } from "../rounds/attempts";
 import { getPipeline } from "../rounds/pipeline";
-import { retryCandidate, retrySchema } from "../rounds/retry";
-import { getTimeline } from "../rounds/timeline";
-import { ACTION_LABELS, causeLabel, costLabel, durationLabel, OUTCOME_LABELS } from "../rules/labels";
 import type { Yield } from "../rules/pipeline";
-import { startingStageSchema } from "../rules/round";
+import {
+  ACTION_LABELS,
+  causeLabel,
+  costLabel,
+  durationLabel,
+  OUTCOME_LABELS,
+  startingStageSchema,
+} from "../rules/round";
 import type { RoundView, TimelineView } from "../views/candidates";
-import { describeReproduction, finishReproductions } from "./reproductions";
+import { describeReproduction, finishReproductions } from "./reproduce";
 
 function describeRound(round: RoundView, index: number): string {
   const outcome = round.outcome ? OUTCOME_LABELS[round.outcome] : "not ended";

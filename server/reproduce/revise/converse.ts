@@ -3,9 +3,9 @@ import { CouldNotRun, plural } from "../../engine/base";
 import type { FixHistory, Ledger, Model, Task } from "../../engine/ports";
 import { type Prompt, renderPrompt } from "../../engine/task";
 import type { Budget } from "../../platform";
-import { budgetSpent, type Used } from "../rules/budget";
-import { environmentSchema } from "../rules/revise-recipe";
-import { lookUp } from "./look-up";
+import { budgetSpent, type Used } from "../rules/next";
+import { environmentSchema } from "../rules/recipe";
+import { lookUp } from "./briefing";
 
 const MOST_LOOK_UPS = 3;
 

@@ -12,15 +12,25 @@ import {
 } from "../../engine/task";
 import { type Context, enqueue, type Job, type Placing } from "../../platform";
 import { reportGivenBug } from "../candidates/given-report";
-import { budgetSpent } from "../rules/budget";
-import { keepEditedStatement } from "../rules/edited";
-import { fallbackFor, modelActionFor, type RoundsSoFar } from "../rules/next";
+import { keepEditedStatement, setupKey } from "../rules/edited";
+import { budgetSpent, fallbackFor, modelActionFor, type RoundsSoFar } from "../rules/next";
 import { isBrokenEnvironment } from "../rules/round";
 import { findVersion, type Version } from "../versions/evidence";
 import { findNarrowing, queueNarrowing, shareNarrowing } from "../versions/narrowing";
 import { recordVersion } from "../versions/record";
-import { type Attempt, draftOf, type NewRound, type Round, recordEnd, recordRound, roundsOf } from "./record";
-import { usedBy } from "./spending";
+import {
+  type Attempt,
+  attemptsAt,
+  draftOf,
+  type NewRound,
+  newestRound,
+  type Round,
+  recordAttempt,
+  recordEnd,
+  recordRound,
+  roundsOf,
+  usedBy,
+} from "./record";
 
 /** The starter set is known to work by rule, and must cost nothing. */
 export function mayAskModel(context: Context, candidateId: string): boolean {
@@ -49,11 +59,7 @@ function chosenPatch(
 export function queueVerification(
   context: Context,
   job: Placing,
-  {
-    candidate_id,
-    content: drafted,
-    workspace_blob,
-  }: Pick<VersionDraft, "content" | "workspace_blob"> & { candidate_id: string },
+  { candidate_id, content: drafted, workspace_blob }: Pick<Version, "candidate_id" | "content" | "workspace_blob">,
   narrowing: Narrowing | null,
 ): void {
   const current = versionOfCandidate(context, candidate_id)?.content;
@@ -108,11 +114,11 @@ export function endRound(
 ): CouldNotRun | undefined {
   const lastRun = roundsOf(context, attempt).findLast(({ draft_blob }) => draft_blob);
   const ran = round.draft_blob !== null;
-  const standing: RoundsSoFar = { action: round.action, outcome: result.outcome, draft: draftOf(context, round), ran };
+  const soFar: RoundsSoFar = { action: round.action, outcome: result.outcome, draft: draftOf(context, round), ran };
   // A curator who runs a version again wants that version's answer.
   const goesOn = attempt.stage !== "verify";
-  const fallback = goesOn ? fallbackFor(standing) : null;
-  const action = goesOn && !fallback && mayAskModel(context, attempt.candidate_id) ? modelActionFor(standing) : null;
+  const fallback = goesOn ? fallbackFor(soFar) : null;
+  const action = goesOn && !fallback && mayAskModel(context, attempt.candidate_id) ? modelActionFor(soFar) : null;
   const lacksContainer = action === "repair_environment" && sandbox && !mayRevise(sandbox);
   const stopped =
     action &&
@@ -126,4 +132,33 @@ export function endRound(
   } else if (action && !stopped) enqueue(context, { ...job, kind: "revise", subject: attempt.candidate_id });
   else return failureOf((!ran && lastRun?.end) || result, stopped);
   return ran ? failureOf(result, null) : undefined;
+}
+
+/** The round that a verification ends. One that no round was waiting for, such as a curator's, is a round of its own. */
+export function roundVerifiedBy(
+  context: Context,
+  job: Job,
+  candidate_id: string,
+  { content, workspace_blob }: Version,
+): { attempt: Attempt; round: Round } {
+  const newest = attemptsAt(context, candidate_id).at(-1);
+  const last = newestRound(context, candidate_id);
+  const isSame = (draft: VersionDraft | null): boolean =>
+    draft !== null && setupKey(draft.content) === setupKey(content);
+  if (newest && last?.attempt_id === newest.id && !last.end && isSame(draftOf(context, last)))
+    return { attempt: newest, round: last };
+
+  const isAskedFor = newest?.stage === "verify" && roundsOf(context, newest).length === 0;
+  const attempt = isAskedFor ? newest : recordAttempt(context, { candidate_id, stage: "verify", first_job_id: job.id });
+  const drafts = attemptsAt(context, candidate_id).flatMap((each) =>
+    roundsOf(context, each).map((one) => draftOf(context, one)),
+  );
+  const round = recordRound(context, attempt, {
+    action: "verify_again",
+    note: "",
+    language: content.recipe.toolchain.language,
+    fix_has_tests: last?.fix_has_tests ?? content.test_origin === "fix",
+    draft: drafts.findLast(isSame) ?? { content, workspace_blob, start_patch_blob: null, test: null },
+  });
+  return { attempt, round };
 }

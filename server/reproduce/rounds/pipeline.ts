@@ -15,30 +15,16 @@ import {
   yieldByStage,
   yieldOfRows,
 } from "../rules/pipeline";
-import { endingOf } from "../rules/round";
-import { currentHash } from "../versions/edits";
-import { findVerification, findVersion } from "../versions/evidence";
+import { findVersion } from "../versions/evidence";
+import { currentHash } from "../versions/record";
 import type { PipelineView } from "../views/candidates";
-import type { Round } from "./record";
-import { runningMs, type Work, workOn } from "./spending";
+import { type Round, runningMs, type Work, workOn } from "./record";
 import { roundsSinceStart } from "./story";
 
-function missOf(
-  context: Context,
-  { state, reason, verification_id }: CandidateView,
-  job: JobView,
-  rounds: readonly Round[],
-): PipelineRow["miss"] {
+function missOf({ state, reason }: CandidateView, job: JobView, rounds: readonly Round[]): PipelineRow["miss"] {
   if (state === "verified") return null;
   const last = rounds.findLast(({ end }) => end)?.end ?? null;
   if (last?.job_id !== job.id) {
-    // A verification that is older than the timeline has no round.
-    if (verification_id)
-      return {
-        stage: "reproduce",
-        cause: endingOf(findVerification(context, verification_id).finding).outcome,
-        reason,
-      };
     return { stage: stageOfJob(job.kind, last?.outcome ?? null), cause: job.cause ?? "unexpected", reason };
   }
   // What the last run showed says more than a proposal that was turned down after it.
@@ -73,7 +59,7 @@ function rowOf(context: Context, candidate: CandidateView, job: JobView, work: r
   return {
     ...pick(candidate, "id", "title", "origin"),
     spent_by_stage,
-    miss: missOf(context, candidate, job, rounds),
+    miss: missOf(candidate, job, rounds),
     language: rounds[0]?.language ?? content?.recipe.toolchain.language ?? null,
     fix_has_tests: rounds[0]?.fix_has_tests ?? null,
     model: modelOf(candidate, content, calls),

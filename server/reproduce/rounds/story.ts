@@ -12,15 +12,11 @@ export function newestAttempt(context: Context, candidateId: string): Attempt {
   return attempt;
 }
 
-/** The attempts since the fix was last fetched and given to the rules, which are the ones that build on each other. */
-function lineOfAttempts(context: Context, candidateId: string): Attempt[] {
+/** The rounds since the fix was last fetched and given to the rules, which are the ones that build on each other. */
+export function roundsSinceStart(context: Context, candidateId: string): Round[] {
   const all = attemptsAt(context, candidateId);
   const start = all.findLastIndex(({ stage }) => stage === "start");
-  return all.slice(Math.max(start, 0));
-}
-
-export function roundsSinceStart(context: Context, candidateId: string): Round[] {
-  return lineOfAttempts(context, candidateId).flatMap((attempt) => roundsOf(context, attempt));
+  return all.slice(Math.max(start, 0)).flatMap((attempt) => roundsOf(context, attempt));
 }
 
 export function logsOf(context: Context, { end }: Round): { title: string; blob: string }[] {
@@ -39,10 +35,13 @@ function rejectedTest({ blobs }: Context, round: Round | undefined): TestFile | 
   return round?.end?.outcome === "test_rejected" && path && blob ? { path, content: blobs.readText(blob) } : null;
 }
 
-export interface SoFar {
+export interface Story {
   action: ModelAction;
+  /** The newest, or null while there is no test. */
   draft: VersionDraft | null;
+  /** A test of the model's that was rejected since. */
   rejected: TestFile | null;
+  /** A line for each round so far. */
   rounds: string[];
   logs: { title: string; blob: string }[];
 }
@@ -50,7 +49,7 @@ export interface SoFar {
 const MOST_ROUNDS_TOLD = 10;
 
 /** What the model is to do next for a candidate, and what it is told of the rounds before. */
-export function storySoFar(context: Context, attempt: Attempt): SoFar {
+export function storySoFar(context: Context, attempt: Attempt): Story {
   const all = roundsSinceStart(context, attempt.candidate_id);
   const last = all.at(-1);
   const lastRun = all.findLast(({ draft_blob }) => draft_blob) ?? null;

@@ -1,14 +1,11 @@
 import { z } from "zod";
 import { candidateView } from "../../collect";
 import { bugRequestSchema, SCRIPTED_MODEL_FILES, scriptedModelLanguageSchema } from "../../engine/task";
-import { byName, download, downloadSchema, get, getFile, post } from "../../platform";
-import { addBug, addBugSchema, queueStarterSet, reproduceCandidate } from "../candidates/add";
-import { dismissCandidate } from "../candidates/dismiss";
+import { authorise, byName, download, downloadSchema, get, getFile, post } from "../../platform";
+import { addBug, addBugSchema, dismissCandidate, queueStarterSet, reproduceCandidate } from "../candidates/add";
 import { getCandidate, getCandidateRequest, getReproduction, listCandidates } from "../candidates/read";
-import { getScriptedModel } from "../candidates/scripted-model";
+import { getTimeline, retryCandidate, retrySchema } from "../rounds/attempts";
 import { getPipeline } from "../rounds/pipeline";
-import { retryCandidate, retrySchema } from "../rounds/retry";
-import { getTimeline } from "../rounds/timeline";
 import { pipelineView, reproductionView, timelineView } from "../views/candidates";
 
 export const candidates = {
@@ -45,13 +42,10 @@ export const candidates = {
   scriptedModel: getFile("/scripted-model/{language}", "Download the scripted model, to write a test with")
     .input(z.object({ language: scriptedModelLanguageSchema }))
     .output(downloadSchema)
-    .handler(({ context, input: { language } }) =>
-      download(
-        getScriptedModel(context.services, context.ports, language),
-        SCRIPTED_MODEL_FILES[language],
-        "text/plain",
-      ),
-    ),
+    .handler(({ context, input: { language } }) => {
+      authorise(context.services, "curator");
+      return download(context.ports.scriptedModel(language), SCRIPTED_MODEL_FILES[language], "text/plain");
+    }),
 };
 
 export const rounds = {

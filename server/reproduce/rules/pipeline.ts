@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { originSchema } from "../../collect/rules";
-import { causeSchema } from "../../engine/base";
+import { causeSchema, groupBy } from "../../engine/base";
 import { languageSchema } from "../../engine/languages";
 import { type RoundOutcome, roundOutcomeSchema } from "../../engine/task";
-import { LANGUAGE_LABELS } from "./labels";
-import { isBrokenEnvironment } from "./round";
+import { isBrokenEnvironment, LANGUAGE_LABELS } from "./round";
 
 /** In order: a candidate reaches a stage by passing those before it. */
 export const pipelineStageSchema = z.enum(["fetch", "test", "environment", "reproduce"]);
@@ -84,9 +83,7 @@ export function yieldOfRows(name: string, rows: readonly PipelineRow[]): Yield {
 }
 
 export function yieldBy(grouping: Grouping, rows: readonly PipelineRow[]): Yield[] {
-  const groupOf = GROUPINGS[grouping];
-  const inGroup = (name: string): PipelineRow[] => rows.filter((row) => groupOf(row) === name);
-  const groups = [...new Set(rows.map(groupOf))].map((name) => yieldOfRows(name, inGroup(name)));
+  const groups = [...groupBy(rows, GROUPINGS[grouping])].map(([name, group]) => yieldOfRows(name, group));
   return groups.sort((a, b) => b.reached - a.reached);
 }
 

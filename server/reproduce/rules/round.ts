@@ -1,5 +1,7 @@
 import { z } from "zod";
-import type { Finding, RoundEnding, RoundOutcome } from "../../engine/task";
+import type { Cause } from "../../engine/base";
+import type { Language } from "../../engine/languages";
+import { dollars, type Finding, type RoundEnding, type RoundOutcome } from "../../engine/task";
 
 /** Where an attempt begins. `start` fetches the fix and applies the rules, and the next two ask the model first. */
 export const startingStageSchema = z.enum(["start", "environment", "test", "verify"]);
@@ -29,4 +31,58 @@ const OUTCOME_OF_CAUSE: Partial<Record<NonNullable<Finding["cause"]>, RoundOutco
 
 export function endingOf({ cause, reason }: Finding): RoundEnding {
   return { outcome: cause ? (OUTCOME_OF_CAUSE[cause] ?? "run_error") : "verified", reason };
+}
+
+export const ACTION_LABELS: Record<Action, string> = {
+  rules: "Planned by rule",
+  reuse: "Reused a recipe",
+  drop_related: "Left out related tests",
+  verify_again: "Verified again",
+  repair_environment: "Asked the model to repair the environment",
+  write_test: "Asked the model for a test",
+  revise_both: "Asked the model to revise test or environment",
+};
+
+export const OUTCOME_LABELS: Record<RoundOutcome, string> = {
+  verified: "Verified",
+  no_test: "No test",
+  test_rejected: "Test rejected",
+  build_failed: "Build failed",
+  smoke_failed: "Runner didn't start",
+  environment_refused: "Environment refused",
+  fail_fail: "Fails with the fix too",
+  pass_pass: "Passes without the fix",
+  wrong_failure: "Another failure",
+  flaky: "Flaky",
+  run_error: "No result",
+  no_answer: "No proposal",
+};
+
+const CAUSE_LABELS: Partial<Record<RoundOutcome | Cause, string>> = {
+  ...OUTCOME_LABELS,
+  bad_input: "Unusable input",
+  engine_down: "Engine down",
+  needs_opt_in: "No container engine",
+  refused: "The model's endpoint refused",
+  model_down: "Model unavailable",
+};
+
+export function causeLabel(cause: RoundOutcome | Cause): string {
+  return CAUSE_LABELS[cause] ?? cause.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
+}
+
+export const LANGUAGE_LABELS: Record<Language, string> = {
+  node: "JavaScript and TypeScript",
+  python: "Python",
+  java: "Java",
+  rust: "Rust",
+  go: "Go",
+};
+
+export const costLabel = ({ cost_usd }: { cost_usd: number | null }): string =>
+  cost_usd === null ? "cost unknown" : dollars(cost_usd);
+
+export function durationLabel(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  return seconds < 100 ? `${seconds} s` : `${Math.round(seconds / 60)} min`;
 }

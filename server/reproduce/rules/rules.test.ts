@@ -1,10 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { renderDockerfile } from "../../engine/languages/dockerfile";
-import { budgetSpent } from "./budget";
 import { relevantPart } from "./log-excerpt";
-import { borrowRecipe } from "./neighbour";
-import { environmentOf, revisedRecipe, whyRefused } from "./revise-recipe";
+import { budgetSpent } from "./next";
+import { borrowRecipe, environmentOf, revisedRecipe, whyRefused } from "./recipe";
 
 const SEEDED = { seed: 4, numRuns: 300 };
 

@@ -6,8 +6,7 @@ import { getCandidateRequest } from "../candidates/read";
 import { revise } from "../revise/revise";
 import { beginRound, endRound, versionOfCandidate } from "../rounds/advance";
 import { earlierDraft, firstRound, withReuse } from "../rounds/first-round";
-import { recordRound } from "../rounds/record";
-import { usedBy } from "../rounds/spending";
+import { recordRound, usedBy } from "../rounds/record";
 import { newestAttempt, roundsSinceStart, storySoFar } from "../rounds/story";
 
 /** A job of this feature is in a batch that is named for its candidate. */

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { findCandidate } from "../../collect";
-import { dividePatch, listSuiteFiles, narrow, verify, workOutSuite } from "../../engine";
-import { NO_SUITE } from "../../engine/task";
+import { dividePatch, listSuiteFiles, narrow, type TestTarget, verify, workOutSuite } from "../../engine";
+import { hashOf, pick } from "../../engine/base";
+import { timeLimitOf } from "../../engine/languages";
+import { editedCode, NO_SUITE } from "../../engine/task";
 import {
+  allowsUnisolated,
   BATCH,
   type Context,
   candidateOfBatch,
@@ -12,16 +15,41 @@ import {
   PRIORITY,
   type Stage,
 } from "../../platform";
-import { getCandidateRequest } from "../candidates/read";
-import { endRound, mayAskModel, queueVerification } from "../rounds/advance";
-import { roundVerifiedBy } from "../rounds/verified-round";
+import { getCandidateRequest, isStarterVersion } from "../candidates/read";
+import { endRound, mayAskModel, queueVerification, roundVerifiedBy } from "../rounds/advance";
 import { endingOf } from "../rules/round";
-import { findVerification, findVersion, newestVerification, type Version } from "../versions/evidence";
+import {
+  findVerification,
+  findVersion,
+  newestVerification,
+  queueSuite,
+  recordSuite,
+  type Verification,
+  type Version,
+} from "../versions/evidence";
 import { findNarrowing, queueNarrowing, readToNarrow, recordNarrowing } from "../versions/narrowing";
 import { recordVerification } from "../versions/record";
-import { queueSuite, recordSuite } from "../versions/suite";
 import { candidateLink } from "./assemble";
-import { targetOf } from "./target";
+
+/** Without the operator's opt-in, only an unedited starter bug with its own gold or empty patch may run unisolated. */
+export function targetOf(
+  context: Context,
+  { content, workspace_blob, candidate_id }: Pick<Version, "candidate_id" | "content" | "workspace_blob">,
+  patch: "own" | "uploaded",
+  verification: Pick<Verification, "build"> | null = newestVerification(context, hashOf(content)),
+): TestTarget {
+  const isTrusted =
+    patch === "own" &&
+    editedCode(content).length === 0 &&
+    (findCandidate(context, candidate_id).origin === "starter" || isStarterVersion(context, hashOf(content)));
+  return {
+    content,
+    workspace_blob,
+    may_run_unisolated: isTrusted || allowsUnisolated(context),
+    timeout_seconds: timeLimitOf(content.recipe, context.config.testTimeoutSeconds),
+    ...(verification && { verified_in: pick(verification.build, "sandbox", "environment", "built_on", "platform") }),
+  };
+}
 
 /** A repository's fix stays gold as its authors wrote it. What the tests need of it is found afterwards, for the curator. */
 function narrowForCurator(context: Context, { title }: Job, { candidate_id, content, workspace_blob }: Version): void {

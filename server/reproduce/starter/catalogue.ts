@@ -1,3 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { BugRequest, Component } from "../../engine/task";
+
 export interface StarterBug {
   slug: string;
   package: string;
@@ -8,7 +12,7 @@ export interface StarterBug {
   issue: number | null;
   pull: number;
   fixCommit: string;
-  component: "tools" | "memory" | "orchestration" | "providers" | "observability" | "governance";
+  component: Component;
   /** Text that the failing test's error holds before the fix. */
   failure: string;
   /** The fix among all that differs between the releases, as headers of `diff -U1`. */
@@ -146,3 +150,26 @@ export const STARTER_BUGS: readonly StarterBug[] = [
     },
   },
 ];
+
+/** A starter bug goes through the same pipeline as any other. Only its issue and test are bundled. */
+export function starterRequest(bug: StarterBug, packageRoot: string): BugRequest {
+  const read = (name: string): string =>
+    readFileSync(join(packageRoot, "server", "reproduce", "starter", bug.slug, name), "utf8");
+  const testName = `${bug.slug}.test.mjs`;
+  return {
+    source: { kind: "npm", package: bug.package, buggy: bug.buggy, fixed: bug.fixed, with: bug.with },
+    issue: read("issue.md"),
+    test: { name: testName, content: read(testName) },
+    failure: bug.failure,
+    only: [],
+    hunks: bug.hunks,
+    pull: bug.pull,
+    fix_commit: bug.fixCommit,
+    issue_url: `https://github.com/${bug.repo}/${bug.issue ? `issues/${bug.issue}` : `pull/${bug.pull}`}`,
+    component: bug.component,
+  };
+}
+
+export function findStarter(candidateId: string): StarterBug | undefined {
+  return STARTER_BUGS.find((bug) => bug.slug === candidateId);
+}

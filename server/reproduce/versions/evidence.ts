@@ -1,10 +1,18 @@
 import { and, desc, eq, ne, sql } from "drizzle-orm";
 import { preparedOnce } from "../../../db/prepared";
-import { verifications, versions } from "../../../db/schema";
+import { hasRow } from "../../../db/rows";
+import { releaseInstances, verifications, versions } from "../../../db/schema";
 import { orNotFound, Refusal } from "../../engine/base";
-import { type Finding, type RequiredTests, testsIn, wholeLists } from "../../engine/task";
-import type { Context } from "../../platform";
-import type { VerificationView } from "../views/rounds";
+import {
+  type Finding,
+  type RequiredTests,
+  type Suite,
+  type SuiteEvidence,
+  testsIn,
+  wholeLists,
+} from "../../engine/task";
+import { type Context, enqueue, type Placing } from "../../platform";
+import type { VerificationView } from "../views/candidates";
 
 export type Version = typeof versions.$inferSelect;
 export type Verification = typeof verifications.$inferSelect;
@@ -52,16 +60,9 @@ export function requiredTests(finding: Finding): RequiredTests {
 export const listsOf = ({ finding, suite }: Pick<Verification, "finding" | "suite">): ReturnType<typeof wholeLists> =>
   wholeLists(requiredTests(finding), suite);
 
-export function viewVerification({
-  id,
-  job_id,
-  finding,
-  suite,
-  build,
-  runs,
-  created_at,
-}: Verification): VerificationView {
-  const { failToPass, passToPass } = listsOf({ finding, suite });
+export function viewVerification(verification: Verification): VerificationView {
+  const { id, job_id, finding, suite, build, runs, created_at } = verification;
+  const { failToPass, passToPass } = listsOf(verification);
   return {
     id,
     job_id,
@@ -75,4 +76,43 @@ export function viewVerification({
     runs,
     created_at,
   };
+}
+
+/** Whether its PASS_TO_PASS is not whole yet. A published package comes without its tests. */
+export function lacksSuite(context: Context, { state, suite, version }: Verification): boolean {
+  return state === "verified" && suite === null && findVersion(context, version).content.source.kind === "git";
+}
+
+export function isReleased({ db }: Context, { id }: Verification): boolean {
+  return hasRow(db, releaseInstances, eq(releaseInstances.verification_id, id));
+}
+
+/** A link to a verification leads on to the copy that has its suite, unless a release holds it as it was. */
+export function verificationToShow(
+  context: Context,
+  version: string,
+  linked: Verification | null,
+): Verification | null {
+  const newest = newestVerification(context, version);
+  if (!linked || linked.state === "imported") return newest;
+  return newest?.suite?.evidence?.verification_id === linked.id && !isReleased(context, linked) ? newest : linked;
+}
+
+export function queueSuite(context: Context, verificationId: number, job: Placing): void {
+  enqueue(context, { ...job, kind: "suite", subject: verificationId });
+}
+
+/** Stores a copy of the verification that has the suite, unless a newer one has replaced it meanwhile. */
+export function recordSuite(
+  context: Context,
+  verification_id: number,
+  job_id: number,
+  { suite, evidence }: { suite: Suite; evidence: SuiteEvidence },
+): void {
+  const { id, created_at: _verified_at, ...verification } = findVerification(context, verification_id);
+  if (newestVerification(context, verification.version)?.id !== id) return;
+  context.db
+    .insert(verifications)
+    .values({ ...verification, suite: { ...suite, evidence: { ...evidence, job_id, verification_id } } })
+    .run();
 }

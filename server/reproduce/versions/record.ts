@@ -1,10 +1,67 @@
-import { eq } from "drizzle-orm";
-import { candidates, instances, verifications, versions } from "../../../db/schema";
-import { hashOf } from "../../engine/base";
-import type { VersionContent } from "../../engine/task";
-import type { Context } from "../../platform";
-import { currentHash, type Occasion, recordEdit } from "./edits";
-import { requiredTests, type Verification } from "./evidence";
+import { desc, eq } from "drizzle-orm";
+import { candidates, edits, instances, verifications, versions } from "../../../db/schema";
+import { hashOf, Refusal } from "../../engine/base";
+import { patchForEditing, textDiff } from "../../engine/patch";
+import { type Part, partSchema, type VersionContent } from "../../engine/task";
+import { type Context, unknownId } from "../../platform";
+import { findVersion, requiredTests, type Verification, type Version } from "./evidence";
+
+export type Edit = typeof edits.$inferSelect;
+
+export interface Occasion extends Pick<Edit, "kind">, Partial<Pick<Edit, "note" | "merged_from">> {
+  /** Patches that show a part's change better than a comparison of its stored texts does. */
+  diffs?: Partial<Record<Part, string>>;
+}
+
+export function currentHash({ db }: Context, id: string): string | undefined {
+  return db.select().from(instances).where(eq(instances.id, id)).get()?.current_version;
+}
+
+/** Newest first. */
+export function versionsOf({ db }: Context, id: string): Version[] {
+  return db.select().from(versions).where(eq(versions.instance_id, id)).orderBy(desc(versions.created_at)).all();
+}
+
+/** Newest first. */
+export function editsOf({ db }: Context, id: string): Edit[] {
+  return db.select().from(edits).where(eq(edits.instance_id, id)).orderBy(desc(edits.id)).all();
+}
+
+/** The current version, or the one whose name starts so. */
+export function versionOf(context: Context, id: string, name?: string): Version {
+  const current = currentHash(context, id);
+  if (!current) throw unknownId(context, "instance", id);
+  if (name === undefined) return findVersion(context, current);
+  const version = versionsOf(context, id).find(({ hash }) => hash.startsWith(name));
+  if (!version) throw new Refusal("not_found", `${id} has no version ${name}.`);
+  return version;
+}
+
+function storedDiff({ blobs }: Context, part: Part, before: VersionContent, after: VersionContent): string {
+  const compare = (name: string, textOf: (content: VersionContent) => string): string =>
+    textDiff(name, textOf(before), textOf(after));
+  if (part === "statement") return compare("statement.md", ({ title, statement }) => `# ${title}\n\n${statement}\n`);
+  if (part === "dockerfile") return compare("Dockerfile", ({ dockerfile }) => dockerfile);
+  const [name, field] =
+    part === "patch" ? ["gold.patch", "gold_patch_blob" as const] : ["test.patch", "test_patch_blob" as const];
+  return before[field] === after[field] ? "" : compare(name, (each) => patchForEditing(blobs.readText(each[field])));
+}
+
+export function recordEdit(context: Context, parent: string, version: string, occasion: Occasion): void {
+  const { kind, note = "", merged_from, diffs } = occasion;
+  const before = findVersion(context, parent).content;
+  const after = findVersion(context, version).content;
+  const changes: Edit["changes"] = {};
+  for (const part of partSchema.options) {
+    const diff = diffs?.[part] ?? storedDiff(context, part, before, after);
+    if (diffs?.[part] !== undefined || diff !== "") changes[part] = context.blobs.put(diff);
+  }
+  const editor = kind === "pipeline" ? null : context.actor;
+  context.db
+    .insert(edits)
+    .values({ instance_id: after.instance_id, kind, version, parent, merged_from, editor, note, changes })
+    .run();
+}
 
 /** Stores a version under the hash of its content, makes it its instance's current one, and records the step. */
 export function recordVersion(

@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { roundOutcomeSchema, sandboxKindSchema, suiteSchema } from "../../engine/task";
+import {
+  buildRecordSchema,
+  findingSchema,
+  roundOutcomeSchema,
+  runRecordSchema,
+  sandboxKindSchema,
+  storedSuiteSchema,
+  suiteSchema,
+} from "../../engine/task";
 import { jobView } from "../../platform";
 import { reproductionStateSchema } from "../../platform/rules";
 import { pipelineRowSchema, spentSchema, yieldSchema } from "../rules/pipeline";
@@ -66,3 +74,18 @@ export const pipelineView = z.object({
   candidates: z.array(pipelineRowSchema),
 });
 export type PipelineView = z.infer<typeof pipelineView>;
+
+export const verificationView = findingSchema.extend({
+  id: z.int(),
+  job_id: z.int(),
+  FAIL_TO_PASS: z.array(z.string()),
+  PASS_TO_PASS: z.array(z.string()),
+  flaky: z.array(z.string()),
+  suite: storedSuiteSchema.nullable().describe("The rest of PASS_TO_PASS. Null until it is worked out"),
+  dockerfile_built: z.boolean(),
+  build: buildRecordSchema,
+  runs: z.object({ before: z.array(runRecordSchema), after: z.array(runRecordSchema) }),
+  created_at: z.string(),
+});
+
+export type VerificationView = z.infer<typeof verificationView>;

@@ -1,10 +1,94 @@
+import { setImmediate } from "node:timers/promises";
+import { inArray, type SQL, sql } from "drizzle-orm";
+import { instances, sketches } from "../../../db/schema";
+import { writeIfAble } from "../../../db/write-lock";
 import { fixKeys, type VersionContent } from "../../engine/task";
-import type { Context } from "../../platform";
+import { type Context, derived, isAmong } from "../../platform";
 import { findVersion } from "../../reproduce";
-import type { Duplicate } from "../rules/checklist/check";
-import { estimateSimilarity, NEAR, similarity } from "../rules/checklist/similarity";
+import type { Duplicate } from "../rules/checklist/checks";
+import {
+  estimateSimilarity,
+  NEAR,
+  patchShingles,
+  type Shingles,
+  similarity,
+  sketchOf,
+  statementShingles,
+} from "../rules/checklist/similarity";
 import type { ChecklistView } from "../views/reviews";
-import { openSketchbook, shinglesOf } from "./sketches";
+
+type Parts<Value> = Record<"patch" | "statement", Value>;
+
+interface Sketched extends Parts<Shingles> {
+  instance_id: string;
+  version: string;
+  fix_keys: string[];
+}
+
+interface Sketchbook {
+  /** By instance, its current version's. */
+  sketched: Map<string, Sketched>;
+  /** By instance, the current version that has yet to be sketched. */
+  waiting: Map<string, string>;
+}
+
+const AT_ONCE = 25;
+
+const toBytes = (shingles: Shingles): Buffer => Buffer.from(sketchOf(shingles).buffer);
+const fromBytes = (bytes: Buffer): Shingles => new Uint32Array(new Uint8Array(bytes).buffer);
+
+function shinglesOf({ blobs }: Context, content: VersionContent): Parts<Shingles> {
+  return {
+    // One instance's lost file must not take every other instance's checklist with it.
+    patch: patchShingles(blobs.has(content.gold_patch_blob) ? blobs.readText(content.gold_patch_blob) : ""),
+    statement: statementShingles(`${content.title}\n${content.statement}`),
+  };
+}
+
+function takeIn({ db }: Context, book: Sketchbook, condition?: SQL): Sketchbook {
+  for (const { id, current_version } of db.select().from(instances).where(condition).orderBy(sql`rowid`).all()) {
+    book.waiting.set(id, current_version);
+  }
+  return book;
+}
+
+const keptBook = derived<Sketchbook>({
+  build: (context) => takeIn(context, { sketched: new Map(), waiting: new Map() }),
+  follows: { topic: "instance", update: (context, book, ids) => takeIn(context, book, isAmong(instances.id, ids)) },
+});
+
+/** Each version is read once, and its sketch is stored for other processes. */
+function sketchesOf(context: Context, wanted: string[]): (typeof sketches.$inferSelect)[] {
+  const stored = context.db.select().from(sketches).where(inArray(sketches.version, wanted)).all();
+  const made = wanted
+    .filter((version) => !stored.some((each) => each.version === version))
+    .map((version) => {
+      const { content } = findVersion(context, version);
+      const { patch, statement } = shinglesOf(context, content);
+      return { version, fix_keys: fixKeys(content), patch: toBytes(patch), statement: toBytes(statement) };
+    });
+  if (made.length > 0)
+    writeIfAble(context.db, () => context.db.insert(sketches).values(made).onConflictDoNothing().run());
+  return [...stored, ...made];
+}
+
+/** The sketch of every current version. They are added a few at a time, so that other requests are answered meanwhile. */
+async function openSketchbook(context: Context): Promise<Sketched[]> {
+  const book = keptBook(context);
+  while (book.waiting.size > 0) {
+    const next = [...book.waiting].slice(0, AT_ONCE);
+    const instanceOf = new Map(next.map(([id, version]) => [version, id]));
+    for (const { version, fix_keys, ...bytes } of sketchesOf(context, [...instanceOf.keys()])) {
+      const instance_id = instanceOf.get(version) as string;
+      const patch = fromBytes(bytes.patch);
+      const statement = fromBytes(bytes.statement);
+      book.sketched.set(instance_id, { instance_id, version, fix_keys, patch, statement });
+      book.waiting.delete(instance_id);
+    }
+    await setImmediate();
+  }
+  return [...book.sketched.values()];
+}
 
 const MOST = { compared: 20, listed: 10 };
 /** Three standard errors of an estimate below what counts. */
@@ -18,19 +102,10 @@ export async function findDuplicates(
   context: Context,
   content: VersionContent,
 ): Promise<Pick<ChecklistView, "duplicates" | "compared_with">> {
-  const book = await openSketchbook(context);
+  const others = (await openSketchbook(context)).filter(({ instance_id }) => instance_id !== content.instance_id);
   const own = shinglesOf(context, content);
   const keys = fixKeys(content);
-  const likely = new Set([
-    ...keys.flatMap((key) => book.byFix.get(key) ?? []),
-    ...book.patch.alike(own.patch, LIKELY),
-    ...book.statement.alike(own.statement, LIKELY),
-  ]);
-
-  const duplicates = [...likely]
-    .filter(
-      ({ instance_id, version }) => instance_id !== content.instance_id && book.current.get(instance_id) === version,
-    )
+  const duplicates = others
     .map((other) => ({
       instance_id: other.instance_id,
       version: other.version,
@@ -38,6 +113,7 @@ export async function findDuplicates(
       patch: estimateSimilarity(own.patch, other.patch),
       statement: estimateSimilarity(own.statement, other.statement),
     }))
+    .filter((other) => nearness(other) >= LIKELY)
     .sort((a, b) => nearness(b) - nearness(a) || (a.instance_id < b.instance_id ? -1 : 1))
     .slice(0, MOST.compared)
     .map(({ version, same_fix }): Duplicate => {
@@ -53,6 +129,5 @@ export async function findDuplicates(
     })
     .filter((other) => nearness(other) >= NEAR)
     .sort((a, b) => nearness(b) - nearness(a));
-  const compared_with = book.current.size - Number(book.current.has(content.instance_id));
-  return { duplicates: duplicates.slice(0, MOST.listed), compared_with };
+  return { duplicates: duplicates.slice(0, MOST.listed), compared_with: others.length };
 }

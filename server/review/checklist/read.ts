@@ -1,28 +1,62 @@
-import { eq } from "drizzle-orm";
-import { instances } from "../../../db/schema";
-import { Refusal } from "../../engine/base";
+import { patchedFiles, Refusal } from "../../engine/base";
+import { changedSources } from "../../engine/checks";
 import { METADATA_FILE } from "../../engine/languages";
 import { readWorkspaceFiles } from "../../engine/scripts";
-import { authorise, type Context, unknownId } from "../../platform";
-import type { Verification, Version } from "../../reproduce";
-import { findVerification, findVersion, newestVerification, verificationToShow } from "../../reproduce";
-import { cautions, duplicateCheck, leakCheck, licenceCheck, newNamesCheck } from "../rules/checklist/content-checks";
-import { runChecks } from "../rules/checklist/run-checks";
+import { authorise, type Context, remembered } from "../../platform";
+import {
+  findVerification,
+  findVersion,
+  newestVerification,
+  type Verification,
+  type Version,
+  verificationToShow,
+  versionOf,
+} from "../../reproduce";
+import { cautions, duplicateCheck, leakCheck, licenceCheck, newNamesCheck, runChecks } from "../rules/checklist/checks";
+import { findOverlaps, linksToFix, newNamesIn } from "../rules/checklist/leak";
 import type { ChecklistView, LicenceFilesView } from "../views/reviews";
 import { findDuplicates } from "./duplicates";
-import { readGiveaways } from "./giveaways";
+
+type Giveaways = Pick<ChecklistView, "leak" | "new_names">;
+
+// A version never changes, and reading its workspace can take a second.
+const giveaways = remembered<Giveaways>(500);
+
+/** What of the fix the statement gives away, and what of it the tests take for granted. */
+async function findGiveaways({ blobs }: Context, { content, workspace_blob }: Version): Promise<Giveaways> {
+  const statement = `${content.title}\n\n${content.statement}`;
+  const goldPatch = blobs.readText(content.gold_patch_blob);
+  const testPatch = blobs.readText(content.test_patch_blob);
+  const patched = patchedFiles(goldPatch);
+  const changed = changedSources(goldPatch);
+  const links = linksToFix(statement, { pull: content.pull, commit: content.source.fix_commit });
+
+  function given(buggy: ReadonlyMap<string, string>): Giveaways {
+    const files = patched.map((file) => ({ ...file, before: buggy.get(file.path) ?? file.before }));
+    const sources = changed.map((source) => ({ ...source, buggy: buggy.get(source.path) ?? "" }));
+    return {
+      leak: { ...findOverlaps(statement, files), links },
+      new_names: newNamesIn(testPatch, content.test_files, { sources, issue: statement }),
+    };
+  }
+
+  // The whole buggy files can only clear a suspicion, so with none they aren't read.
+  const suspected = given(new Map(patched.map(({ path, before }) => [path, before])));
+  if (suspected.leak.lines + suspected.new_names.length === 0) return suspected;
+  const paths = new Set([...patched, ...changed].map(({ path }) => path));
+  return given(await readWorkspaceFiles(await blobs.open(workspace_blob), (path) => paths.has(path)));
+}
 
 const LICENCE_FILE = /^(licen[cs]e|copying)([.-][\w.-]+)?$/i;
 const METADATA = { git: null, npm: "package.json", pypi: METADATA_FILE };
 
 /** The current version with its newest verification, or the version that an earlier verification ran. */
 function findEvidence(context: Context, id: string, verificationId?: number): [Version, Verification | null] {
-  const instance = context.db.select().from(instances).where(eq(instances.id, id)).get();
-  if (!instance) throw unknownId(context, "instance", id);
+  const current = versionOf(context, id);
   const verification = verificationId
     ? findVerification(context, verificationId)
-    : newestVerification(context, instance.current_version);
-  const version = findVersion(context, verification?.version ?? instance.current_version);
+    : newestVerification(context, current.hash);
+  const version = verification ? findVersion(context, verification.version) : current;
   if (version.instance_id !== id) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
   return [version, verificationToShow(context, version.hash, verification)];
 }
@@ -30,7 +64,7 @@ function findEvidence(context: Context, id: string, verificationId?: number): [V
 export async function getChecklist(context: Context, id: string, verificationId?: number): Promise<ChecklistView> {
   authorise(context, "curator");
   const [version, verification] = findEvidence(context, id, verificationId);
-  const { leak, new_names } = await readGiveaways(context, version);
+  const { leak, new_names } = await giveaways(version.hash, () => findGiveaways(context, version));
   const { duplicates, compared_with } = await findDuplicates(context, version.content);
   const checks = [
     ...runChecks(verification),

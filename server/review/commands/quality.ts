@@ -2,16 +2,21 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { Option } from "commander";
 import { clip, firstLine, LIMITS, messageOf, plural, Refusal } from "../../engine/base";
-import type { Command, Context } from "../../platform";
-import { collect, EXIT, notEmpty, readUserFile, remark, table, wholeNumber } from "../../platform";
-import { exportReviews } from "../quality/export";
-import { getReviewQuality } from "../quality/figures";
-import { importSheet } from "../quality/import";
-import { listReviewsBehind } from "../quality/list";
-import { type Agreement, coefficientLabel, WHY_KAPPA_MISLEADS } from "../rules/agreement/coefficients";
-import { topicSchema } from "../rules/agreement/topics";
-import { showSchema } from "../rules/quality/filter";
-import { timeLabel } from "../rules/quality/throughput";
+import {
+  type Command,
+  type Context,
+  collect,
+  EXIT,
+  notEmpty,
+  readUserFile,
+  remark,
+  table,
+  wholeNumber,
+} from "../../platform";
+import { getReviewQuality, listReviewsBehind } from "../quality/figures";
+import { exportReviews, importSheet } from "../quality/sheets";
+import { type Agreement, coefficientLabel, topicSchema, WHY_KAPPA_MISLEADS } from "../rules/agreement";
+import { showSchema, timeLabel } from "../rules/quality";
 import type { ReviewListView, ReviewQualityView, SheetImportView } from "../views/quality";
 
 function describeQuality({ throughput, agreement }: ReviewQualityView): string {

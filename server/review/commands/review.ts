@@ -1,14 +1,21 @@
 import { Argument, Option } from "commander";
 import { parseInput, plural } from "../../engine/base";
-import type { Command, Context } from "../../platform";
-import { accountWith, collect, hasAccounts, remark, table, wholeNumber } from "../../platform";
+import {
+  accountWith,
+  type Command,
+  type Context,
+  collect,
+  hasAccounts,
+  remark,
+  table,
+  wholeNumber,
+} from "../../platform";
 import { type Decision, decisionSchema } from "../../platform/rules";
-import { reviewInstance } from "../instances/review";
-import { assignReviews, assignSchema } from "../reviews/assign";
-import { changePolicy, getTeam } from "../reviews/team";
-import { undoReview, undoSchema } from "../reviews/undo";
-import { reviewPolicySchema } from "../rules/policy";
+import { reviewInstance, undoReview, undoSchema } from "../reviews/decide";
+import { assignReviews, assignSchema } from "../reviews/places";
+import { changePolicy, getTeam } from "../reviews/queue";
 import { QUESTION_NAMES, QUESTIONS } from "../rules/rubric";
+import { reviewPolicySchema } from "../rules/turn";
 import type { InstanceView } from "../views/instances";
 
 interface ReviewOptions extends Record<string, unknown> {

@@ -1,3 +1,4 @@
+import { pick } from "../../engine/base";
 import { partSchema } from "../../engine/task";
 import { authorise, type Context, newestJobOn, viewJob } from "../../platform";
 import {
@@ -53,13 +54,14 @@ function historyOf(context: Context, id: string): HistoryEntry[] {
   let lastRun: Verification | null = null;
 
   const entries = stepsOf(context, id).map((step): HistoryEntry => {
-    const { version, kind, parent, merged_from, editor, note, created_at, changes } = step;
+    const { version, kind, parent, changes } = step;
     const { candidate_id, content } = findVersion(context, version);
     const verification = newestVerification(context, version);
     const job = newestJobOn(context, "verify", version);
     const editedBefore = (kind === "pipeline" && parent && findVersion(context, parent).content.edited) || [];
     const entry = {
-      ...{ version, candidate_id, kind, parent, merged_from, editor, note, created_at },
+      ...pick(step, "version", "kind", "parent", "merged_from", "editor", "note", "created_at"),
+      candidate_id,
       state: states.get(version) ?? "error",
       returns: seen.has(version) || kind === "restore",
       changes: partSchema.options.flatMap((part) => (changes[part] ? { part, blob: changes[part] } : [])),

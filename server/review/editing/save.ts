@@ -29,12 +29,11 @@ import {
 } from "../../reproduce";
 import { setupKey } from "../../reproduce/rules";
 import { requireNotReproducing } from "../instances/verify-again";
-import { rebase } from "../rules/editing/merge";
+import { rebase } from "../rules/merge";
 import type { ConflictView, SavedEditView } from "../views/editing";
-import { withDesk } from "./desk";
-import { DoesNotApply } from "./edit-patch";
+import { DoesNotApply } from "./edit-code";
 import { type Prepared, prepareEdit } from "./prepare";
-import { readTexts, tidyTexts, versionName } from "./texts";
+import { readTexts, tidyTexts, versionName, withDesk } from "./texts";
 
 export const editSchema = z.object({
   id: z.string(),

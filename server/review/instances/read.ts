@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { releaseInstances, verifications } from "../../../db/schema";
 import { findCandidate } from "../../collect";
-import { Refusal } from "../../engine/base";
+import { pick, Refusal } from "../../engine/base";
 import { authorise, type Context, newestJobOn, unknownId, viewJob } from "../../platform";
 import {
   findNarrowing,
@@ -15,7 +15,7 @@ import { shownTo } from "../rules/consensus";
 import { mayAdjudicate } from "../rules/turn";
 import type { InstanceSummary, InstanceView } from "../views/instances";
 import type { ReviewView } from "../views/reviews";
-import { curatorOf, type UnderReview, underReview } from "./summaries";
+import { curatorOf, type UnderReview, underReview } from "./dossiers";
 
 export function listInstances(context: Context): InstanceSummary[] {
   authorise(context, "curator");
@@ -26,11 +26,10 @@ export function listInstances(context: Context): InstanceSummary[] {
 function reviewsShown({ actor }: Context, { reviews, consensus }: UnderReview): ReviewView[] {
   return shownTo(reviews, consensus, actor)
     .map((review): ReviewView => {
-      const { id, decision, reviewer, note, created_at, kind, rubric, imported_from } = review;
       const stands = consensus.standing.includes(review) || consensus.adjudication === review;
       return {
-        ...{ id, decision, reviewer, note, created_at, kind, rubric, imported_from },
-        is_mine: reviewer === actor,
+        ...pick(review, "id", "decision", "reviewer", "note", "created_at", "kind", "rubric", "imported_from"),
+        is_mine: review.reviewer === actor,
         standing: review.withdrawal ? "taken_back" : stands ? "stands" : "replaced",
       };
     })
@@ -47,14 +46,14 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
   const pinned = verificationId ? findVerification(context, verificationId) : null;
   const version = findVersion(context, pinned?.version ?? current.version);
   const verification = verificationToShow(context, version.hash, pinned);
-  const standing = all.find((each) => each.version === version.hash);
-  if (!standing) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
+  const dossier = all.find((each) => each.version === version.hash);
+  if (!dossier) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
 
   const job = newestJobOn(context, "verify", version.hash);
   const suiteJob = verification && !verification.suite ? newestJobOn(context, "suite", verification.id) : null;
   return {
-    ...standing.summary,
-    is_current: standing.isCurrent && verification?.id === newestVerification(context, version.hash)?.id,
+    ...dossier.summary,
+    is_current: dossier.isCurrent && verification?.id === newestVerification(context, version.hash)?.id,
     candidate_id: version.candidate_id,
     origin: findCandidate(context, version.candidate_id).origin,
     content: version.content,
@@ -63,11 +62,11 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
     narrowing: findNarrowing(context, version.content),
     job: job && viewJob(context, job),
     suite_job: suiteJob && viewJob(context, suiteJob),
-    reviews: reviewsShown(context, standing),
-    draft: standing.places.find(({ reviewer }) => reviewer === context.actor)?.draft ?? null,
-    may_adjudicate: mayAdjudicate(standing.consensus, curatorOf(context)),
+    reviews: reviewsShown(context, dossier),
+    draft: dossier.places.find(({ reviewer }) => reviewer === context.actor)?.draft ?? null,
+    may_adjudicate: mayAdjudicate(dossier.consensus, curatorOf(context)),
     other_versions: all
-      .filter((each) => each !== standing)
+      .filter((each) => each !== dossier)
       .map((each) => ({
         version: each.version,
         state: each.state,

@@ -1,10 +1,10 @@
 import { eq, sql } from "drizzle-orm";
 import { instances, verifications, versions } from "../../../db/schema";
 import { type Context, readSetting } from "../../platform";
-import { type Review, reviewsByVersion } from "../reviews/cast";
+import { type Review, reviewsByVersion } from "../instances/dossiers";
 import { type Consensus, consensusOf, independentOf } from "../rules/consensus";
-import { REVIEW_POLICY } from "../rules/policy";
-import type { Progress } from "../rules/quality/filter";
+import type { Progress } from "../rules/quality";
+import { REVIEW_POLICY } from "../rules/turn";
 
 export interface ReviewedVersion {
   instance_id: string;

@@ -1,11 +1,11 @@
 import { hasEveryWord, steadyNow } from "../../engine/base";
-import { authorise, type Context } from "../../platform";
-import { isActive } from "../../platform/rules";
-import { currentInstances } from "../instances/current";
-import { curatorOf, type Dossier, panelOf, summaryOf } from "../instances/summaries";
+import { atomically, authorise, type Context, listCurators, readSetting, writeSetting } from "../../platform";
+import { allows, isActive } from "../../platform/rules";
+import { countTurns, curatorOf, currentInstances, type Dossier, seatingOf, summaryOf } from "../instances/dossiers";
 import { groupsOf, offsetAround, type Queued, type QueueRequest } from "../rules/queue";
-import { isAssigned, isMyTurn, turnOf } from "../rules/turn";
+import { isAssigned, isMyTurn, REVIEW_POLICY, type ReviewPolicy, turnOf } from "../rules/turn";
 import type { QueueView } from "../views/instances";
+import type { TeamView } from "../views/reviews";
 
 /** Enough to find one that is not open, nor just decided. */
 const FIRST_WAITING = 10;
@@ -20,8 +20,8 @@ export function getQueue(context: Context, { show, q, limit, around, ...request 
   const found: (Queued & { dossier: Dossier })[] = [];
   for (const dossier of currentInstances(context).values()) {
     const { state, verified } = dossier.facts;
-    const table = panelOf(dossier, now);
-    const turn = turnOf(table, curator);
+    const seating = seatingOf(dossier, now);
+    const turn = turnOf(seating, curator);
     unfiltered.instances++;
     if (state === "approved") unfiltered.approved++;
     if (turn !== "none") unfiltered.under_review++;
@@ -31,7 +31,7 @@ export function getQueue(context: Context, { show, q, limit, around, ...request 
       state,
       verified,
       turn,
-      is_assigned_to_me: turn !== "none" && isAssigned(table, curator.name),
+      is_assigned_to_me: turn !== "none" && isAssigned(seating, curator.name),
       dossier,
     });
   }
@@ -63,4 +63,26 @@ export function getQueue(context: Context, { show, q, limit, around, ...request 
       .flatMap(({ turn, dossier }) => (isMyTurn(turn) ? dossier.facts.instance_id : [])),
     unfiltered,
   };
+}
+
+export function getTeam(context: Context): TeamView {
+  authorise(context, "curator");
+  return {
+    ...readSetting(context, REVIEW_POLICY),
+    curators: listCurators(context),
+    may_change_policy: allows(context.caller.role, "admin"),
+    turns: countTurns(context),
+  };
+}
+
+export function changePolicy(context: Context, { reviews_needed, lease_seconds }: Partial<ReviewPolicy>): TeamView {
+  authorise(context, "admin");
+  atomically(context, () => {
+    const before = readSetting(context, REVIEW_POLICY);
+    writeSetting(context, REVIEW_POLICY, {
+      reviews_needed: reviews_needed ?? before.reviews_needed,
+      lease_seconds: lease_seconds ?? before.lease_seconds,
+    });
+  });
+  return getTeam(context);
 }

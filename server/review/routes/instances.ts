@@ -5,15 +5,16 @@ import { getChecklist, getLicenceFiles } from "../checklist/read";
 import { getHistory } from "../editing/history";
 import { EditConflict, editSchema, saveEdit } from "../editing/save";
 import { getTestFile, getTexts, testFileQuerySchema, textsQuerySchema } from "../editing/texts";
-import { chooseGoldPatch, choosePatchSchema } from "../instances/choose-patch";
 import { getInstance, listInstances } from "../instances/read";
-import { reviewInstance, reviewSchema } from "../instances/review";
-import { verifyAgain } from "../instances/verify-again";
+import { chooseGoldPatch, choosePatchSchema, verifyAgain } from "../instances/verify-again";
+import { reviewInstance, reviewSchema } from "../reviews/decide";
 import { getQueue } from "../reviews/queue";
 import { queueRequestSchema } from "../rules/queue";
 import { conflictView, historyEntry, savedEditView, textsView } from "../views/editing";
 import { instanceSummary, instanceView, queueView } from "../views/instances";
 import { checklistView, licenceFilesView } from "../views/reviews";
+
+const byEvidence = byName.extend({ verification: z.coerce.number<number>().int().positive().optional() });
 
 export const instances = {
   list: get("/instances", "List the instances")
@@ -24,7 +25,7 @@ export const instances = {
     .output(queueView)
     .handler(({ context, input }) => getQueue(context.services, input)),
   get: get("/instances/{id}", "Get an instance with its evidence")
-    .input(byName.extend({ verification: z.coerce.number<number>().int().positive().optional() }))
+    .input(byEvidence)
     .output(instanceView)
     .handler(({ context, input }) => getInstance(context.services, input.id, input.verification)),
   review: post("/instances/{id}/reviews", "Approve or reject an instance")
@@ -40,8 +41,6 @@ export const instances = {
     .output(instanceView)
     .handler(({ context, input }) => verifyAgain(context.services, input.id)),
 };
-
-const byEvidence = byName.extend({ verification: z.coerce.number<number>().int().positive().optional() });
 
 export const checklist = {
   get: get("/instances/{id}/checklist", "Get an instance's checklist for review")

@@ -1,14 +1,24 @@
-import { byName, del, get, patch, post, put } from "../../platform";
-import { addComment, commentSchema } from "../comments/add";
-import { listComments } from "../comments/read";
-import { assignReviews, assignSchema } from "../reviews/assign";
-import { draftSchema, saveDraft } from "../reviews/draft";
-import { releaseLease, takeLease } from "../reviews/lease";
-import { skipInstance, skipSchema } from "../reviews/skip";
-import { changePolicy, getTeam } from "../reviews/team";
-import { undoReview, undoSchema } from "../reviews/undo";
-import { reviewPolicySchema } from "../rules/policy";
+import { z } from "zod";
+import { byName, del, download, downloadSchema, get, getFile, patch, post, put } from "../../platform";
+import { getReviewQuality, listReviewsBehind } from "../quality/figures";
+import { exportReviews, importSheet, sheetOptionsSchema } from "../quality/sheets";
+import { addComment, commentSchema, listComments } from "../reviews/comments";
+import { undoReview, undoSchema } from "../reviews/decide";
+import {
+  assignReviews,
+  assignSchema,
+  draftSchema,
+  releaseLease,
+  saveDraft,
+  skipInstance,
+  skipSchema,
+  takeLease,
+} from "../reviews/places";
+import { changePolicy, getTeam } from "../reviews/queue";
+import { reviewFilterSchema } from "../rules/quality";
+import { reviewPolicySchema } from "../rules/turn";
 import { instanceView } from "../views/instances";
+import { reviewListView, reviewQualityView, sheetImportView } from "../views/quality";
 import { assignmentsView, commentsView, leaseView, reviewDraftView, teamView } from "../views/reviews";
 
 export const reviews = {
@@ -51,4 +61,23 @@ export const reviews = {
     .input(commentSchema)
     .output(commentsView)
     .handler(({ context, input }) => addComment(context.services, input)),
+};
+
+export const quality = {
+  figures: get("/quality", "Get review throughput and agreement")
+    .output(reviewQualityView)
+    .handler(({ context }) => getReviewQuality(context.services)),
+  reviews: get("/quality/reviews", "List the reviews behind a figure")
+    .input(reviewFilterSchema)
+    .output(reviewListView)
+    .handler(({ context, input }) => listReviewsBehind(context.services, input)),
+  export: getFile("/quality/export", "Download the reviews as CSV, without those that are still blind")
+    .output(downloadSchema)
+    .handler(({ context }) => download(exportReviews(context.services).csv, "reviews.csv", "text/csv; charset=utf-8")),
+  import: post("/quality/import", "Import a label sheet as reviews, or preview that")
+    .input(sheetOptionsSchema.extend({ file: z.file() }))
+    .output(sheetImportView)
+    .handler(async ({ context, input: { file, ...options } }) =>
+      importSheet(context.services, { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) }, options),
+    ),
 };

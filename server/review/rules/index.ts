@@ -1,12 +1,17 @@
-export { type Agreement, coefficientLabel, WHY_KAPPA_MISLEADS } from "./agreement/coefficients";
-export { answerTo, TOPICS, type Topic, topicSchema } from "./agreement/topics";
-export type { Check, Duplicate } from "./checklist/check";
-export { alike } from "./checklist/content-checks";
+export {
+  type Agreement,
+  answerTo,
+  coefficientLabel,
+  TOPICS,
+  type Topic,
+  topicSchema,
+  WHY_KAPPA_MISLEADS,
+} from "./agreement";
+export type { Check, Duplicate } from "./checklist/checks";
 export { licenceKind } from "./checklist/licence-kind";
-export { NEAR } from "./checklist/similarity";
+export { alike, NEAR } from "./checklist/similarity";
 export type { ReviewKind } from "./consensus";
 export { anchorKey, type LineAnchor, parseAnchorKey } from "./line-anchor";
-export { drawSample, isSound } from "./quality/audit";
 export {
   MOST_LISTED,
   PROGRESS_WORDS,
@@ -14,9 +19,8 @@ export {
   type QualityFilter,
   type ReviewFilter,
   showSchema,
-} from "./quality/filter";
-export { DEFAULT_MARGIN, sampleSizeFor, soundInPopulation } from "./quality/sample-size";
-export { timeLabel } from "./quality/throughput";
+  timeLabel,
+} from "./quality";
 export { FILTERS, QUEUE_PAGE, SHOWS, type Show } from "./queue";
 export { allLackYes, askForYes, lacksYes, whoMatches } from "./reported-failure";
 export { EMPTY_RUBRIC, isBlankDraft, LONGEST_NOTE, QUESTION_NAMES, QUESTIONS, type Rubric } from "./rubric";

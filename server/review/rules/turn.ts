@@ -1,7 +1,18 @@
 import { z } from "zod";
 import { liesAhead } from "../../engine/base";
-import type { InstanceState } from "../../platform/rules";
+import type { InstanceState, Setting } from "../../platform/rules";
 import type { Consensus } from "./consensus";
+
+export const reviewPolicySchema = z.object({
+  reviews_needed: z.int().min(1).max(9).describe("Blind reviews for each instance"),
+  lease_seconds: z.int().min(5).max(86_400).describe("How long a place is kept for a curator who has gone quiet"),
+});
+export type ReviewPolicy = z.infer<typeof reviewPolicySchema>;
+
+export const REVIEW_POLICY: Setting<ReviewPolicy> = {
+  name: "review_policy",
+  initial: { reviews_needed: 1, lease_seconds: 900 },
+};
 
 export const turnSchema = z.enum(["pending", "draft", "adjudicate", "skipped", "taken", "waiting", "none"]);
 /** What an instance asks of one curator. "taken" has its places held by others, and "waiting" needs others' answers. */
@@ -46,25 +57,25 @@ export const isLeased = ({ lease_until }: Place, { leaseMs, now }: Seating): boo
   liesAhead(lease_until, leaseMs, now);
 
 /** Those for whom a place is kept, by a lease or an assignment. */
-export function holdersOf(table: Seating): Place[] {
-  const { places, consensus } = table;
+export function holdersOf(seating: Seating): Place[] {
+  const { places, consensus } = seating;
   const isDisputed = consensus.outcome === "disputed";
   return places.filter((place) => {
     const isOwed = !hasReviewed(consensus, place.reviewer);
-    return (isLeased(place, table) && (isOwed || isDisputed)) || (place.assigned_by !== null && isOwed);
+    return (isLeased(place, seating) && (isOwed || isDisputed)) || (place.assigned_by !== null && isOwed);
   });
 }
 
-export const isAssigned = (table: Seating, name: string): boolean =>
-  holdersOf(table).some(({ reviewer, assigned_by }) => assigned_by && reviewer === name);
+export const isAssigned = (seating: Seating, name: string): boolean =>
+  holdersOf(seating).some(({ reviewer, assigned_by }) => assigned_by && reviewer === name);
 
 export function openPlaces({ consensus, needed }: Seating): number {
   return consensus.outcome === "disputed" ? 1 : Math.max(1, needed - consensus.standing.length);
 }
 
-function hasPlace(table: Seating, name: string): boolean {
-  const holders = holdersOf(table);
-  return holders.some(({ reviewer }) => reviewer === name) || holders.length < openPlaces(table);
+function hasPlace(seating: Seating, name: string): boolean {
+  const holders = holdersOf(seating);
+  return holders.some(({ reviewer }) => reviewer === name) || holders.length < openPlaces(seating);
 }
 
 /** What a skip is of. Passing on a version's review is not passing on the dispute that may follow. */
@@ -72,14 +83,14 @@ export const skipKey = ({ version, state }: Seating): string =>
   state === "disputed" ? `${version} disputed` : version;
 
 /** Derived for each curator and never stored, so no count can drift and nobody's skip is another's. */
-export function turnOf(table: Seating, curator: Curator): Turn {
-  const { state, consensus, places } = table;
+export function turnOf(seating: Seating, curator: Curator): Turn {
+  const { state, consensus, places } = seating;
   if (state !== "verified" && state !== "disputed") return "none";
   const isAsked = state === "disputed" ? mayAdjudicate(consensus, curator) : !hasReviewed(consensus, curator.name);
   if (!isAsked) return "waiting";
   const mine = places.find(({ reviewer }) => reviewer === curator.name);
-  if (mine?.skipped_version === skipKey(table)) return "skipped";
-  if (!hasPlace(table, curator.name)) return "taken";
+  if (mine?.skipped_version === skipKey(seating)) return "skipped";
+  if (!hasPlace(seating, curator.name)) return "taken";
   if (state === "disputed") return "adjudicate";
   return mine?.draft ? "draft" : "pending";
 }

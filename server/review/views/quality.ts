@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { decisionSchema } from "../../platform/rules";
-import { agreementSchema } from "../rules/agreement/coefficients";
-import { topicSchema } from "../rules/agreement/topics";
+import { agreementSchema, topicSchema } from "../rules/agreement";
 import { reviewKindSchema } from "../rules/consensus";
-import { progressSchema } from "../rules/quality/filter";
-import { periodUnitSchema } from "../rules/quality/throughput";
+import { periodUnitSchema, progressSchema } from "../rules/quality";
 import { rubricSchema } from "../rules/rubric";
 
 const tally = z.object({

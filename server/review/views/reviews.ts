@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { testFlagSchema } from "../../engine/checks";
 import { decisionSchema } from "../../platform/rules";
-import { checkSchema, duplicateSchema } from "../rules/checklist/check";
+import { checkSchema, duplicateSchema } from "../rules/checklist/checks";
 import { leakSchema } from "../rules/checklist/leak";
 import { reviewKindSchema } from "../rules/consensus";
 import { lineAnchorSchema } from "../rules/line-anchor";
-import { reviewPolicySchema } from "../rules/policy";
 import { rubricSchema } from "../rules/rubric";
-import { turnSchema } from "../rules/turn";
+import { reviewPolicySchema, turnSchema } from "../rules/turn";
 
 export const progressView = z.object({
   turn: turnSchema.describe("What it asks of the caller"),

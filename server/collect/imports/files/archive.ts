@@ -1,45 +1,37 @@
-import { open } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { join } from "node:path";
 import { createGunzip } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
 import yauzl, { type Entry as ZipEntry, type ZipFile } from "yauzl";
 import { LIMITS, MEGABYTE, megabytes, messageOf, Refusal } from "../../../engine/base";
 import { withTemporaryFolder } from "../../../engine/host";
-import type { Rejection } from "../../rules/imported";
-import { containerOf } from "../../rules/imports/container";
+import { refuse } from "../../rules/imports/fields";
+import { containerOf } from "../../rules/imports/files";
+import type { Rejection } from "../../rules/lead";
 import { type Entry, type Folder, foldersOf, LINK_NOT_FOLLOWED, NOT_A_FILE, TOO_MANY_ENTRIES } from "./folder";
-
-/** One file that holds all that an archive unpacks to, end to end. So no entry's name ever reaches the disk. */
-export interface Spool {
-  size(): number;
-  append(bytes: Uint8Array): Promise<void>;
-  read(start: number, size: number): Promise<Uint8Array>;
-  close(): Promise<void>;
-}
 
 function refuseOverUnpackedLimit(bytes: number): void {
   if (bytes > LIMITS.importUnpackedBytes) {
-    throw new Refusal("bad_input", `it unpacks to over ${megabytes(LIMITS.importUnpackedBytes)}`);
+    refuse(`it unpacks to over ${megabytes(LIMITS.importUnpackedBytes)}`);
   }
 }
 
-async function openSpool(): Promise<Spool> {
-  // The folder is removed at once. The open file lasts until it is closed, so even a crash leaves nothing behind.
-  const file = await withTemporaryFolder((folder) => open(join(folder, "unpacked"), "ax+"));
-  let written = 0;
-  return {
-    size: () => written,
-    async append(bytes) {
-      written += bytes.length;
-      refuseOverUnpackedLimit(written);
-      await file.appendFile(bytes);
-    },
-    async read(start, size) {
-      const { buffer, bytesRead } = await file.read(new Uint8Array(size), 0, size, start);
-      return buffer.subarray(0, bytesRead);
-    },
-    close: () => file.close(),
-  };
+/** One file that holds all that an archive unpacks to, end to end. So no entry's name ever reaches the disk. */
+class Spool {
+  size = 0;
+
+  constructor(private readonly file: FileHandle) {}
+
+  async append(bytes: Uint8Array): Promise<void> {
+    this.size += bytes.length;
+    refuseOverUnpackedLimit(this.size);
+    await this.file.appendFile(bytes);
+  }
+
+  async read(start: number, size: number): Promise<Uint8Array> {
+    const { buffer, bytesRead } = await this.file.read(new Uint8Array(size), 0, size, start);
+    return buffer.subarray(0, bytesRead);
+  }
 }
 
 const FILE_TYPES = ["File", "OldFile", "ContiguousFile"];
@@ -78,17 +70,17 @@ async function unpackTar(bytes: Buffer, spool: Spool): Promise<Entry[]> {
   let unpacked = 0;
   for await (const chunk of chunks) {
     if (unpacked === 0 && containerOf(chunk) !== "tar") {
-      throw new Refusal("bad_input", "it is compressed, but holds no tar archive. Unpack it, and import the file");
+      refuse("it is compressed, but holds no tar archive. Unpack it, and import the file");
     }
     unpacked += chunk.length;
     // Past the archive's end, the parser would only hoard what it is given.
     if (!hasEnded) parser.write(chunk);
     if (failure) throw failure;
-    if (count > LIMITS.importEntries) throw new Refusal("bad_input", TOO_MANY_ENTRIES);
+    if (count > LIMITS.importEntries) refuse(TOO_MANY_ENTRIES);
     refuseOverUnpackedLimit(Math.max(unpacked, stated));
     await spool.append(Buffer.concat(unwritten.splice(0)));
   }
-  if (!hasEnded || spool.size() !== stated) throw new Error("it was cut short");
+  if (!hasEnded || spool.size !== stated) throw new Error("it was cut short");
   return entries;
 }
 
@@ -103,17 +95,17 @@ const pathOf = (entry: ZipEntry): string =>
 async function unpackEntry(zip: ZipFile, entry: ZipEntry, spool: Spool): Promise<Entry> {
   const path = pathOf(entry);
   if (((entry.externalFileAttributes >>> 16) & FILE_TYPE) === LINK) return { path, problem: LINK_NOT_FOLLOWED };
-  if (entry.isEncrypted()) throw new Refusal("bad_input", "it needs a password. Unpack it, and import the folder");
-  const start = spool.size();
+  if (entry.isEncrypted()) refuse("it needs a password. Unpack it, and import the folder");
+  const start = spool.size;
   for await (const chunk of await zip.openReadStreamPromise(entry)) await spool.append(chunk);
-  const size = spool.size() - start;
+  const size = spool.size - start;
   return { path, size, read: () => spool.read(start, size) };
 }
 
 async function unpackZip(bytes: Buffer, spool: Spool): Promise<Entry[]> {
   // Left to decode names, yauzl gives up on the whole archive at the first unsafe one.
   const zip = await yauzl.fromBufferPromise(bytes, { decodeStrings: false, validateEntrySizes: true });
-  if (zip.entryCount > LIMITS.importEntries) throw new Refusal("bad_input", TOO_MANY_ENTRIES);
+  if (zip.entryCount > LIMITS.importEntries) refuse(TOO_MANY_ENTRIES);
   const files: ZipEntry[] = [];
   for await (const entry of zip.eachEntry()) if (!pathOf(entry).endsWith("/")) files.push(entry);
   // The stated sizes only make the refusal quick: the spool counts for itself. Entries may share their packed bytes.
@@ -129,13 +121,15 @@ async function unpackZip(bytes: Buffer, spool: Spool): Promise<Entry[]> {
 /** The folders of an archive. A damaged one is refused whole, since a folder of it could lack files unnoticed. */
 export async function* archiveFolders(where: string, bytes: Uint8Array): AsyncGenerator<Folder | Rejection> {
   const unpack = containerOf(bytes) === "zip" ? unpackZip : unpackTar;
-  const spool = await openSpool();
+  // The folder is removed at once. The open file lasts until it is closed, so even a crash leaves nothing behind.
+  const file = await withTemporaryFolder((folder) => open(join(folder, "unpacked"), "ax+"));
+  const spool = new Spool(file);
   try {
     const entries = await unpack(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), spool).catch((error) => {
       throw error instanceof Refusal ? error : new Refusal("bad_input", `it can't be unpacked (${messageOf(error)})`);
     });
     yield* foldersOf(where, entries);
   } finally {
-    await spool.close();
+    await file.close();
   }
 }

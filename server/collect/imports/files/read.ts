@@ -1,30 +1,48 @@
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
 import { decodeUtf8, LIMITS, megabytes } from "../../../engine/base";
 import { agentIssueBench } from "../../rules/imports/agentissue-bench";
-import { containerOf, hasArchiveName, hasDataName } from "../../rules/imports/container";
+import { jsonItems, parquetItems } from "../../rules/imports/data-files";
 import { refuse } from "../../rules/imports/fields";
-import type { FolderFile, FolderFormat } from "../../rules/imports/folder-files";
+import {
+  containerOf,
+  type FolderFile,
+  type FolderFormat,
+  hasArchiveName,
+  hasDataName,
+} from "../../rules/imports/files";
 import { readItems } from "../../rules/imports/items";
-import { jsonItems } from "../../rules/imports/json-items";
 import { liveHarnessBench } from "../../rules/imports/live-harness-bench";
-import { parquetItems } from "../../rules/imports/parquet-items";
-import { type ReadItem, readItem, rejection, rejectionFor } from "../../rules/imports/read-item";
+import { type ReadItem, readItem, rejection, rejectionFor } from "../../rules/imports/records";
 import { archiveFolders } from "./archive";
-import type { Folder, Listing, SourceFile } from "./folder";
+import {
+  diskFile,
+  type Entry,
+  type Folder,
+  foldersOf,
+  type Listing,
+  NOT_A_FILE,
+  refuseUnreadable,
+  type SourceFile,
+  TOO_MANY_ENTRIES,
+  UPLOAD,
+  walk,
+} from "./folder";
 
 type Origin = "disk" | "archive" | "upload";
 
 const FOLDER_FORMATS = [liveHarnessBench, agentIssueBench];
 
-export async function* orNoRecords(where: string, outcomes: AsyncIterable<ReadItem>): AsyncGenerator<ReadItem> {
+async function* orNoRecords(where: string, items: AsyncIterable<ReadItem>): AsyncGenerator<ReadItem> {
   let isEmpty = true;
-  for await (const outcome of outcomes) {
+  for await (const item of items) {
     isEmpty = false;
-    yield outcome;
+    yield item;
   }
   if (isEmpty) yield rejection(where, "it holds no issues or instances");
 }
 
-async function outcomesIn({ name, where, size, read }: SourceFile, origin: Origin): Promise<AsyncIterable<ReadItem>> {
+async function recordsIn({ name, where, size, read }: SourceFile, origin: Origin): Promise<AsyncIterable<ReadItem>> {
   if (size > LIMITS.importFileBytes) refuse(`it is over ${megabytes(LIMITS.importFileBytes)}. Split it`);
   const bytes = await read();
   if (bytes.length === 0) refuse("it is empty");
@@ -44,9 +62,9 @@ async function outcomesIn({ name, where, size, read }: SourceFile, origin: Origi
 }
 
 /** The records of a data file or an archive, told by its content. */
-export async function* readFile(file: SourceFile, origin: Origin): AsyncGenerator<ReadItem> {
+async function* readFile(file: SourceFile, origin: Origin): AsyncGenerator<ReadItem> {
   try {
-    yield* await outcomesIn(file, origin);
+    yield* await recordsIn(file, origin);
   } catch (error) {
     yield rejectionFor(file.where, error);
   }
@@ -80,9 +98,34 @@ async function* readFolder(folder: Folder, origin: Origin): AsyncGenerator<ReadI
   }
 }
 
-export async function* readFolders(listing: Listing, origin: Origin): AsyncGenerator<ReadItem> {
+async function* readFolders(listing: Listing, origin: Origin): AsyncGenerator<ReadItem> {
   for await (const listed of listing) {
     if ("reason" in listed) yield listed;
     else yield* readFolder(listed, origin);
   }
+}
+
+/** Every record in these files, folders and archives. `name` is what messages call each. */
+export async function* readPaths(paths: readonly { path: string; name: string }[]): AsyncGenerator<ReadItem> {
+  for (const { path, name } of paths) {
+    try {
+      const stats = await stat(path).catch(refuseUnreadable);
+      if (stats.isFile()) yield* readFile(diskFile(path, name, stats.size), "disk");
+      else if (!stats.isDirectory()) yield rejection(name, NOT_A_FILE);
+      else yield* orNoRecords(name, readFolders(walk(resolve(path), name.replace(/\/$/, "")), "disk"));
+    } catch (error) {
+      yield rejectionFor(name, error);
+    }
+  }
+}
+
+/** The same for uploads. A file's name may hold its place in a dropped folder, such as `run/issue_7/f2p.txt`. */
+export async function* readUploads(files: readonly File[]): AsyncGenerator<ReadItem> {
+  const entries = files.map(
+    (file): Entry => ({ path: file.name, size: file.size, read: async () => new Uint8Array(await file.arrayBuffer()) }),
+  );
+  if (files.length > LIMITS.importEntries) yield rejection(UPLOAD, TOO_MANY_ENTRIES);
+  else if (files.reduce((sum, { size }) => sum + size, 0) > LIMITS.importUploadBytes) {
+    yield rejection(UPLOAD, `it is over ${megabytes(LIMITS.importUploadBytes)}. Import it from the command line`);
+  } else yield* orNoRecords(UPLOAD, readFolders(foldersOf("", entries), "upload"));
 }

@@ -1,9 +1,75 @@
-import { LIMITS, LineSplitter } from "../../../engine/base";
+import { jsonIfAny, LIMITS, LineSplitter } from "../../../engine/base";
 import { keywordMatcher } from "../keywords";
-import { readEventLine } from "./archive-event";
 
-export interface ScannedHour {
+/** An event of a repository. */
+export interface Sighting {
+  /** `owner/name`. */
+  repository: string;
+  /** An issue was closed, or a pull request was merged. */
+  isClosing: boolean;
+  /** The repository's name. A closing adds its description, and the title and body, as far as it has them. */
+  texts: string[];
+}
+
+// A quote inside a JSON string is escaped, so no title or body can match these two.
+const EVENT_TYPE = /"type"\s*:\s*"\w+Event"/;
+const CLOSING_ACTION = /"action"\s*:\s*"(?:closed|merged)"/;
+/** JSON may spell a letter as an escape, which the patterns above would miss. */
+const ESCAPED_LETTER = /\\u00[4-7]/;
+const LIKE_A_REPOSITORY = /"name"\s*:\s*"([\w-]{1,100}\\?\/[\w.-]{1,100})"/g;
+const REPOSITORY_NAME = /^[a-z\d][\w-]{0,99}\/(?!\.\.?$)[\w.-]{1,100}$/i;
+
+function field(value: unknown, ...path: string[]): unknown {
+  return path.reduce((parent, key) => (parent as Record<string, unknown> | null | undefined)?.[key], value);
+}
+
+/** Since October 2025 a pull request's payload may not say whether it was merged. Then it may have been. */
+function mayBeMerged(pull: unknown): boolean {
+  const merged = field(pull, "merged");
+  return typeof merged === "boolean" ? merged : field(pull, "merged_at") !== null;
+}
+
+function sightingOf(event: unknown): Sighting | null {
+  const type = field(event, "type");
+  const action = field(event, "payload", "action");
+  const subject = field(event, "payload", type === "IssuesEvent" ? "issue" : "pull_request");
+  const isClosedIssue = type === "IssuesEvent" && action === "closed";
+  const isMerge = type === "PullRequestEvent" && (action === "merged" || (action === "closed" && mayBeMerged(subject)));
+
+  const repository = field(event, "repo", "name");
+  if (typeof repository !== "string" || !REPOSITORY_NAME.test(repository)) return null;
+  if (!isClosedIssue && !isMerge) return { repository, isClosing: false, texts: [repository] };
+  const description = field(subject, "base", "repo", "description");
+  const texts = [repository, description, field(subject, "title"), field(subject, "body")];
+  return { repository, isClosing: true, texts: texts.filter((text) => typeof text === "string") };
+}
+
+/**
+ * Reads one line of GH Archive. Parsing takes most of the time, so a line is parsed only if it may be a closing or
+ * may name a wanted repository. Any other passes as an event if it is in braces and names an event's type.
+ */
+export function readEventLine(
+  line: Buffer,
+  isWanted: (repository: string) => boolean,
+): Sighting | "other_event" | "blank" | "unreadable" {
+  // To trim(), a byte order mark is white space.
+  const text = line.toString().trim();
+  if (text === "") return "blank";
+  if (!text.startsWith("{") || !text.endsWith("}")) return "unreadable";
+  const namesWanted = [...text.matchAll(LIKE_A_REPOSITORY)].some(([, name = ""]) => isWanted(name.replace("\\", "")));
+  if (!namesWanted && !CLOSING_ACTION.test(text) && !ESCAPED_LETTER.test(text)) {
+    return EVENT_TYPE.test(text) ? "other_event" : "unreadable";
+  }
+
+  const event = jsonIfAny(text);
+  const type = field(event, "type");
+  if (typeof type !== "string" || !/^\w+Event$/.test(type)) return "unreadable";
+  return sightingOf(event) ?? "other_event";
+}
+
+export interface ArchiveHour {
   events: number;
+  /** The events in which an issue was closed or a pull request merged. */
   closings: number;
   unreadable: number;
   /** In the order and the spelling in which they first counted. */
@@ -17,7 +83,7 @@ export interface ScannedHour {
 export async function scanHour(
   chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
   keywords: readonly string[],
-): Promise<ScannedHour> {
+): Promise<ArchiveHour> {
   const hasKeyword = keywordMatcher(keywords);
   // With no keywords, that would be every repository that anyone pushed to.
   const isWanted = keywords.length > 0 ? hasKeyword : () => false;

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { filesOf, pathsOf, quote, textOf } from "../../../engine/patch";
 
 export interface PullDiff {
@@ -28,11 +27,12 @@ function gather(files: { paths: string[]; text: string | null }[]): PullDiff {
 
 /** Leaves out binary files, for which GitHub sends no content, and text that is not UTF-8. Either would not apply. */
 export function readDiff(diff: Buffer): PullDiff {
-  const isWhole = isUtf8(diff);
   return gather(
     filesOf(diff.toString()).map((file) => {
-      const isLost = file.binary === "named" || (!isWhole && textOf(file).includes("\ufffd"));
-      return { paths: pathsOf(file), text: isLost ? null : textOf(file) };
+      const text = textOf(file);
+      // Text whose bytes are not in the diff was changed by decoding.
+      const isLost = file.binary === "named" || (text.includes("\ufffd") && !diff.includes(text));
+      return { paths: pathsOf(file), text: isLost ? null : text };
     }),
   );
 }

@@ -14,7 +14,7 @@ import {
   serialNumber,
   text,
 } from "./fields";
-import { bareFix, bareIssue, joinPatches, type RawRecord } from "./raw-record";
+import { bareFix, bareIssue, joinPatches, type RawRecord } from "./records";
 
 const issueSchema = fields({
   number: serialNumber.optional(),
@@ -58,18 +58,10 @@ function fixAmong(repo: string, pulls: readonly LinkedPull[]): Fix | null {
 }
 
 export function readIssue(value: unknown, format: "agentbug_smith_issue" | "agentbug_smith_crawl"): RawRecord {
-  const {
-    title,
-    url,
-    body,
-    labels,
-    closed_at = null,
-    ai_judgment,
-    linked_prs,
-    number: stated,
-  } = readFields(issueSchema, value);
+  const issue = readFields(issueSchema, value);
+  const { title, url, body, labels, closed_at = null, ai_judgment, linked_prs } = issue;
   const inUrl = issueNumberIn(url);
-  const number = stated ?? inUrl ?? refuse("number: is missing");
+  const number = issue.number ?? inUrl ?? refuse("number: is missing");
   if (inUrl !== null && inUrl !== number) refuse(`number is ${number}, but url names issue ${inUrl}`);
   const { is_agent_issue, response = "" } = ai_judgment ?? {};
   return {

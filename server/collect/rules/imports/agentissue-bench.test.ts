@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { SAMPLE_PATCH } from "../../../../e2e/support/instance-folder";
 import { agentIssueBench } from "./agentissue-bench";
-import { readItem } from "./read-item";
+import { readItem } from "./records";
 
 const LINK = { "commit_link.txt": "https://github.com/acme/agent/commit/067A87c\r\n" };
 

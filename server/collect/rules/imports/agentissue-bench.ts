@@ -1,7 +1,7 @@
 import { decodeUtf8 } from "../../../engine/base";
 import { commitHash, fields, issueNumberIn, label, readFields, readGitHubAddress, refuse, text } from "./fields";
-import { type FolderFile, type FolderFormat, fromJsonFile, logTextOf, onlyFile, textOf } from "./folder-files";
-import { bareFix, bareIssue, joinPatches, type RawRecord } from "./raw-record";
+import { type FolderFile, type FolderFormat, fromJsonFile, logTextOf, onlyFile, textOf } from "./files";
+import { bareFix, bareIssue, joinPatches, type RawRecord } from "./records";
 
 const ISSUE_NUMBER = /[_-](\d{1,9})$/;
 const LINK = /^commit_link\.txt$/i;

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { FAKE_KEYS, instanceFolder, SAMPLE_PATCH } from "../../../../e2e/support/instance-folder";
 import { liveHarnessBench } from "./live-harness-bench";
-import { readItem } from "./read-item";
+import { readItem } from "./records";
 
 const SECRET = FAKE_KEYS.GATEWAY_PASS;
 

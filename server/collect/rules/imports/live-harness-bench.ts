@@ -2,9 +2,9 @@ import { Refusal } from "../../../engine/base";
 import { relativePath } from "../../../engine/task";
 import { readIssue } from "./agentbug-smith";
 import { date, fields, flag, label, readFields, refuse, text } from "./fields";
-import { type FolderFile, type FolderFormat, fromJsonFile, logTextOf, onlyFile, textOf } from "./folder-files";
+import { type FolderFile, type FolderFormat, fromJsonFile, logTextOf, onlyFile, textOf } from "./files";
 import { hideAssigned, injectedKeys } from "./injected-keys";
-import type { RawRecord } from "./raw-record";
+import type { RawRecord } from "./records";
 
 const FOLDER_NAME = /^issue_\d+_(?:.*_)?\d{8}T\d{6}Z$/i;
 const FILES = {
@@ -104,7 +104,7 @@ function read(_folderName: string, files: readonly FolderFile[]): RawRecord {
   const keys = injectedKeys(shown.map((each) => each.text));
 
   const issueFile = file("issue") ?? refuse("it looks like an instance folder, but has no issue_<number>.json");
-  const draft = fromJsonFile(issueFile, (value) => readIssue(value, "agentbug_smith_issue"));
+  const raw = fromJsonFile(issueFile, (value) => readIssue(value, "agentbug_smith_issue"));
   const summaryFile = file("summary");
   const testFile = file("test");
   const summary = summaryFile && fromJsonFile(summaryFile, (value) => readFields(summarySchema, value));
@@ -117,10 +117,10 @@ function read(_folderName: string, files: readonly FolderFile[]): RawRecord {
   const path = summary?.test_relpath ?? `tests/${testFile?.name.toLowerCase()}`;
   const test = content.trim() === "" ? null : { path, content };
   return {
-    ...draft,
+    ...raw,
     format: "live_harness_bench",
     test,
-    claims: { ...draft.claims, reproduced },
+    claims: { ...raw.claims, reproduced },
     facts: {
       ...facts,
       ...usageFacts(file("usage")),

@@ -4,11 +4,19 @@ import { hashOf, isObject, LIMITS, parseJson, sha256 } from "../../../engine/bas
 import { exportedTestId } from "../../../engine/runners";
 import { problemStatement, relativePath, wholeLists, withRelatedTests } from "../../../engine/task";
 import { COLUMNS, columnsOf, LATER_COLUMNS, only, type Row } from "../../../platform/rules";
-import { datasetRowSchema, imageName } from "../dataset-row";
-import { FORMAT_WITH_SUITE, type Passport, passportSchema } from "../passport";
-import { mustCarry, originOf, type ReleaseRow, releaseNameSchema } from "../release-import";
+import {
+  datasetRowSchema,
+  FORMAT_WITH_SUITE,
+  imageName,
+  mustCarry,
+  originOf,
+  type Passport,
+  passportSchema,
+  type ReleaseRow,
+  releaseNameSchema,
+} from "../release-rows";
 import { fieldName, filledFields, list, readFields, refuse, text } from "./fields";
-import { refuseOver } from "./raw-record";
+import { refuseOver } from "./records";
 
 const PLAIN_NAME = /^\w[\w.-]{0,254}$/;
 

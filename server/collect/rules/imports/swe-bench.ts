@@ -1,6 +1,6 @@
 import { firstLine, unixText } from "../../../engine/base";
 import { LONGEST_TITLE } from "../../../engine/task";
-import type { ImportedRecord, ImportFormat } from "../imported";
+import type { ImportedRecord, ImportFormat } from "../lead";
 import {
   commitHash,
   date,
@@ -13,7 +13,7 @@ import {
   serialNumber,
   text,
 } from "./fields";
-import { bareFix, bareIssue, joinPatches, type RawRecord } from "./raw-record";
+import { bareFix, bareIssue, joinPatches, type RawRecord } from "./records";
 
 const commands = list(text).transform((lines) => lines.map((line) => `${line}\n`).join(""));
 // A command may open with a bracket, as a list does.
@@ -48,15 +48,15 @@ const rowSchema = fields({
   print_cmds: script,
 });
 
-const FILE_NAMES = {
-  dockerfile: "Dockerfile",
-  eval_script: "eval_script",
-  log_parser: "log_parser",
-  setup_cmds: "setup_cmds",
-  rebuild_cmds: "rebuild_cmds",
-  test_cmds: "test_cmds",
-  print_cmds: "print_cmds",
-} as const;
+const FILE_COLUMNS = [
+  "dockerfile",
+  "eval_script",
+  "log_parser",
+  "setup_cmds",
+  "rebuild_cmds",
+  "test_cmds",
+  "print_cmds",
+] as const;
 
 function formatOf(row: unknown): ImportFormat {
   const filled = filledFields(row);
@@ -80,9 +80,9 @@ export function readRow(value: unknown): RawRecord {
   // Seven digits would be a short commit hash.
   const pull = row.pull_number ?? (Number(/-(\d{1,6})$/.exec(row.instance_id ?? "")?.[1]) || null);
   const [first = null, ...others] = new Set(row.issue_numbers);
-  const files: ImportedRecord["files"] = Object.entries(FILE_NAMES).flatMap(([column, name]) => {
-    const content = row[column as keyof typeof FILE_NAMES];
-    return content ? [{ name, text: content }] : [];
+  const files: ImportedRecord["files"] = FILE_COLUMNS.flatMap((column) => {
+    const content = row[column];
+    return content ? [{ name: column === "dockerfile" ? "Dockerfile" : column, text: content }] : [];
   });
   return {
     format: formatOf(value),

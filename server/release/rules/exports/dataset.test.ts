@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { datasetRowSchema } from "../../../collect/rules/dataset-row";
+import { datasetRowSchema } from "../../../collect/rules/release-rows";
 import { datasetRow } from "./dataset";
 import { frozenJsonl } from "./jsonl";
 

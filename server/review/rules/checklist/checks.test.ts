@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
 import { changedSources } from "../../../engine/checks/tests/changed-code";
-import { cautions } from "./content-checks";
+import { cautions, type Ran, runChecks } from "./checks";
 import { newNamesIn } from "./leak";
 import { licenceKind } from "./licence-kind";
-import { type Ran, runChecks } from "./run-checks";
 
 test.each([
   ["permissive", ["MIT", "MIT License", "Apache 2.0", "Apache-2.0", "BSD-3-Clause", "(MIT OR GPL-3.0)", "MIT AND ISC"]],

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { patchedFiles } from "../../../engine/base/tokens";
-import { leakCheck } from "./content-checks";
+import { leakCheck } from "./checks";
 import { findOverlaps, linksToFix } from "./leak";
 
 const overlapsOf = (statement: string, added: string[], before = "") =>

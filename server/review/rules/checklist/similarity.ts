@@ -58,3 +58,6 @@ export const sketchOf = (shingles: Shingles): Shingles => shingles.slice(0, SKET
 
 /** Its standard error is 0.05 at most. */
 export const estimateSimilarity = (a: Shingles, b: Shingles): number => similarity(a, b, SKETCH_SIZE);
+
+/** Rounded down, so that only what is the same is 100%. */
+export const alike = (similarity: number): string => `${Math.floor(similarity * 100)}%`;

@@ -52,7 +52,7 @@ interface SheetOptions {
   people?: readonly string[];
 }
 
-export interface Sheet {
+export interface SheetReviews {
   reviews: SheetReview[];
   problems: RowProblem[];
   unlabelled: number;
@@ -159,7 +159,7 @@ function describe(index: number, seats: readonly Seat[]): string | null {
 }
 
 /** A label sheet's reviews, and what is wrong with each row that gives none. */
-export function readReviews(file: SheetFile, options: SheetOptions): Sheet {
+export function readReviews(file: SheetFile, options: SheetOptions): SheetReviews {
   const table = readSheet(file, LABEL_SHEET);
   if (table.rows.length === 0) throw new Refusal("bad_input", `${file.name} has a header, but no rows.`);
   const { seats, unknown } = layoutOf(file.name, table, options);
@@ -167,7 +167,7 @@ export function readReviews(file: SheetFile, options: SheetOptions): Sheet {
   const columns = table.header.flatMap((title, index) =>
     title ? { title, read_as: describe(index, seats), is_unknown: unknown.includes(index) } : [],
   );
-  const sheet: Sheet = { reviews: [], problems: [], unlabelled: 0, columns };
+  const sheet: SheetReviews = { reviews: [], problems: [], unlabelled: 0, columns };
   if (unknown.length > 0) {
     const reason =
       "Its title doesn't say what its answers mean, so nothing was imported. If it is a reviewer's, name it with " +
