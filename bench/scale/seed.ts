@@ -1,12 +1,12 @@
 // Run as `seed.mjs FOLDER SIZE`, in a process of its own so that its memory is given back. Prints what it seeded.
 
 import { openContext } from "../../server/main/wiring";
-import { insertAccount } from "../../server/platform/accounts/add";
+import { insertAccount } from "../../server/platform/accounts/change";
 import { issueCredential } from "../../server/platform/accounts/credentials";
 import { loadConfig } from "../../server/platform/config";
 import { atomically } from "../../server/platform/context";
-import type { Role } from "../../server/platform/rules/roles";
-import { writeSetting } from "../../server/platform/settings/stored-settings";
+import type { Role } from "../../server/platform/rules/accounts";
+import { writeSetting } from "../../server/platform/settings";
 import { HEALTH_EVERY_DAYS } from "../../server/release/rules/health/schedule";
 import { Random } from "../random";
 import { ENVIRONMENT, PACKAGE_ROOT, verifyInstance } from "../support/data";

@@ -4,7 +4,7 @@ import { getPredictionDetail } from "../../server/grade/submissions/detail";
 import { getTrajectory } from "../../server/grade/submissions/trajectory";
 import { getAgentRun } from "../../server/lab/agents/read";
 import { readJobLog } from "../../server/platform/jobs/read";
-import { getCall, listCalls } from "../../server/platform/models/calls";
+import { getCall, listCalls } from "../../server/platform/models/ledger";
 import { eventually, Installation, LOCAL } from "../integration/installation";
 import { FIX_COMMAND, inTurn, smallAgentCommand } from "../support/agents";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

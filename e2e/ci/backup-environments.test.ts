@@ -7,9 +7,7 @@ import { beforeEach, expect, test } from "vitest";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
 import { folderId } from "../../server/engine/sandbox/books";
 import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
-import { backUp } from "../../server/main/storage/backup";
-import { restore } from "../../server/main/storage/restore";
-import { createPorts } from "../../server/main/wiring";
+import { backUp, restore } from "../../server/main/storage/backup";
 import { loadConfig } from "../../server/platform/config";
 import { Installation } from "../integration/installation";
 import { PACKAGE_ROOT, temporaryFolder, type Variables } from "../support/cli";
@@ -26,8 +24,7 @@ const newPath = () => join(temporaryFolder(), "new");
 const DOWN = wrappedEngine({ "*": 'echo "Error: database is locked" >&2; exit 125' });
 
 function at(data: string, settings: Variables = WITH_ENGINE) {
-  const config = loadConfig({ packageRoot: PACKAGE_ROOT, data, env: { ...process.env, ...settings } });
-  return [config, createPorts(config).storage] as const;
+  return loadConfig({ packageRoot: PACKAGE_ROOT, data, env: { ...process.env, ...settings } });
 }
 
 /** The data of 0.1.0, not yet migrated, with an instance that was verified in the environment of this name. */
@@ -63,9 +60,9 @@ const idOf = (image: string) => askEngine("image", "inspect", "--format={{.Id}}"
 test("a verified image comes back from a backup, to an engine that has lost it and can't build it", async () => {
   const { data, name, tag } = withImage();
   const [id, path, copy] = [idOf(tag), newPath(), new Installation(WITH_ENGINE, newPath())];
-  expect(await backUp(...at(data), path, never)).toMatchObject({ ok: true });
+  expect(await backUp(at(data), path, never)).toMatchObject({ ok: true });
   askEngine("rmi", tag);
-  expect(await restore(...at(copy.data), path, never)).toMatchObject({ ok: true });
+  expect(await restore(at(copy.data), path, never)).toMatchObject({ ok: true });
 
   const verified = { sandbox: ENGINE, environment: name, built_on: "node" } as const;
   const sandbox = await copy.open().ports.sandboxes.pick(DEFAULT_TOOLCHAINS.node, false, never, verified);
@@ -76,20 +73,20 @@ test("a verified image comes back from a backup, to an engine that has lost it a
 
   const unloaded = { ok: false, problems: [{ part: "environment", message: expect.stringContaining("is locked") }] };
   const without = newPath();
-  expect(await restore(...at(without, DOWN), path, never)).toMatchObject(unloaded);
+  expect(await restore(at(without, DOWN), path, never)).toMatchObject(unloaded);
   expect(existsSync(join(without, "bugsmith.db"))).toBe(true);
 
   appendFileSync(join(path, `${ENGINE}.tar`), "more");
-  await expect(restore(...at(newPath()), path, never)).rejects.toThrow(`${ENGINE}.tar is missing or changed`);
+  await expect(restore(at(newPath()), path, never)).rejects.toThrow(`${ENGINE}.tar is missing or changed`);
 });
 
 test("a backup is made while the engine is down, and says what it lacks unless that was not wanted", async () => {
   const { data } = withImage();
-  expect(await backUp(...at(data, DOWN), newPath(), never)).toMatchObject({
+  expect(await backUp(at(data, DOWN), newPath(), never)).toMatchObject({
     ok: false,
     problems: [{ part: "environment", message: expect.stringContaining("is locked") }],
   });
-  expect(await backUp(...at(data, DOWN), newPath(), never, { environments: false })).toMatchObject({ ok: true });
+  expect(await backUp(at(data, DOWN), newPath(), never, { environments: false })).toMatchObject({ ok: true });
 });
 
 test("a verified local environment comes back too, and one that nothing was verified in does not", async () => {
@@ -98,8 +95,8 @@ test("a verified local environment comes back too, and one that nothing was veri
     mkdirSync(join(data, "environments", name));
     writeFileSync(join(data, "environments", name, "build.log"), name);
   }
-  await backUp(...at(data), path, never);
-  await restore(...at(copy), path, never);
+  await backUp(at(data), path, never);
+  await restore(at(copy), path, never);
   expect(readdirSync(join(copy, "environments"))).toEqual(["local-0a"]);
   expect(readFileSync(join(copy, "environments", "local-0a", "build.log"), "utf8")).toBe("local-0a");
 });

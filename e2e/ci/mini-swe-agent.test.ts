@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { getTrajectory } from "../../server/grade/submissions/trajectory";
-import { cancelJob } from "../../server/platform/jobs/cancel";
+import { cancelJob } from "../../server/platform/jobs/control";
 import { listActiveJobs } from "../../server/platform/jobs/read";
 import { queueStarterSet } from "../../server/reproduce/candidates/add";
 import { getInstance } from "../../server/review/instances/read";

@@ -8,7 +8,7 @@ import type { EnvironmentSpec } from "../../server/engine/ports/sandbox";
 import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
 import { WORKER_ANSWERS } from "../../server/main/stages";
 import { diagnoseMachine } from "../../server/main/system/doctor";
-import { keepWithinBudget } from "../../server/platform/workers/sweeping";
+import { keepWithinBudget } from "../../server/platform/workers/upkeep";
 import { Installation, predictionsFile } from "../integration/installation";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

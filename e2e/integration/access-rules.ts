@@ -1,4 +1,4 @@
-import type { Access } from "../../server/platform/rules/roles";
+import type { Access } from "../../server/platform/rules/accounts";
 import { PASSWORD } from "../support/accounts";
 
 /** The least role, alone or with a valid input. A path's parameters that the input lacks name nothing that exists. */

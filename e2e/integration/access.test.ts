@@ -7,7 +7,7 @@ import { startWebServer } from "../../server/main/cli/web-server";
 import { router } from "../../server/main/router";
 import { procedure } from "../../server/platform/http/base";
 import { recognise } from "../../server/platform/http/visitor";
-import type { Access } from "../../server/platform/rules/roles";
+import type { Access } from "../../server/platform/rules/accounts";
 import { queueStarterSet } from "../../server/reproduce/candidates/add";
 import { clientOf } from "../support/accounts";
 import { temporaryFolder } from "../support/cli";

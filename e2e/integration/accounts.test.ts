@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { sha256 } from "../../server/engine/base/hash";
 import { steadyNow } from "../../server/engine/base/time";
 import { listCurators } from "../../server/platform/accounts/read";
-import { ATTEMPTS } from "../../server/platform/rules/accounts/rules";
+import { ATTEMPTS } from "../../server/platform/rules/accounts";
 import { addUser, bearer, type Client, clientOf, cookieFrom, PASSWORD, signIn } from "../support/accounts";
 import { bugsmith, temporaryFolder } from "../support/cli";
 import { type Server, startServer } from "../support/server";

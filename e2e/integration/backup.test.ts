@@ -3,10 +3,9 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, test, vi } from "vitest";
 import { MEGABYTE } from "../../server/engine/base/limits";
-import { backUp } from "../../server/main/storage/backup";
+import { backUp, restore } from "../../server/main/storage/backup";
 import { checkData } from "../../server/main/storage/check";
-import { createStorage } from "../../server/main/storage/disk/disk";
-import { restore } from "../../server/main/storage/restore";
+import { tryLockFolder } from "../../server/main/storage/shelves";
 import { blobPath } from "../../server/platform/blobs/file-blob-store";
 import { loadConfig } from "../../server/platform/config";
 import { listReleaseNames } from "../../server/release/releases/read";
@@ -19,15 +18,12 @@ import { eventually, Installation, LOCAL } from "./installation";
 
 const { signal: never } = new AbortController();
 const newPath = () => join(temporaryFolder(), "new");
-function at(data: string) {
-  const config = loadConfig({ packageRoot: PACKAGE_ROOT, data, env: {} });
-  return [config, createStorage(config)] as const;
-}
+const at = (data: string) => loadConfig({ packageRoot: PACKAGE_ROOT, data, env: {} });
 const manifestOf = (backup: string) => JSON.parse(readFileSync(join(backup, "backup.json"), "utf8"));
 
 const source = unpackFixture();
 const whole = newPath();
-beforeAll(() => backUp(...at(source), whole, never));
+beforeAll(() => backUp(at(source), whole, never));
 
 test("a backup taken under load restores to the same releases, byte for byte", async () => {
   const app = new Installation(LOCAL, unpackFixture());
@@ -51,7 +47,7 @@ test("a backup taken under load restores to the same releases, byte for byte", a
 
   const copy = new Installation(LOCAL, newPath());
   expect(await copy.run("restore", path)).toMatchObject({ status: 0 });
-  expect(await checkData(...at(copy.data), never)).toMatchObject({ problems: [] });
+  expect(await checkData(at(copy.data), never)).toMatchObject({ problems: [] });
   const restored = copy.open().context;
   const imports = restored.db.$client.prepare("select count(*) from imports").pluck().get();
   expect(imports, "rows were written before and after its moment").toSatisfy((rows) => before < rows && rows < after);
@@ -74,17 +70,17 @@ test("a backup taken under load restores to the same releases, byte for byte", a
 });
 
 test("a backup waits for a collection, and keeps the next one out until it is done", async () => {
-  const [config, storage] = at(source);
-  const collection = storage.tryLock();
+  const collection = tryLockFolder(source);
   const path = newPath();
   let couldCollect: unknown;
-  const write: typeof storage.backups.write = (...args) => {
-    couldCollect = storage.tryLock() !== null;
-    return storage.backups.write(...args);
-  };
-  const backup = backUp(config, { ...storage, backups: { ...storage.backups, write } }, path, never);
+  // A backup looks at its signal as it copies, and by then its draft is there.
+  const { signal } = new AbortController();
+  vi.spyOn(signal, "throwIfAborted").mockImplementation(() => {
+    if (readdirSync(dirname(path)).length > 0) couldCollect ||= tryLockFolder(source) !== null;
+  });
+  const backup = backUp(at(source), path, signal);
   await sleep(50);
-  expect(couldCollect).toBeUndefined();
+  expect(readdirSync(dirname(path))).toEqual([]);
   collection?.unlock();
   expect(await backup).toMatchObject({ ok: true });
   expect(couldCollect).toBe(false);
@@ -92,7 +88,7 @@ test("a backup waits for a collection, and keeps the next one out until it is do
 
 test("a backup that is stopped leaves nothing, and one that is killed nothing that can be restored", async () => {
   const path = newPath();
-  await expect(backUp(...at(source), path, AbortSignal.abort())).rejects.toThrow("aborted");
+  await expect(backUp(at(source), path, AbortSignal.abort())).rejects.toThrow("aborted");
   expect(readdirSync(dirname(path))).toEqual([]);
 
   const app = new Installation(LOCAL, unpackFixture());
@@ -106,18 +102,18 @@ test("a backup that is stopped leaves nothing, and one that is killed nothing th
   await ended;
   const left = folders();
   expect(left).toEqual([expect.stringMatching(/^new\.partial-/)]);
-  await expect(restore(...at(newPath()), join(dirname(path), left[0]), never)).rejects.toThrow("not a finished one");
+  await expect(restore(at(newPath()), join(dirname(path), left[0]), never)).rejects.toThrow("not a finished one");
   const lock = at(app.data)[1].tryLock();
   expect(lock, "its lock ended with it").not.toBeNull();
   lock?.unlock();
 
-  await backUp(...at(source), join(dirname(path), "next"), never);
+  await backUp(at(source), join(dirname(path), "next"), never);
   expect(readdirSync(dirname(path)), "the next backup beside it removes it").toEqual(["next"]);
 });
 
 test("neither a backup nor a restore overwrites anything, and a backup is not opened as a data folder", async () => {
-  await expect(backUp(...at(source), whole, never)).rejects.toThrow("a backup overwrites nothing");
-  await expect(restore(...at(source), whole, never)).rejects.toThrow("a restore overwrites nothing");
+  await expect(backUp(at(source), whole, never)).rejects.toThrow("a backup overwrites nothing");
+  await expect(restore(at(source), whole, never)).rejects.toThrow("a restore overwrites nothing");
   expect(() => new Installation(LOCAL, whole).open()).toThrow("is a backup");
   expect(readdirSync(whole).sort()).toEqual(["backup.json", "blobs", "database.sqlite"]);
 });
@@ -139,7 +135,7 @@ test.for<[string, (backup: string) => void]>([
   const [backup, data] = [newPath(), newPath()];
   cpSync(whole, backup, { recursive: true });
   spoil(backup);
-  await expect(restore(...at(data), backup, never)).rejects.toThrow(says);
+  await expect(restore(at(data), backup, never)).rejects.toThrow(says);
   expect(existsSync(data)).toBe(false);
 });
 
@@ -148,18 +144,18 @@ test("a restore that was cut short keeps the folder closed, and can be run again
   const cutShort = at(data)[1].backups.install(whole, manifestOf(whole), AbortSignal.abort());
   await expect(cutShort).rejects.toThrow("aborted");
   expect(() => new Installation(LOCAL, data).open()).toThrow("has not finished");
-  await restore(...at(data), whole, never);
-  expect(await checkData(...at(data), never)).toMatchObject({ ok: true, releases: 1 });
+  await restore(at(data), whole, never);
+  expect(await checkData(at(data), never)).toMatchObject({ ok: true, releases: 1 });
 });
 
 test("older data is backed up as it is, and brought up to date when it is restored", async () => {
   const [old, path, data] = [temporaryFolder(), newPath(), newPath()];
   const sqlite = databaseWithMigrations(old, 2);
   sqlite.exec("insert into settings values ('audit_percent', '25')");
-  expect(await backUp(...at(old), path, never)).toMatchObject({ ok: true });
+  expect(await backUp(at(old), path, never)).toMatchObject({ ok: true });
   expect(sqlite.pragma("user_version", { simple: true })).toBe(2);
   sqlite.close();
-  await restore(...at(data), path, never);
+  await restore(at(data), path, never);
   expect(readdirSync(data)).toContain("before-migration-2.db");
   const restored = new Installation(LOCAL, data).open().context.db.$client;
   expect(restored.prepare("select value from settings where name != 'public_id_key'").pluck().all()).toEqual(["25"]);
@@ -170,6 +166,6 @@ test("data that has lost a blob is still backed up and restored, and both say so
   const blob = manifestOf(whole).blobs[0];
   writeFileSync(blobPath(join(data, "blobs"), blob), "rotten");
   const flawed = { ok: false, problems: expect.arrayContaining([expect.objectContaining({ blob })]) };
-  expect(await backUp(...at(data), path, never)).toMatchObject(flawed);
-  expect(await restore(...at(newPath()), path, never)).toMatchObject(flawed);
+  expect(await backUp(at(data), path, never)).toMatchObject(flawed);
+  expect(await restore(at(newPath()), path, never)).toMatchObject(flawed);
 });

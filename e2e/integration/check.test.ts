@@ -9,14 +9,14 @@ import { Installation, LOCAL } from "./installation";
 
 function fixture() {
   const app = new Installation(LOCAL, unpackFixture());
-  const { context, ports } = app.open();
+  const { context } = app.open();
   const sqlite = context.db.$client;
   const one = (query: string) => sqlite.prepare(query).pluck().get() as string;
   return {
     ...{ app, sqlite, one, blobs: context.blobs },
     pathOf: (hash: string) => blobPath(join(app.data, "blobs"), hash),
     async problems() {
-      const { problems } = await checkData(context.config, ports.storage, new AbortController().signal);
+      const { problems } = await checkData(context.config, new AbortController().signal);
       return problems.map(({ message }) => message);
     },
   };

@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { MEGABYTE } from "../../server/engine/base/limits";
 import { HOUR_MS } from "../../server/engine/base/time";
-import { collect, keepCollecting } from "../../server/main/storage/collect";
+import { collect, keepCollecting, readUnreferenced } from "../../server/main/storage/collect";
+import { blobsIn, tryLockFolder } from "../../server/main/storage/shelves";
 import { blobPath } from "../../server/platform/blobs/file-blob-store";
 import { temporaryFile } from "../support/repositories";
 import { eventually, Installation } from "./installation";
@@ -74,10 +75,10 @@ test("a blob that is put again, or referred to for a while, starts its grace aga
 });
 
 test("a blob that is put after a collection has chosen it stays", () => {
-  const { blobs, ports, putLongAgo } = dataFolder();
+  const { blobs, context, putLongAgo } = dataFolder();
   const hash = putLongAgo("wanted after all");
   blobs.put("wanted after all");
-  expect(ports.storage.blobs.remove(hash, hoursAgo(24))).toBe(false);
+  expect(blobsIn(context.config.dataDir).remove(hash, hoursAgo(24))).toBe(false);
   expect(blobs.readText(hash)).toBe("wanted after all");
 });
 
@@ -130,15 +131,15 @@ test("a worker removes old drafts and the old logs of jobs that ended well, and 
 
   const stop = new AbortController();
   const collecting = keepCollecting(context, ports, stop.signal, 0);
-  await eventually(() => expect(ports.storage.readUnreferenced().at).toBeGreaterThan(0));
+  await eventually(() => expect(readUnreferenced(context.config.dataDir).at).toBeGreaterThan(0));
   stop.abort();
   await collecting;
   expect([...spent, ...kept].filter(existsSync)).toEqual(kept);
 });
 
 test("nothing is collected while a backup or another collection runs", async () => {
-  const { ports, collectAt } = dataFolder();
-  const lock = ports.storage.tryLock();
+  const { context, collectAt } = dataFolder();
+  const lock = tryLockFolder(context.config.dataDir);
   await expect(collectAt(Date.now())).rejects.toThrow("is under way");
   lock?.unlock();
   await expect(collectAt(Date.now())).resolves.toMatchObject({ dry_run: false });

@@ -12,7 +12,7 @@ import { archiveHourUrl } from "../../server/collect/rules/discovery";
 import { decide, undo } from "../../server/collect/triage/decide";
 import { getTriage } from "../../server/collect/triage/read";
 import { HOUR_MS } from "../../server/engine/base/time";
-import { resumeJobs } from "../../server/platform/jobs/paused";
+import { resumeJobs } from "../../server/platform/jobs/control";
 import { listActiveJobs } from "../../server/platform/jobs/read";
 import { temporaryFolder } from "../support/cli";
 import { startGitHub } from "../support/github";

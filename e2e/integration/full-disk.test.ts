@@ -19,9 +19,9 @@ test("a run that ends on a full disk is no result and no attempt, and is repeate
 
   // There is room when the first run starts, and none when it ends.
   const room = [true, false];
-  const storage = { ...ports.storage, hasRoom: () => room.shift() ?? true };
+  const hasRoom = () => room.shift() ?? true;
   const stop = new AbortController();
-  const working = work(context, { ...ports, storage }, { id: "worker", signal: stop.signal });
+  const working = work(context, { ...ports, hasRoom }, { id: "worker", signal: stop.signal });
   onTestFinished(() => {
     stop.abort();
     return working;

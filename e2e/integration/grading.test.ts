@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { getPrediction, getSubmission, listSubmissions } from "../../server/grade/submissions/read";
-import { setAllowUnisolated } from "../../server/platform/settings/opt-in";
+import { setAllowUnisolated } from "../../server/platform/settings";
 import { ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { type Files, nodeBugRepository, patchOf, temporaryFile, toolsSource, toolsTest } from "../support/repositories";
 import { eventually, Installation, LOCAL, predictionsFile } from "./installation";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { DAY_MS } from "../../server/engine/base/time";
 import { authoriseBlob } from "../../server/main/system/blobs";
-import { cancelJob } from "../../server/platform/jobs/cancel";
+import { cancelJob } from "../../server/platform/jobs/control";
 import { listActiveJobs } from "../../server/platform/jobs/read";
 import { work } from "../../server/platform/workers/worker";
 import { getErratum } from "../../server/release/errata/read";

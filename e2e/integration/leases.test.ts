@@ -1,10 +1,9 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import type { Context } from "../../server/platform/context";
-import { cancelJob, cancelPausedJobs } from "../../server/platform/jobs/cancel";
+import { cancelJob, cancelPausedJobs, retryJob } from "../../server/platform/jobs/control";
 import { enqueue, PRIORITY } from "../../server/platform/jobs/enqueue";
 import { releaseLeases, renewLeases } from "../../server/platform/jobs/hold";
 import { findJob, type Job, listJobs, searchJobs } from "../../server/platform/jobs/read";
-import { retryJob } from "../../server/platform/jobs/retry";
 import { completeJob, failJob } from "../../server/platform/workers/settle";
 import { takeNextJob } from "../../server/platform/workers/take";
 import { Installation } from "./installation";

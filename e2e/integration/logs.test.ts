@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createApiHandler } from "../../server/main/handler";
-import { countLogLines, findFirstInLog, readLogWindow, searchStoredLog } from "../../server/main/system/logs";
+import { countLogLines, findFirstInLog, readLogWindow, searchStoredLog } from "../../server/main/system/blobs";
 import { Installation } from "./installation";
 
 const { context, ports } = new Installation().open();

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { repositorySplits } from "../../db/schema";
-import { NOBODY } from "../../server/platform/rules/roles";
+import { NOBODY } from "../../server/platform/rules/accounts";
 import { idsFor } from "../../server/release/releases/public-ids";
 import { getInstance } from "../../server/review/instances/read";
 import { reviewInstance } from "../../server/review/reviews/decide";

@@ -65,9 +65,9 @@ describe("metrics", () => {
   });
 
   test("jobs are counted right as they are added and end", async () => {
-    const { context, ports } = new Installation().open();
+    const { context } = new Installation().open();
     const add = (subject: string) => enqueue(context, { kind: "judge", subject, batch: "b", title: "t", priority: 1 });
-    const counts = async () => (await renderMetrics(context, ports)).match(/^bugsmith_jobs\{.*\} [^0].*/gm);
+    const counts = async () => (await renderMetrics(context)).match(/^bugsmith_jobs\{.*\} [^0].*/gm);
     for (const subject of "abc") add(subject);
     expect(await counts()).toEqual(['bugsmith_jobs{kind="judge",state="queued"} 3']);
 
@@ -78,7 +78,7 @@ describe("metrics", () => {
       'bugsmith_jobs{kind="judge",state="queued"} 2',
       'bugsmith_jobs{kind="judge",state="done"} 2',
     ]);
-    expect(await renderMetrics(context, ports)).toMatch(/^bugsmith_oldest_queued_job_age_seconds 36\d\d\b/m);
+    expect(await renderMetrics(context)).toMatch(/^bugsmith_oldest_queued_job_age_seconds 36\d\d\b/m);
   });
 });
 

@@ -1,8 +1,7 @@
-import { insertAccount } from "../../server/platform/accounts/add";
-import { issueCredential } from "../../server/platform/accounts/credentials";
+import { insertAccount } from "../../server/platform/accounts/change";
+import { hashPassword, issueCredential } from "../../server/platform/accounts/credentials";
 import type { Context } from "../../server/platform/context";
-import { hashPassword } from "../../server/platform/rules/accounts/secrets";
-import type { Role } from "../../server/platform/rules/roles";
+import type { Role } from "../../server/platform/rules/accounts";
 import { bearer, PASSWORD } from "../support/accounts";
 
 const password_hash = await hashPassword(PASSWORD);

@@ -9,10 +9,8 @@ import { submitPredictions } from "../../server/grade/submissions/submit";
 import { tryPatch } from "../../server/grade/submissions/try-patch";
 import { accountWith, actingAs } from "../../server/platform/accounts/read";
 import { atomically } from "../../server/platform/context";
-import { deliverNext, forgetOldDeliveries } from "../../server/platform/webhook/deliver";
-import { getWebhook, retryDelivery, sendTestEvent } from "../../server/platform/webhook/manage";
-import { announce, noteWebhook } from "../../server/platform/webhook/outbox";
-import { createWebhook } from "../../server/platform/webhook/send";
+import { createWebhook, deliverNext, forgetOldDeliveries } from "../../server/platform/webhook/deliver";
+import { announce, getWebhook, noteWebhook, retryDelivery, sendTestEvent } from "../../server/platform/webhook/outbox";
 import { recordCheck } from "../../server/release/health/record";
 import { getInstance } from "../../server/review/instances/read";
 import { reviewInstance } from "../../server/review/reviews/decide";
@@ -42,9 +40,10 @@ beforeEach(() => {
 afterAll(() => receiver.close().closeAllConnections());
 
 function withOneEvent() {
-  const { context, ports } = new Installation(SETTINGS).open();
+  const { context } = new Installation(SETTINGS).open();
   announce(context, "release.published", () => ({ name: "v1" }));
-  const deliverAt = (time: number, stop = signal) => deliverNext(context, ports.webhook, stop, () => time);
+  const deliverAt = (time: number, stop = signal) =>
+    deliverNext(context, createWebhook(context.config.webhook), stop, () => time);
   return { context, deliverAt, delivery: () => getWebhook(context).deliveries[0] };
 }
 

@@ -13,7 +13,7 @@ import { resumeLoop, scheduleLoop, startLoop, startLoopsIfDue, stopLoop } from "
 import { compareSkills, getDistillation, getSkill } from "../../server/lab/skills/read";
 import { saveSkill, startDistilling } from "../../server/lab/skills/write";
 import { countActiveJobs } from "../../server/platform/jobs/read";
-import { getCall } from "../../server/platform/models/calls";
+import { getCall } from "../../server/platform/models/ledger";
 import { work } from "../../server/platform/workers/worker";
 import { Installation } from "../integration/installation";
 import { inTurn, smallAgentCommand } from "../support/agents";

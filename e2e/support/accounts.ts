@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import type { Role } from "../../server/platform/rules/roles";
+import type { Role } from "../../server/platform/rules/accounts";
 import { bugsmith } from "./cli";
 
 export const PASSWORD = "a long test password";

@@ -1,16 +1,14 @@
 import { existsSync } from "node:fs";
 import { databaseIn } from "../../db/files";
 import { everyRow, withSnapshot } from "../../db/snapshot";
-import { createStorage } from "../../server/main/storage/disk/disk";
-import { findUnmentioned } from "../../server/main/storage/mentions";
-import { allReferences } from "../../server/main/storage/references";
+import { allReferences, findUnmentioned } from "../../server/main/storage/references";
+import { blobsIn, namesOn } from "../../server/main/storage/shelves";
 
 /** The blobs that a data folder's rows lead to in a way that `check` doesn't know of, and so would not miss. */
 export async function undeclaredBlobs(data: string): Promise<string[]> {
   if (!existsSync(databaseIn(data))) return [];
-  const { blobs } = createStorage({ dataDir: data } as never);
-  const stored: string[] = [];
-  for await (const { name } of blobs.list()) stored.push(name);
+  const blobs = blobsIn(data);
+  const stored = await namesOn(blobs);
   if (stored.length === 0) return [];
   return withSnapshot(databaseIn(data), async (snapshot) => {
     const known = await findUnmentioned(everyRow(snapshot), blobs, stored, new AbortController().signal);

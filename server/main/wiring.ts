@@ -1,3 +1,4 @@
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { migrationsIn } from "../../db/files";
 import { type Database, emptyDatabase, openDatabase, refuseToCreateIn } from "../../db/open";
@@ -11,30 +12,18 @@ import {
   createScriptedModelSource,
   createSources,
 } from "../engine";
-import { Refusal } from "../engine/base";
 import { downloadFile, routeRequests } from "../engine/host";
 import { adoptControls, carryOverSubmissions, createSubmittedFiles, submitControls, touchedScores } from "../grade";
 import { createAgents } from "../lab";
 import {
   type Config,
   type Context,
-  createFleetProbe,
-  createMachine,
-  createMetrics,
   createModel,
-  createServerLink,
-  createWebhook,
-  type Dispatcher,
   fileBlobStore,
   fileJobLogs,
-  fleetSettings,
+  hasRoomIn,
   type Later,
-  type Logger,
-  type Mailbox,
-  openDispatcher,
-  openMailbox,
   type Ports,
-  type ServerLink,
   SILENT,
 } from "../platform";
 import { OPERATOR } from "../platform/rules";
@@ -42,7 +31,6 @@ import { importRelease } from "../release";
 import { getCandidate, reproduceCandidate } from "../reproduce";
 import { isRejected, replacedApproval } from "../review";
 import { STAGES } from "./stages";
-import { createStorage } from "./storage/disk/disk";
 
 const LATER: Later = {
   reproduceCandidate,
@@ -55,8 +43,6 @@ const LATER: Later = {
   carryOverSubmissions,
   touchedScores,
 };
-
-export { createLogger } from "../platform";
 
 function contextWith(config: Config, db: Database): Context {
   return {
@@ -91,8 +77,6 @@ export function createPorts(config: Config): Ports {
     sources: createSources(config.hostEnv),
     commits: createCommits(config.hostEnv),
     downloadFile,
-    machine: createMachine(config.hostEnv),
-    fleetProbe: createFleetProbe(config),
     localiser: createLocaliser(config.packageRoot),
     submittedFiles: createSubmittedFiles(),
     sandboxes: createSandboxes(config),
@@ -102,30 +86,6 @@ export function createPorts(config: Config): Ports {
     github: new GitHub({ ...config.github, cacheFolder: join(config.dataDir, "github-cache") }),
     images: createImages(config),
     housekeeping: createHousekeeping(config),
-    metrics: createMetrics(config.dataDir),
-    webhook: createWebhook(config.webhook),
-    storage: createStorage(config),
-  };
-}
-
-/** Null on a single machine. */
-export async function connectDispatcher(config: Config, log: Logger): Promise<Dispatcher | null> {
-  const settings = fleetSettings(config);
-  return settings && openDispatcher({ ...settings, build: config.build, log });
-}
-
-/** All that a worker on another machine has. It opens no database. */
-export async function connectWorker(
-  config: Config,
-  serverUrl: string,
-  workerId: string,
-  log: Logger,
-): Promise<{ server: ServerLink; mailbox: Mailbox }> {
-  const settings = fleetSettings(config);
-  if (!settings)
-    throw new Refusal("bad_input", "A worker for BUGSMITH_SERVER_URL needs that server's BUGSMITH_REDIS_URL.");
-  return {
-    server: createServerLink(serverUrl, settings.token, join(config.dataDir, "borrowed-blobs")),
-    mailbox: await openMailbox({ ...settings, build: config.build, log }, workerId),
+    hasRoom: () => [config.dataDir, tmpdir()].every(hasRoomIn),
   };
 }

@@ -177,10 +177,18 @@ function buildOf(packageRoot: string): string {
   return existsSync(stamp) ? `${version}+${readFileSync(stamp, "utf8")}` : version;
 }
 
+export interface RedisSettings {
+  url: string;
+  /** Installations with different tokens can share a Redis. */
+  token: string;
+  /** After an upgrade, what the earlier build left in Redis must not be read. */
+  build: string;
+}
+
 /** Null on a single machine. */
-export function fleetSettings({ redisUrl, workerToken }: Config): { url: string; token: string } | null {
+export function fleetSettings({ redisUrl, workerToken, build }: Config): RedisSettings | null {
   if (redisUrl === null) return null;
-  if (workerToken !== null) return { url: redisUrl, token: workerToken };
+  if (workerToken !== null) return { url: redisUrl, token: workerToken, build };
   throw new Refusal(
     "bad_input",
     "BUGSMITH_REDIS_URL needs BUGSMITH_WORKER_TOKEN, the same on the server and its workers. `openssl rand -hex 32` makes one.",

@@ -3,10 +3,10 @@ import { auditLog } from "../../db/schema";
 import { blockAtMost, writeWhenFree } from "../../db/write-lock";
 import { Refusal } from "../engine/base";
 import type { BlobStore } from "../engine/ports";
+import type { JobLogs } from "./blobs/file-job-logs";
 import type { Config } from "./config";
-import type { JobLogs } from "./ports/job-logs";
-import type { Logger } from "./ports/logger";
-import { type Access, allows, type Caller } from "./rules/roles";
+import type { Logger } from "./logger";
+import { type Access, allows, type Caller } from "./rules/accounts";
 
 /** What a feature needs of one that comes after it. Each adds its own in its `needs.ts`, and `main/wiring.ts` meets them. */
 // biome-ignore lint/suspicious/noEmptyInterface: the features add its members.

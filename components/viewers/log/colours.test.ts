@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { plainLines } from "@/server/platform/rules/logs/plain";
+import { plainLines } from "@/server/platform/rules/logs/windows";
 import { BEHIND, coloursOf, contrast } from "./colours";
 
 const channels = (colour: unknown) => String(colour).match(/\d+/g)?.map(Number) ?? [];

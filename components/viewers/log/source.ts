@@ -1,7 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { client } from "@/components/api";
-import type { LogWindowView } from "@/server/platform";
-import type { LineIndex, LogMatches, LogWindow } from "@/server/platform/rules";
+import type { LineIndex, LogMatches, LogWindow, LogWindowView } from "@/server/platform";
 import {
   bytesOfText,
   countWindows,

@@ -4,7 +4,8 @@ import { toast } from "sonner";
 import { explain } from "@/components/api";
 import { type Arrival, firstInView } from "@/components/viewers/reveal";
 import type { Place } from "@/components/viewers/use-anchors";
-import { type LineIndex, type LogMatches, matchingRows, textFinder, windowOfLine } from "@/server/platform/rules";
+import type { LineIndex, LogMatches } from "@/server/platform";
+import { matchingRows, textFinder, windowOfLine } from "@/server/platform/rules";
 import { firstQuery, type LogSource, type ReadWindow, windowQuery } from "./source";
 
 interface Follow {

@@ -5,7 +5,8 @@ import { FEW_LINES, heightOf, inBlocks, Lazy, LINE_PX } from "@/components/viewe
 import { Line, Omitted } from "@/components/viewers/line";
 import { inClass, paint, type Stroke } from "@/components/viewers/paint";
 import type { Anchors } from "@/components/viewers/use-anchors";
-import { type Finder, findIn, type LineIndex, WINDOW_BYTES, windowOfLine } from "@/server/platform/rules";
+import type { LineIndex } from "@/server/platform";
+import { type Finder, findIn, WINDOW_BYTES, windowOfLine } from "@/server/platform/rules";
 import { coloursOf } from "./colours";
 import { type LogSource, type ReadWindow, windowQuery } from "./source";
 import { type LogCursor, numberOf } from "./use-cursor";

@@ -33,7 +33,7 @@ import { readResults } from "../../../server/grade/rules/results";
 import { readSubmissionFiles } from "../../../server/grade/rules/submission-files";
 import { parseSkill } from "../../../server/lab/rules/skills/skill-file";
 import { parseFileAddress, parseIssueAddress, repositoriesIn } from "../../../server/platform/rules/github-address";
-import { plainLines } from "../../../server/platform/rules/logs/plain";
+import { plainLines } from "../../../server/platform/rules/logs/windows";
 import { redact, redactPatch } from "../../../server/platform/rules/redact";
 import { stepsOf } from "../../../server/platform/rules/trajectory";
 import { withoutLocalFiles } from "../../../server/release/rules/standalone/context";

@@ -44,7 +44,7 @@ export async function runKills(seed: number, total: number, scenes: readonly Sce
   const preload = `--require ${JSON.stringify(join(PACKAGE_ROOT, "e2e", "support", "kills", "fuse.cjs"))}`;
   const env = { ...LOCAL, TMPDIR: temporaryFolder(), KILL_FUSES: fuses, NODE_OPTIONS: preload };
   const app = new Installation(env, unpackFixture());
-  const { context, ports } = app.open();
+  const { context } = app.open();
   const sqlite = context.db.$client;
   const all = (query: string): unknown[] => sqlite.prepare(query).pluck().all();
 
@@ -122,7 +122,7 @@ export async function runKills(seed: number, total: number, scenes: readonly Sce
     missed = where ? 0 : missed + 1;
     if (where) {
       kills.push({ scene, where });
-      const { problems } = await checkData(context.config, ports.storage, new AbortController().signal);
+      const { problems } = await checkData(context.config, new AbortController().signal);
       expect(problems, moment).toEqual([]);
       lapseLeasesOfTheDead(victim, workersBefore);
       if (victim === "server") server = await startServer(app);

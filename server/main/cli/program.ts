@@ -19,7 +19,6 @@ import {
 } from "../../release";
 import { addReproduceCommands, addRoundCommands } from "../../reproduce";
 import { addEditingCommands, addQualityCommands, addReviewCommands } from "../../review";
-import { addBackupCommands } from "../commands/backup";
 import { addImportCommand } from "../commands/import";
 import { addListCommand } from "../commands/list";
 import { addOperateCommands } from "../commands/operate";
@@ -63,7 +62,6 @@ export function createProgram(packageRoot: string): Command {
     addErrataCommands,
     addGuardCommand,
     addAccountCommands,
-    addBackupCommands,
     addStorageCommands,
   ])
     add(program);

@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { traverseContractProcedures } from "@orpc/server";
-import type { Logger, Metrics } from "../../platform";
+import type { Logger } from "../../platform";
 import { pageAccess, WORKER_API } from "../../platform/rules";
 import { router } from "../router";
+import { countRequest } from "../system/metrics";
 
 const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
 const SLOW_SECONDS = 1;
@@ -23,10 +24,7 @@ function levelOf(isRoutine: boolean, status: number, seconds: number): keyof Log
 }
 
 /** Logs and counts each request as it ends. No header, query or body is ever logged. */
-export function recordRequests(
-  log: Logger,
-  metrics: Metrics,
-): (request: IncomingMessage, response: ServerResponse) => Sender {
+export function recordRequests(log: Logger): (request: IncomingMessage, response: ServerResponse) => Sender {
   const findRoute = createRouteFinder();
   return (request, response) => {
     const started = performance.now();
@@ -37,7 +35,7 @@ export function recordRequests(
       const seconds = (performance.now() - started) / 1000;
       const status = response.headersSent ? response.statusCode : ABANDONED;
       const { template: route, isRoutine } = findRoute(method, path);
-      metrics.countRequest({ method, route, status, seconds });
+      void countRequest(method, route, status, seconds);
       // A path that leads nowhere may be a mangled link, with its secret in it.
       const isKnown = route !== path && route !== "other" && route.startsWith("/api/") && status !== 404;
       const fields = { method, route, ...(isKnown && { path }), status, ms: Math.round(seconds * 1000), ...sender };

@@ -65,7 +65,7 @@ export async function startWebServer(
   await app.prepare();
   const handle = app.getRequestHandler();
 
-  const record = recordRequests(operator.log, ports.metrics);
+  const record = recordRequests(operator.log);
   const server = createServer(async (request, response) => {
     try {
       if (admit(door, request, response, record(request, response))) await handle(request, response);

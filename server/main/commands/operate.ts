@@ -18,12 +18,11 @@ import {
   stopSignal,
 } from "../../platform";
 import { hasCandidates, seedEmptyDataFolder } from "../../reproduce";
-import { superviseWorker } from "../cli/supervise-worker";
 import { startWebServer } from "../cli/web-server";
 import { diagnose, diagnoseMachine } from "../system/doctor";
 import type { DoctorView } from "../views/system";
 import { createPorts } from "../wiring";
-import { addWorkerCommand } from "./worker";
+import { addWorkerCommand, superviseWorker } from "./worker";
 
 interface ServeOptions {
   port?: number;

@@ -1,13 +1,17 @@
+import { type ChildProcess, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { hostname } from "node:os";
+import { join } from "node:path";
 import { Option } from "commander";
 import { z } from "zod";
 import { version } from "../../../package.json";
-import { parseInput, Refusal } from "../../engine/base";
+import { memoised, parseInput, Refusal } from "../../engine/base";
 import {
   type Command,
   type Config,
   createLogger,
+  createServerLink,
   EXIT,
   endAtNextSignal,
   fleetSettings,
@@ -15,6 +19,8 @@ import {
   type LogFields,
   type Logger,
   logProcess,
+  openDispatcher,
+  openMailbox,
   type Ports,
   runRemoteWorker,
   runStandingWorker,
@@ -23,7 +29,44 @@ import {
 } from "../../platform";
 import { modelLabel, workerNameSchema } from "../../platform/rules";
 import { DUTIES, STAGES } from "../stages";
-import { connectDispatcher, connectWorker, createPorts } from "../wiring";
+import { createPorts } from "../wiring";
+
+const RESTART_MS = 2000;
+/** Time to end its containers and hand its jobs back. If it is killed, their leases lapse instead. */
+const STOP_SECONDS = 30;
+
+/** Keeps a worker process running beside the server, so that pipeline work never slows a page. */
+export function superviseWorker({ packageRoot, dataDir }: Config, log: Logger): { stop(): Promise<void> } {
+  let child: ChildProcess | undefined;
+  let stopping = false;
+
+  function start(): void {
+    if (stopping) return;
+    child = fork(join(packageRoot, "bin", "bugsmith.js"), ["worker", "--beside-server", "--data", dataDir], {
+      stdio: ["ignore", 2, 2, "ipc"],
+    });
+    child.once("exit", (code, signal) => {
+      child = undefined;
+      if (stopping) return;
+      log.error({ status: code, signal }, "The worker ended, so another is started");
+      setTimeout(start, RESTART_MS);
+    });
+  }
+
+  start();
+  return {
+    async stop() {
+      stopping = true;
+      if (!child?.kill("SIGTERM")) return;
+      const deadline = setTimeout(() => {
+        log.warn({ seconds: STOP_SECONDS }, "The worker did not stop, and was killed");
+        child?.kill("SIGKILL");
+      }, STOP_SECONDS * 1000);
+      await once(child, "exit");
+      clearTimeout(deadline);
+    },
+  };
+}
 
 async function logged(log: Logger, fields: LogFields, work: (stop: AbortSignal) => Promise<void>): Promise<void> {
   const stop = stopSignal();
@@ -43,12 +86,14 @@ async function workBesideServer({ config, context, ports }: Session): Promise<vo
   // If serve died while this process was loading, that event has passed.
   if (process.connected === false) return;
   const log = await createLogger(config);
-  const dispatcher = await connectDispatcher(config, log);
+  const fleet = fleetSettings(config);
+  const dispatcher = fleet && (await openDispatcher({ ...fleet, log }));
   await logged(log, { data: config.dataDir, slots: config.concurrency }, (stop) =>
     runStandingWorker({ ...context, log, reserveFor: null }, ports, DUTIES, stop, dispatcher),
   );
 }
 
+/** A worker on another machine opens no database. */
 async function workForServer(config: Config, serverUrl: string, given: string): Promise<void> {
   const { name } = parseInput(z.object({ name: workerNameSchema }), { name: given });
   const self = {
@@ -59,16 +104,16 @@ async function workForServer(config: Config, serverUrl: string, given: string): 
     model: modelLabel(config.model),
   };
   const log = await createLogger(config);
-  const known = new Map<number, Ports>();
-  const portsWith = (memoryMb = config.memoryMb): Ports => {
-    const ports = known.get(memoryMb) ?? createPorts({ ...config, memoryMb });
-    known.set(memoryMb, ports);
-    return ports;
-  };
+  const portsFor = memoised((memoryMb: number) => createPorts({ ...config, memoryMb }));
+  const portsWith = (memoryMb = config.memoryMb): Ports => portsFor(memoryMb);
   const { diskBudgetBytes } = config;
-  const links = await connectWorker(config, serverUrl, self.id, log);
+  const fleet = fleetSettings(config);
+  if (!fleet)
+    throw new Refusal("bad_input", "A worker for BUGSMITH_SERVER_URL needs that server's BUGSMITH_REDIS_URL.");
+  const server = createServerLink(serverUrl, fleet.token, config.dataDir);
+  const mailbox = await openMailbox({ ...fleet, log }, self.id);
   await logged(log, { server: serverUrl, name, slots: self.slots }, (stop) =>
-    runRemoteWorker({ self, stages: STAGES, portsWith, diskBudgetBytes, log, ...links }, stop),
+    runRemoteWorker({ self, stages: STAGES, portsWith, diskBudgetBytes, log, server, mailbox }, stop),
   );
 }
 

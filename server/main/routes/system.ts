@@ -21,13 +21,11 @@ import {
   wanted,
   webhookView,
 } from "../../platform";
-import { openBlob } from "../system/blobs";
+import { countLogLines, findFirstInLog, openBlob, readLogWindow, searchStoredLog } from "../system/blobs";
 import { diagnose } from "../system/doctor";
-import { countLogLines, findFirstInLog, readLogWindow, searchStoredLog } from "../system/logs";
 import { renderMetrics } from "../system/metrics";
-import { getOverview, overviewRequestSchema } from "../system/overview";
+import { getOverview, getStatus, overviewRequestSchema } from "../system/overview";
 import { getSettings, testGitHub, testModel } from "../system/settings";
-import { getStatus } from "../system/status";
 import { doctorView, overviewView, statusView } from "../views/system";
 
 export const system = {
@@ -79,7 +77,7 @@ export const metrics = {
     .output(downloadSchema)
     .handler(async ({ context }) => ({
       headers: {},
-      body: new File([await renderMetrics(context.services, context.ports)], "metrics.txt", {
+      body: new File([await renderMetrics(context.services)], "metrics.txt", {
         type: "text/plain; version=0.0.4; charset=utf-8",
       }),
     })),

@@ -1,21 +1,68 @@
+import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 import { databaseIn, migrationsIn, refuseNewer, versionOf } from "../../../db/files";
 import { findBrokenKeys, findCorruption, findSchemaChanges } from "../../../db/inspect";
 import { readMigrations } from "../../../db/migrate";
 import { everyRow, withSnapshot } from "../../../db/snapshot";
 import { listSome } from "../../engine/base";
+import type { BlobStore } from "../../engine/ports";
 import type { Problem } from "../../engine/task";
-import type { Config } from "../../platform";
-import { noDatabaseIn } from "../../platform/rules";
-import type { BlobShelf } from "../ports/shelf";
-import type { Storage } from "../ports/storage";
-import type { CheckView } from "../views/storage";
-import { checkReleases } from "./check-releases";
+import { type Config, hasDatabase } from "../../platform";
+import { noDatabaseIn, type Split } from "../../platform/rules";
+import { catalogueOf } from "../../release";
 import { allReferences } from "./references";
+import { type BlobShelf, blobsIn } from "./shelves";
 
-interface Subject {
-  database: string;
-  blobs: BlobShelf;
+type Release = Record<"name" | `${Split | "all"}_blob`, string>;
+
+const PARTS = { all: "its file", train: "its train file", test: "its test file" } as const;
+
+/** Holds each release to the checksum that was announced, and its files to the instances that it has here. */
+async function checkReleases(
+  snapshot: Sqlite.Database,
+  blobs: BlobStore,
+  isWhole: (hash: string) => boolean,
+): Promise<{ count: number; faults: string[] }> {
+  const releases = snapshot.prepare<[], Release>("select * from releases").all();
+  const announced = snapshot
+    .prepare<[], { subject: string; sha256: string }>(
+      "select subject, detail ->> '$.sha256' as sha256 from audit_log where action in ('release.publish', 'release.import')",
+    )
+    .all();
+  const membersOf = snapshot
+    .prepare<[string, string], string>(
+      "select instance_id from release_instances where release = ? and ? in (split, 'all')",
+    )
+    .pluck();
+
+  const faults: string[] = [];
+  for (const release of releases) {
+    const fault = (what: string): unknown => faults.push(`Release ${release.name}: ${what}.`);
+    if (!announced.some(({ subject, sha256 }) => subject === release.name && sha256 === release.all_blob)) {
+      fault("its checksum is not the one that the audit log recorded");
+    }
+    for (const part of ["all", "train", "test"] as const) {
+      const hash = release[`${part}_blob`];
+      if (!isWhole(hash)) {
+        fault(`${PARTS[part]} with the checksum ${hash} is lost`);
+        continue;
+      }
+      const catalogue = await catalogueOf(blobs, hash).catch(() => null);
+      const inFile = catalogue?.rows.map((row) => row.instance_id).sort();
+      if (inFile?.join() !== membersOf.all(release.name, part).sort().join()) {
+        fault(`${PARTS[part]} and the database list different instances`);
+      }
+    }
+  }
+  return { count: releases.length, faults };
+}
+
+export interface CheckView {
+  ok: boolean;
+  /** How many of each there are. */
+  blobs: number;
+  releases: number;
+  problems: Problem[];
 }
 
 const problemsIn = (part: Problem["part"], messages: readonly string[]): Problem[] =>
@@ -46,7 +93,8 @@ function blobProblems(snapshot: Sqlite.Database, blobs: BlobShelf, whole: Set<st
 }
 
 /** Checks a data folder's database and blobs, or a backup's. It changes nothing, and others may write meanwhile. */
-export async function inspect(config: Config, { database, blobs }: Subject, signal: AbortSignal): Promise<CheckView> {
+export async function inspect(config: Config, database: string, signal: AbortSignal): Promise<CheckView> {
+  const blobs = blobsIn(dirname(database));
   const migrations = readMigrations(migrationsIn(config.packageRoot));
   const problems: Problem[] = [];
   const checked = { blobs: 0, releases: 0 };
@@ -79,11 +127,11 @@ export async function inspect(config: Config, { database, blobs }: Subject, sign
 }
 
 /** A mistyped folder must not pass for one that is whole. */
-export function requireDatabase(config: Config, storage: Storage): void {
-  if (storage.databaseCreatedAt() === null) throw noDatabaseIn(config.dataDir);
+export function requireDatabase(config: Config): void {
+  if (!hasDatabase(config)) throw noDatabaseIn(config.dataDir);
 }
 
-export async function checkData(config: Config, storage: Storage, signal: AbortSignal): Promise<CheckView> {
-  requireDatabase(config, storage);
-  return inspect(config, { database: databaseIn(config.dataDir), blobs: storage.blobs }, signal);
+export async function checkData(config: Config, signal: AbortSignal): Promise<CheckView> {
+  requireDatabase(config);
+  return inspect(config, databaseIn(config.dataDir), signal);
 }

@@ -1,15 +1,40 @@
+import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { databaseIn } from "../../../db/files";
 import { jobs } from "../../../db/schema";
 import { everyRow, withSnapshot } from "../../../db/snapshot";
 import { HOUR_MS, Refusal } from "../../engine/base";
 import type { Context, Ports } from "../../platform";
-import { GRACE_MS, isPastGrace, JOB_LOG_DAYS, type StoredFile, type UnreferencedSince } from "../../platform/rules";
-import type { Shelf } from "../ports/shelf";
-import type { Storage } from "../ports/storage";
-import type { Amount, CollectionView } from "../views/storage";
+import { FILES, GRACE_MS, isPastGrace, JOB_LOG_DAYS, type StoredFile } from "../../platform/rules";
 import { irreplaceableEnvironments } from "./irreplaceable";
-import { findUnmentioned } from "./mentions";
+import { findUnmentioned } from "./references";
+import { blobsIn, jobLogsIn, namesOn, type Shelf, tryLockFolder } from "./shelves";
+
+export interface Amount {
+  count: number;
+  bytes: number;
+}
+
+/** What was removed, or on a dry run would be. */
+export interface CollectionView {
+  dry_run: boolean;
+  blobs: Amount;
+  drafts: Amount;
+  job_logs: Amount;
+  /** Images and local environments, with what the rest of them take, and what could not be removed. */
+  environments: Amount & {
+    kept_bytes: number;
+    /** Those of the rest that were verified and are not known to build again, and so stay whatever the budget. */
+    irreplaceable: Amount;
+    budget_bytes: number;
+    failed: { name: string; reason: string }[];
+  };
+  /** Blobs that nothing refers to, and whose grace has not ended. */
+  waiting: Amount;
+}
 
 export interface CollectOptions {
   dryRun: boolean;
@@ -47,25 +72,42 @@ function isLogSpent({ db }: Context, { name }: StoredFile): boolean {
   return state === "done" || state === "cancelled";
 }
 
+/** When each blob was first found with nothing referring to it, as of the last search. */
+const unreferencedSchema = z.object({ at: z.number(), since: z.record(z.string(), z.number()) });
+type Unreferenced = z.infer<typeof unreferencedSchema>;
+
+export function readUnreferenced(dataDir: string): Unreferenced {
+  try {
+    return unreferencedSchema.parse(JSON.parse(readFileSync(join(dataDir, FILES.unreferenced), "utf8")));
+  } catch {
+    // Without it, every grace only starts again.
+    return { at: 0, since: {} };
+  }
+}
+
+function writeUnreferenced(dataDir: string, unreferenced: Unreferenced): void {
+  const path = join(dataDir, FILES.unreferenced);
+  writeFileSync(`${path}.draft`, JSON.stringify(unreferenced));
+  renameSync(`${path}.draft`, path);
+}
+
 async function collectBlobs(
-  { db }: Context,
-  storage: Storage,
+  { db, config: { dataDir } }: Context,
   { dryRun, signal, now, searchEveryMs }: Run,
 ): Promise<Pick<CollectionView, "blobs" | "waiting">> {
-  const { blobs } = storage;
+  const blobs = blobsIn(dataDir);
   const result = { blobs: nothing(), waiting: nothing() };
-  const earlier = storage.readUnreferenced();
+  const earlier = readUnreferenced(dataDir);
   if (Math.abs(now - earlier.at) < searchEveryMs) return result;
 
   await blobs.recover();
-  const stored: string[] = [];
-  for await (const { name } of blobs.list()) stored.push(name);
+  const stored = await namesOn(blobs);
   const unmentioned = await withSnapshot(db.$client.name, (snapshot) =>
     findUnmentioned(everyRow(snapshot), blobs, stored, signal),
   );
 
-  const since: UnreferencedSince = {};
-  const databaseCreatedAt = storage.databaseCreatedAt() ?? now;
+  const since: Unreferenced["since"] = {};
+  const databaseCreatedAt = statSync(databaseIn(dataDir), { throwIfNoEntry: false })?.birthtimeMs ?? now;
   for await (const file of blobs.list()) {
     // A blob that is older than the database may belong to one that was lost or moved, and will be put back.
     if (!unmentioned.has(file.name) || blobs.createdAt(file.name) < databaseCreatedAt) continue;
@@ -76,7 +118,7 @@ async function collectBlobs(
       since[file.name] = first;
     }
   }
-  if (!dryRun) storage.writeUnreferenced(now, since);
+  if (!dryRun) writeUnreferenced(dataDir, { at: now, since });
   return result;
 }
 
@@ -106,18 +148,18 @@ async function collectEnvironments(
 
 /** Removes what nothing needs any more. Whatever a row refers to stays, so evidence always does. */
 export async function collect(context: Context, ports: Ports, options: CollectOptions): Promise<CollectionView> {
-  const { storage } = ports;
+  const { dataDir } = context.config;
   const run = { now: Date.now(), searchEveryMs: 0, ...options };
-  const lock = storage.tryLock();
+  const lock = tryLockFolder(dataDir);
   if (!lock) throw new Refusal("conflict", "A backup or another collection is under way. Try again when it has ended.");
   try {
     const logsUsedBy = run.now - JOB_LOG_DAYS * 24 * HOUR_MS;
     return {
       dry_run: run.dryRun,
       environments: await collectEnvironments(context, ports, run),
-      drafts: await sweep(storage.blobs.drafts, run.now - HOUR_MS, run),
-      job_logs: await sweep(storage.jobLogs, logsUsedBy, run, (file) => isLogSpent(context, file)),
-      ...(await collectBlobs(context, storage, run)),
+      drafts: await sweep(blobsIn(dataDir).drafts, run.now - HOUR_MS, run),
+      job_logs: await sweep(jobLogsIn(dataDir), logsUsedBy, run, (file) => isLogSpent(context, file)),
+      ...(await collectBlobs(context, run)),
     };
   } finally {
     lock.unlock();

@@ -1,7 +1,23 @@
 import { type SQL, sql } from "drizzle-orm";
-import { Refusal } from "../../engine/base";
+import { plural, Refusal } from "../../engine/base";
 import { IS_HIDDEN } from "../../grade";
-import { authorise, type Context, isCurator } from "../../platform";
+import {
+  authorise,
+  type Context,
+  isCurator,
+  type LineIndex,
+  type LogMatches,
+  type LogWindowView,
+} from "../../platform";
+import {
+  countWindows,
+  ERROR_FINDER,
+  indexLines,
+  type LogBytes,
+  readWindow,
+  searchLog,
+  textFinder,
+} from "../../platform/rules";
 import { isSealedSql } from "../../release";
 
 const RELEASED = sql`release_instances member
@@ -55,4 +71,44 @@ export function authoriseBlob(context: Context, hash: string): void {
 export function openBlob(context: Context, hash: string): Promise<Blob> {
   authoriseBlob(context, hash);
   return context.blobs.open(hash);
+}
+
+function bytesOf(context: Context, hash: string): LogBytes {
+  authoriseBlob(context, hash);
+  const { blobs } = context;
+  return { size: blobs.sizeOf(hash), read: (start, end) => blobs.readRange(hash, start, end) };
+}
+
+/** A negative index counts from the end. */
+export async function readLogWindow(context: Context, hash: string, index: number): Promise<LogWindowView> {
+  const log = bytesOf(context, hash);
+  const windows = countWindows(log.size);
+  if (index >= windows || index < -windows) {
+    throw new Refusal("not_found", `The log has ${plural(windows, "window")}, counted from 0.`);
+  }
+  return { size: log.size, windows, ...(await readWindow(log, index < 0 ? windows + index : index)) };
+}
+
+export function countLogLines(context: Context, hash: string, signal?: AbortSignal): Promise<LineIndex> {
+  return indexLines(bytesOf(context, hash), signal);
+}
+
+export function searchStoredLog(
+  context: Context,
+  hash: string,
+  text: string,
+  signal?: AbortSignal,
+): Promise<LogMatches> {
+  return searchLog(bytesOf(context, hash), textFinder(text), { signal });
+}
+
+/** The first line that holds exactly this text, or without one, the first that looks like an error. */
+export function findFirstInLog(
+  context: Context,
+  hash: string,
+  text?: string,
+  signal?: AbortSignal,
+): Promise<LogMatches> {
+  const finder = text === undefined ? ERROR_FINDER : textFinder(text, true);
+  return searchLog(bytesOf(context, hash), finder, { firstOnly: true, signal });
 }

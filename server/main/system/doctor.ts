@@ -1,6 +1,17 @@
+import { tmpdir } from "node:os";
+import { firstLine, messageOf } from "../../engine/base";
+import { complaintIn, runProcess, withTemporaryFolder } from "../../engine/host";
 import { DEFAULT_TOOLCHAINS } from "../../engine/languages";
-import type { Answer, Config, Context, FleetProbe, Ports } from "../../platform";
-import { allowsUnisolated, authorise } from "../../platform";
+import type { Variables } from "../../engine/ports";
+import {
+  allowsUnisolated,
+  askRedis,
+  askServer,
+  authorise,
+  type Config,
+  type Context,
+  type Ports,
+} from "../../platform";
 import type { DoctorView } from "../views/system";
 
 type Check = DoctorView["checks"][number];
@@ -49,18 +60,34 @@ function serviceChecks({ model, github }: Config): Check[] {
   ];
 }
 
-function fleetChecks({ redisUrl, serverUrl }: Config, probe: FleetProbe): Promise<Check>[] {
-  const check = async (name: string, asking: Promise<Answer>, fix: string): Promise<Check> => {
-    const { ok, said } = await asking;
-    return { name, ok, required: true, detail: said, fix: ok ? null : fix };
-  };
+/** Runs a short command, and gives its first line or its complaint. */
+function ask([file = "", ...args]: readonly string[], env: Variables): Promise<{ ok: boolean; said: string }> {
+  // With an empty cache, npm can't answer from memory for a registry that is down.
+  return withTemporaryFolder(async (cache) => {
+    try {
+      const options = { env: { ...env, npm_config_cache: cache }, cwd: tmpdir(), timeoutSeconds: 30 };
+      const { exitCode, log } = await runProcess(file, args, options);
+      return exitCode === 0 ? { ok: true, said: firstLine(log) } : { ok: false, said: complaintIn(log) };
+    } catch (error) {
+      return { ok: false, said: messageOf(error) };
+    }
+  });
+}
+
+function fleetChecks(config: Config): Promise<Check>[] {
+  const { redisUrl, serverUrl } = config;
+  const check = (name: string, asking: Promise<string>, fix: string): Promise<Check> =>
+    asking.then(
+      (detail) => ({ name, ok: true, required: true, detail, fix: null }),
+      (error: unknown) => ({ name, ok: false, required: true, detail: messageOf(error), fix }),
+    );
   return [
     (redisUrl || serverUrl) &&
-      check("Redis", probe.redis(), "Start it, and give the server and its workers the same BUGSMITH_REDIS_URL."),
+      check("Redis", askRedis(config), "Start it, and give the server and its workers the same BUGSMITH_REDIS_URL."),
     serverUrl &&
       check(
         "The server",
-        probe.server(serverUrl),
+        askServer(config, serverUrl),
         "Start it, and check BUGSMITH_SERVER_URL and BUGSMITH_WORKER_TOKEN.",
       ),
   ].filter((each) => each instanceof Promise);
@@ -69,12 +96,12 @@ function fleetChecks({ redisUrl, serverUrl }: Config, probe: FleetProbe): Promis
 /** It needs no database, which a worker on another machine doesn't have. */
 export async function diagnoseMachine(
   config: Config,
-  { machine, sandboxes, fleetProbe }: Ports,
+  { sandboxes }: Ports,
   hasOptIn: boolean,
   signal?: AbortSignal,
 ): Promise<DoctorView> {
   const tools = TOOLS.map(async ({ name, command, required, fix }): Promise<Check> => {
-    const { ok, said } = await machine.ask(command);
+    const { ok, said } = await ask(command, config.hostEnv);
     return { name, ok, required, detail: ok && name === "npm registry" ? "It answers." : said, fix: ok ? null : fix };
   });
 
@@ -98,7 +125,7 @@ export async function diagnoseMachine(
   const data: Check = { name: "Data folder", ok: true, required: true, detail: config.dataDir, fix: null };
   const checks = [
     data,
-    ...(await Promise.all([...tools, ...containers, ...fleetChecks(config, fleetProbe)])),
+    ...(await Promise.all([...tools, ...containers, ...fleetChecks(config)])),
     ...serviceChecks(config),
   ];
   return { ok: checks.every((check) => check.ok || !check.required), checks };

@@ -5,11 +5,20 @@ import { submissions } from "../../../db/schema";
 import { countOpen, profilesOf } from "../../collect";
 import { isWanted, type Profile } from "../../collect/rules";
 import { countFlags } from "../../grade";
-import { authorise, type Context, countActiveJobs, listActiveJobs } from "../../platform";
+import {
+  allowsUnisolated,
+  authorise,
+  awaitsWorkers,
+  type Context,
+  countActiveJobs,
+  findLiveWorker,
+  listActiveJobs,
+  listPauses,
+} from "../../platform";
 import { getOutlook, listReleaseNames, listSuspects, sizeOfRelease } from "../../release";
 import { describeReports, listStarters } from "../../reproduce";
 import { countInstances, countMyTurns } from "../../review";
-import type { OverviewView } from "../views/system";
+import type { OverviewView, StatusView } from "../views/system";
 
 const count = z.coerce.number<number>().int();
 export const overviewRequestSchema = z.object({
@@ -45,5 +54,20 @@ export function getOverview(
     starters: { total: starters.length, could_not_run: starters.filter(({ state }) => state === "error").length },
     active_jobs: listActiveJobs(context, undefined, limit),
     total_active_jobs: countActiveJobs(context),
+  };
+}
+
+export function getStatus(context: Context): StatusView {
+  authorise(context, "curator");
+  const worker = findLiveWorker(context);
+  return {
+    worker_running: worker !== undefined,
+    awaits_workers: awaitsWorkers(worker),
+    sandbox: worker?.sandbox ?? null,
+    allow_unisolated: allowsUnisolated(context),
+    active_jobs: countActiveJobs(context),
+    paused: listPauses(context),
+    awaiting_triage: countOpen(context).all,
+    awaiting_review: countMyTurns(context),
   };
 }

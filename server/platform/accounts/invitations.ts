@@ -3,11 +3,10 @@ import { z } from "zod";
 import { invitations } from "../../../db/schema";
 import { parseInput, Refusal, sha256 } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../context";
-import { daysFromNow, emailSchema, INVITATION_DAYS, newPasswordSchema } from "../rules/accounts/rules";
-import { hashPassword, newSecret } from "../rules/accounts/secrets";
-import { roleSchema } from "../rules/roles";
+import { daysFromNow, emailSchema, INVITATION_DAYS, newPasswordSchema, roleSchema } from "../rules/accounts";
 import { type InvitationView, invitationView, type NewInvitationView, type OfferView } from "../views/accounts";
-import { closeInvitations, insertAccount, requireAdminFirst, requireUnused } from "./add";
+import { closeInvitations, insertAccount, requireAdminFirst, requireUnused } from "./change";
+import { hashPassword, newSecret } from "./credentials";
 import { actingAs } from "./read";
 import { type NewSession, startSession } from "./sign-in";
 

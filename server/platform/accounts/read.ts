@@ -3,7 +3,7 @@ import { hasRow } from "../../../db/rows";
 import { accounts, credentials } from "../../../db/schema";
 import { orNotFound, Refusal } from "../../engine/base";
 import { authorise, type Context } from "../context";
-import type { Role } from "../rules/roles";
+import type { Role } from "../rules/accounts";
 import type { AccountView, MeView } from "../views/accounts";
 
 export type Account = typeof accounts.$inferSelect;

@@ -1,6 +1,12 @@
 import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import type { JobLogs } from "../ports/job-logs";
+
+/** The live log of each job: written by a worker, followed by any other process. */
+export interface JobLogs {
+  append(jobId: number, text: string): void;
+  /** Whole lines from a byte offset, and the offset to ask for next. */
+  read(jobId: number, offset: number): { text: string; next: number };
+}
 
 const PAGE_BYTES = 512 * 1024;
 const NEWLINE = 0x0a;

@@ -1,10 +1,10 @@
 import { Presets, SingleBar } from "cli-progress";
 import { CouldNotRun, clip, isDiskFull } from "../../engine/base";
+import { resumeJobs } from "../jobs/control";
 import { giveUpReservations } from "../jobs/hold";
-import { resumeJobs } from "../jobs/paused";
 import { countActiveJobs, listActiveJobs } from "../jobs/read";
 import { LOCKED } from "../rules/write-lock";
-import { kindsForCommand } from "../workers/fleet/fleet";
+import { kindsForCommand } from "../workers/fleet";
 import { type WorkerOptions, work } from "../workers/worker";
 import { inert, remark, type Session, stopSignal } from "./session";
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Server, ServerResponse } from "node:http";
 import { constants } from "node:os";
 import { format } from "node:util";
-import type { Logger } from "../ports/logger";
+import type { Logger } from "../logger";
 
 /** Less than the ten seconds that Docker waits before it kills. */
 const GRACE_SECONDS = 8;

@@ -1,16 +1,14 @@
 import { text } from "node:stream/consumers";
 import { Argument, Option } from "commander";
 import { clip, Refusal } from "../../engine/base";
-import { addAccount } from "../accounts/add";
 import { listAudit } from "../accounts/audit-log";
-import { changeAccount } from "../accounts/change";
+import { addAccount, changeAccount, resetPassword } from "../accounts/change";
 import { createToken, listCredentials, revokeCredential } from "../accounts/credentials";
 import { invite, listInvitations, revokeInvitation } from "../accounts/invitations";
-import { resetPassword } from "../accounts/passwords";
 import { listAccounts, listAdmins } from "../accounts/read";
 import { wholeNumber } from "../cli/arguments";
 import { type Command, remark, type Session, table } from "../cli/session";
-import { type Role, roleSchema } from "../rules/roles";
+import { type Role, roleSchema } from "../rules/accounts";
 import type { AccountView } from "../views/accounts";
 
 const USUAL_ORIGIN = "http://127.0.0.1:3000";
@@ -170,7 +168,11 @@ function addAuditLogCommand(program: Command): void {
     .run(({ context, print }, q: string | undefined, options: object) => {
       const { entries, older } = listAudit(context, { q, ...options });
       const rows = entries.map(({ id, created_at, actor, action, subject, detail }) => [
-        ...[String(id), created_at, actor, action, subject],
+        String(id),
+        created_at,
+        actor,
+        action,
+        subject,
         Object.keys(detail).length > 0 ? clip(JSON.stringify(detail), 100) : "",
       ]);
       print({ entries, older }, () => table(["ID", "WHEN", "WHO", "ACTION", "SUBJECT", "DETAIL"], rows));

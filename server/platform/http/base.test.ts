@@ -1,6 +1,6 @@
 import { call, ORPCError } from "@orpc/server";
 import { expect, test, vi } from "vitest";
-import { OPERATOR } from "../rules/roles";
+import { OPERATOR } from "../rules/accounts";
 import { type ApiContext, procedure } from "./base";
 
 test("a fault is logged, and a conflict is only answered", async () => {

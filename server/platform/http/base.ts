@@ -1,10 +1,19 @@
+import { ReadableStream as NodeStream } from "node:stream/web";
 import { type HTTPMethod, type HTTPPath, ORPCError, os, ValidationError } from "@orpc/server";
+import { JSON_SCHEMA_REGISTRY } from "@orpc/zod/zod4";
 import { z } from "zod";
-import type { RefusalKind } from "../../engine/base";
-import { CouldNotRun, describeIssues, isDiskFull, Refusal, Throttled, WouldReplace } from "../../engine/base";
+import {
+  CouldNotRun,
+  describeIssues,
+  isDiskFull,
+  Refusal,
+  type RefusalKind,
+  Throttled,
+  WouldReplace,
+} from "../../engine/base";
 import { authorise, type Context, untilWritable } from "../context";
 import type { Ports } from "../ports";
-import type { Access } from "../rules/roles";
+import type { Access } from "../rules/accounts";
 import { isLocked, LOCKED } from "../rules/write-lock";
 import type { Visitor } from "./visitor";
 
@@ -142,3 +151,13 @@ async function failingClosed<Result>(
   };
   return guard(await operation(guarded));
 }
+
+/** It reads on only as fast as the client does, and stops when the client leaves. */
+export const streamOf = (chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> =>
+  NodeStream.from(chunks) as ReadableStream<Uint8Array>;
+
+const streamSchema = z
+  .instanceof(ReadableStream)
+  .register(JSON_SCHEMA_REGISTRY, { type: "string", contentMediaType: "*/*", not: undefined });
+
+export const streamedSchema = z.object({ headers: z.record(z.string(), z.string()), body: streamSchema });

@@ -1,5 +1,6 @@
 import { ORPCError } from "@orpc/server";
 import { LIMITS, MEGABYTE, megabytes, occursOver, refuseOversizedJson } from "../../engine/base";
+import { streamOf } from "./base";
 
 /** An upload's files, each with its path, and a few fields more. */
 const FORM_FIELDS = 2 * LIMITS.importEntries + 100;
@@ -38,19 +39,11 @@ async function readUpTo(limit: number, { body, headers }: Request): Promise<Buff
   return bytes.subarray(0, length);
 }
 
-/** A Response would copy a buffer, but takes a stream's chunks as they are. */
-const asStream = (bytes: Buffer): ReadableStream<Uint8Array> =>
-  new ReadableStream({
-    start(controller) {
-      controller.enqueue(bytes);
-      controller.close();
-    },
-  });
-
 async function parseForm(bytes: Buffer, type: string, isRpc: boolean): Promise<FormData> {
   const boundary = /boundary="?([^";]+)/i.exec(type)?.[1];
   if (boundary && occursOver(FORM_FIELDS, bytes, `\r\n--${boundary}`)) refuse("it has too many files or fields");
-  const form = await new Response(asStream(bytes), { headers: { "content-type": type } }).formData();
+  // A Response would copy a buffer, but takes a stream's chunks as they are.
+  const form = await new Response(streamOf([bytes]), { headers: { "content-type": type } }).formData();
   checkFieldNames(form.keys());
   const data = isRpc && form.get("data");
   if (typeof data === "string") refuseOversizedJson(data, refuse);

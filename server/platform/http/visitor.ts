@@ -4,8 +4,7 @@ import { DAY_MS, sha256 } from "../../engine/base";
 import { identify } from "../accounts/credentials";
 import { actingAs, hasAccounts } from "../accounts/read";
 import type { Context } from "../context";
-import { SESSION_DAYS } from "../rules/accounts/rules";
-import { NOBODY } from "../rules/roles";
+import { NOBODY, SESSION_DAYS } from "../rules/accounts";
 
 type Config = Context["config"];
 

@@ -1,8 +1,8 @@
-import { and, asc, count, desc, eq, inArray, lt, notInArray, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, notInArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { preparedOnce } from "../../../db/prepared";
+import { countRows, finderOf } from "../../../db/rows";
 import { jobs } from "../../../db/schema";
-import { Refusal } from "../../engine/base";
 import { authorise, type Context } from "../context";
 import { ACTIVE_STATES, isOpen, type JobKind, type JobState, jobStateSchema, OPEN_STATES } from "../rules/states";
 import { type JobLogView, type JobView, jobView, type StageView } from "../views/jobs";
@@ -34,11 +34,19 @@ export function listStages(context: Context): StageView[] {
   return context.stages.map(({ kind, label }) => ({ kind, label }));
 }
 
-export function findJob({ db }: Context, id: number): Job {
-  const job = db.select().from(jobs).where(eq(jobs.id, id)).get();
-  if (!job) throw new Refusal("not_found", `There is no job ${id}.`);
-  return job;
+export const findJob: (context: Context, id: number) => Job = finderOf(jobs, "job");
+
+export function newestJobs({ db }: Context, condition: SQL | undefined, most: number): Job[] {
+  return db.select().from(jobs).where(condition).orderBy(desc(jobs.id)).limit(most).all();
 }
+
+/** In the order that they will start. */
+export function firstJobs({ db }: Context, condition: SQL | undefined, most: number): Job[] {
+  return db.select().from(jobs).where(condition).orderBy(jobs.priority, jobs.turn, jobs.id).limit(most).all();
+}
+
+export const isInBatches = (batches?: readonly string[]): SQL | undefined =>
+  batches && inArray(jobs.batch, [...batches]);
 
 export function getJob(context: Context, id: number): JobView {
   authorise(context, "curator");
@@ -50,15 +58,7 @@ export function isJobOn<Kind extends JobKind>(context: Context, kind: Kind, subj
 }
 
 export function newestJobOn<Kind extends JobKind>(context: Context, kind: Kind, subject: SubjectOf<Kind>): Job | null {
-  return (
-    context.db
-      .select()
-      .from(jobs)
-      .where(isJobOn(context, kind, subject))
-      .orderBy(desc(jobs.id))
-      .limit(1)
-      .get() ?? null
-  );
+  return newestJobs(context, isJobOn(context, kind, subject), 1)[0] ?? null;
 }
 
 const batchNewestFirst = preparedOnce((db) =>
@@ -75,41 +75,26 @@ export function newestJobIn({ db }: Context, batch: string): Job | null {
 
 /** Running ones first, then in the order that they will start. */
 export function listActiveJobs(context: Context, batches?: readonly string[], limit = LISTED): JobView[] {
-  const { db } = context;
   // A state at a time, so that an index gives the order and the rest of a long queue is not read.
-  const first = (state: JobState): Job[] =>
-    db
-      .select()
-      .from(jobs)
-      .where(and(eq(jobs.state, state), batches && inArray(jobs.batch, [...batches])))
-      .orderBy(asc(jobs.priority), asc(jobs.turn), asc(jobs.id))
-      .limit(limit)
-      .all();
+  const first = (state: JobState): Job[] => firstJobs(context, and(eq(jobs.state, state), isInBatches(batches)), limit);
   // In one snapshot, or a job that is taken in between would be missed.
-  const both = db.$client.transaction(() => [...first("running"), ...first("queued")]);
+  const both = context.db.$client.transaction(() => [...first("running"), ...first("queued")]);
   return both()
     .slice(0, limit)
     .map((job) => viewJob(context, job));
 }
 
 export function countActiveJobs({ db }: Context, batches?: readonly string[]): number {
-  const isCounted = and(isActiveJob, batches && inArray(jobs.batch, [...batches]));
-  return db.select({ total: count() }).from(jobs).where(isCounted).get()?.total ?? 0;
+  return countRows(db, jobs, and(isActiveJob, isInBatches(batches)));
 }
 
 export function listJobs(context: Context, batch?: string, limit = LISTED): JobView[] {
   authorise(context, "curator");
+  const batches = batch ? [batch] : undefined;
   const latest = (condition: SQL, most: number): JobView[] =>
-    context.db
-      .select()
-      .from(jobs)
-      .where(and(condition, batch ? eq(jobs.batch, batch) : undefined))
-      .orderBy(desc(jobs.id))
-      .limit(most)
-      .all()
-      .map((job) => viewJob(context, job));
+    newestJobs(context, and(condition, isInBatches(batches)), most).map((job) => viewJob(context, job));
   return [
-    ...listActiveJobs(context, batch ? [batch] : undefined, limit),
+    ...listActiveJobs(context, batches, limit),
     ...latest(eq(jobs.state, "paused"), PAUSED_LISTED),
     ...latest(notInArray(jobs.state, [...OPEN_STATES]), limit),
   ];
@@ -126,14 +111,7 @@ export function searchJobs(context: Context, request: z.infer<typeof jobsRequest
     batch ? eq(jobs.batch, batch) : undefined,
     before === undefined ? undefined : lt(jobs.id, before),
   );
-  return context.db
-    .select()
-    .from(jobs)
-    .where(matches)
-    .orderBy(desc(jobs.id))
-    .limit(limit)
-    .all()
-    .map((job) => viewJob(context, job));
+  return newestJobs(context, matches, limit).map((job) => viewJob(context, job));
 }
 
 export function readJobLog(context: Context, id: number, offset: number): JobLogView {

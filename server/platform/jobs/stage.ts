@@ -74,8 +74,8 @@ export function stageOf({ stages }: Listed, kind: string): Stage<JobKind, unknow
 
 /** A subject that is one id is stored as it is, so that queries can join on it. Any other is JSON, in its schema's order. */
 export function subjectText<Kind extends JobKind>(context: Listed, kind: Kind, subject: SubjectOf<Kind>): string {
-  const parsed = stageOf(context, kind).subject.parse(subject);
-  return typeof parsed === "string" ? parsed : JSON.stringify(parsed);
+  const schema = stageOf(context, kind).subject;
+  return schema instanceof z.ZodString ? schema.parse(subject) : JSON.stringify(schema.parse(subject));
 }
 
 export function subjectOf<Kind extends JobKind>(context: Listed, kind: Kind, text: string): SubjectOf<Kind> {

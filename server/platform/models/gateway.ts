@@ -3,8 +3,18 @@ import { z } from "zod";
 import { CouldNotRun, hashOf, Paused, steadyNow } from "../../engine/base";
 import type { Answer, Model, Question, Task } from "../../engine/ports";
 import { costOf, estimateUsage, type Message, type ModelSettings, NO_MODEL, type Spending } from "../../engine/task";
-import { completionsUrl, type Exchange, FIRST_DIALECT, plainerDialect, postCompletion, requestIn } from "./endpoint";
-import { failureIn, type Reading, read, valueIn } from "./reading";
+import {
+  completionsUrl,
+  type Exchange,
+  FIRST_DIALECT,
+  failureIn,
+  plainerDialect,
+  postCompletion,
+  type Reading,
+  read,
+  requestIn,
+  valueIn,
+} from "./endpoint";
 
 const TRIES_TO_REACH = 4;
 const TRIES_FOR_A_GOOD_REPLY = 2;

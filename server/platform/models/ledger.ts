@@ -1,12 +1,15 @@
-import { and, eq, gte, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, lt, type SQL, sql } from "drizzle-orm";
+import { finderOf } from "../../../db/rows";
 import { modelCalls } from "../../../db/schema";
 import { writeWhenFree } from "../../../db/write-lock";
 import { Paused } from "../../engine/base";
 import type { Ledger, ModelCall } from "../../engine/ports";
 import { capReached, NO_MODEL, type Spending } from "../../engine/task";
-import type { Context } from "../context";
+import { authorise, type Context } from "../context";
 import { stageOf } from "../jobs/stage";
 import type { JobKind } from "../rules/states";
+import { stepsOf } from "../rules/trajectory";
+import { type CallSummary, type CallView, callSummary } from "../views/model";
 
 const AFTER_A_STOP_MS = 5000;
 
@@ -39,8 +42,14 @@ export function recordCall({ db, blobs }: Context, job_id: number | null, call: 
   return db
     .insert(modelCalls)
     .values({
-      ...{ ...facts, job_id, call_key, counted_tokens: counted.tokens, counted_usd: counted.usd },
-      ...{ request_blob: blobs.put(request), response_blob: blobOf(response), reply_blob: blobOf(reply) },
+      ...facts,
+      job_id,
+      call_key,
+      counted_tokens: counted.tokens,
+      counted_usd: counted.usd,
+      request_blob: blobs.put(request),
+      response_blob: blobOf(response),
+      reply_blob: blobOf(reply),
     })
     .returning({ id: modelCalls.id })
     .get().id;
@@ -80,5 +89,32 @@ export function ledgerFor(context: Context, jobId: number | null, hasOwnLimits =
       if (!call?.reply_blob) return null;
       return { id: call.id, reply: blobs.readText(call.reply_blob), model: call.model ?? call.model_asked };
     },
+  };
+}
+
+const LISTED = 50;
+
+/** The newest first. */
+export function listCalls(context: Context, { job, before }: { job?: number; before?: number }): CallSummary[] {
+  authorise(context, "curator");
+  const { db } = context;
+  return db
+    .select()
+    .from(modelCalls)
+    .where(and(job ? eq(modelCalls.job_id, job) : undefined, before ? lt(modelCalls.id, before) : undefined))
+    .orderBy(desc(modelCalls.id))
+    .limit(LISTED)
+    .all()
+    .map((call) => callSummary.parse(call));
+}
+
+export function getCall(context: Context, id: number): CallView {
+  authorise(context, "curator");
+  const { blobs } = context;
+  const call = finderOf(modelCalls, "model call")(context, id);
+  return {
+    ...callSummary.parse(call),
+    messages: stepsOf(JSON.parse(blobs.readText(call.request_blob))).map(({ role, text }) => ({ role, content: text })),
+    reply: call.reply_blob && blobs.readText(call.reply_blob),
   };
 }

@@ -1,7 +1,15 @@
 import { z } from "zod";
-import { addAccount, newAccountSchema } from "../accounts/add";
 import { auditFilterSchema, listAudit } from "../accounts/audit-log";
-import { accountChangeSchema, changeAccount } from "../accounts/change";
+import {
+  accountChangeSchema,
+  addAccount,
+  changeAccount,
+  changePassword,
+  newAccountSchema,
+  passwordChangeSchema,
+  passwordResetSchema,
+  resetPassword,
+} from "../accounts/change";
 import { createToken, listCredentials, newTokenSchema, revokeCredential } from "../accounts/credentials";
 import {
   acceptanceSchema,
@@ -12,17 +20,16 @@ import {
   newInvitationSchema,
   revokeInvitation,
 } from "../accounts/invitations";
-import { changePassword, passwordChangeSchema, passwordResetSchema, resetPassword } from "../accounts/passwords";
 import { getMe, listAccounts } from "../accounts/read";
 import { type NewSession, signIn, signInSchema, signOut } from "../accounts/sign-in";
 import { type ApiContext, byNumber, del, get, patch, post, put } from "../http/base";
 import { setSessionCookie } from "../http/visitor";
-import type { MeView } from "../views/accounts";
 import {
   accountView,
   auditView,
   credentialView,
   invitationView,
+  type MeView,
   meView,
   newInvitationView,
   newTokenView,

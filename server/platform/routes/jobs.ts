@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { byNumber, get, post } from "../http/base";
-import { cancelJob, cancelPausedJobs } from "../jobs/cancel";
+import { cancelJob, cancelPausedJobs, retryJob } from "../jobs/control";
 import { getJob, jobsRequestSchema, listStages, readJobLog, searchJobs } from "../jobs/read";
-import { retryJob } from "../jobs/retry";
-import { getCall, listCalls } from "../models/calls";
+import { getCall, listCalls } from "../models/ledger";
 import { LONGEST_SEARCH } from "../rules/logs/search";
 import { fleetView, jobLogView, jobView, stageView } from "../views/jobs";
 import { callSummary, callView } from "../views/model";
-import { getFleet } from "../workers/fleet/read";
+import { getFleet } from "../workers/read";
 
 export const jobs = {
   list: get("/jobs", "List the active jobs, then the latest that ended")

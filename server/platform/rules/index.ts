@@ -1,4 +1,13 @@
-export { type CredentialKind, INVITATION_DAYS, PASSWORD_LENGTH } from "./accounts/rules";
+export {
+  type Access,
+  allows,
+  type CredentialKind,
+  INVITATION_DAYS,
+  NOBODY,
+  OPERATOR,
+  PASSWORD_LENGTH,
+  type Role,
+} from "./accounts";
 export { COLUMNS, type Column, columnsOf, LATER_COLUMNS, only, type Row } from "./columns";
 export {
   isRepositoryName,
@@ -8,24 +17,16 @@ export {
   repositoriesIn,
   siteOf,
 } from "./github-address";
-export { COLOUR_CODE, lastDrawn, linesIn, plainLines } from "./logs/plain";
-export {
-  ERROR_FINDER,
-  type Finder,
-  findIn,
-  LONGEST_SEARCH,
-  type LogMatches,
-  matchingRows,
-  searchLog,
-  textFinder,
-} from "./logs/search";
+export { ERROR_FINDER, type Finder, findIn, LONGEST_SEARCH, matchingRows, searchLog, textFinder } from "./logs/search";
 export {
   bytesOfText,
+  COLOUR_CODE,
   countWindows,
   indexLines,
-  type LineIndex,
   type LogBytes,
-  type LogWindow,
+  lastDrawn,
+  linesIn,
+  plainLines,
   readWindow,
   WINDOW_BYTES,
   windowOfLine,
@@ -33,7 +34,6 @@ export {
 export { homeOf, mayOpen, pageAccess, returnPath, signInUrl } from "./pages";
 export { REDACTED, redact, redactPatch } from "./redact";
 export { LONGEST_PAUSE_MS, retryAfterMs, waitUntil } from "./retry-after";
-export { type Access, allows, NOBODY, OPERATOR, type Role } from "./roles";
 export {
   ACTIVE_STATES,
   CONTROL_SUFFIX,
@@ -56,6 +56,7 @@ export {
   type Split,
   splitSchema,
 } from "./states";
+export { sum } from "./statistics/binomial";
 export {
   ASSUMED_LOSSES,
   type Contrast,
@@ -79,7 +80,6 @@ export {
   SMALLEST_LEAD,
 } from "./statistics/paired";
 export { rankLabel, rankSystems } from "./statistics/ranks";
-export { sum } from "./statistics/sum";
 export {
   BACKUP_FORMAT,
   backupVersionSchema,
@@ -92,7 +92,6 @@ export {
   noDatabaseIn,
   type Setting,
   type StoredFile,
-  type UnreferencedSince,
 } from "./storage";
 export { messagesOf, stepsOf, valueAt } from "./trajectory";
 export { byUsageField, mergeUsage, type System, systemSchema, USAGE_FIELDS, type Usage, usageSchema } from "./usage";

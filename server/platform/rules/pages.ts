@@ -1,4 +1,4 @@
-import { type Access, allows, type Role } from "./roles";
+import { type Access, allows, type Role } from "./accounts";
 
 /** Who may open a page, by the first part of its path. What a page then shows is up to the services that it asks. */
 const SECTIONS: Record<Access, readonly string[]> = {

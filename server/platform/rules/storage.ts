@@ -29,9 +29,6 @@ export interface StoredFile {
   usedAt: number;
 }
 
-/** When each blob was first found with nothing referring to it. */
-export type UnreferencedSince = Record<string, number>;
-
 /**
  * The grace runs from when a blob was last needed, not from when it was written: a job may have read an old one's
  * name from a row that has since changed, and be about to store it.

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { roleSchema } from "../rules/roles";
+import { roleSchema } from "../rules/accounts";
 
 export const meView = z.object({
   role: roleSchema.nullable().describe("Null for someone who has not signed in"),

@@ -1,13 +1,69 @@
+import { createHmac } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, inArray, lt, lte, or, sql } from "drizzle-orm";
 import { deliveries } from "../../../db/schema";
 import { DAY_MS } from "../../engine/base";
+import { fetchWhole, TimedOut } from "../../engine/host";
+import type { Config } from "../config";
 import { atomicallyWhenFree, type Context } from "../context";
 import type { Ports } from "../ports";
-import type { Webhook } from "../ports/webhook";
 import { DELIVERY_TIMEOUT_SECONDS, waitAfter } from "../rules/webhook";
 import { isLocked } from "../rules/write-lock";
 import type { Delivery } from "./outbox";
+
+export interface Webhook {
+  /** Signs and posts an event. Gives why it was not accepted, in words that hold no secret, or null. */
+  send(event: { id: string; body: string }, signal: AbortSignal): Promise<string | null>;
+}
+
+const BASE64_PREFIX = "whsec_";
+
+/** As the Standard Webhooks specification has it, so that its libraries can check it. */
+export function signature(secret: string, id: string, timestamp: string, body: string): string {
+  const key = secret.startsWith(BASE64_PREFIX) ? Buffer.from(secret.slice(BASE64_PREFIX.length), "base64") : secret;
+  return `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
+}
+
+function describeStatus(status: number): string {
+  const isRedirect = status >= 300 && status < 400;
+  return `It answered with status ${status}${isRedirect ? ", and redirects are not followed" : ""}.`;
+}
+
+/** Only the code, since a message may repeat the address. */
+function describeLoss(error: unknown): string {
+  const code = ((error as Error).cause as NodeJS.ErrnoException | undefined)?.code;
+  return `The connection failed${code ? ` (${code})` : ""}.`;
+}
+
+export function createWebhook(
+  settings: NonNullable<Config["webhook"]>,
+  timeoutSeconds = DELIVERY_TIMEOUT_SECONDS,
+): Webhook {
+  return {
+    async send({ id, body }, signal) {
+      const timestamp = String(Math.floor(Date.now() / 1000));
+      const headers = {
+        "content-type": "application/json",
+        "user-agent": "Bugsmith",
+        "webhook-id": id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": signature(settings.secret, id, timestamp, body),
+      };
+      try {
+        const request = { method: "POST", redirect: "manual", body, headers } as const;
+        const { ok, status } = await fetchWhole(settings.url, request, {
+          seconds: timeoutSeconds,
+          maxBytes: 0,
+          signal,
+        });
+        return ok ? null : describeStatus(status);
+      } catch (error) {
+        signal.throwIfAborted();
+        return error instanceof TimedOut ? `It gave no answer in ${timeoutSeconds} s.` : describeLoss(error);
+      }
+    },
+  };
+}
 
 const LEASE_MS = 2 * DELIVERY_TIMEOUT_SECONDS * 1000;
 const KEPT_DAYS = 30;
@@ -66,8 +122,9 @@ export function forgetOldDeliveries({ db }: Context, now = Date.now()): void {
 const POLL_MS = 1000;
 
 /** Empties the outbox until it is stopped. It takes no job's slot, so a slow receiver holds up no work. */
-export async function keepDelivering(context: Context, { webhook }: Ports, signal: AbortSignal): Promise<void> {
+export async function keepDelivering(context: Context, _ports: Ports, signal: AbortSignal): Promise<void> {
   if (!context.config.webhook) return;
+  const webhook = createWebhook(context.config.webhook);
   let nextTidy = 0;
   while (!signal.aborted) {
     try {

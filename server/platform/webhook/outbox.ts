@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { desc, eq, lt } from "drizzle-orm";
+import { finderOf } from "../../../db/rows";
 import { deliveries } from "../../../db/schema";
-import { atomically, type Context } from "../context";
+import { Refusal } from "../../engine/base";
+import { atomically, audit, authorise, type Context } from "../context";
 import type { Setting } from "../rules/storage";
 import type { EventType } from "../rules/webhook";
-import { readSetting, writeSetting } from "../settings/stored-settings";
+import { readSetting, writeSetting } from "../settings";
+import type { DeliveryView, WebhookView } from "../views/webhook";
 
 const HAS_WEBHOOK: Setting<boolean> = { name: "has_webhook", initial: false };
 
@@ -26,4 +30,59 @@ export function queueDelivery({ db }: Context, type: EventType, data: Delivery["
 export function announce(context: Context, type: EventType, describe: () => Delivery["data"] | null): void {
   const data = (context.config.webhook !== null || readSetting(context, HAS_WEBHOOK)) && describe();
   if (data) queueDelivery(context, type, data);
+}
+
+const PAGE = 10;
+
+function viewDelivery({ due_at, ...delivery }: Delivery): DeliveryView {
+  const isRetrying = delivery.state === "waiting" && delivery.failures.length > 0;
+  return { ...delivery, next_attempt_at: isRetrying ? new Date(due_at).toISOString() : null };
+}
+
+export function getWebhook(context: Context, before?: number): WebhookView {
+  authorise(context, "curator");
+  const { webhook } = context.config;
+  const rows = context.db
+    .select()
+    .from(deliveries)
+    .where(before === undefined ? undefined : lt(deliveries.id, before))
+    .orderBy(desc(deliveries.id))
+    .limit(PAGE + 1)
+    .all();
+  return {
+    host: webhook && new URL(webhook.url).host,
+    deliveries: rows.slice(0, PAGE).map(viewDelivery),
+    older: rows.length > PAGE ? (rows[PAGE - 1]?.id ?? null) : null,
+  };
+}
+
+function requireWebhook({ config }: Context): void {
+  if (config.webhook) return;
+  throw new Refusal("conflict", "Set BUGSMITH_WEBHOOK_URL and BUGSMITH_WEBHOOK_SECRET, and start Bugsmith again.");
+}
+
+/** It goes through the outbox and the worker, as every event does. */
+export function sendTestEvent(context: Context): DeliveryView {
+  authorise(context, "admin");
+  requireWebhook(context);
+  return atomically(context, () => {
+    const delivery = queueDelivery(context, "test", {});
+    audit(context, "webhook.test", delivery.id);
+    return viewDelivery(delivery);
+  });
+}
+
+/** Makes the next attempt now. One that was given up gets one more. */
+export function retryDelivery(context: Context, id: number): DeliveryView {
+  authorise(context, "admin");
+  requireWebhook(context);
+  const { db } = context;
+  return atomically(context, () => {
+    const delivery = finderOf(deliveries, "delivery")(context, id);
+    if (delivery.state === "delivered") throw new Refusal("conflict", `Delivery ${id} has arrived already.`);
+    const again = { state: "waiting", due_at: Date.now(), ended_at: null } as const;
+    db.update(deliveries).set(again).where(eq(deliveries.id, id)).run();
+    audit(context, "webhook.retry", id);
+    return viewDelivery({ ...delivery, ...again });
+  });
 }

@@ -4,13 +4,12 @@ import type { Context } from "../context";
 import { appendToLog, findHeld, handBack, isHeld } from "../jobs/hold";
 import type { Job } from "../jobs/read";
 import { prepareJob, stageOf } from "../jobs/stage";
-import type { Dispatcher } from "../ports/queues";
 import { MAX_ATTEMPTS } from "../rules/states";
-import { kindsForWorker, place } from "../rules/workers/placement";
+import { environmentIn, hashesIn, hasRevisedRecipe, kindsForWorker, place } from "../rules/workers/placement";
 import { type Assignment, endOfError, modelLabel, type Result, ticketSchema } from "../rules/workers/protocol";
-import { environmentIn, hashesIn, hasRevisedRecipe } from "../rules/workers/stage-input";
 import { isLocked, unlessLocked } from "../rules/write-lock";
-import { ANSWERING_MS, forgetWorker, goneWorkers, imageHolders, noteImage, workersSeenWithin } from "./fleet/fleet";
+import { ANSWERING_MS, forgetWorker, goneWorkers, imageHolders, noteImage, workersSeenWithin } from "./fleet";
+import type { Dispatcher } from "./redis";
 import { settle } from "./settle";
 import { nextJobs, takeJob } from "./take";
 

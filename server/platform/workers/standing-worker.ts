@@ -1,19 +1,44 @@
 import { randomUUID } from "node:crypto";
 import type { SandboxStatus } from "../../engine/task";
 import { atomicallyWhenFree, type Context } from "../context";
-import { resumeJobs } from "../jobs/paused";
+import { resumeJobs } from "../jobs/control";
 import type { Ports } from "../ports";
-import type { Dispatcher } from "../ports/queues";
 import type { JobKind } from "../rules/states";
 import { kindsForServer } from "../rules/workers/placement";
 import { modelLabel } from "../rules/workers/protocol";
 import { unlessLocked } from "../rules/write-lock";
 import { Coordinator } from "./coordinator";
-import { announceWorker, forgiveSilence, retireWorker, sandboxOfFleet, usableWorkers } from "./fleet/fleet";
-import { rollCall } from "./roll-call";
-import { watchSandbox } from "./sandbox-watch";
-import { keepSweeping } from "./sweeping";
+import {
+  announceWorker,
+  forgiveSilence,
+  isLost,
+  REMEMBERED_MS,
+  retireWorker,
+  sandboxOfFleet,
+  usableWorkers,
+  workersSeenWithin,
+} from "./fleet";
+import type { Dispatcher } from "./redis";
+import { keepSweeping, watchSandbox } from "./upkeep";
 import { work } from "./worker";
+
+/** Gives a function that logs which workers have joined, left or fallen silent since it was last called. */
+function rollCall(context: Context): () => void {
+  let present = new Map<string, string>();
+  return () => {
+    const known = workersSeenWithin(context, REMEMBERED_MS);
+    const live = known.filter((worker) => !isLost(worker));
+    const now = new Map(live.map(({ id, name }) => [id, name]));
+    for (const [id, worker] of now) if (!present.has(id)) context.log.info({ worker }, "A worker joined");
+    for (const [id, worker] of present) {
+      if (now.has(id)) continue;
+      // One that says goodbye is forgotten at once.
+      if (known.some((each) => each.id === id)) context.log.error({ worker }, "A worker was lost");
+      else context.log.info({ worker }, "A worker left");
+    }
+    present = now;
+  };
+}
 
 /** What the features need of the worker beside the server, apart from their jobs. */
 export interface Duties {

@@ -1,12 +1,13 @@
 import { and, eq, gt, gte, inArray, lt, not, or, type SQL, sql } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { jobs } from "../../../db/schema";
 import { LONGEST_WAIT_FOR_ROOM_MS, steadyNow } from "../../engine/base";
 import type { Context } from "../context";
 import { isAhead } from "../deadlines";
 import { LEASE_MS, PRIORITY } from "../jobs/enqueue";
 import { isLeased } from "../jobs/hold";
-import { isActiveJob, type Job } from "../jobs/read";
-import type { LogFields } from "../ports/logger";
+import { firstJobs, isActiveJob, isInBatches, type Job } from "../jobs/read";
+import type { LogFields } from "../logger";
 import { type JobKind, MAX_ATTEMPTS } from "../rules/states";
 
 /** While submissions fill the queue, one turn in so many goes to less urgent work. */
@@ -23,7 +24,7 @@ export interface Wish {
 
 function canBeTaken(workerId: string, { batches, kinds, now = steadyNow() }: Wish): SQL | undefined {
   return and(
-    batches && inArray(jobs.batch, [...batches]),
+    isInBatches(batches),
     kinds && inArray(jobs.kind, [...kinds]),
     not(isAhead(jobs.run_after, LONGEST_WAIT_FOR_ROOM_MS, now)),
     or(not(isLeased(now)), and(eq(jobs.state, "queued"), eq(jobs.lease_owner, workerId))),
@@ -35,7 +36,7 @@ const fieldsOfLost = ({ id, kind, attempts, worker }: Job): LogFields => ({ job:
 function giveUpOnDeadly({ db, log }: Context, now: number): void {
   const isDeadly = and(eq(jobs.state, "running"), not(isLeased(now)), gte(jobs.attempts, MAX_ATTEMPTS));
   // Looked for first, so that an idle worker doesn't take the write lock at every poll.
-  if (!db.select({ id: jobs.id }).from(jobs).where(isDeadly).get()) return;
+  if (!hasRow(db, jobs, isDeadly)) return;
   const error = `Its worker died during each of ${MAX_ATTEMPTS} attempts.`;
   const failed = db
     .update(jobs)
@@ -50,13 +51,7 @@ function giveUpOnDeadly({ db, log }: Context, now: number): void {
 export function nextJobs(context: Context, workerId: string, wish: Wish, most: number): Job[] {
   giveUpOnDeadly(context, wish.now ?? steadyNow());
   const first = (state: "running" | "queued", condition?: SQL): Job[] => {
-    const found = context.db
-      .select()
-      .from(jobs)
-      .where(and(eq(jobs.state, state), condition, canBeTaken(workerId, wish)))
-      .orderBy(jobs.priority, jobs.turn, jobs.id)
-      .limit(most)
-      .all();
+    const found = firstJobs(context, and(eq(jobs.state, state), condition, canBeTaken(workerId, wish)), most);
     return found.filter(({ priority }) => priority === found[0]?.priority);
   };
   const abandoned = first("running", lt(jobs.attempts, MAX_ATTEMPTS));

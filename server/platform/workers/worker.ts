@@ -7,14 +7,14 @@ import { appendToLog, extendEveryLease, releaseLeases, renewLeases, updateHeld }
 import type { Job } from "../jobs/read";
 import { prepareJob, stageOf } from "../jobs/stage";
 import { ledgerOfJob } from "../models/ledger";
-import { addressRuleFor } from "../places/named";
+import { addressRuleFor } from "../places";
 import type { Ports } from "../ports";
 import { type JobKind, MAX_ATTEMPTS } from "../rules/states";
 import { endOfError, type JobEnd } from "../rules/workers/protocol";
 import { isLocked, LOCKED } from "../rules/write-lock";
-import { REST_MS, withRoom } from "./room";
 import { settle } from "./settle";
 import { takeNextJob } from "./take";
+import { REST_MS, withRoom } from "./upkeep";
 
 const POLL_MS = 200;
 const HEARTBEAT_MS = 1000;

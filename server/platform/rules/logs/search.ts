@@ -1,6 +1,6 @@
 import { escapeRegExp } from "../../../engine/languages";
-import { COLOUR_CODE, plainLines } from "./plain";
-import { decode, type LogBytes, linesBegunIn, restOfLine, scan } from "./windows";
+import type { LogMatches } from "../../views/logs";
+import { COLOUR_CODE, decode, type LogBytes, linesBegunIn, plainLines, restOfLine, scan } from "./windows";
 
 export const LONGEST_SEARCH = 1000;
 
@@ -8,14 +8,6 @@ export interface Finder {
   pattern: RegExp;
   /** Lines that don't count, whatever else they hold. */
   except?: RegExp;
-}
-
-export interface LogMatches {
-  /** How many lines match. */
-  total: number;
-  windows: { index: number; total: number }[];
-  /** `row` counts the lines of its window from 0. */
-  first: { line: number; window: number; row: number } | null;
 }
 
 /** Finds the text as it is typed, with any white space for its white space. */

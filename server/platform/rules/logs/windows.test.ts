@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { plainLines } from "./plain";
 import { ERROR_FINDER, findIn, searchLog, textFinder } from "./search";
-import { bytesOfText, countWindows, indexLines, readWindow, WINDOW_BYTES, windowOfLine } from "./windows";
+import { bytesOfText, countWindows, indexLines, plainLines, readWindow, WINDOW_BYTES, windowOfLine } from "./windows";
 
 const RUNS = { seed: 5, numRuns: 60 };
 

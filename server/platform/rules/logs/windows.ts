@@ -1,4 +1,30 @@
-import { COLOUR_CODE } from "./plain";
+import type { LineIndex, LogWindow } from "../../views/logs";
+
+/** The only escape code that a log viewer interprets. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it starts with the escape character
+export const COLOUR_CODE = /\x1b\[[\d;]{0,64}m/g;
+
+/** What is left of a line that carriage returns drew again and again, as a progress bar does. */
+export function lastDrawn(line: string): { start: number; end: number } {
+  let end = line.length;
+  while (line[end - 1] === "\r") end--;
+  return { start: end === 0 ? 0 : line.lastIndexOf("\r", end - 1) + 1, end };
+}
+
+export function linesIn(text: string): string[] {
+  const lines = text.split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}
+
+/** The lines as a reader sees them. */
+export function plainLines(text: string): string[] {
+  return linesIn(text).map((coloured) => {
+    const line = coloured.replace(COLOUR_CODE, "");
+    const { start, end } = lastDrawn(line);
+    return line.slice(start, end);
+  });
+}
 
 /** A log is read in windows of about this size. Any one of them can be cut without reading the others. */
 export const WINDOW_BYTES = 32 * 1024;
@@ -12,23 +38,6 @@ const ESCAPE = 0x1b;
 export interface LogBytes {
   size: number;
   read(start: number, end: number): Promise<Uint8Array>;
-}
-
-export interface LogWindow {
-  index: number;
-  text: string;
-  /** Its first line began in an earlier window. */
-  continues: boolean;
-  /** The colour codes just before it, which may still hold. */
-  colours: string;
-  /** More of its last line, where the next window continues that. */
-  rest: string;
-}
-
-export interface LineIndex {
-  lines: number;
-  /** For each window, how many lines begin before it. */
-  lines_before: number[];
 }
 
 /** A window's bytes, and what lies on either side. */

@@ -1,3 +1,5 @@
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
 const logFactorials = [0];
 
 function logFactorial(n: number): number {

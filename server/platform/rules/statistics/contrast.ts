@@ -1,7 +1,6 @@
-import { binomial } from "./binomial";
+import { binomial, sum } from "./binomial";
 import { Z_95 } from "./intervals";
 import { signFlipTest } from "./sign-flip";
-import { sum } from "./sum";
 
 /** Paired differences, one for each instance, as whole numbers of which `scale` make a whole instance. */
 export interface Contrast {

@@ -1,8 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { STAGES } from "../../../main/stages";
-import { kindsForServer, kindsForWorker, MOST_PASSES, place } from "./placement";
-import { environmentIn, hashesIn, hasRevisedRecipe } from "./stage-input";
+import {
+  environmentIn,
+  hashesIn,
+  hasRevisedRecipe,
+  kindsForServer,
+  kindsForWorker,
+  MOST_PASSES,
+  place,
+} from "./placement";
 
 const SEEDED = { seed: 9, numRuns: 300 };
 const PODMAN = { kind: "podman", ready: true, chosen_by_setting: false, detail: "" } as const;

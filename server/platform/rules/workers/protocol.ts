@@ -90,9 +90,20 @@ export const OFF_REDIS =
 const text = z.string().nullable();
 const amount = z.number().nullable();
 const modelCallSchema = z.object({
-  ...{ question_key: z.string(), prompt_version: z.string(), endpoint: z.string(), model_asked: z.string() },
-  ...{ model: text, request: z.string(), response: text, reply: text, outcome: callOutcomeSchema, error: text },
-  ...{ input_tokens: amount, output_tokens: amount, cost_usd: amount, duration_ms: z.number() },
+  question_key: z.string(),
+  prompt_version: z.string(),
+  endpoint: z.string(),
+  model_asked: z.string(),
+  model: text,
+  request: z.string(),
+  response: text,
+  reply: text,
+  outcome: callOutcomeSchema,
+  error: text,
+  input_tokens: amount,
+  output_tokens: amount,
+  cost_usd: amount,
+  duration_ms: z.number(),
   counted: z.object({ tokens: z.number(), usd: z.number() }),
 });
 

@@ -1,7 +1,0 @@
-import type { Storage } from "./ports/storage";
-
-declare module "../platform" {
-  interface Ports {
-    storage: Storage;
-  }
-}

@@ -1,0 +1,71 @@
+import { BlockList, isIP } from "node:net";
+import { eq, sql } from "drizzle-orm";
+import { namedPlaces } from "../../db/schema";
+import { clip, Refusal } from "../engine/base";
+import type { AddressRule } from "../engine/ports";
+import type { Context } from "./context";
+import { siteOf } from "./rules/github-address";
+
+function ranges(family: "ipv4" | "ipv6", written: string): BlockList {
+  const list = new BlockList();
+  for (const [, first = "", bits] of written.matchAll(/(\S+)\/(\d+)/g)) list.addSubnet(first, Number(bits), family);
+  return list;
+}
+
+/** IANA's special-purpose ranges, and multicast. */
+const SPECIAL_V4 = ranges(
+  "ipv4",
+  `0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.0.2.0/24
+  192.88.99.0/24 192.168.0.0/16 198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 224.0.0.0/3`,
+);
+const GLOBAL_V6 = ranges("ipv6", "2000::/3");
+/** Teredo and 6to4 among these carry an IPv4 address, which may be any. */
+const SPECIAL_V6 = ranges("ipv6", "2001::/23 2001:db8::/32 2002::/16 3fff::/20");
+
+export function isPublicAddress(address: string): boolean {
+  if (isIP(address) === 4) return !SPECIAL_V4.check(address);
+  return isIP(address) === 6 && GLOBAL_V6.check(address, "ipv6") && !SPECIAL_V6.check(address, "ipv6");
+}
+
+/** It leaves out all that git and Node would read differently, such as a user, an escape or a backslash. */
+const PLAIN_URL = /^https?:\/\/([a-z\d-]+(\.[a-z\d-]+)*|\[[\da-f:.]+\])(:\d+)?(\/[^\s\\]*)?$/i;
+const LOCAL_NAME = /^[^.]*$|\.(localhost|localdomain|local|internal|home\.arpa)$/;
+
+export const plainUrl = (place: string): URL | null =>
+  PLAIN_URL.test(place) && URL.canParse(place) ? new URL(place) : null;
+
+/** As far as its text tells. What its name resolves to is checked when it is fetched. */
+export function looksPublic(place: string): boolean {
+  const host = plainUrl(place)?.hostname.replace(/^\[|\]$/g, "");
+  if (host === undefined) return false;
+  return isIP(host) ? isPublicAddress(host) : !LOCAL_NAME.test(host);
+}
+
+/** The operator chose it for the whole team, wherever it is. */
+const isOnGitHub = ({ config }: Context, place: string): boolean =>
+  plainUrl(place)?.origin === siteOf(config.github.apiUrl);
+
+/** Call it before anything looks at a repository or an archive that a request names. */
+export function authorisePlace(context: Context, place: string): void {
+  if (context.caller.role === "admin" || looksPublic(place) || isOnGitHub(context, place)) return;
+  throw new Refusal(
+    "forbidden",
+    `${clip(place, 200)} is not a public http(s) address, and only an admin can name the server's own files or network.`,
+  );
+}
+
+/** Call it in the transaction that queues the work, so that the fetch knows who asked. */
+export function recordPlace(context: Context, place: string): void {
+  authorisePlace(context, place);
+  if (isOnGitHub(context, place)) return;
+  context.db
+    .insert(namedPlaces)
+    .values({ place, by_admin: context.caller.role === "admin" })
+    .onConflictDoUpdate({ target: namedPlaces.place, set: { by_admin: sql`by_admin or excluded.by_admin` } })
+    .run();
+}
+
+export function addressRuleFor({ db }: Context, place: string): AddressRule | null {
+  const named = db.select().from(namedPlaces).where(eq(namedPlaces.place, place)).get();
+  return named && !named.by_admin ? isPublicAddress : null;
+}
