@@ -10,7 +10,8 @@ const inPackage = (path: string): string => fileURLToPath(new URL(path, import.m
 /** The files that take minutes, which would leave a core idle if they came last. */
 const START_FIRST = [
   ...["kills", "git-url", "fresh-clone", "tarball", "javascript", "python", "compiled-languages", "suites"],
-  ...["narrow-starters", "five-languages", "tampering", "many-machines", "exported-tasks", "peers"],
+  ...["narrow-starters", "five-languages", "tampering", "many-machines", "exported-tasks", "peers", "rounds-tests"],
+  ...["determinism", "docker", "sealed", "planted-helpers", "grading", "narrowing", "discovery", "workers"],
 ];
 const PROJECT_ORDER = ["slow", "ci", "integration", "corpus", "unit", "alone"];
 
@@ -41,8 +42,8 @@ export default defineConfig({
   test: {
     // Drizzle's own import of SQLite gets the alias only if Vite loads it.
     server: { deps: { inline: [/drizzle-orm\/better-sqlite3/], external: [/sqlite\.cjs/] } },
-    // Most of the time goes to waiting for other processes, so even two cores run two files.
-    maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+    // Much of the time goes to waiting for leases, retries and registries, so even two cores run three files.
+    maxWorkers: Math.max(3, Math.floor(availableParallelism() / 2)),
     // Loading the server takes longer than most files' tests, so a worker keeps it for its next file.
     isolate: false,
     globalSetup: "e2e/support/shared-environments.ts",
@@ -52,7 +53,8 @@ export default defineConfig({
         extends: true,
         test: { name: "unit", include: ["{server,db,components}/**/*.test.ts"], testTimeout: MINUTES },
       },
-      endToEnd("integration", 5),
+      // Each further command at once would have to load the CLI, while the other files keep the cores busy.
+      endToEnd("integration", 5, { maxConcurrency: 2 }),
       endToEnd("corpus", 2),
       endToEnd("ci", 15),
       endToEnd("slow", 20, { isolate: true }),

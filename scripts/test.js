@@ -12,10 +12,10 @@ const PLAYWRIGHT = inPackage("node_modules", "@playwright", "test", "cli.js");
 
 /** @typedef {{name: string, args: string[]}} Group */
 
-/** @type {(projects: string[], ...flags: string[]) => Group} */
-const vitest = (projects, ...flags) => ({
+/** @type {(projects: string[]) => Group} */
+const vitest = (projects) => ({
   name: projects.join(", "),
-  args: [VITEST, "run", ...projects.map((name) => `--project=${name}`), ...flags],
+  args: [VITEST, "run", ...projects.map((name) => `--project=${name}`)],
 });
 /** @type {(filter: string) => Group} */
 const journeys = (filter) => ({ name: "journeys", args: [PLAYWRIGHT, "test", filter] });
@@ -28,7 +28,7 @@ const ALL_JOURNEYS = journeys("--grep-invert=whole-loop.spec");
 function stepsAskedFor() {
   if (process.argv.includes("--ci")) return [[vitest([...QUICK, "ci"]), ALL_JOURNEYS]];
   if (!process.argv.includes("--full")) return [[vitest(QUICK), journeys("--grep=@quick")]];
-  return [[vitest(["slow"]), vitest([...QUICK, "ci"], "--maxWorkers=1"), ALL_JOURNEYS], [vitest(["alone"])]];
+  return [[vitest([...QUICK, "ci", "slow"]), ALL_JOURNEYS], [vitest(["alone"])]];
 }
 
 /**

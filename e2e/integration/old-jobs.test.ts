@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { jobs } from "../../db/schema";
+import { NO_MODEL } from "../../server/engine/task/model";
 import { listPairs } from "../../server/grade/confirm/pairs";
 import { startAgentRun } from "../../server/lab/agents/run";
 import { startExperiment } from "../../server/lab/experiments/start";
@@ -60,7 +61,7 @@ function oldFolder(migrations: number, state: string) {
   insert("distillations", { name: "tools", release: "v2" });
   insert("loops", {
     release: "v2",
-    settings: JSON.stringify(loopRequestSchema.parse({ agent: "mini-swe-agent" })),
+    settings: JSON.stringify(loopRequestSchema.parse({ agent: "mini-swe-agent", budget: 1_000_000 })),
     started_by: "test",
   });
   insert("guards", {
@@ -87,7 +88,7 @@ function oldFolder(migrations: number, state: string) {
   const draft = put({ candidate_id: CANDIDATE, content, workspace_blob, start_patch_blob: content.gold_patch_blob });
   const { all_blob, train_blob, test_blob } = release;
   const plan = put({ name: "v3", sealed: false, imported_by: "test", all_blob, train_blob, test_blob, members: [] });
-  const row = { instance_id: ID, language: "javascript", dockerfile: null };
+  const row = { instance_id: ID, language: "javascript", split: "test", dockerfile: null };
   const line = { rows_blob: put(row), start: 0, end: JSON.stringify(row).length, instance_id: ID };
   const image = `${line.rows_blob}:0:${line.end}`;
   const [chain, candidate] = [`candidate:${CANDIDATE}`, `/candidates/${CANDIDATE}`];
@@ -190,10 +191,12 @@ test("a job of each kind that 0.1.0 queued still runs", async () => {
     .map(({ id }) => getJob(context, id))
     .map(({ kind, state, cause, error }) => [kind, state === "paused" ? cause : (error ?? state)]);
   // Those that ask the model get as far as asking, and there is none.
-  const asking = ["judge_repository", "judge", "revise", "opine", "attempt", "trial", "distil", "propose"];
+  const asking = ["judge_repository", "judge", "revise", "opine", "attempt", "trial", "distil"];
   expect(Object.fromEntries(endings)).toEqual({
     ...Object.fromEntries(stored.map(({ kind }) => [kind, asking.includes(kind) ? "no_model" : "done"])),
     image: "The download withholds its Dockerfile.",
+    // It finds its loop, whose plan has to name a model.
+    propose: NO_MODEL,
   });
 });
 

@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { reviewInstance } from "../../server/review/reviews/decide";
 import { temporaryFolder } from "../support/cli";
 import { nodeBugRepository } from "../support/repositories";
-import { Installation } from "./installation";
+import { type Installation, sharingEnvironments } from "./installation";
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
 const bug = nodeBugRepository("harness");
@@ -11,7 +11,7 @@ const ID = "local__harness-7";
 
 describe.concurrent("review", () => {
   test("only a verified version can be approved, though any can be rejected", async () => {
-    const installation = new Installation();
+    const installation = sharingEnvironments();
     await installation.reproduce(bug, "--failure", "something else");
     const approval = await installation.run("review", ID, "approve");
     expect(approval).toMatchObject({ status: 2, stderr: expect.stringContaining("Only a verified version") });
@@ -30,7 +30,7 @@ describe.concurrent("review", () => {
   });
 
   test("an approval outlasts another run of its version, but a new version needs its own", async () => {
-    const installation = new Installation();
+    const installation = sharingEnvironments();
     const states = async () => (await installation.run("list", "instances")).json;
     await installation.verifyAndApprove(bug);
     const { version } = (await installation.reproduce(bug)).json;
@@ -44,7 +44,7 @@ describe.concurrent("review", () => {
 });
 
 describe("a release", () => {
-  const installation = new Installation();
+  const installation = sharingEnvironments();
   const other = nodeBugRepository("planner");
   let published: Awaited<ReturnType<Installation["run"]>>;
   let first: Awaited<ReturnType<Installation["exported"]>>;

@@ -14,7 +14,7 @@ import {
   temporaryFile,
   toolsTest,
 } from "../support/repositories";
-import { Installation, LOCAL } from "./installation";
+import { Installation, LOCAL, sharingEnvironments } from "./installation";
 
 const bug = nodeBugRepository("harness");
 const given = (...tests: string[]) => ["--test", temporaryFile("given.test.js", toolsTest(...tests))];
@@ -28,35 +28,35 @@ describe.concurrent("not reproduced, with status 0", () => {
   }
 
   test("a test that passes without the fix", async () => {
-    const result = new Installation().reproduce(bug, ...given(PASSING_TESTS));
+    const result = sharingEnvironments().reproduce(bug, ...given(PASSING_TESTS));
     await expectRefusal(result, "passes_without_fix", "passes without the fix");
   });
 
   test("a test that fails on both sides", async () => {
-    const result = new Installation().reproduce(bug, ...given('test("never", () => assert.fail("no luck"));'));
+    const result = sharingEnvironments().reproduce(bug, ...given('test("never", () => assert.fail("no luck"));'));
     await expectRefusal(result, "fails_with_fix", "test/given.test.js > never fails with the fix applied");
   });
 
   test("a test that fails by an import error which the issue doesn't describe", async () => {
     const helper = nodeBugRepository("helper", { fixed: { "src/parse.js": "export const parse = 1;\n" } });
-    const result = new Installation().reproduce(helper, ...given('import "../src/parse.js";', BUG_TEST));
+    const result = sharingEnvironments().reproduce(helper, ...given('import "../src/parse.js";', BUG_TEST));
     await expectRefusal(result, "wrong_failure", "an import error that the issue doesn't describe");
   });
 
   test("a test that fails by a syntax error which the issue doesn't describe", async () => {
     const broken = nodeBugRepository("broken", { buggy: { "src/tools.js": "export function runToolCall( {{\n" } });
     const issueFile = temporaryFile("issue.md", "# Tools give wrong answers\n\nThe clock is slow.\n");
-    const result = new Installation().reproduce({ ...broken, issueFile });
+    const result = sharingEnvironments().reproduce({ ...broken, issueFile });
     await expectRefusal(result, "wrong_failure", "a syntax error that the issue doesn't describe");
   });
 
   test("a syntax error in the source, when the issue's SyntaxError is about JSON", async () => {
     const broken = nodeBugRepository("broken", { buggy: { "src/tools.js": "export function runToolCall( {{\n" } });
-    await expectRefusal(new Installation().reproduce(broken), "wrong_failure", "a syntax error");
+    await expectRefusal(sharingEnvironments().reproduce(broken), "wrong_failure", "a syntax error");
   });
 
   test("a failure that lacks the --failure text", async () => {
-    const result = new Installation().reproduce(bug, "--failure", "rate limit exceeded");
+    const result = sharingEnvironments().reproduce(bug, "--failure", "rate limit exceeded");
     await expectRefusal(result, "wrong_failure", 'doesn\'t hold the expected text "rate limit exceeded"');
   });
 
@@ -74,7 +74,7 @@ test("fails every other time", () => {
   appendFileSync(${counter}, ".");
   assert.equal(readFileSync(${counter}).length % 2, 0);
 });`;
-  expect((await new Installation().reproduce(bug, ...given(flaky, BUG_TEST))).json).toMatchObject({
+  expect((await sharingEnvironments().reproduce(bug, ...given(flaky, BUG_TEST))).json).toMatchObject({
     state: "verified",
     FAIL_TO_PASS: ["test/given.test.js > runs a tool that is called with no arguments"],
     PASS_TO_PASS: [expect.stringContaining("test/tools.test.js"), expect.stringContaining("test/tools.test.js")],
@@ -120,7 +120,7 @@ describe.concurrent("could not run, with status 1", () => {
     const untested = nodeBugRepository("untested", {
       fixed: { "test/tools.test.js": BUGGY_FILES["test/tools.test.js"] },
     });
-    const { status, json } = await new Installation().reproduce(untested);
+    const { status, json } = await sharingEnvironments().reproduce(untested);
     expect(json).toMatchObject({ state: "error", reason: expect.stringContaining("Give a test that shows the bug.") });
     expect(status).toBe(1);
   });
@@ -144,7 +144,7 @@ describe.concurrent("unusable input, with status 2", () => {
     { input: "two sources", bug, args: ["--package", "npm:harness"], says: "cannot be used with" },
     { input: "an unknown option", bug, args: ["--fast"], says: "unknown option '--fast'" },
   ])("$input", async ({ bug, args = [], says }) => {
-    const { status, stderr } = await new Installation().reproduce(bug, ...args);
+    const { status, stderr } = await sharingEnvironments().reproduce(bug, ...args);
     expect(stderr).toContain(says);
     expect(status).toBe(2);
   });

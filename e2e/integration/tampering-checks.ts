@@ -10,7 +10,7 @@ import { workOutSuite } from "../../server/engine/verify/suite/find-suite";
 import { skipIfMissing } from "../support/engine";
 import { commit, newRepository } from "../support/repositories";
 import { type Case, casesOf, NOTES, patchWith, type Subject } from "../support/tampering/subject";
-import { Installation } from "./installation";
+import { sharingEnvironments } from "./installation";
 
 export const task = { signal: new AbortController().signal, log() {}, step() {} };
 const ISSUE = "# Trimming the history drops the system prompt\n\nIn a long run, the agent forgets its instructions.\n";
@@ -20,7 +20,7 @@ export async function graderFor(subject: Subject, alsoFixed = {}) {
   const path = newRepository("memory", { ...NOTES, ...subject.buggy });
   const fixed = { [subject.sourceFile]: subject.source.gold, [subject.testFile]: subject.tests, ...alsoFixed };
   const fix = commit(path, "Keep the system prompt when trimming (#7)", fixed);
-  const { ports } = new Installation().open();
+  const { ports } = sharingEnvironments().open();
   const request = bugRequestSchema.parse({ source: { kind: "git", repo: path, fix }, issue: ISSUE });
   const { content, workspace_blob } = (await assemble({ request, written: null }, ports, task)).draft;
   const target = { content, workspace_blob, may_run_unisolated: true, timeout_seconds: 240 };

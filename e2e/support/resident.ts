@@ -11,7 +11,7 @@ export interface Ending {
 
 const MAIN = fileURLToPath(new URL("resident-main.mjs", import.meta.url));
 const STREAMS = ["stdout", "stderr"] as const;
-const MOST_IDLE = 2;
+const MOST_IDLE = 4;
 const idle: ChildProcessWithoutNullStreams[] = [];
 
 /** An idle one must not keep this process from ending. It ends too, when its channel closes. */
