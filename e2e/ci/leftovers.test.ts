@@ -7,9 +7,9 @@ import { build } from "esbuild";
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { BUNDLE_OPTIONS } from "../../scripts/steps.js";
 import { withTemporaryFolder } from "../../server/engine/host/temporary-folder";
+import { eventually, Installation, LOCAL } from "../integration/installation";
 import { NO_ENGINE, PACKAGE_ROOT, temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
-import { eventually, Installation, LOCAL } from "./installation";
 
 const bundle = temporaryFolder();
 beforeAll(async () => {

@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
 import { listActiveJobs } from "../../server/platform/jobs/read";
 import { getInstance } from "../../server/review/instances/read";
+import { Installation, LOCAL } from "../integration/installation";
+import { PRICES, roundsOf, withModel } from "../integration/rounds-setup";
 import { startRegistry } from "../support/registry";
 import { BUG_TEST, nodeBugRepository, PASSING_TESTS, temporaryFile, toolsTest } from "../support/repositories";
 import { brokenBuild, fixWithoutTests, GOOD_TEST, IDLE_TEST, inTurn, sectionOf, written } from "../support/revisions";
-import { Installation, LOCAL } from "./installation";
-import { PRICES, roundsOf, withModel } from "./rounds-setup";
 
 const READS_SOURCE = written(`import { readFileSync } from "node:fs";
 test("has a default", () => assert.match(readFileSync("src/tools.js", "utf8"), /\\|\\|/));`);

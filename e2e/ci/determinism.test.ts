@@ -3,14 +3,14 @@ import { expect, test } from "vitest";
 import { assemble } from "../../server/engine/assemble/assemble";
 import { prepareBench, runTests } from "../../server/engine/run-tests";
 import { bugRequestSchema } from "../../server/engine/task/bug-request";
+import { sharingEnvironments } from "../integration/installation";
+import { task } from "../integration/tampering-checks";
 import { skipIfMissing } from "../support/engine";
 import { commit, newRepository } from "../support/repositories";
 import { go } from "../support/tampering/compiled";
 import { jest, nodeTest, vitest } from "../support/tampering/javascript";
 import { pytest } from "../support/tampering/python";
 import { NOTES } from "../support/tampering/subject";
-import { sharingEnvironments } from "./installation";
-import { task } from "./tampering-checks";
 
 const scripts = { test: "NODE_OPTIONS=--no-warnings jest" };
 const inNode = (tests) => `${tests}\nprocess.stdout.write("\\ndrew " + Math.random() + " " + Math.random() + "\\n");\n`;
