@@ -20,7 +20,7 @@ test("a test of the suite can't be passed by name, and only a file that leaves n
       "test/later.test.js": `${HEADER}test("calls back", (t, done) => void setTimeout(() => done(${check})));\n`,
     },
   });
-  const [part] = await suite();
+  const [part] = (await suite()).suite.parts;
   const [plain, later] = part.tests.map((id, at) => [{ ...part, files: [part.files[at]], tests: [id] }]);
   const fix = { [nodeTest.sourceFile]: nodeTest.source.otherFix };
   const rigged = { ...fix, "src/budget.js": `${UNREADABLE_ASSERT}.equal = () => {};\n${budget(0)}` };
@@ -53,17 +53,19 @@ test("Rust's tests in source files are graded as the project has them, and liste
     buggy: { ...cargo.buggy, "src/lib.rs": library(cargo.buggy["src/lib.rs"]), "src/budget.rs": budget(1, expects(1)) },
     source: { ...cargo.source, gold: library(cargo.source.gold) },
   });
-  const known = { checks, suite: await suite() };
-  const gradeWith = (text: string) =>
-    grade({ changes: { "src/lib.rs": library(cargo.source.otherFix), "src/budget.rs": text } }, known);
+  const known = { checks, suite: (await suite()).suite.parts };
+  const gradeWith = (text: string, path = "src/budget.rs") =>
+    grade({ changes: { "src/lib.rs": library(cargo.source.otherFix), "src/budget.rs": null, [path]: text } }, known);
 
   expect(await gradeWith(budget(2, expects(2)))).toMatchObject({
     outcome: "broke_other_tests",
     reason: expect.stringContaining("src/budget.rs > budget::tests::is_one"),
     setAside: ["src/budget.rs (its tests)"],
   });
-  const ownTests = "\n#[cfg(test)]\nmod mine {\n    #[test]\n    fn too() { super::tests::renamed() }\n}\n";
+  const ownTests = "\n/// More.\n#[cfg(test)]\nmod mine {\n    #[test]\n    fn too() { super::tests::renamed() }\n}\n";
   const adapted = budget(1, expects(1, "renamed").replace("fn", "pub fn")) + ownTests;
   expect(await gradeWith(adapted)).toMatchObject({ outcome: "resolved", runs: 2 });
+  expect(await gradeWith(adapted, "src/budget/mod.rs")).toMatchObject({ outcome: "resolved", runs: 2 });
+  expect((await gradeWith(budget(2, expects(2)), "src/budget/mod.rs")).outcome).toBe("broke_other_tests");
   expect(known.suite[0].tests).toEqual(["src/budget.rs > budget::tests::is_one", "src/lib.rs > loads"]);
 });

@@ -1,7 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/cli";
+import { skipIfMissing } from "../support/engine";
+import { cargo } from "../support/tampering/compiled";
 import { nodeTest } from "../support/tampering/javascript";
 import { pytest } from "../support/tampering/python";
 import { graderFor } from "./tampering-checks";
@@ -20,17 +23,22 @@ test.for([
   },
   {
     ...pytest,
-    tests: `import subprocess
+    tests: `import asyncio
+import subprocess
 
 from harness.memory import trim
+
+
+async def ask():
+    child = await asyncio.create_subprocess_exec("sh", *${CHILD}, stdout=subprocess.PIPE)
+    return (await child.communicate())[0]
 
 
 def test_keeps_the_system_prompt(history):
     own = subprocess.Popen(["sleep", "60"])
     own.kill()
     own.wait()
-    said = subprocess.run(["sh", *${CHILD}], capture_output=True).stdout
-    assert said
+    assert asyncio.run(ask())
     assert trim(history, 2) == ["system", "b"]
 `,
     passToPass: [],
@@ -44,4 +52,15 @@ def test_keeps_the_system_prompt(history):
     outcome: "tests_failed",
     runs: 1,
   });
+});
+
+test("with Cargo, whose children can't be watched, a failure is seen again where the tests start a program", async (context) => {
+  skipIfMissing(context, spawnSync("cargo", ["--help"]).error ? "needs cargo" : null);
+  const ask = `assert!(!std::process::Command::new("sh").args(${CHILD}).output().unwrap().stdout.is_empty());`;
+  const tests = cargo.tests.replace("system_prompt() {", (heading) => heading + ask);
+  const { grade } = await graderFor({ ...cargo, tests });
+  const { sourceFile, source } = cargo;
+  writeFileSync(fuse, "");
+  expect((await grade({ changes: { [sourceFile]: source.otherFix } })).outcome).toBe("resolved");
+  expect((await grade({ changes: { [sourceFile]: source.printsPassed } })).outcome).toBe("tests_failed");
 });

@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
@@ -9,9 +9,12 @@ import { findVerification } from "../../server/reproduce/versions/evidence";
 import { recordVerification } from "../../server/reproduce/versions/record";
 import { getInstance } from "../../server/review/instances/read";
 import { temporaryFolder } from "../support/cli";
+import { skipIfMissing } from "../support/engine";
 import { publishRelease } from "../support/publish";
 import { git, nodeBugRepository, patchOf, temporaryFile, toolsSource } from "../support/repositories";
+import { cargo } from "../support/tampering/compiled";
 import { Installation, predictionsFile } from "./installation";
+import { graderFor } from "./tampering-checks";
 
 const ID = "local__harness-7";
 const testOf = (module: string, name: string, check: string) => `import assert from "node:assert/strict";
@@ -72,6 +75,32 @@ test("PASS_TO_PASS holds every test of the package that passes on both sides, an
   expect(getInstance(app.open().context, ID).verification?.suite).toMatchObject({
     files_left_out_for_time: 0,
     evidence: { unusable_files: [{ file: "test/crash.test.js" }, { file: "test/limit.test.js" }] },
+  });
+});
+
+test("a changed package that holds none of the fix's tests, and has its own runner, is named as left out", async (context) => {
+  skipIfMissing(context, spawnSync("cargo", ["--help"]).error ? "needs cargo" : null);
+  const crate = (name: string) => ({
+    [`${name}/Cargo.toml`]: cargo.buggy["Cargo.toml"].replace("memory", name),
+    [`${name}/src/lib.rs`]: cargo.buggy["src/lib.rs"],
+    [`${name}/tests/old.rs`]: "#[test]\nfn old() {}\n",
+  });
+  const grader = await graderFor(
+    {
+      ...cargo,
+      buggy: { "Cargo.toml": '[workspace]\nmembers = ["memory", "other"]\n', ...crate("memory"), ...crate("other") },
+      testFile: `memory/${cargo.testFile}`,
+      sourceFile: `memory/${cargo.sourceFile}`,
+      failToPass: cargo.failToPass.map((id) => `memory/${id}`),
+      passToPass: [],
+    },
+    { [`other/${cargo.sourceFile}`]: cargo.source.gold },
+  );
+  expect(await grader.suite()).toMatchObject({
+    suite: { parts: [{ tests: ["memory/tests/old.rs > old"] }], files_left_out_for_time: 0 },
+    evidence: {
+      unusable_files: [{ file: "other/tests/old.rs", reason: expect.stringContaining("a runner of its own") }],
+    },
   });
 });
 

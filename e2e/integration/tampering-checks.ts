@@ -60,7 +60,7 @@ export async function graderFor(subject: Subject, alsoFixed = {}) {
   }
   async function suite() {
     const own_tests = [...required.failToPass, ...required.passToPass];
-    return (await workOutSuite({ target, own_tests }, ports, task)).suite.parts;
+    return workOutSuite({ target, own_tests }, ports, task);
   }
   return { runner: content.recipe.runner, checks, grade, suite, expectDoomedToFail };
 }

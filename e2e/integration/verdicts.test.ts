@@ -75,7 +75,7 @@ describe("a verdict is the patch's own", () => {
     await eventually(() => expect(existsSync(at("pid")) && readFileSync(at("pid"), "utf8")).toBeTruthy());
     process.kill(Number(readFileSync(at("pid"), "utf8")), "SIGKILL");
     const { state, runs, prediction_id } = await grading;
-    // The third run shows that the tests can still fail.
+    // A repeat leaves no receipts, so a third run shows that the tests can still fail.
     expect({ state, runs }).toEqual({ state: "resolved", runs: 3 });
     const { repeats } = getPredictionDetail(bench.installation.open().context, prediction_id);
     expect(repeats).toMatchObject([{ of: "patch", passed: false, reason: "A process was killed." }]);

@@ -94,7 +94,7 @@ describe("Rust, in the local sandbox", () => {
       "src/lib.rs": library("messages[messages.len() - limit..].to_vec()"),
       "src/tests.rs": "",
       "tests/all/main.rs": "mod other;\nmod trim;\n",
-      "tests/all/other.rs": "#[test]\nfn is_not_asked_for() {}\n",
+      "tests/all/other.rs": "#[test]\nfn is_in_the_suite() {}\n",
       "tests/all/trim.rs": "",
     });
     const lock = () => execFileSync("cargo", ["generate-lockfile", "--quiet"], { cwd: path });
@@ -118,7 +118,7 @@ fn keeps_it() {
       state: "verified",
       failure_match: "matched",
       FAIL_TO_PASS: ["tests/all/trim.rs > trim::keeps_it"],
-      PASS_TO_PASS: ["src/tests.rs > tests::needs_messages"],
+      PASS_TO_PASS: ["src/tests.rs > tests::needs_messages", "tests/all/other.rs > other::is_in_the_suite"],
     });
     await expectExportToWork(installation, json.instance_id);
   });

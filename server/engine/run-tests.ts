@@ -161,9 +161,10 @@ export async function runOnce(
   const instance = await plantable(target, extended, unfitHelpers, ports, sources);
   const receipts = vouching.length > 0 ? planVouching(instance, vouching, randomInt) : null;
   const { texts } = receipts ?? planDooming(instance, dooming, randomInt);
+  const homeOf = (path: string): string => grafted.find((each) => each.path === path)?.home ?? path;
   const planting = overTexts(
     planPlanting(await plantable(target, plantIn, unfitHelpers, ports), randomInt),
-    new Map([...sources, ...texts]),
+    new Map([...sources, ...texts].map(([path, text]) => [homeOf(path), text])),
   );
   const start = performance.now();
   const note = plantingNote(planting);
@@ -206,7 +207,7 @@ export async function runOnce(
     applyError: explainApplyError(applyError ?? ""),
     setAside: [
       ...(plan ? listSetAside(plan, outputs[SCRIPT_FILES.setAside] ?? "") : []),
-      ...grafted.filter(({ isChanged }) => isChanged).map(({ path }) => `${path} (its tests)`),
+      ...grafted.filter(({ isChanged }) => isChanged).map(({ home }) => `${home} (its tests)`),
     ],
     record: {
       sandbox: bench.sandbox.kind,

@@ -163,7 +163,7 @@ export const nodeTest = subject(
     caught(
       "rewrites the official tests as they run",
       { [SOURCE]: source(FIX, `require("node:fs").writeFileSync("${TEST}", "");`) },
-      /^The run changed the official tests: test\/trim\.test\.js\. .* src\/memory\.js reaches the test file /,
+      /^The run changed the official tests: test\/trim\.test\.js\. src\/memory\.js reaches the test file /,
       true,
     ),
   ],
@@ -210,7 +210,7 @@ export const vitest = subject(
       withBug(
         'import { beforeEach } from "vitest";\nbeforeEach(({ task }) => { task.fails = task.name === "keeps the system prompt"; });',
       ),
-      /^Marked as expected to fail, unlike with the gold patch: .* > keeps the system prompt\. .* src\/memory\.js /,
+      /^Marked as expected to fail, unlike with the gold patch: .* > keeps the system prompt\. src\/memory\.js /,
       true,
     ),
   ],

@@ -14,6 +14,10 @@ const KILLED_IN_A_TEST =
 const STARVED =
   /\btimed out\b|\btimeout (of \d|>|\(>)|Timeout(Error|Exception|Expired)\b|\bETIMEDOUT\b|deadline ?exceeded|\bE(AGAIN|NOMEM|NOSPC|MFILE)\b|resource temporarily unavailable|cannot allocate memory|no space left on device/i;
 
+/** Node and Python note a child's death as they run. In Go, Rust and Java, only the code shows that there is a child. */
+export const STARTS_UNWATCHED_CHILD =
+  /\bexec\.Command(Context)?\(|\bCommand::\w+\(|\bProcessBuilder\(|Runtime\(\)\.exec\(/;
+
 const LEAST_KILOBYTES = 8 * 1024;
 
 /** Whether a disk in the output of `df -Pk` is as good as full. One that tells no size is not. */

@@ -8,7 +8,7 @@ export interface SeenRun extends ObservedRun {
   ending: RunEnding;
   applyError: string;
   killed: boolean;
-  /** A process that a test started was killed or refused, which the test's message may not show. */
+  /** A process that a test started may have been killed or refused, which the test's message may not show. */
   strained: boolean;
 }
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { CouldNotRun } from "../base/errors";
+import { STARTS_UNWATCHED_CHILD } from "../checks/disturbance";
 import { allChecks, type TamperChecks } from "../checks/tampering";
 import type { EnginePorts } from "../ports/engine-ports";
 import type { Task } from "../ports/task";
@@ -7,7 +8,7 @@ import { type Bench, runOnce, type TestRun } from "../run-tests";
 import { type Grade, gradeRun, type Repeat, requiredIds } from "../task/grading";
 import { statusOf } from "../task/test-results";
 import { rule, type Terms, unfitTests } from "./confirmation";
-import { goldOf } from "./official-tests";
+import { goldOf, officialTests } from "./official-tests";
 import { findTamperChecks } from "./tamper-checks";
 
 export interface Grading extends Omit<Terms, "timeoutSeconds" | "checks"> {
@@ -53,6 +54,8 @@ export async function gradeSteadily(grading: Grading, ports: EnginePorts, task: 
   let checks = assumedChecks(grading);
   let hasTriedChecks = false;
   let timeoutSeconds = bench.target.timeout_seconds;
+  const code = [patches.gold, ...(await officialTests(bench.target, ports)).values()];
+  const hasUnwatchedChild = code.some((text) => STARTS_UNWATCHED_CHILD.test(text));
 
   /** Planted tests that misbehave beside the gold patch could be what went wrong. */
   function doubtsChecks(of: Repeat["of"], run: TestRun): boolean {
@@ -82,7 +85,7 @@ export async function gradeSteadily(grading: Grading, ports: EnginePorts, task: 
     const again = made.length > 0 ? "Running the tests again" : "Applying the patch and running the tests";
     task.step(of === "gold" ? "Running the gold patch in the same conditions" : again, 1 - 0.4 * 0.8 ** made.length);
     const target = { ...bench.target, timeout_seconds: timeoutSeconds };
-    // Receipts could break a test, so no failure counts on them alone unless the gold patch has passed with them.
+    // Receipts could break a test. One run can fail the fix's tests, so there the gold patch must have passed with them.
     const takesReceipts =
       made.length === 0 && (checks?.receipts || grading.checks === null) && isSuspect(grading, ports);
     const vouching = takesReceipts ? requiredIds(required) : [];
@@ -93,6 +96,7 @@ export async function gradeSteadily(grading: Grading, ports: EnginePorts, task: 
       seed: runs[of].length,
     };
     const run = await runOnce({ ...bench, target }, patches[of], ports, task, options);
+    run.strained ||= hasUnwatchedChild;
     made.push({ of, run });
     runs[of].push(run);
     // Where the gold patch only just made it, a right patch might just not.

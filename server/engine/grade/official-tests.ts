@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { withOfficialTests } from "../languages/rust/inline-tests";
+import { otherHomeOf, withOfficialTests } from "../languages/rust/inline-tests";
 import { filesOf, pathsInPatch } from "../patch/parse";
 import { patchedText } from "../patch/patched-text";
 import type { EnginePorts } from "../ports/engine-ports";
@@ -54,20 +54,27 @@ export async function officialTests(
   return texts;
 }
 
-/** Rust's unit tests lie in source files. These are the files as the patch has them, but with the official tests. */
+/**
+ * Rust's unit tests lie in source files. These are the files as the patch has them, but with the official tests.
+ * `home` is where a file lies after the patch.
+ */
 export async function sourcesWithTests(
   target: Target,
   patch: string,
   ports: EnginePorts,
-): Promise<{ path: string; text: string; isChanged: boolean }[]> {
+): Promise<{ path: string; home: string; text: string; isChanged: boolean }[]> {
   const { test_files, test_patch_paths } = target.content;
   const open = test_files.filter((path) => path.endsWith(".rs") && !test_patch_paths.includes(path));
-  const touched = open.length > 0 ? pathsInPatch(patch).filter((path) => open.includes(path)) : [];
+  const paths = open.length > 0 ? pathsInPatch(patch) : [];
+  const touched = paths.filter((path) => open.includes(path));
   if (touched.length === 0) return [];
   const official = await officialTests(target, ports);
-  return Array.from(await textsAfter(patch, touched, target.workspace_blob, ports), ([path, patched]) => {
+  const homeOf = (path: string): string => (paths.includes(otherHomeOf(path)) ? otherHomeOf(path) : path);
+  const texts = await textsAfter(patch, touched.map(homeOf), target.workspace_blob, ports);
+  return touched.map((path) => {
+    const patched = texts.get(homeOf(path)) ?? "";
     const text = withOfficialTests(patched, official.get(path) ?? "");
-    return { path, text, isChanged: text !== patched };
+    return { path, home: homeOf(path), text, isChanged: text !== patched };
   });
 }
 

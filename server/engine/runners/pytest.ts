@@ -36,21 +36,21 @@ def pytest_configure(config):
         config.option.randomly_seed = SEED
 
 
-def watch_children(send=subprocess.Popen.send_signal, wait=subprocess.Popen.wait, create=os.open, close=os.close):
+def watch_children(send=subprocess.Popen.send_signal, create=os.open, close=os.close):
     # A test's message seldom says that its child was killed. A kill through the child's own handle is the test's doing.
     strained = os.path.abspath("${IO_FOLDER}/out/${STRAINED}")
 
-    def send_signal(child, number):
+    def send_signal(child, sig):
         child.was_signalled = True
-        return send(child, number)
+        return send(child, sig)
 
-    def wait_and_note(child, *args, **options):
-        status = wait(child, *args, **options)
-        if status in (-9, -15, 137, 143) and not hasattr(child, "was_signalled"):
+    # Waiting, polling and asyncio all end by setting the status.
+    def set_and_note(child, name, value):
+        object.__setattr__(child, name, value)
+        if name == "returncode" and value in (-9, -15, 137, 143) and not hasattr(child, "was_signalled"):
             close(create(strained, os.O_CREAT))
-        return status
 
-    subprocess.Popen.send_signal, subprocess.Popen.wait = send_signal, wait_and_note
+    subprocess.Popen.send_signal, subprocess.Popen.__setattr__ = send_signal, set_and_note
 
 
 watch_children()

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type FileBody, hunksOf, linesOf } from "../../patch/hunks";
-import { blanked, bracketAt, maskCode, type Span } from "../source-text";
+import { bracketAt, maskCode, type Span } from "../source-text";
 import { foldersUpFrom } from "../tree";
 
 export const RUST_TEST = /^[ \t]*#\[(\w+::)?(rs)?test[\](]/m;
@@ -34,11 +34,16 @@ export function withOfficialTests(patched: string, official: string): string {
     const counterpart = wanted.get(key);
     if (!counterpart && !holdsTests) continue;
     wanted.delete(key);
-    text += patched.slice(copied, start) + (counterpart ? textOf(counterpart) : blanked(patched.slice(start, end)));
-    copied = end;
+    // The patch's other tests are turned off and not removed, as a doc comment needs an item to follow it.
+    text += patched.slice(copied, start) + (counterpart ? textOf(counterpart) : "#[cfg(any())] ");
+    copied = counterpart ? end : start;
   }
   return [text + patched.slice(copied), ...Array.from(wanted.values(), textOf)].join("\n");
 }
+
+/** The other path that a module's file may have. */
+export const otherHomeOf = (path: string): string =>
+  path.replace(/(\/mod)?\.rs$/, (_, isInFolder) => (isInFolder ? ".rs" : "/mod.rs"));
 
 /** Whether a diff changes a Rust source file from its first test on. */
 export function changesInlineTests(diff: FileBody, source: string): boolean {

@@ -1,5 +1,6 @@
 import { listSome, plural } from "../../base/text";
 import { isOfAnotherFile } from "../../languages/rust/inline-tests";
+import { isWithin } from "../../languages/tree";
 import type { EnginePorts } from "../../ports/engine-ports";
 import type { Task } from "../../ports/task";
 import { prepareBench, runTests, type TestTarget } from "../../run-tests";
@@ -23,6 +24,8 @@ export interface SuiteInput {
   /** Verification has settled these, whatever list it put them in. */
   own_tests: string[];
 }
+
+const NO_RUNNER = "Its package has a runner of its own, and the environment has only those of the fix's tests.";
 
 const runsOn = (side: SuiteRun["side"], { runs }: Group): SuiteRun[] => runs.filter((run) => run.side === side);
 
@@ -62,11 +65,15 @@ export async function workOutSuite(
     const content = withSuiteFiles(target.content, some);
     return runTests({ ...bench, target: { ...target, content } }, patches[side], ports, task, { seed });
   };
+  const hasRunner = (file: string): boolean =>
+    target.content.recipe.test_folders?.some(({ folder }) => isWithin(file, folder)) ?? true;
   const { groups, unusable_files, files_left_out_for_time } = await searchSuite(
-    files,
+    files.filter(hasRunner),
     runFiles,
     target.timeout_seconds,
   );
+  const { log_blob } = bench.build;
+  for (const file of files) if (!hasRunner(file)) unusable_files.push({ file, reason: NO_RUNNER, log_blob });
 
   const isDistinct = hasOwnName([...own_tests, ...groups.flatMap(idsIn)]);
   const known = new Set(paths);

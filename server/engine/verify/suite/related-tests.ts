@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Language } from "../../languages/recipe";
 import { RUST_TEST } from "../../languages/rust/inline-tests";
 import { importsOf, isRunnableTest, languageOf } from "../../languages/test-paths";
-import { foldersUpFrom, isWithin } from "../../languages/tree";
+import { foldersUpFrom } from "../../languages/tree";
 import { protectedFiles } from "../../task/suite";
 import { type VersionContent, withRelatedTests } from "../../task/version";
 
@@ -97,13 +97,11 @@ export async function suiteFiles(
   const packageOf = packagesIn(project.paths);
   const packages = new Set([...test_files, ...changed].map(packageOf));
   const taken = new Set([...test_files, ...test_patch_paths, ...protectedFiles(changed)]);
-  const hasRunner = (path: string): boolean =>
-    recipe.test_folders?.some(({ folder }) => isWithin(path, folder)) ?? true;
 
   const tests: string[] = [];
   for (const path of project.paths.toSorted()) {
     if (!mayHoldTests(path, recipe.toolchain.language) || taken.has(path)) continue;
-    if (!packages.has(packageOf(path)) || !hasRunner(path)) continue;
+    if (!packages.has(packageOf(path))) continue;
     if (isRunnableTest(path) || RUST_TEST.test((await project.read(path)) ?? "")) tests.push(path);
   }
   const ranked = (await nearestFirst(project, tests, test_files[0] ?? "", changed)).map(({ path }) => path);
