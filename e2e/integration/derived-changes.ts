@@ -23,8 +23,7 @@ import { listMembers, listReleaseNames } from "../../server/release/releases/rea
 import { dismissCandidate } from "../../server/reproduce/candidates/add";
 import { findVersion, type Verification } from "../../server/reproduce/versions/evidence";
 import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
-import { listInstances } from "../../server/review/instances/read";
-import { verifyAgain } from "../../server/review/instances/verify-again";
+import { listInstances, verifyAgain } from "../../server/review/instances/read";
 import { reviewInstance, undoReview } from "../../server/review/reviews/decide";
 import { assignReviews, saveDraft, skipInstance, takeLease } from "../../server/review/reviews/places";
 import { changePolicy } from "../../server/review/reviews/queue";

@@ -12,7 +12,7 @@ import { listActiveJobs } from "../../server/platform/jobs/read";
 import { work } from "../../server/platform/workers/worker";
 import { AGENT_SAFE_COLUMNS } from "../../server/release/rules/exports/agent-safe";
 import { jsonLine } from "../../server/release/rules/exports/jsonl";
-import { verifyAgain } from "../../server/review/instances/verify-again";
+import { verifyAgain } from "../../server/review/instances/read";
 import { temporaryFolder } from "../support/cli";
 import { BUGGY_FILES, git, nodeBugRepository, temporaryFile } from "../support/repositories";
 import { apiOf, bytesOf, filesIn, newPath, rowsIn, threeSources } from "./downloads-setup";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { createEtagCache } from "../../server/collect/github/etag-cache";
+import { createEtagCache } from "../../server/collect/github/client";
 import { Paused } from "../../server/engine/base/errors";
 import { temporaryFolder } from "../support/cli";
 import { startGitHub } from "../support/github";

@@ -1,7 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { listActiveJobs, listJobs } from "../../server/platform/jobs/read";
-import { getInstance } from "../../server/review/instances/read";
-import { chooseGoldPatch } from "../../server/review/instances/verify-again";
+import { chooseGoldPatch, getInstance } from "../../server/review/instances/read";
 import { startRegistry } from "../support/registry";
 import { nodeBugRepository, temporaryFile } from "../support/repositories";
 import { eventually, Installation, LOCAL } from "./installation";

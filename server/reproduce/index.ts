@@ -20,13 +20,14 @@ export {
   verificationToShow,
   viewVerification,
 } from "./versions/evidence";
-export { findNarrowing, shareNarrowing } from "./versions/narrowing";
 export {
   currentHash,
   type Edit,
   editsOf,
+  findNarrowing,
   type Occasion,
   recordVersion,
+  shareNarrowing,
   versionOf,
   versionsOf,
 } from "./versions/record";

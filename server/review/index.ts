@@ -13,8 +13,14 @@ export {
 export { getInstance, listInstances, replacedApproval } from "./instances/read";
 export { checklist, editing, instances } from "./routes/instances";
 export { quality, reviews } from "./routes/reviews";
-export type { ConflictView, HistoryEntry, TextsView } from "./views/editing";
-export type { InstanceSummary, InstanceView, QueueView } from "./views/instances";
+export type {
+  ConflictView,
+  HistoryEntry,
+  InstanceSummary,
+  InstanceView,
+  QueueView,
+  TextsView,
+} from "./views/instances";
 export type {
   ListedReview,
   ReviewListView,

@@ -102,7 +102,7 @@ export function removeSource(context: Context, id: number): void {
   });
 }
 
-export function queueTrace(context: Context, candidateId: string, priority: number): string {
+function queueTrace(context: Context, candidateId: string, priority: number): string {
   const { id, title } = findCandidate(context, findReportRow(context, candidateId).candidate_id);
   enqueue(context, { kind: "trace", subject: id, batch: BATCH.discovery, title, priority });
   return id;

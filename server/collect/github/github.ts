@@ -1,11 +1,10 @@
 import { CouldNotRun, LIMITS, megabytes } from "../../engine/base";
 import type { RepositoryFacts } from "../rules/discovery";
 import type { Traced } from "../rules/lead";
-import { Client } from "./client";
+import { Client, createEtagCache } from "./client";
 import { type ClosedIssues, listClosedIssues, type WalkStart } from "./closed-issues";
 import { type Caller, connect, RateLimits } from "./connection";
-import { createEtagCache } from "./etag-cache";
-import { Project } from "./project";
+import { Project } from "./find-fix";
 import { getRepository, pathOf, type SearchResults, searchRepositories } from "./repositories";
 import { type Cursor, contentSchema, rateLimitSchema, treeSchema } from "./schemas";
 import { trace } from "./trace";

@@ -106,6 +106,7 @@ export const changedFileSchema = z.object({
   changes: count,
   patch: text,
 });
+export type ChangedFile = z.infer<typeof changedFileSchema>;
 
 export const rateLimitSchema = z.object({
   resources: z.object({ core: z.object({ limit: z.int(), remaining: z.int() }) }),

@@ -1,10 +1,117 @@
+import { z } from "zod";
+import { LIMITS, megabytes } from "../../engine/base";
 import { CLOSE_AFTER_MERGE, closedByDescription, closedByMessage } from "../rules/github/closing";
+import { readDiff, rebuildDiff } from "../rules/github/github-diff";
+import { type Commit, type Landing, landingOf, rebaseLanding } from "../rules/github/merge-method";
 import { secondsOf } from "../rules/github/time";
 import type { Fix, Lead, ReportedIssue, Traced } from "../rules/lead";
-import { findFix, isLinkedByHand } from "./find-fix";
-import { type PullHistory, readHistory, readPatch } from "./patch";
-import type { Project } from "./project";
-import type { Issue, Pull } from "./schemas";
+import { PAGE_SIZE } from "./client";
+import { findFix, isLinkedByHand, type Project } from "./find-fix";
+import {
+  changedFileSchema,
+  type GitCommit,
+  gitCommitSchema,
+  type Issue,
+  listedCommitSchema,
+  type Pull,
+} from "./schemas";
+
+export interface PullHistory {
+  /** The pull request's commits, oldest first. */
+  own: Commit[];
+  landed: Commit | null;
+  landing: Landing | null;
+}
+
+const LISTED_COMMITS = 250;
+const MOST_PAGES = 20;
+const commitsSchema = z.array(listedCommitSchema);
+const comparisonSchema = z.object({ commits: commitsSchema }).transform(({ commits }) => commits);
+
+const commitOf = ({ sha, parents, message, author, committer }: GitCommit): Commit => ({
+  sha,
+  parents: parents.map((parent) => parent.sha),
+  message: message ?? "",
+  authoredAt: author?.date ? secondsOf(author.date) : 0,
+  committedAt: committer?.date ? secondsOf(committer.date) : 0,
+});
+
+function ownCommits({ client, path }: Project, { number, commits, base, head }: Pull): Promise<GitCommit[]> {
+  // The pull request's list stops at 250. A stale `base.sha` only adds commits that no copy will match.
+  return (commits ?? 0) > LISTED_COMMITS && base?.sha && head?.sha
+    ? client.list(`${path}/compare/${base.sha}...${head.sha}`, comparisonSchema, MOST_PAGES)
+    : client.list(`${path}/pulls/${number}/commits`, commitsSchema, MOST_PAGES);
+}
+
+export async function readHistory(project: Project, pull: Pull): Promise<PullHistory> {
+  const { client, path } = project;
+  const own = (await ownCommits(project, pull)).map(commitOf);
+  const sha = pull.merge_commit_sha;
+  const found = sha && (await client.get(`${path}/git/commits/${sha}`, gitCommitSchema, { absent: [422] }));
+  if (!found) return { own, landed: null, landing: null };
+
+  const landed = commitOf(found);
+  // With part of the commits unseen, a rebase would pass for a squash.
+  if (landed.parents.length < 2 && own.length < (pull.commits ?? 0)) return { own, landed, landing: null };
+  const landing = landingOf(landed, own);
+  if (landing) return { own, landed, landing };
+  const history = await client.list(`${path}/commits?sha=${sha}`, commitsSchema, Math.ceil(own.length / PAGE_SIZE));
+  return { own, landed, landing: rebaseLanding(landed, own, history.map(commitOf)) };
+}
+
+const DIFF_TYPE = "application/vnd.github.diff";
+const TOO_LARGE = { absent: [406, 422] };
+const COMPARED_FILES = 300;
+/** GitHub lists at most 3,000 files. */
+const FILE_PAGES = 30;
+const MOST_NAMED = 10;
+
+function leftOut(paths: string[]): string[] {
+  if (paths.length === 0) return [];
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
+  return [`The patch leaves out what GitHub gave no UTF-8 text for: ${paths.slice(0, MOST_NAMED).join(", ")}${more}.`];
+}
+
+/** A pull request's diff is against where its branch left the main line, so it may not apply to the buggy commit. */
+async function fetchDiff(
+  { client, path }: Project,
+  pull: Pull,
+  { own, landed, landing }: PullHistory,
+): Promise<Buffer | "over_limit" | null> {
+  const base = landing?.base;
+  const hasMoved = base && landed && !own.some(({ parents }) => parents.includes(base));
+  const asLanded =
+    hasMoved && (pull.changed_files ?? 0) < COMPARED_FILES
+      ? await client.bytes(`${path}/compare/${base}...${landed.sha}`, DIFF_TYPE, TOO_LARGE)
+      : null;
+  return asLanded ?? client.bytes(`${path}/pulls/${pull.number}`, DIFF_TYPE, TOO_LARGE);
+}
+
+export async function readPatch(
+  project: Project,
+  pull: Pull,
+  history: PullHistory,
+): Promise<Pick<Fix, "patch" | "paths" | "notes">> {
+  const diff = await fetchDiff(project, pull, history);
+  if (diff !== null && diff !== "over_limit") {
+    const { patch, paths, missing } = readDiff(diff);
+    return { patch: patch || null, paths, notes: paths.length > 0 ? leftOut(missing) : ["The fix changes no file."] };
+  }
+
+  const address = `${project.path}/pulls/${pull.number}/files`;
+  const files = await project.client.list(address, z.array(changedFileSchema), FILE_PAGES, TOO_LARGE);
+  const { patch, paths, missing } = rebuildDiff(files);
+  const unlisted = (pull.changed_files ?? 0) - files.length;
+  const notes = unlisted > 0 ? [`GitHub lists only ${files.length} of the ${pull.changed_files} changed files.`] : [];
+  if (diff === "over_limit" || Buffer.byteLength(patch) > LIMITS.patchBytes)
+    return {
+      patch: null,
+      paths,
+      notes: [`The patch is over ${megabytes(LIMITS.patchBytes)}, and is left out.`, ...notes],
+    };
+  const rebuilt = "GitHub would not send the whole diff, so the patch was rebuilt file by file, without file modes.";
+  return { patch: patch || null, paths, notes: [rebuilt, ...leftOut(missing), ...notes] };
+}
 
 /** Each costs two requests or more. */
 const MOST_ISSUES = 20;

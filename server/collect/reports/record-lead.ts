@@ -8,29 +8,19 @@ import { redact, redactPatch } from "../../platform/rules";
 import type { Lead } from "../rules/lead";
 import { mergeReports, type Report, titleOf } from "../rules/report";
 import { awaitsKeeping } from "../rules/triage";
-import { marksOf, type ReportRow, readReport, recordDecision, saveReport } from "./store";
+import { type Candidate, marksOf, type ReportRow, readReport, recordDecision, saveReport } from "./store";
 
 /**
  * Puts a candidate back in the queue if curators disagreed on those that were merged into it, or found it unusable
  * before its patch arrived. A reproduction that is under way goes on.
  */
-export function reopenIfInDoubt(
-  { db }: Context,
-  row: ReportRow,
-  absorbed: readonly ReportRow[],
-  gotPatch: boolean,
-): void {
+function reopenIfInDoubt({ db }: Context, row: ReportRow, absorbed: readonly ReportRow[], gotPatch: boolean): void {
   const ids = [row, ...absorbed].flatMap(({ triage_id }) => triage_id ?? []);
   const held = db.select().from(triageDecisions).where(inArray(triageDecisions.id, ids)).all();
   const own = held.find(({ id }) => id === row.triage_id);
   const isDisputed = ["keep", "drop"].every((side) => held.some(({ decision }) => decision === side));
   if (!own || !(isDisputed || (gotPatch && own.decision === "unusable"))) return;
   recordDecision(db, row, { action_id: randomUUID(), component: own.component, curator: "Bugsmith" });
-}
-
-interface Known {
-  candidate: typeof candidates.$inferSelect;
-  row: ReportRow;
 }
 
 export interface Arrival {
@@ -67,7 +57,11 @@ function reportOf({ blobs }: Context, lead: Lead, { traced }: Arrival): Report {
  * The candidates that are this same bug: those with its fix, and those that have one of its issues and no fix yet.
  * An issue that two pull requests each claim to fix is two candidates.
  */
-function sameBugAs({ db }: Context, report: Report, about: string | undefined): Known[] {
+function sameBugAs(
+  { db }: Context,
+  report: Report,
+  about: string | undefined,
+): { candidate: Candidate; row: ReportRow }[] {
   const { ofFix, ofIssues } = marksOf(report);
   const keys = db
     .select({

@@ -1,4 +1,5 @@
 import { eq, sql } from "drizzle-orm";
+import { finderOf } from "../../../db/rows";
 import { candidateKeys, candidates, judgments, reports, triageDecisions } from "../../../db/schema";
 import { changesIn } from "../../engine/task";
 import { type Context, unknownId } from "../../platform";
@@ -25,6 +26,8 @@ export function findCandidate(context: Context, id: string): Candidate {
   return candidate;
 }
 
+const findJudgment = finderOf(judgments, "judgment");
+
 const SEARCHED_PATCH_CHARACTERS = 200_000;
 
 /** What names its fix, and the numbers of its issues. */
@@ -50,12 +53,8 @@ export function indexForSearch(context: Context, row: ReportRow): void {
     ...issues.flatMap(({ number, labels }) => [number, ...labels]),
   ];
   const patch = fix?.patch_blob ? blobs.readText(fix.patch_blob).slice(0, SEARCHED_PATCH_CHARACTERS) : "";
-  const judgment = db
-    .select()
-    .from(judgments)
-    .where(eq(judgments.id, row.judgment_id ?? 0))
-    .get();
-  const rationale = judgment?.votes.map((vote) => vote.rationale).join("\n") ?? "";
+  const votes = row.judgment_id === null ? [] : findJudgment(context, row.judgment_id).votes;
+  const rationale = votes.map((vote) => vote.rationale).join("\n");
   db.run(sql`
     insert or replace into report_search (rowid, names, issue, patch, rationale)
     values (${BigInt(row.id)}, ${names.join(" ")}, ${statementOf(report)}, ${patch}, ${rationale})`);

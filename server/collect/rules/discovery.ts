@@ -34,7 +34,7 @@ export const discoveryRulesSchema = z.strictObject({
 });
 export type DiscoveryRules = z.infer<typeof discoveryRulesSchema>;
 
-export const DEFAULT_RULES: DiscoveryRules = {
+const DEFAULT_RULES: DiscoveryRules = {
   min_stars: 50,
   needs_tests: true,
   allow_forks: false,

@@ -15,7 +15,7 @@ export type { Item } from "./imports/items";
 export { rejectionFor } from "./imports/records";
 export { isReleaseRow, readReleaseRow } from "./imports/release-row";
 export type { Confidence, Estimate, Verdict, Vote } from "./judge";
-export { type Claims, IMPORT_FORMATS, type ImportFormat, type ReportedIssue } from "./lead";
+export { type Claims, IMPORT_FORMATS, type ImportFormat, type ReportedIssue, UNKNOWN_FIX, UNKNOWN_ISSUE } from "./lead";
 export {
   type DatasetRow,
   datasetRowSchema,

@@ -44,7 +44,7 @@ export interface Checked {
   decided: number;
 }
 
-export interface JudgeCounts {
+interface JudgeCounts {
   accepted: number;
   rejected: number;
   ofAccepted: Checked;

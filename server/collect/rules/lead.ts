@@ -10,7 +10,7 @@ export const reportedIssueSchema = z.object({
 });
 export type ReportedIssue = z.infer<typeof reportedIssueSchema>;
 
-export const mergeMethodSchema = z.enum(["merge", "squash", "rebase"]);
+const mergeMethodSchema = z.enum(["merge", "squash", "rebase"]);
 export type MergeMethod = z.infer<typeof mergeMethodSchema>;
 
 export const fixFactsSchema = z.object({
@@ -29,6 +29,27 @@ export interface Fix extends z.infer<typeof fixFactsSchema> {
   /** Source and tests together. Null where it is not at hand. */
   patch: string | null;
 }
+
+/** What an issue and a fix start from, where only a part of them is known. */
+export const UNKNOWN_ISSUE: ReportedIssue = {
+  number: null,
+  url: null,
+  title: null,
+  body: "",
+  labels: [],
+  closed_at: null,
+};
+export const UNKNOWN_FIX: Omit<Fix, "patch"> = {
+  pull: null,
+  title: null,
+  url: null,
+  commit: null,
+  base_commit: null,
+  merge_method: null,
+  fixed_at: null,
+  paths: [],
+  notes: [],
+};
 
 /** What GitHub or an imported file says of one bug. Nothing in it has been checked here. */
 export interface Lead {
@@ -55,7 +76,7 @@ export function leadByNumber(
   { name, url, clone_url }: { name: string; url: string; clone_url: string },
   number: number,
 ): Lead {
-  const issue = { number, url: `${url}/issues/${number}`, title: null, body: "", labels: [], closed_at: null };
+  const issue = { ...UNKNOWN_ISSUE, number, url: `${url}/issues/${number}` };
   return { repo: name, clone_url, licence: null, issues: [issue], fix: null, linked_pulls: [], test: null };
 }
 

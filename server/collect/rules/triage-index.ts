@@ -1,6 +1,6 @@
 import type { Changes, Component } from "../../engine/task";
 import type { Confidence, Verdict } from "./judge";
-import type { Origin, TriageDecision, TriageFilter, TriageShow } from "./triage";
+import type { Origin, TriageDecision, TriageFilter } from "./triage";
 
 /** All that lists filter, rank and count a candidate by. Many candidates share one, so a rule is applied to few. */
 export interface Profile {
@@ -30,7 +30,7 @@ export const isWanted = ({ merged, wanted, dismissed }: Profile): boolean => Boo
 const isWorthALook = ({ verdict, split, origin }: Profile): boolean =>
   (verdict !== "not_harness_bug" || Boolean(split)) && origin !== "added";
 
-const SHOWN: Record<TriageShow, (profile: Profile) => boolean> = {
+const SHOWN: Record<TriageFilter["show"], (profile: Profile) => boolean> = {
   open: (profile) => profile.decision === null && (isWorthALook(profile) || Boolean(profile.audited)),
   kept: ({ decision }) => decision === "keep",
   dropped: ({ decision }) => decision === "drop",

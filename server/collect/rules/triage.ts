@@ -14,7 +14,6 @@ export const triageDecisionSchema = z
 export type TriageDecision = z.infer<typeof triageDecisionSchema>;
 
 export const triageShowSchema = z.enum(["open", "undecided", "kept", "dropped", "unusable", "all"]);
-export type TriageShow = z.infer<typeof triageShowSchema>;
 
 export const verdictFilterSchema = z.enum([...verdictSchema.options, "split", "audited", "unjudged"]);
 

@@ -7,7 +7,7 @@ import { defineStage, type Ports, PRIORITY, readSetting, type Stage } from "../.
 import { parseFileAddress, repositoriesIn } from "../../platform/rules";
 import { readArchiveHour } from "../discovery/event-archive";
 import { noteRepository } from "../discovery/repositories";
-import { findSource, labelOf, queueSource } from "../discovery/sources";
+import { type DiscoverySource, findSource, labelOf, queueSource } from "../discovery/sources";
 import {
   archiveHourUrl,
   DISCOVERY_RULES,
@@ -16,15 +16,9 @@ import {
   isArchiveFile,
   narrowedSearch,
   type RepositoryFacts,
-  type SourceKind,
 } from "../rules/discovery";
 
-interface FindInput {
-  kind: SourceKind;
-  value: string;
-  cursor: string | null;
-  rules: DiscoveryRules;
-}
+type FindInput = Pick<DiscoverySource, "kind" | "value" | "cursor"> & { rules: DiscoveryRules };
 
 interface Found {
   /** A name, or all the facts where the source gave them. */

@@ -19,7 +19,7 @@ export const GONE = "GitHub has no such repository, or doesn't show it.";
 
 const README_CHARACTERS = 8000;
 
-export const repositoryLink = ({ title }: { title: string }): Link => ({
+const repositoryLink = ({ title }: { title: string }): Link => ({
   noun: "repository",
   url: `/discover?q=${encodeURIComponent(title)}`,
 });

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { and, desc, eq, lt } from "drizzle-orm";
 import { z } from "zod";
+import { finderOf } from "../../../db/rows";
 import { candidates, triageDecisions } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
 import { componentSchema } from "../../engine/task";
@@ -22,15 +23,10 @@ type Held = Pick<typeof triageDecisions.$inferSelect, "decision" | "component">;
 
 const UNDECIDED: Held = { decision: null, component: null };
 
-function heldOf({ db }: Context, { triage_id }: ReportRow): Held {
-  return (
-    db
-      .select()
-      .from(triageDecisions)
-      .where(eq(triageDecisions.id, triage_id ?? 0))
-      .get() ?? UNDECIDED
-  );
-}
+const findDecision = finderOf(triageDecisions, "decision");
+
+const heldOf = (context: Context, { triage_id }: ReportRow): Held =>
+  triage_id === null ? UNDECIDED : findDecision(context, triage_id);
 
 /** Keeping starts its reproduction, and taking that back stops it. Evidence that it has already given stays. */
 function followDecision(context: Context, id: string, before: Held, after: Held): void {

@@ -9,7 +9,7 @@ import { type Profile, TriageIndex } from "../rules/triage-index";
 
 export type Judge = Pick<TriageFilter, "prompt" | "model">;
 
-export interface Profiles {
+interface Profiles {
   index: TriageIndex;
   /** For each report that is due and whose judging failed, that job. */
   failedJobs: Map<number, number>;
@@ -75,19 +75,18 @@ function takeIn(context: Context, profiles: Profiles, judge: Judge, condition?: 
   return profiles;
 }
 
-const keptProfiles = (): ((context: Context, judge: Judge) => Profiles) =>
-  derived({
-    build: (context, judge: Judge) => takeIn(context, { index: new TriageIndex(), failedJobs: new Map() }, judge),
-    settings: ["audit_percent"],
-    follows: {
-      topic: "candidate",
-      update: (context, profiles, ids, judge) => takeIn(context, profiles, judge, isAmong(reports.candidate_id, ids)),
-    },
-  });
-const byNewestVerdicts = keptProfiles();
-const byOneJudge = keptProfiles();
+const keptProfiles = derived<Profiles, [Judge]>({
+  // By the newest verdicts, and by those of the one judge that a curator is looking at.
+  most: 2,
+  build: (context, judge) => takeIn(context, { index: new TriageIndex(), failedJobs: new Map() }, judge),
+  settings: ["audit_percent"],
+  follows: {
+    topic: "candidate",
+    update: (context, profiles, ids, judge) => takeIn(context, profiles, judge, isAmong(reports.candidate_id, ids)),
+  },
+});
 
 export function profilesOf(context: Context, { prompt, model }: Judge = {}): Profiles {
   const isOneJudge = prompt !== undefined && model !== undefined;
-  return isOneJudge ? byOneJudge(context, { prompt, model }) : byNewestVerdicts(context, {});
+  return keptProfiles(context, isOneJudge ? { prompt, model } : {});
 }

@@ -44,7 +44,7 @@ function items(context: Context, judge: Judge, condition: SQL): Map<number, Tria
   return new Map(rows.map((row) => [row.report, triageItem.parse(row)]));
 }
 
-export function getTriageItem(context: Context, id: string): TriageItem {
+function getTriageItem(context: Context, id: string): TriageItem {
   const [item] = items(context, {}, eq(candidates.id, id)).values();
   return triageItem.parse(item);
 }

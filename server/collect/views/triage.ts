@@ -42,7 +42,7 @@ export const triageItem = z.object({
 });
 export type TriageItem = z.infer<typeof triageItem>;
 
-export const judgingView = z.object({
+const judgingView = z.object({
   waiting: z.int(),
   waits_for: z.object({ cause: causeSchema, reason: z.string() }).nullable(),
   failed: z.int(),
@@ -64,7 +64,7 @@ export const repositoriesView = z.object({
 });
 export type RepositoriesView = z.infer<typeof repositoriesView>;
 
-export const judgmentView = z.object({
+const judgmentView = z.object({
   id: z.int(),
   prompt_version: z.string(),
   model: z.string(),

@@ -1,5 +1,5 @@
 import { findCandidate, saveReport } from "../../collect";
-import { awaitsKeeping } from "../../collect/rules";
+import { awaitsKeeping, UNKNOWN_FIX, UNKNOWN_ISSUE } from "../../collect/rules";
 import { repoFromUrl } from "../../engine/base";
 import { pathsInPatch } from "../../engine/patch";
 import { isRelease, parseIssue } from "../../engine/task";
@@ -25,25 +25,15 @@ export function reportGivenBug(context: Context, id: string): void {
     clone_url: null,
     licence: content?.licence ?? null,
     issues: [
-      {
-        number: number ? Number(number) : null,
-        url,
-        title: redact(title),
-        body: redact(body),
-        labels: [],
-        closed_at: null,
-      },
+      { ...UNKNOWN_ISSUE, number: number ? Number(number) : null, url, title: redact(title), body: redact(body) },
     ],
     fix: {
+      ...UNKNOWN_FIX,
       pull: content?.pull ?? request.pull ?? null,
-      title: null,
-      url: null,
       commit: content?.source.fix_commit ?? null,
       base_commit: content?.source.kind === "git" ? content.base_commit : null,
-      merge_method: null,
       fixed_at: content?.fixed_at ?? null,
       paths: [...goldPaths, ...(content?.test_patch_paths ?? [])],
-      notes: [],
       patch_blob: content?.gold_patch_blob ?? null,
     },
     linked_pulls: [],

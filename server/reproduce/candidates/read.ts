@@ -187,12 +187,8 @@ export function listStarters(context: Context): CandidateView[] {
 function expectedInstanceId(candidateId: string): string | null {
   const bug = findStarter(candidateId);
   if (!bug) return null;
-  return instanceId(
-    bug.repo,
-    bug.pull,
-    { kind: "npm", package: bug.package, buggy: bug.buggy, fixed: bug.fixed, fix_commit: null },
-    "",
-  );
+  const { repo, pull, buggy, fixed } = bug;
+  return instanceId(repo, pull, { kind: "npm", package: bug.package, buggy, fixed, fix_commit: null }, "");
 }
 
 export function getReproduction(context: Context, candidateId: string): ReproductionView {

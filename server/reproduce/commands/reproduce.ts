@@ -121,6 +121,11 @@ function placeInRepository({ repo, test = "" }: ReproduceOptions): string | unde
   return path.startsWith("..") || isAbsolute(path) || !isTestPath(path) ? undefined : path;
 }
 
+async function finishAndPrint(session: Session, candidates: readonly CandidateView[]): Promise<void> {
+  const results = await finishReproductions(session, candidates);
+  session.print(results, () => results.map(describeReproduction).join("\n"));
+}
+
 async function requestFrom(options: ReproduceOptions): Promise<BugRequestInput> {
   const source = sourceFrom(options);
   if (!options.issue)
@@ -156,8 +161,7 @@ export function addReproduceCommands(program: Command): void {
       // A bug that was verified locally is worth running again once its Dockerfile can be built.
       const again = (verified: CandidateView): boolean =>
         options.again || (verified.sandbox === "local" && kind !== "local");
-      const results = await finishReproductions(session, queueStarterSet(session.context, again));
-      session.print(results, () => results.map(describeReproduction).join("\n"));
+      await finishAndPrint(session, queueStarterSet(session.context, again));
     }, "create");
 
   program
@@ -191,11 +195,8 @@ export function addReproduceCommands(program: Command): void {
           throw new Refusal("bad_input", "Give candidates' ids or a new bug's options, not both.");
         const session = command.open();
         for (const id of ids) findCandidate(session.context, id);
-        const results = await finishReproductions(
-          session,
-          ids.map((id) => reproduceCandidate(session.context, id)),
-        );
-        return session.print(results, () => results.map(describeReproduction).join("\n"));
+        const queued = ids.map((id) => reproduceCandidate(session.context, id));
+        return finishAndPrint(session, queued);
       }
 
       const request = await requestFrom(options);

@@ -24,7 +24,7 @@ const revisionSchema = repairSchema.extend({
 });
 export type Proposal = z.infer<typeof repairSchema> & Partial<Pick<z.infer<typeof revisionSchema>, "test">>;
 
-export interface Conversation {
+interface Conversation {
   prompt: Prompt;
   data: Record<string, string>;
   project: string[];

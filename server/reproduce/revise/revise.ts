@@ -25,7 +25,7 @@ import type { ModelAction } from "../rules/round";
 import { codeBriefing, manifestsBriefing, section } from "./briefing";
 import { converse, type Proposal } from "./converse";
 
-export interface Basis {
+interface Basis {
   request: BugRequest;
   fix: FetchedFix;
   /** What the model was shown. Before any test exists, it has a placeholder for one. */
@@ -62,7 +62,7 @@ async function withWrittenTest(test: TestFile, basis: Basis, ports: Ports): Prom
 }
 
 /** Makes a draft of what the model proposes, or says why it won't be run. */
-export async function adopt(proposal: Proposal, basis: Basis, ports: Ports): Promise<VersionDraft | RoundEnding> {
+async function adopt(proposal: Proposal, basis: Basis, ports: Ports): Promise<VersionDraft | RoundEnding> {
   const { by_rule: _, ...current } = basis.draft;
   const { environment } = proposal;
   const test = proposal.test && {
@@ -95,7 +95,7 @@ interface ReviseInput extends Story {
   used: Used;
 }
 
-export interface Revised {
+interface Revised {
   note: string;
   result: VersionDraft | RoundEnding;
   /** The test that it proposed, also where that is not run. */

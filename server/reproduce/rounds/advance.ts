@@ -1,3 +1,4 @@
+import { roundOutcomes } from "../../../db/schema";
 import { findCandidate } from "../../collect";
 import { CouldNotRun } from "../../engine/base";
 import {
@@ -16,8 +17,7 @@ import { keepEditedStatement, setupKey } from "../rules/edited";
 import { budgetSpent, fallbackFor, modelActionFor, type RoundsSoFar } from "../rules/next";
 import { isBrokenEnvironment } from "../rules/round";
 import { findVersion, type Version } from "../versions/evidence";
-import { findNarrowing, queueNarrowing, shareNarrowing } from "../versions/narrowing";
-import { recordVersion } from "../versions/record";
+import { findNarrowing, queueNarrowing, recordVersion, shareNarrowing } from "../versions/record";
 import {
   type Attempt,
   attemptsAt,
@@ -26,7 +26,6 @@ import {
   newestRound,
   type Round,
   recordAttempt,
-  recordEnd,
   recordRound,
   roundsOf,
   usedBy,
@@ -88,7 +87,7 @@ export function beginRound(
   else queueVerification(context, job, toRun, known);
 }
 
-export interface RoundResult extends RoundEnding {
+interface RoundResult extends RoundEnding {
   log_blob?: string;
   verification_id?: number;
   sandbox?: SandboxKind;
@@ -123,7 +122,8 @@ export function endRound(
   const stopped =
     action &&
     (gaveUp ?? (lacksContainer ? NEEDS_A_CONTAINER : budgetSpent(usedBy(context, attempt), context.config.repair)));
-  recordEnd(context, { round_id: round.id, job_id: job.id, ...result, stopped });
+  const end = { round_id: round.id, job_id: job.id, ...result, stopped };
+  context.db.insert(roundOutcomes).values(end).run();
 
   if (fallback) {
     const { language, fix_has_tests } = round;

@@ -36,10 +36,7 @@ function whyKept(context: Context, { version }: CandidateView): string | null {
 }
 
 /** For each stage, why the candidate can't be retried from there, and why a hint would go unread. */
-export function obstaclesToRetry(
-  context: Context,
-  candidate: CandidateView,
-): Record<StartingStage | "hint", string | null> {
+function obstaclesToRetry(context: Context, candidate: CandidateView): Record<StartingStage | "hint", string | null> {
   const rounds = roundsSinceStart(context, candidate.id);
   const underWay = isOpen(candidate.job?.state) ? "It is still under way." : null;
   const hint = whyNoModel(context, candidate);

@@ -22,10 +22,7 @@ import {
 const MOST_TRIED = 10;
 
 /** A recipe that verified for one of the repository's nearest fixes, and that this one can use. */
-export function neighbourRecipe(
-  context: Context,
-  content: VersionContent,
-): { recipe: Recipe; instance_id: string } | null {
+function neighbourRecipe(context: Context, content: VersionContent): { recipe: Recipe; instance_id: string } | null {
   if (content.source.kind !== "git") return null;
   const { db, config } = context;
   const daysApart = sql`abs(julianday(${versions.content} ->> '$.fixed_at') - julianday(${content.fixed_at}))`;

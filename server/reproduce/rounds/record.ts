@@ -104,10 +104,6 @@ export function recordRound(context: Context, attempt: Attempt, { draft, rejecte
   return { ...db.insert(rounds).values(row).returning().get(), end: null };
 }
 
-export function recordEnd({ db }: Context, end: typeof roundOutcomes.$inferInsert): void {
-  db.insert(roundOutcomes).values(end).run();
-}
-
 export interface Work {
   jobs: Job[];
   calls: (Spent & { id: number; job_id: number; model: string; prompt_version: string; counted_usd: number })[];

@@ -6,7 +6,7 @@ import { type RoundOutcome, roundOutcomeSchema } from "../../engine/task";
 import { isBrokenEnvironment, LANGUAGE_LABELS } from "./round";
 
 /** In order: a candidate reaches a stage by passing those before it. */
-export const pipelineStageSchema = z.enum(["fetch", "test", "environment", "reproduce"]);
+const pipelineStageSchema = z.enum(["fetch", "test", "environment", "reproduce"]);
 export type PipelineStage = z.infer<typeof pipelineStageSchema>;
 
 export const spentSchema = z.object({
@@ -68,7 +68,7 @@ export const GROUPINGS = {
   tests: ({ fix_has_tests: has }: PipelineRow): string => (has === null ? NOT_KNOWN : has ? "Has tests" : "Has none"),
   origin: ({ origin }: PipelineRow): string => ORIGINS[origin],
 };
-export type Grouping = keyof typeof GROUPINGS;
+type Grouping = keyof typeof GROUPINGS;
 
 function yieldOf(name: string, reached: number, missed: readonly PipelineRow[], spent: readonly Spent[]): Yield {
   const counts = new Map<Yield["causes"][number]["cause"], number>();

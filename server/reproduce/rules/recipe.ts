@@ -45,7 +45,7 @@ export const environmentSchema = z.object({
   variables: z.array(z.object({ name: z.string(), value: z.string() })),
   steps: z.array(z.object({ why: z.string(), run: z.string() })),
 });
-export type EnvironmentRevision = z.infer<typeof environmentSchema>;
+type EnvironmentRevision = z.infer<typeof environmentSchema>;
 
 const MOST = { steps: 30, variables: 30, characters: 8000 };
 const SHORTEST_TELLING_LINE = 20;

@@ -7,7 +7,7 @@ import { dollars, type Finding, type RoundEnding, type RoundOutcome } from "../.
 export const startingStageSchema = z.enum(["start", "environment", "test", "verify"]);
 export type StartingStage = z.infer<typeof startingStageSchema>;
 
-export const modelActionSchema = z.enum(["repair_environment", "write_test", "revise_both"]);
+const modelActionSchema = z.enum(["repair_environment", "write_test", "revise_both"]);
 export type ModelAction = z.infer<typeof modelActionSchema>;
 
 /** Only rounds from before suites have "drop_related". */

@@ -27,8 +27,7 @@ import {
   type Verification,
   type Version,
 } from "../versions/evidence";
-import { findNarrowing, queueNarrowing, readToNarrow, recordNarrowing } from "../versions/narrowing";
-import { recordVerification } from "../versions/record";
+import { findNarrowing, queueNarrowing, readToNarrow, recordNarrowing, recordVerification } from "../versions/record";
 import { candidateLink } from "./assemble";
 
 /** Without the operator's opt-in, only an unedited starter bug with its own gold or empty patch may run unisolated. */

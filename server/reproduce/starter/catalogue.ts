@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { BugRequest, Component } from "../../engine/task";
 
-export interface StarterBug {
+interface StarterBug {
   slug: string;
   package: string;
   buggy: string;

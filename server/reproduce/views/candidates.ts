@@ -32,7 +32,7 @@ export type ReproductionView = z.infer<typeof reproductionView>;
 
 const usage = spentSchema.extend({ duration_ms: z.number().describe("How long its jobs ran, without the queue") });
 
-export const roundView = usage.extend({
+const roundView = usage.extend({
   id: z.int(),
   action: actionSchema,
   note: z.string().describe("For a round of the model's, in its own words"),

@@ -15,6 +15,7 @@ import {
   sketchOf,
   statementShingles,
 } from "../rules/checklist/similarity";
+import { SketchIndex } from "../rules/checklist/sketch-index";
 import type { ChecklistView } from "../views/reviews";
 
 type Parts<Value> = Record<"patch" | "statement", Value>;
@@ -25,10 +26,13 @@ interface Sketched extends Parts<Shingles> {
   fix_keys: string[];
 }
 
-interface Sketchbook {
-  /** By instance, its current version's. */
-  sketched: Map<string, Sketched>;
-  /** By instance, the current version that has yet to be sketched. */
+/** The indexes also hold versions that have been replaced since. */
+interface Sketchbook extends Parts<SketchIndex<Sketched>> {
+  byFix: Map<string, Sketched[]>;
+  /** Each instance's current version. */
+  current: Map<string, string>;
+  indexed: Set<string>;
+  /** By version, the instances that have yet to be indexed. */
   waiting: Map<string, string>;
 }
 
@@ -47,13 +51,22 @@ function shinglesOf({ blobs }: Context, content: VersionContent): Parts<Shingles
 
 function takeIn({ db }: Context, book: Sketchbook, condition?: SQL): Sketchbook {
   for (const { id, current_version } of db.select().from(instances).where(condition).orderBy(sql`rowid`).all()) {
-    book.waiting.set(id, current_version);
+    book.current.set(id, current_version);
+    if (!book.indexed.has(current_version)) book.waiting.set(current_version, id);
   }
   return book;
 }
 
 const keptBook = derived<Sketchbook>({
-  build: (context) => takeIn(context, { sketched: new Map(), waiting: new Map() }),
+  build: (context) =>
+    takeIn(context, {
+      patch: new SketchIndex(),
+      statement: new SketchIndex(),
+      byFix: new Map(),
+      current: new Map(),
+      indexed: new Set(),
+      waiting: new Map(),
+    }),
   follows: { topic: "instance", update: (context, book, ids) => takeIn(context, book, isAmong(instances.id, ids)) },
 });
 
@@ -72,22 +85,24 @@ function sketchesOf(context: Context, wanted: string[]): (typeof sketches.$infer
   return [...stored, ...made];
 }
 
-/** The sketch of every current version. They are added a few at a time, so that other requests are answered meanwhile. */
-async function openSketchbook(context: Context): Promise<Sketched[]> {
+/** With every current version in it. They are added a few at a time, so that other requests are answered meanwhile. */
+async function openSketchbook(context: Context): Promise<Sketchbook> {
   const book = keptBook(context);
   while (book.waiting.size > 0) {
-    const next = [...book.waiting].slice(0, AT_ONCE);
-    const instanceOf = new Map(next.map(([id, version]) => [version, id]));
-    for (const { version, fix_keys, ...bytes } of sketchesOf(context, [...instanceOf.keys()])) {
-      const instance_id = instanceOf.get(version) as string;
+    for (const { version, fix_keys, ...bytes } of sketchesOf(context, [...book.waiting.keys()].slice(0, AT_ONCE))) {
+      const instance_id = book.waiting.get(version) as string;
       const patch = fromBytes(bytes.patch);
       const statement = fromBytes(bytes.statement);
-      book.sketched.set(instance_id, { instance_id, version, fix_keys, patch, statement });
-      book.waiting.delete(instance_id);
+      const sketched = { instance_id, version, fix_keys, patch, statement };
+      book.patch.add(sketched, patch);
+      book.statement.add(sketched, statement);
+      for (const key of fix_keys) book.byFix.set(key, (book.byFix.get(key) ?? []).concat(sketched));
+      book.indexed.add(version);
+      book.waiting.delete(version);
     }
     await setImmediate();
   }
-  return [...book.sketched.values()];
+  return book;
 }
 
 const MOST = { compared: 20, listed: 10 };
@@ -102,10 +117,19 @@ export async function findDuplicates(
   context: Context,
   content: VersionContent,
 ): Promise<Pick<ChecklistView, "duplicates" | "compared_with">> {
-  const others = (await openSketchbook(context)).filter(({ instance_id }) => instance_id !== content.instance_id);
+  const book = await openSketchbook(context);
   const own = shinglesOf(context, content);
   const keys = fixKeys(content);
-  const duplicates = others
+  const likely = new Set([
+    ...keys.flatMap((key) => book.byFix.get(key) ?? []),
+    ...book.patch.alike(own.patch, LIKELY),
+    ...book.statement.alike(own.statement, LIKELY),
+  ]);
+
+  const duplicates = [...likely]
+    .filter(
+      ({ instance_id, version }) => instance_id !== content.instance_id && book.current.get(instance_id) === version,
+    )
     .map((other) => ({
       instance_id: other.instance_id,
       version: other.version,
@@ -113,7 +137,6 @@ export async function findDuplicates(
       patch: estimateSimilarity(own.patch, other.patch),
       statement: estimateSimilarity(own.statement, other.statement),
     }))
-    .filter((other) => nearness(other) >= LIKELY)
     .sort((a, b) => nearness(b) - nearness(a) || (a.instance_id < b.instance_id ? -1 : 1))
     .slice(0, MOST.compared)
     .map(({ version, same_fix }): Duplicate => {
@@ -129,5 +152,6 @@ export async function findDuplicates(
     })
     .filter((other) => nearness(other) >= NEAR)
     .sort((a, b) => nearness(b) - nearness(a));
-  return { duplicates: duplicates.slice(0, MOST.listed), compared_with: others.length };
+  const compared_with = book.current.size - Number(book.current.has(content.instance_id));
+  return { duplicates: duplicates.slice(0, MOST.listed), compared_with };
 }

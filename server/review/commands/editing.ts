@@ -49,10 +49,7 @@ async function edit(session: Session, id: string, options: EditOptions): Promise
   const { context, ports } = session;
   const { titleFile, statement, patch, dockerfile, test = [] } = options;
   const files = [titleFile, statement, patch, dockerfile, ...test.map((pair) => pair.slice(pair.indexOf("=") + 1))];
-  const written = textsFolderOf(
-    id,
-    files.filter((file) => file !== undefined),
-  );
+  const written = files.flatMap((file) => (file === undefined ? [] : (markedAbove(id, resolve(file)) ?? [])))[0];
   const { base = written?.version ?? versionOf(context, id).hash, note } = options;
   const saved = await saveEdit(context, ports, { id, base, note, texts: await textsFrom(options) });
   // The files lack whatever was merged in, so then they still begin from their old version.
@@ -66,13 +63,12 @@ async function edit(session: Session, id: string, options: EditOptions): Promise
   }
 }
 
-function reportConflict(session: Session, id: string, { message, view }: EditConflict): void {
-  const version = view.version.slice(0, 12);
+function reportConflict(session: Session, id: string, error: unknown): void {
+  if (!(error instanceof EditConflict)) throw error;
+  const { message, view } = error;
+  const advice = `Get that version with \`bugsmith texts ${id} --out DIR\`, and edit again with --base ${view.version.slice(0, 12)}.`;
   remark(`error: ${message}`);
-  session.print(
-    { error: message, ...view },
-    () => `Get that version with \`bugsmith texts ${id} --out DIR\`, and edit again with --base ${version}.`,
-  );
+  session.print({ error: message, ...view }, () => advice);
   process.exitCode = EXIT.badInput;
 }
 
@@ -124,12 +120,9 @@ export function addEditingCommands(program: Command): void {
       "the version that you began from, to merge with later edits (default: that of the folder that `texts` wrote, else the current one)",
     )
     .option("--note <text>", "why")
-    .run(async (session, id: string, options: EditOptions) => {
-      await edit(session, id, options).catch((error: unknown) => {
-        if (!(error instanceof EditConflict)) throw error;
-        reportConflict(session, id, error);
-      });
-    });
+    .run((session, id: string, options: EditOptions) =>
+      edit(session, id, options).catch((error) => reportConflict(session, id, error)),
+    );
 
   program
     .command("history")
@@ -138,8 +131,11 @@ export function addEditingCommands(program: Command): void {
     .run(({ context, print }, id: string) => {
       const history = getHistory(context, id);
       const rows = history.map(({ version, state, kind, editor, changes, note }) => [
-        ...[version.slice(0, 12), state, EDIT_KIND_LABELS[kind] + (editor ? ` by ${editor}` : "")],
-        ...[listParts(changes.map(({ part }) => part)) || "-", clip(firstLine(note), 60)],
+        version.slice(0, 12),
+        state,
+        EDIT_KIND_LABELS[kind] + (editor ? ` by ${editor}` : ""),
+        listParts(changes.map(({ part }) => part)) || "-",
+        clip(firstLine(note), 60),
       ]);
       print(history, () => table(["VERSION", "STATE", "HOW", "CHANGED", "NOTE"], rows));
     });
@@ -157,15 +153,11 @@ function markTextsFolder(id: string, { folder, version }: TextsFolder): void {
   writeFileSync(join(folder, MARK), `${id} ${version}\n`);
 }
 
+/** The folder of this instance's texts that a path lies in. */
 function markedAbove(id: string, path: string): TextsFolder | null {
   const folder = dirname(path);
   if (folder === path) return null;
   if (!existsSync(join(folder, MARK))) return markedAbove(id, folder);
   const [owner, version] = readFileSync(join(folder, MARK), "utf8").trim().split(" ");
   return owner === id && version ? { folder, version } : null;
-}
-
-/** The folder of this instance's texts that one of these files lies in. */
-function textsFolderOf(id: string, files: readonly string[]): TextsFolder | undefined {
-  return files.flatMap((file) => markedAbove(id, resolve(file)) ?? [])[0];
 }

@@ -54,7 +54,10 @@ function describeReviews({ versions, total_versions }: ReviewListView): string {
     reviews.length === 0
       ? [[instance_id, progress]]
       : reviews.map(({ reviewer, opinion }) => [
-          ...[instance_id, progress, reviewer, opinion?.decision ?? "(blind)"],
+          instance_id,
+          progress,
+          reviewer,
+          opinion?.decision ?? "(blind)",
           clip(firstLine(opinion?.note ?? ""), 60),
         ]),
   );

@@ -14,7 +14,7 @@ export class DoesNotApply extends Refusal {
 }
 
 /** Applies a patch that has LF alone. Files with CRLF get it back, as they have it in the state `like`. */
-export async function applyEdited(workspace: Workspace, text: string, like: string): Promise<string> {
+async function applyEdited(workspace: Workspace, text: string, like: string): Promise<string> {
   const recounted = recountPatch(text);
   if ("fault" in recounted) throw new DoesNotApply(recounted.fault);
   const paths = pathsInPatch(recounted.patch);

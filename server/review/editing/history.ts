@@ -12,7 +12,7 @@ import {
   versionsOf,
 } from "../../reproduce";
 import { getInstance } from "../instances/read";
-import type { HistoryEntry } from "../views/editing";
+import type { HistoryEntry } from "../views/instances";
 
 type Step = Omit<Edit, "id" | "instance_id" | "parent"> & { parent: string | null };
 

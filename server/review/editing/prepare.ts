@@ -40,7 +40,7 @@ function isWholeRelease(context: Context, candidateId: string, { source, edited 
 }
 
 /** Works the test's flags out again, as far as the edit bears on them. */
-export async function withFlags(desk: Desk, parent: Version, content: VersionContent): Promise<VersionContent> {
+async function withFlags(desk: Desk, parent: Version, content: VersionContent): Promise<VersionContent> {
   const differs = (field: keyof VersionContent): boolean => parent.content[field] !== content[field];
   const isCodeEdited = differs("gold_patch_blob") || differs("test_patch_blob");
   if (!isCodeEdited && !differs("title") && !differs("statement")) return content;

@@ -28,9 +28,9 @@ import {
   versionsOf,
 } from "../../reproduce";
 import { setupKey } from "../../reproduce/rules";
-import { requireNotReproducing } from "../instances/verify-again";
+import { requireNotReproducing } from "../instances/read";
 import { rebase } from "../rules/merge";
-import type { ConflictView, SavedEditView } from "../views/editing";
+import type { ConflictView, SavedEditView } from "../views/instances";
 import { DoesNotApply } from "./edit-code";
 import { type Prepared, prepareEdit } from "./prepare";
 import { readTexts, tidyTexts, versionName, withDesk } from "./texts";

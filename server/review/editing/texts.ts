@@ -19,7 +19,7 @@ import {
 } from "../../engine/task";
 import { authorise, type Context, type Ports } from "../../platform";
 import { type Version, versionOf } from "../../reproduce";
-import type { TextsView } from "../views/editing";
+import type { TextsView } from "../views/instances";
 
 /** What one request works with. */
 export interface Desk {
@@ -132,7 +132,7 @@ export function tidyTexts(texts: Texts): Texts {
   return Object.fromEntries(entries.map(([name, text]) => [name, tidy(name, text)]));
 }
 
-export const namesIn = ({ test_files, test_patch_paths }: VersionContent, part: Part): string[] =>
+const namesIn = ({ test_files, test_patch_paths }: VersionContent, part: Part): string[] =>
   ({
     statement: ["title", "statement"],
     patch: ["patch"],

@@ -1,13 +1,27 @@
 import { eq } from "drizzle-orm";
+import { z } from "zod";
 import { releaseInstances, verifications } from "../../../db/schema";
 import { findCandidate } from "../../collect";
 import { pick, Refusal } from "../../engine/base";
-import { authorise, type Context, newestJobOn, unknownId, viewJob } from "../../platform";
+import {
+  atomically,
+  audit,
+  authorise,
+  BATCH,
+  type Context,
+  enqueue,
+  newestJobIn,
+  newestJobOn,
+  unknownId,
+  viewJob,
+} from "../../platform";
+import { isOpen } from "../../platform/rules";
 import {
   findNarrowing,
   findVerification,
   findVersion,
   newestVerification,
+  recordVersion,
   verificationToShow,
   viewVerification,
 } from "../../reproduce";
@@ -84,4 +98,42 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
 export function replacedApproval(context: Context, id: string): InstanceView["other_versions"][number] | undefined {
   const { state, other_versions } = getInstance(context, id);
   return state === "approved" ? undefined : other_versions.findLast((other) => other.state === "approved");
+}
+
+export function requireNotReproducing(context: Context, id: string, batch: string): void {
+  const newest = newestJobIn(context, batch);
+  if (newest && isOpen(newest.state) && newest.kind !== "verify" && newest.kind !== "suite") {
+    throw new Refusal("conflict", `${id} is still being reproduced, by job ${newest.id}. Wait for that, or cancel it.`);
+  }
+}
+
+/** Runs the current version again, for instance in a container after it was verified locally. */
+export function verifyAgain(context: Context, id: string): InstanceView {
+  authorise(context, "curator");
+  return atomically(context, () => {
+    const { version, candidate_id, title } = getInstance(context, id);
+    const batch = newestJobOn(context, "verify", version)?.batch ?? BATCH.candidate(candidate_id);
+    requireNotReproducing(context, id, batch);
+    enqueue(context, { kind: "verify", subject: version, batch, title });
+    audit(context, "instance.verify", id, { version });
+    return getInstance(context, id);
+  });
+}
+
+export const choosePatchSchema = z.object({ id: z.string(), patch: z.enum(["narrowed", "whole"]) });
+
+/** Makes the other of the two patches gold. That is another version, with its own verification and review. */
+export function chooseGoldPatch(context: Context, { id, patch }: z.infer<typeof choosePatchSchema>): InstanceView {
+  authorise(context, "curator");
+  return atomically(context, () => {
+    const instance = getInstance(context, id);
+    const { narrowing, content, candidate_id, workspace_blob } = instance;
+    if (!narrowing) throw new Refusal("conflict", `${id} has no narrowed patch.`);
+    const gold_patch_blob = narrowing[`${patch}_patch_blob`];
+    if (gold_patch_blob === content.gold_patch_blob) return instance;
+    const occasion = { kind: "choose_patch", note: `The ${patch} patch.` } as const;
+    const version = recordVersion(context, candidate_id, { ...content, gold_patch_blob }, workspace_blob, occasion);
+    audit(context, "instance.choose_patch", id, { patch, version });
+    return verifyAgain(context, id);
+  });
 }

@@ -56,11 +56,7 @@ function throughputOf(versions: readonly ReviewedVersion[], done: readonly Done[
       .map(([reviewer, own]) => ({
         reviewer,
         ...tally(own),
-        last_at:
-          own
-            .map(({ created_at }) => created_at)
-            .sort()
-            .at(-1) ?? "",
+        last_at: own.reduce((last, each) => (each.created_at > last.created_at ? each : last)).created_at,
       }))
       .sort((a, b) => b.reviews - a.reviews || a.reviewer.localeCompare(b.reviewer)),
   };

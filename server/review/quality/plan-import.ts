@@ -1,5 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import { candidateKeys, instances, versions } from "../../../db/schema";
+import { refuse } from "../../collect/rules";
 import { clip, groupBy, LIMITS, listSome, Refusal, squeezeSpaces } from "../../engine/base";
 import { type Context, readSetting } from "../../platform";
 import { parseIssueAddress } from "../../platform/rules";
@@ -36,7 +37,7 @@ function namesOfInstances({ db }: Context): Map<string, { id: string }[]> {
 }
 
 /** Finds the version that a row is about, with all the versions of its instance. */
-export function versionFinder(
+function versionFinder(
   context: Context,
   reviewed: readonly ReviewedVersion[],
 ): (row: SheetReview) => { target: ReviewedVersion; all: ReviewedVersion[] } {
@@ -53,19 +54,19 @@ export function versionFinder(
     const [id, ...others] = mentioned.filter((each) => matches.every((ids) => ids.includes(each)));
     if (mentioned.length === 0) {
       const tried = names.map((name) => `"${clip(name, 100)}"`).join(" or ");
-      throw new Refusal("bad_input", `There is no instance ${tried}. Reproduce it, then import the sheet again.`);
+      refuse(`There is no instance ${tried}. Reproduce it, then import the sheet again.`);
     }
     if (!id || others.length > 0) {
-      throw new Refusal("bad_input", `It may mean any of ${listSome(mentioned)}. Name one by its id alone.`);
+      refuse(`It may mean any of ${listSome(mentioned)}. Name one by its id alone.`);
     }
     const all = byInstance.get(id) ?? [];
     const target = all.find((each) => (version ? each.version.startsWith(version) : each.is_current));
-    if (!target) throw new Refusal("bad_input", `${id} has no version ${clip(version ?? "", 70)}.`);
+    if (!target) refuse(`${id} has no version ${clip(version ?? "", 70)}.`);
     return { target, all };
   };
 }
 
-export type Placed = SheetReview & { target: ReviewedVersion; all: ReviewedVersion[] };
+type Placed = SheetReview & { target: ReviewedVersion; all: ReviewedVersion[] };
 
 export interface ImportPlan {
   /** In the order to store them. */
@@ -159,7 +160,7 @@ export function planImport(context: Context, sheet: string, rows: readonly Sheet
     const curators = [...groupBy(ofVersion, ({ kind, reviewer }) => `${kind} ${reviewer}`).values()];
     if (curators.length > LIMITS.labelSheetReviewers) {
       const many = `more than ${LIMITS.labelSheetReviewers} reviewers of ${ofVersion[0]?.target.instance_id}`;
-      throw new Refusal("bad_input", `${sheet} names ${many}, which is over the limit.`);
+      refuse(`${sheet} names ${many}, which is over the limit.`);
     }
     const fresh = new Set(curators.flatMap((own) => planCurator(context, sheet, own, plan)));
     // With as many needed as there are curators, a disagreement is a dispute, and not won by the last row.

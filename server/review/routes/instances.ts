@@ -5,13 +5,19 @@ import { getChecklist, getLicenceFiles } from "../checklist/read";
 import { getHistory } from "../editing/history";
 import { EditConflict, editSchema, saveEdit } from "../editing/save";
 import { getTestFile, getTexts, testFileQuerySchema, textsQuerySchema } from "../editing/texts";
-import { getInstance, listInstances } from "../instances/read";
-import { chooseGoldPatch, choosePatchSchema, verifyAgain } from "../instances/verify-again";
+import { chooseGoldPatch, choosePatchSchema, getInstance, listInstances, verifyAgain } from "../instances/read";
 import { reviewInstance, reviewSchema } from "../reviews/decide";
 import { getQueue } from "../reviews/queue";
 import { queueRequestSchema } from "../rules/queue";
-import { conflictView, historyEntry, savedEditView, textsView } from "../views/editing";
-import { instanceSummary, instanceView, queueView } from "../views/instances";
+import {
+  conflictView,
+  historyEntry,
+  instanceSummary,
+  instanceView,
+  queueView,
+  savedEditView,
+  textsView,
+} from "../views/instances";
 import { checklistView, licenceFilesView } from "../views/reviews";
 
 const byEvidence = byName.extend({ verification: z.coerce.number<number>().int().positive().optional() });

@@ -12,7 +12,7 @@ export const agreementSchema = z.object({
 });
 export type Agreement = z.infer<typeof agreementSchema>;
 
-export interface Rating {
+interface Rating {
   rater: string;
   answer: string;
 }

@@ -13,7 +13,7 @@ function equalPairs(base: readonly string[], changed: readonly string[]): number
 type Text = string | null;
 
 /** Both hold every change that merges. Where changes collide, each holds its own side's lines. */
-export interface Merged {
+interface Merged {
   yours: Text;
   theirs: Text;
 }

@@ -55,10 +55,10 @@ export type ReviewFilter = z.infer<typeof reviewFilterSchema>;
 const FEWEST_DAYS = 14;
 
 export const periodUnitSchema = z.enum(["day", "week", "month"]);
-export type PeriodUnit = z.infer<typeof periodUnitSchema>;
+type PeriodUnit = z.infer<typeof periodUnitSchema>;
 
 /** Days in UTC, both included. */
-export interface Period {
+interface Period {
   from: string;
   to: string;
 }

@@ -95,7 +95,7 @@ export function turnOf(seating: Seating, curator: Curator): Turn {
   return mine?.draft ? "draft" : "pending";
 }
 
-export interface Hand {
+interface Hand {
   id: string;
   places: number;
   /** Who has reviewed it already. */

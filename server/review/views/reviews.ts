@@ -50,7 +50,7 @@ export type TeamView = z.infer<typeof teamView>;
 export const assignmentsView = z.array(z.object({ instance_id: z.string(), assigned_to: z.array(z.string()) }));
 export type AssignmentsView = z.infer<typeof assignmentsView>;
 
-export const commentView = z.object({
+const commentView = z.object({
   id: z.int(),
   version: z.string(),
   author: z.string(),

@@ -1,20 +1,12 @@
 import { filesOf, pathsOf, quote, textOf } from "../../../engine/patch";
+import type { ChangedFile } from "../../github/schemas";
 
-export interface PullDiff {
+interface PullDiff {
   patch: string;
   /** Both names of a renamed file. */
   paths: string[];
   /** Files whose change is not in the patch. */
   missing: string[];
-}
-
-/** An entry in a pull request's list of files. */
-export interface ChangedFile {
-  filename: string;
-  previous_filename?: string | null;
-  status: string;
-  changes?: number | null;
-  patch?: string | null;
 }
 
 function gather(files: { paths: string[]; text: string | null }[]): PullDiff {

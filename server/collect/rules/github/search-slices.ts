@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { secondsOf, timeOf } from "./time";
 
-export const SEARCH_CAP = 1000;
+const SEARCH_CAP = 1000;
 export const SEARCH_PAGE_SIZE = 100;
 const DAY = 86_400;
 const FIRST_REPOSITORY = secondsOf("2007-10-01T00:00:00Z");
@@ -22,13 +22,13 @@ export type SearchWalk = z.infer<typeof searchWalkSchema>;
 
 export const NEW_SEARCH: SearchWalk = { page: 1, slices: null, splitsLeft: 0, given: [] };
 
-export interface SearchPage {
+interface SearchPage {
   total: number;
   hasNext: boolean;
   items: { id: number; createdAt: number | null }[];
 }
 
-export interface SearchStep {
+interface SearchStep {
   /** The ids to hand on. */
   take: number[];
   next: SearchWalk | null;

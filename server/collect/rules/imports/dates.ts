@@ -3,7 +3,7 @@ const TIME =
   /(?:T|,? (?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT)? ?(?:([+-])(\d\d):?(\d\d)?)?$/i;
 const HOW_TO_WRITE = "Write it as 2025-01-31T12:00:00Z";
 
-export type DateReading = { date: string } | { problem: string };
+type DateReading = { date: string } | { problem: string };
 
 function dayOf(text: string): number[] | "ambiguous" | null {
   const yearFirst = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text);

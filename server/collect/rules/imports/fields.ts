@@ -99,7 +99,7 @@ export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
 const REPOSITORY = /^([A-Za-z0-9][\w-]{0,38})\/((?!\.+$)[\w.-]{1,100})$/;
 const GITHUB_URL = /^(?:https?:\/\/)?(?:(?:www\.)?github\.com|api\.github\.com\/repos)\/([^/]+\/[^/]+)(?:\/(.*))?$/i;
 
-export interface GitHubAddress {
+interface GitHubAddress {
   /** `owner/name`. */
   repo: string;
   /** What follows it, such as `issues/7`. */

@@ -2,7 +2,7 @@ import { decodeUtf8, parseJson, Refusal, unixText } from "../../../engine/base";
 import { refuse } from "./fields";
 import type { RawRecord } from "./records";
 
-export type Container = "zip" | "gzip" | "tar" | "parquet" | "other_archive" | "text";
+type Container = "zip" | "gzip" | "tar" | "parquet" | "other_archive" | "text";
 
 const SIGNATURES: [Container, RegExp][] = [
   ["zip", /^504b(?:0304|0506)/],

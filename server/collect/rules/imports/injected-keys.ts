@@ -13,7 +13,7 @@ const SECRET_NAME = /KEY|TOKEN(?!S|IZER)|SECRET|PASS|PWD|CREDENTIAL|AUTH|COOKIE/
 const SETTING_NAME = /MODEL|URL|BASE|HOST|ENDPOINT|REGION|PATH|DIR|VERSION|PROVIDER|LEVEL|DEPLOYMENT/i;
 const PLACEHOLDER = /^(?:[a-z]{1,10}[-_]){0,3}(?:key|token|secret|test|dummy|fake|here|none|empty|placeholder)$/i;
 
-export interface InjectedKeys {
+interface InjectedKeys {
   /** Each `NAME=value` whose value could be a key. */
   assignments: Set<string>;
   /** The values so unlike ordinary text that they can be hidden wherever they occur. */

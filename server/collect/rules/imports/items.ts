@@ -10,7 +10,7 @@ export type Reader = (value: unknown) => RawRecord;
 const fieldsOf = (value: unknown): Set<string> => new Set(Object.keys(isObject(value) ? value : {}).map(fieldName));
 
 /** The reader of a record's format. It asks for little, so that a record which lacks a field is told which. */
-export function readerFor(value: unknown): Reader | null {
+function readerFor(value: unknown): Reader | null {
   const present = fieldsOf(value);
   const count = (...names: string[]): number => names.filter((name) => present.has(name)).length;
   if (count("repo", "basecommit", "problemstatement", "testpatch") >= 2) return readRow;
@@ -38,7 +38,7 @@ export function isKeyedById(value: unknown): boolean {
 }
 
 /** Why a value that no reader takes is turned away, with what it looks like where that can be told. */
-export function whyUnknown(value: unknown): string {
+function whyUnknown(value: unknown): string {
   const members = isObject(value) ? Object.values(value) : [];
   const isVerdictById = members.length > 0 && members.every((member) => typeof member === "boolean");
   const kind = kindOf(value) ?? kindOf(members[0]) ?? (isVerdictById ? "results" : undefined);

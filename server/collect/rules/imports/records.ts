@@ -3,6 +3,7 @@ import { pathsInPatch, repairPatch } from "../../../engine/patch";
 import { cleanTitle } from "../../../engine/task";
 import { redact, redactPatch } from "../../../platform/rules";
 import type { Claims, Fix, ImportedRecord, ImportFormat, Lead, Rejection, ReportedIssue } from "../lead";
+import { UNKNOWN_FIX, UNKNOWN_ISSUE } from "../lead";
 import type { ReleaseRow } from "../release-rows";
 import { issueUrl, pullUrl, refuse } from "./fields";
 
@@ -23,29 +24,11 @@ export function refuseOver(limit: number, what: string, text: string): void {
 /** An issue of which only the number is known. Without one, the pull request stands in. */
 export function bareIssue(repo: string, number: number | null, pull: number | null = null): ReportedIssue {
   const standIn = pull === null ? null : pullUrl(repo, pull);
-  return {
-    number,
-    url: number === null ? standIn : issueUrl(repo, number),
-    title: null,
-    body: "",
-    labels: [],
-    closed_at: null,
-  };
+  return { ...UNKNOWN_ISSUE, number, url: number === null ? standIn : issueUrl(repo, number) };
 }
 
 export function bareFix(repo: string, pull: number | null): Fix {
-  return {
-    pull,
-    title: null,
-    url: pull === null ? null : pullUrl(repo, pull),
-    commit: null,
-    base_commit: null,
-    merge_method: null,
-    fixed_at: null,
-    paths: [],
-    notes: [],
-    patch: null,
-  };
+  return { ...UNKNOWN_FIX, pull, url: pull === null ? null : pullUrl(repo, pull), patch: null };
 }
 
 /** Patches, by what to call each, repaired and joined. */

@@ -1,4 +1,4 @@
-export type LicenceKind = "permissive" | "copyleft" | "unknown";
+type LicenceKind = "permissive" | "copyleft" | "unknown";
 
 const PERMISSIVE =
   /^(the )?(MIT(-0)?|ISC|0BSD|BSD([- ][23]-Clause)?|Apache( Software)?( License)?,?([- ](Version |v)?2(\.0)?)?|Unlicense|CC0-1\.0|Zlib|BSL-1\.0|PSF-2\.0|Python-2\.0|BlueOak-1\.0\.0)( Licen[cs]e)?$/i;

@@ -19,7 +19,7 @@ function hash(text: string): number {
   return (value ^ (value >>> 13)) >>> 0;
 }
 
-export const stretches = (texts: readonly string[], length: number): string[] =>
+const stretches = (texts: readonly string[], length: number): string[] =>
   Array.from({ length: Math.max(texts.length - length + 1, 0) }, (_, at) => texts.slice(at, at + length).join(" "));
 
 const shinglesOf = (all: readonly string[]): Shingles => Uint32Array.from(new Set(all.map(hash))).sort();

@@ -1,4 +1,5 @@
-import { clip, groupBy, listSome, Refusal, squeezeSpaces } from "../../../engine/base";
+import { refuse } from "../../../collect/rules";
+import { clip, groupBy, listSome, squeezeSpaces } from "../../../engine/base";
 import { type Field, fieldOf, namesInstance, ownedFieldOf, rankOf, wordsOf } from "./headers";
 import type { Sheet } from "./table";
 import { isBlank, looksLikeDecision } from "./values";
@@ -78,7 +79,7 @@ function decisionAmong(name: string, columns: readonly Column[]): Column | undef
   const [first, second] = columns.filter(decides);
   if (!first || !second) return first;
   const advice = "Leave one out, or title each with its reviewer.";
-  throw new Refusal("bad_input", `In ${name}, ${quoted([first, second])} are both titled as decisions. ${advice}`);
+  refuse(`In ${name}, ${quoted([first, second])} are both titled as decisions. ${advice}`);
 }
 
 /** What each column holds. `people` are the names that are known to be reviewers'. */
@@ -90,7 +91,7 @@ export function layoutOf(
   const { header, rows } = table;
   const same = (title: string): string => squeezeSpaces(title).toLowerCase();
   const missing = ignore.find((title) => !header.map(same).includes(same(title)));
-  if (missing !== undefined) throw new Refusal("bad_input", `${name} has no column "${missing}" to leave out.`);
+  if (missing !== undefined) refuse(`${name} has no column "${missing}" to leave out.`);
 
   const known = new Set(people.map(keyOf).filter(Boolean));
   const unknown: number[] = [];
@@ -110,7 +111,7 @@ export function layoutOf(
   const byOwner = groupBy(columns, ({ owner }) => owner);
   const shared = byOwner.get("") ?? [];
   if (!shared.some(({ field }) => namesInstance(field))) {
-    throw new Refusal("bad_input", `${name} has no column left that names an instance.`);
+    refuse(`${name} has no column left that names an instance.`);
   }
   const common = decisionAmong(name, shared);
   if (unknown.length === 0 || common?.values.length) return { seats: seatsOf(name, byOwner, common), unknown: [] };
@@ -142,8 +143,7 @@ function seatsOf(name: string, byOwner: ReadonlyMap<string, Column[]>, common: C
   const oneSeat = (decision: Column | null): Seat[] => [{ decision, name: null, columns: shared }];
 
   if (common?.values.length && personal.length > 0 && !has("reviewer")) {
-    throw new Refusal(
-      "bad_input",
+    refuse(
       `In ${name}, "${common.title}" holds decisions, and ${quoted(theirs)} may too. If "${common.title}" settles ` +
         `the others, title it "Final". If they are not reviewers, remove them or add a "Reviewer" column.`,
     );
@@ -156,8 +156,5 @@ function seatsOf(name: string, byOwner: ReadonlyMap<string, Column[]>, common: C
   }
   if (ruling) return oneSeat({ ...ruling, field: "decision" });
   if (has("underspecified") && has("unfair_tests")) return oneSeat(null);
-  throw new Refusal(
-    "bad_input",
-    `${name} has no column of decisions. Title one "Decision", or give each reviewer a column of yes and no.`,
-  );
+  refuse(`${name} has no column of decisions. Title one "Decision", or give each reviewer a column of yes and no.`);
 }

@@ -1,6 +1,7 @@
+import { refuse } from "../../../collect/rules";
 import { LIMITS, Refusal, squeezeSpaces } from "../../../engine/base";
-import { type Decision, parseIssueAddress, parseRepositoryAddress } from "../../../platform/rules";
-import type { Cast, ReviewKind } from "../consensus";
+import { parseIssueAddress, parseRepositoryAddress } from "../../../platform/rules";
+import type { Cast } from "../consensus";
 import { QUESTION_NAMES, type Rubric, rubricSchema } from "../rubric";
 import { type Field, LABEL_SHEET, namesInstance } from "./headers";
 import { type Column, layoutOf, type Seat } from "./layout";
@@ -26,17 +27,12 @@ export interface RowProblem {
   reason: string;
 }
 
-export interface SheetReview extends Omit<RowProblem, "reason">, Pick<Cast, "withdrawal"> {
+export interface SheetReview extends Omit<RowProblem, "reason">, Omit<Cast, "needed"> {
   /** Each way in which the row names its instance: an id, or `owner/name#7`. */
   names: string[];
   version: string | null;
-  fingerprint: string | null;
-  reviewer: string;
-  kind: ReviewKind;
-  decision: Decision;
   rubric: Rubric | null;
   note: string;
-  blind: boolean;
   seconds: number | null;
   created_at: string | null;
   /** Bugsmith's own export wrote it. */
@@ -52,7 +48,7 @@ interface SheetOptions {
   people?: readonly string[];
 }
 
-export interface SheetReviews {
+interface SheetReviews {
   reviews: SheetReview[];
   problems: RowProblem[];
   unlabelled: number;
@@ -76,8 +72,7 @@ function approvesByRubric({ underspecified, unfair_tests }: Rubric, otherIssues:
   if (Math.max(underspecified ?? 0, unfair_tests ?? 0) >= 2 || (!isBlank(otherIssues) && readYes(otherIssues)))
     return false;
   if (underspecified !== null && unfair_tests !== null && !isPutOff(otherIssues)) return true;
-  throw new Refusal(
-    "bad_input",
+  refuse(
     "Its rubric is not filled in, so it gives no decision. Score both questions from 0 to 3, or add a Decision column.",
   );
 }
@@ -104,12 +99,12 @@ function seatReader(seat: Seat, options: SheetOptions): (row: number, cells: str
     );
     const approves = seat.decision ? readApproval(label, marks) : approvesByRubric(rubric, text("other_issues"));
     const names = namesIn(seat.columns, cells, text("repo"));
-    if (names.length === 0) throw new Refusal("bad_input", "It names no instance.");
+    if (names.length === 0) refuse("It names no instance.");
     const reviewer = squeezeSpaces(columnOf("reviewer") ? text("reviewer") : (seat.name ?? options.reviewer));
-    if (reviewer === "") throw new Refusal("bad_input", "It names no reviewer.");
+    if (reviewer === "") refuse("It names no reviewer.");
     const note = noteColumns.flatMap(({ index }) => cells[index] || []).join("\n\n");
     if (reviewer.length > LONGEST.reviewer || note.length > LONGEST.note) {
-      throw new Refusal("bad_input", `A name has at most ${LONGEST.reviewer} characters, and a note ${LONGEST.note}.`);
+      refuse(`A name has at most ${LONGEST.reviewer} characters, and a note ${LONGEST.note}.`);
     }
     const kind = seat.decision?.field === "ruling" || /^adjudication$/i.test(text("kind")) ? "adjudication" : "review";
     const after_reveal = /^after reveal$/i.test(text("withdrawn"));
@@ -161,7 +156,7 @@ function describe(index: number, seats: readonly Seat[]): string | null {
 /** A label sheet's reviews, and what is wrong with each row that gives none. */
 export function readReviews(file: SheetFile, options: SheetOptions): SheetReviews {
   const table = readSheet(file, LABEL_SHEET);
-  if (table.rows.length === 0) throw new Refusal("bad_input", `${file.name} has a header, but no rows.`);
+  if (table.rows.length === 0) refuse(`${file.name} has a header, but no rows.`);
   const { seats, unknown } = layoutOf(file.name, table, options);
   const readers = seats.map((seat) => ({ seat, read: seatReader(seat, options) }));
   const columns = table.header.flatMap((title, index) =>
@@ -201,7 +196,7 @@ export function readReviews(file: SheetFile, options: SheetOptions): SheetReview
     const isUnanimous = found.length > 1 && found.every(({ decision }) => decision === found[0]?.decision);
     sheet.reviews.push(...found.filter(({ kind }) => kind === "review" || !isUnanimous));
     if (sheet.reviews.length + sheet.problems.length > LIMITS.labelSheetRows) {
-      throw new Refusal("bad_input", `${file.name} is over the limit of ${LIMITS.labelSheetRows} reviews. Split it.`);
+      refuse(`${file.name} is over the limit of ${LIMITS.labelSheetRows} reviews. Split it.`);
     }
   }
   return sheet;

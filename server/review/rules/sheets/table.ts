@@ -1,4 +1,5 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
+import { refuse } from "../../../collect/rules";
 import { decodeUtf8, LIMITS, megabytes, occursOver, Refusal, unixText } from "../../../engine/base";
 import { unguardCell } from "./write";
 
@@ -42,12 +43,11 @@ export interface Sheet {
 export const isSummary = (cell: string): boolean => SUMMARY.test(cell);
 
 export function textOf({ name, bytes }: SheetFile, limit: number): string {
-  const refuse = (why: string): Refusal => new Refusal("bad_input", `${name} ${why}`);
-  if (bytes.length > limit) throw refuse(`is over the limit of ${megabytes(limit)}.`);
+  if (bytes.length > limit) refuse(`${name} is over the limit of ${megabytes(limit)}.`);
   const start = Buffer.from(bytes.subarray(0, 4));
-  if (WORKBOOKS.includes(start.toString("hex"))) throw refuse(`is a workbook, not CSV. ${HOW_TO_SAVE}`);
+  if (WORKBOOKS.includes(start.toString("hex"))) refuse(`${name} is a workbook, not CSV. ${HOW_TO_SAVE}`);
   // UTF-16 with no mark would pass for UTF-8, with a zero beside each letter.
-  if (start.includes(0)) throw refuse(`is not UTF-8 text. ${HOW_TO_SAVE}`);
+  if (start.includes(0)) refuse(`${name} is not UTF-8 text. ${HOW_TO_SAVE}`);
   return unixText(decodeUtf8(bytes, name, HOW_TO_SAVE));
 }
 
@@ -71,8 +71,7 @@ function records(name: string, text: string, options: Options): string[][] {
     if (!(error instanceof CsvError)) throw error;
     // A quotation in the middle of a typed cell is harmless. One that is left open would swallow rows.
     if (error.code === "INVALID_OPENING_QUOTE") return records(name, text, { ...options, relax_quotes: true });
-    throw new Refusal(
-      "bad_input",
+    refuse(
       `${name} has a quotation mark out of place, ${Number(error.records)} rows below its header. ` +
         'Put the whole cell in quotation marks, and write any inside it twice ("").',
     );
@@ -83,11 +82,10 @@ export function readSheet(file: SheetFile, kind: TableKind): Sheet {
   const { name } = file;
   const { limits } = kind;
   const text = textOf(file, limits.bytes);
-  if (text.trim() === "") throw new Refusal("bad_input", `${name} is empty.`);
+  if (text.trim() === "") refuse(`${name} is empty.`);
   const found = findHeader(text, kind);
   if (!found) {
-    throw new Refusal(
-      "bad_input",
+    refuse(
       `${name} has no header in its first ${HEADER_WITHIN.rows} rows. It needs ${kind.needs}, separated by commas, semicolons or tabs.`,
     );
   }

@@ -1,4 +1,4 @@
-import { readDate } from "../../../collect/rules";
+import { readDate, refuse } from "../../../collect/rules";
 import { clip, DAY_MS, Refusal, squeezeSpaces } from "../../../engine/base";
 import { QUESTIONS, type Rubric } from "../rubric";
 
@@ -49,7 +49,7 @@ export function readApproval(cell: string, column: { excludes: boolean; hasTicks
   const word = plain(cell);
   if (APPROVE.has(word) || REJECT.has(word)) return APPROVE.has(word);
   if (word === "x" && !column.hasTicks) {
-    throw new Refusal("bad_input", `"${cell}" may be a tick or a cross. Write yes or no.`);
+    refuse(`"${cell}" may be a tick or a cross. Write yes or no.`);
   }
   const answer = word === "x" ? false : yesOrNo(cell);
   if (answer === null) throw unreadable(cell, "a decision. Write approve or reject, or yes or no");
@@ -104,7 +104,7 @@ export function dateReader(column: readonly string[]): (cell: string) => string 
     );
     if ("problem" in reading) {
       const { problem } = reading;
-      throw new Refusal("bad_input", `${problem.startsWith('"') ? "" : `"${clip(cell, 60)}" `}${problem}.`);
+      refuse(`${problem.startsWith('"') ? "" : `"${clip(cell, 60)}" `}${problem}.`);
     }
     const milliseconds = /^[\d-]{10}T[\d:]{8}\.(\d{3})Z$/.exec(cell)?.[1] ?? "000";
     if (Date.parse(reading.date) > Date.now() + DAY_MS) throw unreadable(cell, "in the past");

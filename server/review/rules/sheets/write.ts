@@ -6,7 +6,7 @@ import { stringify } from "csv-stringify/sync";
  */
 const FORMULA = /^'*(?:[\t\r\n]|[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠])/u;
 
-export const guardCell = (text: string): string => (FORMULA.test(text) ? `'${text}` : text);
+const guardCell = (text: string): string => (FORMULA.test(text) ? `'${text}` : text);
 
 export const unguardCell = (text: string): string =>
   text.startsWith("'") && FORMULA.test(text) ? text.slice(1) : text;
