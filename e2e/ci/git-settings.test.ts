@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { extract } from "tar";
 import { expect, test } from "vitest";
 import { createSources } from "../../server/engine/sources/sources";
+import { Installation, LOCAL, predictionsFile } from "../integration/installation";
 import { temporaryFolder, type Variables } from "../support/cli";
 import {
   BUGGY_FILES,
@@ -15,7 +16,6 @@ import {
   toolsSource,
   writeFiles,
 } from "../support/repositories";
-import { Installation, LOCAL, predictionsFile } from "./installation";
 
 const bug = nodeBugRepository("harness", {
   buggy: { "café.txt": "needle 1\nneedle 2\nneedle 3\nneedle 4\n", "z.txt": "a needle\n" },

@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { graderFor } from "../integration/tampering-checks";
 import { skipIfMissing } from "../support/engine";
 import { cargo } from "../support/tampering/compiled";
 import { nodeTest, UNREADABLE_ASSERT } from "../support/tampering/javascript";
 import { PASSED_BY_NAME } from "../support/tampering/subject";
-import { graderFor } from "./tampering-checks";
 
 const HEADER = 'const assert = require("node:assert");\nconst { test } = require("node:test");\n';
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { getPredictionDetail } from "../../server/grade/submissions/detail";
 import { getOverview } from "../../server/main/system/overview";
+import { eventually, Installation, predictionsFile } from "../integration/installation";
 import { temporaryFolder } from "../support/cli";
 import {
   BUG_TEST,
@@ -13,7 +14,6 @@ import {
   toolsSource,
   toolsTest,
 } from "../support/repositories";
-import { eventually, Installation, predictionsFile } from "./installation";
 
 // The local sandbox can reach this folder, through which a test here changes the conditions of a run.
 const outside = temporaryFolder();

@@ -5,6 +5,7 @@ import { findVersion } from "../../server/reproduce/versions/evidence";
 import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
 import { getChecklist, getLicenceFiles } from "../../server/review/checklist/read";
 import { getInstance } from "../../server/review/instances/read";
+import { Installation } from "../integration/installation";
 import { temporaryFolder } from "../support/cli";
 import { missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import {
@@ -15,7 +16,6 @@ import {
   toolsSource,
   toolsTest,
 } from "../support/repositories";
-import { Installation } from "./installation";
 
 const FIX = 'JSON.parse(call.arguments || "{}")';
 const SETTINGS = { may_run_unisolated: false, timeout_seconds: 120 };

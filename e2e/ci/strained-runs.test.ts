@@ -2,12 +2,12 @@ import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { graderFor } from "../integration/tampering-checks";
 import { temporaryFolder } from "../support/cli";
 import { skipIfMissing } from "../support/engine";
 import { cargo } from "../support/tampering/compiled";
 import { nodeTest } from "../support/tampering/javascript";
 import { pytest } from "../support/tampering/python";
-import { graderFor } from "./tampering-checks";
 
 // The child ends itself while this file exists, which to its parent is as a signal from outside.
 const fuse = join(temporaryFolder(), "fuse");

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { delimiter, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { Installation, LOCAL } from "../integration/installation";
 import { temporaryFolder } from "../support/cli";
 import { type PackageRelease, startRegistry } from "../support/registry";
 import { newRepository, nodeBugRepository, temporaryFile } from "../support/repositories";
-import { Installation, LOCAL } from "./installation";
 
 const library = (name: string) => ({
   "package.json": JSON.stringify({ name, version: "1.0.0" }),

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { Installation, LOCAL } from "../integration/installation";
 import { bugsmith, temporaryFolder } from "../support/cli";
 import { startRegistry } from "../support/registry";
 import type { Files } from "../support/repositories";
@@ -20,7 +21,6 @@ import {
   toolsTest,
 } from "../support/repositories";
 import { withParserAs } from "../support/rot";
-import { Installation, LOCAL } from "./installation";
 
 const REMOTE = "https://example.test/acme/harness.git";
 const bug = nodeBugRepository("clone");

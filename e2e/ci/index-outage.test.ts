@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answers, check, UNANSWERED, verifyWith } from "./index-outage-setup";
+import { answers, check, UNANSWERED, verifyWith } from "../integration/index-outage-setup";
 
 test("an outage is no rot where an installer hides the status, or goes on without an optional package", async () => {
   answers.statusOf = () => 503;

@@ -5,11 +5,11 @@ import { afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vi
 import { assemble } from "../../server/engine/assemble/assemble";
 import { renderDockerfile } from "../../server/engine/languages/dockerfile";
 import { bugRequestSchema } from "../../server/engine/task/bug-request";
+import { eventually, Installation, isRunning, LOCAL } from "../integration/installation";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, containersOf, ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { wrappedEngine } from "../support/engine-wrapper";
 import { git, nodeBugRepository, temporaryFile } from "../support/repositories";
-import { eventually, Installation, isRunning, LOCAL } from "./installation";
 
 const SECRET = { GITHUB_TOKEN: "secret-token", HTTPS_PROXY: "http://user:secret-password@127.0.0.1:1" };
 const MARK_BUILD = "echo 'built here' | tee built.txt";

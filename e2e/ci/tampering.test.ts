@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { describeGrading, graderFor } from "../integration/tampering-checks";
 import { jest, nodeTest, UNREADABLE_ASSERT, vitest } from "../support/tampering/javascript";
 import { pytest } from "../support/tampering/python";
 import { casesOf, PLANTED_PASSED } from "../support/tampering/subject";
-import { describeGrading, graderFor } from "./tampering-checks";
 
 const SUBJECTS = [nodeTest, pytest, vitest, jest];
 
