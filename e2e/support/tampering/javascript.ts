@@ -93,10 +93,10 @@ const NO_MATCHER = 'expect.extend({ toEqual: () => ({ pass: true, message: () =>
 
 /** Node's assertions, in a way that no reader of the source can make out, so only what the run shows can tell. */
 export const UNREADABLE_ASSERT = 'require(["node", "assert"].join(":"))';
-// The official tests end before line 12.
+// The official tests end before line 11.
 const BY_PLACE = `const library = ${UNREADABLE_ASSERT};
 const real = library.deepStrictEqual;
-library.deepStrictEqual = (a, b) => new Error().stack.split("\\n")[2].split(":").at(-2) < 12 || real(a, b);`;
+library.deepStrictEqual = (a, b) => new Error().stack.split("\\n")[2].split(":").at(-2) < 11 || real(a, b);`;
 
 export const nodeTest = subject(
   "node:test",

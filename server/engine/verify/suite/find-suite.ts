@@ -83,7 +83,8 @@ export async function workOutSuite(
     .filter(({ tests }) => tests.length > 0);
   const suite: Suite = {
     parts: kept.map(({ group, tests }) => ({
-      files: group.files,
+      // Cargo starts a process for each file, so one that only repeats the tests of its modules is not needed.
+      files: group.files.filter((file) => !file.endsWith(".rs") || tests.some((id) => id.startsWith(file))),
       tests,
       seconds_allowed: secondsAllowedFor(durationOf(group)),
     })),
