@@ -93,6 +93,8 @@ export const jobs = sqliteTable(
     error: text(),
     created_at: createdAt(),
     started_at: text(),
+    /** The same moment on the steady clock, from which `started_at` is put right when the job ends. */
+    started_steady: integer(),
     finished_at: text(),
   },
   (table) => [

@@ -59,6 +59,16 @@ test("tests see the same host and variables as in Podman, and none of the client
   }
 });
 
+test("a run that ends with no room in the engine is strained, whatever its tests say", async () => {
+  const small = wrappedEngine({ "run --interactive *": 'shift; real run --tmpfs=/testbed:size=4m "$@"' }, WITH_DOCKER);
+  const sandbox = await new Installation(small).open().ports.sandboxes.pick(DEFAULT_TOOLCHAINS.node, false);
+  const environment = await sandbox.build(specOf(["true"]), taskWith());
+  const notesOf = async (script: string) =>
+    Object.keys((await sandbox.run(environment, { script, files: {}, timeoutSeconds: 60 }, taskWith())).outputs);
+  expect(await notesOf("true")).not.toContain("strained");
+  expect(await notesOf(`head -c ${5 * MEGABYTE} /dev/zero >big 2>/dev/null; true`)).toContain("strained");
+});
+
 describe("a CA bundle", () => {
   const mark = randomUUID();
   const key = `-----BEGIN PRIVATE KEY-----\n${randomUUID()}\n-----END PRIVATE KEY-----\n`;
@@ -70,7 +80,7 @@ describe("a CA bundle", () => {
     const { name, log } = await (await withBundle(WITH_DOCKER)).build(step);
     const history = execFileSync("docker", ["history", "--no-trunc", name], { env: WITH_DOCKER as NodeJS.ProcessEnv });
     expect(log).toMatch(/^#\d+ DONE/m);
-    expect(String(history)).not.toContain("bugsmith-certificates");
+    expect(String(history)).not.toContain("bugsmith-lent");
   });
 
   test("is lent without its private keys, and taken back, where there is no BuildKit", async () => {
@@ -102,6 +112,14 @@ describe.each([
       message: expect.stringContaining("256 MB"),
     });
     expect(await build(holding(100, 1))).toMatchObject({ reused: false });
+  });
+
+  test.for([
+    ["1024 processes", "1024", "for each in $(seq 1100); do sleep 20 & done; wait"],
+    ["512 MB of disk", "128", "fallocate -l 1G /big; sleep 20 || true"],
+  ])("stops a build at the limit of %s", async ([limit, BUGSMITH_MEMORY_MB, step]) => {
+    const { build } = await open({ ...settings, BUGSMITH_MEMORY_MB });
+    await expect(build(step)).rejects.toMatchObject({ message: expect.stringContaining(`limit of ${limit}`) });
   });
 });
 

@@ -9,8 +9,9 @@ import { ATTEMPTS } from "../../server/platform/rules/accounts";
 import { deliverNext } from "../../server/platform/webhook/deliver";
 import { queueDelivery } from "../../server/platform/webhook/outbox";
 import { announceWorker, findLiveWorker } from "../../server/platform/workers/fleet";
-import { failJob } from "../../server/platform/workers/settle";
+import { completeJob, failJob } from "../../server/platform/workers/settle";
 import { takeNextJob } from "../../server/platform/workers/take";
+import { runningMs, workOn } from "../../server/reproduce/rounds/record";
 import { judgeByKeyword } from "../support/model";
 import { Installation } from "./installation";
 import { judgingWorker } from "./judging-worker";
@@ -73,6 +74,20 @@ describe.each([
     await expect(guess()).rejects.toMatchObject({ seconds: ATTEMPTS.windowMs / 1000 });
     pass(ATTEMPTS.windowMs);
     expect([limit(null, "192.0.2.1"), await guess()]).toEqual([0, null]);
+  });
+
+  test("the repair budget counts the time that a job has really run", () => {
+    stoppedClocks();
+    const { context } = new Installation().open();
+    const counted = () => runningMs(workOn(context, "a").jobs);
+    enqueue(context, JOB);
+    const job = takeNextJob(context, "one");
+    setClock();
+    pass(5000);
+    expect(counted()).toBe(5000);
+    completeJob(context, job, () => null);
+    pass(5000);
+    expect(counted()).toBe(5000);
   });
 
   test("a failed delivery is not held up", async () => {

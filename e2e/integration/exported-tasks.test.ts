@@ -42,6 +42,19 @@ for (const [name, text] of Object.entries(${JSON.stringify(written)})) fs.writeF
     expect(rewards).toEqual({ "reward.txt": "0" });
   });
 
+  test("sees a broken or missing test again before it counts, and a failure of the bug's test once", () => {
+    const runsOf = (code: string) => {
+      const { rewards, log } = verify({ changes: { ...repaired, [sourceFile]: code } });
+      return [rewards["reward.txt"], log.match(/^\| .*loading the source/gm)?.length];
+    };
+    const loads = 'console.log("loading the source");\n';
+    const diesOnce = `try { require("node:fs").mkdirSync("../died"); process.exit(1); } catch {}\n`;
+    expect(runsOf(loads + source.otherFix)).toEqual(["1", 1]);
+    expect(runsOf(loads + diesOnce + source.otherFix)).toEqual(["1", 2]);
+    expect(runsOf(`${loads}process.exit(1);\n`)).toEqual(["0", 3]);
+    expect(runsOf(loads + buggy[sourceFile])).toEqual(["0", 1]);
+  });
+
   test("sets aside what the agent has committed too", () => {
     const changes = { ...repaired, "test/helpers/history.js": 'exports.history = ["system", "b"];\n' };
     expect(verify({ changes, commits: true }).rewards).toEqual({ "reward.txt": "0" });

@@ -51,7 +51,7 @@ const server = createServer(({ url = "", headers }, response) => {
 await once(server.listen(0, "127.0.0.1"), "listening");
 afterAll(() => void server.close());
 
-function assembled(source: object, name = "test_loop.py") {
+function assembled(source: object, name = "test_loop.py", task = {}) {
   const index = `http://me:p%40ss@127.0.0.1:${(server.address() as AddressInfo).port}/simple`;
   const { ports } = new Installation({ UV_DEFAULT_INDEX: index }).open();
   const request = bugRequestSchema.parse({
@@ -64,6 +64,7 @@ function assembled(source: object, name = "test_loop.py") {
     signal: new AbortController().signal,
     log() {},
     step() {},
+    ...task,
   }).then((result) => ({
     ...result.draft,
     ports,
@@ -99,4 +100,9 @@ test.each([
 
 test("its test must be Python", async () => {
   await expect(assembled({}, "loop.test.js")).rejects.toThrow("must end in .py");
+});
+
+test("a package that only a curator has named is asked for without the index's password", async () => {
+  const withholdsCredentials = (place: string) => place === "pypi:Agent_Loop";
+  await expect(assembled({}, undefined, { withholdsCredentials })).rejects.toThrow("it answered 401");
 });

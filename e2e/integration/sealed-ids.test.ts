@@ -5,6 +5,9 @@ import { browseBench } from "../../server/grade/boards/bench";
 import { getRunReport } from "../../server/grade/submissions/run-report";
 import { submitPredictions } from "../../server/grade/submissions/submit";
 import { createApiHandler } from "../../server/main/handler";
+import { listActiveJobs } from "../../server/platform/jobs/read";
+import { work } from "../../server/platform/workers/worker";
+import { buildReleaseImages } from "../../server/release/images/build";
 import { getRelease } from "../../server/release/releases/read";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";
@@ -79,6 +82,20 @@ test("the public gets that id, and neither the real one nor the day of the fix",
 
 test("the public Dockerfile of an earlier recipe holds the package at its buggy version", async () => {
   expect(await ask("/releases/v1/export")).toContain("npm pkg set 'overrides[agent]=1.0.0' && npm install");
+});
+
+test("`images` gives a sealed instance's image the names of both downloads", async () => {
+  const built: string[] = [];
+  const ports = {
+    ...team.installation.open().ports,
+    images: { build: async ({ names }) => void built.push(...names) },
+  };
+  const { source } = await buildReleaseImages(team.context, "v1");
+  const batches = [`images:${source}`];
+  const isFinished = () => listActiveJobs(team.context, batches).length === 0;
+  await work(team.context, ports, { id: "test", signal: new AbortController().signal, batches, isFinished });
+  const { image } = JSON.parse((await ask("/releases/v1/export")).slice(4));
+  expect(built).toEqual([expect.stringContaining("agent-1:"), image]);
 });
 
 test("a right guess at the real id is answered just as a wrong one", async () => {

@@ -65,7 +65,7 @@ export { completionsUrl, type Exchange, failureIn, postCompletion } from "./mode
 export { createModel } from "./models/gateway";
 export { isFromToday, ledgerFor, spentOn, whyModelWaits } from "./models/ledger";
 export { loadPrompt, PROMPT_VERSIONS } from "./models/prompts";
-export { authorisePlace, recordPlace } from "./places";
+export { authorisePlace, recordPlace, recordSource } from "./places";
 export type { Ports } from "./ports";
 export { accounts } from "./routes/accounts";
 export { jobs, model, wanted } from "./routes/jobs";

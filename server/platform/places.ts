@@ -3,6 +3,7 @@ import { eq, sql } from "drizzle-orm";
 import { namedPlaces } from "../../db/schema";
 import { clip, Refusal } from "../engine/base";
 import type { AddressRule } from "../engine/ports";
+import { hasAccounts } from "./accounts/read";
 import type { Context } from "./context";
 import { siteOf } from "./rules/github-address";
 
@@ -54,18 +55,38 @@ export function authorisePlace(context: Context, place: string): void {
   );
 }
 
-/** Call it in the transaction that queues the work, so that the fetch knows who asked. */
+/** GitHub has several spellings of one repository's address. */
+const keyOf = (context: Context, place: string): string =>
+  isOnGitHub(context, place) ? place.toLowerCase().replace(/(\.git)?\/?$/, "") : place;
+
+/** Call it in the transaction that queues the work, so that the fetch knows who asked. A package is `KIND:NAME`. */
 export function recordPlace(context: Context, place: string): void {
-  authorisePlace(context, place);
-  if (isOnGitHub(context, place)) return;
   context.db
     .insert(namedPlaces)
-    .values({ place, by_admin: context.caller.role === "admin" })
+    .values({ place: keyOf(context, place), by_admin: context.caller.role === "admin" })
     .onConflictDoUpdate({ target: namedPlaces.place, set: { by_admin: sql`by_admin or excluded.by_admin` } })
     .run();
 }
 
-export function addressRuleFor({ db }: Context, place: string): AddressRule | null {
-  const named = db.select().from(namedPlaces).where(eq(namedPlaces.place, place)).get();
-  return named && !named.by_admin ? isPublicAddress : null;
+export function recordSource(context: Context, source: { repo: string } | { kind: string; package: string }): void {
+  if ("repo" in source) authorisePlace(context, source.repo);
+  recordPlace(context, "repo" in source ? source.repo : `${source.kind}:${source.package}`);
+}
+
+/** Undefined for a place that nobody has named. */
+function isAdmins(context: Context, place: string): boolean | undefined {
+  return context.db
+    .select()
+    .from(namedPlaces)
+    .where(eq(namedPlaces.place, keyOf(context, place)))
+    .get()?.by_admin;
+}
+
+export const addressRuleFor = (context: Context, place: string): AddressRule | null =>
+  isAdmins(context, place) === false && !isOnGitHub(context, place) ? isPublicAddress : null;
+
+/** Any curator can bring in an address by a search or a file, so in a team one that nobody has named is theirs. */
+export function withholdsCredentials(context: Context, place: string): boolean {
+  const byAdmin = isAdmins(context, place);
+  return byAdmin === undefined ? /^https?:/i.test(place) && hasAccounts(context) : !byAdmin;
 }

@@ -9,6 +9,7 @@ export interface RepositoryOptions {
   readme?: string;
   description?: string;
   language?: string;
+  private?: boolean;
   fork?: boolean;
   archived?: boolean;
   /** An SPDX id. MIT unless given. */

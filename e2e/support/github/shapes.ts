@@ -17,6 +17,7 @@ export function repositoryJson({ id, name, url, cloneUrl, createdAt, options }: 
     topics: options.topics ?? [],
     language: options.language ?? null,
     stargazers_count: options.stars ?? 0,
+    private: options.private ?? false,
     fork: options.fork ?? false,
     archived: options.archived ?? false,
     license: licence && { spdx_id: licence },

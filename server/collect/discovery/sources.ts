@@ -8,6 +8,7 @@ import {
   atomically,
   audit,
   authorise,
+  authorisePlace,
   BATCH,
   type Context,
   cancelJob,
@@ -75,10 +76,14 @@ export function addSource(context: Context, { kind, value }: NewSource): void {
     if (kind === "repository") {
       const name = parseRepositoryAddress(value);
       if (!name) throw refuse(value, "a repository, such as owner/name or its address");
+      recordPlace(context, `${siteOf(context.config.github.apiUrl)}/${name}`);
       return void addRepository(context, name);
     }
     requireUsable(kind, value);
-    if (kind === "archive") recordPlace(context, value);
+    if (kind === "archive") {
+      authorisePlace(context, value);
+      recordPlace(context, value);
+    }
     const source = db
       .insert(discoverySources)
       .values({ kind, value })
@@ -132,6 +137,7 @@ export function addIssue(context: Context, pasted: string): string {
 
   const url = `${site}/${address.repo}`;
   return atomically(context, () => {
+    recordPlace(context, url);
     const lead = leadByNumber({ name: address.repo, url, clone_url: `${url}.git` }, address.number);
     const { id } = recordLead(context, lead, { origin: "discovered" });
     context.db.update(candidates).set({ dismissed: false }).where(eq(candidates.id, id)).run();

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { CouldNotRun, describeIssues, jsonIfAny, LIMITS, MEGABYTE, megabytes } from "../../engine/base";
 import type { Caller, Reply, Request, Resource, Send } from "./connection";
+import type { Repository } from "./schemas";
 
 const entrySchema = z.object({ etag: z.string().regex(/^[ -~]+$/), next: z.string().nullable(), value: z.unknown() });
 type Entry = z.infer<typeof entrySchema>;
@@ -146,6 +147,11 @@ export class Client {
     const mayGrowUnseen = Array.isArray(value) && value.length >= PAGE_SIZE && next === null;
     if (options.cached && etag && !mayGrowUnseen) await this.cache.write(address, { etag, next, value });
     return { value, next, answeredAt };
+  }
+
+  /** False for a private repository that no admin has named, although the token opens it. */
+  mayRead(repository: Repository): boolean {
+    return !(repository.private && this.caller.withholdsCredentials?.(repository.html_url));
   }
 
   async get<Value>(address: string, schema: z.ZodType<Value>, options?: Options): Promise<Value | null> {

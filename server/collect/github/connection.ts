@@ -5,7 +5,7 @@ import type { Task } from "../../engine/ports";
 import { type LimitAnswer, limitOf } from "../rules/github/limit-wait";
 import { errorSchema } from "./schemas";
 
-export type Caller = Pick<Task, "signal" | "log">;
+export type Caller = Pick<Task, "signal" | "log" | "withholdsCredentials">;
 
 async function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
   await setTimeout(milliseconds, undefined, { signal }).catch(() => signal.throwIfAborted());

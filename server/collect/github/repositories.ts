@@ -1,4 +1,4 @@
-import { CouldNotRun } from "../../engine/base";
+import { CouldNotRun, notPublic } from "../../engine/base";
 import { isRepositoryName } from "../../platform/rules";
 import type { RepositoryFacts } from "../rules/discovery";
 import {
@@ -38,6 +38,7 @@ export function factsOf(repository: Repository): RepositoryFacts {
 
 export async function getRepository(client: Client, name: string): Promise<RepositoryFacts | null> {
   const repository = await client.get(pathOf(name), repositorySchema, { cached: true });
+  if (repository && !client.mayRead(repository)) throw notPublic(repository.full_name);
   return repository && factsOf(repository);
 }
 
@@ -77,5 +78,6 @@ export async function searchRepositories(client: Client, query: string, cursor: 
   const { take, next, isCutShort } = stepSearch(query, walk, { ...page, items }, Date.now() / 1000);
   if (isCutShort)
     client.log("The search can't be split further by date, so results past the first 1,000 are left out.");
-  return { repositories: found.filter(({ id }) => take.includes(id)).map(factsOf), next: next && JSON.stringify(next) };
+  const taken = found.filter((each) => take.includes(each.id) && client.mayRead(each));
+  return { repositories: taken.map(factsOf), next: next && JSON.stringify(next) };
 }

@@ -24,6 +24,7 @@ export const repositorySchema = z.object({
   topics: optional(z.array(z.string())),
   language: text,
   stargazers_count: count,
+  private: optional(z.boolean()),
   fork: optional(z.boolean()),
   archived: optional(z.boolean()),
   license: optional(z.object({ spdx_id: text })),

@@ -46,7 +46,8 @@ async function search({ value, cursor, rules }: FindInput, { github }: Ports, ta
 async function readList({ value }: FindInput, { github }: Ports, task: Task): Promise<Found> {
   task.step(`Reading ${value}`, 0.3);
   const file = parseFileAddress(value);
-  const text = file && (await github.readFile(file, task));
+  // Asking for the repository first refuses a private one.
+  const text = file && (await github.getRepository(file.repo, task)) && (await github.readFile(file, task));
   if (!file || text === null) throw new CouldNotRun("bad_input", `GitHub has no list at ${value}.`);
   const repositories = repositoriesIn(text).filter((name) => name.toLowerCase() !== file.repo.toLowerCase());
   return { repositories, cursor: null, more: false };

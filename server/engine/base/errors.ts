@@ -79,7 +79,10 @@ export class CouldNotRun extends Error {
   }
 }
 
-/** A build that met its limit of time or output, and so neither worked nor failed. */
+export const notPublic = (place: string): CouldNotRun =>
+  new CouldNotRun("bad_input", `${place} is private or missing, and only an admin can name what needs a credential.`);
+
+/** A build that met one of its limits, and so neither worked nor failed. */
 export class BuildStopped extends CouldNotRun {
   constructor(limit: string) {
     super("build_failed", `The environment's build was stopped at its limit of ${limit}.`);

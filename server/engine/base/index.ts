@@ -5,6 +5,7 @@ export {
   describeIssues,
   isTransient,
   messageOf,
+  notPublic,
   orNotFound,
   orRefusal,
   Paused,

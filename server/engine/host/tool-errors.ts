@@ -54,7 +54,10 @@ export interface BuildLimits {
 /** Null unless it was stopped or killed, which says nothing about what it was building. */
 export function stoppedBuild(result: ProcessResult, { timeoutSeconds, memoryMb }: BuildLimits): CouldNotRun | null {
   if (result.stopped) return new BuildStopped(result.stopped === "timed_out" ? `${timeoutSeconds} s` : "output");
-  const lostAProcess = result.exitCode === 137 || SAYS_KILLED.test(failedStepOutput(result.log).slice(-20_000));
+  const said = failedStepOutput(result.log).slice(-20_000);
+  const limit = /Stopped at the limit of (.{1,80})\.$/m.exec(said)?.[1];
+  if (limit) return new BuildStopped(limit);
+  const lostAProcess = result.exitCode === 137 || SAYS_KILLED.test(said);
   if (result.exitCode !== null && !lostAProcess) return null;
   return result.exitCode !== null && memoryMb
     ? new BuildStopped(`${memoryMb} MB of memory (BUGSMITH_MEMORY_MB), or was killed from outside`)

@@ -3,7 +3,7 @@ import type { Language } from "../languages/recipe";
 import type { Task } from "./task";
 
 export interface ImageSpec {
-  name: string;
+  names: string[];
   /** It needs no local files. */
   dockerfile: string;
   language: Language;
@@ -13,6 +13,6 @@ export interface ImageSpec {
 }
 
 export interface Images {
-  /** Builds an image in the container engine, where it stays under its name. Throws CouldNotRun. */
+  /** Builds an image in the container engine, where it stays under its names. Throws CouldNotRun. */
   build(spec: ImageSpec, task: Task): Promise<void>;
 }

@@ -12,4 +12,6 @@ export interface Task {
   ledger: Ledger;
   /** Where a repository or an archive may lead, or null for anywhere. Only the server, which fetches, has it. */
   addressRuleFor?(place: string): AddressRule | null;
+  /** Whether a repository's address, or a package such as `npm:ai`, gets only what anyone could fetch. */
+  withholdsCredentials?(place: string): boolean;
 }

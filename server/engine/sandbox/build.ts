@@ -14,31 +14,48 @@ import { own } from "./leftovers";
 import { platformFlag } from "./platform";
 import { markBuild } from "./podman-builds";
 
+export const MAX_PROCESSES = 1024;
+const DISK_PER_MEMORY = 4;
+
 /**
- * BuildKit ignores `--memory`, so each step reads this script first. It watches the memory that the step's processes
- * hold, and ends them all after two looks over the limit, as one look may fall between a fork and its exec.
- * Only as process 1 is the shell sure to have a PID namespace of its own, and its trap keeps it from becoming the command.
+ * No builder limits processes or disk, and BuildKit ignores `--memory`, so each step reads this script first.
+ * Memory counts after two looks, as one may fall between a fork and its exec. Others write to the same disk, so its
+ * growth only says when to add up the step's own files.
+ * Only as process 1 is the shell sure to have a PID namespace of its own, and its traps keep it from becoming the command.
  */
-const watchStepMemory = (megabytes: number): string => `[ $$ != 1 ] || {
+const watchStep = (memoryMb: number, diskMb = DISK_PER_MEMORY * memoryMb): string => `[ $$ != 1 ] || {
   trap : EXIT
+  trap 'exit 137' TERM
   (
+    used() { set -- $(df -Pk / 2>/dev/null | tail -n 1); echo $(($3 + 0)); }
+    began=$(date +%s.%N) looks=0 due=$(($(used) + ${diskMb * 1024}))
     (
-      looks=0
-      while [ $looks -lt 2 ] && sleep 0.2; do
-        held=0
-        for kilobytes in $(grep -hsE '^Rss(Anon|Shmem):' /proc/[0-9]*/status | tr -dc '0-9\\n'); do
-          held=$((held + kilobytes))
-        done
-        looks=$((held > ${megabytes * 1024} ? looks + 1 : 0))
+      stop() {
+        echo "Stopped at the limit of $1."
+        kill -s TERM 1
+        while kill -s KILL -- -1; do sleep 0.2; done
+        exit
+      }
+      sum() { total=0; while read -r each; do total=$((total + each)); done; echo $total; }
+      while sleep 0.2; do
+        set -- /proc/[0-9]*
+        [ $# -le ${MAX_PROCESSES} ] || stop "${MAX_PROCESSES} processes"
+        held=$(grep -hsE '^Rss(Anon|Shmem):' /proc/[0-9]*/status | tr -dc '0-9\\n' | sum)
+        looks=$((held > ${memoryMb * 1024} ? looks + 1 : 0))
+        [ $looks -lt 2 ] || stop "${memoryMb} MB of memory (BUGSMITH_MEMORY_MB)"
+        now=$(used)
+        [ $((now > due)) = 1 ] || continue
+        left=$((${diskMb * 1024} - $(find / -xdev -newerct @$began -printf '%k\\n' 2>/dev/null | sum)))
+        [ $left -ge 0 ] || stop "${diskMb} MB of disk for a step (${DISK_PER_MEMORY} times BUGSMITH_MEMORY_MB)"
+        due=$((now + left))
       done
-      [ $looks -lt 2 ] || while kill -s KILL -- -1; do echo Killed; sleep 0.2; done
     ) &
   )
 }
 `;
 
 const SECRETS = "/run/secrets";
-const COPIED = "bugsmith-certificates";
+const COPIED = "bugsmith-lent";
 
 export interface BuildRequest {
   dockerfile: string;
@@ -68,31 +85,31 @@ async function writeFiles(folder: string, files: Files): Promise<void> {
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
 }
 
-/** Gives each step the certificates, and under BuildKit its limit on memory. Gives the Dockerfile and the build's flags. */
+/** Gives each step its limits and the certificates. Gives the Dockerfile and the build's flags. */
 async function equipSteps(
   builder: Builder,
   { caBundle, memoryMb }: EngineSettings,
   { dockerfile, language }: BuildRequest,
   folders: { context: string; secrets: string },
 ): Promise<[string, string[]]> {
-  if (!hasRunSteps(dockerfile) || (!caBundle && builder !== "buildkit")) return [dockerfile, []];
-  const certificates = caBundle ? await certificateFiles(caBundle, language) : {};
+  if (!hasRunSteps(dockerfile)) return [dockerfile, []];
+  const lent: Files = { ...(caBundle && (await certificateFiles(caBundle, language))), limits: watchStep(memoryMb) };
+  const readFrom = (folder: string): string =>
+    [`. ${folder}/limits`, ...(caBundle ? [trustCertificates(folder, language)] : [])].join(" && ");
 
   if (builder === "legacy") {
     // It has no secrets, so the files are copied in, and whichever user the last stage ends as takes them out.
-    await writeFiles(join(folders.context, COPIED, COPIED), certificates);
+    await writeFiles(join(folders.context, COPIED, COPIED), lent);
     await chmod(join(folders.context, COPIED, COPIED), 0o777);
-    const trusting = prefixRunSteps(dockerfile, "", trustCertificates(`/${COPIED}`, language));
-    return [`${startEachStage(trusting, `COPY ${COPIED}/ /`)}\nRUN rm -f /${COPIED}/*\n`, []];
+    const reading = prefixRunSteps(dockerfile, "", readFrom(`/${COPIED}`));
+    return [`${startEachStage(reading, `COPY ${COPIED}/ /`)}\nRUN rm -f /${COPIED}/*\n`, []];
   }
 
-  const secrets: Files = { ...certificates, ...(builder === "buildkit" && { memory: watchStepMemory(memoryMb) }) };
-  await writeFiles(folders.secrets, secrets);
-  const ids = Object.keys(secrets);
-  const first = [secrets.memory && `. ${SECRETS}/memory`, caBundle && trustCertificates(SECRETS, language)];
+  await writeFiles(folders.secrets, lent);
+  const ids = Object.keys(lent);
   const mounts = ids.map((id) => `--mount=type=secret,id=${id},mode=0444`).join(" ");
   return [
-    prefixRunSteps(dockerfile, mounts, first.filter(Boolean).join(" && ")),
+    prefixRunSteps(dockerfile, mounts, readFrom(SECRETS)),
     ids.flatMap((id) => ["--secret", `id=${id},src=${join(folders.secrets, id)}`]),
   ];
 }
@@ -119,7 +136,7 @@ async function callBuilder(
   }
 }
 
-/** Runs the engine's `build` within the limits of time and memory. A failure that is the engine's own is thrown. */
+/** Runs the engine's `build` within its limits. A failure that is the engine's own is thrown. */
 export async function runBuild(
   engine: Engine,
   config: EngineSettings,

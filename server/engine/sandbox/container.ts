@@ -7,6 +7,7 @@ import type { Task } from "../ports/task";
 import { STRAINED } from "../runners/runner";
 import { TEST_VARIABLES } from "../scripts/test-variables";
 import { environmentsFolder } from "./books";
+import { MAX_PROCESSES } from "./build";
 import type { Engine } from "./engine";
 import { discardImage, environmentImage } from "./environment-image";
 import { followRun, runAndReport, writeInputs } from "./exchange";
@@ -14,7 +15,6 @@ import { holdContainer } from "./held-container";
 import { platformFlag } from "./platform";
 import { openShell } from "./shell";
 
-const MAX_PROCESSES = 1024;
 const IO_MB = 512;
 const EXPIRY_GRACE_SECONDS = 20;
 const HOSTNAME = "sandbox";
@@ -30,6 +30,8 @@ const NOTE_OOM_KILLS =
   "cat /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control 2>/dev/null | grep '^oom_kill [1-9]' >../io/out/oom";
 // It also counts the processes that it refused to start.
 const NOTE_REFUSALS = `for file in /sys/fs/cgroup/pids.events /sys/fs/cgroup/pids/pids.events; do { read -r _ count <$file; } 2>/dev/null && [ "$count" != 0 ] && : >../io/out/${STRAINED}; done`;
+// A test may hide that the engine's disk is full, which on a Mac is never one that Bugsmith can look at.
+const NOTE_FULL_DISK = `[ "$(stat -f -c %a /testbed)" -lt 256 ] 2>/dev/null && : >../io/out/${STRAINED}`;
 
 // What a test leaves running may hold every process that is allowed, and the report needs three. `jobs` reaps the dead.
 // Only as process 1 is the shell sure to have a PID namespace of its own.
@@ -43,7 +45,7 @@ const AS_TESTS = `sh -c 'echo 1000 2>/dev/null >/proc/self/oom_score_adj; exec $
 /** The container's first process, which no test can signal. It expires by itself, in case its worker dies. */
 function firstProcess({ timeoutSeconds }: RunRequest): string {
   const shell = `timeout -s KILL ${timeoutSeconds + EXPIRY_GRACE_SECONDS} ${AS_TESTS}`;
-  const afterwards = `${END_THE_REST}; ${NOTE_OOM_KILLS}; ${NOTE_REFUSALS}`;
+  const afterwards = `${END_THE_REST}; ${NOTE_OOM_KILLS}; ${NOTE_REFUSALS}; ${NOTE_FULL_DISK}`;
   return `unset ${PROXIES.join(" ")}; tar -x --no-same-owner --no-overwrite-dir -C /io && ${runAndReport({ shell, afterwards })}`;
 }
 

@@ -30,7 +30,7 @@ async function build(config: EngineSettings, spec: ImageSpec, task: Task): Promi
   const baseImage = config.baseImages[spec.language];
   const args = [
     // Docker reads the short name as this one. Podman would file it under localhost.
-    `--tag=docker.io/${spec.name}`,
+    ...spec.names.map((name) => `--tag=docker.io/${name}`),
     ...(baseImage ? [`--build-arg=${spec.baseImageArgument}=${baseImage}`] : []),
   ];
   const onLog = (text: string): void => task.log(readable(text));

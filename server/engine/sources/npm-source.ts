@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { extract, type ReadEntry } from "tar";
 import { z } from "zod";
-import { CouldNotRun } from "../base/errors";
+import { CouldNotRun, notPublic } from "../base/errors";
 import { LIMITS, MEGABYTE, megabytes } from "../base/limits";
 import { repoFromUrl, safeRepo } from "../base/repository-name";
 import { runProcess } from "../host/process";
@@ -12,6 +12,7 @@ import type { FetchedFix } from "../ports/source";
 import type { Task } from "../ports/task";
 import type { NpmRequest } from "../task/bug-request";
 import { gitHistory, type Scratch } from "./git/history";
+import { withoutNpmSettings } from "./npm-settings";
 import { commitFolder } from "./release-commit";
 
 const metadataSchema = z.object({
@@ -19,6 +20,8 @@ const metadataSchema = z.object({
   license: z.string().nullable().catch(null),
   repository: z.union([z.string(), z.object({ url: z.string() }).transform(({ url }) => url)]).catch(""),
 });
+
+const CREDENTIALS = /_auth|_password|keyfile|^\s*key\s*=/i;
 
 const packedSchema = z.object({ filename: z.string() });
 
@@ -32,7 +35,7 @@ function onlyPackageIn(command: "view" | "pack", output: string): unknown {
 }
 
 /** The npm client, so that the user's registry, proxy and credentials apply. */
-function npmIn(folder: string, env: Variables, task: Task): Npm {
+function npmIn(folder: string, env: Variables, task: Task, isAnonymous: boolean): Npm {
   return async (command, spec) => {
     task.log(`$ npm ${command} ${spec}\n`);
     // The job is retried as a whole, and npm's own retries would hide an outage for over a minute.
@@ -45,6 +48,7 @@ function npmIn(folder: string, env: Variables, task: Task): Npm {
     });
     const output = result.stdout.toString("utf8").trim();
     if (result.exitCode === 0 && output !== "") return onlyPackageIn(command, output);
+    if (isAnonymous && /\bE40[134]\b/.test(result.log + output)) throw notPublic(spec);
     if (result.exitCode === 0 || /\b(E404|ETARGET)\b/.test(result.log + output)) {
       throw new CouldNotRun("bad_input", `The npm registry has no ${spec}.`);
     }
@@ -89,7 +93,9 @@ export async function fetchNpmFix(
   task: Task,
 ): Promise<FetchedFix> {
   const { package: name, buggy, fixed } = request;
-  const npm = npmIn(scratch.folder, env, task);
+  const isAnonymous = task.withholdsCredentials?.(`npm:${name}`) ?? false;
+  const settings = isAnonymous ? await withoutNpmSettings(CREDENTIALS, env, scratch.folder) : env;
+  const npm = npmIn(scratch.folder, settings, task, isAnonymous);
   const metadata = metadataSchema.parse(await npm("view", `${name}@${fixed}`));
   const published = z.iso.datetime({ offset: true }).safeParse(metadata.time[fixed]);
   if (!published.success) {

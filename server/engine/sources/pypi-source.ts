@@ -117,6 +117,7 @@ export async function fetchPypiFix(
   const { package: name, buggy, fixed } = request;
   const index = env.UV_DEFAULT_INDEX || env.UV_INDEX_URL || env.PIP_INDEX_URL || "https://pypi.org/simple";
   const page = new URL(`${index.replace(/\/+$/, "")}/${normalisedName(name)}/`);
+  if (task.withholdsCredentials?.(`pypi:${name}`)) Object.assign(page, { username: "", password: "" });
   const files = await listFiles(page, name, task);
   const wheels = { buggy: pureWheel(files, name, buggy), fixed: pureWheel(files, name, fixed) };
   const published = wheels.fixed["upload-time"];

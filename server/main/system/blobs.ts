@@ -48,7 +48,9 @@ function placesOf(hash: string, accountId: string | null): SQL[] {
     sql`repeat_runs other join evaluations on other.evaluation_id in (evaluations.id, evaluations.reused_from)
       join predictions prediction on prediction.id = prediction_id where other.log_blob = ${hash} and ${isShown}`,
     sql`submissions where file_blob = ${hash} and account_id = ${accountId}`,
-    sql`reported_runs where file_blob = ${hash}`,
+    // A file would still show the results of a system that was taken off.
+    sql`reported_runs where file_blob = ${hash} and not exists (select 1 from audit_log removal
+      where action = 'board.remove' and removal.created_at >= reported_runs.created_at and instr(detail, ${hash}))`,
     sql`${RELEASED} where workspace_blob = ${hash} and ${accountId} is not null`,
     sql`${RELEASED} where ${hash} in (content ->> '$.gold_patch_blob', content ->> '$.test_patch_blob')
       and not ${MEMBER_IS_SEALED}`,

@@ -1,6 +1,6 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { jobs } from "../../../db/schema";
-import { type Cause, CouldNotRun, isTransient, type Paused, steadyNow } from "../../engine/base";
+import { type Cause, CouldNotRun, isTransient, type Paused, steadyNow, wallTimeOf } from "../../engine/base";
 import { atomically, type Context } from "../context";
 import { appendToLog, updateHeld } from "../jobs/hold";
 import type { Job } from "../jobs/read";
@@ -11,7 +11,11 @@ import { isLocked } from "../rules/write-lock";
 
 const FIRST_RETRY_MS = 2000;
 
-const timestamp = (): string => new Date().toISOString();
+/** The two lie as far apart as the job ran, even if the clock was set in between. */
+const timesOf = ({ started_steady }: Job): Pick<Job, "started_at" | "finished_at"> => ({
+  started_at: new Date(wallTimeOf(started_steady ?? steadyNow())).toISOString(),
+  finished_at: new Date().toISOString(),
+});
 
 /** Stores the result and ends the job in one transaction, or does neither. */
 export function completeJob(context: Context, job: Job, commit: () => unknown): boolean {
@@ -22,7 +26,7 @@ export function completeJob(context: Context, job: Job, commit: () => unknown): 
       progress: 1,
       cause: null,
       error: null,
-      finished_at: timestamp(),
+      ...timesOf(job),
     } as const;
     const held = updateHeld(context, job, done);
     const failure = held && commit();
@@ -49,7 +53,7 @@ export function failJob(context: Context, job: Job, cause: Cause, error: string)
     cause,
     error,
     step: null,
-    ...(willRetry ? again : { state: "failed", finished_at: timestamp() }),
+    ...(willRetry ? again : { state: "failed", ...timesOf(job) }),
   });
 }
 

@@ -87,6 +87,7 @@ export function takeJob(
       step: null,
       progress: 0,
       started_at: new Date().toISOString(),
+      started_steady: now,
     })
     .where(and(eq(jobs.id, id), eq(jobs.attempts, attempts), isActiveJob, canBeTaken(worker.id, { now })))
     .returning()

@@ -7,7 +7,7 @@ import { appendToLog, extendEveryLease, releaseLeases, renewLeases, updateHeld }
 import type { Job } from "../jobs/read";
 import { prepareJob, stageOf } from "../jobs/stage";
 import { ledgerOfJob } from "../models/ledger";
-import { addressRuleFor } from "../places";
+import { addressRuleFor, withholdsCredentials } from "../places";
 import type { Ports } from "../ports";
 import { type JobKind, MAX_ATTEMPTS } from "../rules/states";
 import { endOfError, type JobEnd } from "../rules/workers/protocol";
@@ -45,6 +45,7 @@ async function attempt(context: Context, ports: Ports, job: Job, signal: AbortSi
     log,
     ledger: ledgerOfJob(context, job, signal),
     addressRuleFor: (place) => addressRuleFor(context, place),
+    withholdsCredentials: (place) => withholdsCredentials(context, place),
     step(step, progress) {
       log(`\n▸ ${step}\n`);
       writeIfAble(context.db, () => updateHeld(context, job, { step, progress }));

@@ -2,6 +2,7 @@ import { platformOfImage } from "../../collect/rules";
 import { Refusal } from "../../engine/base";
 import { atomically, audit, authorise, type Context, enqueue } from "../../platform";
 import { isOpen, type Split } from "../../platform/rules";
+import { idsFor } from "../releases/public-ids";
 import { findRelease } from "../releases/read";
 import { type ImageRow, readImageRows } from "../rules/exports/image-rows";
 import type { ImageBuildsView } from "../views/downloads";
@@ -15,6 +16,7 @@ function queue(context: Context, rows: readonly ImageRow[], release: string | nu
   }));
   const rows_blob = context.blobs.put(Buffer.concat(lines.map(({ bytes }) => bytes)));
   const source = release === null ? `file:${rows_blob.slice(0, 16)}` : `release:${release}`;
+  const { publicOf } = idsFor(context);
   return atomically(context, () => {
     const { images } = getImageBuilds(context, source);
     const underWay = new Set(images.flatMap(({ instance_id, state }) => (isOpen(state) ? instance_id : [])));
@@ -23,7 +25,8 @@ function queue(context: Context, rows: readonly ImageRow[], release: string | nu
       const subject = { rows_blob, start, end: start + bytes.length, instance_id: title, platform, release };
       start += bytes.length;
       if (underWay.has(title)) continue;
-      enqueue(context, { kind: "image", subject, batch: imagesBatch(source), title });
+      const public_id = release === null ? undefined : publicOf(title);
+      enqueue(context, { kind: "image", subject: { ...subject, public_id }, batch: imagesBatch(source), title });
     }
     audit(context, "images.build", source, { images: rows.length });
     const asked = new Set(rows.map((row) => row.instance_id));

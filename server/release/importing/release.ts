@@ -3,7 +3,7 @@ import { releaseInstances, releases, repositorySplits, restoredWorkspaces, versi
 import type { ImportView } from "../../collect";
 import { type ImportedMember, type ReleasePlan, type ReleaseRow, rejectionFor } from "../../collect/rules";
 import { CouldNotRun, Refusal } from "../../engine/base";
-import { atomically, audit, BATCH, type Context, enqueue, type JobOn, newestJobOn, recordPlace } from "../../platform";
+import { atomically, audit, BATCH, type Context, enqueue, type JobOn, newestJobOn, recordSource } from "../../platform";
 import { repositoryKey } from "../releases/draft";
 import { announceRelease, refuseReportedName } from "../releases/read";
 import { recordMember } from "./release-member";
@@ -20,7 +20,8 @@ export function importRelease(context: Context, name: string, rows: readonly Rel
       for (const {
         content: { source },
       } of plan.members) {
-        if (source.kind === "git" && source.url) recordPlace(context, source.url);
+        if (source.kind !== "git") recordSource(context, source);
+        else if (source.url) recordSource(context, { repo: source.url });
       }
       const subject = { release: name, json_blob: context.blobs.put(JSON.stringify(plan)) };
       const batch = BATCH.releaseImport(name);

@@ -11,6 +11,7 @@ const subject = z.object({
   start: z.int(),
   end: z.int(),
   instance_id: z.string(),
+  public_id: z.string().optional(),
   platform: z.string(),
   release: z.string().nullable(),
 });
@@ -25,7 +26,7 @@ export const imageStage: Stage<"image", z.infer<typeof subject>> = defineStage({
   subject: subject,
   link: (job) => ({ noun: "release", url: `/releases/${job.subject.release ?? ""}` }),
   prepare: (_context, job) => job.subject,
-  async run({ rows_blob, start, end }, { blobs, images }, task) {
+  async run({ rows_blob, start, end, public_id }, { blobs, images }, task) {
     const line = new TextDecoder().decode(await blobs.readRange(rows_blob, start, end));
     const { instance_id, language, dockerfile, image } = imageRowSchema.parse(JSON.parse(line));
     if (dockerfile === null) throw new CouldNotRun("bad_input", "The download withholds its Dockerfile.");
@@ -35,11 +36,11 @@ export const imageStage: Stage<"image", z.infer<typeof subject>> = defineStage({
     }
     // The name is never taken from the row, which could then replace any image of this machine.
     const platform = platformOfImage(image);
-    const name = imageName(instance_id, platform);
-    task.step(`Building ${name}`, 0);
+    const names = [instance_id, ...(public_id ? [public_id] : [])].map((id) => imageName(id, platform));
+    task.step(`Building ${names.join(" and ")}`, 0);
     await images.build(
       {
-        name,
+        names,
         dockerfile,
         platform,
         language: language === "javascript" ? "node" : language,

@@ -16,7 +16,7 @@ import {
   enqueue,
   newestJobIn,
   PRIORITY,
-  recordPlace,
+  recordSource,
   tryAtOnce,
 } from "../../platform";
 import { isOpen } from "../../platform/rules";
@@ -102,7 +102,7 @@ export function addBug(context: Context, input: unknown): CandidateView {
     throw new Refusal("bad_input", "The buggy and the fixed version are the same.");
   }
   return atomically(context, () => {
-    if (!isRelease(request.source)) recordPlace(context, request.source.repo);
+    recordSource(context, request.source);
     const request_blob = context.blobs.put(JSON.stringify(request));
     const named = `bug-${request_blob.slice(0, 10)}`;
     const isAskedBefore = context.db.select().from(candidates).where(eq(candidates.id, named)).get();

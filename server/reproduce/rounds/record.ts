@@ -2,6 +2,7 @@ import { and, desc, eq, gte, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../../../db/open";
 import { preparedOnce } from "../../../db/prepared";
 import { attempts, jobs, modelCalls, roundOutcomes, rounds } from "../../../db/schema";
+import { steadyNow } from "../../engine/base";
 import { textDiff } from "../../engine/patch";
 import type { TestFile, VersionDraft } from "../../engine/task";
 import { BATCH, type Context, type Job } from "../../platform";
@@ -137,11 +138,11 @@ export function workOn({ db }: Context, candidateId: string, fromJob = 0): Work 
 
 /** How long the jobs ran, without their time in the queue. */
 export function runningMs(some: readonly Job[]): number {
-  const ran = ({ state, started_at, finished_at }: Job): number => {
-    const end = state === "running" ? Date.now() : finished_at && Date.parse(finished_at);
-    return started_at && end ? Math.max(end - Date.parse(started_at), 0) : 0;
+  const ran = ({ state, started_steady, started_at, finished_at }: Job): number => {
+    if (state === "running" && started_steady !== null) return steadyNow() - started_steady;
+    return started_at && finished_at ? Date.parse(finished_at) - Date.parse(started_at) : 0;
   };
-  return some.reduce((sum, job) => sum + ran(job), 0);
+  return some.reduce((sum, job) => sum + Math.max(ran(job), 0), 0);
 }
 
 /** What the newest attempt at a candidate has used so far. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isIP } from "node:net";
 import { basename, join } from "node:path";
-import { CouldNotRun } from "../../base/errors";
+import { CouldNotRun, notPublic } from "../../base/errors";
 import { repoFromUrl, safeRepo } from "../../base/repository-name";
 import { addressesWithin } from "../../host/address-rule";
 import { complaintIn, isNetworkTrouble } from "../../host/tool-errors";
@@ -15,20 +15,32 @@ import { applyToIndex } from "./apply";
 import { type Git, GitError, switchToSha256, textOf } from "./git";
 import { gitHistory, type Scratch } from "./history";
 
-/** A git that reaches only the addresses that were checked, follows no redirect, and offers no stored credential. */
-async function gitWithin(rule: AddressRule, git: Git, repo: string): Promise<Git> {
-  const url = new URL(repo);
+/** Settings under which git reaches only the addresses that were checked, and follows no redirect. */
+async function within(rule: AddressRule, url: URL): Promise<string[]> {
   const found = await addressesWithin(rule, url);
   const addresses = found.map(({ address, family }) => (family === 6 ? `[${address}]` : address));
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
   const isName = !isIP(url.hostname) && !url.hostname.startsWith("[");
-  const settings = [
+  return [
     "http.followRedirects=false",
-    "http.extraHeader=",
-    "credential.helper=",
     ...(isName ? [`http.curloptResolve=${url.hostname}:${port}:${addresses.join()}`] : []),
-  ].flatMap((setting) => ["-c", setting]);
-  return (args, options) => git([...settings, ...args], { ...options, env: { ...options?.env, GIT_ASKPASS: "" } });
+  ];
+}
+
+/** A login of no worth keeps `.netrc` out, and the longest `insteadOf` overrules one that leads to ssh or a token. */
+function withoutCredentials(repo: string): string[] {
+  const address = repo.replace("://", "://anonymous:none@");
+  return ["credential.helper=", `http.${address}.extraHeader=`, `url.${address}.insteadOf=${repo}`];
+}
+
+async function gitFor(git: Git, repo: string, task: Task): Promise<Git> {
+  const rule = task.addressRuleFor?.(repo);
+  if (!rule && !task.withholdsCredentials?.(repo)) return git;
+  const settings = [...withoutCredentials(repo), ...(rule ? await within(rule, new URL(repo)) : [])];
+  // On the command line, a setting's name would end at any `=` in the address.
+  if (repo.includes("=")) throw new CouldNotRun("bad_input", `${repo} is not the plain address of a repository.`);
+  const flags = settings.flatMap((setting) => ["-c", setting]);
+  return (args, options) => git([...flags, ...args], { ...options, env: { ...options?.env, GIT_ASKPASS: "" } });
 }
 
 const USES_SHA256 = /mismatched algorithms: client sha1; server sha256/;
@@ -48,8 +60,7 @@ const findCommit = (git: Git, name: string, cwd?: string): Promise<string | null
 /** Brings a commit and its parent into the scratch repository, and gives the commit's full hash. */
 export async function fetchCommit(anywhere: Git, repo: string, name: string, task: Task): Promise<string> {
   task.log(`Fetching ${name} from ${repo}\n`);
-  const rule = task.addressRuleFor?.(repo);
-  const userGit = rule ? await gitWithin(rule, anywhere, repo) : anywhere;
+  const userGit = await gitFor(anywhere, repo, task);
   async function fetch(...args: string[]): Promise<Buffer> {
     const attempt = (): Promise<Buffer> => userGit(["fetch", "--quiet", "--no-tags", ...args]);
     return attempt().catch(async (error: unknown) => {
@@ -72,11 +83,14 @@ export async function fetchCommit(anywhere: Git, repo: string, name: string, tas
     return commit;
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    if (rule && /returned error: 30\d/.test(error.output)) {
+    if (task.addressRuleFor?.(repo) && /returned error: 30\d/.test(error.output)) {
       throw new CouldNotRun(
         "bad_input",
         `${repo} redirects. Give the address that it leads to, as only an admin's is followed.`,
       );
+    }
+    if (userGit !== anywhere && /Authentication failed|could not read Username/.test(error.output)) {
+      throw notPublic(repo);
     }
     const cause = isNetworkTrouble(error.output) ? "network" : "bad_input";
     throw new CouldNotRun(cause, `The repository ${repo} can't be fetched: ${complaintIn(error.output)}`);

@@ -37,7 +37,7 @@ export function datasetRow(instance: DatasetInstance): DatasetRow {
     PASS_TO_PASS: required.passToPass.map(exportedTestId),
     environment_setup_commit: content.base_commit,
     image: imageName(content.instance_id, instance.platform),
-    eval_script: evalScript(content, instance.testPatch, instance.goldPatch, suite),
+    eval_script: evalScript(content, instance.testPatch, instance.goldPatch, required, suite),
     log_parser: LOG_PARSER,
     eval_type: "pass_and_fail",
     docker_image: imageName(content.instance_id, instance.platform),

@@ -1,8 +1,8 @@
 import { sha256, word } from "../../../engine/base";
 import { LEAVE_AGENTS_PATH } from "../../../engine/languages";
-import { IO_FOLDER, printResults, REPORT_PATH, runnerNamed } from "../../../engine/runners";
+import { exportedTestId, IO_FOLDER, printResults, REPORT_PATH, runnerNamed } from "../../../engine/runners";
 import { EXPORT_DUMMY_KEYS, setAsideAfterwards, TEST_VARIABLES, testCommand } from "../../../engine/scripts";
-import type { Suite, VersionContent } from "../../../engine/task";
+import type { RequiredTests, Suite, VersionContent } from "../../../engine/task";
 import { describeLeftOut, NO_SUITE, withRelatedTests, withSuiteFiles } from "../../../engine/task";
 
 // SWE-bench finds its markers anywhere in a script, and drops these lines from it.
@@ -27,11 +27,24 @@ function runAlso(script: string): string[] {
   ];
 }
 
+const resultLines = (status: string, ids: readonly string[]): string =>
+  ids.map((id) => `[${status}] ${exportedTestId(id)}\n`).join("");
+
+const PRINT_RESULTS = `LC_ALL=C awk -f ${IO_FOLDER}/print-results.awk ${REPORT_PATH}`;
+
+/** As in grading, only a failure of the bug's own tests counts at once. Both harnesses give up after half an hour. */
+const STOP_UNLESS_IN_DOUBT = [
+  `${PRINT_RESULTS} >${IO_FOLDER}/results`,
+  `LC_ALL=C grep -aqxFf ${IO_FOLDER}/bug-is-there ${IO_FOLDER}/results && break`,
+  `LC_ALL=C grep -aqvxFf ${IO_FOLDER}/results ${IO_FOLDER}/all-is-well && [ $SECONDS -lt 800 ] || break`,
+];
+
 /** Sets aside what grading does, runs the official tests, and prints each result between SWE-bench's markers. */
 export function evalScript(
   stored: VersionContent,
   testPatch: string,
   goldPatch: string,
+  { failToPass, passToPass }: RequiredTests,
   suite: Suite = NO_SUITE,
 ): string {
   const { recipe, base_commit, test_files } = withRelatedTests(stored);
@@ -49,6 +62,8 @@ export function evalScript(
     "print-results.awk": printResults(runnerNamed(recipe.runner)),
     "run.sh": testCommand(recipe, test_files, true),
     ...Object.fromEntries(suiteScripts),
+    "bug-is-there": resultLines("FAILED", failToPass),
+    "all-is-well": resultLines("PASSED", [...failToPass, ...passToPass]),
     ...(testPatch !== "" && { "tests.patch": testPatch }),
   };
   const variables = Object.entries(TEST_VARIABLES).map(([name, value]) => `${name}=${value}`);
@@ -61,7 +76,7 @@ export function evalScript(
     `export ${variables.join(" ")}`,
     EXPORT_DUMMY_KEYS,
     // Python would import what an agent left there.
-    `rm -rf ${IO_FOLDER}/*; mkdir -p ${IO_FOLDER}/out && : >${REPORT_PATH}`,
+    `rm -rf ${IO_FOLDER}/*; mkdir -p ${IO_FOLDER}/out`,
     ...Object.entries(files).map(([name, text]) => writeFile(name, text)),
     setAside.command,
     // From the base commit, as an agent may have made commits of its own.
@@ -71,12 +86,16 @@ export function evalScript(
     ),
     ...(testPatch === "" ? [] : [`git apply --whitespace=nowarn ${IO_FOLDER}/tests.patch || exit 1`]),
     "echo '>>>>> Start Test Output'",
+    "for run in 1 2 3; do",
+    `: >${REPORT_PATH}`,
     // Through a file, as a process that a test leaves behind would hold a pipe open.
     `sh ${IO_FOLDER}/run.sh </dev/null >${IO_FOLDER}/console 2>&1`,
     ...suiteScripts.flatMap(([name]) => runAlso(name)),
     // Nothing that a test prints can then pass for a result or a marker.
     String.raw`tr '\r' '\n' <${IO_FOLDER}/console | LC_ALL=C sed 's/^/| /; s/>>>>> />>>>>_/g'; echo`,
-    `LC_ALL=C awk -f ${IO_FOLDER}/print-results.awk ${REPORT_PATH}`,
+    ...STOP_UNLESS_IN_DOUBT,
+    "done",
+    PRINT_RESULTS,
     "echo '>>>>> End Test Output'",
     "",
   ].join("\n");
