@@ -4,8 +4,7 @@ import Sqlite from "better-sqlite3";
 import { type BetterSQLite3Database, drizzle } from "drizzle-orm/better-sqlite3";
 import { Refusal } from "../server/engine/base";
 import { FILES, isLocked } from "../server/platform/rules";
-import { databaseIn, versionOf } from "./files";
-import { migrate, readMigrations } from "./migrate";
+import { databaseIn, migrate, readMigrations, versionOf } from "./migrate";
 
 export type Database = BetterSQLite3Database & { $client: Sqlite.Database };
 
@@ -67,9 +66,4 @@ export function asIfMigrated<Result>(file: string, migrationsFolder: string, rea
     // Closing rolls the migrations back.
     sqlite.close();
   }
-}
-
-/** Takes the write lock at the start, so that what was read still holds when it is written. */
-export function transact<Result>(db: Database, work: () => Result): Result {
-  return db.$client.transaction(work).immediate();
 }

@@ -22,3 +22,18 @@ export function finderOf<Table extends SQLiteTable & { id: SQLiteColumn }>(
 
 /** It joins a prediction to the evaluation that stands. */
 export const IS_NEWEST_EVALUATION = sql`${evaluations.id} = (select max(id) from evaluations where prediction_id = ${predictions.id})`;
+
+/** Each value that a column has in these rows, once, lowest first. */
+export function valuesIn<Column extends SQLiteColumn>(
+  db: Database,
+  column: Column,
+  condition?: SQL,
+): Column["_"]["data"][] {
+  const rows = db
+    .selectDistinct({ value: column as SQLiteColumn })
+    .from(column.table)
+    .where(condition)
+    .orderBy(column)
+    .all();
+  return rows.map(({ value }) => value);
+}

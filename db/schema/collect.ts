@@ -12,7 +12,7 @@ import type {
   Vote,
 } from "../../server/collect/rules";
 import type { Changes, Component } from "../../server/engine/task";
-import { createdAt, json, serialId } from "./columns";
+import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { modelCalls } from "./platform";
 import { candidates } from "./reproduce";
 
@@ -59,15 +59,10 @@ export const repositories = sqliteTable(
 /** Every name that a repository has been seen under, in lower case. */
 export const repositoryNames = sqliteTable("repository_names", {
   name: text().primaryKey(),
-  repository_id: integer()
-    .notNull()
-    .references(() => repositories.id),
+  repository_id: integerKeyTo(() => repositories.id),
 });
 
-const candidateColumn = () =>
-  text()
-    .notNull()
-    .references(() => candidates.id);
+const candidateColumn = () => textKeyTo(() => candidates.id);
 
 /** One for each candidate: its report, and what the queue filters and sorts by. Its id is its row in `report_search`. */
 export const reports = sqliteTable(

@@ -4,7 +4,7 @@ import type { Localisation } from "../../server/engine/checks";
 import type { BuildRecord, GradedTest, Outcome, Repeat, RunRecord, SandboxKind } from "../../server/engine/task";
 import type { Opinion, PatchDecision, ScoreSheet } from "../../server/grade/rules";
 import type { Control, Split } from "../../server/platform/rules";
-import { createdAt, json, serialId } from "./columns";
+import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { accounts, modelCalls } from "./platform";
 import { publicationColumn, releases } from "./release";
 import { verifications, versions } from "./reproduce";
@@ -13,9 +13,7 @@ export const submissions = sqliteTable(
   "submissions",
   {
     id: serialId(),
-    release: text()
-      .notNull()
-      .references(() => releases.name),
+    release: textKeyTo(() => releases.name),
     /** Null for the whole release. */
     split: text().$type<Split>(),
     name: text().notNull(),
@@ -44,9 +42,7 @@ export const predictions = sqliteTable(
     id: serialId(),
     submission_id: integer().references(() => submissions.id),
     instance_id: text().notNull(),
-    verification_id: integer()
-      .notNull()
-      .references(() => verifications.id),
+    verification_id: integerKeyTo(() => verifications.id),
     patch_blob: text().notNull(),
     repairs: json<string[]>().notNull(),
     created_at: createdAt(),
@@ -71,9 +67,7 @@ export const evaluations = sqliteTable(
   "evaluations",
   {
     id: serialId(),
-    prediction_id: integer()
-      .notNull()
-      .references(() => predictions.id),
+    prediction_id: integerKeyTo(() => predictions.id),
     grader_version: integer().notNull(),
     outcome: text().$type<Outcome>().notNull(),
     reason: text().notNull(),
@@ -106,9 +100,7 @@ export const repeatRuns = sqliteTable(
   "repeat_runs",
   {
     id: serialId(),
-    evaluation_id: integer()
-      .notNull()
-      .references(() => evaluations.id),
+    evaluation_id: integerKeyTo(() => evaluations.id),
     of: text().$type<Repeat["of"]>().notNull(),
     passed: integer({ mode: "boolean" }).notNull(),
     reason: text().notNull(),
@@ -127,9 +119,7 @@ export const flagReviews = sqliteTable(
   "flag_reviews",
   {
     id: serialId(),
-    evaluation_id: integer()
-      .notNull()
-      .references(() => evaluations.id),
+    evaluation_id: integerKeyTo(() => evaluations.id),
     curator: text().notNull(),
     note: text().notNull(),
     created_at: createdAt(),
@@ -146,9 +136,7 @@ export const entries = sqliteTable("entries", {
 
 /** Uploads that no longer count, nor do the copies that were carried over from them. */
 export const withdrawals = sqliteTable("withdrawals", {
-  submission_id: integer()
-    .primaryKey()
-    .references(() => submissions.id),
+  submission_id: integerKeyTo(() => submissions.id).primaryKey(),
   created_at: createdAt(),
 });
 
@@ -161,9 +149,7 @@ export const scoreSheets = sqliteTable("score_sheets", {
 });
 
 export const versionSizes = sqliteTable("version_sizes", {
-  version: text()
-    .primaryKey()
-    .references(() => versions.hash),
+  version: textKeyTo(() => versions.hash).primaryKey(),
   repo_lines: integer().notNull(),
   patch_lines: integer().notNull(),
 });
@@ -193,9 +179,7 @@ export const patchOpinions = sqliteTable(
     opinion: text().$type<Opinion>().notNull(),
     reason: text().notNull(),
     model: text().notNull(),
-    call_id: integer()
-      .notNull()
-      .references(() => modelCalls.id),
+    call_id: integerKeyTo(() => modelCalls.id),
     created_at: createdAt(),
   },
   (table) => [index("patch_opinions_by_pair").on(table.patch_blob, table.gold_blob)],
@@ -214,9 +198,7 @@ export const reportedBoards = sqliteTable("reported_boards", {
 export const reportedRuns = sqliteTable(
   "reported_runs",
   {
-    board: text()
-      .notNull()
-      .references(() => reportedBoards.name),
+    board: textKeyTo(() => reportedBoards.name),
     /** In lower case, like the next. */
     system: text().notNull(),
     run: text().notNull(),
@@ -231,9 +213,7 @@ export const reportedRuns = sqliteTable(
 export const publicationControls = sqliteTable(
   "publication_controls",
   {
-    prediction_id: integer()
-      .primaryKey()
-      .references(() => predictions.id),
+    prediction_id: integerKeyTo(() => predictions.id).primaryKey(),
     publication_id: publicationColumn(),
     control: text().$type<Control>().notNull(),
   },

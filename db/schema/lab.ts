@@ -3,7 +3,7 @@ import type { Component } from "../../server/engine/task";
 import type { Ending } from "../../server/grade/rules";
 import type { Definition, Lesson, Limits, LoopSettings, Plan, Ruling, Step } from "../../server/lab/rules";
 import type { Split } from "../../server/platform/rules";
-import { createdAt, json, serialId } from "./columns";
+import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { predictions, submissions } from "./grade";
 import { jobs, modelCalls } from "./platform";
 import { releases } from "./release";
@@ -22,9 +22,7 @@ export const agentRuns = sqliteTable(
     /** As it was at the start, with its model named. */
     definition: json<Definition & { model: string }>().notNull(),
     limits: json<Limits>().notNull(),
-    release: text()
-      .notNull()
-      .references(() => releases.name),
+    release: textKeyTo(() => releases.name),
     split: text().$type<Split>(),
     /** Its name on the leaderboard. */
     system: text().notNull(),
@@ -40,13 +38,9 @@ export const agentRuns = sqliteTable(
 export const agentAttempts = sqliteTable(
   "agent_attempts",
   {
-    run_id: integer()
-      .notNull()
-      .references(() => agentRuns.id),
+    run_id: integerKeyTo(() => agentRuns.id),
     instance_id: text().notNull(),
-    job_id: integer()
-      .notNull()
-      .references(() => jobs.id),
+    job_id: integerKeyTo(() => jobs.id),
     ending: text().$type<Ending>().notNull(),
     detail: text().notNull(),
     patch_blob: text().notNull(),
@@ -65,9 +59,7 @@ export const agentAttempts = sqliteTable(
 export const distillations = sqliteTable("distillations", {
   id: serialId(),
   name: text().notNull(),
-  release: text()
-    .notNull()
-    .references(() => releases.name),
+  release: textKeyTo(() => releases.name),
   component: text().$type<Component>(),
   created_at: createdAt(),
 });
@@ -93,9 +85,7 @@ export const skillVersions = sqliteTable(
 
 export const loops = sqliteTable("loops", {
   id: serialId(),
-  release: text()
-    .notNull()
-    .references(() => releases.name),
+  release: textKeyTo(() => releases.name),
   settings: json<LoopSettings>().notNull(),
   started_by: text().notNull(),
   created_at: createdAt(),
@@ -105,9 +95,7 @@ export const loopSteps = sqliteTable(
   "loop_steps",
   {
     id: serialId(),
-    loop_id: integer()
-      .notNull()
-      .references(() => loops.id),
+    loop_id: integerKeyTo(() => loops.id),
     step: json<Step>().notNull(),
   },
   (table) => [index("loop_steps_by_loop").on(table.loop_id)],
@@ -134,18 +122,12 @@ export const experiments = sqliteTable("experiments", {
 export const trials = sqliteTable(
   "trials",
   {
-    experiment_id: integer()
-      .notNull()
-      .references(() => experiments.id),
+    experiment_id: integerKeyTo(() => experiments.id),
     arm: integer().notNull(),
     repeat: integer().notNull(),
     instance_id: text().notNull(),
-    job_id: integer()
-      .notNull()
-      .references(() => jobs.id),
-    prediction_id: integer()
-      .notNull()
-      .references(() => predictions.id),
+    job_id: integerKeyTo(() => jobs.id),
+    prediction_id: integerKeyTo(() => predictions.id),
     ending: text().$type<Ending>().notNull(),
     detail: text().notNull(),
     definition_hash: text().notNull(),
@@ -164,9 +146,7 @@ export const trials = sqliteTable(
 /** An agent's current configuration is the arm of its newest promotion that was not rolled back. */
 export const rulings = sqliteTable("rulings", {
   id: serialId(),
-  experiment_id: integer()
-    .notNull()
-    .references(() => experiments.id),
+  experiment_id: integerKeyTo(() => experiments.id),
   arm: integer().notNull(),
   ruling: json<Ruling>().notNull(),
   asked_by: text().notNull(),
@@ -174,9 +154,7 @@ export const rulings = sqliteTable("rulings", {
 });
 
 export const rollbacks = sqliteTable("rollbacks", {
-  ruling_id: integer()
-    .primaryKey()
-    .references(() => rulings.id),
+  ruling_id: integerKeyTo(() => rulings.id).primaryKey(),
   curator: text().notNull(),
   created_at: createdAt(),
 });

@@ -11,7 +11,7 @@ import type {
   JobState,
   Role,
 } from "../../server/platform/rules";
-import { createdAt, json, serialId } from "./columns";
+import { createdAt, json, serialId, textKeyTo } from "./columns";
 
 /** An account is disabled and never deleted, so the evidence that names it keeps its meaning. */
 export const accounts = sqliteTable("accounts", {
@@ -30,9 +30,7 @@ export const credentials = sqliteTable(
   {
     id: serialId(),
     kind: text().$type<CredentialKind>().notNull(),
-    account_id: text()
-      .notNull()
-      .references(() => accounts.id),
+    account_id: textKeyTo(() => accounts.id),
     secret_hash: text().notNull().unique(),
     /** What a token is for, or the address that a session began from. */
     name: text().notNull(),

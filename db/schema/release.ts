@@ -2,7 +2,7 @@ import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlit
 import type { SandboxKind, VersionContent } from "../../server/engine/task";
 import type { Split } from "../../server/platform/rules";
 import type { Absence, Fault, GuardResult, StepKind, Verdict } from "../../server/release/rules";
-import { createdAt, json, serialId } from "./columns";
+import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { accounts } from "./platform";
 import { verifications, versionColumn } from "./reproduce";
 
@@ -23,13 +23,9 @@ export const releases = sqliteTable("releases", {
 export const releaseInstances = sqliteTable(
   "release_instances",
   {
-    release: text()
-      .notNull()
-      .references(() => releases.name),
+    release: textKeyTo(() => releases.name),
     instance_id: text().notNull(),
-    verification_id: integer()
-      .notNull()
-      .references(() => verifications.id),
+    verification_id: integerKeyTo(() => verifications.id),
     split: text().$type<Split>().notNull(),
     /** The one that its reviewers settled on, which needs no new version. Null stands for the version's own. */
     component: text().$type<VersionContent["component"]>(),
@@ -44,9 +40,7 @@ export const releaseInstances = sqliteTable(
 export const releaseDrops = sqliteTable(
   "release_drops",
   {
-    release: text()
-      .notNull()
-      .references(() => releases.name),
+    release: textKeyTo(() => releases.name),
     instance_id: text().notNull(),
     cause: text().$type<Absence>().notNull(),
     /** For curators. */
@@ -81,10 +75,7 @@ export const publications = sqliteTable("publications", {
   created_at: createdAt(),
 });
 
-export const publicationColumn = () =>
-  integer()
-    .notNull()
-    .references(() => publications.id);
+export const publicationColumn = () => integerKeyTo(() => publications.id);
 
 /** One that a control stopped has no row here, since the control's own result says so. */
 export const publicationEnds = sqliteTable("publication_ends", {
@@ -98,9 +89,7 @@ export const publicationEnds = sqliteTable("publication_ends", {
 /** Every draw is kept, so drawing again until the result looks good shows. */
 export const releaseAudits = sqliteTable("release_audits", {
   id: serialId(),
-  release: text()
-    .notNull()
-    .references(() => releases.name),
+  release: textKeyTo(() => releases.name),
   seed: text().notNull(),
   population: integer().notNull(),
   /** Instance ids, in the order drawn. */
@@ -113,9 +102,7 @@ export const auditVerdicts = sqliteTable(
   "audit_verdicts",
   {
     id: serialId(),
-    audit_id: integer()
-      .notNull()
-      .references(() => releaseAudits.id),
+    audit_id: integerKeyTo(() => releaseAudits.id),
     instance_id: text().notNull(),
     sound: integer({ mode: "boolean" }).notNull(),
     note: text().notNull(),
@@ -130,9 +117,7 @@ export const healthChecks = sqliteTable(
   "health_checks",
   {
     id: serialId(),
-    verification_id: integer()
-      .notNull()
-      .references(() => verifications.id),
+    verification_id: integerKeyTo(() => verifications.id),
     job_id: integer().notNull(),
     verdict: text().$type<Verdict>().notNull(),
     fault: text().$type<Fault>(),
@@ -145,9 +130,7 @@ export const healthSteps = sqliteTable(
   "health_steps",
   {
     id: serialId(),
-    check_id: integer()
-      .notNull()
-      .references(() => healthChecks.id),
+    check_id: integerKeyTo(() => healthChecks.id),
     kind: text().$type<StepKind>().notNull(),
     ok: integer({ mode: "boolean" }).notNull(),
     reason: text().notNull(),
@@ -175,9 +158,7 @@ export const errata = sqliteTable(
 
 /** An erratum is open until it has one of these. */
 export const erratumEndings = sqliteTable("erratum_endings", {
-  erratum_id: integer()
-    .primaryKey()
-    .references(() => errata.id),
+  erratum_id: integerKeyTo(() => errata.id).primaryKey(),
   /** The check that found it healthy again. Null where a curator withdrew it. */
   check_id: integer().references(() => healthChecks.id),
   reason: text().notNull(),
@@ -200,9 +181,7 @@ export const guards = sqliteTable("guards", {
 });
 
 export const guardReports = sqliteTable("guard_reports", {
-  guard_id: integer()
-    .primaryKey()
-    .references(() => guards.id),
+  guard_id: integerKeyTo(() => guards.id).primaryKey(),
   commit: text().notNull(),
   results: json<GuardResult[]>().notNull(),
   created_at: createdAt(),

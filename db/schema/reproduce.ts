@@ -13,7 +13,7 @@ import type {
   VersionContent,
 } from "../../server/engine/task";
 import type { Action, StartingStage } from "../../server/reproduce/rules";
-import { createdAt, json, serialId } from "./columns";
+import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 
 /** A bug that may belong in the bench. It leads to an instance once its source has been fetched. */
 export const candidates = sqliteTable(
@@ -39,9 +39,7 @@ export const candidates = sqliteTable(
 
 export const instances = sqliteTable("instances", {
   id: text().primaryKey(),
-  current_version: text()
-    .notNull()
-    .references(() => versions.hash),
+  current_version: textKeyTo(() => versions.hash),
   created_at: createdAt(),
 });
 
@@ -59,10 +57,7 @@ export const versions = sqliteTable(
   (table) => [index("versions_by_instance").on(table.instance_id)],
 );
 
-export const versionColumn = () =>
-  text()
-    .notNull()
-    .references(() => versions.hash);
+export const versionColumn = () => textKeyTo(() => versions.hash);
 
 export const verifications = sqliteTable(
   "verifications",
@@ -110,9 +105,7 @@ export const attempts = sqliteTable(
   "attempts",
   {
     id: serialId(),
-    candidate_id: text()
-      .notNull()
-      .references(() => candidates.id),
+    candidate_id: textKeyTo(() => candidates.id),
     stage: text().$type<StartingStage>().notNull(),
     hint: text(),
     /** Null where no curator asked for a retry. */
@@ -128,9 +121,7 @@ export const rounds = sqliteTable(
   "rounds",
   {
     id: serialId(),
-    attempt_id: integer()
-      .notNull()
-      .references(() => attempts.id),
+    attempt_id: integerKeyTo(() => attempts.id),
     action: text().$type<Action>().notNull(),
     note: text().notNull(),
     language: text().$type<Language>().notNull(),
@@ -151,9 +142,7 @@ export const rounds = sqliteTable(
 export const roundOutcomes = sqliteTable(
   "round_outcomes",
   {
-    round_id: integer()
-      .primaryKey()
-      .references(() => rounds.id),
+    round_id: integerKeyTo(() => rounds.id).primaryKey(),
     job_id: integer().notNull(),
     outcome: text().$type<RoundOutcome>().notNull(),
     reason: text().notNull(),

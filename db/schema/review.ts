@@ -1,7 +1,7 @@
 import { blob, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Decision } from "../../server/platform/rules";
 import type { LineAnchor, ReviewKind, Rubric } from "../../server/review/rules";
-import { createdAt, json, serialId } from "./columns";
+import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { instances, versionColumn } from "./reproduce";
 
 export const reviews = sqliteTable(
@@ -28,17 +28,12 @@ export const reviews = sqliteTable(
 );
 
 export const reviewWithdrawals = sqliteTable("review_withdrawals", {
-  review_id: integer()
-    .primaryKey()
-    .references(() => reviews.id),
+  review_id: integerKeyTo(() => reviews.id).primaryKey(),
   after_reveal: integer({ mode: "boolean" }).notNull(),
   created_at: createdAt(),
 });
 
-const instanceColumn = () =>
-  text()
-    .notNull()
-    .references(() => instances.id);
+const instanceColumn = () => textKeyTo(() => instances.id);
 
 /** One curator's unfinished business with one instance. Unlike evidence, it is overwritten. */
 export const reviewPlaces = sqliteTable(

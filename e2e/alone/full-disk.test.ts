@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, type TestContext, test } from "vitest";
 import { MEGABYTE } from "../../server/engine/base/limits";
-import { LEASE_MS } from "../../server/platform/jobs/enqueue";
+import { LEASE_MS } from "../../server/platform/jobs/queue";
 import { eventually, Installation, LOCAL } from "../integration/installation";
 import { signIn } from "../support/accounts";
 import { temporaryFolder } from "../support/cli";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { getPrediction } from "../../server/grade/submissions/read";
 import { retryStuckJobs } from "../../server/platform/jobs/control";
-import { BATCH } from "../../server/platform/jobs/enqueue";
+import { BATCH } from "../../server/platform/jobs/queue";
 import { countActiveJobs } from "../../server/platform/jobs/read";
 import { work } from "../../server/platform/workers/worker";
 import { cancelPublication, releaseOf, startPublication } from "../../server/release/releases/publication";

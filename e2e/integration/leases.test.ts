@@ -1,11 +1,9 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import type { Context } from "../../server/platform/context";
 import { cancelJob, cancelPausedJobs, retryJob } from "../../server/platform/jobs/control";
-import { enqueue, PRIORITY } from "../../server/platform/jobs/enqueue";
-import { releaseLeases, renewLeases } from "../../server/platform/jobs/hold";
+import { enqueue, PRIORITY, releaseLeases, renewLeases } from "../../server/platform/jobs/queue";
 import { findJob, type Job, listJobs, searchJobs } from "../../server/platform/jobs/read";
-import { completeJob, failJob } from "../../server/platform/workers/settle";
-import { takeNextJob } from "../../server/platform/workers/take";
+import { completeJob, failJob, takeNextJob } from "../../server/platform/workers/attempts";
 import { Installation } from "./installation";
 
 const JOB = { kind: "assemble", subject: "a", batch: "candidate:a", title: "A bug", priority: 0 } as const;

@@ -1,16 +1,22 @@
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
 import { jobs } from "../../db/schema";
 import { NO_MODEL } from "../../server/engine/task/model";
 import { listPairs } from "../../server/grade/confirm/pairs";
+import { getAgentRun } from "../../server/lab/agents/read";
 import { startAgentRun } from "../../server/lab/agents/run";
+import { getExperiment } from "../../server/lab/experiments/read";
 import { startExperiment } from "../../server/lab/experiments/start";
 import { loopRequestSchema } from "../../server/lab/loops/start";
 import { fileBlobStore } from "../../server/platform/blobs/file-blob-store";
 import { retryJob } from "../../server/platform/jobs/control";
-import { enqueue } from "../../server/platform/jobs/enqueue";
-import { countActiveJobs, getJob, isJobOn, newestJobOn, searchJobs } from "../../server/platform/jobs/read";
+import { enqueue } from "../../server/platform/jobs/queue";
+import { countActiveJobs, findJob, getJob, isJobOn, newestJobOn, searchJobs } from "../../server/platform/jobs/read";
+import { prepareJob, subjectOf, subjectText } from "../../server/platform/jobs/stage";
 import { work } from "../../server/platform/workers/worker";
+import { getImageBuilds } from "../../server/release/images/read";
 import { findVersion } from "../../server/reproduce/versions/evidence";
 import { FIXTURE_INSTANCE as ID, unpackFixture } from "../support/fixtures";
 import { startGitHub } from "../support/github";
@@ -140,18 +146,26 @@ function oldFolder(migrations: number, state: string) {
 test.for([
   [RELEASED, "queued"],
   [RELEASED, "failed"],
+  [RELEASED, "done"],
   [LAST_PACKED, "queued"],
   [LAST_PACKED, "done"],
 ] as const)(
-  "after %i migrations, a %s job of each kind is found by its subject and keeps its link",
+  "after %i migrations, a %s job of each kind is listed, linked, prepared and found by its subject",
   ([count, state]) => {
     const { data, stored } = oldFolder(count, state);
     const { context } = new Installation(LOCAL, data).open();
     for (const job of stored) {
       expect(newestJobOn(context, job.kind, job.subject)?.id, job.kind).toBe(job.id);
       expect(getJob(context, job.id)).toMatchObject({ state, link: { url: job.url } });
+      expect(searchJobs(context, { kind: job.kind, state }).map(({ id }) => id)).toContain(job.id);
+      expect(prepareJob(context, findJob(context, job.id)), job.kind).toBeTypeOf("object");
       if (state === "queued") enqueue(context, job);
     }
+    const idOf = (wanted: string) => stored.find(({ kind }) => kind === wanted).id;
+    const { images } = getImageBuilds(context, count === RELEASED ? "release:v1" : "file:0a");
+    expect(images).toMatchObject([{ job_id: idOf("image"), instance_id: ID, state }]);
+    expect(JSON.stringify(getAgentRun(context, 1))).toContain(`"job_id":${idOf("attempt")}`);
+    expect(JSON.stringify(getExperiment(context, 1))).toContain(`"job_id":${idOf("trial")}`);
     expect(countActiveJobs(context)).toBe(state === "queued" ? stored.length : 0);
 
     const trial = stored.find(({ kind }) => kind === "trial");
@@ -206,4 +220,10 @@ test("a subject that its stage's schema refuses is not queued, and an unknown ki
   expect(() => enqueue(context, job)).toThrow("expected object");
   expect(countActiveJobs(context)).toBe(0);
   expect(() => searchJobs(context, { kind: "verfy" })).toThrow('There is no stage "verfy"');
+});
+
+test.for([z.string(), z.uuid(), z.object({ id: z.uuid() })])("a subject comes back as it was stored", (schema) => {
+  const stages = [{ kind: "new", subject: schema }];
+  const subject = schema instanceof z.ZodObject ? { id: randomUUID() } : randomUUID();
+  expect(subjectOf({ stages }, "new", subjectText({ stages }, "new", subject))).toEqual(subject);
 });

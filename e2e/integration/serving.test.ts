@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { sql } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
 import { renderMetrics } from "../../server/main/system/metrics";
-import { enqueue } from "../../server/platform/jobs/enqueue";
+import { enqueue } from "../../server/platform/jobs/queue";
 import { bearer, clientOf } from "../support/accounts";
 import { type Server, startServer } from "../support/server";
 import { eventually, Installation } from "./installation";

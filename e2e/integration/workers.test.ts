@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { jobs, verifications, workers } from "../../db/schema";
 import { getStatus } from "../../server/main/system/overview";
 import { cancelJob, retryJob } from "../../server/platform/jobs/control";
-import { enqueue } from "../../server/platform/jobs/enqueue";
+import { enqueue } from "../../server/platform/jobs/queue";
 import { findJob, listActiveJobs, listJobs, readJobLog } from "../../server/platform/jobs/read";
 import { addBug } from "../../server/reproduce/candidates/add";
 import { getCandidate } from "../../server/reproduce/candidates/read";

@@ -1,7 +1,7 @@
 import { assemble } from "../../server/engine/assemble/assemble";
 import { bugRequestSchema } from "../../server/engine/task/bug-request";
 import type { VersionContent } from "../../server/engine/task/version";
-import type { Ports } from "../../server/platform/ports";
+import type { Ports } from "../../server/platform/context";
 import { datasetRow } from "../../server/release/rules/exports/dataset";
 
 export const quietTask = { signal: new AbortController().signal, log() {}, step() {} };

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { migrationsIn } from "../../db/files";
+import { migrationsIn } from "../../db/migrate";
 import { type Database, emptyDatabase, openDatabase, refuseToCreateIn } from "../../db/open";
 import { GitHub } from "../collect";
 import {
@@ -18,15 +18,15 @@ import { createAgents } from "../lab";
 import {
   type Config,
   type Context,
-  createModel,
   fileBlobStore,
   fileJobLogs,
+  Gateway,
   hasRoomIn,
   type Later,
   type Ports,
   SILENT,
 } from "../platform";
-import { OPERATOR } from "../platform/rules";
+import { FILES, OPERATOR } from "../platform/rules";
 import { importRelease } from "../release";
 import { getCandidate, reproduceCandidate } from "../reproduce";
 import { isRejected, replacedApproval } from "../review";
@@ -48,8 +48,8 @@ function contextWith(config: Config, db: Database): Context {
   return {
     config,
     db,
-    blobs: fileBlobStore(join(config.dataDir, "blobs")),
-    jobLogs: fileJobLogs(join(config.dataDir, "job-logs")),
+    blobs: fileBlobStore(join(config.dataDir, FILES.blobs)),
+    jobLogs: fileJobLogs(join(config.dataDir, FILES.jobLogs)),
     stages: STAGES,
     later: LATER,
     log: SILENT,
@@ -73,7 +73,7 @@ export function emptyContext(config: Config): Context {
 export function createPorts(config: Config): Ports {
   routeRequests(config.hostEnv);
   return {
-    blobs: fileBlobStore(join(config.dataDir, "blobs")),
+    blobs: fileBlobStore(join(config.dataDir, FILES.blobs)),
     sources: createSources(config.hostEnv),
     commits: createCommits(config.hostEnv),
     downloadFile,
@@ -81,7 +81,7 @@ export function createPorts(config: Config): Ports {
     submittedFiles: createSubmittedFiles(),
     sandboxes: createSandboxes(config),
     scriptedModel: createScriptedModelSource(config.packageRoot),
-    model: createModel(config.model),
+    model: new Gateway(config.model),
     agents: createAgents(config),
     github: new GitHub({ ...config.github, cacheFolder: join(config.dataDir, "github-cache") }),
     images: createImages(config),

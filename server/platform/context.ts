@@ -1,8 +1,8 @@
-import { type Database, transact } from "../../db/open";
+import type { Database } from "../../db/open";
 import { auditLog } from "../../db/schema";
 import { blockAtMost, writeWhenFree } from "../../db/write-lock";
 import { Refusal } from "../engine/base";
-import type { BlobStore } from "../engine/ports";
+import type { BlobStore, Commits, EnginePorts, Housekeeping, Images } from "../engine/ports";
 import type { JobLogs } from "./blobs/file-job-logs";
 import type { Config } from "./config";
 import type { Logger } from "./logger";
@@ -47,8 +47,9 @@ export const isCurator = ({ caller }: Context): boolean => allows(caller.role, "
 export const mayManage = (context: Context, { account_id }: { account_id: string | null }): boolean =>
   isCurator(context) || (account_id !== null && account_id === context.caller.account_id);
 
+/** Takes the write lock at the start, so that what was read still holds when it is written. */
 export function atomically<Result>(context: Context, work: () => Result): Result {
-  return transact(context.db, work);
+  return context.db.$client.transaction(work).immediate();
 }
 
 /** As `atomically`, but the process goes on with other things while another has the write lock. */
@@ -80,4 +81,18 @@ export function audit(
     .insert(auditLog)
     .values({ actor: context.actor, action, subject: String(subject), detail })
     .run();
+}
+
+/**
+ * All that a stage may touch while it runs. There is no database here, so it runs the same on any machine.
+ * A feature adds its own ports in its `needs.ts`.
+ */
+export interface Ports extends EnginePorts {
+  commits: Commits;
+  downloadFile(url: string, limit: number, signal: AbortSignal): Promise<Uint8Array>;
+
+  images: Images;
+  housekeeping: Housekeeping;
+  /** Whether the disks of the data folder and of temporary files can take a job. */
+  hasRoom(): boolean;
 }

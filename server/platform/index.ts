@@ -1,9 +1,23 @@
 export { accountWith, hasAccounts, listCurators } from "./accounts/read";
 export { blobPath, fileBlobStore, HASH } from "./blobs/file-blob-store";
 export { fileJobLogs } from "./blobs/file-job-logs";
-export { collect, notEmpty, readUserFile, readUserText, splitOption, wholeNumber } from "./cli/arguments";
 export { finishJobs, finishWork } from "./cli/finish-work";
-export { Command, EXIT, fail, hasDatabase, remark, type Session, stopSignal, table } from "./cli/session";
+export {
+  Command,
+  collect,
+  EXIT,
+  fail,
+  hasDatabase,
+  notEmpty,
+  readUserFile,
+  readUserText,
+  remark,
+  type Session,
+  splitOption,
+  stopSignal,
+  table,
+  wholeNumber,
+} from "./cli/session";
 export { closingGently, endAtNextSignal, logProcess } from "./cli/stopping";
 export { addAccountCommands } from "./commands/accounts";
 export { type Budget, type Config, fleetSettings } from "./config";
@@ -17,6 +31,7 @@ export {
   isCurator,
   type Later,
   mayManage,
+  type Ports,
 } from "./context";
 export { derived, isAmong, remembered } from "./derived";
 export {
@@ -44,11 +59,10 @@ export {
   securityHeaders,
   whyForeign,
 } from "./http/gate";
-export { parseBody } from "./http/request-body";
-export { isUpload, UploadLine } from "./http/upload-line";
+export { isUpload, parseBody, UploadLine } from "./http/request-body";
 export { ADDRESS_HEADER, bears, isSolo, recognise } from "./http/visitor";
 export { cancelJob, isStuck, listPauses, retryStuckJobs } from "./jobs/control";
-export { BATCH, candidateOfBatch, enqueue, type Placing, PRIORITY, tryAtOnce } from "./jobs/enqueue";
+export { BATCH, candidateOfBatch, enqueue, type Placing, PRIORITY, tryAtOnce } from "./jobs/queue";
 export {
   countActiveJobs,
   findJob,
@@ -62,13 +76,12 @@ export {
 export { defineStage, type JobOn, type Link, type Stage, stageOf, subjectOf, subjectText } from "./jobs/stage";
 export { createLogger, type LogFields, type Logger, SILENT } from "./logger";
 export { completionsUrl, type Exchange, failureIn, postCompletion } from "./models/endpoint";
-export { createModel } from "./models/gateway";
+export { Gateway } from "./models/gateway";
 export { isFromToday, ledgerFor, spentOn, whyModelWaits } from "./models/ledger";
 export { loadPrompt, PROMPT_VERSIONS } from "./models/prompts";
 export { authorisePlace, recordPlace, recordSource } from "./places";
-export type { Ports } from "./ports";
 export { accounts } from "./routes/accounts";
-export { jobs, model, wanted } from "./routes/jobs";
+export { jobs, model, webhook } from "./routes/work";
 export { allowsUnisolated, readSetting, setAllowUnisolated, writeSetting } from "./settings";
 export { unknownId } from "./unknown-id";
 export type { AccountView, AuditEntry, CredentialView, MeView, OfferView } from "./views/accounts";
@@ -92,17 +105,10 @@ export {
   logMatchesView,
   logWindowView,
 } from "./views/logs";
-export {
-  type CallSummary,
-  type CallView,
-  type ConnectionView,
-  connectionView,
-  type SettingsView,
-  settingsView,
-} from "./views/model";
-export { type DeliveryView, deliveryView, webhookView } from "./views/webhook";
+export type { CallSummary, CallView } from "./views/model";
+export type { DeliveryView } from "./views/webhook";
 export { keepDelivering } from "./webhook/deliver";
-export { announce, getWebhook, isWebhookNoted, noteWebhook, retryDelivery, sendTestEvent } from "./webhook/outbox";
+export { announce, isWebhookNoted, noteWebhook } from "./webhook/outbox";
 export { ANSWERS, type Answers, answerWorker, isWorker } from "./workers/api";
 export { awaitsWorkers, findLiveWorker, isLiveWorker, usableWorkers } from "./workers/fleet";
 export { askRedis, askServer, openDispatcher, openMailbox } from "./workers/redis";

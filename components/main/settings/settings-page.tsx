@@ -15,7 +15,7 @@ import { Card, PageFrame, PageHeader } from "@/components/ui/page";
 import { DataTable, OlderButtons } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import { type Cap, dollars } from "@/server/engine/task";
-import type { ConnectionView, SettingsView } from "@/server/platform";
+import type { ConnectionView, SettingsView } from "@/server/main";
 import { Webhook } from "./webhook";
 
 const CALLS_A_PAGE = 50;

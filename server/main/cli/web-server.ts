@@ -2,12 +2,18 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { CouldNotRun, Refusal } from "../../engine/base";
-import type { Context, Ports } from "../../platform";
-import { blockBriefly, closingGently, createRateLimit, hasAccounts, isLoopback } from "../../platform";
+import {
+  blockBriefly,
+  type Context,
+  closingGently,
+  createRateLimit,
+  hasAccounts,
+  isLoopback,
+  type Ports,
+} from "../../platform";
 import { createApiHandler } from "../handler";
 import { provideApi } from "../handover";
-import { admit } from "./front-door";
-import { recordRequests } from "./record-requests";
+import { admit, recordRequests } from "./front-door";
 
 const KEEP_ALIVE_MS = 125_000;
 const DEFAULT_PORTS = Array.from({ length: 20 }, (_unused, index) => 3000 + index);

@@ -1,32 +1,24 @@
 import { z } from "zod";
 import {
-  byNumber,
-  connectionView,
-  deliveryView,
   download,
   downloadSchema,
   firstMatchView,
   get,
   getFile,
-  getWebhook,
   logLinesView,
   logMatchesView,
   logWindowView,
   post,
   put,
-  retryDelivery,
-  sendTestEvent,
   setAllowUnisolated,
-  settingsView,
-  wanted,
-  webhookView,
 } from "../../platform";
+import { LONGEST_SEARCH } from "../../platform/rules";
 import { countLogLines, findFirstInLog, openBlob, readLogWindow, searchStoredLog } from "../system/blobs";
 import { diagnose } from "../system/doctor";
 import { renderMetrics } from "../system/metrics";
 import { getOverview, getStatus, overviewRequestSchema } from "../system/overview";
 import { getSettings, testGitHub, testModel } from "../system/settings";
-import { doctorView, overviewView, statusView } from "../views/system";
+import { connectionView, doctorView, overviewView, settingsView, statusView } from "../views/system";
 
 export const system = {
   overview: get("/overview", "Get the funnel and the work under way")
@@ -83,21 +75,8 @@ export const metrics = {
     })),
 };
 
-export const webhook = {
-  get: get("/webhook", "List the webhook's deliveries, newest first")
-    .input(z.object({ before: byNumber.shape.id.optional() }))
-    .output(webhookView)
-    .handler(({ context, input }) => getWebhook(context.services, input.before)),
-  test: post("/webhook/test", "Send the webhook a test event", 202)
-    .output(deliveryView)
-    .handler(({ context }) => sendTestEvent(context.services)),
-  retry: post("/webhook/deliveries/{id}/retry", "Try a delivery again now", 202)
-    .input(byNumber)
-    .output(deliveryView)
-    .handler(({ context, input }) => retryDelivery(context.services, input.id)),
-};
-
 const byHash = z.object({ hash: z.string() });
+const wanted = z.string().trim().min(1).max(LONGEST_SEARCH);
 
 export const logs = {
   window: get("/logs/{hash}/window", "Read about 32 kB of a log")

@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync
 import { copyFile, open, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { copyDatabase, databaseIn, migrationsIn, refuseNewer, versionOf } from "../../../db/files";
-import { readMigrations } from "../../../db/migrate";
+import { copyDatabase, databaseIn, migrationsIn, readMigrations, refuseNewer, versionOf } from "../../../db/migrate";
 import { asIfMigrated, openDatabase } from "../../../db/open";
 import { everyRow, withSnapshot } from "../../../db/snapshot";
 import { loadEnvironments, saveEnvironments } from "../../engine";

@@ -1,9 +1,7 @@
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
-import { databaseIn, migrationsIn, refuseNewer, versionOf } from "../../../db/files";
-import { findBrokenKeys, findCorruption, findSchemaChanges } from "../../../db/inspect";
-import { readMigrations } from "../../../db/migrate";
-import { everyRow, withSnapshot } from "../../../db/snapshot";
+import { databaseIn, migrationsIn, readMigrations, refuseNewer, versionOf } from "../../../db/migrate";
+import { everyRow, findBrokenKeys, findCorruption, findSchemaChanges, withSnapshot } from "../../../db/snapshot";
 import { listSome } from "../../engine/base";
 import type { BlobStore } from "../../engine/ports";
 import type { Problem } from "../../engine/task";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
-import { databaseIn } from "../../../db/files";
+import { databaseIn } from "../../../db/migrate";
 import { jobs } from "../../../db/schema";
 import { everyRow, withSnapshot } from "../../../db/snapshot";
 import { HOUR_MS, Refusal } from "../../engine/base";

@@ -1,4 +1,5 @@
 import { and, eq, inArray, isNotNull, max, sql } from "drizzle-orm";
+import { valuesIn } from "../../../db/rows";
 import { evaluations, healthChecks, predictions, releaseInstances, verifications } from "../../../db/schema";
 import type { Context } from "../../platform";
 import { currentDossiers } from "../../review";
@@ -9,7 +10,7 @@ import { currentDossiers } from "../../review";
  */
 export function irreplaceableEnvironments(context: Pick<Context, "db">): string[] {
   const { db } = context;
-  const released = db.selectDistinct({ id: releaseInstances.verification_id }).from(releaseInstances).all();
+  const released = valuesIn(db, releaseInstances.verification_id);
   const releasable = currentDossiers(context).flatMap(({ facts, verification_id }) =>
     facts.verified && facts.state !== "rejected" && verification_id !== null ? verification_id : [],
   );
@@ -17,13 +18,9 @@ export function irreplaceableEnvironments(context: Pick<Context, "db">): string[
     .select({ id: max(healthChecks.id) })
     .from(healthChecks)
     .groupBy(healthChecks.verification_id);
-  const healthy = db
-    .select({ id: healthChecks.verification_id })
-    .from(healthChecks)
-    .where(and(inArray(healthChecks.id, lastChecks), eq(healthChecks.verdict, "healthy")))
-    .all();
-  const unproven = new Set([...released.map(({ id }) => id), ...releasable]);
-  for (const { id } of healthy) unproven.delete(id);
+  const isHealthy = and(inArray(healthChecks.id, lastChecks), eq(healthChecks.verdict, "healthy"));
+  const unproven = new Set([...released, ...releasable]);
+  for (const id of valuesIn(db, healthChecks.verification_id, isHealthy)) unproven.delete(id);
 
   const verifiedIn = db
     .select({ id: verifications.id, name: sql<string>`${verifications.build} ->> '$.environment'` })

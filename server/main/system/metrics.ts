@@ -1,7 +1,7 @@
 import { statfsSync, statSync } from "node:fs";
 import { count, eq, gt, inArray, min, sql } from "drizzle-orm";
 import type Client from "prom-client";
-import { databaseIn } from "../../../db/files";
+import { databaseIn } from "../../../db/migrate";
 import type { Database } from "../../../db/open";
 import { countRows } from "../../../db/rows";
 import { candidates, deliveries, instances, jobs, modelCalls, releases, workers } from "../../../db/schema";

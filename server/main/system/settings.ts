@@ -2,8 +2,17 @@ import { count, sql } from "drizzle-orm";
 import { z } from "zod";
 import { modelCalls } from "../../../db/schema";
 import { CouldNotRun } from "../../engine/base";
-import type { ConnectionView, Context, Ports, SettingsView } from "../../platform";
-import { audit, authorise, isFromToday, ledgerFor, PROMPT_VERSIONS, spentOn } from "../../platform";
+import {
+  audit,
+  authorise,
+  type Context,
+  isFromToday,
+  ledgerFor,
+  type Ports,
+  PROMPT_VERSIONS,
+  spentOn,
+} from "../../platform";
+import type { ConnectionView, SettingsView } from "../views/system";
 
 export function getSettings(context: Context): SettingsView {
   authorise(context, "curator");

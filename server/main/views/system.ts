@@ -48,3 +48,31 @@ export const doctorView = z.object({
   ),
 });
 export type DoctorView = z.infer<typeof doctorView>;
+
+const cap = z.object({ tokens: z.number(), usd: z.number().nullable() });
+
+export const settingsView = z.object({
+  model: z
+    .object({
+      endpoint: z.string(),
+      name: z.string(),
+      has_key: z.boolean(),
+      prices: z.object({ input: z.number(), output: z.number() }).nullable().describe("Dollars for a million tokens"),
+    })
+    .nullable(),
+  caps: z.object({ job: cap, day: cap }),
+  repair: cap.extend({ rounds: z.int(), minutes: z.int() }).describe("For one attempt at reproducing a candidate"),
+  today: z.object({
+    calls: z.int(),
+    cost_usd: z.number().nullable(),
+    calls_of_unknown_cost: z.int(),
+    counted: z.object({ tokens: z.number(), usd: z.number() }).describe("Towards the day's cap, with estimates"),
+  }),
+  judge: z.object({ votes: z.int(), prompts: z.array(z.string()) }),
+  github: z.object({ api_url: z.string(), has_token: z.boolean() }),
+  variables: z.array(z.object({ name: z.string(), value: z.string().nullable(), is_set: z.boolean() })),
+});
+export type SettingsView = z.infer<typeof settingsView>;
+
+export const connectionView = z.object({ ok: z.boolean(), detail: z.string(), call_id: z.int().nullable() });
+export type ConnectionView = z.infer<typeof connectionView>;

@@ -1,5 +1,6 @@
 import { and, desc, eq, gte, lt, lte, or, sql } from "drizzle-orm";
 import { z } from "zod";
+import { valuesIn } from "../../../db/rows";
 import { auditLog } from "../../../db/schema";
 import { parseInput } from "../../engine/base";
 import { authorise, type Context } from "../context";
@@ -37,17 +38,10 @@ export function listAudit(context: Context, filter: unknown): AuditView {
     .orderBy(desc(auditLog.id))
     .limit(limit + 1)
     .all();
-  const valuesOf = (column: typeof auditLog.actor | typeof auditLog.action): string[] =>
-    db
-      .selectDistinct({ value: column })
-      .from(auditLog)
-      .orderBy(column)
-      .all()
-      .map(({ value }) => value);
   return {
     entries: rows.slice(0, limit),
     older: rows.length > limit ? (rows[limit - 1]?.id ?? null) : null,
-    actors: valuesOf(auditLog.actor),
-    actions: valuesOf(auditLog.action),
+    actors: valuesIn(db, auditLog.actor),
+    actions: valuesIn(db, auditLog.action),
   };
 }

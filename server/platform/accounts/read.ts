@@ -1,5 +1,5 @@
 import { and, eq, inArray, max, type SQL } from "drizzle-orm";
-import { hasRow } from "../../../db/rows";
+import { hasRow, valuesIn } from "../../../db/rows";
 import { accounts, credentials } from "../../../db/schema";
 import { orNotFound, Refusal } from "../../engine/base";
 import { authorise, type Context } from "../context";
@@ -31,13 +31,7 @@ export function actingAs(context: Context, { id, email, role }: Account): Contex
 }
 
 function activeEmails({ db }: Context, roles: Role[]): string[] {
-  return db
-    .select({ email: accounts.email })
-    .from(accounts)
-    .where(and(eq(accounts.disabled, false), inArray(accounts.role, roles)))
-    .orderBy(accounts.email)
-    .all()
-    .map(({ email }) => email);
+  return valuesIn(db, accounts.email, and(eq(accounts.disabled, false), inArray(accounts.role, roles)));
 }
 
 export const listAdmins = (context: Context): string[] => activeEmails(context, ["admin"]);

@@ -1,7 +1,7 @@
 import { Presets, SingleBar } from "cli-progress";
 import { CouldNotRun, clip, isDiskFull } from "../../engine/base";
 import { resumeJobs } from "../jobs/control";
-import { giveUpReservations } from "../jobs/hold";
+import { giveUpReservations } from "../jobs/queue";
 import { countActiveJobs, listActiveJobs } from "../jobs/read";
 import { LOCKED } from "../rules/write-lock";
 import { kindsForCommand } from "../workers/fleet";

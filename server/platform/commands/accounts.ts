@@ -6,8 +6,7 @@ import { addAccount, changeAccount, resetPassword } from "../accounts/change";
 import { createToken, listCredentials, revokeCredential } from "../accounts/credentials";
 import { invite, listInvitations, revokeInvitation } from "../accounts/invitations";
 import { listAccounts, listAdmins } from "../accounts/read";
-import { wholeNumber } from "../cli/arguments";
-import { type Command, remark, type Session, table } from "../cli/session";
+import { type Command, remark, type Session, table, wholeNumber } from "../cli/session";
 import { type Role, roleSchema } from "../rules/accounts";
 import type { AccountView } from "../views/accounts";
 

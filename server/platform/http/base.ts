@@ -11,8 +11,7 @@ import {
   Throttled,
   WouldReplace,
 } from "../../engine/base";
-import { authorise, type Context, untilWritable } from "../context";
-import type { Ports } from "../ports";
+import { authorise, type Context, type Ports, untilWritable } from "../context";
 import type { Access } from "../rules/accounts";
 import { isLocked, LOCKED } from "../rules/write-lock";
 import type { Visitor } from "./visitor";

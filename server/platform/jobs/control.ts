@@ -1,5 +1,5 @@
 import { and, count, eq, inArray, max, not, or, type SQL, sql } from "drizzle-orm";
-import { hasRow } from "../../../db/rows";
+import { hasRow, valuesIn } from "../../../db/rows";
 import { jobs } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../context";
@@ -7,7 +7,7 @@ import { isAhead } from "../deadlines";
 import { jobCapReached, whyModelWaits } from "../models/ledger";
 import { LONGEST_PAUSE_MS } from "../rules/retry-after";
 import type { JobView, PauseView } from "../views/jobs";
-import { insertJob, reservation, tryAtOnce } from "./enqueue";
+import { insertJob, reservation, tryAtOnce } from "./queue";
 import { findJob, isInBatches, isOpenJob, type Job, newestJobOn, viewJob } from "./read";
 import { subjectOf } from "./stage";
 
@@ -37,8 +37,8 @@ export function cancelJob(context: Context, id: number): JobView {
 export function cancelPausedJobs(context: Context): { cancelled: number } {
   authorise(context, "curator");
   return atomically(context, () => {
-    const paused = context.db.select({ id: jobs.id }).from(jobs).where(eq(jobs.state, "paused")).all();
-    for (const { id } of paused) cancelJob(context, id);
+    const paused = valuesIn(context.db, jobs.id, pausedIn());
+    for (const id of paused) cancelJob(context, id);
     return { cancelled: paused.length };
   });
 }
@@ -96,20 +96,12 @@ export function resumeJobs(context: Context, batches?: readonly string[]): void 
 
   if (batches) tryAtOnce(context, isPaused);
   const mayCallModel = whyModelWaits(context) === null;
-  const capped = mayCallModel
-    ? db
-        .select({ id: jobs.id })
-        .from(jobs)
-        .where(and(isPaused, eq(jobs.cause, "job_cap")))
-        .all()
-    : [];
+  const capped = mayCallModel ? valuesIn(db, jobs.id, and(isPaused, eq(jobs.cause, "job_cap"))) : [];
+  const underCap = capped.filter((id) => !jobCapReached(context, id));
   const mayGoOn = or(
     and(eq(jobs.cause, "rate_limit"), not(isAhead(jobs.run_after, LONGEST_PAUSE_MS))),
     mayCallModel ? inArray(jobs.cause, ["no_model", "day_cap"]) : undefined,
-    inArray(
-      jobs.id,
-      capped.map(({ id }) => id).filter((id) => !jobCapReached(context, id)),
-    ),
+    inArray(jobs.id, underCap),
   );
   db.update(jobs)
     .set({ state: "queued", cause: null, error: null, run_after: 0, ...reservation(context) })

@@ -62,7 +62,7 @@ function backOffMs(exchange: Exchange, reading: Reading<unknown>, tries: number)
 const isAboutPrompt = ({ status }: Exchange): boolean => status === 400 || status === 413 || status === 422;
 
 /** Any OpenAI-compatible chat-completions endpoint. */
-class Gateway implements Model {
+export class Gateway implements Model {
   private dialect = FIRST_DIALECT;
   private silences = 0;
 
@@ -133,8 +133,4 @@ class Gateway implements Model {
       else throw new CouldNotRun("bad_reply", reading.error);
     }
   }
-}
-
-export function createModel(settings: ModelSettings | null): Model {
-  return new Gateway(settings);
 }

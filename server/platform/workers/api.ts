@@ -3,8 +3,7 @@ import { remoteWorkers } from "../../../db/schema";
 import { LIMITS, megabytes, messageOf, Paused, parseInput, Refusal, sha256, steadyNow } from "../../engine/base";
 import { atomically, type Context, untilWritable } from "../context";
 import { bears } from "../http/visitor";
-import { LEASE_MS } from "../jobs/enqueue";
-import { appendToLog, releaseLeases, updateHeld } from "../jobs/hold";
+import { appendToLog, LEASE_MS, releaseLeases, updateHeld } from "../jobs/queue";
 import { findJob } from "../jobs/read";
 import { ledgerOfJob, recordCall } from "../models/ledger";
 import {

@@ -1,17 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Context } from "../context";
-import { appendToLog, findHeld, handBack, isHeld } from "../jobs/hold";
+import { appendToLog, findHeld, handBack, isHeld } from "../jobs/queue";
 import type { Job } from "../jobs/read";
 import { prepareJob, stageOf } from "../jobs/stage";
 import { MAX_ATTEMPTS } from "../rules/states";
 import { environmentIn, hashesIn, hasRevisedRecipe, kindsForWorker, place } from "../rules/workers/placement";
 import { type Assignment, endOfError, modelLabel, type Result, ticketSchema } from "../rules/workers/protocol";
 import { isLocked, unlessLocked } from "../rules/write-lock";
+import { nextJobs, settle, takeJob } from "./attempts";
 import { ANSWERING_MS, forgetWorker, goneWorkers, imageHolders, noteImage, workersSeenWithin } from "./fleet";
 import type { Dispatcher } from "./redis";
-import { settle } from "./settle";
-import { nextJobs, takeJob } from "./take";
 
 const POLL_MS = 200;
 /** How far down the queue a worker may reach for a job whose image it has. */

@@ -1,14 +1,18 @@
-import { and, count, desc, eq, getTableColumns, inArray, not, or, type SQL } from "drizzle-orm";
+import { and, count, desc, eq, getTableColumns, inArray, min, not, or, type SQL } from "drizzle-orm";
+import { valuesIn } from "../../../db/rows";
 import { jobs, remoteWorkers, workerImages, workers } from "../../../db/schema";
-import { steadyNow } from "../../engine/base";
+import { steadyNow, wallTimeOf } from "../../engine/base";
 import type { SandboxStatus } from "../../engine/task";
-import type { Context } from "../context";
+import { authorise, type Context } from "../context";
 import { isRecent } from "../deadlines";
-import { LEASE_MS } from "../jobs/enqueue";
-import { isLeased, renewLeases } from "../jobs/hold";
+import { isStuck } from "../jobs/control";
+import { isLeased, LEASE_MS, renewLeases } from "../jobs/queue";
+import { findJob, isOpenJob, newestJobs, viewJob } from "../jobs/read";
+import { stageOf } from "../jobs/stage";
 import type { JobKind } from "../rules/states";
-import { kindsForWorker, runsCode } from "../rules/workers/placement";
-import { modelLabel } from "../rules/workers/protocol";
+import { hasModelOf, kindsForServer, kindsForWorker, runsCode } from "../rules/workers/placement";
+import { modelLabel, OFF_REDIS } from "../rules/workers/protocol";
+import type { FleetView, QueueView, WorkerView } from "../views/jobs";
 
 export type RemoteWorker = typeof remoteWorkers.$inferSelect & { running: number };
 
@@ -87,12 +91,7 @@ export function sandboxOfFleet(context: Context): SandboxStatus | null {
 }
 
 export function goneWorkers({ db }: Context): string[] {
-  return db
-    .select({ id: remoteWorkers.id })
-    .from(remoteWorkers)
-    .where(not(isRecent(remoteWorkers.seen_at, REMEMBERED_MS)))
-    .all()
-    .map(({ id }) => id);
+  return valuesIn(db, remoteWorkers.id, not(isRecent(remoteWorkers.seen_at, REMEMBERED_MS)));
 }
 
 export function forgetWorker({ db }: Context, id: string): void {
@@ -105,4 +104,94 @@ export function noteImage({ db }: Context, environment: string, worker: string):
 
 export function imageHolders({ db }: Context, environments: string[]): (typeof workerImages.$inferSelect)[] {
   return db.select().from(workerImages).where(inArray(workerImages.environment, environments)).all();
+}
+
+const FAILURES_LISTED = 30;
+
+function hindrancesOf(worker: RemoteWorker, serverModel: string | null): string[] {
+  const { reaches_redis, sandbox, model } = worker;
+  return [
+    !reaches_redis && OFF_REDIS,
+    sandbox && !runsCode(sandbox) && `It has no container engine, so it runs no tests. ${sandbox.detail}`,
+    !hasModelOf(serverModel, worker) &&
+      `Its model is ${model ?? "not set"}, and the server's is ${serverModel}. Give it the server's BUGSMITH_LLM_ settings, or it neither verifies nor runs agents.`,
+  ].filter((text) => typeof text === "string");
+}
+
+/** A lost worker that was started again under its name is no longer missing. */
+function withoutReplaced(all: readonly RemoteWorker[]): RemoteWorker[] {
+  const isReplaced = ({ name, seen_at }: RemoteWorker): boolean =>
+    isLost({ seen_at }) &&
+    all.some((other) => other.name === name && Date.parse(other.created_at) > wallTimeOf(seen_at));
+  return all.filter((worker) => !isReplaced(worker));
+}
+
+function listWorkers(context: Context): WorkerView[] {
+  const { config, db } = context;
+  const model = modelLabel(config.model);
+  const own = findLiveWorker(context);
+  const rows = [
+    ...(own ? [{ ...own, name: null, slots: config.concurrency, model, hindrances: [] }] : []),
+    ...withoutReplaced(workersSeenWithin(context, REMEMBERED_MS)).map((each) => ({
+      ...each,
+      hindrances: hindrancesOf(each, model),
+    })),
+  ];
+  const running = db.select().from(jobs).where(eq(jobs.state, "running")).orderBy(jobs.id).all();
+  return rows.map(({ id, name, slots, sandbox, model, seen_at, hindrances }) => {
+    const held = running.filter((job) => job.lease_owner === id).map((job) => viewJob(context, job));
+    const atRest = hindrances.length > 0 ? "hindered" : "idle";
+    const lost = isLost({ seen_at });
+    return {
+      id,
+      name,
+      slots,
+      model,
+      jobs: held,
+      seen_at: new Date(wallTimeOf(seen_at)).toISOString(),
+      state: lost ? "lost" : held.length > 0 ? "working" : atRest,
+      // The server's row holds its workers' sandbox, for the other pages.
+      sandbox: name === null && config.redisUrl ? null : sandbox,
+      hindrances: lost ? [] : hindrances,
+    };
+  });
+}
+
+function listQueues(context: Context): QueueView[] {
+  const { config, db, stages } = context;
+  const model = modelLabel(config.model);
+  const workers = usableWorkers(context);
+  const remote = workers.flatMap((worker) => kindsForWorker(stages, worker, model));
+  const own = config.redisUrl ? kindsForServer(stages, workers, model) : stages.map(({ kind }) => kind);
+  const counts = db
+    .select({ kind: jobs.kind, state: jobs.state, total: count(), first: min(jobs.id) })
+    .from(jobs)
+    .where(isOpenJob)
+    .groupBy(jobs.kind, jobs.state)
+    .all();
+  return [...new Set(counts.map(({ kind }) => kind))].map((kind) => {
+    const [queued, running, paused] = ["queued", "running", "paused"].map((state) =>
+      counts.find((row) => row.kind === kind && row.state === state),
+    );
+    return {
+      kind,
+      label: stageOf(context, kind).label,
+      queued: queued?.total ?? 0,
+      running: running?.total ?? 0,
+      paused: paused?.total ?? 0,
+      oldest: queued?.first ? { job_id: queued.first, queued_at: findJob(context, queued.first).created_at } : null,
+      taken_by: own.includes(kind) ? "server" : remote.includes(kind) ? "workers" : "nobody",
+    };
+  });
+}
+
+export function getFleet(context: Context): FleetView {
+  authorise(context, "curator");
+  const failures = newestJobs(context, and(eq(jobs.state, "failed"), isStuck), FAILURES_LISTED);
+  return {
+    redis: context.config.redisUrl === null ? "off" : findLiveWorker(context)?.reaches_redis ? "up" : "down",
+    workers: listWorkers(context),
+    queues: listQueues(context),
+    failures: failures.map((job) => viewJob(context, job)),
+  };
 }

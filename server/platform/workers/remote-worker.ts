@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CouldNotRun, isDiskFull, MEGABYTE, messageOf, Paused, Refusal } from "../../engine/base";
 import type { Ledger, Task } from "../../engine/ports";
+import type { Ports } from "../context";
 import { stageOf } from "../jobs/stage";
 import type { Logger } from "../logger";
-import type { Ports } from "../ports";
 import {
   type Assignment,
   type Beat,

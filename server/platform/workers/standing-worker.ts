@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { SandboxStatus } from "../../engine/task";
-import { atomicallyWhenFree, type Context } from "../context";
+import { atomicallyWhenFree, type Context, type Ports } from "../context";
 import { resumeJobs } from "../jobs/control";
-import type { Ports } from "../ports";
 import type { JobKind } from "../rules/states";
 import { kindsForServer } from "../rules/workers/placement";
 import { modelLabel } from "../rules/workers/protocol";

@@ -4,8 +4,8 @@ import { diskIsFull, HOUR_MS, MEGABYTE } from "../../engine/base";
 import { DEFAULT_TOOLCHAINS } from "../../engine/languages";
 import type { Housekeeping } from "../../engine/ports";
 import type { SandboxStatus } from "../../engine/task";
+import type { Ports } from "../context";
 import type { Logger } from "../logger";
-import type { Ports } from "../ports";
 
 /** Jobs leave this much, so that reviews and uploads can still be stored. On a tiny disk, it is a share. */
 const RESERVE = { bytes: 128 * MEGABYTE, share: 0.05 };

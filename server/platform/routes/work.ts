@@ -3,10 +3,11 @@ import { byNumber, get, post } from "../http/base";
 import { cancelJob, cancelPausedJobs, retryJob } from "../jobs/control";
 import { getJob, jobsRequestSchema, listStages, readJobLog, searchJobs } from "../jobs/read";
 import { getCall, listCalls } from "../models/ledger";
-import { LONGEST_SEARCH } from "../rules/logs/search";
 import { fleetView, jobLogView, jobView, stageView } from "../views/jobs";
 import { callSummary, callView } from "../views/model";
-import { getFleet } from "../workers/read";
+import { deliveryView, webhookView } from "../views/webhook";
+import { getWebhook, retryDelivery, sendTestEvent } from "../webhook/outbox";
+import { getFleet } from "../workers/fleet";
 
 export const jobs = {
   list: get("/jobs", "List the active jobs, then the latest that ended")
@@ -52,4 +53,17 @@ export const model = {
     .output(callView)
     .handler(({ context, input }) => getCall(context.services, input.id)),
 };
-export const wanted = z.string().trim().min(1).max(LONGEST_SEARCH);
+
+export const webhook = {
+  get: get("/webhook", "List the webhook's deliveries, newest first")
+    .input(z.object({ before: byNumber.shape.id.optional() }))
+    .output(webhookView)
+    .handler(({ context, input }) => getWebhook(context.services, input.before)),
+  test: post("/webhook/test", "Send the webhook a test event", 202)
+    .output(deliveryView)
+    .handler(({ context }) => sendTestEvent(context.services)),
+  retry: post("/webhook/deliveries/{id}/retry", "Try a delivery again now", 202)
+    .input(byNumber)
+    .output(deliveryView)
+    .handler(({ context, input }) => retryDelivery(context.services, input.id)),
+};

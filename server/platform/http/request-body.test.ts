@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { LIMITS } from "../../engine/base/limits";
-import { UploadLine } from "./upload-line";
+import { UploadLine } from "./request-body";
 
 afterEach(() => vi.useRealTimers());
 
