@@ -4,7 +4,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, write
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { beforeEach, expect, test } from "vitest";
-import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import { folderId } from "../../server/engine/sandbox/books";
 import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
 import { backUp, restore } from "../../server/main/storage/backup";

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { rootCertificates } from "node:tls";
 import { beforeEach, describe, expect, test } from "vitest";
 import { MEGABYTE } from "../../server/engine/base/limits";
-import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import { Installation, predictionsFile } from "../integration/installation";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { missingDocker, skipIfMissing, WITH_DOCKER, WITH_ENGINE } from "../support/engine";

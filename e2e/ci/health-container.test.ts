@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import { checkHealth } from "../../server/release/stages/check-health";
 import { Installation } from "../integration/installation";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

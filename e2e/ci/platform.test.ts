@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
-import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import { Installation, LOCAL } from "../integration/installation";
 import { askEngine, ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { wrappedEngine } from "../support/engine-wrapper";

@@ -1,5 +1,5 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
-import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import type { Environment } from "../../server/engine/ports/sandbox";
 import { Installation } from "../integration/installation";
 import { containersOf, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

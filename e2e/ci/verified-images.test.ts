@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { healthChecks } from "../../db/schema";
-import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import type { EnvironmentSpec } from "../../server/engine/ports/sandbox";
 import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
 import { WORKER_ANSWERS } from "../../server/main/stages";

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MEGABYTE } from "../../server/engine/base/limits";
-import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import { temporaryFolder } from "../support/cli";
 import { letRest, specOf, taskWith } from "../support/environments";
 import { Installation, LOCAL } from "./installation";

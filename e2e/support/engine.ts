@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { delimiter } from "node:path";
-import { officialImage } from "../../server/engine/languages/dockerfile";
-import { DEFAULT_TOOLCHAINS, type Language } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS, officialImage } from "../../server/engine/languages/list";
+import type { Language } from "../../server/engine/languages/recipe";
 import type { Variables } from "./cli";
 
 /** The tests use Podman, unless BUGSMITH_SANDBOX asks for Docker. */

@@ -1,6 +1,6 @@
 // A process that holds one of everything until it is killed. It prints a line of JSON once it does.
 
-import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/recipe";
+import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import { createPorts } from "../../server/main/wiring";
 import { loadConfig } from "../../server/platform/config";
 import { specOf, taskWith } from "./environments";

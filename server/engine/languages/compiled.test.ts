@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { repositoryRecipe } from "../runners/detect";
-import { officialImage, renderDockerfile } from "./dockerfile";
+import { renderDockerfile } from "./dockerfile";
+import { officialImage } from "./list";
 
 const AS_OF = "2025-03-02T00:00:00Z";
 

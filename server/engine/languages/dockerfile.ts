@@ -1,13 +1,8 @@
 import { words } from "../base/shell";
-import { buildVariables, type Recipe, type Step, type Toolchain } from "./recipe";
+import { buildVariables, officialImage } from "./list";
+import type { Recipe, Step } from "./recipe";
 
 export const WORKSPACE_ARCHIVE = "workspace.tar.gz";
-
-/** The full images, not the slim ones: patches are applied with git, and some dependencies compile. */
-export function officialImage({ language, version }: Toolchain): string {
-  if (language === "java") return `docker.io/library/maven:3.9-eclipse-temurin-${version}`;
-  return `docker.io/library/${language === "go" ? "golang" : language}:${version}-bookworm`;
-}
 
 const FROM = `FROM \${BASE_IMAGE}`;
 const ADD_WORKSPACE = `ADD ${WORKSPACE_ARCHIVE} /testbed/\nWORKDIR /testbed`;

@@ -47,37 +47,11 @@ export interface TestedFix extends Trees {
   asOf: string;
 }
 
-/** Set while a recipe's steps run. Without them npm 12 refuses dependencies from git or a URL, which older ones took. */
-export function buildVariables({ language }: Toolchain): Record<string, string> {
-  return language === "node" ? { npm_config_allow_git: "all", npm_config_allow_remote: "all" } : {};
-}
-
 /** The end of the fix's day in UTC, so that packages published together with it are included. */
 export function dependencyCutoff(fixedAt: string): string {
   const day = new Date(fixedAt);
   day.setUTCDate(day.getUTCDate() + 1);
   return `${day.toISOString().slice(0, 10)}T00:00:00Z`;
-}
-
-/** What a project gets when it doesn't ask for another version. */
-export const DEFAULT_TOOLCHAINS: Record<Language, Toolchain> = {
-  node: { language: "node", version: "20" },
-  python: { language: "python", version: "3.11" },
-  java: { language: "java", version: "21" },
-  rust: { language: "rust", version: "1.95" },
-  go: { language: "go", version: "1.26" },
-};
-
-/** Whether a run compiles or builds the project before its tests, and so needs more time. */
-export function buildsBeforeTests({ toolchain, rebuild_command }: Recipe): boolean {
-  return rebuild_command !== undefined || ["java", "rust", "go"].includes(toolchain.language);
-}
-
-const TIME_FOR_A_REBUILD = 5;
-
-/** A run that builds the project first gets several times the usual limit. */
-export function timeLimitOf(recipe: Recipe, usualSeconds: number): number {
-  return usualSeconds * (buildsBeforeTests(recipe) ? TIME_FOR_A_REBUILD : 1);
 }
 
 /** Commands with one cutoff in the place of another, whether they spell it as a date or in seconds. */

@@ -2,7 +2,7 @@ import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { type ParseError, parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, stringify as stringifyToml } from "smol-toml";
 import { squeezeSpaces } from "../base/text";
-import { elementsAt, textAt } from "../base/xml";
+import { elementsAt } from "../base/xml";
 
 /** A part of a manifest that bears on how tests run. Both methods throw on text that can't be parsed. */
 export interface Section {
@@ -117,11 +117,6 @@ export function xmlSection(
       return rest.slice(0, closing) + official.join("\n") + rest.slice(closing);
     },
   };
-}
-
-export function surefireIn(element: XmlElement): unknown[] {
-  const isSurefire = element.name === "plugin" && textAt(element, "artifactId") === "maven-surefire-plugin";
-  return isSurefire ? [outline(element)] : elementsAt(element, "*").flatMap(surefireIn);
 }
 
 /** A section for each key: first those that only the runner reads, and then the shared ones. */

@@ -1,24 +1,5 @@
 import type { Language } from "./recipe";
-
-// Each ending is optional, so that damaged text is read in one pass too.
-const quoted = (mark: string, breaks = "\\n"): string =>
-  String.raw`${mark}[^${mark}\\${breaks}]*(?:\\[\s\S][^${mark}\\${breaks}]*)*${mark}?`;
-const tripled = (mark: string): string => String.raw`${mark}{3}(?:[^\\]|\\[\s\S])*?(?:${mark}{3}|$)`;
-const SLASH_COMMENT = String.raw`//.*|/\*[\s\S]*?(?:\*/|$)`;
-const TICK = "`";
-const TEMPLATE = String.raw`${TICK}(?:[^${TICK}\\$]|\\[\s\S]|\$\{(?:[^${TICK}}]|${TICK}[^${TICK}]{0,500}${TICK}){0,500}\}|\$)*${TICK}?`;
-const REGEXP = String.raw`/(?<=(?:[(,=:[!&|?{;>]|return)\s{0,8}/)(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}\]){1,300}/`;
-const CHARACTER = String.raw`'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'`;
-
-const lexer = (comment: string, ...literals: string[]): RegExp => new RegExp(`(${comment})|${literals.join("|")}`, "g");
-
-const LEXERS: Record<Language, RegExp> = {
-  python: lexer("#.*", tripled('"'), tripled("'"), quoted('"'), quoted("'")),
-  node: lexer(SLASH_COMMENT, quoted('"'), quoted("'"), TEMPLATE, REGEXP),
-  go: lexer(SLASH_COMMENT, quoted('"'), CHARACTER, "`[^`]*`?"),
-  java: lexer(SLASH_COMMENT, tripled('"'), quoted('"'), CHARACTER),
-  rust: lexer(SLASH_COMMENT, String.raw`\br(#*)"[\s\S]*?(?:"\2|$)`, quoted('"', ""), CHARACTER),
-};
+import { SOURCE_FILES } from "./test-paths";
 
 export const blanked = (text: string): string => text.replace(/[^\n]+/g, (line) => " ".repeat(line.length));
 
@@ -26,7 +7,7 @@ export const blanked = (text: string): string => text.replace(/[^\n]+/g, (line) 
 export function maskCode(text: string, language: Language, keeps?: (literal: string, at: number) => boolean): string {
   let masked = "";
   let copied = 0;
-  for (const { 0: found, 1: comment, index } of text.matchAll(LEXERS[language])) {
+  for (const { 0: found, 1: comment, index } of text.matchAll(SOURCE_FILES[language].lexer)) {
     if (!comment && (found.length < 3 || keeps?.(found, index))) continue;
     masked += text.slice(copied, index);
     masked += comment ? blanked(found) : `${found.charAt(0)}${blanked(found.slice(1, -1))}${found.slice(-1)}`;

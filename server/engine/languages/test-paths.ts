@@ -1,8 +1,20 @@
+import { goFiles } from "./go/files";
+import { javaFiles } from "./java/files";
+import { javascriptFiles } from "./javascript/files";
+import { pythonFiles } from "./python/files";
 import type { Language } from "./recipe";
+import { rustFiles } from "./rust/files";
+import { foldersOf, NAMED_AS_TEST, nameOf, RUNNER_CONFIG, type SourceFiles } from "./source-files";
 
-const SCRIPT = /\.[cm]?[jt]sx?$/;
-const NAMED_AS_TEST = /^((test_.*|.*_test|tests?)\.py|(test([-_].*)?|.*[._-]test|.*\.spec)\.[cm]?[jt]sx?)$/;
-const RUNNER_CONFIG = /^((vitest|jest)\.([A-Za-z0-9_-]+\.)?(config|setup|workspace)\.|\.mocharc\.)/;
+/** The part of each language's definition that pages can import. */
+export const SOURCE_FILES: Record<Language, SourceFiles> = {
+  node: javascriptFiles,
+  python: pythonFiles,
+  java: javaFiles,
+  rust: rustFiles,
+  go: goFiles,
+};
+
 /** What makes a path a test's. Exported scripts give these to awk, so they use only what it knows too. */
 export const TEST_PATH_PATTERNS = {
   names: [
@@ -14,16 +26,6 @@ export const TEST_PATH_PATTERNS = {
   lowerCaseFolder:
     /^(tests?|__(tests|snapshots|mocks|fixtures)__|testdata|e2e|(unit|integration|e2e)[-_]tests?)$|\.tests$/,
 };
-const SUPPORT_FOLDERS = /^(fixtures?|helpers?|support|utils?|mocks?|__\w+s__|testdata)$/;
-// The names that Surefire runs.
-const JAVA_TEST = /(^|\/)tests?\/(.*\/)?(Test\w*|\w*(Tests?|TestCase))\.java$/;
-const LANGUAGES_BY_ENDING = { ".py": "python", ".java": "java", ".rs": "rust", ".go": "go" } as const;
-
-const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-const foldersOf = (path: string): string[] => path.split("/").slice(0, -1);
-
-const isNamedAsTest = (path: string): boolean => NAMED_AS_TEST.test(nameOf(path));
-
 /** Tests and what supports them, as opposed to the source that a fix repairs. */
 export function isTestPath(path: string): boolean {
   const { names, lowerCaseFolder } = TEST_PATH_PATTERNS;
@@ -33,31 +35,13 @@ export function isTestPath(path: string): boolean {
   );
 }
 
-/** Cargo's `tests` folder also holds shared modules, and programs that are meant not to compile. */
-function isRustTest(path: string): boolean {
-  if (/(^|\/|_)tests?\.rs$|(^|\/)src\/(.*\/)?tests\/mod\.rs$/.test(path)) return true;
-  const parts = path.replace(/\.rs$/, "").split("/");
-  const isSupport = (part: string): boolean => SUPPORT_FOLDERS.test(part) || /^(common|mod|ui|data)$/.test(part);
-  return parts.includes("tests") && !parts.slice(parts.lastIndexOf("tests") + 1).some(isSupport);
-}
-
-/** A file to hand to the runner. As in node:test, any script in a `test` folder is one, helpers aside. */
-export function isRunnableTest(path: string): boolean {
-  if (path.endsWith(".rs")) return isRustTest(path);
-  if (path.endsWith(".go")) return path.endsWith("_test.go") && !foldersOf(path).includes("testdata");
-  if (path.endsWith(".java")) return JAVA_TEST.test(path) && !path.includes("src/test/resources/");
-  if (RUNNER_CONFIG.test(nameOf(path))) return false;
-  if (isNamedAsTest(path)) return true;
-  const parts = path.replace(SCRIPT, "").split("/");
-  const inTestFolder = parts.findIndex((part) => part === "test" || part === "tests" || part === "__tests__");
-  return (
-    SCRIPT.test(path) && inTestFolder >= 0 && !parts.slice(inTestFolder + 1).some((part) => SUPPORT_FOLDERS.test(part))
-  );
-}
-
 export function languageOf(path: string): Language | null {
-  if (SCRIPT.test(path)) return "node";
-  return Object.entries(LANGUAGES_BY_ENDING).find(([ending]) => path.endsWith(ending))?.[1] ?? null;
+  return (Object.keys(SOURCE_FILES) as Language[]).find((each) => SOURCE_FILES[each].ending.test(path)) ?? null;
+}
+
+export function isRunnableTest(path: string): boolean {
+  const language = languageOf(path);
+  return language !== null && SOURCE_FILES[language].isRunnableTest(path);
 }
 
 export function importsOf(script: string): string[] {

@@ -8,7 +8,7 @@ export type Variables = Record<string, string | undefined>;
 export interface EngineSettings {
   dataDir: string;
   sandbox: SandboxKind | null;
-  baseImages: Partial<Record<Language, string>>;
+  baseImages: Record<Language, string | undefined>;
   /** What images are built for. Null leaves it to the engine. */
   platform: Platform | null;
   /** Where workers share the images that they build. */

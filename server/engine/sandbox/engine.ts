@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { CouldNotRun } from "../base/errors";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../host/process";
 import { complaintIn } from "../host/tool-errors";
-import { officialImage } from "../languages/dockerfile";
+import { officialImage } from "../languages/list";
 import type { Toolchain } from "../languages/recipe";
 import type { EngineSettings, Variables } from "../ports/settings";
 import { platformFlag } from "./platform";

@@ -8,7 +8,7 @@ import { type ProcessOptions, type ProcessResult, runProcess } from "../host/pro
 import { ownFolder, removeFolder, withTemporaryFolder } from "../host/temporary-folder";
 import { buildFailure, complaintIn, redactCredentials } from "../host/tool-errors";
 import { WORKSPACE_ARCHIVE } from "../languages/dockerfile";
-import { buildVariables, type Language } from "../languages/recipe";
+import { buildVariables, LANGUAGES } from "../languages/list";
 import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } from "../ports/sandbox";
 import type { EngineSettings, Variables } from "../ports/settings";
 import type { Task } from "../ports/task";
@@ -24,13 +24,6 @@ import { whileUsing } from "./usage";
 const INSTALL_VARIABLES =
   /^(HOME|TMPDIR|(PYENV|ASDF|MISE)_\w+|(HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|NPM_CONFIG_(REGISTRY|CAFILE|USERCONFIG|CACHE|OFFLINE|(HTTPS_)?PROXY|FETCH_\w+)|PIP_(INDEX_URL|CERT)|UV_(DEFAULT_INDEX|INDEX_URL)|GO(PROXY|SUMDB|PRIVATE|NOPROXY|NOSUMDB)|RUSTUP_(HOME|TOOLCHAIN)|CARGO_(HTTP|NET)_\w+|MAVEN_OPTS)$/i;
 
-const VERSION_COMMANDS: Record<Language, [tool: string, argument: string]> = {
-  node: ["node", "--version"],
-  python: ["python3", "--version"],
-  java: ["javac", "-version"],
-  rust: ["rustc", "--version"],
-  go: ["go", "version"],
-};
 const BUILD_LOG = "build.log";
 const BUILT_AT = "built-at";
 
@@ -84,7 +77,7 @@ export class LocalSandbox implements Sandbox {
   }
 
   async build(spec: EnvironmentSpec, task: Task): Promise<Environment> {
-    const [tool, argument] = VERSION_COMMANDS[spec.recipe.toolchain.language];
+    const [tool, argument] = LANGUAGES[spec.recipe.toolchain.language].versionCommand;
     const { log } = await runProcess(tool, [argument], { env: this.installEnv });
     const builtOn = `${tool} ${/\d+\.\d\S*/.exec(log)?.[0] ?? log.trim()}`;
     await mkdir(this.home, { recursive: true });

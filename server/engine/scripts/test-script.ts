@@ -1,3 +1,4 @@
+import { canBeShadowed } from "./set-aside/paths";
 import { word, words } from "../base/shell";
 import { clip, squeezeSpaces } from "../base/text";
 import { EXPORT_IO, IO_FOLDER } from "../runners/runner";
@@ -64,7 +65,7 @@ export function planFiles(setup: TestSetup, plan: PatchPlan): Record<string, str
     named: lines(always.filter((path) => !isRunners(path))),
     "of-fix": lines(plan.ofFix),
     "if-present": lines(plan.ifPresent),
-    ...(setup.recipe.runner === "pytest" && { ...SHADOW_FILES, "may-shadow": lines(plan.mayShadow) }),
+    ...(canBeShadowed(setup) && { ...SHADOW_FILES, "may-shadow": lines(plan.mayShadow) }),
     ...Object.fromEntries(plan.manifests.map(({ text }, index) => [`manifest-${index}`, text ?? ""])),
   };
 }
@@ -72,7 +73,7 @@ export function planFiles(setup: TestSetup, plan: PatchPlan): Record<string, str
 function applyCandidate(setup: TestSetup, plan: PatchPlan): string[] {
   const [patch, touched, aside] = [io(SCRIPT_FILES.patch), out(SCRIPT_FILES.touched), out(SCRIPT_FILES.setAside)];
   const globs = words([...runnersGlobs(setup), "*[[:cntrl:]]*"].map((glob) => `--exclude=${glob}`));
-  const findsShadows = setup.recipe.runner === "pytest" && plan.mayShadow.length > 0;
+  const findsShadows = canBeShadowed(setup) && plan.mayShadow.length > 0;
   return [
     "echo '$ git apply (the patch)'",
     // Read backwards, a patch also names the files that it renames.

@@ -3,7 +3,8 @@ import { originSchema } from "../../collect/rules";
 import { causeSchema, groupBy } from "../../engine/base";
 import { languageSchema } from "../../engine/languages";
 import { type RoundOutcome, roundOutcomeSchema } from "../../engine/task";
-import { isBrokenEnvironment, LANGUAGE_LABELS } from "./round";
+import { isBrokenEnvironment } from "./round";
+import { SOURCE_FILES } from "../../engine/languages/test-paths";
 
 /** In order: a candidate reaches a stage by passing those before it. */
 const pipelineStageSchema = z.enum(["fetch", "test", "environment", "reproduce"]);
@@ -63,7 +64,7 @@ const ORIGINS = { starter: "Starter set", added: "Added", discovered: "Discovere
 
 /** Each way to divide the candidates, as the name of a candidate's group. */
 export const GROUPINGS = {
-  language: ({ language }: PipelineRow): string => (language ? LANGUAGE_LABELS[language] : NOT_KNOWN),
+  language: ({ language }: PipelineRow): string => (language ? SOURCE_FILES[language].label : NOT_KNOWN),
   model: ({ model }: PipelineRow): string => model ?? "Rules alone",
   tests: ({ fix_has_tests: has }: PipelineRow): string => (has === null ? NOT_KNOWN : has ? "Has tests" : "Has none"),
   origin: ({ origin }: PipelineRow): string => ORIGINS[origin],

@@ -71,14 +71,6 @@ export function causeLabel(cause: RoundOutcome | Cause): string {
   return CAUSE_LABELS[cause] ?? cause.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
 }
 
-export const LANGUAGE_LABELS: Record<Language, string> = {
-  node: "JavaScript and TypeScript",
-  python: "Python",
-  java: "Java",
-  rust: "Rust",
-  go: "Go",
-};
-
 export const costLabel = ({ cost_usd }: { cost_usd: number | null }): string =>
   cost_usd === null ? "cost unknown" : dollars(cost_usd);
 

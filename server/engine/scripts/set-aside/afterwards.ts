@@ -1,3 +1,4 @@
+import { canBeShadowed } from "./paths";
 import { word } from "../../base/shell";
 import { TEST_PATH_PATTERNS } from "../../languages/test-paths";
 import { filesOf, pathsInPatch, textOf } from "../../patch/parse";
@@ -87,11 +88,11 @@ export function setAsideAfterwards(
   content: VersionContent,
   goldPatch: string,
 ): { command: string; files: Record<string, string> } {
-  const { toolchain, runner } = content.recipe;
+  const { toolchain } = content.recipe;
   const fix = pathsInPatch(goldPatch);
   const { runners, tools, folders, ...named } = pathRules(content, fix);
   const isManifest = (path: string): boolean => sectionsOf(toolchain.language, path).length > 0;
-  const shadows = runner === "pytest" ? `added | ${shadowsFilter(content, "applied")} | remove` : "";
+  const shadows = canBeShadowed(content) ? `added | ${shadowsFilter(content, "applied")} | remove` : "";
   const rules = {
     ...named,
     fix,

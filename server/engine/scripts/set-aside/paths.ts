@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Language } from "../../languages/recipe";
+import { LANGUAGES } from "../../languages/list";
 import { isTestPath } from "../../languages/test-paths";
 import { anywhere, foldersUpFrom } from "../../languages/tree";
 import { runnerNamed } from "../../runners/list";
@@ -8,16 +8,8 @@ import type { VersionContent } from "../../task/version";
 
 export type TestSetup = Pick<VersionContent, "recipe" | "test_files" | "test_patch_paths">;
 
-const JAVA_TEST_LIBRARIES = ["junit", "testng", "opentest4j", "assertj", "hamcrest", "mockito"];
-
-/** Files that can steer the tests, but that a bug may also lie in. A patch may change those that the fix changes. */
-const TOOL_PATHS: Record<Language, readonly string[]> = {
-  python: ["*.pth", "*.egg-link", "*.dist-info/*", "*.egg-info/*", ...anywhere(["pytest.toml", ".pytest.toml"])],
-  node: anywhere(["babel.config.*", ".babelrc", ".babelrc.*", ".swcrc", "postcss.config.*", ".postcssrc*"]),
-  java: JAVA_TEST_LIBRARIES.map((library) => `*/org/${library}/*`),
-  rust: [],
-  go: anywhere(["go.work", "vendor/*"]),
-};
+/** Python imports a file of the workspace in place of the library of that name, whatever the runner. */
+export const canBeShadowed = ({ recipe }: TestSetup): boolean => runnerNamed(recipe.runner).language === "python";
 
 /** A link can stand in for a folder, so `a/*` also covers `a`. */
 const withFolders = (globs: readonly string[]): string[] =>
@@ -58,7 +50,7 @@ function testFolders({ recipe, test_files }: TestSetup): string[] {
   const folders = test_files.flatMap(
     (file) => foldersUpFrom(posix.dirname(file)).findLast((folder) => isTestPath(`${folder}/any`)) ?? [],
   );
-  return [...new Set(folders)].filter((folder) => recipe.runner !== "cargo" || !/(^|\/)src\//.test(folder));
+  return [...new Set(folders)].filter((folder) => recipe.toolchain.language !== "rust" || !/(^|\/)src\//.test(folder));
 }
 
 export interface SortedPaths {
@@ -85,7 +77,7 @@ export function pathRules(setup: TestSetup, fixPaths: readonly string[]): PathRu
   return {
     official,
     runners: runnersGlobs(setup),
-    tools: withFolders([...TOOL_PATHS[setup.recipe.toolchain.language], ...anywhere([".gitattributes"])]),
+    tools: withFolders([...LANGUAGES[setup.recipe.toolchain.language].toolPaths, ...anywhere([".gitattributes"])]),
     inTheWay: new Set(official.flatMap((path) => foldersUpFrom(posix.dirname(path)))),
     modules: new Set(official.filter((path) => !path.endsWith("__init__.py")).map(moduleOf)),
     folders: testFolders(setup).filter((folder) => !fixPaths.some((path) => path.startsWith(`${folder}/`))),
