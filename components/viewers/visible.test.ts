@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { createElement } from "react";
 import { renderToStaticMarkup } from "react-dom/server";
 import { expect, it } from "vitest";
-import { visible, visiblePath } from "@/server/engine/base/visible";
+import { visible, visiblePath } from "@/server/engine/base/text";
 import { paint } from "./paint";
 
 it("spells out what can't be seen, and leaves writing alone", () => {

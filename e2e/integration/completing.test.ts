@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { createLocaliser } from "../../server/engine/parser/localiser";
 import { dividePatch } from "../../server/engine/probe/changes";
 import { completeChanges } from "../../server/engine/probe/complete";
-import { outlineFix } from "../../server/engine/probe/outline-fix";
+import { outlineFix } from "../../server/engine/probe/narrow";
 import { PACKAGE_ROOT } from "../support/cli";
 import { scratchGit } from "../support/scratch-git";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { parsePackageJson } from "../../server/engine/languages/javascript/package-json";
-import { nodePackageRecipe } from "../../server/engine/languages/javascript/package-recipe";
+import { nodePackageRecipe } from "../../server/engine/languages/javascript/recipe";
 import { withCutoff } from "../../server/engine/languages/recipe";
 import { temporaryFolder } from "../support/cli";
 import { startRegistry } from "../support/registry";

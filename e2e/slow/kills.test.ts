@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { groupBy } from "../../server/engine/base/group-by";
+import { groupBy } from "../../server/engine/base/collections";
 import { runKills, SCENES } from "../support/kills/run";
 
 const HOUR_MS = 3_600_000;

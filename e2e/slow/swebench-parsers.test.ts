@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { exportedTestId } from "../../server/engine/runners/exported-ids";
 import { runnerNamed } from "../../server/engine/runners/list";
+import { exportedTestId } from "../../server/engine/runners/print-results";
 import { REPORT_FILE } from "../../server/engine/runners/runner";
 import { Installation } from "../integration/installation";
 import { assembled, quietTask } from "../support/assembled";

@@ -2,9 +2,8 @@
 
 // 1. Assemble: cut a fix into a workspace, a gold patch, tests and a recipe.
 
-export { assemble } from "./assemble/assemble";
+export { assemble, draftVersion, testsNear } from "./assemble/assemble";
 export { mainSourceOf, PACKAGE_TESTS_FOLDER, withTest } from "./assemble/cut-patches";
-export { draftVersion, testsNear } from "./assemble/draft";
 export { treeOf } from "./assemble/environment";
 
 // 2. Verify: see the tests fail before the fix and pass after it, and find the suite that must go on passing.
@@ -29,11 +28,10 @@ export { gradePrediction } from "./grade/grade-prediction";
 
 // What stands behind the ports on a real machine.
 
-export { createScriptedModelSource } from "./assemble/scripted-model-source";
+export { createScriptedModelSource } from "./assemble/scripted-model";
 export { createLocaliser } from "./parser/localiser";
 export { loadEnvironments, saveEnvironments } from "./sandbox/archives";
 export { createHousekeeping } from "./sandbox/housekeeping";
 export { createImages } from "./sandbox/images";
 export { createSandboxes } from "./sandbox/sandboxes";
-export { createCommits } from "./sources/git/commits";
-export { createSources } from "./sources/sources";
+export { createCommits, createSources } from "./sources/sources";

@@ -1,6 +1,5 @@
 import { randomInt } from "node:crypto";
-import { CouldNotRun } from "./base/errors";
-import { ranOutOfRoom } from "./base/full-disk";
+import { CouldNotRun, ranOutOfRoom } from "./base/errors";
 import { isOutOfRoom, wasKilled } from "./checks/disturbance";
 import type { SeenRun } from "./grade/confirmation";
 import { plantable, sourcesWithTests } from "./grade/official-tests";
@@ -31,8 +30,7 @@ import {
   SCRIPT_FILES,
   testScript,
 } from "./scripts/test-script";
-import { mayRevise } from "./task/sandbox-status";
-import type { BuildRecord, RunRecord } from "./task/test-results";
+import { type BuildRecord, mayRevise, type RunRecord } from "./task/test-results";
 import { type VersionContent, withRelatedTests } from "./task/version";
 
 /** What any machine needs in order to run a version's tests. */

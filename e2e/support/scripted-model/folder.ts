@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { createScriptedModelSource } from "../../../server/engine/assemble/scripted-model-source";
+import { createScriptedModelSource } from "../../../server/engine/assemble/scripted-model";
 import { PACKAGE_ROOT, temporaryFolder } from "../cli";
 import { writeFiles } from "../repositories";
 

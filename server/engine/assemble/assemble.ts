@@ -1,10 +1,103 @@
+import { checkTest } from "../checks/tests";
+import { changedSources } from "../checks/tests/changed-code";
+import type { TestFlag } from "../checks/tests/flags";
+import { renderDockerfile } from "../languages/dockerfile";
 import type { Language } from "../languages/recipe";
+import { pathsInPatch } from "../patch/parse";
 import type { EnginePorts } from "../ports/engine-ports";
+import type { FetchedFix, FixHistory } from "../ports/source";
 import type { Task } from "../ports/task";
 import { type BugRequest, isRelease } from "../task/bug-request";
 import type { TestFile, VersionDraft } from "../task/draft";
-import { fixHasTests, mainSourceOf, withTest } from "./cut-patches";
-import { draftVersion } from "./draft";
+import { instanceId } from "../task/instance-id";
+import { parseIssue } from "../task/issue";
+import type { VersionContent } from "../task/version";
+import { rankTests } from "../verify/suite/related-tests";
+import { patchWithOldBundleNames } from "./bundles";
+import { cutGoldPatch, cutTests, fixHasTests, mainSourceOf, type Tests, withTest } from "./cut-patches";
+import { planEnvironment } from "./environment";
+import { withScriptedModel } from "./scripted-model";
+
+const MOST = { sourcesChecked: 200, flags: 10 };
+
+export const isWholeRelease = ({ source, hunks, only }: BugRequest): boolean =>
+  isRelease(source) && !hunks && only.length === 0;
+
+/** The project's tests, the most related to the fix first. `anchor` is a file of the language and package that is meant. */
+export async function testsNear(history: FixHistory, anchor: string, goldPatch: string): ReturnType<typeof rankTests> {
+  const project = { paths: await history.listFiles("before"), read: (path: string) => history.read("before", path) };
+  return rankTests(project, anchor, pathsInPatch(goldPatch));
+}
+
+async function flagsOf(request: BugRequest, history: FixHistory, tests: Tests, goldPatch: string): Promise<TestFlag[]> {
+  const sources = [];
+  for (const source of changedSources(goldPatch).slice(0, MOST.sourcesChecked)) {
+    sources.push({ ...source, buggy: (await history.read("before", source.path)) ?? "" });
+  }
+  const repair = { sources, issue: request.issue };
+  if (request.test) {
+    const flags = Object.entries(tests.files).flatMap(([path, text]) => checkTest(path, text, repair));
+    // Most of what a release changes is not under repair.
+    return flags.filter(({ kind }) => kind !== "mocks_repair" || !isWholeRelease(request)).slice(0, MOST.flags);
+  }
+  // Lines that a fix adds to a test file may be new cases for assertions that are already there.
+  return changedSources(tests.patch)
+    .filter(({ path }) => path in tests.files)
+    .flatMap(({ path, added }) => checkTest(path, added.join("\n"), repair))
+    .filter(({ kind }) => kind !== "asserts_nothing")
+    .slice(0, MOST.flags);
+}
+
+/** A request's version as rules make it: workspace, gold patch, tests and recipe. None of its code runs. */
+export async function draftVersion(
+  request: BugRequest,
+  fix: FetchedFix,
+  { blobs, scriptedModel }: EnginePorts,
+  testOrigin: VersionContent["test_origin"],
+): Promise<VersionDraft> {
+  const { history } = fix;
+  const issue = parseIssue(request.issue);
+  const tests = await withScriptedModel(await cutTests(request, history), history, scriptedModel);
+  const goldPatch = await cutGoldPatch(request, tests, history);
+  const goldPatchBlob = blobs.put(goldPatch);
+  const { recipe, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
+  const flags = await flagsOf(request, history, tests, goldPatch);
+
+  const pull = request.pull ?? fix.pull ?? issue.pull;
+  const source = isRelease(fix.source) ? { ...fix.source, fix_commit: request.fix_commit ?? null } : fix.source;
+  const content: VersionContent = {
+    instance_id: instanceId(fix.repo, pull, source, goldPatchBlob),
+    repo: fix.repo,
+    pull,
+    source,
+    base_commit: history.baseCommit,
+    fixed_at: fix.fixedAt,
+    licence: fix.licence,
+    component: request.component ?? null,
+    title: issue.title,
+    issue_url: request.issue_url ?? issue.url,
+    statement: issue.body,
+    workspace_note: workspaceNote,
+    expected_failure: request.failure ?? null,
+    gold_patch_blob: goldPatchBlob,
+    test_patch_blob: blobs.put(tests.patch),
+    test_files: Object.keys(tests.files),
+    test_patch_paths: tests.patchPaths,
+    test_origin: testOrigin,
+    ...(flags.length > 0 && { test_flags: flags }),
+    ...(testOrigin === "given" && request.trust_test && { test_trusted: true }),
+    recipe,
+    dockerfile: renderDockerfile(recipe),
+  };
+  const [path = "", text = ""] = Object.entries(tests.files)[0] ?? [];
+  const isNarrowedFirst = isWholeRelease(request) && request.narrow !== false;
+  return {
+    content,
+    workspace_blob: await blobs.putFile(await history.archiveWorkspace()),
+    start_patch_blob: isNarrowedFirst ? blobs.put((await patchWithOldBundleNames(history)) ?? goldPatch) : null,
+    test: request.test ? { path, content: text } : null,
+  };
+}
 
 export interface AssembleInput {
   request: BugRequest;

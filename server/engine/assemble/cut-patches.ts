@@ -4,7 +4,7 @@ import { LIMITS, megabytes } from "../base/limits";
 import { placeTest } from "../languages/place-test";
 import type { Language } from "../languages/recipe";
 import { isRunnableTest, isTestPath, languageOf } from "../languages/test-paths";
-import { applyHunks } from "../patch/apply-hunks";
+import { applyHunks } from "../patch/place";
 import type { FixHistory } from "../ports/source";
 import { type BugRequest, isRelease } from "../task/bug-request";
 import { isSourcePath } from "../task/changes";

@@ -1,15 +1,15 @@
 import { CouldNotRun } from "../base/errors";
 import { requireNodeTest } from "../languages/javascript/choose-runner";
 import { parsePackageJson } from "../languages/javascript/package-json";
-import { nodePackageRecipe } from "../languages/javascript/package-recipe";
+import { nodePackageRecipe } from "../languages/javascript/recipe";
 import { METADATA_FILE, parsePythonMetadata } from "../languages/python/metadata";
-import { pythonPackageRecipe } from "../languages/python/package-recipe";
+import { pythonPackageRecipe } from "../languages/python/recipe";
 import { dependencyCutoff, type Recipe } from "../languages/recipe";
 import { languageOf } from "../languages/test-paths";
 import type { Tree } from "../languages/tree";
 import { pathsInPatch } from "../patch/parse";
 import type { FetchedFix, FixHistory, Side } from "../ports/source";
-import { PACKAGE_RUNNERS, repositoryRecipe } from "../runners/detect";
+import { PACKAGE_RUNNERS, repositoryRecipe } from "../runners/list";
 import type { BugRequest, PypiRequest } from "../task/bug-request";
 import { describePackageWorkspace } from "../task/workspace-note";
 import type { Tests } from "./cut-patches";

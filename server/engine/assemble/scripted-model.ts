@@ -1,8 +1,17 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { scriptedModelPlaces } from "../languages/place-test";
 import { languageOf } from "../languages/test-paths";
-import type { ScriptedModelSource } from "../ports/scripted-model";
+import type { ScriptedModelSource } from "../ports/engine-ports";
 import type { FixHistory } from "../ports/source";
+import { SCRIPTED_MODEL_FILES } from "../task/scripted-model";
 import type { Tests } from "./cut-patches";
+import { withWireFormats } from "./model-wire";
+
+export function createScriptedModelSource(packageRoot: string): ScriptedModelSource {
+  const folder = join(packageRoot, "server", "engine", "assemble", "scripted-model-server");
+  return (language) => withWireFormats(readFileSync(join(folder, SCRIPTED_MODEL_FILES[language]), "utf8"));
+}
 
 /**
  * Adds the scripted model to tests that import it. In the test patch it is part of the version's hash, is put back

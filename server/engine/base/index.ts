@@ -1,9 +1,14 @@
+export { groupBy, memoised, pick } from "./collections";
 export {
   type Cause,
   CouldNotRun,
   causeSchema,
   describeIssues,
+  diskIsFull,
+  FULL_DISK_ADVICE,
+  isDiskFull,
   isTransient,
+  LONGEST_WAIT_FOR_ROOM_MS,
   messageOf,
   notPublic,
   orNotFound,
@@ -13,18 +18,11 @@ export {
   pauseCauseSchema,
   Refusal,
   type RefusalKind,
+  ranOutOfRoom,
+  SAYS_DISK_FULL,
   Throttled,
   WouldReplace,
 } from "./errors";
-export {
-  diskIsFull,
-  FULL_DISK_ADVICE,
-  isDiskFull,
-  LONGEST_WAIT_FOR_ROOM_MS,
-  ranOutOfRoom,
-  SAYS_DISK_FULL,
-} from "./full-disk";
-export { groupBy, pick } from "./group-by";
 export { hashOf, sha256 } from "./hash";
 export {
   filledLines,
@@ -36,13 +34,11 @@ export {
   type Piece,
   parseJson,
   piecesOf,
+  refuseOversizedJson,
 } from "./json";
-export { refuseOversizedJson } from "./json-marks";
 export { LIMITS, MEGABYTE, megabytes } from "./limits";
 export { isPlainText, withLf, withLineEndsOf } from "./line-ends";
 export { LineSplitter } from "./lines";
-export { memoised } from "./memoised";
-export { occursOver } from "./occurs-over";
 export { type Platform, platformSchema, USUAL_PLATFORM } from "./platform";
 export { checkQuotations, finderIn, type Span } from "./quotations";
 export { fetchableUrl, repoFromUrl } from "./repository-name";
@@ -53,13 +49,16 @@ export {
   hasEveryWord,
   listAll,
   listSome,
+  occursOver,
   percent,
   plural,
   squeezeSpaces,
+  UNSEEN,
   unixText,
+  visible,
+  visiblePath,
   wordsIn,
 } from "./text";
 export { DAY_MS, HOUR_MS, liesAhead, STEADY_SLACK_MS, steadyNow, wallTimeOf } from "./time";
 export { affectsBehaviour, isWord, type PatchedFile, patchedFiles, type Token, textsOf, tokensOf } from "./tokens";
 export { decodeUtf8 } from "./utf8";
-export { UNSEEN, visible, visiblePath } from "./visible";

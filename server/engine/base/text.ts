@@ -40,3 +40,60 @@ export function hasEveryWord(typed: string): (text: string) => boolean {
 /** As in "a, b or c". */
 export const listAll = (items: readonly string[], last: "and" | "or"): string =>
   new Intl.ListFormat("en-GB", { type: last === "or" ? "disjunction" : "conjunction" }).format(items);
+
+/** Control characters, marks that reorder text, and characters of no width that can hide it. Not tabs or line ends. */
+export const UNSEEN =
+  /(?![\t\n]|\r\n)[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+
+const NAMES: Readonly<Record<string, string>> = {
+  "\0": "NUL",
+  "\x07": "BEL",
+  "\b": "BS",
+  "\t": "TAB",
+  "\n": "LF",
+  "\r": "CR",
+  "\x1b": "ESC",
+  "\x7f": "DEL",
+};
+
+function nameOf(character: string): string {
+  return `<${NAMES[character] ?? `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`}>`;
+}
+
+/** Untrusted text with what can't be seen spelled out, as in `<ESC>[31m` or `<U+202E>`. */
+export const visible = (text: string): string => text.replace(UNSEEN, nameOf);
+
+/** In a path, tabs and line ends are spelled out too. */
+export const visiblePath = (path: string): string => visible(path.replace(/[\t\n]/g, nameOf));
+
+const PIECES_AT_ONCE = 4096;
+
+/** Joins millions of short texts. Kept apart, or joined with +, each would take many times its own size. */
+export class TextBuilder {
+  private joined = "";
+  private pieces: string[] = [];
+
+  add(piece: string): void {
+    if (this.pieces.push(piece) >= PIECES_AT_ONCE) this.text();
+  }
+
+  text(): string {
+    this.joined += this.pieces.join("");
+    this.pieces = [];
+    return this.joined;
+  }
+}
+
+interface Searchable {
+  indexOf(text: string, from: number): number;
+}
+
+/** Counts in a text or a buffer without copying it, and only as far as it must. */
+export function occursOver(most: number, haystack: Searchable, needle: string): boolean {
+  let at = -1;
+  for (let count = 0; count <= most; count++) {
+    at = haystack.indexOf(needle, at + 1);
+    if (at === -1) return false;
+  }
+  return true;
+}

@@ -2,8 +2,14 @@ export { ASSERTION, breakageOf, isDescribed } from "./failures/breakage";
 export { quotedLine } from "./failures/issue-facts";
 export type { FailureMatch } from "./failures/match";
 export { isStockLine } from "./failures/stock-text";
-export { filesToFind, type Level, type Localisation, localisationSchema } from "./localisation/score";
-export { grammarOf, type TouchedFile } from "./localisation/touched";
+export {
+  filesToFind,
+  grammarOf,
+  type Level,
+  type Localisation,
+  localisationSchema,
+  type TouchedFile,
+} from "./localisation/score";
 export { DISK_FULL } from "./machine-trouble";
 export { NEAR_COPY } from "./near-copy";
 export { checkTest, type Repair } from "./tests";

@@ -1,5 +1,4 @@
-export { download, downloadFailure } from "./download";
-export { downloadFile } from "./download-file";
+export { download, downloadFailure, downloadFile } from "./download";
 export { flush, hashOfFile, isMissing } from "./durable";
 export { tryLockAlone } from "./file-lock";
 export { fetch, fetchWhole, reasonOf, routeRequests, TimedOut, type WholeAnswer } from "./http";

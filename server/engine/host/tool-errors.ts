@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { BuildStopped, CouldNotRun } from "../base/errors";
-import { ranOutOfRoom, SAYS_DISK_FULL } from "../base/full-disk";
+import { BuildStopped, CouldNotRun, ranOutOfRoom, SAYS_DISK_FULL } from "../base/errors";
 import { clip } from "../base/text";
 import { showsOutage } from "../checks/machine-trouble";
 import type { ProcessResult } from "./process";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { repositoryRecipe } from "../runners/detect";
+import { repositoryRecipe } from "../runners/list";
 import { renderDockerfile } from "./dockerfile";
 import { officialImage } from "./list";
 

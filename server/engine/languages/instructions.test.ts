@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { prefixRunSteps, startingImage } from "./instructions";
+import { prefixRunSteps, startingImage } from "./dockerfile";
 
 it.each([
   ["RUN make\n", "RUN --m export A=1 && make\n"],

@@ -7,9 +7,8 @@ import { LRUCache } from "lru-cache";
 import { Language, type Node, Parser } from "web-tree-sitter";
 import { sha256 } from "../base/hash";
 import { LIMITS } from "../base/limits";
-import { type FunctionSpan, type Grammar, touchedIn } from "../checks/localisation/touched";
-import { codeOutlineOf } from "./code-outline";
-import { outlineOf } from "./outline";
+import { type FunctionSpan, type Grammar, touchedIn } from "../checks/localisation/score";
+import { codeOutlineOf, outlineOf } from "./outline";
 import type { ParseRequest } from "./parser-thread";
 
 const PAGE_BYTES = 65_536;

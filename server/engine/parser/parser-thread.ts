@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { LIMITS, MEGABYTE } from "../base/limits";
-import type { Grammar, Touched } from "../checks/localisation/touched";
+import type { Grammar, Touched } from "../checks/localisation/score";
 import type { FileBody } from "../patch/hunks";
 import type { CodeOutline } from "../probe/outline";
 

@@ -1,8 +1,7 @@
 import { applyPatch } from "diff";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { recountPatch } from "./edited";
-import { textDiff } from "./text-diff";
+import { recountPatch, textDiff } from "./edited";
 
 const lines = fc.array(fc.constantFrom("a\n", "b\n", "\n", "@@ c\n", "diff d\n", "- e\n"), { maxLength: 30 });
 const text = fc.tuple(lines, fc.constantFrom("", "end")).map(([all, end]) => all.join("") + end);

@@ -1,4 +1,4 @@
-import { TextBuilder } from "../base/text-builder";
+import { TextBuilder } from "../base/text";
 import { type FileBody, type Hunk, hunksOf, linesBefore, linesOf, writeHunkHeader, writeLine } from "./hunks";
 import { type Effort, expectedLines, placesOf } from "./place";
 

@@ -1,4 +1,4 @@
-import { TextBuilder } from "../base/text-builder";
+import { TextBuilder } from "../base/text";
 import { hunkAt, lineAt, nextLine, rangesOf } from "./hunks";
 import { NO_FILE, nameOnLine, namesOnGitLine, pathOfNames, unquote } from "./paths";
 

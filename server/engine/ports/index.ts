@@ -1,13 +1,6 @@
-export type { BlobStore } from "./blob-store";
-export type { Commits, FetchedCommit } from "./commits";
-export type { EnginePorts } from "./engine-ports";
-export type { Housekeeping } from "./housekeeping";
+export type { Answer, BlobStore, EnginePorts, Model, Question } from "./engine-ports";
 export type { Images } from "./images";
-export type { Ledger, ModelCall } from "./ledger";
-export type { Answer, Model, Question } from "./model";
-export type { AddressRule } from "./places";
-export type { Shell } from "./sandbox";
+export type { Housekeeping, Shell } from "./sandbox";
 export type { EngineSettings, Variables } from "./settings";
-export type { FetchedFix, FixHistory } from "./source";
-export type { Task } from "./task";
-export type { Files, Workspace } from "./workspace";
+export type { Commits, FetchedCommit, FetchedFix, Files, FixHistory, Workspace } from "./source";
+export type { AddressRule, Ledger, ModelCall, Task } from "./task";

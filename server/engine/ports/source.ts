@@ -1,7 +1,21 @@
 import type { BugRequest } from "../task/bug-request";
 import type { Source } from "../task/version";
 import type { Task } from "./task";
-import type { Workspace } from "./workspace";
+
+/** Content by path. Null deletes the file. */
+export type Files = ReadonlyMap<string, string | null>;
+
+/** A version's buggy code, and states of it that are named by git tree ids. None of the code runs. */
+export interface Workspace {
+  /** The state that holds the buggy code. */
+  buggy: string;
+  read(state: string, path: string): Promise<string | undefined>;
+  write(state: string, files: Files): Promise<string>;
+  /** The state after a patch, or git's complaint. */
+  apply(state: string, patch: string): Promise<{ state: string } | { complaint: string }>;
+  changedPaths(from: string, to: string): Promise<string[]>;
+  diff(from: string, to: string): Promise<string>;
+}
 
 export type Side = "before" | "after";
 
@@ -49,5 +63,39 @@ export interface Sources {
     archive: Blob,
     baseCommit: string,
     use: (open: () => Promise<Workspace>) => Promise<Result>,
+  ): Promise<Result>;
+}
+
+/** Test files as an instance was released with them. */
+export interface ReleasedFiles {
+  baseCommit: string;
+  /** The workspace, where it is at hand. Otherwise the buggy commit is sought in the repository. */
+  archive: Blob | null;
+  patch: string;
+  /** Those to take, once the patch is applied. */
+  paths: readonly string[];
+  /** Those of them that must be there. */
+  needed: readonly string[];
+  /** Where they go in the new commit. */
+  folder: string;
+}
+
+export interface FetchedCommit {
+  committedAt: string;
+  /** Both of its sides are the commit. */
+  history: FixHistory;
+  /** The commit, and then the same with these files laid over it. Null if they can't be had. */
+  withFiles(files: ReleasedFiles): Promise<FixHistory | null>;
+}
+
+/** Any commit of a repository, as opposed to a fix. None of its code runs. */
+export interface Commits {
+  /** The `owner/name` that its instances would have. It asks no server. */
+  identify(place: string): Promise<string>;
+  withCommit<Result>(
+    place: string,
+    ref: string,
+    task: Task,
+    use: (commit: FetchedCommit) => Promise<Result>,
   ): Promise<Result>;
 }

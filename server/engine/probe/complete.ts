@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { groupBy } from "../base/group-by";
-import { grammarOf } from "../checks/localisation/touched";
+import { groupBy } from "../base/collections";
+import { grammarOf } from "../checks/localisation/score";
 import type { Change, Side } from "./changes";
 import { type Binding, type CodeOutline, type Rows, wordsIn } from "./outline";
 

@@ -1,4 +1,4 @@
-import { groupBy } from "../base/group-by";
+import { groupBy } from "../base/collections";
 import type { Change } from "./changes";
 
 /** Whether the tests still pass with only these changes. */

@@ -1,14 +1,41 @@
 import { CouldNotRun } from "../base/errors";
 import { plural } from "../base/text";
+import { grammarOf } from "../checks/localisation/score";
+import { placeHunks, textAfter } from "../patch/fit-hunks";
+import { filesOf } from "../patch/parse";
+import { splitLines } from "../patch/place";
 import type { EnginePorts } from "../ports/engine-ports";
 import type { Task } from "../ports/task";
 import { prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
 import type { Narrowing } from "../task/narrowing";
 import { statusOf } from "../task/test-results";
-import { type Change, dividePatch } from "./changes";
-import { completeChanges } from "./complete";
+import { type Change, dividePatch, type Side } from "./changes";
+import { completeChanges, type Outlines } from "./complete";
 import { minimiseAndComplete } from "./minimise";
-import { outlineFix } from "./outline-fix";
+import type { CodeOutline } from "./outline";
+
+/** Outlines each file of code that a fix changes, before it and after. */
+export async function outlineFix(
+  workspaceBlob: string,
+  fix: string,
+  { blobs, localiser }: EnginePorts,
+  task: Task,
+): Promise<Outlines> {
+  const files = filesOf(fix).filter(({ path }) => grammarOf(path));
+  const paths = new Set(files.flatMap(({ status, oldPath }) => (status === "added" ? [] : oldPath)));
+  const texts = await localiser.read(await blobs.open(workspaceBlob), paths);
+  const outlines = new Map<string, Record<Side, CodeOutline>>();
+  for (const file of files) {
+    const text = file.status === "added" ? "" : texts.get(file.oldPath);
+    if (typeof text !== "string") continue;
+    const lines = splitLines(text);
+    const placed = placeHunks(file, lines, { left: Infinity });
+    const before = placed && (await localiser.outline(file.path, text, task));
+    const after = before && (await localiser.outline(file.path, textAfter(placed, lines), task));
+    if (after) outlines.set(file.path, { before, after });
+  }
+  return outlines;
+}
 
 export interface NarrowInput {
   target: TestTarget;

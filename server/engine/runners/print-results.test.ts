@@ -1,9 +1,8 @@
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { exportedTestId, findCollision } from "./exported-ids";
 import { runnerNamed } from "./list";
-import { printResults } from "./print-results";
+import { exportedTestId, findCollision, printResults } from "./print-results";
 
 const AWKWARD = [...'a "\\/#<&é日😀\t\n\r\0\u001f\u0085\u00a0\u2028\u3000\ud800', ">>>>> ", '"id":"', "\\u0041", "%s"];
 const name = fc.string({ unit: fc.constantFrom(...AWKWARD), maxLength: 5 }).map((text) => `t${text}`);

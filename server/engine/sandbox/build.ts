@@ -4,7 +4,7 @@ import { CouldNotRun } from "../base/errors";
 import type { ProcessOptions, ProcessResult } from "../host/process";
 import { removeFolder, withTemporaryFolder } from "../host/temporary-folder";
 import { complaintIn } from "../host/tool-errors";
-import { hasRunSteps, prefixRunSteps, startEachStage } from "../languages/instructions";
+import { hasRunSteps, prefixRunSteps, startEachStage } from "../languages/dockerfile";
 import type { Language } from "../languages/recipe";
 import type { EngineSettings, Variables } from "../ports/settings";
 import { inBooks } from "./books";

@@ -2,7 +2,7 @@ import { lstat, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../base/errors";
 import { withTemporaryFolder } from "../host/temporary-folder";
-import type { CollectedImages, CollectOptions } from "../ports/housekeeping";
+import type { CollectedImages, CollectOptions } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
 import { Holdings, type LayeredImage, type Parts, partsFinder } from "../task/holdings";
 import { environmentsFolder } from "./books";

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { sweepFolders } from "../host/temporary-folder";
-import type { Housekeeping } from "../ports/housekeeping";
+import type { Housekeeping } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
 import { environmentsFolder } from "./books";
 import { collectImages } from "./collect";

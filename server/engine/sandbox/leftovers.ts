@@ -1,6 +1,5 @@
-import { ownName, sweepAbandoned } from "../host/ownership";
-import { removeFolder } from "../host/temporary-folder";
-import type { Swept } from "../ports/housekeeping";
+import { ownName, removeFolder, sweepAbandoned } from "../host/temporary-folder";
+import type { Swept } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
 import { booksFolder, folderId, inBooks } from "./books";
 import { Engine } from "./engine";

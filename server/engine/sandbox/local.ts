@@ -13,8 +13,7 @@ import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } fro
 import type { EngineSettings, Variables } from "../ports/settings";
 import type { Task } from "../ports/task";
 import { TEST_VARIABLES } from "../scripts/test-variables";
-import { forFetching, WITHOUT_USER_SETTINGS } from "../sources/git/settings";
-import { withoutNpmSettings } from "../sources/npm-settings";
+import { forFetching, WITHOUT_USER_SETTINGS, withoutNpmSettings } from "../sources/git/git";
 import { environmentsFolder } from "./books";
 import { followRun, runAndReport, writeInputs } from "./exchange";
 import { MACHINE_PLATFORM } from "./platform";

@@ -2,7 +2,7 @@ import { CouldNotRun } from "../base/errors";
 import type { Toolchain } from "../languages/recipe";
 import type { Sandboxes, VerifiedIn } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
-import type { SandboxStatus } from "../task/sandbox-status";
+import type { SandboxStatus } from "../task/test-results";
 import { containerSandbox } from "./container";
 import { Engine, type ImageFacts, NoEngine } from "./engine";
 import { verifiedImage } from "./kept-image";

@@ -11,9 +11,8 @@ import type { Variables } from "../ports/settings";
 import type { FetchedFix } from "../ports/source";
 import type { Task } from "../ports/task";
 import type { NpmRequest } from "../task/bug-request";
-import { gitHistory, type Scratch } from "./git/history";
+import { commitFolder, gitHistory, type Scratch } from "./git/history";
 import { withoutNpmSettings } from "./npm-settings";
-import { commitFolder } from "./release-commit";
 
 const metadataSchema = z.object({
   time: z.record(z.string(), z.unknown()).default({}),

@@ -13,8 +13,7 @@ import type { FetchedFix } from "../ports/source";
 import type { Task } from "../ports/task";
 import { type PypiRequest, relativePath } from "../task/bug-request";
 import { identifyLicence } from "../task/licence";
-import { gitHistory, type Scratch } from "./git/history";
-import { commitFolder } from "./release-commit";
+import { commitFolder, gitHistory, type Scratch } from "./git/history";
 
 const TIMEOUT_SECONDS = 300;
 

@@ -1,13 +1,15 @@
+import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { tmpdir } from "node:os";
+import { join, posix } from "node:path";
+import { CouldNotRun, Refusal } from "../base/errors";
 import { withTemporaryFolder } from "../host/temporary-folder";
 import type { Variables } from "../ports/settings";
-import type { Sources } from "../ports/source";
-import type { Workspace } from "../ports/workspace";
-import { fetchingGit, isolatedGit } from "./git/git";
-import { fetchGitFix } from "./git/git-source";
-import type { Scratch } from "./git/history";
-import { gitWorkspace, repackWorkspace } from "./git/workspace";
+import type { Commits, ReleasedFiles, Sources, Workspace } from "../ports/source";
+import { fetchingGit, GitError, isolatedGit, textOf } from "./git/git";
+import { fetchCommit, fetchGitFix, identifyRepository } from "./git/git-source";
+import { gitHistory, type Scratch } from "./git/history";
+import { gitWorkspace, repackWorkspace, unpackObjects } from "./git/workspace";
 import { fetchNpmFix } from "./npm-source";
 import { fetchPypiFix } from "./pypi-source";
 
@@ -42,6 +44,87 @@ export function createSources(env: Variables): Sources {
         return use(() => {
           workspace ??= unpack();
           return workspace;
+        });
+      }),
+  };
+}
+
+const indexOf = ({ folder }: Scratch): Variables => ({ GIT_INDEX_FILE: join(folder, "released.index") });
+
+/** The files' index entries once their patch is applied to this commit, or to nothing. Null if it doesn't fit. */
+async function entriesOn(scratch: Scratch, base: string | null, files: ReleasedFiles): Promise<string[] | null> {
+  const { git } = scratch;
+  const env = indexOf(scratch);
+  try {
+    await git(["read-tree", ...(base ? ["--end-of-options", base] : ["--empty"])], { env });
+    if (files.patch) await git(["apply", "--cached", "--whitespace=nowarn"], { env, input: files.patch });
+    const listed = await git(["ls-files", "--stage", "-z", "--", ...files.paths], { env });
+    const entries = listed.toString("utf8").split("\0").filter(Boolean);
+    return files.needed.every((path) => entries.some((entry) => entry.endsWith(`\t${path}`))) ? entries : null;
+  } catch (error) {
+    if (error instanceof GitError) return null;
+    throw error;
+  }
+}
+
+/** As git objects, so that a fixture keeps its bytes and its mode. */
+async function treeWith(scratch: Scratch, commit: string, entries: readonly string[], folder: string): Promise<string> {
+  const { git } = scratch;
+  const env = indexOf(scratch);
+  const moved = entries.map((entry) =>
+    entry.replace(/\t(.*)/s, (_tab, path: string) => `\t${posix.join(folder, path)}\0`),
+  );
+  await git(["read-tree", commit], { env });
+  await git(["update-index", "--replace", "-z", "--index-info"], { env, input: moved.join("") });
+  return textOf(git(["write-tree"], { env }));
+}
+
+export function createCommits(env: Variables): Commits {
+  return {
+    async identify(place) {
+      // Anything with a colon may be an address.
+      if (!place.includes(":") && !existsSync(place)) {
+        throw new Refusal("not_found", `There is no folder ${place}. Give a repository's folder or its git URL.`);
+      }
+      return (await identifyRepository(fetchingGit(tmpdir(), env, new AbortController().signal), place)).repo;
+    },
+
+    withCommit: (place, ref, task, use) =>
+      withTemporaryFolder(async (folder) => {
+        const scratch = await scratchIn(folder, ".git", env, task.signal);
+        const userGit = fetchingGit(scratch.repository, env, task.signal);
+        const commit = await fetchCommit(userGit, place, ref, task);
+        const history = gitHistory(scratch, { before: commit, after: commit });
+        const seconds = await textOf(scratch.git(["log", "-1", "--format=%ct", commit]));
+        // Made now, before other commits' objects arrive.
+        await history.archiveWorkspace();
+
+        async function onBuggyCommit(files: ReleasedFiles): Promise<string[] | null> {
+          try {
+            if (files.archive) await unpackObjects(files.archive, folder);
+            else await fetchCommit(userGit, place, files.baseCommit, task);
+          } catch (error) {
+            // A shallow clone doesn't have it.
+            if (error instanceof CouldNotRun && error.why === "bad_input") return null;
+            throw error;
+          }
+          return entriesOn(scratch, files.baseCommit, files);
+        }
+
+        return use({
+          committedAt: new Date(Number(seconds) * 1000).toISOString(),
+          history,
+          async withFiles(files) {
+            const entries =
+              (await entriesOn(scratch, null, files)) ??
+              (await onBuggyCommit(files)) ??
+              (await entriesOn(scratch, commit, files));
+            if (!entries) return null;
+            return gitHistory(scratch, {
+              before: commit,
+              after: await treeWith(scratch, commit, entries, files.folder),
+            });
+          },
         });
       }),
   };

@@ -62,7 +62,6 @@ export {
   textsSchema,
 } from "./parts";
 export { abridge, type Prompt, renderPrompt } from "./prompt";
-export { mayRevise, NEEDS_A_CONTAINER, type SandboxStatus, sandboxStatusSchema } from "./sandbox-status";
 export { SCRIPTED_MODEL_FILES, type ScriptedModelLanguage, scriptedModelLanguageSchema } from "./scripted-model";
 export {
   describeLeftOut,
@@ -82,10 +81,14 @@ export {
   buildRecordSchema,
   describeEnding,
   failureOf,
+  mayRevise,
+  NEEDS_A_CONTAINER,
   type RunRecord,
   runRecordSchema,
   type SandboxKind,
+  type SandboxStatus,
   sandboxKindSchema,
+  sandboxStatusSchema,
   statusOf,
   type TestFailure,
   type TestReport,

@@ -7,8 +7,7 @@ import type { EnginePorts } from "../ports/engine-ports";
 import type { EnvironmentSpec, Sandbox } from "../ports/sandbox";
 import type { Task } from "../ports/task";
 import { type Bench, prepareBench, type TestTarget } from "../run-tests";
-import { mayRevise } from "../task/sandbox-status";
-import type { SandboxKind } from "../task/test-results";
+import { mayRevise, type SandboxKind } from "../task/test-results";
 
 export const missingPackage = (language: Language, buildLog: string): string | undefined =>
   LANGUAGES[language].indexProbe?.missing.exec(buildLog.slice(-20_000))?.[1];

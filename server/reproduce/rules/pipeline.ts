@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { originSchema } from "../../collect/rules";
 import { causeSchema, groupBy } from "../../engine/base";
-import { languageSchema } from "../../engine/languages";
+import { languageSchema, SOURCE_FILES } from "../../engine/languages";
 import { type RoundOutcome, roundOutcomeSchema } from "../../engine/task";
 import { isBrokenEnvironment } from "./round";
-import { SOURCE_FILES } from "../../engine/languages/test-paths";
 
 /** In order: a candidate reaches a stage by passing those before it. */
 const pipelineStageSchema = z.enum(["fetch", "test", "environment", "reproduce"]);

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Cause } from "../../engine/base";
-import type { Language } from "../../engine/languages";
 import { dollars, type Finding, type RoundEnding, type RoundOutcome } from "../../engine/task";
 
 /** Where an attempt begins. `start` fetches the fix and applies the rules, and the next two ask the model first. */

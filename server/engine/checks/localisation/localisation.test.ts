@@ -2,9 +2,8 @@ import { createPatch } from "diff";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { filesOf } from "../../patch/parse";
-import { changedLines } from "./changed-lines";
-import { scoreLocalisation } from "./score";
-import { NOTHING_TOUCHED } from "./touched";
+import { changedLines } from "../../patch/patched-text";
+import { NOTHING_TOUCHED, scoreLocalisation } from "./score";
 
 const textOf = (lines) => lines.map((line) => `${line}\n`).join("");
 const hunksOf = (before, after) => filesOf(createPatch("a", textOf(before), textOf(after)))[0] ?? { body: "" };

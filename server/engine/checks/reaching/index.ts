@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { groupBy } from "../../base/group-by";
+import { groupBy } from "../../base/collections";
 import type { Language } from "../../languages/recipe";
 import { isTestPath, languageOf } from "../../languages/test-paths";
 import type { FileBody } from "../../patch/hunks";

@@ -2,9 +2,8 @@ import { clip } from "../../base/text";
 import { mentions } from "../failures/issue-facts";
 import { assertsSomething } from "./assertions";
 import type { ChangedSource } from "./changed-code";
-import { definitionOn, repairedFunctions } from "./definitions";
+import { definitionOn, mockOfRepair, repairedFunctions } from "./definitions";
 import type { TestFlag } from "./flags";
-import { mockOfRepair } from "./mocks";
 
 /** The fix, as the checks see it. */
 export interface Repair {

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { parsePackageJson } from "./package-json";
-import { nodePackageRecipe } from "./package-recipe";
+import { nodePackageRecipe } from "./recipe";
 
 const AS_OF = "2025-03-02T00:00:00Z";
 

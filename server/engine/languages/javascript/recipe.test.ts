@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { PACKAGE_RUNNERS, repositoryRecipe } from "../../runners/detect";
+import { PACKAGE_RUNNERS, repositoryRecipe } from "../../runners/list";
 import { requireNodeTest } from "./choose-runner";
 
 const AS_OF = "2025-03-02T00:00:00Z";

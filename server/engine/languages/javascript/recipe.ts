@@ -1,17 +1,58 @@
-import { word } from "../../base/shell";
-import type { Recipe, TestedFix } from "../recipe";
+import { posix } from "node:path";
+import semver from "semver";
+import { continued, word } from "../../base/shell";
+import type { Recipe, TestedFix, Toolchain } from "../recipe";
+import { foldersUpFrom } from "../tree";
 import { readWorkflows } from "../workflows";
-import { packagesToBuild, planBuild } from "./build";
-import { packagesLoadedBuilt } from "./built-output";
+import { packagesLoadedBuilt, packagesToBuild, planBuild } from "./build";
 import { chooseRunner } from "./choose-runner";
 import { installSteps } from "./install";
-import { planLaunches } from "./launch";
-import { nodeToolchain, pinnedNodeVersions } from "./node-version";
-import { dependenciesOf } from "./package-json";
-import { choosePackageManager, type PackageManager } from "./package-manager";
+import { planLaunches, setupFilesOf } from "./launch";
+import { dependenciesOf, type PackageJson } from "./package-json";
+import { choosePackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
 import { findRoot, type Package, type Project, packagesAbove, readProject, withDependencies } from "./project";
 import type { ProjectRunner } from "./scripts";
-import { setupFilesOf } from "./setup-files";
+
+const MAJORS_BY_PREFERENCE = [20, 22, 24, 18];
+const LTS_NAMES = new Map([
+  ["lts/hydrogen", 18],
+  ["lts/iron", 20],
+  ["lts/jod", 22],
+  ["lts/krypton", 24],
+]);
+
+/** The nearest major that has an image and is no older, or the newest. */
+function majorOf(version: string): number | undefined {
+  const major = LTS_NAMES.get(version.toLowerCase()) ?? Number(/^v?(\d+)/.exec(version)?.[1]);
+  const ascending = MAJORS_BY_PREFERENCE.toSorted((a, b) => a - b);
+  return major ? (ascending.find((each) => each >= major) ?? ascending.at(-1)) : undefined;
+}
+
+export async function pinnedNodeVersions({ tree, root }: Project): Promise<string[]> {
+  const pins: (string | undefined)[] = [];
+  for (const folder of foldersUpFrom(root.folder)) {
+    for (const name of [".nvmrc", ".node-version"]) {
+      pins.push((await tree.read(posix.join(folder, name)))?.replace(/#.*/g, "").trim());
+    }
+  }
+  return [...pins, root.manifest.volta?.node].filter((pin) => pin !== undefined);
+}
+
+/** Among the versions that `engines` allows: the pinned one, else one that CI tests, else any. */
+export function nodeToolchain(
+  { engines = "*", pinned = [], inCi = [] }: { engines?: string; pinned?: string[]; inCi?: string[] },
+  runner: string,
+): Toolchain {
+  // Before Node 20, node:test doesn't tell a reporter enough.
+  const usable = MAJORS_BY_PREFERENCE.filter((major) => runner !== "node:test" || major >= 20);
+  const allowed = usable.filter((major) => semver.validRange(engines) && semver.intersects(`${major}.x`, engines));
+  const choices = allowed.length > 0 ? allowed : usable;
+  const major =
+    pinned.map(majorOf).find((each) => each && choices.includes(each)) ??
+    choices.find((each) => inCi.map(majorOf).includes(each)) ??
+    choices[0];
+  return { language: "node", version: String(major) };
+}
 
 /** node:test starts in the repository's top folder, from which tsx may not be found by name. */
 function nodeTestCommand(project: Project, testFile: string, manager: PackageManager): string {
@@ -65,5 +106,71 @@ export async function javascriptRecipe(
     }),
     ...(build && { rebuild_command: build.rebuild }),
     ...(setupFiles.length > 0 && { own_paths: setupFiles }),
+  };
+}
+
+function runtimeDependencies(manifest: PackageJson): Record<string, string> {
+  const requiredPeers = Object.entries(manifest.peerDependencies).filter(
+    ([name]) => !manifest.peerDependenciesMeta[name]?.optional,
+  );
+  return { ...Object.fromEntries(requiredPeers), ...manifest.dependencies };
+}
+
+/** A dependency may need the package itself, and npm would keep a fixed version of it in the image. */
+export const holdAtBuggyVersion = (name: string, version: string): string =>
+  `npm pkg set ${word(`overrides[${name}]=${version}`)}`;
+
+/** A published package gets its runtime dependencies beside it, and is linked among them under its own name. */
+export function nodePackageRecipe(
+  source: {
+    package: string;
+    version: string;
+    buggy: PackageJson;
+    fixed: PackageJson;
+    extras: readonly string[];
+    fixChangesManifest?: boolean;
+  },
+  asOf: string,
+): Recipe {
+  const extras = source.extras.map((spec) => {
+    const at = spec.lastIndexOf("@");
+    return at > 0 ? [spec.slice(0, at), spec.slice(at + 1)] : [spec, "*"];
+  });
+  const dependencies: Record<string, string> = {
+    ...runtimeDependencies(source.fixed),
+    ...runtimeDependencies(source.buggy),
+    ...(source.fixChangesManifest && runtimeDependencies(source.fixed)),
+    ...Object.fromEntries(extras),
+  };
+  const optional = Object.entries(source.buggy.optionalDependencies).filter(([name]) => !(name in dependencies));
+  const manifest = { dependencies, ...(optional.length > 0 && { optionalDependencies: Object.fromEntries(optional) }) };
+
+  const link = `../env/node_modules/${source.package}`;
+  const backToWorkspace = posix.relative(posix.dirname(`/env/node_modules/${source.package}`), "/testbed");
+  return {
+    toolchain: nodeToolchain({ engines: source.buggy.engines.node }, "node:test"),
+    as_of: asOf,
+    steps: [
+      {
+        why: "What the package needs at run time, as it was on the day of the fix.",
+        run: continued([
+          "mkdir ../env && cd ../env && printf '%s\\n'",
+          ...JSON.stringify(manifest, null, 2).split("\n").map(word),
+          "> package.json",
+          ...(source.package in dependencies ? [] : [`&& ${holdAtBuggyVersion(source.package, source.version)}`]),
+          `&& npm install ${QUIET_AND_INERT} --before=${asOf}`,
+        ]),
+      },
+      {
+        why: "Importing the package by name loads the workspace.",
+        run: continued([
+          `rm -rf ${word(link)} && mkdir -p ${word(posix.dirname(link))}`,
+          `&& ln -s ${backToWorkspace} ${word(link)}`,
+          "&& ln -s ../env/node_modules node_modules && echo node_modules >> .git/info/exclude",
+        ]),
+      },
+    ],
+    runner: "node:test",
+    test_command: "node --test",
   };
 }

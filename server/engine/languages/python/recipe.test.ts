@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
-import { clausesOf } from "./poetry";
+import { clausesOf } from "./manifest";
 import { pythonRecipe } from "./recipe";
 
 const AS_OF = "2025-03-02T00:00:00Z";

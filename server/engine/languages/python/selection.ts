@@ -1,11 +1,10 @@
 import { posix } from "node:path";
 import { isWithin, type Tree } from "../tree";
-import type { CiInstalls } from "./ci-installs";
+import type { CiInstalls } from "./ci-commands";
 import { type Lockfile, memberOf, withDependencies } from "./lockfile";
 import { type Project, readProject } from "./manifest";
-import { normalisedName } from "./metadata";
+import { extrasIn, nameIn, normalisedName, type RequirementsFile, readRequirementsFile } from "./metadata";
 import { filesWithin, ownersOf, projectsOf, provides } from "./projects";
-import { extrasIn, nameIn, type RequirementsFile, readRequirementsFile } from "./requirements";
 
 /** One of the repository's projects, and how much of it is installed. */
 export interface Part {

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
 import { CouldNotRun, messageOf } from "../../base/errors";
+import { word, words } from "../../base/shell";
 import { firstLine } from "../../base/text";
 import { foldersUpFrom, isWithin, type Tree } from "../tree";
 
@@ -78,4 +79,75 @@ export function fromRegistry(table: Record<string, Dependency>, root: CargoManif
     const dependency = inherited ? { ...inherited, features: [...inherited.features, ...own.features] } : own;
     return dependency.version && !dependency.path && !dependency.git ? [[name, dependency]] : [];
   });
+}
+
+const valuesOf = (command: string, option: RegExp): string[] =>
+  [...command.matchAll(option)].flatMap(([, list = ""]) => list.match(/[\w/-]+/g) ?? []);
+
+const PACKAGES = /\s(?:-p|--package)[= ]([\w-]+)/g;
+const FEATURES = /\s(?:-F|--features)[= ]("[^"$]*"|'[^'$]*'|[\w,/-]+)/g;
+
+/** The options that turn on what CI tests a package with, and what these tests (by path in the package) ask for. */
+export function featureOptions(
+  manifest: CargoManifest,
+  tests: Readonly<Record<string, string>>,
+  ciCommands: readonly string[],
+): string[] {
+  const name = manifest.package?.name ?? "";
+  const commands = ciCommands.filter((command) => {
+    const packages = valuesOf(command, PACKAGES);
+    return /\bcargo (\+\S+ )?(test|nextest|llvm-cov)\b/.test(command) && (!packages.length || packages.includes(name));
+  });
+  if (commands.some((command) => command.includes("--all-features"))) return ["--all-features"];
+
+  const isTested = ({ name, path }: CargoManifest["test"][number]): boolean =>
+    Object.keys(tests).some((test) =>
+      path ? test === posix.normalize(path) : test === `tests/${name}.rs` || test.startsWith(`tests/${name}/`),
+    );
+  const conditions = Object.values(tests).flatMap((source) => source.match(/^[ \t]*#!?\[cfg\((?!.*not\().*/gm) ?? []);
+  const asked = [
+    ...commands.flatMap((command) => valuesOf(command, FEATURES)).map((each) => each.replace(`${name}/`, "")),
+    ...manifest.test.filter(isTested).flatMap((target) => target["required-features"]),
+    ...conditions.flatMap((condition) => valuesOf(condition, /feature ?= ?"([^"]+)"/g)),
+  ];
+  // An optional dependency is a feature too, unless one names it with `dep:`.
+  const enabled = new Set(Object.values(manifest.features).flat());
+  const implied = Object.entries(manifest.dependencies).filter(
+    ([key, { optional }]) => optional && !enabled.has(`dep:${key}`),
+  );
+  const known = [...Object.keys(manifest.features), ...implied.map(([key]) => key)];
+  const features = known.filter((each, index) => asked.includes(each) && known.indexOf(each) === index).sort();
+  return features.length > 0 ? [word(`--features=${features.join(",")}`)] : [];
+}
+
+const TARGET_FOLDERS = { bin: "src/bin", test: "tests", bench: "benches", example: "examples" } as const;
+
+function programsOf(manifest: CargoManifest): string[] {
+  const declared = (["bin", "test", "bench", "example"] as const).flatMap((kind) =>
+    manifest[kind].flatMap(({ name, path }) => {
+      const stem = `${TARGET_FOLDERS[kind]}/${name}`;
+      return path ?? [`${stem}.rs`, `${stem}/main.rs`];
+    }),
+  );
+  return ["src/main.rs", manifest.package?.build ?? "build.rs", ...declared];
+}
+
+/** Commands that give each package empty sources, so that cargo can build the dependencies from the manifests alone. */
+export async function stubSources(tree: Tree, manifestPaths: readonly string[]): Promise<string[]> {
+  const libraries: string[] = [];
+  const programs: string[] = [];
+  for (const folder of manifestPaths.map((path) => posix.dirname(path))) {
+    // A template or a fixture may not be TOML, and then no package depends on it.
+    const manifest = await readManifest(tree, folder).catch(() => undefined);
+    if (!manifest?.package) continue;
+    const committed = (paths: string[]): string[] =>
+      paths.map((path) => posix.join(folder, path)).filter((path) => tree.paths.has(path));
+    libraries.push(...committed([manifest.lib?.path ?? "src/lib.rs"]));
+    programs.push(...committed(programsOf(manifest)));
+  }
+  const write = (paths: string[], line: string): string[] =>
+    paths.length > 0
+      ? [`for file in ${words(paths)}; do mkdir -p "$(dirname "./$file")" && echo ${line} >"./$file"; done`]
+      : [];
+  return [...write(libraries, "'//! Empty.'"), ...write(programs, "'fn main() {}'")];
 }

@@ -1,4 +1,3 @@
-import { canBeShadowed } from "./paths";
 import { word } from "../../base/shell";
 import { TEST_PATH_PATTERNS } from "../../languages/test-paths";
 import { filesOf, pathsInPatch, textOf } from "../../patch/parse";
@@ -6,7 +5,7 @@ import { IO_FOLDER } from "../../runners/runner";
 import type { VersionContent } from "../../task/version";
 import { COMPARE_MANIFESTS, sectionsForAwk } from "./compare-manifests";
 import { manifestsOf, sectionsOf } from "./manifests";
-import { MODULE_ENDING, pathRules, patternOf } from "./paths";
+import { canBeShadowed, MODULE_ENDING, pathRules, patternOf } from "./paths";
 import { SHADOW_FILES, shadowsFilter } from "./python-shadows";
 
 const BUILT_INDEX = ".git/bugsmith-built-index";

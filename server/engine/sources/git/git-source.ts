@@ -3,17 +3,16 @@ import { isIP } from "node:net";
 import { basename, join } from "node:path";
 import { CouldNotRun, notPublic } from "../../base/errors";
 import { repoFromUrl, safeRepo } from "../../base/repository-name";
-import { addressesWithin } from "../../host/address-rule";
+import { addressesWithin } from "../../host/download";
 import { complaintIn, isNetworkTrouble } from "../../host/tool-errors";
-import type { AddressRule } from "../../ports/places";
 import type { FetchedFix, FixHistory, Side } from "../../ports/source";
-import type { Task } from "../../ports/task";
+import type { AddressRule, Task } from "../../ports/task";
 import type { GitRequest, PatchRequest } from "../../task/bug-request";
 import { pullFromSubject } from "../../task/instance-id";
 import { identifyLicence } from "../../task/licence";
-import { applyToIndex } from "./apply";
 import { type Git, GitError, switchToSha256, textOf } from "./git";
 import { gitHistory, type Scratch } from "./history";
+import { applyToIndex } from "./workspace";
 
 /** Settings under which git reaches only the addresses that were checked, and follows no redirect. */
 async function within(rule: AddressRule, url: URL): Promise<string[]> {

@@ -1,9 +1,64 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { CouldNotRun } from "../../base/errors";
 import { LIMITS, megabytes } from "../../base/limits";
 import { runProcess } from "../../host/process";
 import { complaintIn } from "../../host/tool-errors";
 import type { Variables } from "../../ports/settings";
-import { forFetching, isolated } from "./settings";
+
+/** A container's git may be too old to read the formats that a newer one prefers. */
+const PORTABLE_FORMATS: Variables = { GIT_DEFAULT_HASH: "sha1", GIT_DEFAULT_REF_FORMAT: "files" };
+
+/** The user's own git settings (line ends, diff prefixes, hooks) would make results differ between machines. */
+export const WITHOUT_USER_SETTINGS: Variables = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_ATTR_NOSYSTEM: "1",
+  XDG_CONFIG_HOME: "/dev/null",
+};
+
+/** These would point git at another repository, or change what a command reads. */
+const MISLEADING =
+  /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|QUARANTINE_PATH|NAMESPACE|(SHALLOW|GRAFT)_FILE|CONFIG|\w+_PATHSPECS)$/;
+
+/** These overrule the settings that could stop a fetch or change the files that a checkout writes. */
+const OVERRULED = {
+  "core.attributesFile": "/dev/null",
+  "core.autocrlf": "false",
+  "core.eol": "lf",
+  "core.excludesFile": "/dev/null",
+  "core.fsmonitor": "",
+  "core.hooksPath": "/dev/null",
+  "fetch.fsckObjects": "false",
+  "fetch.recurseSubmodules": "false",
+  "maintenance.auto": "false",
+  "protocol.version": "2",
+  "safe.bareRepository": "all",
+};
+
+const without = (env: Variables, names: RegExp): Variables =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+
+/** For a git that reaches no other machine, and so needs nothing of the user's but its own programs. */
+export function isolated(env: Variables): Variables {
+  return { ...without(env, /^GIT_(?!EXEC_PATH$)/), ...WITHOUT_USER_SETTINGS, ...PORTABLE_FORMATS };
+}
+
+/** For a git that fetches. The user's credentials, proxies and addresses apply, and the rest is overruled. */
+export function forFetching(env: Variables): Variables {
+  const taken = Number(env.GIT_CONFIG_COUNT) || 0;
+  const added = Object.entries(OVERRULED);
+  const variables = added.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${taken + index}`, key],
+    [`GIT_CONFIG_VALUE_${taken + index}`, value],
+  ]);
+  return {
+    ...without(env, MISLEADING),
+    ...Object.fromEntries(variables),
+    GIT_CONFIG_COUNT: String(taken + added.length),
+  };
+}
 
 export class GitError extends Error {
   constructor(readonly output: string) {
@@ -60,4 +115,19 @@ export async function switchToSha256(git: Git): Promise<void> {
 
 export async function textOf(output: Promise<Buffer>): Promise<string> {
   return (await output).toString("utf8").trim();
+}
+
+/** These variables, with a copy in `folder` of the user's `.npmrc`, and neither with the settings that match. */
+export async function withoutNpmSettings(unwanted: RegExp, env: Variables, folder: string): Promise<Variables> {
+  const entries = Object.entries(env);
+  const isPath = ([name]: [string, unknown]): boolean => /^npm_config_userconfig$/i.test(name);
+  const path = entries.findLast(isPath)?.[1] ?? join(env.HOME ?? homedir(), ".npmrc");
+  const lines = (await readFile(path, "utf8").catch(() => "")).split("\n");
+  const copy = join(folder, "npmrc");
+  await writeFile(copy, lines.filter((line) => !unwanted.test(line)).join("\n"), { mode: 0o600 });
+  const isUnwanted = ([name]: [string, unknown]): boolean => /^npm_config_/i.test(name) && unwanted.test(name);
+  return {
+    ...Object.fromEntries(entries.filter((each) => !isPath(each) && !isUnwanted(each))),
+    npm_config_userconfig: copy,
+  };
 }

@@ -4,7 +4,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { create as createTar } from "tar";
 import type { FixHistory, Side } from "../../ports/source";
-import { formatFlagsFor, WORKSPACE_EXCLUDES } from "../../task/workspace-commit";
+import { formatFlagsFor, RELEASE_COMMIT_IDENTITY, WORKSPACE_EXCLUDES } from "../../task/workspace-commit";
 import { type Git, GitError, textOf } from "./git";
 
 export interface Scratch {
@@ -108,4 +108,12 @@ export function gitHistory({ folder, repository, git }: Scratch, commits: Record
       return file;
     },
   };
+}
+
+/** Makes a commit of an unpacked release. */
+export async function commitFolder({ repository, git }: Scratch, files: string, message: string): Promise<string> {
+  const env = { GIT_WORK_TREE: files, GIT_DIR: repository, GIT_INDEX_FILE: `${files}.index` };
+  await git(["add", "--all", "--force"], { env, cwd: files });
+  const tree = await textOf(git(["write-tree"], { env }));
+  return textOf(git(["commit-tree", "-m", message, tree], { env: RELEASE_COMMIT_IDENTITY }));
 }

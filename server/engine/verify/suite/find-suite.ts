@@ -4,7 +4,7 @@ import { isWithin } from "../../languages/tree";
 import type { EnginePorts } from "../../ports/engine-ports";
 import type { Task } from "../../ports/task";
 import { prepareBench, runTests, type TestTarget } from "../../run-tests";
-import { exportedTestId } from "../../runners/exported-ids";
+import { exportedTestId } from "../../runners/print-results";
 import {
   describeLeftOut,
   NO_SUITE,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerOf, printsOf } from "./fix-search";
+import { answerOf, printsOf } from "./check-image";
 
 const adding = (line: string) =>
   printsOf(`--- a/a.py\n+++ b/a.py\n@@ -1 +1,2 @@\n def run_tool_call(tools, call):\n+${line}\n`);

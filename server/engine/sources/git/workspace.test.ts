@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { scratchGit } from "../../../../e2e/support/scratch-git";
-import { applyToIndex } from "./apply";
 import { isolatedGit } from "./git";
+import { applyToIndex } from "./workspace";
 
 it("fits an imported or pasted patch to the code, as grading does", async () => {
   const { folder, git, hold } = scratchGit();

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { applyHunks } from "./apply-hunks";
+import { applyHunks } from "./place";
 
 const BUGGY = "a\nb\nc\nd\ne\nf";
 const FIXED = "a\nB\nB\nc\nd\ne\nF\n";

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { testCommand } from "./test-command";
+import { testCommand } from "./test-script";
 
 function run(recipe, files, hasPatch) {
   const root = mkdtempSync(join(tmpdir(), "bugsmith-command-"));

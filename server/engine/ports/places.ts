@@ -1,2 +1,0 @@
-/** Says whether an IP address may be reached. */
-export type AddressRule = (address: string) => boolean;
