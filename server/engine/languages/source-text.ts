@@ -1,3 +1,4 @@
+import type { Span } from "../base/quotations";
 import type { Language } from "./recipe";
 import { SOURCE_FILES } from "./test-paths";
 
@@ -14,11 +15,6 @@ export function maskCode(text: string, language: Language, keeps?: (literal: str
     copied = index + found.length;
   }
   return masked + text.slice(copied);
-}
-
-export interface Span {
-  start: number;
-  end: number;
 }
 
 /** In masked code: where the bracket at `open` closes, and the parts between its own commas. */

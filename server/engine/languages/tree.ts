@@ -20,6 +20,12 @@ export function foldersUpFrom(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
 
+/** The nearest file with one of these names, in the folder or above it. */
+export const nearestFile = ({ paths }: Tree, folder: string, ...names: string[]): string | undefined =>
+  foldersUpFrom(folder)
+    .flatMap((each) => names.map((name) => posix.join(each, name)))
+    .find((path) => paths.has(path));
+
 export const isWithin = (path: string, folder: string): boolean =>
   folder === "." || path === folder || path.startsWith(`${folder}/`);
 

@@ -1,3 +1,4 @@
+import type { Side } from "../ports/source";
 import type { HunkLine, Hunk as PatchHunk } from "../patch/hunks";
 import { hunksOf, linesBefore, linesOf, signedLines, writeHunkHeader, writeLine } from "../patch/hunks";
 import { type FileDiff, filesOf, textOf } from "../patch/parse";
@@ -14,8 +15,6 @@ export interface Change {
   /** The same for those that it adds, in the file with the whole fix. */
   after: { row: number; lines: string[] };
 }
-
-export type Side = "before" | "after";
 
 interface Line extends HunkLine {
   /** Null for context. */

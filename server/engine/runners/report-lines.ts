@@ -1,3 +1,4 @@
+import { jsonIfAny } from "../base/json";
 import { stripVTControlCharacters } from "node:util";
 import { type ZodType, z } from "zod";
 import type { TestFailure, TestReport, TestResult } from "../task/test-results";
@@ -27,11 +28,7 @@ export function crashFailure(printed: string): TestFailure {
 
 /** A line of JSON that fits the schema. A run that is killed leaves half a line. */
 export function jsonLine<Value>(line: string, schema: ZodType<Value>): Value | undefined {
-  try {
-    return line.startsWith("{") ? schema.safeParse(JSON.parse(line)).data : undefined;
-  } catch {
-    return undefined;
-  }
+  return line.startsWith("{") ? schema.safeParse(jsonIfAny(line)).data : undefined;
 }
 
 export function parseReportLines(text: string): TestReport {

@@ -1,3 +1,4 @@
+import { nearestFile } from "../tree";
 import { posix } from "node:path";
 import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../base/shell";
 import { filesNamed, inScratch, launcher, launcherStep, testsByModule } from "../compiled";
@@ -114,8 +115,7 @@ export async function goRecipe({ before, after, tests, asOf }: TestedFix): Promi
   const workspaces: GoModule[] = [];
   for (const [folder, own] of testsByModule(before, "go.mod", Object.keys(tests))) {
     const manifest = posix.join(folder, "go.mod");
-    const workFiles = foldersUpFrom(folder).map((each) => posix.join(each, "go.work"));
-    const workFile = workFiles.find((path) => before.paths.has(path));
+    const workFile = nearestFile(before, folder, "go.work");
     if (workFile) workspaces.push(await readGoModule(after, workFile));
     modules.push({
       folder,

@@ -26,6 +26,11 @@ const usesGlobals = (source: string): boolean =>
   /(^|; ?)(describe|it|test)\(/m.test(source) &&
   !/\b(import|const|let|var)\b[^;()=]{0,200}\b(describe|it|test)\b/.test(source);
 
+function labelsOf(runners: readonly ProjectRunner[], last: "and" | "or"): string {
+  const labels = runners.map(({ label }) => label);
+  return listAll(labels, last);
+}
+
 function importedRunner(
   testSources: readonly string[],
   runners: readonly ProjectRunner[],
@@ -36,13 +41,7 @@ function importedRunner(
     : runners.find(({ imported }) => imports.includes(imported));
   const other = OTHER_RUNNERS.find((name) => imports.includes(name));
   if (known || !other) return known;
-  throw new CouldNotRun(
-    "unsupported",
-    `The tests use ${other}, and only node:test, ${listAll(
-      runners.map(({ label }) => label),
-      "and",
-    )} can be run.`,
-  );
+  throw new CouldNotRun("unsupported", `The tests use ${other}, and only node:test, ${labelsOf(runners, "and")} can be run.`);
 }
 
 /** A published package comes with no runner of its own. */
@@ -66,10 +65,7 @@ export function chooseRunner(clues: Clues, tests: Readonly<Record<string, string
     importedRunner(first ? [first] : [], runners) ?? importedRunner(sources, runners) ?? (first ? usual[0] : undefined);
 
   if (!runner && sources.some(usesGlobals)) {
-    const missing = listAll(
-      runners.map(({ label }) => label),
-      "or",
-    );
+    const missing = labelsOf(runners, "or");
     throw new CouldNotRun("unsupported", `The tests use a runner's globals, but the project has no ${missing}.`);
   }
   if (!runner || runner === "node:test") return null;

@@ -1,3 +1,4 @@
+import { nearestFile } from "../tree";
 import { posix } from "node:path";
 import { continued, word } from "../../base/shell";
 import type { Recipe, TestedFix } from "../recipe";
@@ -42,9 +43,7 @@ export function pythonVersion(asOf: string, requirement = "", preferred: readonl
 
 /** Those of the nearest `.python-version`, and then those that CI sets up. */
 export async function preferredVersions(tree: Tree, folder: string, ci: Workflows): Promise<string[][]> {
-  const file = foldersUpFrom(folder)
-    .map((each) => posix.join(each, ".python-version"))
-    .find((path) => tree.paths.has(path));
+  const file = nearestFile(tree, folder, ".python-version");
   const pinned = (file && (await tree.read(file))) ?? "";
   const inCi = ["actions/setup-python", "astral-sh/setup-uv"].flatMap((action) => ci.inputs(action, "python-version"));
   return [[pinned.replace(/#.*/g, "")], inCi];

@@ -1,3 +1,4 @@
+import { nearestFile } from "../tree";
 import { posix } from "node:path";
 import { CouldNotRun } from "../../base/errors";
 import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../base/shell";
@@ -25,9 +26,7 @@ const releasedBy = (date: string): number =>
 
 /** The channel of the nearest rust-toolchain file, such as "1.80.1" or "nightly-2024-05-01". */
 export async function pinnedChannel(tree: Tree, folder: string): Promise<string | undefined> {
-  const path = foldersUpFrom(folder)
-    .flatMap((each) => [posix.join(each, "rust-toolchain"), posix.join(each, "rust-toolchain.toml")])
-    .find((each) => tree.paths.has(each));
+  const path = nearestFile(tree, folder, "rust-toolchain", "rust-toolchain.toml");
   const text = ((path && (await tree.read(path))) ?? "").trim();
   return (/^[ \t]*channel[ \t]*=[ \t]*["']([\w.-]+)/m.exec(text) ?? /^([\w.-]+)$/.exec(text))?.[1];
 }
