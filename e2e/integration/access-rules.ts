@@ -183,7 +183,6 @@ export const OPERATIONS: Record<string, Rule> = {
   "rounds.timeline": "curator",
   "submissions.create": ["submitter", { release: "v1", name: "mine", file }],
   "submissions.get": "public",
-  "submissions.list": "submitter",
   "submissions.preview": ["submitter", { release: "v1", file }],
   "submissions.report": "public",
   "submissions.retry": "submitter",

@@ -128,7 +128,7 @@ describe("an entry", () => {
     own.push(`/blobs/${patch_blob}`, `/blobs/${run.log_blob}`);
     const lists = [
       "/boards/v1?private=true",
-      "/submissions?release=v1",
+      "/submission-summaries?release=v1",
       `/boards/v1/instances/${SMALL}`,
       "/boards/v1/figures/matrix/file?private=true",
     ];

@@ -54,7 +54,8 @@ test("the public can follow a leaderboard to every patch and log that it names, 
   expect(results).toMatchObject([{ state: "resolved" }]);
   const paths = [
     ...["/releases", "/releases/v1", "/releases/v1/export", "/releases/v1/template", "/boards/v1"],
-    ...["/released-instances", `/released-instances/${RELEASED}`, "/submissions?release=v1", "/me"],
+    ...["/released-instances", `/released-instances/${RELEASED}`, "/submission-summaries?release=v1", "/me"],
+    `/submissions/${submission.id}`,
     ...[`/submissions/${submission.id}/report`, `/predictions/${results[0].prediction_id}`],
   ];
   const answers = await Promise.all(paths.map((path) => nobody(path)));
@@ -113,8 +114,9 @@ test("a submission's file, its retry and its name belong to whoever uploaded it"
   expect(await statusesOf(`/blobs/${submission.file_blob}`)).toEqual([401, 403, 200, 200]);
   expect((await rival(`POST /submissions/${submission.id}/retry`)).status).toBe(403);
   expect((await submitter(`POST /submissions/${submission.id}/retry`)).status).toBe(202);
-  expect((await rival("/submissions")).body).toEqual([]);
-  expect((await submitter("/submissions")).body).toMatchObject([{ name: "Mine", ignored_ids: ["a-private-id"] }]);
+  expect((await rival("/submission-summaries")).body).toEqual([]);
+  expect((await submitter("/submission-summaries")).body).toMatchObject([{ name: "Mine" }]);
+  expect((await submitter(`/submissions/${submission.id}`)).body.ignored_ids).toEqual(["a-private-id"]);
   expect((await upload(rival, "mine")).status).toBe(409);
   expect((await upload(submitter, "Mine")).status).toBe(202);
 });

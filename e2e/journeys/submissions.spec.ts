@@ -44,7 +44,7 @@ test("an agent's folder is previewed, graded, read and carried over, and a curat
     await expect(preview).toContainText(/Matched 2 of 2 instances.*acme\/small.*1 trajectory.*2 usable.*1 unknown/);
     await preview.getByText("1 repaired").click();
     await expect(preview).toContainText("Added the missing last newline.");
-    expect(await (await page.request.get(`${url}/api/v1/submissions`)).json()).toEqual([]);
+    expect(await (await page.request.get(`${url}/api/v1/submission-summaries`)).json()).toEqual([]);
     await page.getByText("Agent, model, cost and trajectories").click();
     await page.getByLabel("Total cost in dollars").fill("$3");
     await expectAccessibleInLightAndDark(page);

@@ -142,7 +142,7 @@ test("from an empty data folder with no engine to a leaderboard @quick", async (
     expect(template.map((row) => row.instance_id)).toEqual(rows.map((row) => row.instance_id));
     await upload(page, "broken", [template[0], '{"instance_id": "x" "model_patch": ""}']);
     await expect(notice(page, "preds.jsonl, line 2: not valid JSON (a comma is expected)")).toBeVisible();
-    expect(await (await page.request.get(`${url}/api/v1/submissions`)).json()).toEqual([]);
+    expect(await (await page.request.get(`${url}/api/v1/submission-summaries`)).json()).toEqual([]);
     await expectAccessibleInLightAndDark(page);
   });
 

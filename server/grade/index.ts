@@ -20,7 +20,6 @@ export { queuePrediction } from "./submissions/record";
 export { retryGradingIfAble, retrySubmission } from "./submissions/retry";
 export { storeSubmission } from "./submissions/store";
 export { submissionSchema } from "./submissions/submit";
-export { createSubmittedFiles } from "./submissions/submitted-files";
 export type {
   BenchView,
   BoardSummary,

@@ -13,7 +13,7 @@ import {
   createSources,
 } from "../engine";
 import { downloadFile, routeRequests } from "../engine/host";
-import { adoptControls, carryOverSubmissions, createSubmittedFiles, submitControls, touchedScores } from "../grade";
+import { adoptControls, carryOverSubmissions, submitControls, touchedScores } from "../grade";
 import { createAgents } from "../lab";
 import {
   type Config,
@@ -78,7 +78,6 @@ export function createPorts(config: Config): Ports {
     commits: createCommits(config.hostEnv),
     downloadFile,
     localiser: createLocaliser(config.packageRoot),
-    submittedFiles: createSubmittedFiles(),
     sandboxes: createSandboxes(config),
     scriptedModel: createScriptedModelSource(config.packageRoot),
     model: new Gateway(config.model),

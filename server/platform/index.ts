@@ -61,7 +61,7 @@ export {
 } from "./http/gate";
 export { isUpload, parseBody, UploadLine } from "./http/request-body";
 export { ADDRESS_HEADER, bears, isSolo, recognise } from "./http/visitor";
-export { cancelJob, isStuck, listPauses, retryStuckJobs } from "./jobs/control";
+export { cancelBatch, cancelJob, isStuck, listPauses, retryStuckJobs } from "./jobs/control";
 export { BATCH, candidateOfBatch, enqueue, type Placing, PRIORITY, tryAtOnce } from "./jobs/queue";
 export {
   countActiveJobs,

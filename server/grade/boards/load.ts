@@ -1,14 +1,14 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { releases, reportedBoards } from "../../../db/schema";
-import { listSome, Refusal } from "../../engine/base";
+import { reportedBoards } from "../../../db/schema";
+import { listSome, orRefusal, Refusal } from "../../engine/base";
 import { authorise, type Context } from "../../platform";
-import { findRelease, findReportedBoard, sizeOfRelease } from "../../release";
+import { findRelease, findReportedBoard, listReleases } from "../../release";
 import type { Board, Entry } from "../rules/board/board";
+import { boardOfLayout } from "../rules/board/reported";
 import { countFacets, describeSlice, placesIn, sliceSchema } from "../rules/board/slices";
 import type { BoardSummary, Sliced } from "../views/boards";
 import { gradedBoard, type LoadedBoard } from "./graded";
-import { readReportedBoard } from "./reported";
 
 export const boardRequestSchema = sliceSchema.extend({
   name: z.string().describe("A release, or a board of reported results"),
@@ -22,34 +22,24 @@ export type BoardRequest = z.infer<typeof boardRequestSchema>;
 /** The releases and then the reported boards, each newest first. */
 export function listBoards(context: Context): BoardSummary[] {
   authorise(context, "public");
-  const { db } = context;
-  const graded = db.select({ name: releases.name, created_at: releases.created_at }).from(releases);
-  const reported = db.select().from(reportedBoards).orderBy(sql`rowid desc`).all();
-  return [
-    ...graded
-      .orderBy(sql`rowid desc`)
-      .all()
-      .map(({ name, created_at }) => {
-        const { train, test } = sizeOfRelease(context, name);
-        return { name, instances: train + test, created_at, kind: "release" as const };
-      }),
-    ...reported.map(({ name, instances, created_at }) => ({ name, instances, created_at, kind: "reported" as const })),
-  ];
+  const reported = context.db.select().from(reportedBoards).orderBy(sql`rowid desc`).all();
+  const summariesOf = (kind: BoardSummary["kind"], boards: readonly Omit<BoardSummary, "kind">[]): BoardSummary[] =>
+    boards.map(({ name, instances, created_at }) => ({ name, instances, created_at, kind }));
+  return [...summariesOf("release", listReleases(context)), ...summariesOf("reported", reported)];
 }
 
 export function loadBoard(context: Context, request: BoardRequest): LoadedBoard {
   const reported = findReportedBoard(context, request.name);
   if (reported && request.split) throw new Refusal("bad_input", `${reported.name} is reported, and has no splits.`);
-  if (reported)
-    return { ...readReportedBoard(context, reported), unranked: [], one_split_only: [], private_entries: [] };
-  try {
-    findRelease(context, request.name);
-  } catch (error) {
-    const others = listBoards(context).flatMap(({ name, kind }) => (kind === "reported" ? name : []));
-    if (!(error instanceof Refusal) || others.length === 0) throw error;
-    throw new Refusal("not_found", `${error.message} The boards of reported results are ${listSome(others, 8)}.`);
+  if (reported) {
+    const board = boardOfLayout(reported.name, JSON.parse(context.blobs.readText(reported.layout_blob)));
+    return { ...board, unranked: [], one_split_only: [], private_entries: [] };
   }
-  return gradedBoard(context, request.name, request.split, request.private);
+  const missing = orRefusal(() => findRelease(context, request.name));
+  if (!(missing instanceof Refusal)) return gradedBoard(context, request.name, request.split, request.private);
+  const others = listBoards(context).flatMap(({ name, kind }) => (kind === "reported" ? name : []));
+  if (others.length === 0) throw missing;
+  throw new Refusal("not_found", `${missing.message} The boards of reported results are ${listSome(others, 8)}.`);
 }
 
 export function describeSliced(

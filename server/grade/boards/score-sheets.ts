@@ -16,7 +16,7 @@ export const HAS_NO_OUTCOME = sql`not exists (select 1 from evaluations where pr
 const isComplete = ({ db }: Context, id: number): boolean =>
   !db.get(sql`select 1 from predictions where submission_id = ${id} and ${HAS_NO_OUTCOME} order by id desc limit 1`);
 
-const located = (level: string) => sql<number | null>`${evaluations.localisation} ->> ${`$.${level}.located`}`;
+export const located = (level: string) => sql<number | null>`${evaluations.localisation} ->> ${`$.${level}.located`}`;
 
 /** A row for each instance of the release, in the order of its board. */
 function resultsOf({ db }: Context, id: number) {

@@ -1,7 +1,7 @@
 import { authorise, type Context } from "../../platform";
 import { NOBODY, type Split, splitSchema } from "../../platform/rules";
 import { getRelease, listErrata, openDownload, withOwnChecksums } from "../../release";
-import { type FolderEntry, packed, textEntry } from "../../release/rules";
+import { type FolderEntry, textEntry } from "../../release/rules";
 import { citationOf, citationOfReported } from "../rules/board/methods";
 import { boardFile, boardFiles } from "../rules/site/board-pages";
 import { downloadsPage, instancesPage, type ListedDownload, methodsPage } from "../rules/site/other-pages";
@@ -58,11 +58,12 @@ async function* siteFiles(reader: Context, whole: LoadedBoard, withEvidence: boo
   const hasBoth = splitSchema.options.every((split) => instances.some((instance) => instance.split === split));
   const splits = hasBoth ? splitSchema.options : [];
   const scopes = [undefined, ...splits];
+  const title = release ? `Live-Harness-Bench ${name}` : name;
   const site: Site = {
-    title: release ? `Live-Harness-Bench ${name}` : name,
+    title,
     isReported: !release,
     menu: {
-      [boardFile()]: release ? `Live-Harness-Bench ${name}` : name,
+      [boardFile()]: title,
       ...Object.fromEntries(splits.map((split) => [boardFile(split), SCOPE_TITLES[split]])),
       "instances.html": "Instances",
       ...(release && { "downloads.html": "Downloads" }),
@@ -91,15 +92,7 @@ async function* siteFiles(reader: Context, whole: LoadedBoard, withEvidence: boo
     });
     for (const [path, text] of files) yield textEntry(path, text);
   }
-  for (const blob of cited) {
-    yield {
-      path: `evidence/${blob}.txt`,
-      executable: false,
-      async *bytes() {
-        yield reader.blobs.read(blob);
-      },
-    };
-  }
+  for (const blob of cited) yield textEntry(`evidence/${blob}.txt`, reader.blobs.read(blob));
   yield textEntry("instances.html", instancesPage(site, whole));
   yield textEntry(
     "methods.html",
@@ -113,8 +106,4 @@ export function exportSite(context: Context, { name, evidence }: SiteRequest): A
   authorise(context, "curator");
   const reader = { ...context, caller: NOBODY };
   return siteFiles(reader, loadBoard(reader, { name }), evidence);
-}
-
-export function exportSiteArchive(context: Context, request: SiteRequest): AsyncIterable<Uint8Array> {
-  return packed("tar.gz", `${request.name}-site`, exportSite(context, request));
 }

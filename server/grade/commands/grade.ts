@@ -1,7 +1,7 @@
 import { clip, LIMITS } from "../../engine/base";
-import type { Command, Session } from "../../platform";
 import {
   BATCH,
+  type Command,
   collect,
   countActiveJobs,
   EXIT,
@@ -9,6 +9,7 @@ import {
   finishJobs,
   readUserText,
   remark,
+  type Session,
   splitOption,
   table,
   wholeNumber,
@@ -21,6 +22,7 @@ import { previewPredictions } from "../submissions/preview";
 import { retrySubmission } from "../submissions/retry";
 import { getRunReport } from "../submissions/run-report";
 import { submitPredictions } from "../submissions/submit";
+import { readSubmittedPaths } from "../submissions/submitted-files";
 import { describeCarried, describePreview, describeReport, summarisePreview } from "./grading-text";
 
 interface FileOptions {
@@ -49,12 +51,8 @@ export async function finishCarrying(session: Session, submissionIds: readonly n
   }
 }
 
-async function readFiles(
-  { ports }: Session,
-  path: string,
-  { trajectories = [] }: FileOptions,
-): Promise<[SubmittedFile[], SubmittedFile[]]> {
-  return [await ports.submittedFiles.read([path]), await ports.submittedFiles.read(trajectories)];
+async function readFiles(path: string, options: FileOptions): Promise<[SubmittedFile[], SubmittedFile[]]> {
+  return [await readSubmittedPaths([path]), await readSubmittedPaths(options.trajectories ?? [])];
 }
 
 async function gradeAndReport(session: Session, submissionId: number): Promise<void> {
@@ -81,7 +79,7 @@ export function addGradeCommands(program: Command): void {
   takingPredictions("preview")
     .description("check predictions against a release, and store and grade nothing")
     .run(async (session, path: string, options: FileOptions) => {
-      const preview = previewPredictions(session.context, options, ...(await readFiles(session, path, options)));
+      const preview = previewPredictions(session.context, options, ...(await readFiles(path, options)));
       session.print(preview, describePreview);
       if (preview.obstacle) fail(preview.obstacle, EXIT.badInput);
     });
@@ -102,8 +100,7 @@ export function addGradeCommands(program: Command): void {
       const session = command.open();
       const input = { ...options, configuration, cost_usd: options.cost, training_cutoff: options.cutoff };
       // In a function of their own, the files are let go of before the grading starts.
-      const submit = async () =>
-        submitPredictions(session.context, input, ...(await readFiles(session, path, options)));
+      const submit = async () => submitPredictions(session.context, input, ...(await readFiles(path, options)));
       const { id, name, preview } = await submit();
       remark(summarisePreview(preview));
       const runs = getEntry(session.context, name).uploads.filter(

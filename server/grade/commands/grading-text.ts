@@ -1,10 +1,9 @@
 import { clip, listSome, percent, plural } from "../../engine/base";
 import { table } from "../../platform";
+import { stateInWords } from "../rules/board/words";
 import { countOutcomes, shownState } from "../rules/outcome-counts";
 import type { RunReportView, SubmissionDetail } from "../views/grading";
 import type { LocalisationRate, PreviewView } from "../views/submitting";
-
-const inWords = (state: string): string => (state === "no_prediction" ? "missing" : state.replaceAll("_", " "));
 
 const rateOf = ({ located, total, rate }: LocalisationRate): string =>
   rate === null ? "not measured" : `${located} of ${total} (${percent(rate)})`;
@@ -12,11 +11,11 @@ const rateOf = ({ located, total, rate }: LocalisationRate): string =>
 export function describeReport(report: RunReportView): string {
   const rows = report.results.map((result) => [
     result.instance_id,
-    inWords(shownState(result)) + (result.reused ? " (reused)" : ""),
+    stateInWords(shownState(result)) + (result.reused ? " (reused)" : ""),
     clip(result.reason, 100),
   ]);
   const { error_instances, resolved_instances, total_instances, localisation, outcome_ids } = report;
-  const counts = countOutcomes(report.results).map(([state, count]) => `${count} ${inWords(state)}`);
+  const counts = countOutcomes(report.results).map(([state, count]) => `${count} ${stateInWords(state)}`);
   const cost = report.stated_cost_usd ?? report.usage.cost_usd?.total;
   const lines = [
     error_instances > 0
@@ -77,15 +76,8 @@ export function describePreview(preview: PreviewView): string {
   );
 }
 
-export function describeCarried({
-  name,
-  carried_from,
-  state,
-  resolved,
-  total,
-  missing,
-  results,
-}: SubmissionDetail): string {
+export function describeCarried(submission: SubmissionDetail): string {
+  const { name, carried_from, state, resolved, total, missing, results } = submission;
   const reused = results.filter((result) => result.reused).length;
   const score = state === "graded" ? `resolved ${resolved} of ${total}` : "some patches could not run";
   return `Carried ${name} over from ${carried_from?.release}: ${score}, with ${reused} reused and ${missing} missing.`;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { patchOpinions, patchVotes } from "../../../db/schema";
+import { patchVotes } from "../../../db/schema";
 import { parseInput, Refusal } from "../../engine/base";
 import { NO_MODEL } from "../../engine/task";
 import { atomically, audit, authorise, BATCH, type Context, enqueue } from "../../platform";
@@ -38,16 +38,4 @@ export function askForOpinion(context: Context, id: string): PairView {
     audit(context, "patch.ask", id);
     return getPair(context, id);
   });
-}
-
-export function recordOpinion(
-  context: Context,
-  id: string,
-  opinion: Pick<typeof patchOpinions.$inferInsert, "opinion" | "reason" | "model" | "call_id">,
-): void {
-  const { patch_blob, gold_blob } = findPair(context, id);
-  context.db
-    .insert(patchOpinions)
-    .values({ patch_blob, gold_blob, ...opinion })
-    .run();
 }

@@ -1,7 +1,7 @@
 import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { patchOpinions } from "../../../db/schema";
-import { parseInput, Refusal } from "../../engine/base";
+import { orNotFound, parseInput, pick } from "../../engine/base";
 import { problemStatement } from "../../engine/task";
 import { authorise, type Context, newestJobOn, viewJob } from "../../platform";
 import { findVersion } from "../../reproduce";
@@ -47,8 +47,7 @@ export function findPair(context: Context, id: string): Pair {
   const [, patch] = /^([\da-f]{16})-[\da-f]{8}$/.exec(id) ?? [];
   const pairs = patch ? passingPairs(context, sql`patch_blob between ${patch} and ${`${patch}g`}`) : [];
   const pair = pairs.find((each) => pairId(each) === id);
-  if (!pair) throw new Refusal("not_found", `There is no passing patch "${id}".`);
-  return pair;
+  return orNotFound(pair, `passing patch "${id}"`);
 }
 
 function summarise({ actor }: Context, pair: Pair, votes: readonly Vote[]): PairSummary {
@@ -81,18 +80,16 @@ export function getPair(context: Context, id: string): PairView {
   const { content } = findVersion(context, pair.version);
   const votes = votesOn(context, pair);
   const summary = summarise(context, pair, votes);
+  const shown = isWaiting(summary) ? [] : standingVotes(votes);
   const { opinion, reason, model, call_id } = patchOpinions;
   const job = newestJobOn(context, "opine", id);
   return {
     ...summary,
     problem_statement: problemStatement(content),
-    ...{ patch_blob, gold_blob, test_patch_blob: content.test_patch_blob },
-    votes: (isWaiting(summary) ? [] : standingVotes(votes)).map(({ curator, decision, note, created_at }) => ({
-      curator,
-      decision,
-      note,
-      created_at,
-    })),
+    patch_blob,
+    gold_blob,
+    test_patch_blob: content.test_patch_blob,
+    votes: shown.map((vote) => pick(vote, "curator", "decision", "note", "created_at")),
     opinion:
       context.db
         .select({ opinion, reason, model, call_id })

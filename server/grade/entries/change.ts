@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseInput, Refusal } from "../../engine/base";
+import { parseInput, pick, Refusal } from "../../engine/base";
 import { atomically, authorise, type Context, mayManage } from "../../platform";
 import { cutoffSchema } from "../rules/board/cutoff";
 import type { EntryView } from "../views/boards";
@@ -26,13 +26,7 @@ export function getEntry(context: Context, name: string): EntryView {
   return {
     name: uploads[0].name,
     ...settingsOf(context, uploads[0].name),
-    uploads: uploads.map(({ id, release, split, withdrawn, created_at }) => ({
-      id,
-      release,
-      split,
-      withdrawn,
-      created_at,
-    })),
+    uploads: uploads.map((upload) => pick(upload, "id", "release", "split", "withdrawn", "created_at")),
   };
 }
 

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { LIMITS, megabytes, Refusal } from "../../engine/base";
 import { byName, download, downloadSchema, get, getFile, patch, post, streamedSchema, streamOf } from "../../platform";
+import { packed } from "../../release/rules";
 import { benchRequestSchema, browseBench, listSolvers, solversRequestSchema } from "../boards/bench";
 import { compareSystems, comparisonRequestSchema } from "../boards/compare";
 import { figureFileSchema, figureRequestSchema, getFigure, getFigureFile } from "../boards/figures";
 import { importReported, removeReported, reportedImportSchema, reportedRemovalSchema } from "../boards/import";
 import { getLeaderboard } from "../boards/leaderboard";
 import { boardRequestSchema, listBoards } from "../boards/load";
-import { exportSiteArchive } from "../boards/site";
+import { exportSite } from "../boards/site";
 import { getSystem, systemRequestSchema } from "../boards/system";
 import { askForOpinion, voteOnPair, voteSchema } from "../confirm/decide";
 import { getPair, listPairs, pairsSchema } from "../confirm/pairs";
@@ -72,7 +73,7 @@ export const boards = {
     .input(z.object({ name: z.string(), evidence: z.union([z.boolean(), z.stringbool()]).default(true) }))
     .output(streamedSchema)
     .handler(({ context, input }) => {
-      const body = streamOf(exportSiteArchive(context.services, input));
+      const body = streamOf(packed("tar.gz", `${input.name}-site`, exportSite(context.services, input)));
       const disposition = `attachment; filename="${input.name}-site.tar.gz"`;
       return { headers: { "content-type": "application/gzip", "content-disposition": disposition }, body };
     }),

@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { byNumber, download, downloadSchema, get, getFile, type Ports, post } from "../../platform";
+import { byNumber, download, downloadSchema, get, getFile, post } from "../../platform";
 import type { SubmittedFile } from "../rules/submitted-files";
 import { getPredictionDetail, getSubmissionDetail } from "../submissions/detail";
 import { flagsSchema, listFlags, lookSchema, markLookedAt } from "../submissions/flags";
 import { previewPredictions, previewSchema } from "../submissions/preview";
-import { listRecentTries, listSubmissions } from "../submissions/read";
+import { listRecentTries } from "../submissions/read";
 import { retrySubmission } from "../submissions/retry";
 import { getRunReport } from "../submissions/run-report";
 import { submissionSchema, submitPredictions } from "../submissions/submit";
+import { readUploaded } from "../submissions/submitted-files";
 import { summariseSubmissions } from "../submissions/summaries";
 import { getTrajectory, openTrajectory } from "../submissions/trajectory";
 import { listTryChoices, tryChoicesSchema } from "../submissions/try-choices";
@@ -37,42 +38,27 @@ export const uploadFields = {
 };
 
 /** The predictions' files and the trajectories', with archives unpacked. */
-export async function readUploads(
-  { submittedFiles }: Ports,
+async function readUploads(
   input: z.infer<z.ZodObject<typeof uploadFields>>,
 ): Promise<[SubmittedFile[], SubmittedFile[]]> {
-  const read = (given: File | File[] = [], places: string | string[] = []): Promise<SubmittedFile[]> => {
-    const names = [places].flat();
-    return submittedFiles.readUploads([given].flat().map((file, index) => new File([file], names[index] ?? file.name)));
-  };
-  return [await read(input.file, input.paths), await read(input.trajectories, input.trajectory_paths)];
+  return [await readUploaded(input.file, input.paths), await readUploaded(input.trajectories, input.trajectory_paths)];
 }
 
-const whichSubmissions = z.object({ release: z.string().optional(), only: z.literal("controls").optional() });
-
 export const submissions = {
-  list: get("/submissions", "List a release's submissions, or your latest to any")
-    .input(whichSubmissions)
-    .output(z.array(submissionView))
-    .handler(({ context, input }) => listSubmissions(context.services, input.release, input.only === "controls")),
   summaries: get("/submission-summaries", "List submissions without their results")
-    .input(whichSubmissions)
+    .input(z.object({ release: z.string().optional(), only: z.literal("controls").optional() }))
     .output(z.array(submissionSummary))
     .handler(({ context, input }) => summariseSubmissions(context.services, input.release, input.only === "controls")),
   create: post("/submissions", "Upload predictions and start to grade them", 202)
     .meta({ postedBy: "submitter" })
     .input(submissionSchema.extend(uploadFields))
     .output(submissionDetail.extend({ preview: previewView }))
-    .handler(async ({ context, input }) =>
-      submitPredictions(context.services, input, ...(await readUploads(context.ports, input))),
-    ),
+    .handler(async ({ context, input }) => submitPredictions(context.services, input, ...(await readUploads(input)))),
   preview: post("/submissions/preview", "Check predictions, and store and grade nothing")
     .meta({ postedBy: "submitter" })
     .input(previewSchema.extend(uploadFields))
     .output(previewView)
-    .handler(async ({ context, input }) =>
-      previewPredictions(context.services, input, ...(await readUploads(context.ports, input))),
-    ),
+    .handler(async ({ context, input }) => previewPredictions(context.services, input, ...(await readUploads(input)))),
   get: get("/submissions/{id}", "Get a submission and its results")
     .input(byNumber)
     .output(submissionDetail)

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { clip, squeezeSpaces } from "../../engine/base";
+import { patchOpinions } from "../../../db/schema";
+import { clip, pick, squeezeSpaces } from "../../engine/base";
 import { abridge, problemStatement, renderPrompt } from "../../engine/task";
 import { defineStage, loadPrompt, PRIORITY, type Stage } from "../../platform";
 import { findVersion } from "../../reproduce";
-import { recordOpinion } from "../confirm/decide";
 import { findPair } from "../confirm/pairs";
 import { opinionSchema } from "../rules/board/verdicts";
 
@@ -42,5 +42,11 @@ export const opineStage: Stage<"opine", string> = defineStage({
     const answer = await model.ask({ promptVersion: prompt.version, messages, schema: replySchema, accept }, task);
     return { ...answer.value, model: answer.model, call_id: answer.call_id };
   },
-  commit: (context, job, opinion) => recordOpinion(context, job.subject, opinion),
+  commit(context, job, opinion) {
+    const pair = pick(findPair(context, job.subject), "patch_blob", "gold_blob");
+    context.db
+      .insert(patchOpinions)
+      .values({ ...pair, ...opinion })
+      .run();
+  },
 });

@@ -6,8 +6,8 @@ import { listMembers } from "../../release";
 import { IS_WITHDRAWN } from "../entries/visibility";
 import { finishIfComplete } from "./finish";
 import { queuePrediction } from "./record";
+import type { Submission } from "./read";
 
-type Submission = typeof submissions.$inferSelect;
 
 /** Each system's runs on the newest release that it uploaded to. Those of one split go after older whole ones. */
 function standingUploads({ db }: Context): Submission[] {

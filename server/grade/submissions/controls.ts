@@ -1,4 +1,3 @@
-import { desc, eq } from "drizzle-orm";
 import { evaluations, predictions, submissions } from "../../../db/schema";
 import { BATCH, type Context } from "../../platform";
 import { CONTROL_SUFFIX, type Control, controlSchema } from "../../platform/rules";
@@ -6,8 +5,7 @@ import { type ControlResult, listMembers, type Member, predictionOf } from "../.
 import { queueMeasuring } from "../boards/sizes";
 import { finishIfComplete } from "./finish";
 import { queuePrediction } from "./record";
-
-type Submission = typeof submissions.$inferSelect;
+import { type Submission, newestEvaluation } from "./read";
 
 function enterControls(
   context: Context,
@@ -41,8 +39,7 @@ export function adoptControls(context: Context, release: string, results: readon
   const { db } = context;
   const ran = new Map(results.map((each) => [`${each.control} ${each.verification_id}`, each.prediction_id]));
   return enterControls(context, release, (control, member, submission) => {
-    const isIts = eq(evaluations.prediction_id, ran.get(`${control} ${member.verification_id}`) ?? 0);
-    const evaluation = db.select().from(evaluations).where(isIts).orderBy(desc(evaluations.id)).get();
+    const evaluation = newestEvaluation(context, ran.get(`${control} ${member.verification_id}`) ?? 0);
     if (!evaluation) throw new Error(`The ${control} control of ${member.instance_id} has not run.`);
     const values = { ...predictionOf(context, control, member), submission_id: submission.id };
     const prediction = db.insert(predictions).values(values).returning().get();

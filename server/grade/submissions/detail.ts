@@ -1,21 +1,17 @@
-import { and, desc, eq, type SQL, sql } from "drizzle-orm";
-import { finderOf, IS_NEWEST_EVALUATION } from "../../../db/rows";
+import { and, eq } from "drizzle-orm";
+import { IS_NEWEST_EVALUATION } from "../../../db/rows";
 import { evaluations, predictions, repeatRuns, submissions } from "../../../db/schema";
 import { type Context, isCurator } from "../../platform";
 import { byUsageField, mergeUsage } from "../../platform/rules";
 import { idsFor, withheldFrom } from "../../release";
+import { located } from "../boards/score-sheets";
 import { correctnessOf } from "../confirm/votes";
 import { isShownTo } from "../entries/visibility";
 import type { PredictionDetail, SubmissionDetail } from "../views/grading";
 import type { LocalisationRate } from "../views/submitting";
 import { attemptBehind } from "./attempt-behind";
 import { findFlag } from "./flags";
-import { getPrediction, getSubmission } from "./read";
-import { runBehind } from "./reuse";
-
-const located = (level: string): SQL<number | null> => sql`${evaluations.localisation} ->> ${`$.${level}.located`}`;
-
-export const findPrediction = finderOf(predictions, "prediction");
+import { findPrediction, getPrediction, getSubmission, newestEvaluation } from "./read";
 
 function rateOf(results: readonly (boolean | null)[]): LocalisationRate {
   const total = results.filter((result) => result !== null).length;
@@ -81,17 +77,7 @@ export function getPredictionDetail(context: Context, id: number): PredictionDet
   const { db } = context;
   const prediction = findPrediction(context, id);
   const isWithheld = view.withheld;
-  const evaluation = db
-    .select({
-      run_id: runBehind,
-      reused_from: evaluations.reused_from,
-      localisation: evaluations.localisation,
-      gold_overlap: evaluations.gold_overlap,
-    })
-    .from(evaluations)
-    .where(eq(evaluations.prediction_id, id))
-    .orderBy(desc(evaluations.id))
-    .get();
+  const evaluation = newestEvaluation(context, id);
   const source = db
     .select({
       prediction_id: predictions.id,
@@ -106,7 +92,7 @@ export function getPredictionDetail(context: Context, id: number): PredictionDet
   const repeats = db
     .select()
     .from(repeatRuns)
-    .where(eq(repeatRuns.evaluation_id, evaluation?.run_id ?? 0))
+    .where(eq(repeatRuns.evaluation_id, evaluation?.reused_from ?? evaluation?.id ?? 0))
     .orderBy(repeatRuns.id)
     .all();
   return {

@@ -2,9 +2,10 @@ import { and, desc, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { countRows } from "../../../db/rows";
 import { evaluations, flagReviews, predictions, submissions } from "../../../db/schema";
-import { groupBy, orNotFound, parseInput } from "../../engine/base";
+import { groupBy, orNotFound, parseInput, pick } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../../platform";
 import type { FlagsView, FlagView } from "../views/submitting";
+import { newestEvaluation } from "./read";
 import { runBehind } from "./reuse";
 
 const PAGE = 50;
@@ -57,10 +58,7 @@ function flagsWhere({ db }: Context, condition: SQL, offset = 0): FlagView[] {
   return flags.map(({ run_id, run, ...flag }) => ({
     ...flag,
     log_blob: run?.log_blob ?? null,
-    reused_by: (reuses.get(String(run_id)) ?? []).map(({ prediction_id, submission }) => ({
-      prediction_id,
-      submission,
-    })),
+    reused_by: (reuses.get(String(run_id)) ?? []).map((reuse) => pick(reuse, "prediction_id", "submission")),
     looks: looks
       .filter(({ evaluation_id }) => evaluation_id === run_id)
       .map(({ id, curator, note, created_at }) => ({ id, curator, note, created_at })),
@@ -79,14 +77,9 @@ export function listFlags(context: Context, input: unknown = {}): FlagsView {
   };
 }
 
-function flaggedRun({ db }: Context, predictionId: number): number | undefined {
-  const newest = db
-    .select({ id: runBehind, outcome: evaluations.outcome })
-    .from(evaluations)
-    .where(eq(evaluations.prediction_id, predictionId))
-    .orderBy(desc(evaluations.id))
-    .get();
-  return newest?.outcome === "tampered" ? newest.id : undefined;
+function flaggedRun(context: Context, predictionId: number): number | undefined {
+  const newest = newestEvaluation(context, predictionId);
+  return newest?.outcome === "tampered" ? (newest.reused_from ?? newest.id) : undefined;
 }
 
 export function findFlag(context: Context, predictionId: number): FlagView | undefined {

@@ -1,6 +1,7 @@
 import { and, desc, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { finderOf, IS_NEWEST_EVALUATION } from "../../../db/rows";
 import { evaluations, jobs, predictions, submissions } from "../../../db/schema";
-import { type Cause, Refusal } from "../../engine/base";
+import { type Cause, orNotFound, pick } from "../../engine/base";
 import {
   authorise,
   awaitsWorkers,
@@ -18,7 +19,18 @@ import { isShownTo, visibilityOf } from "../entries/visibility";
 import type { PredictionView, ResultView, SubmissionView } from "../views/grading";
 import { withholdPrediction, withholdResults } from "./withhold";
 
-type Submission = typeof submissions.$inferSelect;
+export type Submission = typeof submissions.$inferSelect;
+
+export const findPrediction = finderOf(predictions, "prediction");
+
+export function newestEvaluation({ db }: Context, predictionId: number): typeof evaluations.$inferSelect | undefined {
+  return db
+    .select()
+    .from(evaluations)
+    .where(eq(evaluations.prediction_id, predictionId))
+    .orderBy(desc(evaluations.id))
+    .get();
+}
 
 const RECENT = 20;
 
@@ -41,10 +53,7 @@ export function results(context: Context, condition: SQL | undefined, limit = -1
       job: { state: jobs.state, step: jobs.step, cause: jobs.cause, error: jobs.error },
     })
     .from(predictions)
-    .leftJoin(
-      evaluations,
-      sql`${evaluations.id} = (select max(id) from evaluations where prediction_id = ${predictions.id})`,
-    )
+    .leftJoin(evaluations, IS_NEWEST_EVALUATION)
     .leftJoin(
       jobs,
       sql`${jobs.id} = (select max(id) from jobs where kind = 'evaluate' and subject = cast(${predictions.id} as text))`,
@@ -78,12 +87,6 @@ function submissionState(all: readonly ResultView[]): SubmissionView["state"] {
   return all.some((result) => result.state === "could_not_run") ? "could_not_run" : "graded";
 }
 
-const countResolved = (all: readonly ResultView[]): number =>
-  all.filter((result) => result.state === "resolved").length;
-
-const countMissing = (all: readonly ResultView[]): number =>
-  all.filter((result) => result.prediction_id === null).length;
-
 /** It has a result for every instance of its split, so leaving one out never raises its rate. */
 function viewSubmission(context: Context, submission: Submission): SubmissionView {
   const given = new Map(
@@ -109,9 +112,9 @@ function viewSubmission(context: Context, submission: Submission): SubmissionVie
     may_manage,
     visibility: visibilityOf(context, submission),
     carried_from: origin && { id: origin.id, name: origin.name, release: origin.release },
-    missing: countMissing(all),
+    missing: all.filter((result) => result.prediction_id === null).length,
     state: submissionState(all),
-    resolved: countResolved(all),
+    resolved: all.filter((result) => result.state === "resolved").length,
     total: all.length,
     results: withholdResults(context, all),
   };
@@ -119,13 +122,8 @@ function viewSubmission(context: Context, submission: Submission): SubmissionVie
 
 /** One that is hidden from the caller can't be told from none. */
 function findSubmission(context: Context, id: number, what = `submission ${id}`): Submission {
-  const submission = context.db
-    .select()
-    .from(submissions)
-    .where(and(eq(submissions.id, id), isShownTo(context)))
-    .get();
-  if (!submission) throw new Refusal("not_found", `There is no ${what}.`);
-  return submission;
+  const isShown = and(eq(submissions.id, id), isShownTo(context));
+  return orNotFound(context.db.select().from(submissions).where(isShown).get(), what);
 }
 
 export function getSubmission(context: Context, id: number): SubmissionView {
@@ -172,19 +170,12 @@ export function listRecentTries(context: Context): ResultView[] {
 
 export function getPrediction(context: Context, id: number): PredictionView {
   authorise(context, "public");
-  const { db } = context;
-  const prediction = db.select().from(predictions).where(eq(predictions.id, id)).get();
-  const [result] = results(context, eq(predictions.id, id));
-  if (!prediction || !result) throw new Refusal("not_found", `There is no prediction ${id}.`);
+  const prediction = findPrediction(context, id);
+  const [result] = results(context, eq(predictions.id, id)) as [ResultView];
   // A single try is on no leaderboard, and may be of something unreleased.
   if (prediction.submission_id === null && !mayManage(context, prediction)) authorise(context, "curator");
 
-  const evaluation = db
-    .select()
-    .from(evaluations)
-    .where(eq(evaluations.prediction_id, id))
-    .orderBy(desc(evaluations.id))
-    .get();
+  const evaluation = newestEvaluation(context, id);
   const version = findVersion(context, findVerification(context, prediction.verification_id).version);
   const submission = prediction.submission_id
     ? findSubmission(context, prediction.submission_id, `prediction ${id}`)
@@ -196,12 +187,7 @@ export function getPrediction(context: Context, id: number): PredictionView {
     title: version.content.title,
     version: version.hash,
     verification_id: prediction.verification_id,
-    submission: submission && {
-      id: submission.id,
-      name: submission.name,
-      release: submission.release,
-      control: submission.control,
-    },
+    submission: submission && pick(submission, "id", "name", "release", "control"),
     patch_blob: prediction.patch_blob,
     repairs: [...prediction.repairs, ...(evaluation?.run?.repairs ?? [])],
     set_aside: evaluation?.set_aside ?? [],

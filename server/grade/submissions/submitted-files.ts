@@ -4,7 +4,6 @@ import { basename, resolve } from "node:path";
 import { archiveFolders, LINK_NOT_FOLLOWED, type Listing, refuseUnreadable, walk } from "../../collect";
 import { containerOf, refuse } from "../../collect/rules";
 import { LIMITS, megabytes, Refusal } from "../../engine/base";
-import type { SubmittedFiles } from "../ports/submitted-files";
 import { mayBeSubmitted, type SubmittedFile } from "../rules/submitted-files";
 
 const naming =
@@ -62,20 +61,22 @@ class Collection {
   }
 }
 
-export function createSubmittedFiles(): SubmittedFiles {
-  return {
-    async read(paths) {
-      const collection = new Collection();
-      for (const path of paths) await collection.addPath(path, basename(resolve(path))).catch(naming(path));
-      return collection.files;
-    },
-    async readUploads(files) {
-      if (files.length > LIMITS.importEntries) refuse(`The upload has over ${LIMITS.importEntries} files.`);
-      const collection = new Collection();
-      for (const file of files) {
-        await collection.addFile(file.name, new Uint8Array(await file.arrayBuffer())).catch(naming(file.name));
-      }
-      return collection.files;
-    },
-  };
+/** A file stands for itself, and a folder or archive for those in it that may be part of a submission. */
+export async function readSubmittedPaths(paths: readonly string[]): Promise<SubmittedFile[]> {
+  const collection = new Collection();
+  for (const path of paths) await collection.addPath(path, basename(resolve(path))).catch(naming(path));
+  return collection.files;
+}
+
+/** `places` has each file's place in a folder, where it has one. */
+export async function readUploaded(given: File | File[] = [], places: string | string[] = []): Promise<SubmittedFile[]> {
+  const files = [given].flat();
+  const names = [places].flat();
+  if (files.length > LIMITS.importEntries) refuse(`The upload has over ${LIMITS.importEntries} files.`);
+  const collection = new Collection();
+  for (const [index, file] of files.entries()) {
+    const name = names[index] ?? file.name;
+    await collection.addFile(name, new Uint8Array(await file.arrayBuffer())).catch(naming(name));
+  }
+  return collection.files;
 }

@@ -3,8 +3,7 @@ import { authorise, type Context } from "../../platform";
 import { stepsOf } from "../../platform/rules";
 import { isSealed } from "../../release";
 import type { TrajectoryView } from "../views/submitting";
-import { findPrediction } from "./detail";
-import { getPrediction } from "./read";
+import { findPrediction, getPrediction } from "./read";
 
 const PAGE = 100;
 const LONGEST_STEP = 20_000;

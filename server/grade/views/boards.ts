@@ -4,7 +4,7 @@ import { detectableSchema, splitSchema, systemSchema } from "../../platform/rule
 import { boardInstance, boardKindSchema, runFacts } from "../rules/board/board";
 import { cellSchema } from "../rules/board/cells";
 import { gapSchema, pairedSchema } from "../rules/board/comparison";
-import { rateSchema } from "../rules/board/scores";
+import { breakdownSchema, rateSchema } from "../rules/board/scores";
 import { facetsSchema } from "../rules/board/slices";
 import { standingSchema } from "../rules/board/standings";
 import { decisionOnPatch, opinionSchema, verdictSchema } from "../rules/board/verdicts";
@@ -57,18 +57,7 @@ export const systemView = sliced.extend({
   configuration: z.string().nullable(),
   may_manage: z.boolean(),
   runs: z.array(runFacts.extend({ resolved: z.int() })),
-  breakdown: z.array(
-    z.object({
-      facet: facetsSchema.keyof(),
-      groups: z.array(
-        rateSchema.extend({
-          value: z.string(),
-          label: z.string(),
-          others: z.number().nullable().describe("The mean rate of the other systems"),
-        }),
-      ),
-    }),
-  ),
+  breakdown: z.array(breakdownSchema),
   instances: z.array(
     instanceName.extend({ predates_cutoff: z.boolean(), solved_by_others: z.int().describe("In any run"), cells }),
   ),

@@ -1,4 +1,5 @@
-import { and, eq, isNull, ne, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, ne, sql } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { agentAttempts, agentRuns, jobs } from "../../../db/schema";
 import { CouldNotRun, orRefusal, Refusal } from "../../engine/base";
 import { repairPrediction } from "../../engine/patch";
@@ -28,8 +29,7 @@ function othersUnderWayAs(context: Context, { id, system }: AgentRun): AgentRun[
   const hasItsName = sql`lower(${agentRuns.system}) = lower(${system})`;
   const isOther = and(hasItsName, ne(agentRuns.id, id), isNull(agentRuns.submission_id));
   const runs = context.db.select().from(agentRuns).where(isOther).all();
-  const openJobOf = (run: AgentRun): SQL | undefined => and(eq(jobs.batch, BATCH.agentRun(run.id)), isOpenJob);
-  return runs.filter((run) => context.db.select({ id: jobs.id }).from(jobs).where(openJobOf(run)).get());
+  return runs.filter((run) => hasRow(context.db, jobs, and(eq(jobs.batch, BATCH.agentRun(run.id)), isOpenJob)));
 }
 
 /** Makes every refusal that handing in could, before tokens are spent. Runs that are under way may end first. */

@@ -1,6 +1,6 @@
 import { desc, eq, sql } from "drizzle-orm";
+import { finderOf } from "../../../db/rows";
 import { agentAttempts, agentRuns, jobs, modelCalls } from "../../../db/schema";
-import { Refusal } from "../../engine/base";
 import { getSubmission } from "../../grade";
 import { authorise, BATCH, type Context, type Job, spentOn, subjectOf } from "../../platform";
 import { mergeUsage } from "../../platform/rules";
@@ -14,11 +14,7 @@ export type Attempt = typeof agentAttempts.$inferSelect;
 
 export type Progress = Pick<AttemptView, "state" | "detail">;
 
-export function findRun({ db }: Context, id: number): AgentRun {
-  const run = db.select().from(agentRuns).where(eq(agentRuns.id, id)).get();
-  if (!run) throw new Refusal("not_found", `There is no agent run ${id}.`);
-  return run;
-}
+export const findRun = finderOf(agentRuns, "agent run");
 
 /** By instance. */
 export function attemptsOf({ db }: Context, runId: number): Map<string, Attempt> {

@@ -1,9 +1,8 @@
-import { and, eq } from "drizzle-orm";
 import { z } from "zod";
-import { agentRuns, jobs } from "../../../db/schema";
+import { agentRuns } from "../../../db/schema";
 import { clip, parseInput, Refusal, visible } from "../../engine/base";
 import { retrySubmission, submissionSchema } from "../../grade";
-import { atomically, audit, authorise, BATCH, type Context, cancelJob, enqueue, isOpenJob } from "../../platform";
+import { atomically, audit, authorise, BATCH, type Context, cancelBatch, enqueue } from "../../platform";
 import { splitSchema } from "../../platform/rules";
 import { listMembers } from "../../release";
 import { limitsSchema } from "../rules/agents/attempt";
@@ -64,8 +63,7 @@ export function startAgentRun(context: Context, input: unknown): AgentRunView {
 export function stopAgentRun(context: Context, id: number): AgentRunView {
   authorise(context, "curator");
   return atomically(context, () => {
-    const isOwn = and(eq(jobs.batch, BATCH.agentRun(findRun(context, id).id)), isOpenJob);
-    for (const job of context.db.select({ id: jobs.id }).from(jobs).where(isOwn).all()) cancelJob(context, job.id);
+    cancelBatch(context, BATCH.agentRun(findRun(context, id).id));
     return getAgentRun(context, id);
   });
 }

@@ -29,7 +29,8 @@ function viewTrials(context: Context, experiment: Experiment, stored: readonly S
   const isOwn = sql`${predictions.id} in (select prediction_id from trials where experiment_id = ${id})`;
   const grades = new Map(results(context, isOwn).map((result) => [result.prediction_id, result]));
   return interleave(plan).map((slot) => {
-    const [trial, job] = [made.get(keyOf(slot)), newestJobs.get(keyOf(slot))];
+    const trial = made.get(keyOf(slot));
+    const job = newestJobs.get(keyOf(slot));
     const grade = trial && grades.get(trial.prediction_id);
     return {
       ...slot,
@@ -78,7 +79,8 @@ export function getExperiment(context: Context, id: number): ExperimentView {
   const experiment = findExperiment(context, id);
   const { plan } = experiment;
   const stored = trialsOf(context, id);
-  const [trials, measured] = [viewTrials(context, experiment, stored), measure(plan, stored)];
+  const trials = viewTrials(context, experiment, stored);
+  const measured = measure(plan, stored);
   const ownJobs = context.db.select({ id: jobs.id }).from(jobs).where(isTrialOf(experiment));
   return {
     ...summarise(experiment, stored, trials),

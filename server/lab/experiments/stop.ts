@@ -1,16 +1,14 @@
-import { and, eq, ne } from "drizzle-orm";
+import { ne } from "drizzle-orm";
 import { jobs } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
-import { atomically, authorise, type Context, cancelJob, isOpenJob, retryStuckJobs } from "../../platform";
+import { atomically, authorise, type Context, cancelBatch, retryStuckJobs } from "../../platform";
 import type { ExperimentView } from "../views/learning";
 import { getExperiment } from "./read";
 import { batchOf, findExperiment } from "./trials";
 
-/** By default, patches that are in are still graded, which costs no tokens. */
-export function stopBatch(context: Context, batch: string, { gradingToo = false } = {}): void {
-  const isOwn = and(eq(jobs.batch, batch), gradingToo ? undefined : ne(jobs.kind, "evaluate"), isOpenJob);
-  for (const { id } of context.db.select({ id: jobs.id }).from(jobs).where(isOwn).all()) cancelJob(context, id);
-}
+/** Patches that are in are still graded, which costs no tokens. */
+export const stopBatch = (context: Context, batch: string): void =>
+  cancelBatch(context, batch, ne(jobs.kind, "evaluate"));
 
 function changing(context: Context, id: number, change: (batch: string) => unknown): ExperimentView {
   authorise(context, "curator");

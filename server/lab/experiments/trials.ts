@@ -1,6 +1,7 @@
 import { and, eq, getTableColumns, sql } from "drizzle-orm";
-import { experiments, modelCalls, predictions, trials } from "../../../db/schema";
-import { hashOf, Refusal } from "../../engine/base";
+import { finderOf, hasRow, IS_NEWEST_EVALUATION } from "../../../db/rows";
+import { evaluations, experiments, modelCalls, predictions, trials } from "../../../db/schema";
+import { hashOf } from "../../engine/base";
 import { repairPrediction } from "../../engine/patch";
 import type { Outcome } from "../../engine/task";
 import { queuePrediction } from "../../grade";
@@ -15,24 +16,19 @@ export type StoredTrial = typeof trials.$inferSelect & { outcome: Outcome | null
 
 export const batchOf = ({ id, loop_id }: Experiment): string => (loop_id ? BATCH.loop(loop_id) : BATCH.experiment(id));
 
-export function findExperiment({ db }: Context, id: number): Experiment {
-  const experiment = db.select().from(experiments).where(eq(experiments.id, id)).get();
-  if (!experiment) throw new Refusal("not_found", `There is no experiment ${id}.`);
-  return experiment;
-}
+export const findExperiment = finderOf(experiments, "experiment");
 
 export function trialsOf({ db }: Context, id: number): StoredTrial[] {
   return db
     .select({
       ...getTableColumns(trials),
-      outcome: sql<Outcome | null>`(
-        select outcome from evaluations where prediction_id = ${predictions.id} order by id desc limit 1
-      )`,
+      outcome: evaluations.outcome,
       tokens: sql<number>`coalesce(${predictions.input_tokens} + ${predictions.output_tokens}, 0)`,
       usd: predictions.cost_usd,
     })
     .from(trials)
     .innerJoin(predictions, eq(predictions.id, trials.prediction_id))
+    .leftJoin(evaluations, IS_NEWEST_EVALUATION)
     .where(eq(trials.experiment_id, id))
     .all();
 }
@@ -51,14 +47,7 @@ export function recordTrial(context: Context, job: JobOn<Slot & { experiment_id:
   const slot = job.subject;
   const { experiment_id, arm, repeat, instance_id } = slot;
   const isSlot = and(eq(trials.arm, arm), eq(trials.repeat, repeat), eq(trials.instance_id, instance_id));
-  if (
-    db
-      .select()
-      .from(trials)
-      .where(and(eq(trials.experiment_id, experiment_id), isSlot))
-      .get()
-  )
-    return;
+  if (hasRow(db, trials, and(eq(trials.experiment_id, experiment_id), isSlot))) return;
 
   const { release } = findExperiment(context, experiment_id).plan;
   const { verification_id } = getReleasedInstance(context, instance_id, undefined, release);
@@ -74,7 +63,12 @@ export function recordTrial(context: Context, job: JobOn<Slot & { experiment_id:
   const [first] = calls;
   db.insert(trials)
     .values({
-      ...{ ...slot, job_id: job.id, prediction_id, ending, detail, definition_hash },
+      ...slot,
+      job_id: job.id,
+      prediction_id,
+      ending,
+      detail,
+      definition_hash,
       first_call_id: first?.id,
       first_prompt: first?.question_key,
       all_prompts: first && hashOf([...new Set(calls.map(({ question_key }) => question_key))]),

@@ -1,5 +1,5 @@
 import { loopSteps } from "../../../db/schema";
-import { CouldNotRun, parseInput, Refusal } from "../../engine/base";
+import { CouldNotRun, orRefusal, parseInput, Refusal } from "../../engine/base";
 import { atomically, BATCH, type Context, enqueue } from "../../platform";
 import { fewestWins, type Split } from "../../platform/rules";
 import { listMembers } from "../../release";
@@ -42,7 +42,8 @@ export function failuresFor(context: Context, loop: Loop): { baseline: Arm; case
 /** A held-out try that can't be won, or that the budget would cut short, would spend alpha for nothing. */
 function testIfWorthIt(context: Context, loop: Loop, edit: Edit, tokensPerPair: number, left: number): Step {
   const plan = planFor(context, loop, "test", [edit]);
-  const [size, wins] = [plan.instances.length, fewestWins(plan.gate?.alpha ?? 1)];
+  const size = plan.instances.length;
+  const wins = fewestWins(plan.gate?.alpha ?? 1);
   const led = `"${edit.title}" led on train.`;
   if (wins > size)
     return end("inconclusive", `${led} It would take ${wins} wins, and the test split has only ${size}.`);
@@ -111,13 +112,8 @@ export function advanceLoop(context: Context, batch: string): void {
   const loop = findLoop(context, Number(id));
   const steps = stepsOfLoop(context, loop.id);
   if (steps.at(-1)?.kind === "end") return;
-  let step: Step | null;
-  try {
-    step = nextStep(context, loop, steps);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    step = end("inconclusive", error.message);
-  }
+  const next = orRefusal(() => nextStep(context, loop, steps));
+  const step = next instanceof Refusal ? end("inconclusive", next.message) : next;
   if (step) addStep(context, loop.id, step);
   if (step?.kind === "end") stopBatch(context, batch);
 }
@@ -125,15 +121,7 @@ export function advanceLoop(context: Context, batch: string): void {
 /** An edit that gives away something of the bench is dropped, and the others go on. */
 export function recordEdits(context: Context, id: number, proposed: Extract<Step, { kind: "propose" }>): void {
   if (stepsOfLoop(context, id).some(({ kind }) => kind !== "survey")) return;
-  const edits = proposed.edits.filter(({ title, text }) => {
-    try {
-      refuseLeaksOfBench(context, title, text);
-      return true;
-    } catch (error) {
-      if (error instanceof Refusal) return false;
-      throw error;
-    }
-  });
+  const edits = proposed.edits.filter(({ title, text }) => !orRefusal(() => refuseLeaksOfBench(context, title, text)));
   addStep(context, id, { ...proposed, edits });
   advanceLoop(context, BATCH.loop(id));
 }

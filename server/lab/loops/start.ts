@@ -2,10 +2,9 @@ import { eq, lte } from "drizzle-orm";
 import { z } from "zod";
 import { loopSchedules, loops } from "../../../db/schema";
 import { DAY_MS, orRefusal, parseInput, Refusal } from "../../engine/base";
-import { atomically, audit, authorise, BATCH, type Context, retryStuckJobs } from "../../platform";
+import { atomically, audit, authorise, BATCH, type Context, cancelBatch, retryStuckJobs } from "../../platform";
 import { findRelease, listReleaseNames } from "../../release";
 import { findDefinition } from "../agents/definitions";
-import { stopBatch } from "../experiments/stop";
 import { loopSettingsSchema } from "../rules/experiments/loop";
 import type { CurrentView, LoopView } from "../views/learning";
 import { advanceLoop, planFor } from "./advance";
@@ -40,7 +39,7 @@ export function stopLoop(context: Context, id: number): LoopView {
   authorise(context, "curator");
   return atomically(context, () => {
     // A grade that came in would take the next step.
-    stopBatch(context, BATCH.loop(id), { gradingToo: true });
+    cancelBatch(context, BATCH.loop(id));
     return getLoop(context, id);
   });
 }

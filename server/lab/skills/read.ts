@@ -1,5 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { desc, eq } from "drizzle-orm";
+import { finderOf } from "../../../db/rows";
 import { distillations, skillVersions } from "../../../db/schema";
 import { groupBy, Refusal } from "../../engine/base";
 import { authorise, type Context, type Job, newestJobOn, viewJob } from "../../platform";
@@ -7,17 +8,12 @@ import { parseSkill } from "../rules/skills/skill-file";
 import type { DistillationView, SkillsView, SkillView } from "../views/learning";
 
 export type SkillVersion = typeof skillVersions.$inferSelect;
-export type Distillation = typeof distillations.$inferSelect;
 
 /** Newest first. */
 export const versionsOf = ({ db }: Context, name: string): SkillVersion[] =>
   db.select().from(skillVersions).where(eq(skillVersions.name, name)).orderBy(desc(skillVersions.version)).all();
 
-export function findDistillation({ db }: Context, id: number): Distillation {
-  const row = db.select().from(distillations).where(eq(distillations.id, id)).get();
-  if (!row) throw new Refusal("not_found", `There is no distillation ${id}.`);
-  return row;
-}
+export const findDistillation = finderOf(distillations, "distillation");
 
 /** By NAME, which is its newest version, or NAME@VERSION. */
 export function findSkill(context: Context, reference: string): SkillVersion {
@@ -49,7 +45,8 @@ export function getSkill(context: Context, reference: string): SkillView {
 /** A unified diff, which is empty where they are the same. */
 export function compareSkills(context: Context, from: string, to: string): { patch: string } {
   authorise(context, "curator");
-  const [a, b] = [findSkill(context, from).text, findSkill(context, to).text];
+  const a = findSkill(context, from).text;
+  const b = findSkill(context, to).text;
   const options = { headerOptions: FILE_HEADERS_ONLY };
   return { patch: a === b ? "" : createTwoFilesPatch("a/SKILL.md", "b/SKILL.md", a, b, undefined, undefined, options) };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { distillations, skillVersions } from "../../../db/schema";
-import { CouldNotRun, LIMITS, parseInput, Refusal } from "../../engine/base";
+import { CouldNotRun, LIMITS, orRefusal, parseInput, Refusal } from "../../engine/base";
 import { componentSchema, NO_MODEL } from "../../engine/task";
 import { atomically, audit, authorise, BATCH, type Context, enqueue } from "../../platform";
 import { skillNameSchema } from "../rules/skills/skill";
@@ -36,12 +36,8 @@ type Made = Pick<SkillVersion, "text" | "lessons" | "learned_from" | "cases" | "
 
 export function recordDistilled(context: Context, distillation_id: number, made: Made): CouldNotRun | undefined {
   const { name } = findDistillation(context, distillation_id);
-  try {
-    refuseLeaksOfBench(context, "The model's skill", made.text);
-  } catch (error) {
-    if (error instanceof Refusal) return new CouldNotRun("bad_reply", error.message);
-    throw error;
-  }
+  const leak = orRefusal(() => refuseLeaksOfBench(context, "The model's skill", made.text));
+  if (leak) return new CouldNotRun("bad_reply", leak.message);
   const version = versionsOf(context, name).length + 1;
   context.db
     .insert(skillVersions)

@@ -3,14 +3,13 @@ import { prepareBench, type TestTarget } from "../../engine";
 import { CouldNotRun } from "../../engine/base";
 import type { Task } from "../../engine/ports";
 import { problemStatement } from "../../engine/task";
-import { agentRunOf, type Ending } from "../../grade/rules";
+import { agentRunOf } from "../../grade/rules";
 import { type Context, defineStage, type Ports, PRIORITY, type Stage } from "../../platform";
-import type { Usage } from "../../platform/rules";
 import { getReleasedInstance } from "../../release";
 import { findVerification, findVersion, targetOf } from "../../reproduce";
 import { recordAttempt } from "../agents/hand-in";
 import { findRun } from "../agents/read";
-import { findExperiment, recordTrial } from "../experiments/trials";
+import { findExperiment, recordTrial, type Tried } from "../experiments/trials";
 import { advanceLoop, requireLoopBudget } from "../loops/advance";
 import type { Assignment } from "../ports/agents";
 import { fingerprintOf } from "../rules/agents/fingerprint";
@@ -18,13 +17,7 @@ import type { Arm } from "../rules/experiments/plan";
 
 const GRACE_SECONDS = 600;
 
-interface Attempted extends Usage {
-  ending: Ending;
-  detail: string;
-  patch_blob: string;
-  trajectory_blob: string | null;
-  log_blob: string;
-}
+type Attempted = Omit<Tried, "definition_hash"> & { log_blob: string };
 
 /** Lets an agent work on one instance. It gets the statement and the environment, which holds only the buggy code. */
 async function attemptInstance(
@@ -58,7 +51,10 @@ async function attemptInstance(
     task.log(`\n${ended.detail}\n`);
     const redacted = agentRunOf(trajectory, trajectory).trajectory;
     return {
-      ...{ ...ended, ...spent, model_calls: steps, duration_seconds },
+      ...ended,
+      ...spent,
+      model_calls: steps,
+      duration_seconds,
       patch_blob: blobs.put(patch ?? ""),
       trajectory_blob: redacted && blobs.put(redacted()),
       log_blob: blobs.put(log),

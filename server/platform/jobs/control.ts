@@ -120,3 +120,9 @@ export function listPauses({ db }: Context, batches?: readonly string[]): PauseV
     .all()
     .map((pause) => ({ ...pause, reason: pause.reason ?? "", job_id: pause.job_id ?? 0 }));
 }
+
+/** Cancels a batch's open jobs, or those of them that meet the condition. */
+export function cancelBatch(context: Context, batch: string, condition?: SQL): void {
+  const isChosen = and(eq(jobs.batch, batch), isOpenJob, condition);
+  for (const { id } of context.db.select({ id: jobs.id }).from(jobs).where(isChosen).all()) cancelJob(context, id);
+}

@@ -1,7 +1,7 @@
 import { desc, eq, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { errata, erratumEndings, healthChecks, releaseInstances } from "../../../db/schema";
-import { groupBy, Refusal } from "../../engine/base";
+import { groupBy, orNotFound } from "../../engine/base";
 import { authorise, type Context, isCurator } from "../../platform";
 import { splitSchema } from "../../platform/rules";
 import { answeredChecks } from "../health/checks";
@@ -76,9 +76,7 @@ export function listErrata(
 }
 
 export function findErratum(context: Context, id: number): ErratumSummary {
-  const [erratum] = summaries(context, eq(errata.id, id));
-  if (!erratum) throw new Refusal("not_found", `There is no erratum ${id}.`);
-  return erratum;
+  return orNotFound(summaries(context, eq(errata.id, id))[0], `erratum ${id}`);
 }
 
 export function getErratum(context: Context, id: number): ErratumView {

@@ -1,6 +1,6 @@
 import { desc, eq } from "drizzle-orm";
+import { finderOf } from "../../../db/rows";
 import { guardReports, guards } from "../../../db/schema";
-import { Refusal } from "../../engine/base";
 import { authorise, type Context, newestJobOn, viewJob } from "../../platform";
 import { isActive } from "../../platform/rules";
 import { countResults, describeGuard, guardOutcome, guardPasses, guardResultSchema } from "../rules/guard/result";
@@ -11,11 +11,7 @@ export type Guard = typeof guards.$inferSelect;
 const LISTED = 50;
 const ORDER = guardResultSchema.shape.state.options;
 
-export function findGuard({ db }: Context, id: number): Guard {
-  const guard = db.select().from(guards).where(eq(guards.id, id)).get();
-  if (!guard) throw new Refusal("not_found", `There is no guard ${id}.`);
-  return guard;
-}
+export const findGuard = finderOf(guards, "guard");
 
 function viewGuard(context: Context, { bugs_blob: _bugs, ...guard }: Guard): GuardView {
   const report = context.db.select().from(guardReports).where(eq(guardReports.guard_id, guard.id)).get();

@@ -1,4 +1,5 @@
 import { and, eq } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { jobs } from "../../../db/schema";
 import { parseInput } from "../../engine/base";
 import { atomically, authorise, type Context, isOpenJob, readSetting, writeSetting } from "../../platform";
@@ -32,8 +33,7 @@ export function changeSchedule(context: Context, input: unknown): ScheduleView {
 
 /** One at a time, as a build from scratch is slow and would otherwise take every worker from grading. */
 export function startCheckIfDue(context: Context, now = Date.now()): void {
-  const isChecking = and(eq(jobs.kind, "check_health"), isOpenJob);
-  if (context.db.select({ id: jobs.id }).from(jobs).where(isChecking).get()) return;
+  if (hasRow(context.db, jobs, and(eq(jobs.kind, "check_health"), isOpenJob))) return;
   const next = nextDue(context);
   // Two workers choose the same instance, which is then queued once.
   if (next && next.at <= now) queueCheck(context, next.member);

@@ -1,4 +1,5 @@
 import { and, desc, eq } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { healthChecks, healthSteps } from "../../../db/schema";
 import type { Steadiness } from "../../engine";
 import { type Repeat, testsIn } from "../../engine/task";
@@ -41,7 +42,7 @@ export function recordSuspicion(
 
 /** The released instances whose gold patch has failed since they were last checked. */
 export function listSuspects(context: Context): SuspectView[] {
-  const hasAny = context.db.select().from(healthChecks).where(eq(healthChecks.verdict, "suspect")).get();
+  const hasAny = hasRow(context.db, healthChecks, eq(healthChecks.verdict, "suspect"));
   return (hasAny ? lastChecks(context) : [])
     .filter(({ verdict }) => verdict === "suspect")
     .map(({ instance_id, verification_id }) => ({ instance_id, verification_id }));

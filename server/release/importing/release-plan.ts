@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { instances, releases, versions } from "../../../db/schema";
-import type { ReleasePlan, ReleaseRow } from "../../collect/rules";
-import { LIMITS, listSome, megabytes, plural, Refusal } from "../../engine/base";
+import { type ReleasePlan, type ReleaseRow, refuse } from "../../collect/rules";
+import { LIMITS, listSome, megabytes, plural } from "../../engine/base";
 import type { Context } from "../../platform";
 import type { Split } from "../../platform/rules";
 import { sealingOf } from "../releases/sealed";
@@ -9,10 +9,6 @@ import { digestOf, frozenJsonl } from "../rules/exports/jsonl";
 import { carriedWorkspace } from "../rules/standalone/source-steps";
 
 type Member = NonNullable<ReleaseRow["member"]>;
-
-function refuse(cause: string): never {
-  throw new Refusal("bad_input", cause);
-}
 
 /** The rows of one release in their first order, if they are all there and unchanged. A repeated row counts once. */
 function wholeRelease(name: string, rows: readonly ReleaseRow[]): [Member, ...Member[]] {

@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
-import { releaseInstances, releases, repositorySplits, restoredWorkspaces, versions } from "../../../db/schema";
+import { releases, restoredWorkspaces, versions } from "../../../db/schema";
 import type { ImportView } from "../../collect";
 import { type ImportedMember, type ReleasePlan, type ReleaseRow, rejectionFor } from "../../collect/rules";
-import { CouldNotRun, Refusal } from "../../engine/base";
+import { CouldNotRun, orRefusal, Refusal } from "../../engine/base";
 import { atomically, audit, BATCH, type Context, enqueue, type JobOn, newestJobOn, recordSource } from "../../platform";
-import { repositoryKey } from "../releases/draft";
+import { storeMember } from "../releases/draft";
 import { announceRelease, refuseReportedName } from "../releases/read";
 import { recordMember } from "./release-member";
 import { isImported, planImport } from "./release-plan";
@@ -17,9 +17,7 @@ export function importRelease(context: Context, name: string, rows: readonly Rel
     const plan = planImport(context, name, rows);
     const job_id = atomically(context, () => {
       if (isImported(context, plan)) return null;
-      for (const {
-        content: { source },
-      } of plan.members) {
+      for (const { source } of plan.members.map(({ content }) => content)) {
         if (source.kind !== "git") recordSource(context, source);
         else if (source.url) recordSource(context, { repo: source.url });
       }
@@ -63,33 +61,18 @@ export function keepWorkspaces({ db }: Context, fetched: readonly (typeof restor
 export function recordImportedRelease(context: Context, job: RestoreJob): CouldNotRun | undefined {
   const { db } = context;
   const plan = planOf(context, job);
-  try {
-    // Another release or instance may have taken a name while the code was fetched.
-    if (isImported(context, plan)) return undefined;
-  } catch (error) {
-    if (error instanceof Refusal) return new CouldNotRun("bad_input", error.message);
-    throw error;
-  }
+  // Another release or instance may have taken a name while the code was fetched.
+  const isHere = orRefusal(() => isImported(context, plan));
+  if (isHere instanceof Refusal) return new CouldNotRun("bad_input", isHere.message);
+  if (isHere) return undefined;
   const { members, imported_by, ...release } = plan;
   const workspaces = workspacesHere(context);
   db.insert(releases)
     .values({ ...release, published_by: imported_by, imported: true })
     .run();
   for (const member of members) {
-    const { content, split } = member;
-    const verification_id = recordMember(
-      context,
-      plan.name,
-      member,
-      workspaces.get(content.base_commit) as string,
-      job.id,
-    );
-    const { instance_id, component } = content;
-    db.insert(releaseInstances).values({ release: plan.name, instance_id, verification_id, split, component }).run();
-    db.insert(repositorySplits)
-      .values({ repo: repositoryKey(content), split })
-      .onConflictDoNothing()
-      .run();
+    const workspace = workspaces.get(member.content.base_commit) as string;
+    storeMember(context, plan.name, member, recordMember(context, plan.name, member, workspace, job.id));
   }
   announceRelease(context, plan.name);
   context.later.submitControls(context, plan.name);

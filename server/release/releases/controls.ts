@@ -1,4 +1,5 @@
 import { eq, sql } from "drizzle-orm";
+import { IS_NEWEST_EVALUATION } from "../../../db/rows";
 import { evaluations, predictions, publicationControls, submissions } from "../../../db/schema";
 import type { Outcome } from "../../engine/task";
 import { BATCH, type Context, enqueue } from "../../platform";
@@ -63,10 +64,7 @@ export function controlResults({ db }: Context, publicationId: number): ControlR
     })
     .from(publicationControls)
     .innerJoin(predictions, eq(predictions.id, prediction_id))
-    .leftJoin(
-      evaluations,
-      sql`${evaluations.id} = (select max(id) from evaluations where prediction_id = ${predictions.id})`,
-    )
+    .leftJoin(evaluations, IS_NEWEST_EVALUATION)
     .where(eq(publication_id, publicationId))
     .orderBy(prediction_id)
     .all();

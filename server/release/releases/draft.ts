@@ -1,26 +1,21 @@
-import { repositorySplits } from "../../../db/schema";
+import { releaseInstances, repositorySplits } from "../../../db/schema";
 import { listSome, Refusal } from "../../engine/base";
-import type { VersionContent } from "../../engine/task";
 import { authorise, type Context } from "../../platform";
 import type { InstanceState, Split } from "../../platform/rules";
-import { findVersion, newestVerification, type Verification } from "../../reproduce";
+import { findVersion, newestVerification } from "../../reproduce";
 import { type UnderReview, underReview } from "../../review";
 import { allLackYes, askForYes } from "../../review/rules";
 import { erratumObjection } from "../errata/open";
 import { onePerFix } from "../rules/one-per-fix";
 import { ABSENCE_LABELS, type Absence, draftName, dueAfter } from "../rules/release-difference";
+import type { Planned } from "../rules/sealing";
 import { assignSplits } from "../rules/splits";
 import type { DifferenceView, DraftView, DropReason, LeftOut, ReleaseMember } from "../views/releases";
 import { differenceOf } from "./difference";
-import { exportObstacle } from "./exportable";
+import { type Approved, exportObstacle } from "./exportable";
 import { unfinishedPublication } from "./publication-state";
 import { findRelease, listReleaseNames } from "./read";
 import { sealingOf } from "./sealed";
-
-interface Approved {
-  content: VersionContent;
-  verification: Verification;
-}
 
 export interface PlannedMember extends Approved {
   split: Split;
@@ -33,20 +28,6 @@ export interface Plan {
 }
 
 export const repositoryKey = (content: { repo: string }): string => content.repo.toLowerCase();
-
-/** Each can keep an approved instance out of the next release, by giving a sentence that says why. */
-function objections(
-  context: Context,
-): [Absence, (approved: Approved, standing: UnderReview) => string | null | undefined][] {
-  return [
-    ["erratum", erratumObjection(context)],
-    [
-      "awaiting_review",
-      ({ content, verification }, { consensus }) =>
-        allLackYes(verification.finding.match, consensus) ? askForYes(content.instance_id) : null,
-    ],
-  ];
-}
 
 const UNAPPROVED: Partial<Record<InstanceState, Absence>> = {
   rejected: "rejected",
@@ -69,7 +50,7 @@ function viewMember({ content, verification: { id, version }, split }: PlannedMe
 }
 
 function chooseMembers(context: Context, all: readonly UnderReview[]): { kept: Approved[]; leftOut: LeftOut[] } {
-  const checks = objections(context);
+  const erratumOn = erratumObjection(context);
   const leftOut: LeftOut[] = [];
   const eligible = all.flatMap((standing) => {
     const { instance_id, state, version, component } = standing.summary;
@@ -77,13 +58,11 @@ function chooseMembers(context: Context, all: readonly UnderReview[]): { kept: A
     if (!verification) return [];
     // The component is the one that its reviewers settled on.
     const approved = { content: { ...findVersion(context, version).content, component }, verification };
-    for (const [cause, object] of checks) {
-      const reason = object(approved, standing);
-      if (!reason) continue;
-      leftOut.push({ instance_id, cause, reason, same_fix_as: null });
-      return [];
-    }
-    return approved;
+    const erratum = erratumOn(approved);
+    const reason = erratum ?? (allLackYes(verification.finding.match, standing.consensus) && askForYes(instance_id));
+    if (!reason) return approved;
+    leftOut.push({ instance_id, cause: erratum ? "erratum" : "awaiting_review", reason, same_fix_as: null });
+    return [];
   });
 
   const { kept, leftOut: twins } = onePerFix(eligible);
@@ -175,4 +154,17 @@ export function getDraft(context: Context): DraftView {
     sealing: sealingOf(context, plan?.members ?? []),
     publication_id: unfinishedPublication(context),
   };
+}
+
+/** A repository keeps the split that it first had. */
+export function storeMember(
+  { db }: Context,
+  release: string,
+  { content, split }: Planned,
+  verification_id: number,
+): void {
+  const { instance_id, component } = content;
+  const repo = repositoryKey(content);
+  db.insert(releaseInstances).values({ release, instance_id, verification_id, split, component }).run();
+  db.insert(repositorySplits).values({ repo, split }).onConflictDoNothing().run();
 }

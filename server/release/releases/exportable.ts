@@ -1,24 +1,30 @@
 import { mustCarry } from "../../collect/rules";
-import { clip, LIMITS, MEGABYTE, megabytes, Refusal } from "../../engine/base";
+import { clip, LIMITS, MEGABYTE, megabytes } from "../../engine/base";
 import { findCollision } from "../../engine/runners";
 import type { VersionContent } from "../../engine/task";
 import type { Context } from "../../platform";
 import { findVersion, requiredTests, type Verification } from "../../reproduce";
 
-interface Member {
+const MOST_NAMED = 5;
+
+/** Gives the first few sentences, and counts the rest. */
+export function tellFaults(faults: readonly string[]): string {
+  const more = faults.length > MOST_NAMED ? [`There are ${faults.length - MOST_NAMED} more such faults.`] : [];
+  return [...faults.slice(0, MOST_NAMED), ...more].join(" ");
+}
+
+export interface Approved {
   content: VersionContent;
   verification: Verification;
 }
 
-const MOST_NAMED = 5;
-
-function carriedBytes(context: Context, { content, verification }: Member): number {
+function carriedBytes(context: Context, { content, verification }: Approved): number {
   return mustCarry(content.source)
     ? context.blobs.sizeOf(findVersion(context, verification.version).workspace_blob)
     : 0;
 }
 
-function obstaclesOf(context: Context, member: Member): string[] {
+function obstaclesOf(context: Context, member: Approved): string[] {
   const { instance_id } = member.content;
   const { finding } = member.verification;
   const { failToPass, passToPass } = requiredTests(finding);
@@ -36,19 +42,13 @@ function obstaclesOf(context: Context, member: Member): string[] {
 }
 
 /** Why these instances could not be run from a download, or null. */
-export function exportObstacle(context: Context, members: readonly Member[]): string | null {
+export function exportObstacle(context: Context, members: readonly Approved[]): string | null {
   const obstacles = members.flatMap((member) => obstaclesOf(context, member));
-  const more = obstacles.length > MOST_NAMED ? [`There are ${obstacles.length - MOST_NAMED} more such faults.`] : [];
-  if (obstacles.length > 0) return [...obstacles.slice(0, MOST_NAMED), ...more].join(" ");
+  if (obstacles.length > 0) return tellFaults(obstacles);
   const carried = members.reduce((sum, member) => sum + carriedBytes(context, member), 0);
   if (carried <= LIMITS.carriedPerReleaseBytes) return null;
   return (
     `The instances whose repositories have no URL would carry ${megabytes(carried)} of code, and a release's limit is ` +
     `${megabytes(LIMITS.carriedPerReleaseBytes)}. Reject some, or reproduce them from URLs.`
   );
-}
-
-export function requireExportable(context: Context, members: readonly Member[]): void {
-  const obstacle = exportObstacle(context, members);
-  if (obstacle) throw new Refusal("conflict", obstacle);
 }

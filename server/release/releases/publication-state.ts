@@ -6,11 +6,11 @@ import { controlSchema } from "../../platform/rules";
 import { findVerification, findVersion } from "../../reproduce";
 import { type PublicationView, publishedView } from "../views/releases";
 import { controlResults, holds } from "./controls";
+import { tellFaults } from "./exportable";
 
 export type Publication = typeof publications.$inferSelect;
 type Fault = PublicationView["faults"][number];
 
-const MOST_NAMED = 5;
 const WENT_WRONG = { gold: "The gold patch does not resolve it.", empty: "The empty patch resolves it." };
 
 const inBatch = (id: number): SQL => eq(jobs.batch, BATCH.publication(id));
@@ -61,13 +61,7 @@ function faultsOf(context: Context, id: number): Fault[] {
 export const isOver = (context: Context, id: number): boolean =>
   endOf(context, id) !== undefined || faultsOf(context, id).length > 0;
 
-function describeFaults(faults: readonly Fault[]): string {
-  const named = faults
-    .slice(0, MOST_NAMED)
-    .map(({ instance_id, reason, page }) => `${instance_id}: ${reason} See ${page}.`);
-  const more = faults.length > MOST_NAMED ? [`There are ${faults.length - MOST_NAMED} more such faults.`] : [];
-  return [...named, ...more].join(" ");
-}
+const describeFault = ({ instance_id, reason, page }: Fault): string => `${instance_id}: ${reason} See ${page}.`;
 
 function viewPublication(context: Context, id: number): PublicationView {
   const { name, versions, created_at } = findPublication(context, id);
@@ -78,7 +72,7 @@ function viewPublication(context: Context, id: number): PublicationView {
   const [job] = listActiveJobs(context, [BATCH.publication(id)], 1);
   const reasons = {
     published: `Release ${name} is published.`,
-    stopped: `Release ${name} was not published. ${end?.refusal ?? describeFaults(faults)}`,
+    stopped: `Release ${name} was not published. ${end?.refusal ?? tellFaults(faults.map(describeFault))}`,
     running: `${job?.step ?? "Waiting its turn"} · ${job?.title}`,
   };
   const done = countControlsDone(context, id);

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { and, eq } from "drizzle-orm";
-import { jobs, publicationEnds, publications } from "../../../db/schema";
+import { publicationEnds, publications } from "../../../db/schema";
 import { CouldNotRun, listSome, orRefusal, parseInput, Refusal } from "../../engine/base";
-import { atomically, audit, authorise, BATCH, type Context, cancelJob, isOpenJob, PRIORITY } from "../../platform";
+import { atomically, audit, authorise, BATCH, type Context, cancelBatch, PRIORITY } from "../../platform";
 import { findVersion, lacksSuite, queueSuite } from "../../reproduce";
 import type { PublicationView, PublishedView } from "../views/releases";
 import { controlResults, holds, queueControls } from "./controls";
@@ -24,8 +23,7 @@ function stop(context: Context, id: number, refusal: string): void {
   if (getPublication(context, id).state === "running") {
     context.db.insert(publicationEnds).values({ publication_id: id, refusal }).run();
   }
-  const isItsAndOpen = and(eq(jobs.batch, BATCH.publication(id)), isOpenJob);
-  for (const job of context.db.select({ id: jobs.id }).from(jobs).where(isItsAndOpen).all()) cancelJob(context, job.id);
+  cancelBatch(context, BATCH.publication(id));
 }
 
 /** Queues what its members still lack: a suite, and then both controls. Once all have passed, it publishes. */

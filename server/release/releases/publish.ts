@@ -1,20 +1,20 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { releaseDrops, releaseInstances, releases, repositorySplits } from "../../../db/schema";
+import { releaseDrops, releases } from "../../../db/schema";
 import { releaseNameSchema } from "../../collect/rules";
 import { Refusal } from "../../engine/base";
 import { portableSuite } from "../../engine/task";
 import { audit, type Context } from "../../platform";
 import type { Split } from "../../platform/rules";
 import { findVersion, requiredTests } from "../../reproduce";
-import { releaseRows } from "../downloads/freeze";
-import type { DatasetInstance } from "../rules/exports/dataset";
-import { frozenJsonl } from "../rules/exports/jsonl";
+import { whoMatches } from "../../review/rules";
+import { datasetRow } from "../rules/exports/dataset";
+import { type FrozenMember, frozenJsonl, withPassports } from "../rules/exports/jsonl";
 import type { Sealing } from "../rules/sealing";
 import { alreadyPublicWarning, unsealWarning } from "../rules/sealing-words";
 import type { PublishedView } from "../views/releases";
-import { type Plan, planRelease, repositoryKey } from "./draft";
-import { requireExportable } from "./exportable";
+import { type Plan, type PlannedMember, planRelease, storeMember } from "./draft";
+import { exportObstacle } from "./exportable";
 import { announceRelease, refuseReportedName, summarise } from "./read";
 import { sealingOf } from "./sealed";
 
@@ -54,9 +54,38 @@ export function checkRelease(context: Context, request: Request, versions?: Read
   }
   refuseReportedName(context, name);
   const plan = planRelease(context, versions);
-  requireExportable(context, plan.members);
+  const obstacle = exportObstacle(context, plan.members);
+  if (obstacle) throw new Refusal("conflict", obstacle);
   const sealing = sealingOf(context, plan.members);
   return { ...plan, request, sealing, unsealed: requireConsent(sealing, request) };
+}
+
+/** A member's row, from which all its downloads derive, and what its passport says of it. */
+function frozenMember(context: Context, { content, verification, split }: PlannedMember): FrozenMember {
+  const { blobs } = context;
+  const { version, finding } = verification;
+  const stored = findVersion(context, version);
+  const graded = {
+    required: requiredTests(finding),
+    suite: portableSuite(verification.suite),
+    platform: verification.build.platform,
+  };
+  const row = datasetRow({
+    ...graded,
+    content,
+    version,
+    split,
+    goldPatch: blobs.readText(content.gold_patch_blob),
+    testPatch: blobs.readText(content.test_patch_blob),
+    readWorkspace: () => blobs.read(stored.workspace_blob),
+  });
+  return {
+    row: { ...row, failure_matched_by: whoMatches(finding.match ?? null) },
+    // This is as it was stored, without the component that reviewers settled on, so that it hashes to its version.
+    content: stored.content,
+    ...graded,
+    failure: finding.match?.excerpt,
+  };
 }
 
 /** Stores the release. Call it in the transaction that checked it. `enterControls` gives the controls' submissions. */
@@ -64,20 +93,10 @@ export function freezeRelease(context: Context, checked: Checked, enterControls:
   const { db, blobs } = context;
   const { request, members, leftOut, difference, sealing, unsealed } = checked;
   const { name, sealed } = request;
-  const rows = members.map(
-    ({ content, verification, split }): DatasetInstance => ({
-      content,
-      version: verification.version,
-      split,
-      goldPatch: blobs.readText(content.gold_patch_blob),
-      testPatch: blobs.readText(content.test_patch_blob),
-      required: requiredTests(verification.finding),
-      suite: portableSuite(verification.suite),
-      platform: verification.build.platform,
-      readWorkspace: () => blobs.read(findVersion(context, verification.version).workspace_blob),
-    }),
+  const frozen = withPassports(
+    { release: name, sealed },
+    members.map((member) => frozenMember(context, member)),
   );
-  const frozen = releaseRows(context, { release: name, sealed }, rows);
   const render = (split?: Split): string => blobs.put(frozenJsonl(frozen, split));
   const release = db
     .insert(releases)
@@ -92,16 +111,7 @@ export function freezeRelease(context: Context, checked: Checked, enterControls:
     .returning()
     .get();
 
-  for (const { content, verification, split } of members) {
-    const { instance_id, component } = content;
-    db.insert(releaseInstances)
-      .values({ release: name, instance_id, verification_id: verification.id, split, component })
-      .run();
-    db.insert(repositorySplits)
-      .values({ repo: repositoryKey(content), split })
-      .onConflictDoNothing()
-      .run();
-  }
+  for (const member of members) storeMember(context, name, member, member.verification.id);
   for (const { instance_id, cause, reason } of difference.dropped) {
     db.insert(releaseDrops).values({ release: name, instance_id, cause, reason }).run();
   }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { bootstrapIntervals, type Scores, wilsonInterval } from "../../../platform/rules";
 import { type BoardInstance, type Entry, LETTERS } from "./board";
-import { FACET_NAMES, type Facet, groupsOf } from "./slices";
+import { FACET_NAMES, groupsOf, facetsSchema } from "./slices";
 
 const RESOLVED = LETTERS.resolved.charCodeAt(0);
 
@@ -41,12 +41,14 @@ export function ratesOf(systems: readonly Scores[]): Rate[] {
   const repeated = systems.filter(({ runs }) => runs > 1);
   const intervals = bootstrapIntervals(repeated.map(({ runs, counts }) => Float64Array.from(counts, (n) => n / runs)));
   return systems.map((scores) => {
-    const [resolved, total] = [resolvedBy(scores), scores.counts.length];
+    const resolved = resolvedBy(scores);
+    const total = scores.counts.length;
     const wilson = wilsonInterval(resolved, total);
     const { low, high } = intervals[repeated.indexOf(scores)] ?? wilson;
     const isRare = Math.min(resolved, total - resolved) < FEWEST_TO_RESAMPLE;
     const widened = isRare || low === high ? wilson : { low, high };
-    const [ci_low, ci_high] = [Math.min(low, widened.low), Math.max(high, widened.high)];
+    const ci_low = Math.min(low, widened.low);
+    const ci_high = Math.max(high, widened.high);
     return { resolved, total, rate: resolved / total, ci_low, ci_high };
   });
 }
@@ -61,10 +63,17 @@ export function bestFirst(entries: readonly Entry[], places: readonly number[]):
 
 const MOST_GROUPS = 12;
 
-export interface Breakdown {
-  facet: Facet;
-  groups: (Rate & { value: string; label: string; others: number | null })[];
-}
+export const breakdownSchema = z.object({
+  facet: facetsSchema.keyof(),
+  groups: z.array(
+    rateSchema.extend({
+      value: z.string(),
+      label: z.string(),
+      others: z.number().nullable().describe("The mean rate of the other systems"),
+    }),
+  ),
+});
+export type Breakdown = z.infer<typeof breakdownSchema>;
 
 /** An entry's rate in the largest groups of each facet that tells instances apart, beside the other systems' mean. */
 export function breakdownOf(

@@ -50,7 +50,9 @@ function count(letters: string, places: readonly number[], letter: string): numb
 
 /** Over the predictions that gave the figure. A stated total can't be sliced, so it counts only for all that it paid for. */
 export function meanOf({ runs }: Entry, places: readonly number[], measure: Measure): Mean {
-  let [total, known, made] = [0, 0, 0];
+  let total = 0;
+  let known = 0;
+  let made = 0;
   for (const { sheet, stated_cost } of runs) {
     const values = sheet[measure];
     const predictions = places.length - count(sheet.outcomes, places, LETTERS.no_prediction);
@@ -70,7 +72,9 @@ export function meanOf({ runs }: Entry, places: readonly number[], measure: Meas
 
 function locatedOf({ runs }: Entry, open: readonly number[]): Standing["located"] {
   const all = (letter: string): number => sum(runs.map(({ sheet }) => count(sheet.located, open, letter)));
-  const [nowhere, file, unparsed] = [all(LOCATED.nowhere), all(LOCATED.file), all(LOCATED.fileOnlyKnown)];
+  const nowhere = all(LOCATED.nowhere);
+  const file = all(LOCATED.file);
+  const unparsed = all(LOCATED.fileOnlyKnown);
   const both = all(LOCATED.function);
   const rate = (hits: number, misses: number): Standing["located"]["file"] =>
     hits + misses > 0 ? { rate: hits / (hits + misses), total: hits + misses } : null;
@@ -113,7 +117,8 @@ export function standingsOf(board: Board, places: readonly number[]): { entries:
   const isGraded = board.kind === "release";
   // Where a patch went, and how near it came, would tell of a sealed instance's fix.
   const open = isGraded ? places.filter((place) => !board.instances[place]?.withheld) : [];
-  const [inSlice, isOpen] = [new Set(places), new Set(open)];
+  const inSlice = new Set(places);
+  const isOpen = new Set(open);
 
   const entries = scored.map(({ entry, scores }, index): Standing => {
     const { runs, configuration_blob: _settings, may_manage: _mine, ...facts } = entry;

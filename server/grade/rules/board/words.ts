@@ -1,5 +1,5 @@
 import { listSome, percent, plural } from "../../../engine/base";
-import { dollars } from "../../../engine/task";
+import { dollars, type GradeState } from "../../../engine/task";
 import { type Detectable, rankLabel, SMALLEST_LEAD } from "../../../platform/rules";
 import type { CellState, Measure } from "./board";
 import type { Paired } from "./comparison";
@@ -31,7 +31,7 @@ export const intervalOf = ({ ci_low, ci_high }: Pick<Rate, "ci_low" | "ci_high">
 export const tally = ({ resolved, total }: Pick<Rate, "resolved" | "total">): string =>
   `${Number(resolved.toFixed(1))} of ${total}`;
 
-export const stateInWords = (state: CellState): string =>
+export const stateInWords = (state: CellState | GradeState): string =>
   state === "no_prediction" ? "missing" : state.replaceAll("_", " ");
 
 export const whole = (count: number): string => Math.round(count).toLocaleString("en");

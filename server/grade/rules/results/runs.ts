@@ -50,7 +50,7 @@ export class RunCollector {
   finish(): ReportedRun[] {
     return this.all()
       .map(({ found, system, run, agent, model, training_cutoff, stated_instances, discrepancies }) => ({
-        ...{ system, run, agent, model, training_cutoff, stated_instances, discrepancies },
+        system, run, agent, model, training_cutoff, stated_instances, discrepancies,
         results: [...found].sort(([a], [b]) => byText(a, b)).map(([, { result }]) => result),
       }))
       .sort((a, b) => byText(a.system, b.system) || byText(a.run, b.run));

@@ -51,12 +51,12 @@ function fieldReaders({ rows }: Sheet, columns: Columns) {
   const fixedOn = optional("fixed_on", dayIn("fixed_on"));
   const readId = memoised((cell: string) => readName(cell, "instance's id"));
   return {
-    ...{ run: named("run"), agent: named("agent"), model: named("model") },
+    run: named("run"), agent: named("agent"), model: named("model"),
     cutoff: optional("training_cutoff", (cell) => cutoffSchema.safeParse(cell).data ?? cutoffDay(cell)),
     amounts: (row: SheetRow) => Object.fromEntries(amounts.map(([field, read]) => [field, read(row)])),
     instance: (row: SheetRow): Pick<ReportedResult, "instance_id" | InstanceLabel> => ({
       instance_id: readId(row.cells[columns.instance as number] ?? ""),
-      ...{ component: labels.component(row), language: labels.language(row), repo: labels.repo(row) },
+      component: labels.component(row), language: labels.language(row), repo: labels.repo(row),
       fixed_on: fixedOn(row),
     }),
   };
@@ -65,7 +65,8 @@ function fieldReaders({ rows }: Sheet, columns: Columns) {
 /** A row for each result. */
 function readLong(table: Sheet, columns: Columns, fallback: string, collector: RunCollector): void {
   const read = fieldReaders(table, columns);
-  const [state, name] = [memoised(readState), memoised((cell: string) => readName(cell, "system's name"))];
+  const state = memoised(readState);
+  const name = memoised((cell: string) => readName(cell, "system's name"));
   const naming = (["agent", "model"] as const)
     .map((field) => ({ field, at: columns[field] ?? -1 }))
     .filter(({ at }) => table.rows.some(({ cells }) => cells[at]));

@@ -14,7 +14,7 @@ export interface Measure {
   bytes: number;
 }
 
-export function textEntry(path: string, text: string, executable = false): FolderEntry {
+export function textEntry(path: string, text: string | Uint8Array, executable = false): FolderEntry {
   return {
     path,
     executable,

@@ -14,10 +14,9 @@ export function digestOf(rows: readonly Row[]): string {
   return hash.digest("hex");
 }
 
-export function withPassports(
-  release: Pick<Passport, "release" | "sealed">,
-  members: readonly ({ row: Row } & Pick<Passport, "content" | "required" | "suite" | "platform" | "failure">)[],
-): Row[] {
+export type FrozenMember = { row: Row } & Pick<Passport, "content" | "required" | "suite" | "platform" | "failure">;
+
+export function withPassports(release: Pick<Passport, "release" | "sealed">, members: readonly FrozenMember[]): Row[] {
   const shared = { ...release, instances: members.length };
   const digest = digestOf(members.map(({ row }) => row));
   return members.map(({ row, ...own }, position) => ({
