@@ -3,7 +3,7 @@ import { publishRelease } from "../../e2e/support/publish";
 import { sha256 } from "../../server/engine/base/hash";
 import { componentSchema } from "../../server/engine/task/bug-request";
 import type { Context } from "../../server/platform/context";
-import { writeErratum } from "../../server/release/errata/write";
+import { writeErratum } from "../../server/release/errata/errata";
 import { findVersion, newestVerification, type Verification } from "../../server/reproduce/versions/evidence";
 import { recordVerification, recordVersion } from "../../server/reproduce/versions/record";
 import { getInstance } from "../../server/review/instances/read";

@@ -7,7 +7,7 @@ import { loadConfig } from "../../server/platform/config";
 import { atomically } from "../../server/platform/context";
 import type { Role } from "../../server/platform/rules/accounts";
 import { writeSetting } from "../../server/platform/settings";
-import { HEALTH_EVERY_DAYS } from "../../server/release/rules/health/schedule";
+import { HEALTH_EVERY_DAYS } from "../../server/release/rules/health/check";
 import { Random } from "../random";
 import { ENVIRONMENT, PACKAGE_ROOT, verifyInstance } from "../support/data";
 import { CURATORS, type Seeded, SIZES, type SizeName, SUBMITTERS } from "./corpus";

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { folderId } from "../../server/engine/sandbox/books";
 import { getPredictionDetail } from "../../server/grade/submissions/detail";
-import { getTrajectory } from "../../server/grade/submissions/trajectory";
+import { getTrajectory } from "../../server/grade/submissions/read";
 import { getAgentRun } from "../../server/lab/agents/read";
 import { readJobLog } from "../../server/platform/jobs/read";
 import { getCall, listCalls } from "../../server/platform/models/ledger";

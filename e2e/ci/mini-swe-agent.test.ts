@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { getTrajectory } from "../../server/grade/submissions/trajectory";
+import { getTrajectory } from "../../server/grade/submissions/read";
 import { cancelJob } from "../../server/platform/jobs/control";
 import { listActiveJobs } from "../../server/platform/jobs/read";
 import { queueStarterSet } from "../../server/reproduce/candidates/add";

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { createAgents } from "../../server/lab/agents/harness/run-agent";
-import { DEFAULT_LIMITS } from "../../server/lab/rules/agents/attempt";
-import { BUILT_IN } from "../../server/lab/rules/agents/definition";
+import { BUILT_IN, DEFAULT_LIMITS } from "../../server/lab/rules/agents/definition";
 import { loadConfig } from "../../server/platform/config";
 import { PACKAGE_ROOT, temporaryFolder } from "../support/cli";
 import { taskWith } from "../support/environments";

@@ -8,7 +8,7 @@ import { browseBench } from "../../server/grade/boards/bench";
 import { getLeaderboard } from "../../server/grade/boards/leaderboard";
 import { listSubmissions } from "../../server/grade/submissions/read";
 import { summariseSubmissions } from "../../server/grade/submissions/summaries";
-import { listTryChoices } from "../../server/grade/submissions/try-choices";
+import { listTryChoices } from "../../server/grade/submissions/try-patch";
 import { getOverview, getStatus } from "../../server/main/system/overview";
 import { atomically, type Context } from "../../server/platform/context";
 import { isActive } from "../../server/platform/rules/states";

@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
 import { experiments, rulings, skillVersions } from "../../db/schema";
 import { LIMITS } from "../../server/engine/base/limits";
-import { storeSubmission } from "../../server/grade/submissions/store";
-import { currentOf } from "../../server/lab/agents/current";
-import { defineAgent, findDefinition } from "../../server/lab/agents/definitions";
+import { storeSubmission } from "../../server/grade/submissions/submit";
+import { currentOf, defineAgent, findDefinition } from "../../server/lab/agents/definitions";
 import { listAgentRuns } from "../../server/lab/agents/read";
 import { resumeAgentRun, startAgentRun, stopAgentRun } from "../../server/lab/agents/run";
 import { rollBack } from "../../server/lab/experiments/gate";

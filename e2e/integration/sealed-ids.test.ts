@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { repositorySplits } from "../../db/schema";
 import { dependencyCutoff } from "../../server/engine/languages/recipe";
 import { browseBench } from "../../server/grade/boards/bench";
-import { getRunReport } from "../../server/grade/submissions/run-report";
+import { getRunReport } from "../../server/grade/submissions/detail";
 import { submitPredictions } from "../../server/grade/submissions/submit";
 import { createApiHandler } from "../../server/main/handler";
 import { listActiveJobs } from "../../server/platform/jobs/read";

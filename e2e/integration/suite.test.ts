@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { getPrediction } from "../../server/grade/submissions/read";
 import { tryPatch } from "../../server/grade/submissions/try-patch";
-import { getReleasedInstance } from "../../server/release/releases/instances";
+import { getReleasedInstance } from "../../server/release/releases/read";
 import { findVerification } from "../../server/reproduce/versions/evidence";
 import { recordVerification } from "../../server/reproduce/versions/record";
 import { getInstance } from "../../server/review/instances/read";

@@ -1,13 +1,11 @@
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { getPredictionDetail } from "../../server/grade/submissions/detail";
-import { listRecentTries } from "../../server/grade/submissions/read";
-import { getTrajectory } from "../../server/grade/submissions/trajectory";
+import { getTrajectory, listRecentTries } from "../../server/grade/submissions/read";
 import { defineAgent } from "../../server/lab/agents/definitions";
 import { startAgentRun, stopAgentRun } from "../../server/lab/agents/run";
 import { askGate, rollBack } from "../../server/lab/experiments/gate";
 import { getExperiment } from "../../server/lab/experiments/read";
-import { forecastExperiment, startExperiment } from "../../server/lab/experiments/start";
-import { resumeExperiment } from "../../server/lab/experiments/stop";
+import { forecastExperiment, resumeExperiment, startExperiment } from "../../server/lab/experiments/start";
 import { getCurrent, getLoop } from "../../server/lab/loops/read";
 import { resumeLoop, scheduleLoop, startLoop, startLoopsIfDue, stopLoop } from "../../server/lab/loops/start";
 import { compareSkills, getDistillation, getSkill } from "../../server/lab/skills/read";

@@ -1,4 +1,4 @@
-import { submitControls } from "../../server/grade/submissions/controls";
+import { submitControls } from "../../server/grade/submissions/on-release";
 import { atomically, type Context } from "../../server/platform/context";
 import { checkRelease, freezeRelease, publishSchema } from "../../server/release/releases/publish";
 

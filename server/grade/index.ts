@@ -1,25 +1,20 @@
-export { touchedScores } from "./boards/erratum-scores";
-export { queueMeasuring } from "./boards/sizes";
-export { addBoardCommands } from "./commands/boards";
+export { touchedScores } from "./boards/graded";
+export { addBoardCommands, importBoard } from "./commands/boards";
 export { addConfirmCommands, addEntryCommand } from "./commands/confirm";
 export { addGradeCommands, finishCarrying, finishGrading } from "./commands/grade";
-export { importBoard } from "./commands/import-board";
-export { type Entering, isSameSystem, placeOf, requireOneEntry } from "./entries/enter";
-export { settingsOf } from "./entries/settings";
+export { type Entering, isSameSystem, placeOf, requireOneEntry, settingsOf } from "./entries/entry";
 export { IS_HIDDEN, isShownTo } from "./entries/visibility";
 export { boards, confirm, entries } from "./routes/boards";
 export { predictions, submissions } from "./routes/submissions";
 export { evaluateStageThen } from "./stages/evaluate";
-export { measureStage } from "./stages/measure";
+export { measureStage, queueMeasuring } from "./stages/measure";
 export { opineStage } from "./stages/opine";
-export { carryOverSubmissions } from "./submissions/carry-over";
-export { adoptControls, submitControls } from "./submissions/controls";
 export { countFlags } from "./submissions/flags";
+export { adoptControls, carryOverSubmissions, submitControls } from "./submissions/on-release";
 export { getSubmission, listSubmissions, results } from "./submissions/read";
 export { queuePrediction } from "./submissions/record";
 export { retryGradingIfAble, retrySubmission } from "./submissions/retry";
-export { storeSubmission } from "./submissions/store";
-export { submissionSchema } from "./submissions/submit";
+export { storeSubmission, submissionSchema } from "./submissions/submit";
 export type {
   BenchView,
   BoardSummary,
@@ -32,18 +27,16 @@ export type {
   UnfinishedRun,
 } from "./views/boards";
 export type {
-  PredictionDetail,
-  PredictionView,
-  SubmissionDetail,
-  SubmissionSummary,
-  SubmissionView,
-} from "./views/grading";
-export type {
   FlagView,
   LocalisationRate,
   LookView,
+  PredictionDetail,
   PredictionLink,
+  PredictionView,
   PreviewView,
+  SubmissionDetail,
+  SubmissionSummary,
+  SubmissionView,
   TrajectoryView,
   TryChoicesView,
-} from "./views/submitting";
+} from "./views/grading";

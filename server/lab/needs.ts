@@ -1,4 +1,4 @@
-import type { Agents } from "./ports/agents";
+import type { Agents } from "./agents/harness/desk";
 
 declare module "../platform" {
   interface Ports {

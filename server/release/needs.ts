@@ -1,5 +1,5 @@
 import type { Context } from "../platform";
-import type { ControlResult } from "./releases/controls";
+import type { ControlResult } from "./releases/publication-state";
 import type { ErratumSummary, TouchedScore } from "./views/health";
 
 declare module "../platform" {

@@ -13,7 +13,7 @@ import { Card } from "@/components/ui/page";
 import { Status, StatusIcon, stateWord } from "@/components/ui/status";
 import { groupBy, plural } from "@/server/engine/base";
 import { isActive } from "@/server/platform/rules";
-import type { StandingView } from "@/server/release";
+import type { HealthView } from "@/server/release";
 import { ErrataCard } from "./errata";
 
 const USUAL_DAYS = [0, 1, 3, 7, 14, 30, 90];
@@ -53,7 +53,7 @@ function Schedule(): ReactNode {
 const WORST_FIRST = ["rotten", "suspect", "flaky", "unchecked", "healthy"] as const;
 const PAGE = 10;
 
-function Standings({ all }: { all: readonly StandingView[] }): ReactNode {
+function Standings({ all }: { all: readonly HealthView[] }): ReactNode {
   const [shown, setShown] = useState(PAGE);
   const byState = groupBy(all, ({ state }) => state);
   const sorted = WORST_FIRST.flatMap((state) => byState.get(state) ?? []);

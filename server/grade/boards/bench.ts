@@ -3,13 +3,12 @@ import { hasEveryWord, parseInput, Refusal, wordsIn } from "../../engine/base";
 import { authorise, type Context, derived, isCurator } from "../../platform";
 import type { Split } from "../../platform/rules";
 import { findRelease, findReportedBoard, idsFor, withOpenErratum } from "../../release";
-import { type Board, type BoardInstance, predates } from "../rules/board/board";
-import { cellsOf } from "../rules/board/cells";
+import { type Board, type BoardInstance, cellsOf, predates } from "../rules/board/board";
 import { bestFirst, countSolvers } from "../rules/board/scores";
 import { isFiltered, placesIn } from "../rules/board/slices";
 import type { BenchView, Sliced, SolversView } from "../views/boards";
-import { type BoardRequest, boardRequestSchema, describeSliced, loadBoard } from "./load";
-import { instancesOf, searchIndexOf } from "./released-instances";
+import { instancesOf, searchIndexOf } from "./graded";
+import { type BoardRequest, boardRequestSchema, describeSliced, loadBoard } from "./leaderboard";
 
 const PAGE = 50;
 

@@ -1,18 +1,95 @@
-import { and, eq, getTableColumns, sql } from "drizzle-orm";
+import { eq, sql, and, getTableColumns } from "drizzle-orm";
+import { releaseInstances, verifications, versionSizes, versions, entries, predictions, scoreSheets, submissions } from "../../../db/schema";
+import { searchOver, type TextSearch } from "../../../db/text-search";
+import { type Context, derived, isCurator, mayManage } from "../../platform";
+import { findRelease, idsFor, withheldFrom, type ErratumSummary, type TouchedScore } from "../../release";
+import { type BoardInstance, type Board, type Entry, type Run, stateAt } from "../rules/board/board";
+import { patchSizeOf, repoSizeOf, placesIn } from "../rules/board/slices";
 import { alias } from "drizzle-orm/sqlite-core";
 import { countRows } from "../../../db/rows";
-import { entries, predictions, scoreSheets, submissions } from "../../../db/schema";
 import { groupBy } from "../../engine/base";
-import { type Context, mayManage } from "../../platform";
 import { type Split, splitSchema } from "../../platform/rules";
 import { verdictsOn } from "../confirm/votes";
 import { IS_PRIVATE, IS_WITHDRAWN } from "../entries/visibility";
-import type { Board, BoardInstance, Entry, Run } from "../rules/board/board";
 import { getSubmission } from "../submissions/read";
 import { isBeingGraded } from "../submissions/summaries";
 import type { LeaderboardView, UnfinishedRun } from "../views/boards";
-import { instancesOf } from "./released-instances";
 import { type FiledSheet, fileSheetIfComplete, HAS_NO_OUTCOME, readSheet } from "./score-sheets";
+import { outcomeSchema } from "../../engine/task";
+import { bestFirst, resolvedBy, scoresOf } from "../rules/board/scores";
+
+const field = (path: string) => sql<string>`${versions.content} ->> ${`$.${path}`}`;
+
+function readInstances(context: Context, release: string): BoardInstance[] {
+  const withheld = withheldFrom(context);
+  const { on } = idsFor(context);
+  const undated = { fixed_on: null, fixed_by: findRelease(context, release).created_at.slice(0, 10) };
+  return context.db
+    .select({
+      instance_id: releaseInstances.instance_id,
+      verification_id: releaseInstances.verification_id,
+      split: releaseInstances.split,
+      title: field("title"),
+      component: sql<string | null>`coalesce(${releaseInstances.component}, ${field("component")})`,
+      language: field("recipe.toolchain.language"),
+      repo: field("repo"),
+      source_kind: field("source.kind"),
+      test_origin: field("test_origin"),
+      fixed_on: sql<string>`date(${field("fixed_at")})`,
+      repo_lines: versionSizes.repo_lines,
+      patch_lines: versionSizes.patch_lines,
+    })
+    .from(releaseInstances)
+    .innerJoin(verifications, eq(verifications.id, releaseInstances.verification_id))
+    .innerJoin(versions, eq(versions.hash, verifications.version))
+    .leftJoin(versionSizes, eq(versionSizes.version, versions.hash))
+    .where(eq(releaseInstances.release, release))
+    .orderBy(releaseInstances.instance_id)
+    .all()
+    .map(({ test_origin, repo_lines, patch_lines, ...instance }) => ({
+      ...on(instance),
+      ...(withheld.has(instance.instance_id) && undated),
+      language: instance.language === "node" ? "javascript" : instance.language,
+      repo_size: repoSizeOf(repo_lines),
+      patch_size: patchSizeOf(patch_lines),
+      had_tests: test_origin === "fix" ? "yes" : "no",
+      withheld: withheld.has(instance.instance_id),
+    }));
+}
+
+const keptInstances = derived({
+  build: (context, release: string, _forCurator: boolean) => readInstances(context, release),
+  builtFrom: ["release", "size"],
+  most: 8,
+});
+
+/** A release's instances with all that they can be sliced by, in the order of its score sheets. */
+export function instancesOf(context: Context, release: string): BoardInstance[] {
+  return keptInstances(context, release, isCurator(context));
+}
+
+const keptIndex = derived({
+  build(context, release: string, _forCurator: boolean) {
+    const parts = ["title", "repo", "statement"].map(field);
+    const rows = context.db
+      .select({ id: releaseInstances.instance_id, text: sql<string>`concat_ws(' ', ${sql.join(parts, sql`, `)})` })
+      .from(releaseInstances)
+      .innerJoin(verifications, eq(verifications.id, releaseInstances.verification_id))
+      .innerJoin(versions, eq(versions.hash, verifications.version))
+      .where(eq(releaseInstances.release, release))
+      .orderBy(releaseInstances.instance_id)
+      .all();
+    const { shown } = idsFor(context);
+    return searchOver(rows.map(({ id, text }) => `${shown(id)} ${text}`));
+  },
+  builtFrom: ["release"],
+  most: 4,
+});
+
+/** Over the id, title, repository and statement of a release's instances, in the same order. */
+export function searchIndexOf(context: Context, release: string): TextSearch {
+  return keptIndex(context, release, isCurator(context));
+}
 
 export type LoadedBoard = Board & Pick<LeaderboardView, "unranked" | "one_split_only" | "private_entries" | "notes">;
 
@@ -133,4 +210,42 @@ export function gradedBoard(context: Context, name: string, split?: Split, withP
     private_entries: [...new Set(kept.map((each) => each.name))],
     notes: [],
   };
+}
+
+function rateOf(entry: Entry, places: readonly number[]): TouchedScore["with"] {
+  const resolved = resolvedBy(scoresOf(entry, places));
+  const total = places.length;
+  return { resolved, total, rate: total > 0 ? resolved / total : null };
+}
+
+function scoresOn(context: Context, instanceId: string, release: string, split?: Split): TouchedScore[] {
+  const { instances, entries } = gradedBoard(context, release, split);
+  const places = placesIn(instances, { split });
+  const place = instances.findIndex(({ instance_id }: BoardInstance) => instance_id === instanceId);
+  const others = places.filter((each) => each !== place);
+  return bestFirst(entries, places).flatMap(({ entry }) => {
+    const newest = entry.runs.at(-1);
+    if (entry.control || !newest) return [];
+    return {
+      release,
+      split: split ?? null,
+      name: entry.name,
+      runs: entry.runs.length,
+      submission_id: newest.id,
+      result: outcomeSchema.catch("no_patch").parse(stateAt(newest.sheet.outcomes, place)),
+      prediction_id: newest.sheet.prediction_ids[place] || null,
+      with: rateOf(entry, places),
+      without: rateOf(entry, others),
+    };
+  });
+}
+
+/** Each system on the whole release's board, and each that is only on the board of the instance's split. */
+export function touchedScores(context: Context, { instance_id, releases }: ErratumSummary): TouchedScore[] {
+  return releases.flatMap(({ name: release, split }) => {
+    const whole = scoresOn(context, instance_id, release);
+    const listed = new Set(whole.map(({ submission_id }) => submission_id));
+    const ofSplit = scoresOn(context, instance_id, release, split);
+    return [...whole, ...ofSplit.filter(({ submission_id }) => !listed.has(submission_id))];
+  });
 }

@@ -4,11 +4,10 @@ import { getRelease, listErrata, openDownload, withOwnChecksums } from "../../re
 import { type FolderEntry, textEntry } from "../../release/rules";
 import { citationOf, citationOfReported } from "../rules/board/methods";
 import { boardFile, boardFiles } from "../rules/site/board-pages";
-import { downloadsPage, instancesPage, type ListedDownload, methodsPage } from "../rules/site/other-pages";
-import type { Site } from "../rules/site/page";
+import { downloadsPage, instancesPage, type ListedDownload, methodsPage, type Site } from "../rules/site/page";
 import { getPrediction } from "../submissions/read";
 import type { LoadedBoard } from "./graded";
-import { loadBoard } from "./load";
+import { loadBoard } from "./leaderboard";
 
 export interface SiteRequest {
   name: string;

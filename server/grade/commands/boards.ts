@@ -1,19 +1,96 @@
-import { resolve } from "node:path";
+import { readdir, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
 import { Argument, Option } from "commander";
-import { listSome, plural, Refusal } from "../../engine/base";
-import { type Command, notEmpty, remark, splitOption, table } from "../../platform";
+import { LIMITS, listSome, percent, plural, Refusal } from "../../engine/base";
+import { type Command, EXIT, notEmpty, readUserFile, remark, type Session, splitOption, table } from "../../platform";
+import { rankLabel } from "../../platform/rules";
 import { writeExport } from "../../release";
 import { textEntry } from "../../release/rules";
-import { compareSystems } from "../boards/compare";
-import { getFigureFile } from "../boards/figures";
-import { removeReported } from "../boards/import";
-import { getLeaderboard } from "../boards/leaderboard";
-import { listBoards } from "../boards/load";
+import type { SheetFile } from "../../review/rules";
+import { importReported, removeReported } from "../boards/import";
+import { compareSystems, getFigureFile, getLeaderboard, listBoards } from "../boards/leaderboard";
 import { exportSite } from "../boards/site";
+import { MEASURES } from "../rules/board/board";
 import { describeSlice, FACET_NAMES, FACETS, isFiltered } from "../rules/board/slices";
+import type { Standing } from "../rules/board/standings";
+import * as words from "../rules/board/words";
 import { figureKindSchema } from "../rules/figures/data";
-import type { LeaderboardView } from "../views/boards";
-import { describeComparison, describeLeaderboard, leaderboardRemarks } from "./board-text";
+import type { ComparisonView, LeaderboardView, ReportedImportView } from "../views/boards";
+
+type Column = [title: string, read: (entry: Standing) => string | null];
+
+const COLUMNS: Column[] = [
+  ["RANK", rankLabel],
+  ["SYSTEM", (entry) => entry.name + (entry.private ? " (private)" : "")],
+  ["RESOLVED", (entry) => words.tally(entry).replace(" of ", "/")],
+  ["RATE", ({ rate }) => percent(rate)],
+  ["95% INTERVAL", words.intervalOf],
+  ["CORRECT", ({ correct }) => correct && words.describeCorrect(correct)],
+  ["REPEATS", ({ runs, pass_at }) => (runs > 1 ? `pass@${runs} ${percent(pass_at.at(-1) ?? 0)}` : null)],
+  ["AFTER CUTOFF", ({ after_cutoff: later }) => later && `${percent(later.rate)} of ${later.total}`],
+  ...MEASURES.map(
+    (measure): Column => [
+      words.MEASURE_LOOKS[measure].title.toUpperCase(),
+      (entry) => entry[measure] && words.meanInWords(measure, entry[measure]),
+    ],
+  ),
+];
+
+export function describeLeaderboard({ entries, detectable, total }: LeaderboardView): string {
+  if (entries.length === 0) return "Nothing is ranked yet.";
+  const filled = COLUMNS.filter(([, read]) => entries.some(read));
+  const rows = entries.map((entry) => filled.map(([, read]) => read(entry) ?? ""));
+  const titles = filled.map(([title]) => title);
+  return `${table(titles, rows)}\n\n${words.RANKS_EXPLAINED}\n${words.describeDetectable(detectable, total)}`;
+}
+
+export function leaderboardRemarks(board: LeaderboardView): string[] {
+  const hidden = board.private_entries.filter((name) => !board.entries.some((entry) => entry.name === name));
+  return [
+    ...(board.kind === "reported" ? [words.NOT_GRADED_HERE] : []),
+    ...board.notes,
+    ...board.entries.flatMap(({ name, discrepancies }) => discrepancies.map((text) => `${name}: ${text}`)),
+    ...board.unranked.map(
+      ({ name, state }) => `Not ranked: ${name} ${state === "grading" ? "is being graded" : "could not run"}.`,
+    ),
+    ...board.one_split_only.map(({ name, split }) => `${name} was submitted for one split: see --split ${split}.`),
+    ...(hidden.length > 0 ? [`Private, and ranked only with --private: ${listSome(hidden)}.`] : []),
+  ];
+}
+
+export function describeComparison(comparison: ComparisonView): string {
+  const { a, b, won_by_a, won_by_b, configuration_diff } = comparison;
+  const { headline, reasoning } = words.describePaired(a.name, b.name, comparison);
+  const rows = [a, b].map((side) => [side.name, words.tally(side), percent(side.rate), words.intervalOf(side)]);
+  const only = (name: string, won: ComparisonView["won_by_a"]): string | false =>
+    won.length > 0 &&
+    `Ahead, ${name}: ${listSome(
+      won.map(({ instance_id }) => instance_id),
+      10,
+    )}.`;
+  return [
+    table(["SYSTEM", "RESOLVED", "RATE", "95% INTERVAL"], rows),
+    `${headline}. ${reasoning}\n${words.UNCORRECTED}`,
+    only(a.name, won_by_a),
+    only(b.name, won_by_b),
+    configuration_diff,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function describeReportedImport(result: ReportedImportView): string {
+  const { board, imported, unchanged, rejected, replaced, warnings, systems, instances } = result;
+  return [
+    ...rejected.map(({ where, reason }) => `Rejected ${where}: ${reason}`),
+    ...warnings.map(({ where, reason }) => `Check ${where}: ${reason}`),
+    replaced.length > 0 && `Replaced the earlier results of ${listSome(replaced)}.`,
+    `${imported} imported, ${unchanged} unchanged, ${rejected.length} rejected.`,
+    systems > 0 && `${board} has ${plural(systems, "system")} on ${plural(instances, "instance")}, none graded here.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
 
 type Options = Record<string, string | undefined>;
 
@@ -120,4 +197,43 @@ export function addBoardCommands(program: Command): void {
     });
 
   addBoardList(program);
+}
+
+const MAY_BE_RESULTS = /^(?!(.*\/)?\.).*\.(jsonl?|csv|tsv|xlsx?|ods)$/i;
+/** A file of this name takes its system's name from its folder. */
+const keepsFolder = (path: string): boolean => /result|report|summary/i.test(basename(path));
+
+/** Each file's path, and the name that it goes by. */
+async function filesAt(given: string): Promise<{ path: string; name: string }[]> {
+  const path = resolve(given);
+  if (!(await stat(path).catch(() => null))?.isDirectory()) {
+    return [{ path, name: keepsFolder(path) ? `${basename(dirname(path))}/${basename(path)}` : basename(path) }];
+  }
+  const names = (await readdir(path, { recursive: true })).filter((name) => MAY_BE_RESULTS.test(name)).sort();
+  if (names.length === 0) throw new Refusal("bad_input", "It holds no JSON or CSV file.");
+  if (names.length > LIMITS.boardSystems) throw new Refusal("bad_input", `It holds over ${LIMITS.boardSystems} files.`);
+  return names.map((name) => ({ path: join(path, name), name: `${basename(path)}/${name}` }));
+}
+
+export async function importBoard(
+  session: Session,
+  paths: readonly string[],
+  request: { board: string; system?: string },
+): Promise<void> {
+  const files: SheetFile[] = [];
+  const unread: ReportedImportView["rejected"] = [];
+  const noting = (where: string) => (error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    unread.push({ where, reason: error.message });
+  };
+  for (const given of paths) {
+    for (const { path, name } of (await filesAt(given).catch(noting(given))) ?? []) {
+      const bytes = await readUserFile(path, LIMITS.resultsBytes).catch(noting(name));
+      if (bytes) files.push({ name, bytes });
+    }
+  }
+  const imported = importReported(session.context, request, files);
+  const result = { ...imported, rejected: [...unread, ...imported.rejected] };
+  if (result.imported + result.unchanged === 0) process.exitCode = EXIT.badInput;
+  session.print(result, describeReportedImport);
 }

@@ -2,9 +2,8 @@ import { Argument, Option } from "commander";
 import { CouldNotRun } from "../../engine/base";
 import { NEAR_COPY } from "../../engine/checks";
 import { BATCH, type Command, finishWork, table, wholeNumber } from "../../platform";
-import { askForOpinion, voteOnPair } from "../confirm/decide";
-import { getPair, listPairs } from "../confirm/pairs";
-import { changeEntry } from "../entries/change";
+import { askForOpinion, getPair, listPairs, voteOnPair } from "../confirm/pairs";
+import { changeEntry } from "../entries/entry";
 import type { EntryView, PairView } from "../views/boards";
 
 const describeOpinion = ({ opinion }: PairView): string | null =>

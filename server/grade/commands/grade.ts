@@ -14,13 +14,12 @@ import {
   table,
   wholeNumber,
 } from "../../platform";
-import { getEntry } from "../entries/change";
+import { getEntry } from "../entries/entry";
 import type { SubmittedFile } from "../rules/submitted-files";
-import { getSubmissionDetail } from "../submissions/detail";
+import { getRunReport, getSubmissionDetail } from "../submissions/detail";
 import { listFlags, markLookedAt } from "../submissions/flags";
 import { previewPredictions } from "../submissions/preview";
 import { retrySubmission } from "../submissions/retry";
-import { getRunReport } from "../submissions/run-report";
 import { submitPredictions } from "../submissions/submit";
 import { readSubmittedPaths } from "../submissions/submitted-files";
 import { describeCarried, describePreview, describeReport, summarisePreview } from "./grading-text";

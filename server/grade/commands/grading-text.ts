@@ -2,8 +2,7 @@ import { clip, listSome, percent, plural } from "../../engine/base";
 import { table } from "../../platform";
 import { stateInWords } from "../rules/board/words";
 import { countOutcomes, shownState } from "../rules/outcome-counts";
-import type { RunReportView, SubmissionDetail } from "../views/grading";
-import type { LocalisationRate, PreviewView } from "../views/submitting";
+import type { LocalisationRate, PreviewView, RunReportView, SubmissionDetail } from "../views/grading";
 
 const rateOf = ({ located, total, rate }: LocalisationRate): string =>
   rate === null ? "not measured" : `${located} of ${total} (${percent(rate)})`;

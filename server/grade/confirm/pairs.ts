@@ -1,12 +1,12 @@
 import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import { patchOpinions } from "../../../db/schema";
-import { orNotFound, parseInput, pick } from "../../engine/base";
-import { problemStatement } from "../../engine/task";
-import { authorise, type Context, newestJobOn, viewJob } from "../../platform";
+import { patchOpinions, patchVotes } from "../../../db/schema";
+import { orNotFound, parseInput, pick, Refusal } from "../../engine/base";
+import { problemStatement, NO_MODEL } from "../../engine/task";
+import { authorise, type Context, newestJobOn, viewJob, atomically, audit, BATCH, enqueue } from "../../platform";
 import { findVersion } from "../../reproduce";
 import { IS_WITHDRAWN } from "../entries/visibility";
-import { type PatchPair, pairId, standingVotes, verdictOf } from "../rules/board/verdicts";
+import { type PatchPair, pairId, standingVotes, verdictOf, decisionOnPatch } from "../rules/board/verdicts";
 import type { PairSummary, PairsView, PairView } from "../views/boards";
 import { type Vote, votesByPair, votesOn } from "./votes";
 
@@ -99,4 +99,37 @@ export function getPair(context: Context, id: string): PairView {
         .get() ?? null,
     opinion_job: job && viewJob(context, job),
   };
+}
+
+export const voteSchema = z
+  .object({
+    id: z.string(),
+    decision: decisionOnPatch.nullable().describe("Null takes yours back"),
+    note: z.string().trim().max(4000).default("").describe("Public, unless the instance is sealed"),
+  })
+  .refine(({ decision, note }) => decision !== "incorrect" || note !== "", {
+    path: ["note"],
+    error: "say what the patch gets wrong, since its submitter will want to know",
+  });
+
+export function voteOnPair(context: Context, input: unknown): PairView {
+  authorise(context, "curator");
+  const { id, decision, note } = parseInput(voteSchema, input);
+  return atomically(context, () => {
+    const { patch_blob, gold_blob } = findPair(context, id);
+    context.db.insert(patchVotes).values({ patch_blob, gold_blob, curator: context.actor, decision, note }).run();
+    audit(context, "patch.vote", id);
+    return getPair(context, id);
+  });
+}
+
+export function askForOpinion(context: Context, id: string): PairView {
+  authorise(context, "curator");
+  return atomically(context, () => {
+    const title = `A passing patch for ${findPair(context, id).instance_id}`;
+    if (!context.config.model) throw new Refusal("conflict", NO_MODEL);
+    enqueue(context, { kind: "opine", subject: id, batch: BATCH.opinion(id), title });
+    audit(context, "patch.ask", id);
+    return getPair(context, id);
+  });
 }

@@ -3,16 +3,23 @@ import { LIMITS, megabytes, Refusal } from "../../engine/base";
 import { byName, download, downloadSchema, get, getFile, patch, post, streamedSchema, streamOf } from "../../platform";
 import { packed } from "../../release/rules";
 import { benchRequestSchema, browseBench, listSolvers, solversRequestSchema } from "../boards/bench";
-import { compareSystems, comparisonRequestSchema } from "../boards/compare";
-import { figureFileSchema, figureRequestSchema, getFigure, getFigureFile } from "../boards/figures";
 import { importReported, removeReported, reportedImportSchema, reportedRemovalSchema } from "../boards/import";
-import { getLeaderboard } from "../boards/leaderboard";
-import { boardRequestSchema, listBoards } from "../boards/load";
+import {
+  boardRequestSchema,
+  compareSystems,
+  comparisonRequestSchema,
+  figureFileSchema,
+  figureRequestSchema,
+  getFigure,
+  getFigureFile,
+  getLeaderboard,
+  getSystem,
+  listBoards,
+  systemRequestSchema,
+} from "../boards/leaderboard";
 import { exportSite } from "../boards/site";
-import { getSystem, systemRequestSchema } from "../boards/system";
-import { askForOpinion, voteOnPair, voteSchema } from "../confirm/decide";
-import { getPair, listPairs, pairsSchema } from "../confirm/pairs";
-import { changeEntry, entryChangeSchema, getEntry } from "../entries/change";
+import { askForOpinion, getPair, listPairs, pairsSchema, voteOnPair, voteSchema } from "../confirm/pairs";
+import { changeEntry, entryChangeSchema, getEntry } from "../entries/entry";
 import { figureSchema } from "../rules/figures/data";
 import {
   benchView,

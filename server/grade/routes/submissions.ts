@@ -1,28 +1,29 @@
 import { z } from "zod";
 import { byNumber, download, downloadSchema, get, getFile, post } from "../../platform";
 import type { SubmittedFile } from "../rules/submitted-files";
-import { getPredictionDetail, getSubmissionDetail } from "../submissions/detail";
+import { getPredictionDetail, getRunReport, getSubmissionDetail } from "../submissions/detail";
 import { flagsSchema, listFlags, lookSchema, markLookedAt } from "../submissions/flags";
 import { previewPredictions, previewSchema } from "../submissions/preview";
-import { listRecentTries } from "../submissions/read";
+import { getTrajectory, listRecentTries, openTrajectory } from "../submissions/read";
 import { retrySubmission } from "../submissions/retry";
-import { getRunReport } from "../submissions/run-report";
 import { submissionSchema, submitPredictions } from "../submissions/submit";
 import { readUploaded } from "../submissions/submitted-files";
 import { summariseSubmissions } from "../submissions/summaries";
-import { getTrajectory, openTrajectory } from "../submissions/trajectory";
-import { listTryChoices, tryChoicesSchema } from "../submissions/try-choices";
-import { tryPatch, tryPatchSchema } from "../submissions/try-patch";
+import { listTryChoices, tryChoicesSchema, tryPatch, tryPatchSchema } from "../submissions/try-patch";
 import {
+  flagsView,
+  flagView,
   predictionDetail,
   predictionView,
+  previewView,
   resultView,
   runReportView,
   submissionDetail,
   submissionSummary,
   submissionView,
+  trajectoryView,
+  tryChoicesView,
 } from "../views/grading";
-import { flagsView, flagView, previewView, trajectoryView, tryChoicesView } from "../views/submitting";
 
 const files = z.union([z.file(), z.array(z.file()).min(1)], "must be a file. With curl, put @ before its path");
 const paths = z

@@ -4,7 +4,7 @@ import { isObject, LIMITS, megabytes } from "../../engine/base";
 import { mergeUsage, messagesOf, REDACTED, redact, type System, type Usage, valueAt } from "../../platform/rules";
 
 /** What a prediction's row or its trajectory says of the run that made it. */
-export interface AgentRun {
+export interface StatedRun {
   usage: Usage;
   system: System;
   /** JSON with its keys redacted. It is made only when asked for, which a preview doesn't. */
@@ -117,14 +117,14 @@ function systemOf(record: unknown): System {
 }
 
 /** Holds only the text. Parsed, a submission's trajectories could take twenty times the memory. */
-function redactingLater(text: string, notes: string[]): AgentRun["trajectory"] {
+function redactingLater(text: string, notes: string[]): StatedRun["trajectory"] {
   if (Buffer.byteLength(text) <= LIMITS.trajectoryBytes) return () => redactedJson(JSON.parse(text));
   notes.push(`Left out the trajectory, which is over ${megabytes(LIMITS.trajectoryBytes)}.`);
   return null;
 }
 
 /** `record` is a prediction's row or a trajectory file. `trajectory` is the part of it to keep as the trajectory. */
-export function agentRunOf(record: unknown, trajectory: unknown): AgentRun {
+export function agentRunOf(record: unknown, trajectory: unknown): StatedRun {
   const notes: string[] = [];
   const messages = messagesOf(trajectory);
   const inner = record === trajectory ? undefined : trajectory;

@@ -1,8 +1,6 @@
 export { agentRunOf, type Ending, endingSchema, redactConfiguration } from "./agent-run";
-export { cellStateSchema, MEASURES, predates, type ScoreSheet, stateAt } from "./board/board";
-export type { Cell } from "./board/cells";
-export { dayAfter } from "./board/cutoff";
-export { type Cited, citationOf, citationOfReported, METHODS } from "./board/methods";
+export { type Cell, cellStateSchema, dayAfter, MEASURES, predates, type ScoreSheet, stateAt } from "./board/board";
+export { type Cited, citationOf, citationOfReported, METHODS, PAPER_RESULTS } from "./board/methods";
 export { byFacet, describeSlice, FACET_NAMES, FACETS, FILTERS, isFiltered, labelOf, UNKNOWN } from "./board/slices";
 export type { Standing } from "./board/standings";
 export { type BoardChoice, benchUrl, boardApiUrl, boardUrl, comparisonUrl, methodsUrl, systemUrl } from "./board/urls";
@@ -33,5 +31,4 @@ export { describeCell } from "./figures/draw/matrix";
 export { THEMED } from "./figures/draw/pen";
 export { tableOf } from "./figures/table";
 export { countOutcomes, shownState } from "./outcome-counts";
-export { PAPER_RESULTS } from "./paper-results";
 export { mayBeSubmitted } from "./submitted-files";

@@ -11,13 +11,13 @@ import {
   Refusal,
 } from "../../engine/base";
 import { type RepairedPatch, repairPrediction } from "../../engine/patch";
-import { type AgentRun, agentRunOf } from "./agent-run";
+import { type StatedRun, agentRunOf } from "./agent-run";
 
 export interface Prediction extends RepairedPatch {
   instanceId: string;
   line: number;
   /** What the row says of its cost, trajectory and system. */
-  run: AgentRun;
+  run: StatedRun;
 }
 
 export const TOO_MANY_ROWS = `more than ${LIMITS.submissionRows.toLocaleString("en")} predictions`;

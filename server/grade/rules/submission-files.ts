@@ -1,17 +1,17 @@
 import { decodeUtf8, LIMITS, listSome, megabytes, parseJson, Refusal } from "../../engine/base";
 import { repairPrediction } from "../../engine/patch";
 import { messagesOf, valueAt } from "../../platform/rules";
-import { type AgentRun, agentRunOf } from "./agent-run";
+import { type StatedRun, agentRunOf } from "./agent-run";
 import { type Prediction, parsePredictions, TOO_MANY_ROWS } from "./predictions";
 import { isJsonName, isResultPatch, isTrajectoryName, type SubmittedFile } from "./submitted-files";
 
-export type PlacedPrediction = Omit<Prediction, "line" | "run"> & { file: string; line?: number; run?: AgentRun };
+export type PlacedPrediction = Omit<Prediction, "line" | "run"> & { file: string; line?: number; run?: StatedRun };
 
 export interface PlacedTrajectory {
   file: string;
   /** What its instance may be called, the likeliest first. */
   names: string[];
-  run: AgentRun;
+  run: StatedRun;
 }
 
 export interface SubmissionFiles {

@@ -5,9 +5,8 @@ import { portableSuite } from "../../engine/task";
 import { type Context, defineStage, PRIORITY, type Stage } from "../../platform";
 import { advancePublication, controlOf, recordSuspicion, steadinessOf } from "../../release";
 import { findVerification, findVersion, requiredTests, targetOf } from "../../reproduce";
-import { finishIfComplete } from "../submissions/finish";
 import { findPrediction, getPrediction } from "../submissions/read";
-import { recordEvaluation } from "../submissions/record";
+import { finishIfComplete, recordEvaluation } from "../submissions/record";
 import { earlierRuns, recordReuse, reuseKey } from "../submissions/reuse";
 
 export const evaluateStageThen = (advance: (context: Context, batch: string) => void): Stage<"evaluate", number> =>

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { versionSizes } from "../../../db/schema";
+import { versionSizes, releaseInstances, verifications } from "../../../db/schema";
 import { patchedFiles } from "../../engine/base";
 import { grammarOf } from "../../engine/checks";
 import { eachWorkspaceFile } from "../../engine/scripts";
 import { isSourcePath } from "../../engine/task";
-import { defineStage, PRIORITY, type Stage } from "../../platform";
+import { defineStage, PRIORITY, type Stage, atomically, BATCH, type Context, enqueue, newestJobOn } from "../../platform";
 import { findVersion } from "../../reproduce";
+import { eq, isNull } from "drizzle-orm";
 
 const OTHERS_CODE = /(^|\/)(\.git|node_modules|vendor|third_party)\/|\.d\.[cm]?ts$/;
 
@@ -42,3 +43,19 @@ export const measureStage: Stage<"measure", string> = defineStage({
       .onConflictDoNothing()
       .run(),
 });
+
+/** For each released version whose size is not known. One that failed waits for a retry, like any job. */
+export function queueMeasuring(context: Context, batch = BATCH.measuring): void {
+  atomically(context, () => {
+    const unmeasured = context.db
+      .selectDistinct({ version: verifications.version, title: releaseInstances.instance_id })
+      .from(releaseInstances)
+      .innerJoin(verifications, eq(verifications.id, releaseInstances.verification_id))
+      .leftJoin(versionSizes, eq(versionSizes.version, verifications.version))
+      .where(isNull(versionSizes.version))
+      .all();
+    for (const { version, title } of unmeasured.filter(({ version }) => !newestJobOn(context, "measure", version))) {
+      enqueue(context, { kind: "measure", subject: version, batch, title });
+    }
+  });
+}

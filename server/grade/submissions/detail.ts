@@ -1,17 +1,52 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { IS_NEWEST_EVALUATION } from "../../../db/rows";
-import { evaluations, predictions, repeatRuns, submissions } from "../../../db/schema";
-import { type Context, isCurator } from "../../platform";
-import { byUsageField, mergeUsage } from "../../platform/rules";
+import {
+  agentAttempts,
+  agentRuns,
+  evaluations,
+  predictions,
+  repeatRuns,
+  submissions,
+  trials,
+} from "../../../db/schema";
+import { pick } from "../../engine/base";
+import { type GradeState, gradeStateSchema } from "../../engine/task";
+import { authorise, type Context, isCurator } from "../../platform";
+import { byUsageField, isActive, mergeUsage } from "../../platform/rules";
 import { idsFor, withheldFrom } from "../../release";
 import { located } from "../boards/score-sheets";
 import { correctnessOf } from "../confirm/votes";
 import { isShownTo } from "../entries/visibility";
-import type { PredictionDetail, SubmissionDetail } from "../views/grading";
-import type { LocalisationRate } from "../views/submitting";
-import { attemptBehind } from "./attempt-behind";
+import type {
+  LocalisationRate,
+  PredictionDetail,
+  PredictionView,
+  ResultView,
+  RunReportView,
+  SubmissionDetail,
+} from "../views/grading";
 import { findFlag } from "./flags";
 import { findPrediction, getPrediction, getSubmission, newestEvaluation } from "./read";
+
+/** How the attempt behind a prediction ended, if its agent was run here. The agent's last words are for curators. */
+export function attemptBehind(
+  context: Context,
+  { submission, instance_id, prediction_id }: PredictionView,
+): PredictionDetail["attempt"] {
+  const { ending, detail, experiment_id } = trials;
+  const isTrial = eq(trials.prediction_id, prediction_id);
+  const trial = context.db.select({ ending, detail, experiment_id }).from(trials).where(isTrial).get();
+  if (trial) return { ...trial, run_id: null };
+  const attempt = context.db
+    .select({ ending: agentAttempts.ending, detail: agentAttempts.detail, run_id: agentAttempts.run_id })
+    .from(submissions)
+    .innerJoin(agentRuns, sql`${agentRuns.submission_id} = coalesce(${submissions.carried_from}, ${submissions.id})`)
+    .innerJoin(agentAttempts, eq(agentAttempts.run_id, agentRuns.id))
+    .where(and(eq(submissions.id, submission?.id ?? 0), eq(agentAttempts.instance_id, instance_id)))
+    .get();
+  if (!attempt) return null;
+  return isCurator(context) ? attempt : { ending: attempt.ending, detail: null, run_id: null };
+}
 
 function rateOf(results: readonly (boolean | null)[]): LocalisationRate {
   const total = results.filter((result) => result !== null).length;
@@ -107,5 +142,50 @@ export function getPredictionDetail(context: Context, id: number): PredictionDet
     attempt: attemptBehind(context, { ...view, instance_id: prediction.instance_id }),
     correctness: correctnessOf(context, view, prediction.patch_blob, evaluation?.gold_overlap ?? null),
     looks: (isCurator(context) && findFlag(context, id)?.looks) || null,
+  };
+}
+
+const WITHOUT_A_RUN: readonly GradeState[] = ["no_patch", "could_not_run", "queued", "running"];
+
+/** Unlike in SWE-bench, a patch that hangs or doesn't apply is unresolved. An error is only what could not run. */
+export function getRunReport(context: Context, submissionId: number): RunReportView {
+  authorise(context, "public");
+  const submission = getSubmissionDetail(context, submissionId);
+  const { results, ignored_ids } = submission;
+  const idsOf = (matches: (result: ResultView) => boolean): string[] =>
+    results.filter(matches).map((each) => each.instance_id);
+  const submitted = idsOf(({ prediction_id }) => prediction_id !== null);
+  const completed = idsOf(({ state }) => !WITHOUT_A_RUN.includes(state));
+  const resolved = idsOf(({ state }) => state === "resolved");
+  const unresolved = idsOf(({ state }) => state !== "resolved" && !WITHOUT_A_RUN.includes(state));
+  const empty = idsOf(({ state, prediction_id }) => state === "no_patch" && prediction_id !== null);
+  const errors = idsOf(({ state }) => state === "could_not_run");
+  return {
+    total_instances: results.length,
+    submitted_instances: submitted.length,
+    completed_instances: completed.length,
+    resolved_instances: resolved.length,
+    unresolved_instances: unresolved.length,
+    empty_patch_instances: empty.length,
+    error_instances: errors.length,
+    completed_ids: completed,
+    incomplete_ids: idsOf(({ state, prediction_id }) => prediction_id === null || isActive(state)),
+    empty_patch_ids: empty,
+    submitted_ids: submitted,
+    resolved_ids: resolved,
+    unresolved_ids: unresolved,
+    error_ids: errors,
+    schema_version: 2,
+    submission_id: submissionId,
+    ignored_ids,
+    outcome_ids: Object.fromEntries(
+      gradeStateSchema.options.map((outcome) => [
+        outcome,
+        idsOf(({ state, prediction_id }) => state === outcome && prediction_id !== null),
+      ]),
+    ) as Record<GradeState, string[]>,
+    missing_ids: idsOf(({ prediction_id }) => prediction_id === null),
+    reused_ids: results.filter(({ reused }) => reused).map(({ instance_id }) => instance_id),
+    ...pick(submission, "agent", "model", "carried_from", "usage", "stated_cost_usd", "localisation", "results"),
   };
 }

@@ -4,7 +4,7 @@ import { countRows } from "../../../db/rows";
 import { evaluations, flagReviews, predictions, submissions } from "../../../db/schema";
 import { groupBy, orNotFound, parseInput, pick } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../../platform";
-import type { FlagsView, FlagView } from "../views/submitting";
+import type { FlagsView, FlagView } from "../views/grading";
 import { newestEvaluation } from "./read";
 import { runBehind } from "./reuse";
 

@@ -1,7 +1,8 @@
-import { and, desc, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { and, countDistinct, desc, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import { finderOf, IS_NEWEST_EVALUATION } from "../../../db/rows";
 import { evaluations, jobs, predictions, submissions } from "../../../db/schema";
-import { type Cause, orNotFound, pick } from "../../engine/base";
+import { type Cause, clip, DAY_MS, orNotFound, pick, Refusal } from "../../engine/base";
+import { outcomeSchema } from "../../engine/task";
 import {
   authorise,
   awaitsWorkers,
@@ -12,12 +13,90 @@ import {
   newestJobOn,
   viewJob,
 } from "../../platform";
-import { isActive } from "../../platform/rules";
-import { listMembers } from "../../release";
+import { isActive, stepsOf } from "../../platform/rules";
+import { idsFor, isSealed, isSealedSql, listMembers, withheldFrom } from "../../release";
+import { SEALED_UPLOADS_A_DAY } from "../../release/rules";
 import { findVerification, findVersion } from "../../reproduce";
 import { isShownTo, visibilityOf } from "../entries/visibility";
-import type { PredictionView, ResultView, SubmissionView } from "../views/grading";
-import { withholdPrediction, withholdResults } from "./withhold";
+import type { PredictionView, ResultView, SubmissionView, TrajectoryView } from "../views/grading";
+
+/** A run's reason names tests, and quotes what the patch printed. Without a run, the words are Bugsmith's own. */
+function withoutReason(result: ResultView): ResultView {
+  const hasRun = outcomeSchema.exclude(["no_patch"]).safeParse(result.state).success;
+  return hasRun ? { ...result, reason: "Sealed: only the outcome is shown." } : result;
+}
+
+export function withholdResults(context: Context, results: readonly ResultView[]): ResultView[] {
+  const withheld = withheldFrom(context);
+  const { on } = idsFor(context);
+  return results.map((result) => (withheld.has(result.instance_id) ? on(withoutReason(result)) : result));
+}
+
+/** Every field is named, so a new one has to be decided on before this compiles. */
+export function withholdPrediction(
+  context: Context,
+  view: Omit<PredictionView, "withheld">,
+  isOwn: boolean,
+): PredictionView {
+  if (isCurator(context) || !isSealed(context, view.instance_id)) return { ...view, withheld: false };
+  const instance_id = idsFor(context).publicOf(view.instance_id);
+  const { prediction_id, state, cause, title, version, verification_id, submission, created_at } = view;
+  return {
+    instance_id,
+    prediction_id,
+    state,
+    cause,
+    title,
+    version,
+    verification_id,
+    submission,
+    created_at,
+    withheld: true,
+    reason: withoutReason(view).reason,
+    patch_blob: isOwn ? view.patch_blob : null,
+    repairs: isOwn ? view.repairs : [],
+    set_aside: [],
+    tests: [],
+    build: null,
+    run: null,
+    job: null,
+  };
+}
+
+/** A try is private and unlimited, so its outcomes could be used to read the tests a few bits at a time. */
+export function refuseSealedTry(context: Context, id: string): void {
+  if (isCurator(context) || !isSealed(context, idsFor(context).meant(id))) return;
+  throw new Refusal(
+    "forbidden",
+    `${id} is sealed, so it takes no single tries. Try an instance of the train split, or upload predictions.`,
+  );
+}
+
+/** Call it in the transaction that stores the upload. */
+export function limitSealedUploads(context: Context, instanceIds: readonly string[]): void {
+  const withheld = withheldFrom(context);
+  if (!instanceIds.some((id) => withheld.has(id))) return;
+  const recent = context.db
+    .select({ uploads: countDistinct(submissions.id), first: sql<string>`min(${submissions.created_at})` })
+    .from(submissions)
+    .innerJoin(predictions, eq(predictions.submission_id, submissions.id))
+    .where(
+      and(
+        eq(submissions.account_id, context.caller.account_id ?? ""),
+        isNull(submissions.carried_from),
+        gt(submissions.created_at, new Date(Date.now() - DAY_MS).toISOString()),
+        isSealedSql(sql`${predictions.instance_id}`),
+      ),
+    )
+    .get();
+  if (!recent || recent.uploads < SEALED_UPLOADS_A_DAY) return;
+  const next = new Date(Date.parse(recent.first) + DAY_MS + 60_000).toISOString().slice(0, 16).replace("T", " ");
+  throw new Refusal(
+    "too_many",
+    `Sealed instances take ${SEALED_UPLOADS_A_DAY} uploads from one account in 24 hours. Upload again after ${next} UTC, ` +
+      "or to the train split now. Nothing was stored.",
+  );
+}
 
 export type Submission = typeof submissions.$inferSelect;
 
@@ -198,4 +277,37 @@ export function getPrediction(context: Context, id: number): PredictionView {
     created_at: prediction.created_at,
   };
   return withholdPrediction(context, view, mayManage(context, submission ?? prediction));
+}
+
+const PAGE = 100;
+const LONGEST_STEP = 20_000;
+
+/** It is as public as its prediction, unless the instance is sealed. */
+function trajectoryBlob(context: Context, predictionId: number): string {
+  authorise(context, "public");
+  const { trajectory_blob, instance_id, submission_id } = findPrediction(context, predictionId);
+  if (submission_id !== null || trajectory_blob) getPrediction(context, predictionId);
+  if (submission_id !== null && isSealed(context, instance_id)) authorise(context, "curator");
+  if (!trajectory_blob) throw new Refusal("not_found", `Prediction ${predictionId} came with no trajectory.`);
+  return trajectory_blob;
+}
+
+export function openTrajectory(context: Context, predictionId: number): Promise<Blob> {
+  const blob = trajectoryBlob(context, predictionId);
+  return context.blobs.open(blob);
+}
+
+export function getTrajectory(context: Context, predictionId: number, offset = 0): TrajectoryView {
+  const blob = trajectoryBlob(context, predictionId);
+  const steps = stepsOf(JSON.parse(context.blobs.readText(blob)));
+  return {
+    total: steps.length,
+    next_offset: offset + PAGE < steps.length ? offset + PAGE : null,
+    steps: steps.slice(offset, offset + PAGE).map(({ role, text }, index) => ({
+      number: offset + index + 1,
+      role: clip(role, 40),
+      text: clip(text, LONGEST_STEP),
+      clipped: text.length > LONGEST_STEP,
+    })),
+  };
 }

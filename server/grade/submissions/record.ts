@@ -1,9 +1,14 @@
-import { evaluations, predictions, repeatRuns } from "../../../db/schema";
+import { evaluations, predictions, repeatRuns, submissions } from "../../../db/schema";
 import type { Localisation } from "../../engine/checks";
 import type { RepairedPatch } from "../../engine/patch";
 import { type BuildRecord, GRADER_VERSION, type Grade, NO_PATCH, type Repeat, type RunRecord } from "../../engine/task";
-import { BATCH, type Context, enqueue, type Placing, PRIORITY } from "../../platform";
+import { BATCH, type Context, enqueue, type Placing, PRIORITY, announce } from "../../platform";
 import type { Usage } from "../../platform/rules";
+import { and, eq, not } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
+import { fileSheetIfComplete } from "../boards/score-sheets";
+import { IS_HIDDEN } from "../entries/visibility";
+import { getSubmission } from "./read";
 
 type Submission = { id: number; name: string; control: string | null; carried_from?: number | null };
 type Evidence = {
@@ -68,4 +73,19 @@ export function recordPrediction(
   const patch_blob = context.blobs.put(patch);
   const { account_id } = context.caller;
   return queuePrediction(context, { ...rest, instance_id, verification_id, patch_blob, account_id }, submission);
+}
+
+/** Call it in each transaction that may give a submission its last result. */
+export function finishIfComplete(context: Context, submissionId: number): void {
+  if (fileSheetIfComplete(context, submissionId)) announceGrading(context, submissionId);
+}
+
+/** A private or withdrawn entry is not announced at all. */
+export function announceGrading(context: Context, id: number): void {
+  announce(context, "grading.finished", () => {
+    const isPublic = and(eq(submissions.id, id), not(IS_HIDDEN));
+    if (!hasRow(context.db, submissions, isPublic)) return null;
+    const { name, release, split, control, carried_from, resolved, total } = getSubmission(context, id);
+    return { submission_id: id, name, release, split, control, carried: carried_from !== null, resolved, total };
+  });
 }

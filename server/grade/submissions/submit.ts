@@ -1,18 +1,70 @@
+import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { LIMITS, parseInput, Refusal, unixText, visible } from "../../engine/base";
-import { atomically, authorise, type Context } from "../../platform";
-import { CONTROL_SUFFIX } from "../../platform/rules";
+import { submissions } from "../../../db/schema";
+import { LIMITS, parseInput, plural, Refusal, Throttled, unixText, visible } from "../../engine/base";
+import type { RepairedPatch } from "../../engine/patch";
+import { atomically, audit, authorise, type Context, isCurator, PRIORITY } from "../../platform";
+import { CONTROL_SUFFIX, type Usage } from "../../platform/rules";
+import type { ReleaseMember } from "../../release";
+import { type Entering, enter } from "../entries/entry";
 import { redactConfiguration } from "../rules/agent-run";
-import { cutoffSchema } from "../rules/board/cutoff";
+import { cutoffSchema } from "../rules/board/board";
 import { isResultPatch, type SubmittedFile } from "../rules/submitted-files";
-import type { SubmissionDetail } from "../views/grading";
-import type { PreviewView } from "../views/submitting";
+import type { PreviewView, SubmissionDetail } from "../views/grading";
 import { getSubmissionDetail } from "./detail";
-import { limitQueue } from "./limit-queue";
-import { type Plan, planSubmission, previewSchema } from "./preview";
+import { planSubmission, previewSchema, type SubmissionPlan } from "./preview";
+import { limitSealedUploads } from "./read";
+import { finishIfComplete, recordPrediction } from "./record";
 import { reuseSchema } from "./reuse";
-import { storeSubmission } from "./store";
-import { limitSealedUploads } from "./withhold";
+
+const RETRY_SECONDS = 60;
+const MOST = { single: LIMITS.queuedTries, submission: LIMITS.queuedPredictions };
+
+/** Call it in the transaction that queues them. With nothing waiting, an upload of any size is taken. */
+export function limitQueue(context: Context, sort: keyof typeof MOST, adding: number): void {
+  if (isCurator(context)) return;
+  const { waiting } = context.db.get<{ waiting: number }>(sql`
+    select count(*) as waiting from jobs cross join predictions on predictions.id = cast(jobs.subject as integer)
+    where jobs.state in ('queued', 'running') and jobs.priority = ${PRIORITY[sort]} and +jobs.kind = 'evaluate'
+      and predictions.account_id = ${context.caller.account_id}`);
+  if (waiting === 0 || waiting + adding <= MOST[sort]) return;
+  throw new Throttled(
+    RETRY_SECONDS,
+    `You have ${plural(waiting, "prediction")} waiting to be graded, and the limit is ${MOST[sort].toLocaleString("en")}. ` +
+      "Send this again once some have finished. Nothing was stored.",
+  );
+}
+
+interface NewPrediction extends RepairedPatch {
+  member: ReleaseMember;
+  usage: Usage;
+  trajectory_blob: string | null;
+}
+
+type Extras = Partial<Pick<typeof submissions.$inferInsert, "file_blob" | "ignored_ids" | "stated_cost_usd">>;
+
+/** Enters a run under its name and queues its grading. Call it in a transaction. */
+export function storeSubmission(
+  context: Context,
+  entering: Entering,
+  predictions: readonly NewPrediction[],
+  { reuse, ...extras }: Extras & { reuse: boolean },
+): number {
+  const name = enter(context, entering);
+  const { release, split, agent, model, configuration_blob } = entering;
+  const { account_id } = context.caller;
+  const submission = context.db
+    .insert(submissions)
+    .values({ release, split, name, agent, model, configuration_blob, account_id, ignored_ids: [], ...extras })
+    .returning()
+    .get();
+  for (const { member, patch, repairs, usage, trajectory_blob } of predictions) {
+    recordPrediction(context, member, { patch, repairs, reuse, trajectory_blob, ...usage }, submission);
+  }
+  finishIfComplete(context, submission.id);
+  audit(context, "submission.create", submission.id, { release, name });
+  return submission.id;
+}
 
 const label = z
   .string()
@@ -52,7 +104,7 @@ export const submissionSchema = previewSchema.extend({
 });
 
 /** The predictions file as it came. Where there were many files, one that holds all their patches. */
-function fileToKeep({ sources: [first, second], all }: Plan): Uint8Array {
+function fileToKeep({ sources: [first, second], all }: SubmissionPlan): Uint8Array {
   if (first && !second && !isResultPatch(first.name)) return first.bytes;
   return Buffer.concat(
     all.map(({ instanceId, patch }) =>

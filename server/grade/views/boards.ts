@@ -1,10 +1,8 @@
 import { z } from "zod";
 import { jobView } from "../../platform";
 import { detectableSchema, splitSchema, systemSchema } from "../../platform/rules";
-import { boardInstance, boardKindSchema, runFacts } from "../rules/board/board";
-import { cellSchema } from "../rules/board/cells";
-import { gapSchema, pairedSchema } from "../rules/board/comparison";
-import { breakdownSchema, rateSchema } from "../rules/board/scores";
+import { boardInstance, boardKindSchema, cellSchema, runFacts } from "../rules/board/board";
+import { breakdownSchema, gapSchema, pairedSchema, rateSchema } from "../rules/board/scores";
 import { facetsSchema } from "../rules/board/slices";
 import { standingSchema } from "../rules/board/standings";
 import { decisionOnPatch, opinionSchema, verdictSchema } from "../rules/board/verdicts";

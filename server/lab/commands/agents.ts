@@ -17,8 +17,7 @@ import {
 import { defineAgent, listDefinitions } from "../agents/definitions";
 import { getAgentRun, listAgentRuns } from "../agents/read";
 import { resumeAgentRun, startAgentRun, stopAgentRun } from "../agents/run";
-import { DEFAULT_LIMITS } from "../rules/agents/attempt";
-import { CURRENT, flagsFrom, MINI } from "../rules/agents/definition";
+import { CURRENT, DEFAULT_LIMITS, flagsFrom, MINI } from "../rules/agents/definition";
 import type { AgentRunSummary, AgentRunView } from "../views/agents";
 
 const inWords = (state: string | null): string => state?.replaceAll("_", " ") ?? "";

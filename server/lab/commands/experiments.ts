@@ -1,13 +1,22 @@
 import { Option } from "commander";
 import { LIMITS, listSome, percent } from "../../engine/base";
 import { pValue } from "../../grade/rules";
-import type { Command, Session } from "../../platform";
-import { BATCH, collect, EXIT, finishJobs, readUserText, remark, table, wholeNumber } from "../../platform";
+import {
+  BATCH,
+  type Command,
+  collect,
+  EXIT,
+  finishJobs,
+  readUserText,
+  remark,
+  type Session,
+  table,
+  wholeNumber,
+} from "../../platform";
 import { splitSchema } from "../../platform/rules";
 import { askGate } from "../experiments/gate";
 import { getExperiment, listExperiments } from "../experiments/read";
-import { forecastExperiment, startExperiment } from "../experiments/start";
-import { resumeExperiment, stopExperiment } from "../experiments/stop";
+import { forecastExperiment, resumeExperiment, startExperiment, stopExperiment } from "../experiments/start";
 import { flagsFrom, MINI } from "../rules/agents/definition";
 import { type ExperimentRequest, METRICS, metricSchema } from "../rules/experiments/plan";
 import { FORECAST_ASSUMES, forecastInWords, gridFrom, signed, spentInWords } from "../rules/experiments/words";

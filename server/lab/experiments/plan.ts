@@ -2,16 +2,20 @@ import { experiments } from "../../../db/schema";
 import { clip, LIMITS, parseInput, Refusal, sha256, squeezeSpaces, unixText, visible } from "../../engine/base";
 import { authorise, type Context } from "../../platform";
 import { listMembers } from "../../release";
-import { currentOf } from "../agents/current";
-import { readyToRun, refuseKeys } from "../agents/definitions";
+import { currentOf, readyToRun, refuseKeys } from "../agents/definitions";
 import { type Definition, definitionSchema } from "../rules/agents/definition";
 import { fingerprintOf } from "../rules/agents/fingerprint";
 import { shareOfAlpha } from "../rules/experiments/gate";
-import type { Arm, ArmRequest, ExperimentRequest, Plan } from "../rules/experiments/plan";
-import { cellsOf, nameOfCell } from "../rules/experiments/plan";
-import { refuseLeaksOfBench } from "../skills/leaks";
-import { learnedFrom, skillsBehind } from "../skills/lineage";
-import { findSkill } from "../skills/read";
+import {
+  type Arm,
+  type ArmRequest,
+  cellsOf,
+  type ExperimentRequest,
+  nameOfCell,
+  type Plan,
+} from "../rules/experiments/plan";
+import { refuseLeaksOfBench } from "../skills/cases";
+import { findSkill, learnedFrom, skillsBehind } from "../skills/read";
 
 /** What the loop knows of its own arms. */
 export interface Origin {

@@ -3,7 +3,7 @@ import { experiments, jobs, modelCalls, predictions, rulings } from "../../../db
 import { listSome } from "../../engine/base";
 import { results } from "../../grade";
 import { authorise, type Context, spentOn, subjectText } from "../../platform";
-import { rulingsWhere } from "../agents/current";
+import { rulingsWhere } from "../agents/definitions";
 import { progressOf, stateOf } from "../agents/read";
 import { findingsOf } from "../rules/experiments/findings";
 import { contrastOf, measure, rateOf } from "../rules/experiments/measure";

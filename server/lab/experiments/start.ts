@@ -1,15 +1,15 @@
-import { eq, sql } from "drizzle-orm";
-import { agentAttempts, agentRuns, experiments, predictions, trials } from "../../../db/schema";
+import { eq, ne, sql } from "drizzle-orm";
+import { agentAttempts, agentRuns, experiments, jobs, predictions, trials } from "../../../db/schema";
 import { parseInput, Refusal } from "../../engine/base";
-import { atomically, audit, authorise, type Context, enqueue } from "../../platform";
+import { atomically, audit, authorise, type Context, cancelBatch, enqueue, retryStuckJobs } from "../../platform";
 import { fewestWins, smallestGain, sum } from "../../platform/rules";
-import { isAboutAgent } from "../agents/current";
+import { isAboutAgent } from "../agents/definitions";
 import { comparisonsOf } from "../rules/experiments/findings";
 import { experimentRequestSchema, interleave, type Plan } from "../rules/experiments/plan";
 import type { ExperimentView, ForecastView } from "../views/learning";
 import { planOf } from "./plan";
 import { getExperiment } from "./read";
-import { batchOf } from "./trials";
+import { batchOf, findExperiment } from "./trials";
 
 function planFor(context: Context, input: unknown): Plan {
   const request = parseInput(experimentRequestSchema, input);
@@ -85,3 +85,26 @@ export function startExperiment(context: Context, input: unknown): ExperimentVie
   authorise(context, "curator");
   return atomically(context, () => getExperiment(context, launch(context, planFor(context, input))));
 }
+
+/** Patches that are in are still graded, which costs no tokens. */
+export const stopBatch = (context: Context, batch: string): void =>
+  cancelBatch(context, batch, ne(jobs.kind, "evaluate"));
+
+function changing(context: Context, id: number, change: (batch: string) => unknown): ExperimentView {
+  authorise(context, "curator");
+  return atomically(context, () => {
+    const experiment = findExperiment(context, id);
+    if (experiment.loop_id) {
+      throw new Refusal("conflict", `Experiment ${id} is part of loop ${experiment.loop_id}. Stop or resume that.`);
+    }
+    change(batchOf(experiment));
+    return getExperiment(context, id);
+  });
+}
+
+export const stopExperiment = (context: Context, id: number): ExperimentView =>
+  changing(context, id, (batch) => stopBatch(context, batch));
+
+/** Goes on with what was stopped or could not run. A run that has a result is never repeated. */
+export const resumeExperiment = (context: Context, id: number): ExperimentView =>
+  changing(context, id, (batch) => retryStuckJobs(context, { batch }));

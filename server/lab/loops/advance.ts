@@ -5,8 +5,7 @@ import { fewestWins, type Split } from "../../platform/rules";
 import { listMembers } from "../../release";
 import { askGate } from "../experiments/gate";
 import { planOf } from "../experiments/plan";
-import { launch } from "../experiments/start";
-import { stopBatch } from "../experiments/stop";
+import { launch, stopBatch } from "../experiments/start";
 import { findExperiment, trialsOf } from "../experiments/trials";
 import { bestArm } from "../rules/experiments/findings";
 import type { Edit, Step } from "../rules/experiments/loop";
@@ -14,8 +13,7 @@ import { measure } from "../rules/experiments/measure";
 import { type Arm, experimentRequestSchema, interleave, type Plan } from "../rules/experiments/plan";
 import { spentInWords } from "../rules/experiments/words";
 import { type Case, repositoriesOf } from "../rules/skills/skill";
-import { casesFailedBy } from "../skills/cases";
-import { refuseLeaksOfBench } from "../skills/leaks";
+import { casesFailedBy, refuseLeaksOfBench } from "../skills/cases";
 import { findLoop, type Loop, spentByLoop, stepsOfLoop } from "./read";
 
 /** Over what the screening cost. */

@@ -3,9 +3,9 @@ import { finderOf } from "../../../db/rows";
 import { jobs, loopSchedules, loopSteps, loops, modelCalls } from "../../../db/schema";
 import type { Spending } from "../../engine/task";
 import { authorise, BATCH, type Context, isOpenJob, isStuck, spentOn } from "../../platform";
-import { currentOf, promotionsOf } from "../agents/current";
+import { currentOf, promotionsOf } from "../agents/definitions";
 import { progressOf, stateOf } from "../agents/read";
-import { pointsOf } from "../experiments/history";
+import { pointsOf } from "../experiments/gate";
 import type { Step } from "../rules/experiments/loop";
 import type { CurrentView, LoopView } from "../views/learning";
 

@@ -1,5 +1,13 @@
-export { DEFAULT_LIMITS, type Limits } from "./agents/attempt";
-export { BUILT_IN, CURRENT, configurationOf, type Definition, flagsFrom, MINI } from "./agents/definition";
+export {
+  BUILT_IN,
+  CURRENT,
+  configurationOf,
+  DEFAULT_LIMITS,
+  type Definition,
+  flagsFrom,
+  type Limits,
+  MINI,
+} from "./agents/definition";
 export type { Finding } from "./experiments/findings";
 export type { Ruling } from "./experiments/gate";
 export { LOOP_DEFAULTS, type LoopSettings, type Step } from "./experiments/loop";

@@ -5,10 +5,11 @@ import { groupBy } from "../../engine/base";
 import { problemStatement } from "../../engine/task";
 import { isShownTo } from "../../grade";
 import type { Context } from "../../platform";
-import { listMembers, type ReleaseMember } from "../../release";
+import { listMembers, type ReleaseMember, memberships } from "../../release";
 import { findVersion } from "../../reproduce";
 import { fingerprintOf } from "../rules/agents/fingerprint";
 import type { Case, Failure } from "../rules/skills/skill";
+import { type GoldPatch, refuseLeaks } from "../rules/skills/leaks";
 
 /** As many as fit in one request. */
 export const MOST_CASES = 16;
@@ -74,4 +75,17 @@ export function casesFailedBy(context: Context, release: string, hash: string): 
   const failures = failuresOn(context, members, madeHere(context, hash));
   const failed = members.filter(({ instance_id }) => failures.has(instance_id));
   return casesOf(context, failed, failures);
+}
+
+/** Against both splits of every release. */
+export function refuseLeaksOfBench(context: Context, what: string, text: string): void {
+  const released = [...new Set(memberships(context).map(({ version }) => version))];
+  const contents = released.map((version) => findVersion(context, version).content);
+  const names = contents.flatMap(({ repo, source }) => (source.kind === "git" ? [repo] : [repo, source.package]));
+  function* patches(): Generator<GoldPatch> {
+    for (const { instance_id, gold_patch_blob } of contents) {
+      yield { instance_id, patch: context.blobs.readText(gold_patch_blob) };
+    }
+  }
+  refuseLeaks(what, text, new Set(names), patches());
 }

@@ -6,10 +6,17 @@ import { atomically, audit, authorise, BATCH, type Context, enqueue } from "../.
 import { skillNameSchema } from "../rules/skills/skill";
 import { parseSkill } from "../rules/skills/skill-file";
 import type { DistillationView, SkillView } from "../views/learning";
-import { casesToDistil } from "./cases";
-import { refuseLeaksOfBench } from "./leaks";
-import { learnedFrom, skillsBehind } from "./lineage";
-import { findDistillation, findSkill, getDistillation, getSkill, type SkillVersion, versionsOf } from "./read";
+import { casesToDistil, refuseLeaksOfBench } from "./cases";
+import {
+  findDistillation,
+  findSkill,
+  getDistillation,
+  getSkill,
+  learnedFrom,
+  type SkillVersion,
+  skillsBehind,
+  versionsOf,
+} from "./read";
 
 export const distilSchema = z.strictObject({
   release: z.string(),

@@ -7,11 +7,11 @@ import { agentRunOf } from "../../grade/rules";
 import { type Context, defineStage, type Ports, PRIORITY, type Stage } from "../../platform";
 import { getReleasedInstance } from "../../release";
 import { findVerification, findVersion, targetOf } from "../../reproduce";
-import { recordAttempt } from "../agents/hand-in";
+import type { Assignment } from "../agents/harness/desk";
 import { findRun } from "../agents/read";
+import { recordAttempt } from "../agents/run";
 import { findExperiment, recordTrial, type Tried } from "../experiments/trials";
 import { advanceLoop, requireLoopBudget } from "../loops/advance";
-import type { Assignment } from "../ports/agents";
 import { fingerprintOf } from "../rules/agents/fingerprint";
 import type { Arm } from "../rules/experiments/plan";
 

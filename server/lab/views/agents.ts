@@ -2,8 +2,7 @@ import { z } from "zod";
 import { gradeStateSchema } from "../../engine/task";
 import { endingSchema } from "../../grade/rules";
 import { splitSchema, usageSchema } from "../../platform/rules";
-import { limitsSchema } from "../rules/agents/attempt";
-import { definitionSchema } from "../rules/agents/definition";
+import { definitionSchema, limitsSchema } from "../rules/agents/definition";
 
 export const agentRunSummary = z.object({
   id: z.int(),

@@ -9,7 +9,7 @@ import { wilsonInterval } from "../../platform/rules";
 import { listMembers } from "../releases/read";
 import { drawSample, isSound } from "../rules/audit-sample";
 import { DEFAULT_MARGIN, sampleSizeFor, soundInPopulation } from "../rules/sample-size";
-import type { AuditSummary, AuditView } from "../views/audits";
+import type { AuditSummary, AuditView } from "../views/releases";
 
 type Draw = typeof releaseAudits.$inferSelect;
 
@@ -26,7 +26,7 @@ export const drawSchema = z
   })
   .refine(({ size, margin }) => !size || !margin, "Give a size or a margin, not both.");
 
-export const verdictSchema = z.object({
+export const soundnessSchema = z.object({
   id: z.coerce.number<number>().int().positive(),
   instance_id: z.string(),
   sound: z.boolean(),
@@ -115,7 +115,7 @@ export function drawAudit(context: Context, input: unknown): AuditView {
 
 export function giveVerdict(context: Context, input: unknown): AuditView {
   authorise(context, "curator");
-  const { id, instance_id, sound, note } = parseInput(verdictSchema, input);
+  const { id, instance_id, sound, note } = parseInput(soundnessSchema, input);
   if (!sound && note === "") throw new Refusal("bad_input", "Say in a note why it is not sound.");
   return atomically(context, () => {
     if (!findDraw(context, id).sample.includes(instance_id)) {

@@ -3,7 +3,7 @@ import { percent } from "../../engine/base";
 import { type Command, table, wholeNumber } from "../../platform";
 import { drawAudit, getAudit, giveVerdict, listAudits } from "../audits/audits";
 import { DEFAULT_MARGIN } from "../rules/sample-size";
-import type { AuditSummary, AuditView } from "../views/audits";
+import type { AuditSummary, AuditView } from "../views/releases";
 
 function describeAudit(audit: AuditSummary): string {
   const { id, release, draw, draws, sample_size, population, checked, sound, precision, finished } = audit;

@@ -3,11 +3,18 @@ import { mkdir } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { Option } from "commander";
 import { LIMITS, messageOf, Refusal } from "../../engine/base";
-import type { Command, Session } from "../../platform";
-import { BATCH, EXIT, finishWork, notEmpty, readUserFile, remark, stopSignal } from "../../platform";
-import type { ExportFile } from "../guard/bugs";
-import { getGuard } from "../guard/read";
-import { startGuard } from "../guard/start";
+import {
+  BATCH,
+  type Command,
+  EXIT,
+  finishWork,
+  notEmpty,
+  readUserFile,
+  remark,
+  type Session,
+  stopSignal,
+} from "../../platform";
+import { type ExportFile, getGuard, startGuard } from "../guard/guards";
 import type { GuardResult } from "../rules/guard/result";
 import type { GuardView } from "../views/health";
 

@@ -1,13 +1,33 @@
+import { and, eq, or, sql } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
+import { auditLog, releases } from "../../../db/schema";
+import { atomicallyWhenFree, audit, type Context, remark, stopSignal } from "../../platform";
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { messageOf, Refusal, sha256 } from "../../engine/base";
-import { type Context, remark, stopSignal } from "../../platform";
 import { isLocked, LOCKED } from "../../platform/rules";
-import { isOwnExport, recordExport } from "../downloads/written";
 import { type FolderEntry, measure } from "../rules/exports/bytes";
+
+const ACTION = "release.export";
+const LOCK_WAIT_MS = 3000;
+
+export function recordExport(
+  context: Context,
+  name: string,
+  detail: { format: string; sha256: string },
+): Promise<void> {
+  return atomicallyWhenFree(context, AbortSignal.timeout(LOCK_WAIT_MS), () => audit(context, ACTION, name, detail));
+}
+
+/** Whether a file or folder with this checksum is one that this installation wrote, and so can write again. */
+export function isOwnExport({ db }: Context, sha256: string): boolean {
+  const isFrozen = or(...[releases.all_blob, releases.train_blob, releases.test_blob].map((blob) => eq(blob, sha256)));
+  const wasWritten = and(eq(auditLog.action, ACTION), sql`${auditLog.detail} ->> '$.sha256' = ${sha256}`);
+  return hasRow(db, releases, isFrozen) || hasRow(db, auditLog, wasWritten);
+}
 
 interface Destination {
   path: string;

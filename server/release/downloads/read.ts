@@ -5,14 +5,13 @@ import { idsFor } from "../releases/public-ids";
 import { findRelease } from "../releases/read";
 import { sealedInstances } from "../releases/sealed";
 import { type DownloadRequest, downloadPath, downloadRequestSchema, extensionOf, fileNameOf } from "../rules/downloads";
-import { type Bytes, type FolderEntry, type Measure, measure } from "../rules/exports/bytes";
+import { type Bytes, type Checksum, type FolderEntry, measure } from "../rules/exports/bytes";
 import { renderFile, renderFolder, type Selection } from "../rules/exports/render";
 import type { DownloadFiltersView, DownloadView } from "../views/downloads";
 import type { ReleaseSummary } from "../views/releases";
-import { catalogueOf } from "./frozen";
-import { requireRows, select } from "./select";
+import { catalogueOf, requireRows, select } from "./select";
 
-const measures = remembered<Measure>(1000);
+const measures = remembered<Checksum>(1000);
 
 type Counts = Pick<DownloadView, "instances" | "withheld">;
 

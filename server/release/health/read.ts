@@ -3,14 +3,12 @@ import { releaseInstances } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
 import { authorise, type Context } from "../../platform";
 import type { JobState } from "../../platform/rules";
+import { listErrata } from "../errata/errata";
 import { openErrata } from "../errata/open";
-import { listErrata } from "../errata/read";
-import { memberships } from "../releases/instances";
 import { idsFor } from "../releases/public-ids";
-import { listMembers } from "../releases/read";
-import type { Verdict } from "../rules/health/check";
-import type { CheckTimes } from "../rules/health/schedule";
-import type { InstanceHealthView, StandingView } from "../views/health";
+import { listMembers, memberships } from "../releases/read";
+import type { CheckTimes, Verdict } from "../rules/health/check";
+import type { HealthView, InstanceHealthView } from "../views/health";
 import type { ReleaseMember } from "../views/releases";
 import { answeredChecks, MOST_CHECKS, pendingState, unansweredChecks } from "./checks";
 
@@ -42,7 +40,7 @@ function releasedVersions(context: Context, release?: string): ReleaseMember[] {
   return [...new Map(memberships(context).map((member) => [member.verification_id, member])).values()];
 }
 
-export function listHealth(context: Context, release?: string): StandingView[] {
+export function listHealth(context: Context, release?: string): HealthView[] {
   authorise(context, "public");
   const last = new Map(lastChecks(context).map((each) => [each.verification_id, each]));
   const withErrata = new Set(openErrata(context).map(({ version }) => version));

@@ -21,7 +21,7 @@ export interface PlannedMember extends Approved {
   split: Split;
 }
 
-export interface Plan {
+export interface DraftPlan {
   members: PlannedMember[];
   leftOut: LeftOut[];
   difference: DifferenceView;
@@ -92,7 +92,7 @@ export function splitsFor(repos: readonly string[], stored: ReadonlyMap<string, 
 }
 
 /** What a release would hold if it were published now. With `versions`, any other waits for the next one. */
-export function planRelease(context: Context, versions?: ReadonlySet<string>): Plan {
+export function planRelease(context: Context, versions?: ReadonlySet<string>): DraftPlan {
   authorise(context, "curator");
   const all = underReview(context);
   const { kept: eligible, leftOut } = chooseMembers(context, all);
@@ -127,7 +127,7 @@ export function scheduleOf(
 /** The plan or what stands in its way, with its schedule. */
 function outlineDraft(
   context: Context,
-): { plan: Plan | null } & Pick<DraftView, "obstacle" | "same_as" | "suggested_name" | "due_on" | "is_due"> {
+): { plan: DraftPlan | null } & Pick<DraftView, "obstacle" | "same_as" | "suggested_name" | "due_on" | "is_due"> {
   const suggested_name = draftName(new Date().toISOString(), listReleaseNames(context));
   const idle = { obstacle: null, same_as: null, suggested_name, due_on: null, is_due: false };
   try {

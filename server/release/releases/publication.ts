@@ -5,14 +5,16 @@ import { CouldNotRun, listSome, orRefusal, parseInput, Refusal } from "../../eng
 import { atomically, audit, authorise, BATCH, type Context, cancelBatch, PRIORITY } from "../../platform";
 import { findVersion, lacksSuite, queueSuite } from "../../reproduce";
 import type { PublicationView, PublishedView } from "../views/releases";
-import { controlResults, holds, queueControls } from "./controls";
 import {
+  controlResults,
   findPublication,
   getPublication,
   hasOpenJobs,
+  holds,
   isOver,
   newestPublication,
   type Publication,
+  queueControls,
 } from "./publication-state";
 import { checkRelease, freezeRelease, publishSchema } from "./publish";
 

@@ -13,7 +13,7 @@ import { type FrozenMember, frozenJsonl, withPassports } from "../rules/exports/
 import type { Sealing } from "../rules/sealing";
 import { alreadyPublicWarning, unsealWarning } from "../rules/sealing-words";
 import type { PublishedView } from "../views/releases";
-import { type Plan, type PlannedMember, planRelease, storeMember } from "./draft";
+import { type DraftPlan, type PlannedMember, planRelease, storeMember } from "./draft";
 import { exportObstacle } from "./exportable";
 import { announceRelease, refuseReportedName, summarise } from "./read";
 import { sealingOf } from "./sealed";
@@ -39,7 +39,7 @@ function requireConsent(sealing: Sealing, { sealed, partly, unseal }: Request): 
   return unsealed;
 }
 
-interface Checked extends Plan {
+interface Checked extends DraftPlan {
   request: Request;
   sealing: Sealing;
   unsealed: string[];

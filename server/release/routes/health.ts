@@ -1,32 +1,37 @@
 import { z } from "zod";
 import { byName, byNumber, get, post, put } from "../../platform";
-import { errataFilterSchema, getErratum, listErrata } from "../errata/read";
-import { withdrawErratum, withdrawErratumSchema, writeErratum, writeErratumSchema } from "../errata/write";
-import { getGuard, listGuards } from "../guard/read";
-import { startGuard } from "../guard/start";
+import {
+  errataFilterSchema,
+  getErratum,
+  listErrata,
+  withdrawErratum,
+  withdrawErratumSchema,
+  writeErratum,
+  writeErratumSchema,
+} from "../errata/errata";
+import { getGuard, listGuards, startGuard } from "../guard/guards";
 import { getInstanceHealth, listHealth } from "../health/read";
-import { changeSchedule, getSchedule } from "../health/schedule";
-import { startChecks, startChecksSchema } from "../health/start";
-import { guardRequestSchema } from "../rules/guard/bug";
-import { scheduleSchema } from "../rules/health/schedule";
+import { changeSchedule, getSchedule, startChecks, startChecksSchema } from "../health/schedule";
+import { guardRequestSchema } from "../rules/guard/result";
+import { scheduleSchema } from "../rules/health/check";
 import {
   erratumSummary,
   erratumView,
   guardSummary,
   guardView,
+  healthView,
   instanceHealthView,
   scheduleView,
-  standingView,
 } from "../views/health";
 
 export const health = {
   list: get("/health-checks", "List each released instance's last health check")
     .input(z.object({ release: z.string().optional() }))
-    .output(z.array(standingView))
+    .output(z.array(healthView))
     .handler(({ context, input }) => listHealth(context.services, input.release)),
   check: post("/health-checks", "Rebuild released instances from scratch, and rerun gold and empty", 202)
     .input(startChecksSchema)
-    .output(z.array(standingView))
+    .output(z.array(healthView))
     .handler(({ context, input }) => startChecks(context.services, input)),
   instance: get("/released-instances/{id}/health", "Get an instance's health history")
     .input(byName)

@@ -1,15 +1,37 @@
 import { z } from "zod";
-import { byName, byNumber, download, downloadSchema, get, getFile, post } from "../../platform";
+import {
+  byName,
+  byNumber,
+  download,
+  downloadSchema,
+  get,
+  getFile,
+  post,
+  streamedSchema,
+  streamOf,
+} from "../../platform";
 import { splitSchema } from "../../platform/rules";
-import { withOwnChecksums } from "../downloads/read";
+import { drawAudit, drawSchema, getAudit, giveVerdict, listAudits, soundnessSchema } from "../audits/audits";
+import { describeDownload, listDownloadFilters, openDownload, withOwnChecksums } from "../downloads/read";
+import { buildFileImages, buildReleaseImages } from "../images/build";
+import { getImageBuilds } from "../images/read";
 import { getDifference } from "../releases/difference";
 import { getDraft } from "../releases/draft";
-import { getReleasedInstance, listReleasedInstances } from "../releases/instances";
 import { cancelPublication, releaseOf, startPublication } from "../releases/publication";
 import { getPublication } from "../releases/publication-state";
 import { publishSchema } from "../releases/publish";
-import { getRelease, listReleases, releaseTemplate } from "../releases/read";
 import {
+  getRelease,
+  getReleasedInstance,
+  listReleasedInstances,
+  listReleases,
+  releaseTemplate,
+} from "../releases/read";
+import { downloadRequestSchema, extensionOf } from "../rules/downloads";
+import { downloadFiltersView, downloadView, imageBuildsView } from "../views/downloads";
+import {
+  auditSummary,
+  auditView,
   differenceView,
   draftView,
   publicationView,
@@ -19,7 +41,57 @@ import {
   releaseSummary,
   releaseView,
 } from "../views/releases";
-import { downloads } from "./downloads";
+
+const MEDIA_TYPES: Record<string, string> = {
+  jsonl: "application/x-ndjson",
+  parquet: "application/vnd.apache.parquet",
+  "tar.gz": "application/gzip",
+  tar: "application/x-tar",
+  zip: "application/zip",
+};
+
+export const downloads = {
+  export: getFile("/releases/{name}/export", "Download a release, or a part of it")
+    .input(downloadRequestSchema)
+    .output(streamedSchema)
+    .handler(async ({ context, input }) => {
+      const { read, file_name, sha256, bytes } = await openDownload(context.services, input);
+      const headers = {
+        "content-type": MEDIA_TYPES[extensionOf(input)] ?? "application/octet-stream",
+        "content-disposition": `attachment; filename="${file_name}"`,
+        "content-length": String(bytes),
+        etag: `"${sha256}"`,
+      };
+      return { headers, body: streamOf(read()) };
+    }),
+  describeExport: get("/releases/{name}/checksum", "Get a download's checksum, size and count")
+    .input(downloadRequestSchema)
+    .output(downloadView)
+    .handler(({ context, input }) => describeDownload(context.services, input)),
+  filters: get("/releases/{name}/filters", "List what a download can be filtered by")
+    .input(z.object({ name: z.string() }))
+    .output(downloadFiltersView)
+    .handler(({ context, input }) => listDownloadFilters(context.services, input.name)),
+};
+
+const split = splitSchema.optional();
+
+export const images = {
+  build: post("/releases/{name}/images", "Build a release's images under the names that its export gives", 202)
+    .input(z.object({ name: z.string(), split }))
+    .output(imageBuildsView)
+    .handler(({ context, input }) => buildReleaseImages(context.services, input.name, input.split)),
+  upload: post("/images", "Build the images of a release that was downloaded as JSONL or Parquet", 202)
+    .input(z.object({ file: z.file(), split }))
+    .output(imageBuildsView)
+    .handler(async ({ context, input: { file, split } }) =>
+      buildFileImages(context.services, { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) }, split),
+    ),
+  get: get("/images", "Get the newest build of each image of a release or a file")
+    .input(z.object({ source: imageBuildsView.shape.source }))
+    .output(imageBuildsView)
+    .handler(({ context, input }) => getImageBuilds(context.services, input.source)),
+};
 
 const JSONL = "application/x-ndjson";
 const releaseAndSplit = z.object({ name: z.string(), split: splitSchema.optional() });
@@ -75,4 +147,22 @@ export const releases = {
     .handler(({ context, input }) =>
       download(releaseTemplate(context.services, input.name, input.split), "predictions.jsonl", JSONL),
     ),
+};
+
+export const audits = {
+  audits: get("/quality/audits", "List every audit of a release, newest first")
+    .output(z.array(auditSummary))
+    .handler(({ context }) => listAudits(context.services)),
+  draw: post("/quality/audits", "Draw a random sample of a release", 201)
+    .input(drawSchema)
+    .output(auditView)
+    .handler(({ context, input }) => drawAudit(context.services, input)),
+  audit: get("/quality/audits/{id}", "Get an audit's sample, verdicts and precision")
+    .input(byNumber)
+    .output(auditView)
+    .handler(({ context, input }) => getAudit(context.services, input.id)),
+  verdict: post("/quality/audits/{id}/verdicts", "Mark a sampled instance sound or not")
+    .input(soundnessSchema)
+    .output(auditView)
+    .handler(({ context, input }) => giveVerdict(context.services, input)),
 };

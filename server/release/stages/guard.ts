@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { guardReports } from "../../../db/schema";
 import { allowsUnisolated, defineStage, PRIORITY, type Stage } from "../../platform";
-import { findGuard } from "../guard/read";
+import { findGuard } from "../guard/guards";
 import { guard } from "../guard/run/run-guard";
-import type { GuardedBug } from "../rules/guard/bug";
+import type { GuardedBug } from "../rules/guard/result";
 
 export const guardStage: Stage<"guard", number> = defineStage({
   kind: "guard",

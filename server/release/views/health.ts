@@ -3,8 +3,7 @@ import { gradeStateSchema } from "../../engine/task";
 import { jobView } from "../../platform";
 import { splitSchema } from "../../platform/rules";
 import { guardOutcomeSchema, guardResultSchema } from "../rules/guard/result";
-import { faultSchema, healthStepSchema, verdictSchema } from "../rules/health/check";
-import { scheduleSchema } from "../rules/health/schedule";
+import { faultSchema, healthStepSchema, scheduleSchema, verdictSchema } from "../rules/health/check";
 
 const unanswered = ["queued", "running", "could_not_run"] as const;
 
@@ -72,7 +71,7 @@ export const instanceHealthView = z.object({
 });
 export type InstanceHealthView = z.infer<typeof instanceHealthView>;
 
-export const standingView = z.object({
+export const healthView = z.object({
   instance_id: z.string(),
   verification_id: z.int(),
   title: z.string(),
@@ -81,7 +80,7 @@ export const standingView = z.object({
   pending: z.enum(unanswered).nullable().describe("A later check that has given no answer"),
   has_erratum: z.boolean().describe("An open one"),
 });
-export type StandingView = z.infer<typeof standingView>;
+export type HealthView = z.infer<typeof healthView>;
 
 export const scheduleView = scheduleSchema.extend({
   next_at: z.string().nullable().describe("When the next instance is due. Null if it is off, or nothing is released"),

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { outcomeSchema } from "../../../engine/task";
 import { controlSchema, splitSchema } from "../../../platform/rules";
-import type { Verdict } from "./verdicts";
+import { type Verdict, verdictSchema } from "./verdicts";
+import { DAY_MS } from "../../../engine/base";
 
 /** `unresolved` and `reported_error` are all that a reported result says of a failure. */
 export const cellStateSchema = z.enum([...outcomeSchema.options, "no_prediction", "unresolved", "reported_error"]);
@@ -106,3 +107,41 @@ export interface Board {
 /** Whether the fix may have been among what the model was trained on. */
 export const predates = ({ fixed_on }: Pick<BoardInstance, "fixed_on">, cutoff: string | null): boolean =>
   fixed_on !== null && cutoff !== null && fixed_on <= cutoff;
+
+/** What one run did on one instance. */
+export const cellSchema = z.object({
+  state: cellStateSchema,
+  prediction_id: z.int().nullable(),
+  verdict: verdictSchema.nullable().describe("Of a passing patch that was graded here"),
+  near_copy: z.boolean(),
+  cost_usd: z.number().nullable(),
+});
+export type Cell = z.infer<typeof cellSchema>;
+
+export function cellsOf({ runs, control }: Entry, instance: BoardInstance, place: number): Cell[] {
+  return runs.map(({ sheet, verdicts }) => {
+    const state = stateAt(sheet.outcomes, place);
+    const prediction_id = sheet.prediction_ids[place] || null;
+    const isJudged = state === "resolved" && prediction_id !== null && !control;
+    return {
+      state,
+      prediction_id,
+      verdict: isJudged ? (verdicts.get(place) ?? "pending") : null,
+      near_copy: isJudged && !instance.withheld && sheet.near_copies.includes(place),
+      cost_usd: sheet.cost_usd?.[place] ?? null,
+    };
+  });
+}
+
+const lastDayOf = (month: string): string =>
+  new Date(Date.UTC(Number(month.slice(0, 4)), Number(month.slice(5)), 0)).toISOString().slice(0, 10);
+
+export const dayAfter = (day: string): string => new Date(Date.parse(day) + DAY_MS).toISOString().slice(0, 10);
+
+/** Providers state a month, which stands for its last day. */
+export const cutoffSchema = z
+  .string()
+  .trim()
+  .transform((text) => (/^\d{4}-(0[1-9]|1[0-2])$/.test(text) ? lastDayOf(text) : text))
+  .pipe(z.iso.date("must be a month or a day, such as 2025-03 or 2025-03-31"))
+  .describe("The end of the model's training data: a month or a day");

@@ -1,7 +1,18 @@
 import { NEAR_COPY } from "../../../engine/checks";
 import { RESAMPLES } from "../../../platform/rules";
-import { PAPER_RESULTS } from "../paper-results";
 import { FEWEST_TO_RESAMPLE } from "./scores";
+
+/** What the AgentBug-Smith paper reports on its own instances. None of it was run by Bugsmith. */
+export const PAPER_RESULTS = {
+  paper: "AgentBug-Smith",
+  authors: "Cheng, Rahardja, Zhang, Chen, Chen and Lou",
+  instances: 200,
+  systems: [
+    { name: "mini-SWE-agent", plausible: 0.195, correct: 0.09, cost: 0.38 },
+    { name: "OpenHands", plausible: 0.175, correct: 0.085, cost: 0.03 },
+    { name: "AutoCodeRover", plausible: 0.06, correct: 0.035, cost: 0.04 },
+  ],
+} as const;
 
 /** The methods page, of the app and of a static site. */
 export const METHODS: Record<string, string> = {

@@ -2,8 +2,7 @@ import { listSome, percent, plural } from "../../../engine/base";
 import { dollars, type GradeState } from "../../../engine/task";
 import { type Detectable, rankLabel, SMALLEST_LEAD } from "../../../platform/rules";
 import type { CellState, Measure } from "./board";
-import type { Paired } from "./comparison";
-import type { Rate } from "./scores";
+import type { Paired, Rate } from "./scores";
 import type { Mean, Standing } from "./standings";
 
 export const NOT_GRADED_HERE =

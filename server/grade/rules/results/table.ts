@@ -1,11 +1,9 @@
 import { clip, groupBy, LIMITS, listSome, memoised, Refusal, visible } from "../../../engine/base";
 import { dateReader, isBlank, isSummary, type Sheet, type SheetRow, unreadable } from "../../../review/rules";
-import { MEASURES } from "../board/board";
-import { cutoffSchema } from "../board/cutoff";
+import { cutoffSchema, MEASURES } from "../board/board";
 import type { InstanceLabel, ReportedResult, ReportedRun } from "../board/reported";
 import { amountReader, type Columns, columnsOf, type Field, isKnownTitle, RESULTS_TABLE, readState } from "./columns";
-import { type OpenRun, RunCollector, readName, refuseSplitRuns } from "./runs";
-import { checkTotals } from "./totals";
+import { checkTotals, type OpenRun, RunCollector, readName, refuseSplitRuns } from "./runs";
 
 /** A sum, a mean and a count for each system. */
 const MOST_SUMMARIES = 3 * LIMITS.boardSystems;
@@ -51,12 +49,16 @@ function fieldReaders({ rows }: Sheet, columns: Columns) {
   const fixedOn = optional("fixed_on", dayIn("fixed_on"));
   const readId = memoised((cell: string) => readName(cell, "instance's id"));
   return {
-    run: named("run"), agent: named("agent"), model: named("model"),
+    run: named("run"),
+    agent: named("agent"),
+    model: named("model"),
     cutoff: optional("training_cutoff", (cell) => cutoffSchema.safeParse(cell).data ?? cutoffDay(cell)),
     amounts: (row: SheetRow) => Object.fromEntries(amounts.map(([field, read]) => [field, read(row)])),
     instance: (row: SheetRow): Pick<ReportedResult, "instance_id" | InstanceLabel> => ({
       instance_id: readId(row.cells[columns.instance as number] ?? ""),
-      component: labels.component(row), language: labels.language(row), repo: labels.repo(row),
+      component: labels.component(row),
+      language: labels.language(row),
+      repo: labels.repo(row),
       fixed_on: fixedOn(row),
     }),
   };

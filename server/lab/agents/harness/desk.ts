@@ -1,9 +1,30 @@
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS, words } from "../../../engine/base";
-import type { Shell, Variables } from "../../../engine/ports";
-import type { Assignment } from "../../ports/agents";
-import { guidanceOf, variablesNamedBy } from "../../rules/agents/definition";
+import type { Shell, Task, Variables } from "../../../engine/ports";
+import type { Ending } from "../../../grade/rules";
+import { type Definition, guidanceOf, type Limits, type Meter, variablesNamedBy } from "../../rules/agents/definition";
+
+export interface Assignment {
+  definition: Definition & { model: string };
+  statement: string;
+  limits: Limits;
+}
+
+export interface Worked extends Meter {
+  ending: Ending;
+  detail: string;
+  /** The one that it handed in itself, if any. */
+  patch: string | null;
+  /** Its own, or else its last conversation with the model. */
+  trajectory: unknown;
+  log: string;
+}
+
+export interface Agents {
+  /** Throws `CouldNotRun` where the fault is not the agent's: it isn't installed, or the model doesn't answer. */
+  run(assignment: Assignment, shell: Shell, task: Task): Promise<Worked>;
+}
 
 const COMMAND_SECONDS = 120;
 const NOT_FOR_AN_AGENT = /^(BUGSMITH_|GITHUB_TOKEN$|OPENAI_|AGENT_)/;

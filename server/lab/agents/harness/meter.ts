@@ -5,7 +5,7 @@ import type { Task } from "../../../engine/ports";
 import { type CallOutcome, costOf, estimateUsage, type ModelSettings } from "../../../engine/task";
 import { completionsUrl, type Exchange, failureIn, postCompletion } from "../../../platform";
 import { stepsOf, valueAt } from "../../../platform/rules";
-import type { Meter } from "../../rules/agents/attempt";
+import type { Meter } from "../../rules/agents/definition";
 
 const TRIES = 4;
 const FIRST_BACK_OFF_MS = 500;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Effect, effectOf, holm } from "../../../platform/rules";
 import { contrastOf, type Measured } from "./measure";
-import { type Cell, nameOfCell, type Plan } from "./plan";
+import { type GridCell, nameOfCell, type Plan } from "./plan";
 
 export const findingSchema = z.object({
   kind: z.enum(["arm", "flag", "stack"]).describe("Against the baseline, a flag over the grid, or against its parts"),
@@ -29,9 +29,9 @@ interface Comparison {
 
 /** All that a plan will be asked, which is known before it runs. */
 export function comparisonsOf({ arms }: Pick<Plan, "arms">): Comparison[] {
-  const cells = arms.flatMap(({ cell }, index): [Cell, number][] => (cell ? [[cell, index]] : []));
-  const indexOf = (cell: Cell): number => cells.find(([each]) => nameOfCell(each) === nameOfCell(cell))?.[1] ?? 0;
-  const without = (cell: Cell, flag: string): Cell =>
+  const cells = arms.flatMap(({ cell }, index): [GridCell, number][] => (cell ? [[cell, index]] : []));
+  const indexOf = (cell: GridCell): number => cells.find(([each]) => nameOfCell(each) === nameOfCell(cell))?.[1] ?? 0;
+  const without = (cell: GridCell, flag: string): GridCell =>
     Object.fromEntries(Object.entries(cell).filter(([name]) => name !== flag));
   const stacks = cells.filter(([cell]) => Object.keys(cell).length > 1);
   // With one flag, its effect is its arm's.

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { limitsSchema } from "../agents/attempt";
-import { MINI } from "../agents/definition";
+import { limitsSchema, MINI } from "../agents/definition";
 
 const count = (most: number) => z.coerce.number<number>({ error: "must be a number" }).int().min(1).max(most);
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../../engine/base";
 import { splitSchema } from "../../../platform/rules";
-import { limitsSchema } from "../agents/attempt";
-import { definitionSchema, flagName, flagValue, MINI } from "../agents/definition";
+import { definitionSchema, flagName, flagValue, limitsSchema, MINI } from "../agents/definition";
 
 export const METRICS = {
   resolve_rate: "Resolve rate",
@@ -82,18 +81,18 @@ export function interleave({ instances, arms, repeats }: Pick<Plan, "instances" 
   ).flat();
 }
 
-export type Cell = NonNullable<Arm["cell"]>;
+export type GridCell = NonNullable<Arm["cell"]>;
 
 /** Every combination, with fewer flags first. A flag that a cell lacks stays as the baseline has it. */
-export function cellsOf(grid: ExperimentRequest["grid"]): Cell[] {
-  const cells: Cell[] = [{}];
+export function cellsOf(grid: ExperimentRequest["grid"]): GridCell[] {
+  const cells: GridCell[] = [{}];
   for (const [flag, values] of Object.entries(grid)) {
     cells.push(...values.flatMap((value) => cells.map((cell) => ({ ...cell, [flag]: value }))));
   }
   return cells.sort((a, b) => Object.keys(a).length - Object.keys(b).length).slice(1);
 }
 
-export const nameOfCell = (cell: Cell): string =>
+export const nameOfCell = (cell: GridCell): string =>
   Object.entries(cell)
     .map((flag) => flag.join("="))
     .join(", ");

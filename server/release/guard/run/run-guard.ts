@@ -1,12 +1,16 @@
 import { treeOf } from "../../../engine";
 import type { FetchedCommit, Task } from "../../../engine/ports";
 import type { Ports } from "../../../platform";
-import type { GuardedBug, RunnableBug, SkippedBug } from "../../rules/guard/bug";
 import { packageFolder } from "../../rules/guard/places";
-import { describeGuard, type GuardResult } from "../../rules/guard/result";
-import { Builds } from "./environments";
+import {
+  describeGuard,
+  type GuardedBug,
+  type GuardResult,
+  type RunnableBug,
+  type SkippedBug,
+} from "../../rules/guard/result";
 import { type Answer, runSuite, type Scene } from "./run-suite";
-import { suitesOf } from "./suites";
+import { Builds, suitesOf } from "./suites";
 
 export interface GuardInput extends Pick<Scene, "may_run_unisolated" | "timeout_seconds"> {
   place: string;

@@ -3,12 +3,10 @@ import { timeLimitOf } from "../../../engine/languages";
 import type { Task } from "../../../engine/ports";
 import { describeEnding, mayRevise } from "../../../engine/task";
 import type { Ports } from "../../../platform";
-import type { RunnableBug } from "../../rules/guard/bug";
 import { movedId } from "../../rules/guard/places";
 import { type KnownBug, type Reading, readRun } from "../../rules/guard/read-run";
-import type { GuardResult } from "../../rules/guard/result";
-import { type Builds, type Plan, planByRules } from "./environments";
-import type { Suite } from "./suites";
+import type { GuardResult, RunnableBug } from "../../rules/guard/result";
+import { type Blueprint, type Builds, planByRules, type TestCopy } from "./suites";
 
 /** A bug is back only if its tests say so this many times running. */
 const RUNS_TO_BE_SURE = 3;
@@ -32,7 +30,7 @@ const notBuilt = (reason: string, logs: Answer["logs"] = []): Answer => ({
   logs,
 });
 
-function knownBug({ content, required, failure }: RunnableBug, { places }: Suite): KnownBug {
+function knownBug({ content, required, failure }: RunnableBug, { places }: TestCopy): KnownBug {
   return {
     failToPass: required.failToPass.map((id) => movedId(id, places)),
     passToPass: required.passToPass.map((id) => movedId(id, places)),
@@ -58,7 +56,7 @@ async function runUntilSure(bench: Bench, bug: KnownBug, title: string, { ports,
   }
 }
 
-async function runIn(plan: Plan, bug: RunnableBug, suite: Suite, scene: Scene): Promise<Answer> {
+async function runIn(plan: Blueprint, bug: RunnableBug, suite: TestCopy, scene: Scene): Promise<Answer> {
   const { history, places } = suite;
   const changed = await history.changedPaths();
   const built = await scene.builds.benchFor({
@@ -89,7 +87,7 @@ async function ownRecipeFits({ content: { source, recipe } }: RunnableBug, { por
 }
 
 /** In the environment that rules give the commit, or else in the instance's own. */
-export async function runSuite(bug: RunnableBug, suite: Suite, folder: string, scene: Scene): Promise<Answer> {
+export async function runSuite(bug: RunnableBug, suite: TestCopy, folder: string, scene: Scene): Promise<Answer> {
   const { recipe, dockerfile } = bug.content;
   const plan = await planByRules(bug.content, suite, folder, scene.committedAt);
   const first = "failure" in plan ? notBuilt(plan.failure) : await runIn(plan, bug, suite, scene);

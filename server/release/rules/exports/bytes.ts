@@ -9,7 +9,7 @@ export interface FolderEntry {
   bytes: Bytes;
 }
 
-export interface Measure {
+export interface Checksum {
   sha256: string;
   bytes: number;
 }
@@ -24,7 +24,7 @@ export function textEntry(path: string, text: string | Uint8Array, executable = 
   };
 }
 
-export async function measure(chunks: AsyncIterable<Uint8Array>): Promise<Measure> {
+export async function measure(chunks: AsyncIterable<Uint8Array>): Promise<Checksum> {
   const hash = createHash("sha256");
   let bytes = 0;
   for await (const chunk of chunks) {

@@ -2,8 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DAY_MS } from "../../../engine/base/time";
 import { machineTrouble } from "../../../engine/checks/machine-trouble";
-import { diagnose, TRIES } from "./check";
-import { dueAt } from "./schedule";
+import { diagnose, dueAt, TRIES } from "./check";
 
 const SEEDED = { seed: 6, numRuns: 300 };
 
