@@ -48,6 +48,11 @@ it.each(PAGES)("has no broken link in %s", (page) => {
   expect(broken).toEqual([]);
 });
 
+it.each(PAGES)("names no file of the project that is missing in %s", (page) => {
+  const paths = codeIn(page).filter((code) => /^(server|components|db|e2e)\/[\w./-]+$/.test(code));
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
+
 it("links to every page from the README", () => {
   const linked = linksIn("README.md").map(({ file }) => file);
   expect(PAGES.filter((page) => !linked.includes(page))).toEqual(["README.md"]);
