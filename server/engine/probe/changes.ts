@@ -1,7 +1,7 @@
-import type { Side } from "../ports/source";
 import type { HunkLine, Hunk as PatchHunk } from "../patch/hunks";
 import { hunksOf, linesBefore, linesOf, signedLines, writeHunkHeader, writeLine } from "../patch/hunks";
 import { type FileDiff, filesOf, textOf } from "../patch/parse";
+import type { Side } from "../ports/source";
 
 /** One run of removed and added lines, or a whole file where that can't be divided. */
 export interface Change {

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { groupBy } from "../base/collections";
 import { grammarOf } from "../checks/localisation/score";
-import type { Change, Side } from "./changes";
+import type { Side } from "../ports/source";
+import type { Change } from "./changes";
 import { type Binding, type CodeOutline, type Rows, wordsIn } from "./outline";
 
 /** By path, for the files of code that could be parsed, without the fix and with all of it. */

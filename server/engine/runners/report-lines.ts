@@ -1,6 +1,6 @@
-import { jsonIfAny } from "../base/json";
 import { stripVTControlCharacters } from "node:util";
 import { type ZodType, z } from "zod";
+import { jsonIfAny } from "../base/json";
 import type { TestFailure, TestReport, TestResult } from "../task/test-results";
 
 const lineSchema = z.object({

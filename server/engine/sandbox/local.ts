@@ -13,7 +13,8 @@ import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } fro
 import type { EngineSettings, Variables } from "../ports/settings";
 import type { Task } from "../ports/task";
 import { TEST_VARIABLES } from "../scripts/test-variables";
-import { forFetching, WITHOUT_USER_SETTINGS, withoutNpmSettings } from "../sources/git/git";
+import { forFetching, WITHOUT_USER_SETTINGS } from "../sources/git/git";
+import { withoutNpmSettings } from "../sources/npm-settings";
 import { environmentsFolder } from "./books";
 import { followRun, runAndReport, writeInputs } from "./exchange";
 import { MACHINE_PLATFORM } from "./platform";

@@ -1,22 +1,31 @@
-import { eq, sql, and, getTableColumns } from "drizzle-orm";
-import { releaseInstances, verifications, versionSizes, versions, entries, predictions, scoreSheets, submissions } from "../../../db/schema";
-import { searchOver, type TextSearch } from "../../../db/text-search";
-import { type Context, derived, isCurator, mayManage } from "../../platform";
-import { findRelease, idsFor, withheldFrom, type ErratumSummary, type TouchedScore } from "../../release";
-import { type BoardInstance, type Board, type Entry, type Run, stateAt } from "../rules/board/board";
-import { patchSizeOf, repoSizeOf, placesIn } from "../rules/board/slices";
+import { and, eq, getTableColumns, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import { countRows } from "../../../db/rows";
+import {
+  entries,
+  predictions,
+  releaseInstances,
+  scoreSheets,
+  submissions,
+  verifications,
+  versionSizes,
+  versions,
+} from "../../../db/schema";
+import { searchOver, type TextSearch } from "../../../db/text-search";
 import { groupBy } from "../../engine/base";
+import { outcomeSchema } from "../../engine/task";
+import { type Context, derived, isCurator, mayManage } from "../../platform";
 import { type Split, splitSchema } from "../../platform/rules";
+import { type ErratumSummary, findRelease, idsFor, type TouchedScore, withheldFrom } from "../../release";
 import { verdictsOn } from "../confirm/votes";
 import { IS_PRIVATE, IS_WITHDRAWN } from "../entries/visibility";
+import { type Board, type BoardInstance, type Entry, type Run, stateAt } from "../rules/board/board";
+import { bestFirst, resolvedBy, scoresOf } from "../rules/board/scores";
+import { patchSizeOf, placesIn, repoSizeOf } from "../rules/board/slices";
 import { getSubmission } from "../submissions/read";
 import { isBeingGraded } from "../submissions/summaries";
 import type { LeaderboardView, UnfinishedRun } from "../views/boards";
 import { type FiledSheet, fileSheetIfComplete, HAS_NO_OUTCOME, readSheet } from "./score-sheets";
-import { outcomeSchema } from "../../engine/task";
-import { bestFirst, resolvedBy, scoresOf } from "../rules/board/scores";
 
 const field = (path: string) => sql<string>`${versions.content} ->> ${`$.${path}`}`;
 

@@ -2,11 +2,11 @@ import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { patchOpinions, patchVotes } from "../../../db/schema";
 import { orNotFound, parseInput, pick, Refusal } from "../../engine/base";
-import { problemStatement, NO_MODEL } from "../../engine/task";
-import { authorise, type Context, newestJobOn, viewJob, atomically, audit, BATCH, enqueue } from "../../platform";
+import { NO_MODEL, problemStatement } from "../../engine/task";
+import { atomically, audit, authorise, BATCH, type Context, enqueue, newestJobOn, viewJob } from "../../platform";
 import { findVersion } from "../../reproduce";
 import { IS_WITHDRAWN } from "../entries/visibility";
-import { type PatchPair, pairId, standingVotes, verdictOf, decisionOnPatch } from "../rules/board/verdicts";
+import { decisionOnPatch, type PatchPair, pairId, standingVotes, verdictOf } from "../rules/board/verdicts";
 import type { PairSummary, PairsView, PairView } from "../views/boards";
 import { type Vote, votesByPair, votesOn } from "./votes";
 

@@ -11,7 +11,7 @@ import {
   Refusal,
 } from "../../engine/base";
 import { type RepairedPatch, repairPrediction } from "../../engine/patch";
-import { type StatedRun, agentRunOf } from "./agent-run";
+import { agentRunOf, type StatedRun } from "./agent-run";
 
 export interface Prediction extends RepairedPatch {
   instanceId: string;

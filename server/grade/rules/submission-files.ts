@@ -1,7 +1,7 @@
 import { decodeUtf8, LIMITS, listSome, megabytes, parseJson, Refusal } from "../../engine/base";
 import { repairPrediction } from "../../engine/patch";
 import { messagesOf, valueAt } from "../../platform/rules";
-import { type StatedRun, agentRunOf } from "./agent-run";
+import { agentRunOf, type StatedRun } from "./agent-run";
 import { type Prediction, parsePredictions, TOO_MANY_ROWS } from "./predictions";
 import { isJsonName, isResultPatch, isTrajectoryName, type SubmittedFile } from "./submitted-files";
 

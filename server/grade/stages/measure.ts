@@ -1,12 +1,21 @@
+import { eq, isNull } from "drizzle-orm";
 import { z } from "zod";
-import { versionSizes, releaseInstances, verifications } from "../../../db/schema";
+import { releaseInstances, verifications, versionSizes } from "../../../db/schema";
 import { patchedFiles } from "../../engine/base";
 import { grammarOf } from "../../engine/checks";
 import { eachWorkspaceFile } from "../../engine/scripts";
 import { isSourcePath } from "../../engine/task";
-import { defineStage, PRIORITY, type Stage, atomically, BATCH, type Context, enqueue, newestJobOn } from "../../platform";
+import {
+  atomically,
+  BATCH,
+  type Context,
+  defineStage,
+  enqueue,
+  newestJobOn,
+  PRIORITY,
+  type Stage,
+} from "../../platform";
 import { findVersion } from "../../reproduce";
-import { eq, isNull } from "drizzle-orm";
 
 const OTHERS_CODE = /(^|\/)(\.git|node_modules|vendor|third_party)\/|\.d\.[cm]?ts$/;
 

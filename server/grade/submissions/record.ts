@@ -1,11 +1,11 @@
+import { and, eq, not } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { evaluations, predictions, repeatRuns, submissions } from "../../../db/schema";
 import type { Localisation } from "../../engine/checks";
 import type { RepairedPatch } from "../../engine/patch";
 import { type BuildRecord, GRADER_VERSION, type Grade, NO_PATCH, type Repeat, type RunRecord } from "../../engine/task";
-import { BATCH, type Context, enqueue, type Placing, PRIORITY, announce } from "../../platform";
+import { announce, BATCH, type Context, enqueue, type Placing, PRIORITY } from "../../platform";
 import type { Usage } from "../../platform/rules";
-import { and, eq, not } from "drizzle-orm";
-import { hasRow } from "../../../db/rows";
 import { fileSheetIfComplete } from "../boards/score-sheets";
 import { IS_HIDDEN } from "../entries/visibility";
 import { getSubmission } from "./read";

@@ -69,7 +69,10 @@ export async function readSubmittedPaths(paths: readonly string[]): Promise<Subm
 }
 
 /** `places` has each file's place in a folder, where it has one. */
-export async function readUploaded(given: File | File[] = [], places: string | string[] = []): Promise<SubmittedFile[]> {
+export async function readUploaded(
+  given: File | File[] = [],
+  places: string | string[] = [],
+): Promise<SubmittedFile[]> {
   const files = [given].flat();
   const names = [places].flat();
   if (files.length > LIMITS.importEntries) refuse(`The upload has over ${LIMITS.importEntries} files.`);

@@ -1,11 +1,17 @@
 import { z } from "zod";
-import { splitSchema, systemSchema, usageSchema, byUsageField, controlSchema } from "../../platform/rules";
-import { submissionLink } from "../rules/board/board";
 import { causeSchema } from "../../engine/base";
 import { localisationSchema } from "../../engine/checks";
-import { buildRecordSchema, gradedTestSchema, gradeStateSchema, repeatSchema, runRecordSchema } from "../../engine/task";
+import {
+  buildRecordSchema,
+  gradedTestSchema,
+  gradeStateSchema,
+  repeatSchema,
+  runRecordSchema,
+} from "../../engine/task";
 import { jobView } from "../../platform";
+import { byUsageField, controlSchema, splitSchema, systemSchema, usageSchema } from "../../platform/rules";
 import { endingSchema } from "../rules/agent-run";
+import { submissionLink } from "../rules/board/board";
 import { decisionOnPatch, verdictSchema } from "../rules/board/verdicts";
 
 const names = z.array(z.string());

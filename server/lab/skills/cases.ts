@@ -5,11 +5,11 @@ import { groupBy } from "../../engine/base";
 import { problemStatement } from "../../engine/task";
 import { isShownTo } from "../../grade";
 import type { Context } from "../../platform";
-import { listMembers, type ReleaseMember, memberships } from "../../release";
+import { listMembers, memberships, type ReleaseMember } from "../../release";
 import { findVersion } from "../../reproduce";
 import { fingerprintOf } from "../rules/agents/fingerprint";
-import type { Case, Failure } from "../rules/skills/skill";
 import { type GoldPatch, refuseLeaks } from "../rules/skills/leaks";
+import type { Case, Failure } from "../rules/skills/skill";
 
 /** As many as fit in one request. */
 export const MOST_CASES = 16;

@@ -4,9 +4,9 @@ import { finderOf } from "../../../db/rows";
 import { distillations, skillVersions } from "../../../db/schema";
 import { groupBy, Refusal } from "../../engine/base";
 import { authorise, type Context, type Job, newestJobOn, viewJob } from "../../platform";
-import { parseSkill, headingsIn } from "../rules/skills/skill-file";
-import type { DistillationView, SkillsView, SkillView } from "../views/learning";
 import { sharesPassageWith } from "../rules/skills/leaks";
+import { headingsIn, parseSkill } from "../rules/skills/skill-file";
+import type { DistillationView, SkillsView, SkillView } from "../views/learning";
 
 export type SkillVersion = typeof skillVersions.$inferSelect;
 

@@ -1,13 +1,13 @@
-import { and, eq, or, sql } from "drizzle-orm";
-import { hasRow } from "../../../db/rows";
-import { auditLog, releases } from "../../../db/schema";
-import { atomicallyWhenFree, audit, type Context, remark, stopSignal } from "../../platform";
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream, existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { mkdir, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { and, eq, or, sql } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
+import { auditLog, releases } from "../../../db/schema";
 import { messageOf, Refusal, sha256 } from "../../engine/base";
+import { atomicallyWhenFree, audit, type Context, remark, stopSignal } from "../../platform";
 import { isLocked, LOCKED } from "../../platform/rules";
 import { type FolderEntry, measure } from "../rules/exports/bytes";
 

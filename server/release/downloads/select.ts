@@ -1,11 +1,11 @@
-import { MEGABYTE, listSome, Refusal } from "../../engine/base";
+import { listSome, MEGABYTE, Refusal } from "../../engine/base";
 import type { BlobStore } from "../../engine/ports";
-import { remembered, type Context } from "../../platform";
-import { type Column, columnsOf, type Row, LATER_COLUMNS } from "../../platform/rules";
-import { type Labels, type DownloadRequest, isFiltered, matching } from "../rules/downloads";
+import { type Context, remembered } from "../../platform";
+import { type Column, columnsOf, LATER_COLUMNS, type Row } from "../../platform/rules";
 import { idsFor } from "../releases/public-ids";
 import { findRelease } from "../releases/read";
 import { withheldFrom } from "../releases/sealed";
+import { type DownloadRequest, isFiltered, type Labels, matching } from "../rules/downloads";
 import { AGENT_SAFE_COLUMNS, agentSafe } from "../rules/exports/agent-safe";
 import { jsonLine } from "../rules/exports/jsonl";
 import type { Selection } from "../rules/exports/render";

@@ -1,11 +1,19 @@
 import { desc, eq, sql } from "drizzle-orm";
 import { hasRow } from "../../../db/rows";
-import { candidates, instances, reports, verifications, versions, releases, restoredWorkspaces } from "../../../db/schema";
-import { saveReport, type ImportView } from "../../collect";
+import {
+  candidates,
+  instances,
+  releases,
+  reports,
+  restoredWorkspaces,
+  verifications,
+  versions,
+} from "../../../db/schema";
+import { type ImportView, saveReport } from "../../collect";
 import { type ImportedMember, type ReleasePlan, type ReleaseRow, rejectionFor } from "../../collect/rules";
-import { hashOf, CouldNotRun, orRefusal, Refusal } from "../../engine/base";
+import { CouldNotRun, hashOf, orRefusal, Refusal } from "../../engine/base";
 import { portableSuite, type TestGroup, type TestRow } from "../../engine/task";
-import { type Context, atomically, audit, BATCH, enqueue, type JobOn, newestJobOn, recordSource } from "../../platform";
+import { atomically, audit, BATCH, type Context, enqueue, type JobOn, newestJobOn, recordSource } from "../../platform";
 import { redact } from "../../platform/rules";
 import { requiredTests } from "../../reproduce";
 import { storeMember } from "../releases/draft";

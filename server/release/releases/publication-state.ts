@@ -1,11 +1,19 @@
-import { eq, sql, and, desc, inArray, type SQL } from "drizzle-orm";
-import { IS_NEWEST_EVALUATION, countRows, finderOf, hasRow } from "../../../db/rows";
-import { evaluations, predictions, publicationControls, submissions, jobs, publicationEnds, publications } from "../../../db/schema";
+import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { countRows, finderOf, hasRow, IS_NEWEST_EVALUATION } from "../../../db/rows";
+import {
+  evaluations,
+  jobs,
+  predictions,
+  publicationControls,
+  publicationEnds,
+  publications,
+  submissions,
+} from "../../../db/schema";
 import type { Outcome } from "../../engine/task";
-import { BATCH, type Context, enqueue, authorise, isOpenJob, listActiveJobs } from "../../platform";
+import { authorise, BATCH, type Context, enqueue, isOpenJob, listActiveJobs } from "../../platform";
 import { CONTROL_SUFFIX, type Control, controlSchema } from "../../platform/rules";
-import { findVersion, findVerification } from "../../reproduce";
-import { type ReleaseMember, type PublicationView, publishedView } from "../views/releases";
+import { findVerification, findVersion } from "../../reproduce";
+import { type PublicationView, publishedView, type ReleaseMember } from "../views/releases";
 import { tellFaults } from "./exportable";
 
 export type Member = Pick<ReleaseMember, "instance_id" | "version" | "verification_id">;

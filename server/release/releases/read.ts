@@ -1,14 +1,20 @@
-import { eq, type SQL, sql, and, count } from "drizzle-orm";
-import { releaseInstances, verifications, versions, releases, reportedBoards } from "../../../db/schema";
-import { Refusal, listSome } from "../../engine/base";
+import { and, count, eq, type SQL, sql } from "drizzle-orm";
+import { releaseInstances, releases, reportedBoards, verifications, versions } from "../../../db/schema";
+import { listSome, Refusal } from "../../engine/base";
 import { problemStatement } from "../../engine/task";
-import { authorise, type Context, isCurator, announce, derived } from "../../platform";
+import { announce, authorise, type Context, derived, isCurator } from "../../platform";
+import type { Split } from "../../platform/rules";
 import { findVerification, findVersion, listsOf } from "../../reproduce";
-import type { ReleasedInstanceView, ReleasedMember, ReleaseMember, ReleaseSummary, ReleaseView } from "../views/releases";
+import { predictionsTemplate } from "../rules/exports/jsonl";
+import type {
+  ReleasedInstanceView,
+  ReleasedMember,
+  ReleaseMember,
+  ReleaseSummary,
+  ReleaseView,
+} from "../views/releases";
 import { idsFor } from "./public-ids";
 import { sealedInstances } from "./sealed";
-import type { Split } from "../../platform/rules";
-import { predictionsTemplate } from "../rules/exports/jsonl";
 
 export type Membership = ReleaseMember & { release: string };
 

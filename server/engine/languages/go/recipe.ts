@@ -1,9 +1,8 @@
-import { nearestFile } from "../tree";
 import { posix } from "node:path";
 import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../base/shell";
 import { filesNamed, inScratch, launcher, launcherStep, testsByModule } from "../compiled";
 import type { Recipe, Step, TestedFix } from "../recipe";
-import { foldersUpFrom, pathFrom, type Tree } from "../tree";
+import { nearestFile, pathFrom, type Tree } from "../tree";
 import { readWorkflows } from "../workflows";
 import { type GoModule, goVersion, readGoModule } from "./module";
 

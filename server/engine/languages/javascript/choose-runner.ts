@@ -41,7 +41,10 @@ function importedRunner(
     : runners.find(({ imported }) => imports.includes(imported));
   const other = OTHER_RUNNERS.find((name) => imports.includes(name));
   if (known || !other) return known;
-  throw new CouldNotRun("unsupported", `The tests use ${other}, and only node:test, ${labelsOf(runners, "and")} can be run.`);
+  throw new CouldNotRun(
+    "unsupported",
+    `The tests use ${other}, and only node:test, ${labelsOf(runners, "and")} can be run.`,
+  );
 }
 
 /** A published package comes with no runner of its own. */

@@ -1,8 +1,7 @@
-import { nearestFile } from "../tree";
 import { posix } from "node:path";
 import { continued, word } from "../../base/shell";
 import type { Recipe, TestedFix } from "../recipe";
-import { foldersUpFrom, type Tree } from "../tree";
+import { foldersUpFrom, nearestFile, type Tree } from "../tree";
 import { readWorkflows, type Workflows } from "../workflows";
 import { installsOf, testJobOf } from "./ci-commands";
 import { installSteps } from "./install";

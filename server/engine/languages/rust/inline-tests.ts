@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import type { Span } from "../../base/quotations";
 import { type FileBody, hunksOf, linesOf } from "../../patch/hunks";
-import { bracketAt, maskCode, type Span } from "../source-text";
+import { bracketAt, maskCode } from "../source-text";
 import { foldersUpFrom } from "../tree";
 
 export const RUST_TEST = /^[ \t]*#\[(\w+::)?(rs)?test[\](]/m;

@@ -1,11 +1,10 @@
-import { nearestFile } from "../tree";
 import { posix } from "node:path";
 import { CouldNotRun } from "../../base/errors";
 import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../base/shell";
 import { DAY_MS } from "../../base/time";
 import { filesNamed, ifPossible, inScratch, launcher, launcherStep, minorsOf, testsByModule } from "../compiled";
 import type { Recipe, Step, TestedFix } from "../recipe";
-import { foldersUpFrom, pathFrom, type Tree } from "../tree";
+import { nearestFile, pathFrom, type Tree } from "../tree";
 import { readWorkflows, type Workflows } from "../workflows";
 import { addTestDependencies, fetchAddedByFix, LOCK_SCRIPT, lockAsOf } from "./fix-dependencies";
 import { featureOptions, readManifest, stubSources, workspaceOf } from "./manifest";

@@ -1,5 +1,6 @@
+import type { Span } from "../../base/quotations";
 import type { Language } from "../../languages/recipe";
-import { type Imported, isOneWord, maskCode, type Span } from "../../languages/source-text";
+import { type Imported, isOneWord, maskCode } from "../../languages/source-text";
 
 export interface TestFile {
   path: string;

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { DAY_MS } from "../../../engine/base";
 import { outcomeSchema } from "../../../engine/task";
 import { controlSchema, splitSchema } from "../../../platform/rules";
 import { type Verdict, verdictSchema } from "./verdicts";
-import { DAY_MS } from "../../../engine/base";
 
 /** `unresolved` and `reported_error` are all that a reported result says of a failure. */
 export const cellStateSchema = z.enum([...outcomeSchema.options, "no_prediction", "unresolved", "reported_error"]);

@@ -1,7 +1,14 @@
 import { z } from "zod";
-import { bootstrapIntervals, type Scores, wilsonInterval, ALPHA, differencesOf, pairedTest } from "../../../platform/rules";
+import {
+  ALPHA,
+  bootstrapIntervals,
+  differencesOf,
+  pairedTest,
+  type Scores,
+  wilsonInterval,
+} from "../../../platform/rules";
 import { type BoardInstance, type Entry, LETTERS } from "./board";
-import { FACET_NAMES, groupsOf, facetsSchema } from "./slices";
+import { FACET_NAMES, facetsSchema, groupsOf } from "./slices";
 
 const RESOLVED = LETTERS.resolved.charCodeAt(0);
 

@@ -1,7 +1,7 @@
-import { clip, groupBy, LIMITS, Refusal, squeezeSpaces, visible, memoised, percent } from "../../../engine/base";
-import { byText, type ReportedResult, type ReportedRun } from "../board/reported";
+import { clip, groupBy, LIMITS, memoised, percent, Refusal, squeezeSpaces, visible } from "../../../engine/base";
 import { sum } from "../../../platform/rules";
 import type { SheetRow } from "../../../review/rules";
+import { byText, type ReportedResult, type ReportedRun } from "../board/reported";
 
 const LONGEST_NAME = 200;
 
@@ -52,7 +52,13 @@ export class RunCollector {
   finish(): ReportedRun[] {
     return this.all()
       .map(({ found, system, run, agent, model, training_cutoff, stated_instances, discrepancies }) => ({
-        system, run, agent, model, training_cutoff, stated_instances, discrepancies,
+        system,
+        run,
+        agent,
+        model,
+        training_cutoff,
+        stated_instances,
+        discrepancies,
         results: [...found].sort(([a], [b]) => byText(a, b)).map(([, { result }]) => result),
       }))
       .sort((a, b) => byText(a.system, b.system) || byText(a.run, b.run));

@@ -1,12 +1,12 @@
 import type { Element } from "hast";
 import { toHtml } from "hast-util-to-html";
 import { type Child, h } from "hastscript";
-import { visible, plural } from "../../../engine/base";
-import { NOT_GRADED_HERE } from "../board/words";
+import { plural, visible } from "../../../engine/base";
 import type { Board } from "../board/board";
 import { METHODS } from "../board/methods";
 import { countSolvers } from "../board/scores";
 import { countFacets, FACET_NAMES, FACETS, UNKNOWN } from "../board/slices";
+import { NOT_GRADED_HERE } from "../board/words";
 
 const STYLE = `
 :root { color-scheme: light dark; --color-page: #f8f8fa; --color-panel: #fff; --color-line: #e4e4e9;

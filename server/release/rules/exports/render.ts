@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import type { DatasetRow } from "../../../collect/rules";
 import type { Row } from "../../../platform/rules";
-import { type FolderEntry, type TaskFile, textEntry, type Bytes } from "./bytes";
-import { agentSafeHarborTask, harborTask } from "./harbor";
-import { swebenchRepository, swebenchTask } from "./swebench";
 import { type DownloadRequest, type ExportFormat, folderName } from "../downloads";
 import { packed } from "./archive";
+import { type Bytes, type FolderEntry, type TaskFile, textEntry } from "./bytes";
 import { type CardFacts, datasetCard, filledSplits, splitFile } from "./card";
+import { agentSafeHarborTask, harborTask } from "./harbor";
 import { parquetFile } from "./parquet";
+import { swebenchRepository, swebenchTask } from "./swebench";
 
 const NO_ANSWERS = { patch: "", test_patch: "", hints_text: "", eval_script: "", FAIL_TO_PASS: [], PASS_TO_PASS: [] };
 const QUESTION_FILES = ["task.yaml", "problem_statement.md", "Dockerfile"];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { plural, repoFromUrl } from "../../../engine/base";
-import { testStatusSchema, repository, revision, type VersionContent } from "../../../engine/task";
+import { repository, revision, testStatusSchema, type VersionContent } from "../../../engine/task";
 
 export const guardCauseSchema = z.enum([
   "cannot_load",

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Repeat, sandboxKindSchema } from "../../../engine/task";
 import { DAY_MS } from "../../../engine/base";
+import { type Repeat, sandboxKindSchema } from "../../../engine/task";
 import type { Setting } from "../../../platform/rules";
 
 /** A step is repeated until it goes right, and shows rot only if it never does. */
