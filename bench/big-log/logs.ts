@@ -1,7 +1,7 @@
 import { closeSync, openSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { fileBlobStore } from "../../server/platform/blobs/file-blob-store";
+import { fileBlobStore } from "../../server/platform/blobs/files";
 import { Random } from "../random";
 
 export const OPENING = "the log begins";

@@ -8,7 +8,7 @@ import { NO_ENGINE, temporaryFolder } from "../../e2e/support/cli";
 import { askEngine, ENGINE, missingEngine, WITH_ENGINE } from "../../e2e/support/engine";
 import { FIXED_FILES, nodeBugRepository, patchOf, temporaryFile, writeFiles } from "../../e2e/support/repositories";
 import { runHarness, swebenchPython, withDockerSocket } from "../../e2e/support/swebench";
-import { folderId } from "../../server/engine/sandbox/books";
+import { folderId } from "../../server/engine/sandbox/usage";
 import { openContext } from "../../server/main/wiring";
 import { loadConfig } from "../../server/platform/config";
 import { getInstance } from "../../server/review/instances/read";

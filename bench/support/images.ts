@@ -1,5 +1,5 @@
 import { askEngine } from "../../e2e/support/engine";
-import { folderId } from "../../server/engine/sandbox/books";
+import { folderId } from "../../server/engine/sandbox/usage";
 
 /** Removes the images that were built for this data folder. */
 export function removeImagesOf(data: string): void {

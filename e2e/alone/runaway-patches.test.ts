@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { folderId } from "../../server/engine/sandbox/books";
+import { folderId } from "../../server/engine/sandbox/usage";
 import { Installation } from "../integration/installation";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { nodeBugRepository } from "../support/repositories";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { folderId } from "../../server/engine/sandbox/books";
+import { folderId } from "../../server/engine/sandbox/usage";
 import { getPredictionDetail } from "../../server/grade/submissions/detail";
 import { getTrajectory } from "../../server/grade/submissions/read";
 import { getAgentRun } from "../../server/lab/agents/read";

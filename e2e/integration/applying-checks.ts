@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
+import { READ_PREFIXES } from "../../server/engine/patch/fit";
 import { PLACED, RESTORED_CRS } from "../../server/engine/patch/fit-hunks";
-import { READ_PREFIXES } from "../../server/engine/patch/prefixes";
 import { getPredictionDetail } from "../../server/grade/submissions/detail";
 import { commit, type Files, git, newRepository, patchOf, temporaryFile } from "../support/repositories";
 import { type Installation, predictionsFile } from "./installation";

@@ -6,7 +6,7 @@ import { MEGABYTE } from "../../server/engine/base/limits";
 import { backUp, restore } from "../../server/main/storage/backup";
 import { checkData } from "../../server/main/storage/check";
 import { tryLockFolder } from "../../server/main/storage/shelves";
-import { blobPath } from "../../server/platform/blobs/file-blob-store";
+import { blobPath } from "../../server/platform/blobs/files";
 import { loadConfig } from "../../server/platform/config";
 import { listReleaseNames } from "../../server/release/releases/read";
 import { PACKAGE_ROOT, temporaryFolder } from "../support/cli";

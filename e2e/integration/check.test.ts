@@ -2,7 +2,7 @@ import { closeSync, openSync, readdirSync, rmSync, truncateSync, writeFileSync, 
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkData } from "../../server/main/storage/check";
-import { blobPath } from "../../server/platform/blobs/file-blob-store";
+import { blobPath } from "../../server/platform/blobs/files";
 import { unpackFixture } from "../support/fixtures";
 import { undeclaredBlobs } from "../support/references";
 import { Installation, LOCAL } from "./installation";

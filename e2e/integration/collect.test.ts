@@ -7,7 +7,7 @@ import { MEGABYTE } from "../../server/engine/base/limits";
 import { HOUR_MS } from "../../server/engine/base/time";
 import { collect, keepCollecting, readUnreferenced } from "../../server/main/storage/collect";
 import { blobsIn, tryLockFolder } from "../../server/main/storage/shelves";
-import { blobPath } from "../../server/platform/blobs/file-blob-store";
+import { blobPath } from "../../server/platform/blobs/files";
 import { temporaryFile } from "../support/repositories";
 import { eventually, Installation } from "./installation";
 

@@ -4,9 +4,8 @@ import { getOverview } from "../../server/main/system/overview";
 import { describeDraft } from "../../server/release/commands/release";
 import { getDifference } from "../../server/release/releases/difference";
 import { getDraft } from "../../server/release/releases/draft";
-import { idsFor } from "../../server/release/releases/public-ids";
 import { getReleasedInstance, listReleaseNames } from "../../server/release/releases/read";
-import { sealedInstances } from "../../server/release/releases/sealed";
+import { idsFor, sealedInstances } from "../../server/release/releases/sealed";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";
 

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import type { Texts } from "../../server/engine/task/parts";
+import type { Texts } from "../../server/engine/task/version";
 import { createApiHandler } from "../../server/main/handler";
 import { listActiveJobs } from "../../server/platform/jobs/read";
 import { work } from "../../server/platform/workers/worker";
@@ -11,8 +11,7 @@ import { addBug, reproduceCandidate } from "../../server/reproduce/candidates/ad
 import { retryCandidate } from "../../server/reproduce/rounds/attempts";
 import { borrowRecipe } from "../../server/reproduce/rules/recipe";
 import { targetOf } from "../../server/reproduce/stages/verify";
-import { getHistory } from "../../server/review/editing/history";
-import { saveEdit } from "../../server/review/editing/save";
+import { getHistory, saveEdit } from "../../server/review/editing/save";
 import { getTexts } from "../../server/review/editing/texts";
 import { chooseGoldPatch, getInstance } from "../../server/review/instances/read";
 import { reviewInstance } from "../../server/review/reviews/decide";

@@ -10,7 +10,7 @@ import { getErratum, withdrawErratum, writeErratum } from "../../server/release/
 import { getInstanceHealth } from "../../server/release/health/read";
 import { changeSchedule, startCheckIfDue, startChecks } from "../../server/release/health/schedule";
 import { getDraft } from "../../server/release/releases/draft";
-import { idsFor } from "../../server/release/releases/public-ids";
+import { idsFor } from "../../server/release/releases/sealed";
 import { temporaryFolder } from "../support/cli";
 import { offline } from "../support/registry";
 import { nodeBugRepository } from "../support/repositories";

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { folderId } from "../../server/engine/sandbox/books";
 import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
+import { folderId } from "../../server/engine/sandbox/usage";
 import { createPorts, openContext } from "../../server/main/wiring";
 import { loadConfig } from "../../server/platform/config";
 import { bugsmith, NO_ENGINE, PACKAGE_ROOT, startBugsmith, temporaryFolder, type Variables } from "../support/cli";

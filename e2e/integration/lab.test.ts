@@ -8,9 +8,8 @@ import { resumeAgentRun, startAgentRun, stopAgentRun } from "../../server/lab/ag
 import { rollBack } from "../../server/lab/experiments/gate";
 import { planOf } from "../../server/lab/experiments/plan";
 import { experimentRequestSchema } from "../../server/lab/rules/experiments/plan";
-import { writeSkill } from "../../server/lab/rules/skills/skill-file";
-import { getSkill } from "../../server/lab/skills/read";
-import { saveSkill } from "../../server/lab/skills/write";
+import { writeSkill } from "../../server/lab/rules/skills/skill";
+import { getSkill, saveSkill } from "../../server/lab/skills/skills";
 import { createApiHandler } from "../../server/main/handler";
 import { releaseOf } from "../support/learning";
 import { idOf, Team } from "./quality-setup";

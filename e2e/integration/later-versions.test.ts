@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
-import { parsePackageJson } from "../../server/engine/languages/javascript/package-json";
+import { parsePackageJson } from "../../server/engine/languages/javascript/project";
 import { nodePackageRecipe } from "../../server/engine/languages/javascript/recipe";
 import { withCutoff } from "../../server/engine/languages/recipe";
 import { temporaryFolder } from "../support/cli";

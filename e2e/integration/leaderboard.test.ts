@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { repositorySplits, scoreSheets } from "../../db/schema";
-import { idsFor } from "../../server/release/releases/public-ids";
+import { idsFor } from "../../server/release/releases/sealed";
 import { getInstance } from "../../server/review/instances/read";
 import { type Client, clientOf } from "../support/accounts";
 import { temporaryFolder } from "../support/cli";

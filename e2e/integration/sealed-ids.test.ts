@@ -7,7 +7,7 @@ import { submitPredictions } from "../../server/grade/submissions/submit";
 import { createApiHandler } from "../../server/main/handler";
 import { listActiveJobs } from "../../server/platform/jobs/read";
 import { work } from "../../server/platform/workers/worker";
-import { buildReleaseImages } from "../../server/release/images/build";
+import { buildReleaseImages } from "../../server/release/images/images";
 import { getRelease } from "../../server/release/releases/read";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";

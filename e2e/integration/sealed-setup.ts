@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { repositorySplits } from "../../db/schema";
 import { NOBODY } from "../../server/platform/rules/accounts";
-import { idsFor } from "../../server/release/releases/public-ids";
+import { idsFor } from "../../server/release/releases/sealed";
 import { getInstance } from "../../server/review/instances/read";
 import { reviewInstance } from "../../server/review/reviews/decide";
 import { clientOf } from "../support/accounts";

@@ -9,8 +9,16 @@ import { submitPredictions } from "../../server/grade/submissions/submit";
 import { tryPatch } from "../../server/grade/submissions/try-patch";
 import { accountWith, actingAs } from "../../server/platform/accounts/read";
 import { atomically } from "../../server/platform/context";
-import { createWebhook, deliverNext, forgetOldDeliveries } from "../../server/platform/webhook/deliver";
-import { announce, getWebhook, noteWebhook, retryDelivery, sendTestEvent } from "../../server/platform/webhook/outbox";
+import {
+  announce,
+  createWebhook,
+  deliverNext,
+  forgetOldDeliveries,
+  getWebhook,
+  noteWebhook,
+  retryDelivery,
+  sendTestEvent,
+} from "../../server/platform/webhook/deliver";
 import { recordCheck } from "../../server/release/health/record";
 import { getInstance } from "../../server/review/instances/read";
 import { reviewInstance } from "../../server/review/reviews/decide";

@@ -2,17 +2,15 @@
 
 // 1. Assemble: cut a fix into a workspace, a gold patch, tests and a recipe.
 
-export { assemble, draftVersion, testsNear } from "./assemble/assemble";
+export { assemble, draftVersion, testsNear, treeOf } from "./assemble/assemble";
 export { mainSourceOf, PACKAGE_TESTS_FOLDER, withTest } from "./assemble/cut-patches";
-export { treeOf } from "./assemble/environment";
 
 // 2. Verify: see the tests fail before the fix and pass after it, and find the suite that must go on passing.
 
 export { type Bench, prepareBench, runTests, type TestTarget } from "./run-tests";
 export { disposableBench, type FailedBuild, requireIndex, withBuild } from "./verify/disposable-bench";
 export { type Completion, complaintOf, objectIn, parseCompletion } from "./verify/model-reply";
-export { listSuiteFiles } from "./verify/suite/files";
-export { workOutSuite } from "./verify/suite/find-suite";
+export { listSuiteFiles, workOutSuite } from "./verify/suite/find-suite";
 export { verify } from "./verify/verify";
 
 // 3. Probe: run the tests on variants of the gold patch, to learn which of its changes they need.

@@ -2,8 +2,15 @@ export { touchedScores } from "./boards/graded";
 export { addBoardCommands, importBoard } from "./commands/boards";
 export { addConfirmCommands, addEntryCommand } from "./commands/confirm";
 export { addGradeCommands, finishCarrying, finishGrading } from "./commands/grade";
-export { type Entering, isSameSystem, placeOf, requireOneEntry, settingsOf } from "./entries/entry";
-export { IS_HIDDEN, isShownTo } from "./entries/visibility";
+export {
+  type Entering,
+  IS_HIDDEN,
+  isSameSystem,
+  isShownTo,
+  placeOf,
+  requireOneEntry,
+  settingsOf,
+} from "./entries/entry";
 export { boards, confirm, entries } from "./routes/boards";
 export { predictions, submissions } from "./routes/submissions";
 export { evaluateStageThen } from "./stages/evaluate";
@@ -13,8 +20,7 @@ export { countFlags } from "./submissions/flags";
 export { adoptControls, carryOverSubmissions, submitControls } from "./submissions/on-release";
 export { getSubmission, listSubmissions, results } from "./submissions/read";
 export { queuePrediction } from "./submissions/record";
-export { retryGradingIfAble, retrySubmission } from "./submissions/retry";
-export { storeSubmission, submissionSchema } from "./submissions/submit";
+export { retryGradingIfAble, retrySubmission, storeSubmission, submissionSchema } from "./submissions/submit";
 export type {
   BenchView,
   BoardSummary,

@@ -20,8 +20,7 @@ import {
   startCheckIfDue,
 } from "../release";
 import { assembleStage, narrowStage, queueReproduction, reviseStage, suiteStageThen, verifyStage } from "../reproduce";
-import { keepCollecting } from "./storage/collect";
-import { irreplaceableEnvironments } from "./storage/irreplaceable";
+import { irreplaceableEnvironments, keepCollecting } from "./storage/collect";
 
 /** Every stage. Where one's result sets off a later feature's work, it is given that work here. */
 export const STAGES = [

@@ -3,7 +3,7 @@ import { auditLog } from "../../db/schema";
 import { blockAtMost, writeWhenFree } from "../../db/write-lock";
 import { Refusal } from "../engine/base";
 import type { BlobStore, Commits, EnginePorts, Housekeeping, Images } from "../engine/ports";
-import type { JobLogs } from "./blobs/file-job-logs";
+import type { JobLogs } from "./blobs/files";
 import type { Config } from "./config";
 import type { Logger } from "./logger";
 import { type Access, allows, type Caller } from "./rules/accounts";

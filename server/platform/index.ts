@@ -1,6 +1,5 @@
 export { accountWith, hasAccounts, listCurators } from "./accounts/read";
-export { blobPath, fileBlobStore, HASH } from "./blobs/file-blob-store";
-export { fileJobLogs } from "./blobs/file-job-logs";
+export { blobPath, fileBlobStore, fileJobLogs, HASH } from "./blobs/files";
 export { finishJobs, finishWork } from "./cli/finish-work";
 export {
   Command,
@@ -85,18 +84,13 @@ export { jobs, model, webhook } from "./routes/work";
 export { allowsUnisolated, readSetting, setAllowUnisolated, writeSetting } from "./settings";
 export { unknownId } from "./unknown-id";
 export type { AccountView, AuditEntry, CredentialView, MeView, OfferView } from "./views/accounts";
+export type { CallSummary, CallView, DeliveryView } from "./views/work";
 export {
   type FleetView,
+  firstMatchView,
   type JobLogView,
   type JobView,
   jobView,
-  type PauseView,
-  pauseView,
-  type QueueView,
-  type WorkerView,
-} from "./views/jobs";
-export {
-  firstMatchView,
   type LineIndex,
   type LogMatches,
   type LogWindow,
@@ -104,11 +98,12 @@ export {
   logLinesView,
   logMatchesView,
   logWindowView,
-} from "./views/logs";
-export type { CallSummary, CallView } from "./views/model";
-export type { DeliveryView } from "./views/webhook";
-export { keepDelivering } from "./webhook/deliver";
-export { announce, isWebhookNoted, noteWebhook } from "./webhook/outbox";
+  type PauseView,
+  pauseView,
+  type QueueView,
+  type WorkerView,
+} from "./views/work";
+export { announce, isWebhookNoted, keepDelivering, noteWebhook } from "./webhook/deliver";
 export { ANSWERS, type Answers, answerWorker, isWorker } from "./workers/api";
 export { awaitsWorkers, findLiveWorker, isLiveWorker, usableWorkers } from "./workers/fleet";
 export { askRedis, askServer, openDispatcher, openMailbox } from "./workers/redis";

@@ -32,8 +32,7 @@ export function isPublicAddress(address: string): boolean {
 const PLAIN_URL = /^https?:\/\/([a-z\d-]+(\.[a-z\d-]+)*|\[[\da-f:.]+\])(:\d+)?(\/[^\s\\]*)?$/i;
 const LOCAL_NAME = /^[^.]*$|\.(localhost|localdomain|local|internal|home\.arpa)$/;
 
-export const plainUrl = (place: string): URL | null =>
-  PLAIN_URL.test(place) && URL.canParse(place) ? new URL(place) : null;
+const plainUrl = (place: string): URL | null => (PLAIN_URL.test(place) && URL.canParse(place) ? new URL(place) : null);
 
 /** As far as its text tells. What its name resolves to is checked when it is fetched. */
 export function looksPublic(place: string): boolean {

@@ -1,19 +1,15 @@
 export { addAuditCommands } from "./commands/audits";
-export { addExportCommand } from "./commands/export";
+export { addExportCommand, addImagesCommand } from "./commands/export";
 export { addGuardCommand } from "./commands/guard";
 export { addErrataCommands, addHealthCommands } from "./commands/health";
-export { addImagesCommand } from "./commands/images";
 export { addChangesCommand, addDraftCommand } from "./commands/release";
 export { writeExport } from "./commands/write-export";
-export { openDownload, withOwnChecksums } from "./downloads/read";
-export { catalogueOf } from "./downloads/select";
-export { listErrata } from "./errata/errata";
-export { openErrata, withOpenErratum } from "./errata/open";
+export { catalogueOf, openDownload, withOwnChecksums } from "./downloads/read";
+export { listErrata, openErrata, withOpenErratum } from "./errata/errata";
 export { listSuspects, recordSuspicion, steadinessOf } from "./health/record";
 export { startCheckIfDue } from "./health/schedule";
 export { importRelease } from "./importing/release";
 export { getOutlook } from "./releases/outlook";
-export { idsFor } from "./releases/public-ids";
 export { advancePublication, releaseOf, startPublication } from "./releases/publication";
 export {
   type ControlResult,
@@ -34,7 +30,7 @@ export {
   memberships,
   sizeOfRelease,
 } from "./releases/read";
-export { isSealed, isSealedSql, withheldFrom } from "./releases/sealed";
+export { idsFor, isSealed, isSealedSql, withheldFrom } from "./releases/sealed";
 export { errata, guards, health } from "./routes/health";
 export { audits, images, releases } from "./routes/releases";
 export { checkHealthStage } from "./stages/check-health";

@@ -11,8 +11,7 @@ export {
   underReview,
 } from "./instances/dossiers";
 export { getInstance, listInstances, replacedApproval } from "./instances/read";
-export { checklist, editing, instances } from "./routes/instances";
-export { quality, reviews } from "./routes/reviews";
+export { checklist, editing, instances, quality, reviews } from "./routes/review";
 export type {
   ConflictView,
   HistoryEntry,

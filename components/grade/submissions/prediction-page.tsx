@@ -3,15 +3,12 @@
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
 import { CorrectnessCard } from "@/components/grade/confirm/correctness";
-import { OptInNotice, WorkerNotice } from "@/components/main/system/notices";
-import { sandboxName } from "@/components/main/system/status";
-import { JobAction } from "@/components/platform/jobs/job-parts";
-import { LiveLog } from "@/components/platform/jobs/live-log";
+import { OptInNotice, sandboxName, WorkerNotice } from "@/components/main/system/notices";
+import { JobAction, LiveLog } from "@/components/platform/jobs/job-parts";
 import { LogButton } from "@/components/release/health/log-button";
 import { useInstanceUrl } from "@/components/release/releases/members";
 import { WithheldPrediction } from "@/components/release/releases/notices";
-import { describeRun } from "@/components/review/workbench/before-and-after";
-import { GROUPS, TestName } from "@/components/review/workbench/test-table";
+import { describeRun, GROUPS, TestName } from "@/components/review/workbench/before-and-after";
 import { seconds, TextLink, When } from "@/components/ui/bits";
 import { LoadedPage, Notice } from "@/components/ui/notice";
 import { Card, PageHeader } from "@/components/ui/page";
@@ -23,8 +20,8 @@ import type { Repeat } from "@/server/engine/task";
 import type { PredictionDetail, PredictionView } from "@/server/grade";
 import { isActive } from "@/server/platform/rules";
 import { AgentRun } from "./agent-run";
+import { Looks, whose } from "./flagged";
 import { LocalisationCard } from "./localisation";
-import { Looks, whose } from "./looks";
 
 const WHOSE: Record<Repeat["of"], string> = { patch: "This patch", gold: "The gold patch" };
 

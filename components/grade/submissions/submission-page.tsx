@@ -14,8 +14,8 @@ import { dollars } from "@/server/engine/task";
 import type { LocalisationRate, SubmissionDetail, SubmissionView } from "@/server/grade";
 import { boardUrl } from "@/server/grade/rules";
 import { USAGE_FIELDS } from "@/server/platform/rules";
+import { SystemCard, USAGE_LOOKS } from "./agent-run";
 import { Results } from "./results";
-import { SystemCard, USAGE_LOOKS } from "./system-card";
 import { progressOf, RetrySubmission, Unfinished } from "./unfinished";
 
 function Rate({

@@ -18,8 +18,7 @@ import { LIMITS } from "@/server/engine/base";
 import type { TryChoicesView } from "@/server/grade";
 import { isActive } from "@/server/platform/rules";
 import { scopeOf } from "./submission-page";
-import { FreshRun } from "./system-fields";
-import { UploadForm } from "./upload-form";
+import { FreshRun, UploadForm } from "./upload-form";
 
 function TryForm({ first }: { first: TryChoicesView }): ReactNode {
   const [chosen, choose] = useQueryState("instance");

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Correct } from "@/components/grade/leaderboard/rates-table";
-import { SystemCard } from "@/components/grade/submissions/system-card";
+import { SystemCard } from "@/components/grade/submissions/agent-run";
 import { percent, plural } from "@/server/engine/base";
 import type { SystemView } from "@/server/grade";
 import { intervalOf, MEASURE_LOOKS, MEASURES, meanInWords, type Standing, tally } from "@/server/grade/rules";

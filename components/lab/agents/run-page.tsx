@@ -2,8 +2,8 @@
 
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
+import { Configuration } from "@/components/grade/submissions/agent-run";
 import { scopeOf } from "@/components/grade/submissions/submission-page";
-import { Configuration } from "@/components/grade/submissions/system-card";
 import { WorkerNotice } from "@/components/main/system/notices";
 import { Progress, TextLink, When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";

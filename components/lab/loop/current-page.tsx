@@ -5,7 +5,7 @@ import { ChartLine, Undo2 } from "lucide-react";
 import { parseAsString, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { api, useAction, usePolled } from "@/components/api";
-import { Configuration } from "@/components/grade/submissions/system-card";
+import { Configuration } from "@/components/grade/submissions/agent-run";
 import { describeDefinition } from "@/components/lab/agents/definitions";
 import { AgentsFrame } from "@/components/lab/agents/parts";
 import { TextLink, When } from "@/components/ui/bits";

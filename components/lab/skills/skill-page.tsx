@@ -15,7 +15,7 @@ import { Markdown } from "@/components/viewers/markdown";
 import { plural, visible } from "@/server/engine/base";
 import type { SkillView } from "@/server/lab";
 import type { Lesson } from "@/server/lab/rules";
-import { SkillEditor } from "./skill-editor";
+import { SkillEditor } from "./skills-page";
 
 const CHOICE = { version: parseAsInteger, from: parseAsString };
 

@@ -9,15 +9,48 @@ import { AgentsFrame, WithReleases } from "@/components/lab/agents/parts";
 import { JobAction, jobState } from "@/components/platform/jobs/job-parts";
 import { When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { ChoiceField, Form, TextField } from "@/components/ui/form";
+import { LoadFile } from "@/components/ui/field";
+import { ChoiceField, Form, TextArea, TextField } from "@/components/ui/form";
 import { FormError, Loaded, Notice } from "@/components/ui/notice";
 import { Card, Empty } from "@/components/ui/page";
 import { stateTone, stateWord } from "@/components/ui/status";
-import { plural, visible } from "@/server/engine/base";
+import { LIMITS, plural, visible } from "@/server/engine/base";
 import { type Component, componentSchema } from "@/server/engine/task";
-import type { DistillationView, SkillSummary } from "@/server/lab";
+import type { DistillationView, SkillSummary, SkillView } from "@/server/lab";
 import type { ReleaseSummary } from "@/server/release";
-import { SkillEditor } from "./skill-editor";
+
+const BLANK = "---\nname: \ndescription: \n---\n\n## ";
+
+interface SkillEditorProps {
+  from?: SkillView;
+  onSaved(skill: SkillView): void;
+  onCancel(): void;
+}
+
+export function SkillEditor({ from, onSaved, onCancel }: SkillEditorProps): ReactNode {
+  const [text, setText] = useState(from?.text ?? BLANK);
+  const [after] = useState(from?.versions[0]?.version ?? 0);
+  const save = useFormAction(api.skills.save, { onSuccess: onSaved });
+  return (
+    <Form className="space-y-4 p-4" onSend={() => save.mutate({ text, after, from: from?.name })}>
+      <TextArea
+        label="SKILL.md"
+        hint="Each ## heading is a lesson, which keeps its instances for as long as it keeps its heading."
+        action={<LoadFile what="skill" limit={LIMITS.skillBytes} onLoad={setText} />}
+        rows={20}
+        value={text}
+        onValue={setText}
+      />
+      <FormError error={save.error} />
+      <div className="flex justify-end gap-2">
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button type="submit" tone="primary" busy={save.isPending}>
+          Save as a new version
+        </Button>
+      </div>
+    </Form>
+  );
+}
 
 function DistilForm({ releases }: { releases: readonly ReleaseSummary[] }): ReactNode {
   const [release, setRelease] = useState(releases[0]?.name ?? "");

@@ -24,7 +24,7 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { api, useAction } from "@/components/api";
 import { Keyboard } from "@/components/keyboard/keyboard";
-import { sandboxName, useStatus } from "@/components/main/system/status";
+import { sandboxName, useStatus } from "@/components/main/system/notices";
 import { ROLES } from "@/components/platform/accounts/form";
 import { SignInLink, useMe } from "@/components/platform/accounts/me";
 import { Button, ButtonLink } from "@/components/ui/button";

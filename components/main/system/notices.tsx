@@ -1,10 +1,29 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api, useAction } from "@/components/api";
-import { useMay } from "@/components/platform/accounts/me";
+import { api, useAction, usePolled } from "@/components/api";
+import { useMay, useMe } from "@/components/platform/accounts/me";
 import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/modal";
 import { Notice } from "@/components/ui/notice";
-import { needsOptIn, useStatus } from "./status";
+import type { SandboxKind } from "@/server/engine/task";
+import type { StatusView } from "@/server/main";
+import { allows } from "@/server/platform/rules";
+
+/** It has no data for those who are not curators. */
+export function useStatus(): UseQueryResult<StatusView> {
+  return usePolled(
+    api.system.status.queryOptions({ enabled: allows(useMe().role, "curator") }),
+    (data) => data.active_jobs > 0 || !data.sandbox,
+  );
+}
+
+export function sandboxName(kind: SandboxKind): string {
+  return { docker: "Docker", podman: "Podman", local: "Local sandbox" }[kind];
+}
+
+function needsOptIn(status: StatusView | undefined): boolean {
+  return status?.sandbox?.kind === "local" && !status.sandbox.chosen_by_setting && !status.allow_unisolated;
+}
 
 export function WorkerNotice(): ReactNode {
   const { data: status } = useStatus();

@@ -11,8 +11,7 @@ import { Card, PageFrame, PageHeader } from "@/components/ui/page";
 import { stateWord } from "@/components/ui/status";
 import type { JobView } from "@/server/platform";
 import { isActive } from "@/server/platform/rules";
-import { JobAction, jobState } from "./job-parts";
-import { LiveLog } from "./live-log";
+import { JobAction, jobState, LiveLog } from "./job-parts";
 
 function Calls({ job }: { job: JobView }): ReactNode {
   const options = api.model.calls.queryOptions({

@@ -6,8 +6,7 @@ import Link from "next/link";
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { api, pollWhile } from "@/components/api";
-import { WorkerNotice } from "@/components/main/system/notices";
-import { useStatus } from "@/components/main/system/status";
+import { useStatus, WorkerNotice } from "@/components/main/system/notices";
 import { seconds, When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
@@ -19,8 +18,7 @@ import { OlderPager, Table } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { JobView } from "@/server/platform";
 import { isActive, isOpen, type JobState, jobStateSchema } from "@/server/platform/rules";
-import { JobAction, jobState } from "./job-parts";
-import { Pauses } from "./pauses";
+import { JobAction, jobState, Pauses } from "./job-parts";
 
 /** With no filter, this many that are active and as many that ended. */
 const A_PAGE = 40;

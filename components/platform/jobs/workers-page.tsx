@@ -5,7 +5,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { api, pollWhile } from "@/components/api";
-import { sandboxName } from "@/components/main/system/status";
+import { sandboxName } from "@/components/main/system/notices";
 import { When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { Loaded, Notice } from "@/components/ui/notice";

@@ -2,8 +2,7 @@
 
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
-import { JobAction } from "@/components/platform/jobs/job-parts";
-import { LiveLog } from "@/components/platform/jobs/live-log";
+import { JobAction, LiveLog } from "@/components/platform/jobs/job-parts";
 import { LogButton } from "@/components/release/health/log-button";
 import { When } from "@/components/ui/bits";
 import { LoadedPage, Notice } from "@/components/ui/notice";

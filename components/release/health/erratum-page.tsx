@@ -14,8 +14,8 @@ import { Table } from "@/components/ui/table";
 import { percent } from "@/server/engine/base";
 import { tally } from "@/server/grade/rules";
 import type { ErratumView, TouchedScore } from "@/server/release";
-import { CheckList } from "./check-list";
 import { ReasonDialog } from "./errata";
+import { CheckList } from "./instance-health";
 
 function Rate({ resolved, total, rate }: TouchedScore["with"]): ReactNode {
   return (

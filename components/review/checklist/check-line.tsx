@@ -1,7 +1,11 @@
+import { type FetchQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
+import { api } from "@/components/api";
 import { useShortcut } from "@/components/keyboard/use-shortcut";
+import { afterPaint } from "@/components/review/workbench/after-paint";
 import { type State, StatusIcon } from "@/components/ui/status";
+import type { ChecklistView, InstanceView } from "@/server/review";
 import type { Check } from "@/server/review/rules";
 
 const LOOKS: Record<Check["state"], [word: string, icon: State, surface: string]> = {
@@ -31,4 +35,27 @@ export function CheckLine({ check: { id, state, text }, onOpen }: { check: Check
       </button>
     </li>
   );
+}
+
+export function checklistQuery(id: string, verification?: number): FetchQueryOptions<ChecklistView> {
+  return afterPaint(api.checklist.get.queryOptions({ input: { id, verification } }));
+}
+
+/** Undefined for the current evidence, which is asked for without a verification. */
+export const pinnedTo = ({ is_current, verification }: InstanceView): number | undefined =>
+  is_current ? undefined : verification?.id;
+
+/** The checklist of exactly this version and verification. While only another's is at hand, it is undefined. */
+export function useChecklist(instance: InstanceView): {
+  checklist: ChecklistView | undefined;
+  query: UseQueryResult<ChecklistView>;
+} {
+  const query = useQuery(checklistQuery(instance.instance_id, pinnedTo(instance)));
+  const { data, refetch } = query;
+  const wanted = `${instance.version} ${instance.verification?.id ?? null}`;
+  const held = data && `${data.version} ${data.verification_id}`;
+  useEffect(() => {
+    if (held && held !== wanted) void refetch();
+  }, [held, wanted, refetch]);
+  return { checklist: held === wanted ? data : undefined, query };
 }

@@ -15,7 +15,7 @@ import { plural } from "@/server/engine/base";
 import type { VersionContent } from "@/server/engine/task";
 import type { ChecklistView, InstanceView } from "@/server/review";
 import { alike, type Check, type Duplicate, licenceKind, NEAR } from "@/server/review/rules";
-import { pinnedTo } from "./query";
+import { pinnedTo } from "./check-line";
 
 function Comparison({ instance, duplicate }: { instance: InstanceView; duplicate: Duplicate }): ReactNode {
   const id = duplicate.instance_id;

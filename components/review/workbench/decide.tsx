@@ -9,7 +9,7 @@ import type { Decision } from "@/server/platform/rules";
 import type { InstanceView } from "@/server/review";
 import { isBlankDraft, isMyTurn, LONGEST_NOTE, lacksYes, type Rubric } from "@/server/review/rules";
 import { RubricForm } from "./rubric-form";
-import { type ReviewDraft, useDraft, useStateOf } from "./use-draft";
+import { type ReviewDraft, useDraft, useStateOf } from "./use-place";
 import { useLeaving } from "./use-queue";
 import type { Verdicts } from "./use-verdicts";
 

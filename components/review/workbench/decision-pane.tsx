@@ -13,7 +13,7 @@ import type { InstanceView } from "@/server/review";
 import { Decide } from "./decide";
 import { Findings } from "./findings";
 import { About, OtherVersions, Rerun, ReviewList } from "./sections";
-import { useLease, useTeam } from "./use-lease";
+import { useLease, useTeam } from "./use-place";
 import type { Verdicts } from "./use-verdicts";
 
 function Assign({ instance, curators }: { instance: InstanceView; curators: readonly string[] }): ReactNode {

@@ -1,9 +1,9 @@
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { api, blobUrl, useAction } from "@/components/api";
-import { sandboxName } from "@/components/main/system/status";
+import { sandboxName } from "@/components/main/system/notices";
 import { NotVerifiedHere } from "@/components/release/releases/notices";
-import { useChecklist } from "@/components/review/checklist/query";
+import { useChecklist } from "@/components/review/checklist/check-line";
 import { Editable } from "@/components/review/editing/editable";
 import { History, Verifying } from "@/components/review/editing/history";
 import { CopyButton, OutsideLink, seconds, TextLink } from "@/components/ui/bits";
@@ -20,9 +20,8 @@ import { plural } from "@/server/engine/base";
 import { isUnsound } from "@/server/engine/checks";
 import { editedCode, type Part, partSchema } from "@/server/engine/task";
 import type { InstanceView } from "@/server/review";
-import { BeforeAndAfter } from "./before-and-after";
+import { BeforeAndAfter, TestTable } from "./before-and-after";
 import { Suite } from "./suite";
-import { TestTable } from "./test-table";
 import { type Tab, tabOfPart } from "./use-view";
 
 type Narrowing = NonNullable<InstanceView["narrowing"]>;

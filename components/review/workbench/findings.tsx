@@ -1,16 +1,15 @@
 import { type ReactNode, useRef } from "react";
 import { explain } from "@/components/api";
 import { useShortcut } from "@/components/keyboard/use-shortcut";
-import { CheckLine } from "@/components/review/checklist/check-line";
+import { CheckLine, useChecklist } from "@/components/review/checklist/check-line";
 import { DESTINATIONS, type EvidenceProps } from "@/components/review/checklist/evidence";
-import { useChecklist } from "@/components/review/checklist/query";
 import { Button } from "@/components/ui/button";
 import { Modal } from "@/components/ui/modal";
 import { Skeleton } from "@/components/ui/notice";
 import { isActive } from "@/server/platform/rules";
 import type { InstanceView } from "@/server/review";
 import type { Check } from "@/server/review/rules";
-import { useStateOf } from "./use-draft";
+import { useStateOf } from "./use-place";
 import { useView } from "./use-view";
 
 const URGENCY: readonly Check["state"][] = ["failed", "look", "not_checked", "passed"];

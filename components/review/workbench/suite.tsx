@@ -10,7 +10,7 @@ import { listSome, plural } from "@/server/engine/base";
 import { describeLeftOut, type StoredSuite, suiteTests } from "@/server/engine/task";
 import { isOpen } from "@/server/platform/rules";
 import type { InstanceView } from "@/server/review";
-import { GROUPS, TestList } from "./test-table";
+import { GROUPS, TestList } from "./before-and-after";
 
 interface Log {
   label: string;

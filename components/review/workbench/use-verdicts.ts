@@ -5,8 +5,7 @@ import { api, type client, explain, isSignedOut, useAction } from "@/components/
 import { FirstMe } from "@/components/platform/accounts/me";
 import type { InstanceView } from "@/server/review";
 import { isMyTurn } from "@/server/review/rules";
-import { keepUnsent } from "./use-draft";
-import { IN_ORDER } from "./use-lease";
+import { IN_ORDER, keepUnsent } from "./use-place";
 import type { Queue } from "./use-queue";
 
 type Verdict = Pick<Parameters<typeof client.instances.review>[0], "decision" | "note" | "rubric" | "seconds">;

@@ -9,7 +9,7 @@ import { Modal } from "@/components/ui/modal";
 import { FormError } from "@/components/ui/notice";
 import { plural } from "@/server/engine/base";
 import type { TeamView } from "@/server/review";
-import { useTeam } from "./use-lease";
+import { useTeam } from "./use-place";
 
 function PolicyForm({ team }: { team: TeamView }): ReactNode {
   const change = useFormAction(api.reviews.changePolicy, { onSuccess: () => toast("Saved") });

@@ -10,8 +10,7 @@ import type { Anchors } from "@/components/viewers/use-anchors";
 import { visiblePath } from "@/server/engine/base";
 import { isTestPath } from "@/server/engine/languages";
 import { type Finder, findIn } from "@/server/platform/rules";
-import { type DiffFile, type DiffLine, SIGNS } from "./parse";
-import { lineAt, placeOf, type Row, readsAsCode } from "./rows";
+import { type DiffFile, type DiffLine, lineAt, placeOf, type Row, readsAsCode, SIGNS } from "./parse";
 import { changedWords, languageOf, syntaxIn } from "./strokes";
 import type { DiffActions, DiffCursor } from "./use-diff";
 

@@ -2,8 +2,7 @@ import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { quotedLines } from "@/components/viewers/quotations";
-import { type DiffFile, parseFiles } from "./parse";
-import { lineAt, placeOf, rowsOf, treeOf } from "./rows";
+import { type DiffFile, lineAt, parseFiles, placeOf, rowsOf, treeOf } from "./parse";
 import { changedWords, languageOf, syntaxIn } from "./strokes";
 
 const RUNS = { seed: 5, numRuns: 300 };

@@ -10,7 +10,7 @@ const entrySchema = z.object({ etag: z.string().regex(/^[ -~]+$/), next: z.strin
 type Entry = z.infer<typeof entrySchema>;
 
 /** Neither method fails: without the cache, a request only costs more. */
-export interface EtagCache {
+interface EtagCache {
   read(url: string): Promise<Entry | null>;
   write(url: string, entry: Entry): Promise<void>;
 }

@@ -25,7 +25,7 @@ import {
   searchSchema,
 } from "./schemas";
 
-export const MOST_EVENTS = 3000;
+const MOST_EVENTS = 3000;
 /** A text can name any number of repositories, and each costs a request. */
 const MOST_OTHER_NAMES = 5;
 /** Only these, and no token at all, are known to be shown every cross-reference. A fine-grained one is not. */

@@ -16,7 +16,7 @@ import {
   type Pull,
 } from "./schemas";
 
-export interface PullHistory {
+interface PullHistory {
   /** The pull request's commits, oldest first. */
   own: Commit[];
   landed: Commit | null;
@@ -43,7 +43,7 @@ function ownCommits({ client, path }: Project, { number, commits, base, head }: 
     : client.list(`${path}/pulls/${number}/commits`, commitsSchema, MOST_PAGES);
 }
 
-export async function readHistory(project: Project, pull: Pull): Promise<PullHistory> {
+async function readHistory(project: Project, pull: Pull): Promise<PullHistory> {
   const { client, path } = project;
   const own = (await ownCommits(project, pull)).map(commitOf);
   const sha = pull.merge_commit_sha;
@@ -87,7 +87,7 @@ async function fetchDiff(
   return asLanded ?? client.bytes(`${path}/pulls/${pull.number}`, DIFF_TYPE, TOO_LARGE);
 }
 
-export async function readPatch(
+async function readPatch(
   project: Project,
   pull: Pull,
   history: PullHistory,

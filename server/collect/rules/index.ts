@@ -1,45 +1,14 @@
-export {
-  type Decider,
-  type DiscoveryRules,
-  type RepositoryFacts,
-  type RepositoryState,
-  repositoryStateSchema,
-  type SourceKind,
-  SUGGESTED_SEARCHES,
-} from "./discovery";
-export { releaseItems } from "./imports/data-files";
-export { readDate } from "./imports/dates";
-export { readFields, refuse } from "./imports/fields";
-export { containerOf } from "./imports/files";
-export type { Item } from "./imports/items";
-export { rejectionFor } from "./imports/records";
-export { isReleaseRow, readReleaseRow } from "./imports/release-row";
-export type { Confidence, Estimate, Verdict, Vote } from "./judge";
-export { type Claims, IMPORT_FORMATS, type ImportFormat, type ReportedIssue, UNKNOWN_FIX, UNKNOWN_ISSUE } from "./lead";
-export {
-  type DatasetRow,
-  datasetRowSchema,
-  FORMAT_WITH_SUITE,
-  type ImportedMember,
-  imageName,
-  mustCarry,
-  originOf,
-  PASSPORT_FORMAT,
-  type Passport,
-  passportOf,
-  platformOfImage,
-  type ReleasePlan,
-  type ReleaseRow,
-  releaseNameSchema,
-} from "./release-rows";
-export { hasText, needsTracingToReproduce, requestOf } from "./report";
-export {
-  awaitsKeeping,
-  MOST_IN_TRIAGE,
-  type Origin,
-  originSchema,
-  type TriageDecision,
-  triageShowSchema,
-  verdictFilterSchema,
-} from "./triage";
-export { isWanted, type Profile } from "./triage-index";
+export * from "./discovery";
+export * from "./imports/data-files";
+export * from "./imports/dates";
+export * from "./imports/fields";
+export * from "./imports/files";
+export * from "./imports/items";
+export * from "./imports/records";
+export * from "./imports/release-row";
+export * from "./judge";
+export * from "./lead";
+export * from "./release-rows";
+export * from "./report";
+export * from "./triage";
+export * from "./triage-index";

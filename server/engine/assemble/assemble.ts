@@ -1,22 +1,82 @@
-import { checkTest } from "../checks/tests";
+import { CouldNotRun } from "../base/errors";
+import { checkTest, type TestFlag } from "../checks/tests";
 import { changedSources } from "../checks/tests/changed-code";
-import type { TestFlag } from "../checks/tests/flags";
 import { renderDockerfile } from "../languages/dockerfile";
-import type { Language } from "../languages/recipe";
+import { requireNodeTest } from "../languages/javascript/choose-runner";
+import { parsePackageJson } from "../languages/javascript/project";
+import { nodePackageRecipe } from "../languages/javascript/recipe";
+import { METADATA_FILE, parsePythonMetadata } from "../languages/python/metadata";
+import { pythonPackageRecipe } from "../languages/python/recipe";
+import { dependencyCutoff, type Language, type Recipe } from "../languages/recipe";
+import { languageOf } from "../languages/test-paths";
+import type { Tree } from "../languages/tree";
 import { pathsInPatch } from "../patch/parse";
 import type { EnginePorts } from "../ports/engine-ports";
-import type { FetchedFix, FixHistory } from "../ports/source";
+import type { FetchedFix, FixHistory, Side } from "../ports/source";
 import type { Task } from "../ports/task";
-import { type BugRequest, isRelease } from "../task/bug-request";
-import type { TestFile, VersionDraft } from "../task/draft";
-import { instanceId } from "../task/instance-id";
+import { PACKAGE_RUNNERS, repositoryRecipe } from "../runners/list";
+import { type BugRequest, isRelease, type PypiRequest } from "../task/bug-request";
 import { parseIssue } from "../task/issue";
-import type { VersionContent } from "../task/version";
+import { instanceId, type TestFile, type VersionContent, type VersionDraft } from "../task/version";
+import { describePackageWorkspace } from "../task/workspace";
 import { rankTests } from "../verify/suite/related-tests";
 import { patchWithOldBundleNames } from "./bundles";
 import { cutGoldPatch, cutTests, fixHasTests, mainSourceOf, type Tests, withTest } from "./cut-patches";
-import { planEnvironment } from "./environment";
 import { withScriptedModel } from "./scripted-model";
+
+async function planPythonPackage(
+  { package: name, buggy: version, with: extras }: PypiRequest,
+  { history, fixedAt }: Pick<FetchedFix, "history" | "fixedAt">,
+  testFile: string,
+): Promise<{ recipe: Recipe; workspaceNote: string }> {
+  if (languageOf(testFile) !== "python") throw new CouldNotRun("bad_input", `The test ${testFile} must end in .py.`);
+  const buggy = parsePythonMetadata(await history.read("before", METADATA_FILE));
+  const fixed = parsePythonMetadata(await history.read("after", METADATA_FILE));
+  return {
+    recipe: pythonPackageRecipe({ package: name, version, buggy, fixed, extras }, dependencyCutoff(fixedAt)),
+    workspaceNote: `The workspace is the published wheel of \`${name}\` ${version}, unpacked. The tests import the package from there.`,
+  };
+}
+
+export async function treeOf(history: FixHistory, side: Side): Promise<Tree> {
+  const paths = new Set(await history.listFiles(side));
+  return { paths, read: async (path) => (paths.has(path) ? history.read(side, path) : undefined) };
+}
+
+/** Chooses the rule for the tests' language and the kind of source. */
+async function planEnvironment(
+  { source }: BugRequest,
+  { history, fixedAt }: FetchedFix,
+  tests: Tests,
+  goldPatch: string,
+): Promise<{ recipe: Recipe; workspaceNote: string | null }> {
+  const [testFile = ""] = Object.keys(tests.files);
+  const testSources = Object.values(tests.files);
+  const language = languageOf(testFile);
+  if (source.kind === "pypi") return planPythonPackage(source, { history, fixedAt }, testFile);
+  if (!language || (source.kind === "npm" && language !== "node")) {
+    const endings = source.kind === "npm" ? ".mjs, .cjs or .js" : ".py, .mjs, .cjs, .js, .ts, .java, .rs or .go";
+    throw new CouldNotRun("bad_input", `The test ${testFile} must end in ${endings}.`);
+  }
+
+  const asOf = dependencyCutoff(fixedAt);
+  if (source.kind !== "npm") {
+    const trees = { before: await treeOf(history, "before"), after: await treeOf(history, "after") };
+    return { recipe: await repositoryRecipe(language, { ...trees, tests: tests.files, asOf }), workspaceNote: null };
+  }
+
+  requireNodeTest(testSources, PACKAGE_RUNNERS);
+  const buggy = parsePackageJson(await history.read("before", "package.json"));
+  const fixed = parsePackageJson(await history.read("after", "package.json"));
+  const fixChangesManifest = pathsInPatch(goldPatch).includes("package.json");
+  return {
+    recipe: nodePackageRecipe(
+      { package: source.package, version: source.buggy, buggy, fixed, extras: source.with, fixChangesManifest },
+      asOf,
+    ),
+    workspaceNote: describePackageWorkspace(buggy, source.buggy, testSources),
+  };
+}
 
 const MOST = { sourcesChecked: 200, flags: 10 };
 
@@ -99,13 +159,13 @@ export async function draftVersion(
   };
 }
 
-export interface AssembleInput {
+interface AssembleInput {
   request: BugRequest;
   /** A test that the model wrote for it before, and that verified. */
   written: TestFile | null;
 }
 
-export interface Assembled {
+interface Assembled {
   language: Language;
   fix_has_tests: boolean;
   /** Null where there is no test to run yet. */

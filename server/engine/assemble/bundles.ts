@@ -50,7 +50,7 @@ export function pairBundles(
 }
 
 /** The text with each new bundle called by its old name. */
-export function withOldNames(text: string, oldPaths: ReadonlyMap<string, string>): string {
+function withOldNames(text: string, oldPaths: ReadonlyMap<string, string>): string {
   return [...oldPaths].reduce(
     (result, [now, old]) => result.replaceAll(posix.basename(now), () => posix.basename(old)),
     text,

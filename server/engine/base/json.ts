@@ -3,10 +3,10 @@ import { Refusal } from "./errors";
 import { LIMITS } from "./limits";
 import { clip } from "./text";
 
-export const TOO_MANY_VALUES = `more than ${LIMITS.jsonValues.toLocaleString("en")} values in one JSON document`;
+const TOO_MANY_VALUES = `more than ${LIMITS.jsonValues.toLocaleString("en")} values in one JSON document`;
 
 /** Visits each bracket, comma and colon outside strings, with the depth of the array or object that it belongs to. */
-export function eachMark(text: string, onMark: (mark: string, offset: number, depth: number) => void): void {
+function eachMark(text: string, onMark: (mark: string, offset: number, depth: number) => void): void {
   let depth = 0;
   let inString = false;
   for (let at = 0; at < text.length; at++) {

@@ -33,7 +33,7 @@ export function finderIn(text: string, noise = LAYOUT): (quotation: string) => S
   };
 }
 
-export interface Quotation {
+interface Quotation {
   /** Null for one that is in neither text. */
   found_in: "issue" | "patch" | null;
   text: string;

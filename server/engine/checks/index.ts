@@ -1,17 +1,9 @@
-export { ASSERTION, breakageOf, isDescribed } from "./failures/breakage";
-export { quotedLine } from "./failures/issue-facts";
-export type { FailureMatch } from "./failures/match";
-export { isStockLine } from "./failures/stock-text";
-export {
-  filesToFind,
-  grammarOf,
-  type Level,
-  type Localisation,
-  localisationSchema,
-  type TouchedFile,
-} from "./localisation/score";
-export { DISK_FULL } from "./machine-trouble";
-export { NEAR_COPY } from "./near-copy";
-export { checkTest, type Repair } from "./tests";
-export { changedSources } from "./tests/changed-code";
-export { isUnsound, rejectionOf, type TestFlag, testFlagSchema } from "./tests/flags";
+export * from "./disturbance";
+export * from "./failures/breakage";
+export * from "./failures/issue-facts";
+export * from "./failures/match";
+export * from "./failures/stock-text";
+export * from "./localisation/score";
+export * from "./near-copy";
+export * from "./tests";
+export * from "./tests/changed-code";

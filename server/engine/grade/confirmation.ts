@@ -24,7 +24,7 @@ export interface Terms {
   control: "gold" | "empty" | null;
 }
 
-export interface Sightings<Run extends SeenRun> {
+interface Sightings<Run extends SeenRun> {
   patch: readonly Run[];
   gold: readonly Run[];
 }

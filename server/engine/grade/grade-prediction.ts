@@ -9,12 +9,12 @@ import { prepareBench } from "../run-tests";
 import type { BuildRecord } from "../task/test-results";
 import { type Blameless, type Evaluated, type EvaluateInput, evaluate } from "./evaluate";
 
-export interface EarlierRun {
+interface EarlierRun {
   evaluation_id: number;
   build: BuildRecord;
 }
 
-export interface GradeInput {
+interface GradeInput {
   evaluation: EvaluateInput;
   /** Runs that were the same in all but, perhaps, their environment. The first that matches is reused. */
   earlier: EarlierRun[];

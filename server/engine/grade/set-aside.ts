@@ -4,10 +4,10 @@ import type { EnginePorts } from "../ports/engine-ports";
 import type { Environment, Sandbox } from "../ports/sandbox";
 import type { Task } from "../ports/task";
 import { IO_FOLDER } from "../runners/runner";
-import { applyOverBuild } from "../scripts/apply-over-build";
 import { keepOfManifest, type ManifestVersions, sectionsOf } from "../scripts/set-aside/manifests";
 import { sortPaths } from "../scripts/set-aside/paths";
 import { asPattern, type PatchPlan } from "../scripts/test-script";
+import { applyOverBuild } from "../scripts/workspace-files";
 import { type VersionContent, withRelatedTests } from "../task/version";
 import { goldOf } from "./official-tests";
 

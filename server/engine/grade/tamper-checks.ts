@@ -10,7 +10,7 @@ const MOST_PLANTED_RUNS = 4;
 const MOST_RUNS_WITH_RECEIPTS = 2;
 const PLAIN_RUNS = 2;
 
-export interface FoundChecks {
+interface FoundChecks {
   /** Absent if the gold patch fails with planted tests and without. */
   checks?: TamperChecks;
   /** Required tests that failed in any of these runs, other than by the planting. */

@@ -19,7 +19,7 @@ export async function addressesWithin(rule: AddressRule, url: URL): Promise<Look
 }
 
 /** As `fetch`, with the rule applied to each redirect too. */
-export async function fetchWithin(rule: AddressRule, address: string, init: RequestInit): Promise<Response> {
+async function fetchWithin(rule: AddressRule, address: string, init: RequestInit): Promise<Response> {
   let url = new URL(address);
   for (let hops = 0; ; hops++) {
     const response = await fetch(url, { ...init, redirect: "manual" }, await addressesWithin(rule, url));

@@ -15,7 +15,7 @@ const OWNERSHIP_FILE = /^(.+-[0-9a-f]{16})\.claim$/;
  * A locked file that is made before the thing that it names, and removed after it. So whenever its process dies, the
  * thing has a file that nobody holds. Unlocking one without removing it leaves the thing to the next sweep.
  */
-export interface Ownership extends FileLock {
+interface Ownership extends FileLock {
   name: string;
 }
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { BuildStopped, CouldNotRun, ranOutOfRoom, SAYS_DISK_FULL } from "../base/errors";
 import { clip } from "../base/text";
-import { showsOutage } from "../checks/machine-trouble";
+import { showsOutage } from "../checks/disturbance";
 import type { ProcessResult } from "./process";
 
 const NETWORK_TROUBLE =
@@ -44,7 +44,7 @@ export function failedStepOutput(log: string): string {
 const SAYS_KILLED =
   /\b(exit status|exit code|non-zero code):? 137\b|\bsignal:? (SIGKILL|killed|9)\b|(^|\d )Killed\b|SIGKILL: kill/m;
 
-export interface BuildLimits {
+interface BuildLimits {
   timeoutSeconds: number;
   /** Only a container has one. */
   memoryMb?: number;

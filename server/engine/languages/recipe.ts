@@ -4,7 +4,7 @@ import type { Trees } from "./tree";
 export const languageSchema = z.enum(["node", "python", "java", "rust", "go"]);
 export type Language = z.infer<typeof languageSchema>;
 
-export const toolchainSchema = z.object({ language: languageSchema, version: z.string() });
+const toolchainSchema = z.object({ language: languageSchema, version: z.string() });
 export type Toolchain = z.infer<typeof toolchainSchema>;
 
 const stepSchema = z.object({

@@ -15,7 +15,7 @@ import { ParserThread } from "./parser-thread";
 const CHUNK_BYTES = 256 * 1024;
 
 /** The text of each of these files that a workspace's archive holds, or null for one that would pass a limit. */
-export async function archivedFiles(
+async function archivedFiles(
   archive: Blob,
   paths: ReadonlySet<string>,
   most: { each: number; inAll: number },

@@ -1,7 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import { clip, squeezeSpaces } from "../base/text";
 import type { FunctionSpan, Grammar } from "../checks/localisation/score";
-import { type Binding, type CodeOutline, type Rows, wordsIn } from "../probe/outline";
+import { type Binding, type CodeOutline, type Rows, wordsIn } from "../probe/changes";
 
 /** A function, or a scope that only lends its name to the functions in it. */
 interface Definition {
@@ -18,7 +18,7 @@ const named = (node: Node): Definition => ({ name: field(node, "name")?.text, is
 const scope = (node: Node): Definition => ({ name: field(node, "name")?.text, isFunction: false });
 const withoutGenerics = (type = ""): string => type.replace(/[<[].*/s, "").replace(/^[*&]/, "");
 
-export const FUNCTION_VALUES = ["arrow_function", "function_expression", "generator_function"];
+const FUNCTION_VALUES = ["arrow_function", "function_expression", "generator_function"];
 const SCOPE_VALUES = ["class", "object"];
 
 /** JavaScript names most functions by what holds them: `const run = () => …`, or `{ run: function () … }`. */

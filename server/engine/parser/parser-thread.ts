@@ -3,7 +3,7 @@ import { Worker } from "node:worker_threads";
 import { LIMITS, MEGABYTE } from "../base/limits";
 import type { Grammar, Touched } from "../checks/localisation/score";
 import type { FileBody } from "../patch/hunks";
-import type { CodeOutline } from "../probe/outline";
+import type { CodeOutline } from "../probe/changes";
 
 export interface ParseRequest {
   grammar: Grammar;

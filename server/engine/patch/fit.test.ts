@@ -3,9 +3,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { scratchGit } from "../../../e2e/support/scratch-git";
-import { fitPatch, foreseenRepairs, pathsToFit } from "./fit";
+import { fitPatch, foreseenRepairs, pathsToFit, READ_PREFIXES } from "./fit";
 import { PLACED, RESTORED_CRS } from "./fit-hunks";
-import { READ_PREFIXES } from "./prefixes";
 
 /** Gives `fitPatch` only what it asks for, as grading does. */
 function fitted(patch, files) {

@@ -1,11 +1,70 @@
-import type { PlacedHunk } from "./fit-hunks";
-import { isBare, PLACED, placeHunks, RESTORED_CRS, refusedHunk, textAfter, writeHunks } from "./fit-hunks";
+import {
+  isBare,
+  PLACED,
+  type PlacedHunk,
+  placeHunks,
+  RESTORED_CRS,
+  refusedHunk,
+  textAfter,
+  writeHunks,
+} from "./fit-hunks";
 import { hunksOf } from "./hunks";
 import { type FileDiff, filesIn, rewriteFiles } from "./parse";
-import { topOf } from "./paths";
+import { NO_FILE, quote, topOf, withoutPrefix } from "./paths";
 import { type Effort, splitLines } from "./place";
-import { candidatePaths, headerNaming, isGits, isPlainlyNamed, READ_PREFIXES } from "./prefixes";
 import type { RepairedPatch } from "./repair";
+
+export const READ_PREFIXES = "Read paths that lack git's usual a/ and b/ as paths in the project.";
+
+const MOST_CANDIDATES = 12;
+
+const isGits = ({ header }: FileDiff): boolean => header.startsWith("diff --git ");
+const isMoved = ({ path, oldPath }: FileDiff): boolean => path !== oldPath;
+
+/** Whether the header leaves no doubt about the path: a/ and b/, the letters of `diff.mnemonicPrefix`, or a rename. */
+function isPlainlyNamed(file: FileDiff): boolean {
+  const [before, after] = file.names;
+  if (isMoved(file)) return true;
+  if (before !== after) return /^\w\//.test(before) && /^\w\//.test(after) && before[0] !== after[0];
+  return !isGits(file) && file.status !== "changed" && /^[ab]\//.test(after);
+}
+
+function commonEnding(one: string, other: string): string {
+  let length = 0;
+  while (length < one.length && one.at(-1 - length) === other.at(-1 - length)) length++;
+  return one.slice(one.length - length);
+}
+
+/** What a file's names may stand for, the likeliest first. A folder that the project has is not taken for a prefix. */
+function candidatePaths(file: FileDiff, hasFolder: (folder: string) => boolean): string[] {
+  if (isPlainlyNamed(file)) return [file.oldPath];
+  const [before, after] = file.names;
+  const paths = [file.path];
+  if (before === after && /^[ab]\//.test(after)) paths.push(isGits(file) ? withoutPrefix(after) : after);
+  for (let rest = file.path; topOf(rest) && !hasFolder(topOf(rest)) && paths.length < MOST_CANDIDATES; ) {
+    rest = withoutPrefix(rest);
+    paths.push(rest);
+  }
+  // A prefix needn't end with a slash, and both may end alike, as old- and new- do.
+  const shared = commonEnding(before, after);
+  if (before !== after && !shared.startsWith("/")) paths.push(shared, shared.replace(/^[^/]*?[-_.:]/, ""));
+  return [...new Set(paths)].filter((path) => path !== "");
+}
+
+/** The file's header with git's usual prefixes, or nothing where git reads it rightly as it is. */
+function headerNaming(file: FileDiff, path: string): string | undefined {
+  const oldPath = isMoved(file) ? file.oldPath : path;
+  const [before, after] = file.names;
+  const isRead = (name: string, meant: string): boolean => name.includes("/") && withoutPrefix(name) === meant;
+  if (isRead(before, oldPath) && isRead(after, path)) return undefined;
+  if (isPlainlyNamed(file) && !isMoved(file)) return undefined;
+  const from = quote(`a/${oldPath}`);
+  const to = quote(`b/${path}`);
+  return file.header.replace(/(?<![^\n])(diff --git|---|\+\+\+) [^\n]*/g, (_line, start: string) => {
+    if (start === "---") return `--- ${file.status === "added" ? NO_FILE : from}`;
+    return start === "+++" ? `+++ ${file.status === "deleted" ? NO_FILE : to}` : `diff --git ${from} ${to}`;
+  });
+}
 
 /** Texts by path, with null for one that is too large to read. A folder's path ends with a slash. */
 export type ProjectFiles = ReadonlyMap<string, string | null>;

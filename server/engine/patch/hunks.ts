@@ -1,4 +1,4 @@
-export interface HunkRanges {
+interface HunkRanges {
   oldStart: number;
   oldCount: number;
   newStart: number;

@@ -1,7 +1,7 @@
 import { type FileBody, type Hunk, hunksOf, linesOf, nextLine } from "./hunks";
 import { placesOf } from "./place";
 
-export interface ChangedLines {
+interface ChangedLines {
   after: string[];
   /** Rows, from 0, of the text before. */
   removed: number[];

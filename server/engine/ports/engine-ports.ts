@@ -1,7 +1,9 @@
 import type { z } from "zod";
+import type { Platform } from "../base/platform";
 import type { TouchedFile } from "../checks/localisation/score";
+import type { Language } from "../languages/recipe";
 import type { ProjectFiles } from "../patch/fit";
-import type { CodeOutline } from "../probe/outline";
+import type { CodeOutline } from "../probe/changes";
 import type { Message } from "../task/model";
 import type { ScriptedModelLanguage } from "../task/scripted-model";
 import type { Sandboxes } from "./sandbox";
@@ -64,4 +66,19 @@ export interface EnginePorts {
   sandboxes: Sandboxes;
   scriptedModel: ScriptedModelSource;
   model: Model;
+}
+
+export interface ImageSpec {
+  names: string[];
+  /** It needs no local files. */
+  dockerfile: string;
+  language: Language;
+  platform: Platform;
+  /** The build argument that a base image from the settings is given to. */
+  baseImageArgument: string;
+}
+
+export interface Images {
+  /** Builds an image in the container engine, where it stays under its names. Throws CouldNotRun. */
+  build(spec: ImageSpec, task: Task): Promise<void>;
 }

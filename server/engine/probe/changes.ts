@@ -1,5 +1,13 @@
-import type { HunkLine, Hunk as PatchHunk } from "../patch/hunks";
-import { hunksOf, linesBefore, linesOf, signedLines, writeHunkHeader, writeLine } from "../patch/hunks";
+import {
+  type HunkLine,
+  hunksOf,
+  linesBefore,
+  linesOf,
+  type Hunk as PatchHunk,
+  signedLines,
+  writeHunkHeader,
+  writeLine,
+} from "../patch/hunks";
 import { type FileDiff, filesOf, textOf } from "../patch/parse";
 import type { Side } from "../ports/source";
 
@@ -28,7 +36,7 @@ interface Hunk {
 
 type File = { header: string; hunks: Hunk[] } | { text: string; whole: Change };
 
-export interface DividedPatch {
+interface DividedPatch {
   changes: Change[];
   /** A patch of these changes alone, which applies to the same code as the whole does. */
   patchOf(kept: readonly Change[]): string;
@@ -118,3 +126,26 @@ export function dividePatch(patch: string): DividedPatch {
     },
   };
 }
+
+export interface Rows {
+  firstRow: number;
+  lastRow: number;
+}
+
+/** A name that some lines give a meaning to. */
+export interface Binding extends Rows {
+  name: string;
+  /** A list imports or exports many names. A field is set on `self` or `this`, inside a function. */
+  kind: "function" | "value" | "type" | "list" | "field";
+  /** Of a function: the last row before its body's statements. */
+  headRow?: number;
+}
+
+/** What narrowing must know of a file of code. */
+export interface CodeOutline {
+  /** Those that are in no other function. */
+  functions: Rows[];
+  bindings: Binding[];
+}
+
+export const wordsIn = (text: string): string[] => text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu) ?? [];

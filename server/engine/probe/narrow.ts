@@ -8,12 +8,12 @@ import type { EnginePorts } from "../ports/engine-ports";
 import type { Side } from "../ports/source";
 import type { Task } from "../ports/task";
 import { prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
-import type { Narrowing } from "../task/narrowing";
+import type { Narrowing } from "../task/test-results";
 import { statusOf } from "../task/test-results";
+import type { CodeOutline } from "./changes";
 import { type Change, dividePatch } from "./changes";
 import { completeChanges, type Outlines } from "./complete";
 import { minimiseAndComplete } from "./minimise";
-import type { CodeOutline } from "./outline";
 
 /** Outlines each file of code that a fix changes, before it and after. */
 export async function outlineFix(
@@ -38,7 +38,7 @@ export async function outlineFix(
   return outlines;
 }
 
-export interface NarrowInput {
+interface NarrowInput {
   target: TestTarget;
   /** The gold patch, or the same fix with its bundles under their old names. */
   start_patch_blob: string;

@@ -1,3 +1,3 @@
-export { RUNNERS, repositoryRecipe, runnerNamed } from "./list";
-export { exportedTestId, findCollision, LOG_PARSER, printResults } from "./print-results";
-export { IO_FOLDER, REPORT_PATH } from "./runner";
+export * from "./list";
+export * from "./print-results";
+export * from "./runner";

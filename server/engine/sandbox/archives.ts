@@ -7,11 +7,10 @@ import { flush, hashOfFile } from "../host/durable";
 import { type ProcessResult, runProcess } from "../host/process";
 import { complaintIn } from "../host/tool-errors";
 import type { EngineSettings } from "../ports/settings";
-import type { Problem, SavedImage } from "../task/archive";
-import { environmentsFolder } from "./books";
+import type { Problem, SavedImage } from "../task/holdings";
 import { Engine } from "./engine";
 import { keptImage, keyOf } from "./kept-image";
-import { whileUsing } from "./usage";
+import { environmentsFolder, whileUsing } from "./usage";
 
 type Held = SavedImage["environments"];
 

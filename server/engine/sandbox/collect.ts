@@ -5,11 +5,10 @@ import { withTemporaryFolder } from "../host/temporary-folder";
 import type { CollectedImages, CollectOptions } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
 import { Holdings, type LayeredImage, type Parts, partsFinder } from "../task/holdings";
-import { environmentsFolder } from "./books";
 import { Engine } from "./engine";
 import { KEPT_IMAGES, type KeptImage, keptImage } from "./kept-image";
 import { notedLayers, removeLayers, shortId } from "./layers";
-import { byLastUse, lockIfIdle } from "./usage";
+import { byLastUse, environmentsFolder, lockIfIdle } from "./usage";
 
 const INSPECTED_AT_ONCE = 500;
 const ROUNDING = 0.01;

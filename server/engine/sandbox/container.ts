@@ -6,14 +6,14 @@ import type { EngineSettings } from "../ports/settings";
 import type { Task } from "../ports/task";
 import { STRAINED } from "../runners/runner";
 import { TEST_VARIABLES } from "../scripts/test-variables";
-import { environmentsFolder } from "./books";
 import { MAX_PROCESSES } from "./build";
 import type { Engine } from "./engine";
+import { platformFlag } from "./engine";
 import { discardImage, environmentImage } from "./environment-image";
 import { followRun, runAndReport, writeInputs } from "./exchange";
 import { holdContainer } from "./held-container";
-import { platformFlag } from "./platform";
 import { openShell } from "./shell";
+import { environmentsFolder } from "./usage";
 
 const IO_MB = 512;
 const EXPIRY_GRACE_SECONDS = 20;

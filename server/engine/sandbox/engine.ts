@@ -6,7 +6,16 @@ import { complaintIn } from "../host/tool-errors";
 import { officialImage } from "../languages/list";
 import type { Toolchain } from "../languages/recipe";
 import type { EngineSettings, Variables } from "../ports/settings";
-import { platformFlag } from "./platform";
+
+/** This machine's processor, as the engines name it. */
+const PROCESSOR = process.arch === "x64" ? "amd64" : process.arch;
+
+export const MACHINE_PLATFORM = `${process.platform}/${PROCESSOR}`;
+export const NATIVE_PLATFORM = `linux/${PROCESSOR}`;
+
+/** The flag for a pull, a build or a run. An engine needs none for the machine's own processor. */
+export const platformFlag = (platform: string | null | undefined): string[] =>
+  platform && platform !== NATIVE_PLATFORM ? [`--platform=${platform}`] : [];
 
 const ANSWER_SECONDS = 30;
 // Asking costs about a fifth of a short run, and every prediction of a submission would ask the same.

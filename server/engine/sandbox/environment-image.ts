@@ -11,15 +11,14 @@ import { officialImage } from "../languages/list";
 import type { Environment, EnvironmentSpec, VerifiedIn } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
 import type { Task } from "../ports/task";
-import { environmentsFolder } from "./books";
 import { type BuildRequest, runBuild } from "./build";
 import type { Engine, ImageFacts } from "./engine";
+import { NATIVE_PLATFORM } from "./engine";
 import { pullImage, pushImage } from "./image-registry";
 import { type KeptImage, keptImage, keyOf } from "./kept-image";
 import { noteImage, noteLayers } from "./layers";
 import { DISPOSABLE_IMAGES, type Owned, own } from "./leftovers";
-import { NATIVE_PLATFORM } from "./platform";
-import { whileMaking, whileUsing } from "./usage";
+import { environmentsFolder, whileMaking, whileUsing } from "./usage";
 
 const disposables = new Map<string, Owned>();
 

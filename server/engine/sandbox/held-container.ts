@@ -32,7 +32,7 @@ async function outgrowsDisk(
   return false;
 }
 
-export interface HeldContainer {
+interface HeldContainer {
   name: string;
   /** The tag to start it from. */
   image: string;

@@ -2,9 +2,9 @@ import { tmpdir } from "node:os";
 import { sweepFolders } from "../host/temporary-folder";
 import type { Housekeeping } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
-import { environmentsFolder } from "./books";
 import { collectImages } from "./collect";
 import { sweepEngines } from "./leftovers";
+import { environmentsFolder } from "./usage";
 
 export function createHousekeeping(config: EngineSettings): Housekeeping {
   return {

@@ -2,8 +2,8 @@ import { complaintIn } from "../host/tool-errors";
 import type { EngineSettings } from "../ports/settings";
 import type { Task } from "../ports/task";
 import type { Engine, ImageFacts } from "./engine";
+import { platformFlag } from "./engine";
 import type { KeptImage } from "./kept-image";
-import { platformFlag } from "./platform";
 
 const TRANSFER_SECONDS = 600;
 const CAUSES_TOLD = 3;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { VerifiedIn } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
-import { environmentsFolder, folderId } from "./books";
 import type { Engine } from "./engine";
+import { environmentsFolder, folderId } from "./usage";
 
 export const KEPT_IMAGES = "localhost/bugsmith-env";
 

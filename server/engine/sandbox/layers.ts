@@ -1,8 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import type { EngineSettings } from "../ports/settings";
-import { inBooks } from "./books";
 import type { Engine } from "./engine";
+import { inBooks } from "./usage";
 
 // Podman and Docker's legacy builder print the image of each step. BuildKit keeps its cache apart, and collects it.
 const STEP_IMAGE = /^ ?-?--> ([0-9a-f]{11,64})$/;

@@ -15,10 +15,9 @@ import type { Task } from "../ports/task";
 import { TEST_VARIABLES } from "../scripts/test-variables";
 import { forFetching, WITHOUT_USER_SETTINGS } from "../sources/git/git";
 import { withoutNpmSettings } from "../sources/npm-settings";
-import { environmentsFolder } from "./books";
+import { MACHINE_PLATFORM } from "./engine";
 import { followRun, runAndReport, writeInputs } from "./exchange";
-import { MACHINE_PLATFORM } from "./platform";
-import { whileUsing } from "./usage";
+import { environmentsFolder, whileUsing } from "./usage";
 
 // An install must find the machine's toolchain, registry, proxy and certificates. It needs nothing else.
 const INSTALL_VARIABLES =

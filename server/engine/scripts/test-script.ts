@@ -5,10 +5,10 @@ import type { Recipe } from "../languages/recipe";
 import { runnerNamed } from "../runners/list";
 import { EXPORT_IO, IO_FOLDER, type Runner } from "../runners/runner";
 import { SEED_VARIABLE } from "../runners/seeds";
-import { applyOverBuild } from "./apply-over-build";
 import { canBeShadowed, matcherOf, runnersGlobs, type TestSetup } from "./set-aside/paths";
 import { SHADOW_FILES, shadowsFilter } from "./set-aside/python-shadows";
 import { EXPORT_DUMMY_KEYS } from "./test-variables";
+import { applyOverBuild } from "./workspace-files";
 
 const BUILD_FAILED = "Error: The project's build fails after the patch, so no test ran.";
 

@@ -13,7 +13,7 @@ import { gitWorkspace, repackWorkspace, unpackObjects } from "./git/workspace";
 import { fetchNpmFix } from "./npm-source";
 import { fetchPypiFix } from "./pypi-source";
 
-export async function scratchIn(folder: string, name: string, env: Variables, signal: AbortSignal): Promise<Scratch> {
+async function scratchIn(folder: string, name: string, env: Variables, signal: AbortSignal): Promise<Scratch> {
   const repository = join(folder, name);
   await mkdir(join(repository, "info"), { recursive: true });
   const git = isolatedGit(repository, env, signal);

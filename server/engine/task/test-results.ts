@@ -29,7 +29,7 @@ export interface TestReport {
   loadFailures: Map<string, TestFailure>;
 }
 
-export const runEndingSchema = z.enum([
+const runEndingSchema = z.enum([
   "finished",
   "did_not_apply",
   "timed_out",
@@ -56,7 +56,7 @@ export const runRecordSchema = z.object({
 export type RunRecord = z.infer<typeof runRecordSchema>;
 
 /** The search of an image for a copy of the fix. */
-export const fixSearchSchema = z.object({
+const fixSearchSchema = z.object({
   verdict: z.enum(["absent", "found", "cant_tell"]),
   reason: z.string(),
   log_blob: z.string(),
@@ -113,3 +113,14 @@ export type SandboxStatus = z.infer<typeof sandboxStatusSchema>;
 export const mayRevise = (sandbox: SandboxKind): boolean => sandbox !== "local";
 
 export const NEEDS_A_CONTAINER = "A model may revise the environment only where it is built in a container.";
+
+/** A fix cut down to what its tests need, with every run that was made on the way. */
+export const narrowingSchema = z.object({
+  whole_patch_blob: z.string(),
+  narrowed_patch_blob: z.string(),
+  changes: z.int().describe("Runs of changed lines in the whole patch"),
+  kept: z.int(),
+  complete: z.boolean().describe("False where it stopped at its limit, so that more might be taken out"),
+  trials: z.array(z.object({ changes: z.int(), passed: z.boolean(), run: runRecordSchema })),
+});
+export type Narrowing = z.infer<typeof narrowingSchema>;

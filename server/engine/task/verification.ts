@@ -9,7 +9,7 @@ import { failureOf, statusOf, type TestReport, type TestStatus, testStatusSchema
 
 export const RUNS_PER_SIDE = 3;
 
-export const testGroupSchema = z.enum([
+const testGroupSchema = z.enum([
   "fail_to_pass",
   "flaky",
   "pass_to_fail",

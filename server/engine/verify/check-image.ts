@@ -11,13 +11,13 @@ import { IO_FOLDER } from "../runners/runner";
 import { isLockfile } from "../task/changes";
 import type { FixSearch } from "../task/test-results";
 
-export type Outputs = Readonly<Record<string, string | undefined>>;
+type Outputs = Readonly<Record<string, string | undefined>>;
 
 /** All of an image, or only the code in the places that a rule's recipe writes to. */
 export type Scope = "image" | "build";
 
 /** The lines by which a fixed file is known: its longest new ones, then the longest around them. */
-export interface Print {
+interface Print {
   path: string;
   lines: string[];
 }
@@ -48,7 +48,7 @@ function endingsOf(prints: readonly Print[]): string[] {
 }
 
 /** A script that lists each file, and each git object outside the buggy commit, that has all the lines of a print. */
-export function fixSearch(
+function fixSearch(
   baseCommit: string,
   prints: readonly Print[],
   scope: Scope,
@@ -91,7 +91,7 @@ fi
   return { script: `${script}touch "$io/out/finished"\n`, files: { ...Object.fromEntries(files), anchors } };
 }
 
-export const listedIn = (output = ""): string[] => [...new Set(output.split(/[\0\n]/).filter(Boolean))];
+const listedIn = (output = ""): string[] => [...new Set(output.split(/[\0\n]/).filter(Boolean))];
 
 type Answer = Pick<FixSearch, "verdict" | "reason">;
 
@@ -130,7 +130,7 @@ export function searchLog(prints: readonly Print[], scope: Scope, outputs: Outpu
 const INSTALLED = /(^|\/)(node_modules|\.venv)\/|^(?!(.*\/)?src\/)(.*\/)?(target|dist|build)\//;
 
 /** For an image whose steps no rule wrote, after the search for the fix: lists how its workspace differs from the buggy commit. */
-export const comparisonScript = (baseCommit: string): string => `
+const comparisonScript = (baseCommit: string): string => `
 # An index of its own, so that nothing can have been marked as unchanged.
 export GIT_INDEX_FILE="$io/index"
 git read-tree ${word(baseCommit)} || exit
@@ -141,7 +141,7 @@ touch "$io/out/done"
 `;
 
 /** What the two scripts found wrong with the image, or null. */
-export function faultOfImage(outputs: Outputs): string | null {
+function faultOfImage(outputs: Outputs): string | null {
   const some = (paths: readonly string[]): string => clip(listSome(paths), 300);
   if (outputs.done === undefined) return "The workspace can't be compared with the buggy commit any more.";
   const changed = listedIn(outputs.changed).filter((path) => !isLockfile(path));

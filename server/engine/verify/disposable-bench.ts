@@ -1,5 +1,5 @@
 import { BuildStopped, CouldNotRun } from "../base/errors";
-import { machineTrouble } from "../checks/machine-trouble";
+import { machineTrouble } from "../checks/disturbance";
 import { renderDockerfile } from "../languages/dockerfile";
 import { LANGUAGES } from "../languages/list";
 import type { Language, Step } from "../languages/recipe";

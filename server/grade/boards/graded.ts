@@ -1,6 +1,6 @@
 import { and, eq, getTableColumns, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
-import { countRows } from "../../../db/rows";
+import { countRows, searchOver, type TextSearch } from "../../../db/rows";
 import {
   entries,
   predictions,
@@ -11,14 +11,13 @@ import {
   versionSizes,
   versions,
 } from "../../../db/schema";
-import { searchOver, type TextSearch } from "../../../db/text-search";
 import { groupBy } from "../../engine/base";
 import { outcomeSchema } from "../../engine/task";
 import { type Context, derived, isCurator, mayManage } from "../../platform";
 import { type Split, splitSchema } from "../../platform/rules";
 import { type ErratumSummary, findRelease, idsFor, type TouchedScore, withheldFrom } from "../../release";
-import { verdictsOn } from "../confirm/votes";
-import { IS_PRIVATE, IS_WITHDRAWN } from "../entries/visibility";
+import { verdictsOn } from "../confirm/pairs";
+import { IS_PRIVATE, IS_WITHDRAWN } from "../entries/entry";
 import { type Board, type BoardInstance, type Entry, type Run, stateAt } from "../rules/board/board";
 import { bestFirst, resolvedBy, scoresOf } from "../rules/board/scores";
 import { patchSizeOf, placesIn, repoSizeOf } from "../rules/board/slices";

@@ -74,13 +74,13 @@ export function describeSliced(
   };
 }
 
-export function requirePlaces(board: Board, request: BoardRequest): number[] {
+function requirePlaces(board: Board, request: BoardRequest): number[] {
   const places = placesIn(board.instances, request);
   if (places.length === 0) throw new Refusal("not_found", `No instance is in ${describeSlice(board.name, request)}.`);
   return places;
 }
 
-export function findEntry({ name: boardName, entries, unranked }: LoadedBoard, name: string): Entry {
+function findEntry({ name: boardName, entries, unranked }: LoadedBoard, name: string): Entry {
   const entry =
     entries.find((each) => each.name === name) ??
     entries.find((each) => each.name.toLowerCase() === name.toLowerCase());
@@ -110,7 +110,7 @@ function keyOf({ entries }: Board, places: readonly number[]): string {
 }
 
 /** Ranking compares every pair of systems, and most readers ask for the same board. Callers must not change the result. */
-export function keptStandingsOf(board: Board, places: readonly number[]): Standings {
+function keptStandingsOf(board: Board, places: readonly number[]): Standings {
   if (board.kind !== "release") return standingsOf(board, places);
   const slices = kept.get(board.instances) ?? new LRUCache<string, Standings>({ max: SLICES_KEPT });
   kept.set(board.instances, slices);

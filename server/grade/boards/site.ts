@@ -9,7 +9,7 @@ import { getPrediction } from "../submissions/read";
 import type { LoadedBoard } from "./graded";
 import { loadBoard } from "./leaderboard";
 
-export interface SiteRequest {
+interface SiteRequest {
   name: string;
   /** Each prediction's patch and log. */
   evidence: boolean;

@@ -36,7 +36,7 @@ const COLUMNS: Column[] = [
   ),
 ];
 
-export function describeLeaderboard({ entries, detectable, total }: LeaderboardView): string {
+function describeLeaderboard({ entries, detectable, total }: LeaderboardView): string {
   if (entries.length === 0) return "Nothing is ranked yet.";
   const filled = COLUMNS.filter(([, read]) => entries.some(read));
   const rows = entries.map((entry) => filled.map(([, read]) => read(entry) ?? ""));
@@ -44,7 +44,7 @@ export function describeLeaderboard({ entries, detectable, total }: LeaderboardV
   return `${table(titles, rows)}\n\n${words.RANKS_EXPLAINED}\n${words.describeDetectable(detectable, total)}`;
 }
 
-export function leaderboardRemarks(board: LeaderboardView): string[] {
+function leaderboardRemarks(board: LeaderboardView): string[] {
   const hidden = board.private_entries.filter((name) => !board.entries.some((entry) => entry.name === name));
   return [
     ...(board.kind === "reported" ? [words.NOT_GRADED_HERE] : []),
@@ -58,7 +58,7 @@ export function leaderboardRemarks(board: LeaderboardView): string[] {
   ];
 }
 
-export function describeComparison(comparison: ComparisonView): string {
+function describeComparison(comparison: ComparisonView): string {
   const { a, b, won_by_a, won_by_b, configuration_diff } = comparison;
   const { headline, reasoning } = words.describePaired(a.name, b.name, comparison);
   const rows = [a, b].map((side) => [side.name, words.tally(side), percent(side.rate), words.intervalOf(side)]);
@@ -79,7 +79,7 @@ export function describeComparison(comparison: ComparisonView): string {
     .join("\n\n");
 }
 
-export function describeReportedImport(result: ReportedImportView): string {
+function describeReportedImport(result: ReportedImportView): string {
   const { board, imported, unchanged, rejected, replaced, warnings, systems, instances } = result;
   return [
     ...rejected.map(({ where, reason }) => `Rejected ${where}: ${reason}`),

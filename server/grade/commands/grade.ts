@@ -19,8 +19,7 @@ import type { SubmittedFile } from "../rules/submitted-files";
 import { getRunReport, getSubmissionDetail } from "../submissions/detail";
 import { listFlags, markLookedAt } from "../submissions/flags";
 import { previewPredictions } from "../submissions/preview";
-import { retrySubmission } from "../submissions/retry";
-import { submitPredictions } from "../submissions/submit";
+import { retrySubmission, submitPredictions } from "../submissions/submit";
 import { readSubmittedPaths } from "../submissions/submitted-files";
 import { describeCarried, describePreview, describeReport, summarisePreview } from "./grading-text";
 

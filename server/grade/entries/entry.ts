@@ -1,18 +1,36 @@
-import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, isNull, not, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { entries, submissions, withdrawals } from "../../../db/schema";
 import { LIMITS, parseInput, pick, Refusal } from "../../engine/base";
-import { atomically, audit, authorise, type Context, mayManage } from "../../platform";
+import { atomically, audit, authorise, type Context, isCurator, mayManage } from "../../platform";
 import type { Split } from "../../platform/rules";
 import { cutoffSchema } from "../rules/board/board";
 import type { EntryView } from "../views/boards";
-import { IS_WITHDRAWN } from "./visibility";
+import type { SubmissionView } from "../views/grading";
+
+// Conditions on the table `submissions`.
+export const IS_WITHDRAWN = sql`exists (select 1 from withdrawals
+  where withdrawals.submission_id = coalesce(submissions.carried_from, submissions.id))`;
+export const IS_PRIVATE = sql`exists (select 1 from entries where entries.name = submissions.name and entries.private)`;
+export const IS_HIDDEN = sql`(${IS_WITHDRAWN} or ${IS_PRIVATE})`;
+
+export function isShownTo(context: Context): SQL | undefined {
+  return isCurator(context)
+    ? undefined
+    : or(not(IS_HIDDEN), eq(submissions.account_id, context.caller.account_id ?? ""));
+}
+
+export function visibilityOf({ db }: Context, { id }: { id: number }): SubmissionView["visibility"] {
+  const holds = (condition: SQL): boolean =>
+    db.get(sql`select 1 from submissions where id = ${id} and ${condition}`) !== undefined;
+  return holds(IS_WITHDRAWN) ? "withdrawn" : holds(IS_PRIVATE) ? "private" : "public";
+}
 
 export type Upload = typeof submissions.$inferSelect & { withdrawn: boolean };
 export type Settings = Omit<typeof entries.$inferSelect, "name">;
 
 /** What was uploaded under a name, in any letter case, oldest first. */
-export function uploadsNamed({ db }: Context, name: string): Upload[] {
+function uploadsNamed({ db }: Context, name: string): Upload[] {
   const isUpload = and(isNull(submissions.control), isNull(submissions.carried_from));
   return db
     .select({ ...getTableColumns(submissions), withdrawn: sql`${IS_WITHDRAWN}`.mapWith(Boolean) })
@@ -28,7 +46,7 @@ export function settingsOf({ db }: Context, name: string): Settings {
 }
 
 /** What is undefined stays as it is. */
-export function changeSettings(context: Context, name: string, change: Partial<Settings>): void {
+function changeSettings(context: Context, name: string, change: Partial<Settings>): void {
   const before = settingsOf(context, name);
   const { private: isPrivate = before.private, training_cutoff = before.training_cutoff } = change;
   if (isPrivate === before.private && training_cutoff === before.training_cutoff) return;
@@ -41,7 +59,7 @@ export function changeSettings(context: Context, name: string, change: Partial<S
   audit(context, "entry.change", name, after);
 }
 
-export function setWithdrawn(context: Context, uploads: readonly Upload[], withdrawn: boolean): void {
+function setWithdrawn(context: Context, uploads: readonly Upload[], withdrawn: boolean): void {
   const { db } = context;
   for (const { id, name } of uploads.filter((upload) => upload.withdrawn !== withdrawn)) {
     if (withdrawn) db.insert(withdrawals).values({ submission_id: id }).run();

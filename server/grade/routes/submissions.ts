@@ -5,8 +5,7 @@ import { getPredictionDetail, getRunReport, getSubmissionDetail } from "../submi
 import { flagsSchema, listFlags, lookSchema, markLookedAt } from "../submissions/flags";
 import { previewPredictions, previewSchema } from "../submissions/preview";
 import { getTrajectory, listRecentTries, openTrajectory } from "../submissions/read";
-import { retrySubmission } from "../submissions/retry";
-import { submissionSchema, submitPredictions } from "../submissions/submit";
+import { retrySubmission, submissionSchema, submitPredictions } from "../submissions/submit";
 import { readUploaded } from "../submissions/submitted-files";
 import { summariseSubmissions } from "../submissions/summaries";
 import { listTryChoices, tryChoicesSchema, tryPatch, tryPatchSchema } from "../submissions/try-patch";
@@ -31,7 +30,7 @@ const paths = z
   .optional()
   .describe("Each file's place in a folder, where it has one");
 
-export const uploadFields = {
+const uploadFields = {
   file: files.describe("A predictions file, an archive, or the files of a folder"),
   paths,
   trajectories: files.optional(),

@@ -1,7 +1,7 @@
 import { type GradeState, gradeStateSchema } from "../../engine/task";
 
 type Result = { state: GradeState; prediction_id: number | null };
-export type ShownState = GradeState | "no_prediction";
+type ShownState = GradeState | "no_prediction";
 
 /** A missing prediction scores as no patch, but is shown as what it is. */
 export const shownState = ({ state, prediction_id }: Result): ShownState =>

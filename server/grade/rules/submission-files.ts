@@ -7,14 +7,14 @@ import { isJsonName, isResultPatch, isTrajectoryName, type SubmittedFile } from 
 
 export type PlacedPrediction = Omit<Prediction, "line" | "run"> & { file: string; line?: number; run?: StatedRun };
 
-export interface PlacedTrajectory {
+interface PlacedTrajectory {
   file: string;
   /** What its instance may be called, the likeliest first. */
   names: string[];
   run: StatedRun;
 }
 
-export interface SubmissionFiles {
+interface SubmissionFiles {
   predictions: PlacedPrediction[];
   trajectories: PlacedTrajectory[];
   /** The files that the predictions came from. */

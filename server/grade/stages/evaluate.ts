@@ -6,8 +6,7 @@ import { type Context, defineStage, PRIORITY, type Stage } from "../../platform"
 import { advancePublication, controlOf, recordSuspicion, steadinessOf } from "../../release";
 import { findVerification, findVersion, requiredTests, targetOf } from "../../reproduce";
 import { findPrediction, getPrediction } from "../submissions/read";
-import { finishIfComplete, recordEvaluation } from "../submissions/record";
-import { earlierRuns, recordReuse, reuseKey } from "../submissions/reuse";
+import { earlierRuns, finishIfComplete, recordEvaluation, recordReuse, reuseKey } from "../submissions/record";
 
 export const evaluateStageThen = (advance: (context: Context, batch: string) => void): Stage<"evaluate", number> =>
   defineStage({

@@ -5,7 +5,7 @@ import { abridge, problemStatement, renderPrompt } from "../../engine/task";
 import { defineStage, loadPrompt, PRIORITY, type Stage } from "../../platform";
 import { findVersion } from "../../reproduce";
 import { findPair } from "../confirm/pairs";
-import { opinionSchema } from "../rules/board/verdicts";
+import { opinionSchema } from "../rules/board/board";
 
 const ROOM = { issue: 8000, patch: 16_000, tests: 6000 };
 

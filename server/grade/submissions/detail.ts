@@ -15,8 +15,8 @@ import { authorise, type Context, isCurator } from "../../platform";
 import { byUsageField, isActive, mergeUsage } from "../../platform/rules";
 import { idsFor, withheldFrom } from "../../release";
 import { located } from "../boards/score-sheets";
-import { correctnessOf } from "../confirm/votes";
-import { isShownTo } from "../entries/visibility";
+import { correctnessOf } from "../confirm/pairs";
+import { isShownTo } from "../entries/entry";
 import type {
   LocalisationRate,
   PredictionDetail,
@@ -29,7 +29,7 @@ import { findFlag } from "./flags";
 import { findPrediction, getPrediction, getSubmission, newestEvaluation } from "./read";
 
 /** How the attempt behind a prediction ended, if its agent was run here. The agent's last words are for curators. */
-export function attemptBehind(
+function attemptBehind(
   context: Context,
   { submission, instance_id, prediction_id }: PredictionView,
 ): PredictionDetail["attempt"] {

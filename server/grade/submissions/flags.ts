@@ -6,7 +6,7 @@ import { groupBy, orNotFound, parseInput, pick } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../../platform";
 import type { FlagsView, FlagView } from "../views/grading";
 import { newestEvaluation } from "./read";
-import { runBehind } from "./reuse";
+import { runBehind } from "./record";
 
 const PAGE = 50;
 

@@ -4,7 +4,7 @@ import { groupBy } from "../../engine/base";
 import { audit, BATCH, type Context } from "../../platform";
 import { CONTROL_SUFFIX, type Control, controlSchema } from "../../platform/rules";
 import { type ControlResult, listMembers, type Member, predictionOf } from "../../release";
-import { IS_WITHDRAWN } from "../entries/visibility";
+import { IS_WITHDRAWN } from "../entries/entry";
 import { queueMeasuring } from "../stages/measure";
 import { newestEvaluation, type Submission } from "./read";
 import { finishIfComplete, queuePrediction } from "./record";

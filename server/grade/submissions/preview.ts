@@ -14,7 +14,7 @@ import type { PreviewView } from "../views/grading";
 
 const FOLDER = /^issue_(\d+)_(?:.*_)?\d{8}T\d{6}Z$/i;
 
-export interface FolderMatch {
+interface FolderMatch {
   instance_id: string;
   note: string;
 }
@@ -23,7 +23,7 @@ export interface FolderMatch {
  * The instances that Live-Harness-Bench's folder names stand for. A folder that was imported here is known exactly.
  * Issue numbers collide, so any other is matched by its number only if no other folder or instance has it.
  */
-export function matchFolders(context: Context, release: string, names: readonly string[]): Map<string, FolderMatch> {
+function matchFolders(context: Context, release: string, names: readonly string[]): Map<string, FolderMatch> {
   const { db } = context;
   const matches = new Map<string, FolderMatch>();
   const folders = [...new Set(names)].filter((name) => FOLDER.test(name));

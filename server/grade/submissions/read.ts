@@ -17,7 +17,7 @@ import { isActive, stepsOf } from "../../platform/rules";
 import { idsFor, isSealed, isSealedSql, listMembers, withheldFrom } from "../../release";
 import { SEALED_UPLOADS_A_DAY } from "../../release/rules";
 import { findVerification, findVersion } from "../../reproduce";
-import { isShownTo, visibilityOf } from "../entries/visibility";
+import { isShownTo, visibilityOf } from "../entries/entry";
 import type { PredictionView, ResultView, SubmissionView, TrajectoryView } from "../views/grading";
 
 /** A run's reason names tests, and quotes what the patch printed. Without a run, the words are Bugsmith's own. */
@@ -26,18 +26,14 @@ function withoutReason(result: ResultView): ResultView {
   return hasRun ? { ...result, reason: "Sealed: only the outcome is shown." } : result;
 }
 
-export function withholdResults(context: Context, results: readonly ResultView[]): ResultView[] {
+function withholdResults(context: Context, results: readonly ResultView[]): ResultView[] {
   const withheld = withheldFrom(context);
   const { on } = idsFor(context);
   return results.map((result) => (withheld.has(result.instance_id) ? on(withoutReason(result)) : result));
 }
 
 /** Every field is named, so a new one has to be decided on before this compiles. */
-export function withholdPrediction(
-  context: Context,
-  view: Omit<PredictionView, "withheld">,
-  isOwn: boolean,
-): PredictionView {
+function withholdPrediction(context: Context, view: Omit<PredictionView, "withheld">, isOwn: boolean): PredictionView {
   if (isCurator(context) || !isSealed(context, view.instance_id)) return { ...view, withheld: false };
   const instance_id = idsFor(context).publicOf(view.instance_id);
   const { prediction_id, state, cause, title, version, verification_id, submission, created_at } = view;

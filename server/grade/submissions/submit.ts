@@ -1,21 +1,32 @@
-import { sql } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
-import { submissions } from "../../../db/schema";
-import { LIMITS, parseInput, plural, Refusal, Throttled, unixText, visible } from "../../engine/base";
+import { jobs, submissions } from "../../../db/schema";
+import { type Cause, LIMITS, parseInput, plural, Refusal, Throttled, unixText, visible } from "../../engine/base";
 import type { RepairedPatch } from "../../engine/patch";
-import { atomically, audit, authorise, type Context, isCurator, PRIORITY } from "../../platform";
+import type { SandboxStatus } from "../../engine/task";
+import {
+  allowsUnisolated,
+  atomically,
+  audit,
+  authorise,
+  BATCH,
+  type Context,
+  isCurator,
+  isStuck,
+  PRIORITY,
+  retryStuckJobs,
+} from "../../platform";
 import { CONTROL_SUFFIX, type Usage } from "../../platform/rules";
 import type { ReleaseMember } from "../../release";
 import { type Entering, enter } from "../entries/entry";
 import { redactConfiguration } from "../rules/agent-run";
 import { cutoffSchema } from "../rules/board/board";
 import { isResultPatch, type SubmittedFile } from "../rules/submitted-files";
-import type { PreviewView, SubmissionDetail } from "../views/grading";
+import type { PreviewView, SubmissionDetail, SubmissionView } from "../views/grading";
 import { getSubmissionDetail } from "./detail";
 import { planSubmission, previewSchema, type SubmissionPlan } from "./preview";
-import { limitSealedUploads } from "./read";
-import { finishIfComplete, recordPrediction } from "./record";
-import { reuseSchema } from "./reuse";
+import { getSubmission, limitSealedUploads } from "./read";
+import { finishIfComplete, recordPrediction, reuseSchema } from "./record";
 
 const RETRY_SECONDS = 60;
 const MOST = { single: LIMITS.queuedTries, submission: LIMITS.queuedPredictions };
@@ -157,4 +168,46 @@ export function submitPredictions(
     });
   });
   return { ...getSubmissionDetail(context, id), preview: plan.preview };
+}
+
+const MAY_PASS: Cause[] = [
+  "engine_down",
+  "disturbed",
+  "gold_fails",
+  "needs_opt_in",
+  "missing_tool",
+  "network",
+  "interrupted",
+  "unexpected",
+];
+/** Before each further job. They run out, as a patch that brings its container down would fail for ever. */
+const WAITS_IN_MINUTES = [0, 2, 10, 60, 360];
+
+/** Grades again only what could not run. */
+export function retrySubmission(context: Context, id: number): SubmissionView {
+  authorise(context, "submitter");
+  if (!getSubmission(context, id).may_manage) authorise(context, "curator");
+  retryStuckJobs(context, { batch: BATCH.submission(id) });
+  return getSubmission(context, id);
+}
+
+/** Once a worker's sandbox can run patches, queues again those that could not run for a cause that may have passed. */
+export function retryGradingIfAble(context: Context, sandbox: SandboxStatus | null, now = Date.now()): void {
+  if (!sandbox?.ready) return;
+  if (sandbox.kind === "local" && !sandbox.chosen_by_setting && !allowsUnisolated(context)) return;
+  const stuck = context.db
+    .select({
+      id: jobs.id,
+      finished_at: jobs.finished_at,
+      tries: sql<number>`(select count(*) from jobs same where same.kind = 'evaluate' and same.subject = jobs.subject)`,
+    })
+    .from(jobs)
+    .where(and(eq(jobs.state, "failed"), eq(jobs.kind, "evaluate"), inArray(jobs.cause, MAY_PASS), isStuck))
+    .all();
+  for (const { id, finished_at, tries } of stuck) {
+    const minutes = WAITS_IN_MINUTES[tries - 1] ?? Number.POSITIVE_INFINITY;
+    const waited = now - Date.parse(finished_at ?? "");
+    // A job that ended in the future did so before the clock was set back.
+    if (waited >= minutes * 60_000 || (waited < 0 && Number.isFinite(minutes))) retryStuckJobs(context, { id });
+  }
 }

@@ -19,8 +19,7 @@ import { findVerification, isReleased, lacksSuite, queueSuite } from "../../repr
 import { currentInstances, getInstance } from "../../review";
 import type { PredictionView, TryChoicesView } from "../views/grading";
 import { getPrediction, refuseSealedTry } from "./read";
-import { recordPrediction } from "./record";
-import { reuseSchema } from "./reuse";
+import { recordPrediction, reuseSchema } from "./record";
 import { limitQueue } from "./submit";
 
 const MOST = 50;

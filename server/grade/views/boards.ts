@@ -1,11 +1,18 @@
 import { z } from "zod";
 import { jobView } from "../../platform";
 import { detectableSchema, splitSchema, systemSchema } from "../../platform/rules";
-import { boardInstance, boardKindSchema, cellSchema, runFacts } from "../rules/board/board";
+import {
+  boardInstance,
+  boardKindSchema,
+  cellSchema,
+  decisionOnPatch,
+  opinionSchema,
+  runFacts,
+  verdictSchema,
+} from "../rules/board/board";
 import { breakdownSchema, gapSchema, pairedSchema, rateSchema } from "../rules/board/scores";
 import { facetsSchema } from "../rules/board/slices";
 import { standingSchema } from "../rules/board/standings";
-import { decisionOnPatch, opinionSchema, verdictSchema } from "../rules/board/verdicts";
 
 export const boardSummary = z.object({
   name: z.string(),
@@ -121,7 +128,7 @@ export const reportedImportView = z.object({
 export type ReportedImportView = z.infer<typeof reportedImportView>;
 
 /** Nothing in it names a system, a submission or a prediction. */
-export const pairSummary = z.object({
+const pairSummary = z.object({
   id: z.string(),
   instance_id: z.string(),
   title: z.string(),

@@ -11,8 +11,7 @@ import {
 import { jobView } from "../../platform";
 import { byUsageField, controlSchema, splitSchema, systemSchema, usageSchema } from "../../platform/rules";
 import { endingSchema } from "../rules/agent-run";
-import { submissionLink } from "../rules/board/board";
-import { decisionOnPatch, verdictSchema } from "../rules/board/verdicts";
+import { decisionOnPatch, submissionLink, verdictSchema } from "../rules/board/board";
 
 const names = z.array(z.string());
 
@@ -44,7 +43,7 @@ export const previewView = z.object({
 });
 export type PreviewView = z.infer<typeof previewView>;
 
-export const localisationRate = z.object({
+const localisationRate = z.object({
   located: z.int(),
   total: z.int(),
   rate: z.number().nullable(),
@@ -59,10 +58,10 @@ export const trajectoryView = z.object({
 });
 export type TrajectoryView = z.infer<typeof trajectoryView>;
 
-export const lookView = z.object({ id: z.int(), curator: z.string(), note: z.string(), created_at: z.string() });
+const lookView = z.object({ id: z.int(), curator: z.string(), note: z.string(), created_at: z.string() });
 export type LookView = z.infer<typeof lookView>;
 
-export const predictionLink = z.object({
+const predictionLink = z.object({
   prediction_id: z.int(),
   submission: submissionLink.nullable().describe("Null for a single try"),
 });

@@ -45,7 +45,7 @@ function othersUnderWayAs(context: Context, { id, system }: AgentRun): AgentRun[
 }
 
 /** Makes every refusal that handing in could, before tokens are spent. Runs that are under way may end first. */
-export function requireRoomOnBoard(context: Context, run: AgentRun): void {
+function requireRoomOnBoard(context: Context, run: AgentRun): void {
   const entering = enteringOf(context, run);
   const { name, standing } = placeOf(context, entering);
   const others = othersUnderWayAs(context, run)
@@ -60,7 +60,7 @@ export function requireRoomOnBoard(context: Context, run: AgentRun): void {
 }
 
 /** Once every instance has its attempt, the patches become a submission like any other. */
-export function handInIfComplete(context: Context, run: AgentRun): void {
+function handInIfComplete(context: Context, run: AgentRun): void {
   const { db, blobs } = context;
   const members = listMembers(context, run.release, run.split);
   const attempts = attemptsOf(context, run.id);

@@ -2,8 +2,7 @@ import { Option } from "commander";
 import { CouldNotRun, clip, LIMITS, plural } from "../../engine/base";
 import { componentSchema } from "../../engine/task";
 import { BATCH, type Command, finishWork, readUserText, table } from "../../platform";
-import { compareSkills, getDistillation, getSkill, listSkills } from "../skills/read";
-import { saveSkill, startDistilling } from "../skills/write";
+import { compareSkills, getDistillation, getSkill, listSkills, saveSkill, startDistilling } from "../skills/skills";
 import type { SkillView } from "../views/learning";
 
 function describeLessons({ name, version, lessons }: SkillView): string {

@@ -6,12 +6,11 @@ import { atomically, audit, authorise, type Context } from "../../platform";
 import { wilsonInterval } from "../../platform/rules";
 import { listMembers } from "../../release";
 import { currentOf, findDefinition, isAboutAgent, promotionsOf } from "../agents/definitions";
-import { fingerprintOf } from "../rules/agents/fingerprint";
+import { fingerprintOf } from "../rules/agents/definition";
 import { gate } from "../rules/experiments/gate";
 import { measure, rateOf } from "../rules/experiments/measure";
 import type { PointView, RulingView } from "../views/learning";
-import { getExperiment } from "./read";
-import { trialsOf } from "./trials";
+import { getExperiment, trialsOf } from "./read";
 
 /** The only writer of rulings, and so the only way to promote. Asking again about the same evidence changes nothing. */
 export function askGate(context: Context, id: number, arm: number): RulingView {

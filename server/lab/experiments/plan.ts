@@ -3,8 +3,7 @@ import { clip, LIMITS, parseInput, Refusal, sha256, squeezeSpaces, unixText, vis
 import { authorise, type Context } from "../../platform";
 import { listMembers } from "../../release";
 import { currentOf, readyToRun, refuseKeys } from "../agents/definitions";
-import { type Definition, definitionSchema } from "../rules/agents/definition";
-import { fingerprintOf } from "../rules/agents/fingerprint";
+import { type Definition, definitionSchema, fingerprintOf } from "../rules/agents/definition";
 import { shareOfAlpha } from "../rules/experiments/gate";
 import {
   type Arm,
@@ -15,7 +14,7 @@ import {
   type Plan,
 } from "../rules/experiments/plan";
 import { refuseLeaksOfBench } from "../skills/cases";
-import { findSkill, learnedFrom, skillsBehind } from "../skills/read";
+import { findSkill, learnedFrom, skillsBehind } from "../skills/skills";
 
 /** What the loop knows of its own arms. */
 export interface Origin {

@@ -8,8 +8,7 @@ import { comparisonsOf } from "../rules/experiments/findings";
 import { experimentRequestSchema, interleave, type Plan } from "../rules/experiments/plan";
 import type { ExperimentView, ForecastView } from "../views/learning";
 import { planOf } from "./plan";
-import { getExperiment } from "./read";
-import { batchOf, findExperiment } from "./trials";
+import { batchOf, findExperiment, getExperiment } from "./read";
 
 function planFor(context: Context, input: unknown): Plan {
   const request = parseInput(experimentRequestSchema, input);

@@ -10,8 +10,16 @@ import { getCurrent, getLoop } from "../loops/read";
 import { loopRequestSchema, loopScheduleSchema, resumeLoop, scheduleLoop, startLoop, stopLoop } from "../loops/start";
 import { definitionSchema } from "../rules/agents/definition";
 import { experimentRequestSchema } from "../rules/experiments/plan";
-import { compareSkills, getDistillation, getSkill, listSkills } from "../skills/read";
-import { distilSchema, saveSkill, saveSkillSchema, startDistilling } from "../skills/write";
+import {
+  compareSkills,
+  distilSchema,
+  getDistillation,
+  getSkill,
+  listSkills,
+  saveSkill,
+  saveSkillSchema,
+  startDistilling,
+} from "../skills/skills";
 import { agentRunSummary, agentRunView } from "../views/agents";
 import * as views from "../views/learning";
 

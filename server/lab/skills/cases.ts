@@ -7,12 +7,12 @@ import { isShownTo } from "../../grade";
 import type { Context } from "../../platform";
 import { listMembers, memberships, type ReleaseMember } from "../../release";
 import { findVersion } from "../../reproduce";
-import { fingerprintOf } from "../rules/agents/fingerprint";
+import { fingerprintOf } from "../rules/agents/definition";
 import { type GoldPatch, refuseLeaks } from "../rules/skills/leaks";
 import type { Case, Failure } from "../rules/skills/skill";
 
 /** As many as fit in one request. */
-export const MOST_CASES = 16;
+const MOST_CASES = 16;
 
 /** Each member's newest failed run of these, one with a trajectory if there is one. */
 function failuresOn({ db }: Context, members: readonly ReleaseMember[], runs: SQL | undefined): Map<string, Failure> {

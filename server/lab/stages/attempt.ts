@@ -10,9 +10,9 @@ import { findVerification, findVersion, targetOf } from "../../reproduce";
 import type { Assignment } from "../agents/harness/desk";
 import { findRun } from "../agents/read";
 import { recordAttempt } from "../agents/run";
-import { findExperiment, recordTrial, type Tried } from "../experiments/trials";
+import { findExperiment, recordTrial, type Tried } from "../experiments/read";
 import { advanceLoop, requireLoopBudget } from "../loops/advance";
-import { fingerprintOf } from "../rules/agents/fingerprint";
+import { fingerprintOf } from "../rules/agents/definition";
 import type { Arm } from "../rules/experiments/plan";
 
 const GRACE_SECONDS = 600;

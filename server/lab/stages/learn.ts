@@ -9,11 +9,17 @@ import { findLoop } from "../loops/read";
 import { guidanceOf } from "../rules/agents/definition";
 import type { Edit } from "../rules/experiments/loop";
 import { refuseLeaks } from "../rules/skills/leaks";
-import { type Case, type Failure, failuresOf, type Lesson, repositoriesOf } from "../rules/skills/skill";
-import { parseSkill, writeSkill } from "../rules/skills/skill-file";
+import {
+  type Case,
+  type Failure,
+  failuresOf,
+  type Lesson,
+  parseSkill,
+  repositoriesOf,
+  writeSkill,
+} from "../rules/skills/skill";
 import { casesToDistil } from "../skills/cases";
-import { findDistillation } from "../skills/read";
-import { recordDistilled } from "../skills/write";
+import { findDistillation, recordDistilled } from "../skills/skills";
 
 const ROOM = { issue: 2000, fix: 2500, patch: 1200, step: 400, steps: 4, instructions: 12_000, lesson: 2000 };
 

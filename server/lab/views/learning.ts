@@ -13,7 +13,7 @@ import { attemptView } from "./agents";
 const spent = z.object({ tokens: z.number(), usd: z.number().nullable() });
 const waiting = z.enum(["running", "paused", "stopped", "could_not_run"]);
 
-export const skillVersionView = z.object({
+const skillVersionView = z.object({
   version: z.int(),
   author: z.string().nullable().describe("Null for the model"),
   source: z
@@ -23,7 +23,7 @@ export const skillVersionView = z.object({
   created_at: z.string(),
 });
 
-export const skillSummary = skillVersionView.extend({ name: z.string(), description: z.string(), lessons: z.int() });
+const skillSummary = skillVersionView.extend({ name: z.string(), description: z.string(), lessons: z.int() });
 export type SkillSummary = z.infer<typeof skillSummary>;
 
 export const skillView = skillSummary.extend({
@@ -83,7 +83,7 @@ export const experimentSummary = z.object({
 });
 export type ExperimentSummary = z.infer<typeof experimentSummary>;
 
-export const trialView = attemptView.omit({ usage: true }).extend({
+const trialView = attemptView.omit({ usage: true }).extend({
   arm: z.int(),
   repeat: z.int(),
   first_call_id: z.int().nullable(),
@@ -123,7 +123,7 @@ export const loopView = z.object({
 });
 export type LoopView = z.infer<typeof loopView>;
 
-export const pointView = z.object({
+const pointView = z.object({
   release: z.string(),
   promotion: z.int().nullable().describe("The ruling that made this configuration current. Null for the definition"),
   promoted_here: z.boolean().describe("It was chosen for this very result, which therefore tends to flatter it"),

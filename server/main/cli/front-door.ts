@@ -27,7 +27,7 @@ const SLOW_SECONDS = 1;
 const ABANDONED = 499;
 
 /** The front door fills it in as it learns. */
-export interface Sender {
+interface Sender {
   address?: string;
   account?: string;
 }

@@ -12,7 +12,7 @@ import type { Problem } from "../../engine/task";
 import { blobPath, type Config } from "../../platform";
 import { BACKUP_FORMAT, backupVersionSchema, FILES, type Manifest, manifestSchema } from "../../platform/rules";
 import { type CheckView, inspect, requireDatabase } from "./check";
-import { irreplaceableEnvironments } from "./irreplaceable";
+import { irreplaceableEnvironments } from "./collect";
 import { findUnmentioned } from "./references";
 import { blobsIn, namesOn, tryLockFolder } from "./shelves";
 
@@ -123,7 +123,7 @@ async function write(config: Config, path: string, signal: AbortSignal, environm
 }
 
 /** A backup that was made or restored. Its problems are those of the data that it was made from. */
-export interface BackupView extends CheckView {
+interface BackupView extends CheckView {
   path: string;
   created_at: string;
 }

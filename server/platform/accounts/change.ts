@@ -93,7 +93,7 @@ export function changeAccount(context: Context, input: unknown): AccountView {
 }
 
 /** For someone who can no longer review. Their drafts stay. */
-export function freePlaces({ db }: Context, reviewer: string): void {
+function freePlaces({ db }: Context, reviewer: string): void {
   db.update(reviewPlaces).set({ lease_until: 0, assigned_by: null }).where(eq(reviewPlaces.reviewer, reviewer)).run();
 }
 

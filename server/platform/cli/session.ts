@@ -33,7 +33,7 @@ const isEmptyFolder = (path: string): boolean =>
   existsSync(path) && statSync(path).isDirectory() && readdirSync(path).length === 0;
 
 /** How the program makes its contexts and ports. */
-export interface Wiring {
+interface Wiring {
   packageRoot: string;
   openContext(config: Config): Context;
   emptyContext(config: Config): Context;

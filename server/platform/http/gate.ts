@@ -103,7 +103,7 @@ const WINDOW_MS = 60_000;
 export type RateLimit = (accountId: string | null, address: string) => number;
 
 /** One subscriber has a whole /64 of IPv6 addresses. */
-export function networkOf(address: string): string {
+function networkOf(address: string): string {
   if (!isIPv6(address)) return address;
   const [head = [], tail = []] = address.split("::").map((half) => half.split(":").filter(Boolean));
   const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill("0"), ...tail];

@@ -6,7 +6,7 @@ import { atomically, audit, authorise, type Context } from "../context";
 import { isAhead } from "../deadlines";
 import { jobCapReached, whyModelWaits } from "../models/ledger";
 import { LONGEST_PAUSE_MS } from "../rules/retry-after";
-import type { JobView, PauseView } from "../views/jobs";
+import type { JobView, PauseView } from "../views/work";
 import { insertJob, reservation, tryAtOnce } from "./queue";
 import { findJob, isInBatches, isOpenJob, type Job, newestJobOn, viewJob } from "./read";
 import { subjectOf } from "./stage";

@@ -1,11 +1,10 @@
 import { and, desc, eq, inArray, lt, notInArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import { preparedOnce } from "../../../db/prepared";
-import { countRows, finderOf } from "../../../db/rows";
+import { countRows, finderOf, preparedOnce } from "../../../db/rows";
 import { jobs } from "../../../db/schema";
 import { authorise, type Context } from "../context";
 import { ACTIVE_STATES, isOpen, type JobKind, type JobState, jobStateSchema, OPEN_STATES } from "../rules/states";
-import { type JobLogView, type JobView, jobView, type StageView } from "../views/jobs";
+import { type JobLogView, type JobView, jobView, type StageView } from "../views/work";
 import { linkOf, type SubjectOf, stageOf, subjectText } from "./stage";
 
 export type Job = typeof jobs.$inferSelect;

@@ -5,7 +5,7 @@ import type { Task } from "../../engine/ports";
 import type { Context, Ports } from "../context";
 import type { JobKind } from "../rules/states";
 import type { Need } from "../rules/workers/placement";
-import type { JobView } from "../views/jobs";
+import type { JobView } from "../views/work";
 
 export type Link = JobView["link"];
 

@@ -9,7 +9,7 @@ import { authorise, type Context } from "../context";
 import { stageOf } from "../jobs/stage";
 import type { JobKind } from "../rules/states";
 import { stepsOf } from "../rules/trajectory";
-import { type CallSummary, type CallView, callSummary } from "../views/model";
+import { type CallSummary, type CallView, callSummary } from "../views/work";
 
 const AFTER_A_STOP_MS = 5000;
 

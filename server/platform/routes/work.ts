@@ -3,10 +3,17 @@ import { byNumber, get, post } from "../http/base";
 import { cancelJob, cancelPausedJobs, retryJob } from "../jobs/control";
 import { getJob, jobsRequestSchema, listStages, readJobLog, searchJobs } from "../jobs/read";
 import { getCall, listCalls } from "../models/ledger";
-import { fleetView, jobLogView, jobView, stageView } from "../views/jobs";
-import { callSummary, callView } from "../views/model";
-import { deliveryView, webhookView } from "../views/webhook";
-import { getWebhook, retryDelivery, sendTestEvent } from "../webhook/outbox";
+import {
+  callSummary,
+  callView,
+  deliveryView,
+  fleetView,
+  jobLogView,
+  jobView,
+  stageView,
+  webhookView,
+} from "../views/work";
+import { getWebhook, retryDelivery, sendTestEvent } from "../webhook/deliver";
 import { getFleet } from "../workers/fleet";
 
 export const jobs = {

@@ -38,7 +38,7 @@ export const instanceStateSchema = z.enum([
 ]);
 export type InstanceState = z.infer<typeof instanceStateSchema>;
 
-export interface VersionEvidence {
+interface VersionEvidence {
   job: { state: JobState } | null;
   verification: { state: "verified" | "not_reproduced" | "imported" } | null;
   /** What its reviews come to. */

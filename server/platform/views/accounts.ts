@@ -52,7 +52,7 @@ export type NewInvitationView = z.infer<typeof newInvitationView>;
 export const offerView = invitationView.pick({ email: true, role: true, expires_at: true });
 export type OfferView = z.infer<typeof offerView>;
 
-export const auditEntry = z.object({
+const auditEntry = z.object({
   id: z.int(),
   actor: z.string(),
   action: z.string(),

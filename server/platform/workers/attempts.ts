@@ -23,7 +23,7 @@ import { isLocked } from "../rules/write-lock";
 /** While submissions fill the queue, one turn in so many goes to less urgent work. */
 const GIVE_WAY_EVERY = 4;
 
-export interface Wish {
+interface Wish {
   batches?: readonly string[];
   kinds?: readonly JobKind[];
   /** How many jobs the asker has started so far. */

@@ -12,9 +12,9 @@ import { stageOf } from "../jobs/stage";
 import type { JobKind } from "../rules/states";
 import { hasModelOf, kindsForServer, kindsForWorker, runsCode } from "../rules/workers/placement";
 import { modelLabel, OFF_REDIS } from "../rules/workers/protocol";
-import type { FleetView, QueueView, WorkerView } from "../views/jobs";
+import type { FleetView, QueueView, WorkerView } from "../views/work";
 
-export type RemoteWorker = typeof remoteWorkers.$inferSelect & { running: number };
+type RemoteWorker = typeof remoteWorkers.$inferSelect & { running: number };
 
 /** A lost worker stays on the page this long. */
 export const REMEMBERED_MS = 60 * 60_000;

@@ -95,7 +95,7 @@ const HEARTBEAT_MS = 1000;
 const ANSWER_AGAIN_MS = 3000;
 const BEATS_TO_CONNECT = 5;
 
-export interface RemoteWorkerParts {
+interface RemoteWorkerParts {
   self: Pick<Beat, "id" | "name" | "version" | "slots" | "model">;
   /** With the server's limit on a run's memory, or else this machine's. */
   portsWith(memoryMb?: number): Ports;

@@ -5,11 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CouldNotRun, clip, DAY_MS, messageOf, Refusal } from "../../engine/base";
 import { fetch, withTemporaryFolder } from "../../engine/host";
 import type { BlobStore } from "../../engine/ports";
-import { fileBlobStore } from "../blobs/file-blob-store";
+import { fileBlobStore } from "../blobs/files";
 import { CALLS, type CallAnswer, type CallName, type CallRequest, WORKER_API } from "../rules/workers/protocol";
 
 /** One job's blobs, on a machine that shares no disk with the server. */
-export interface BorrowedBlobs {
+interface BorrowedBlobs {
   /** What it can read without waiting is what was fetched or put. */
   store: BlobStore;
   fetch(hashes: readonly string[]): Promise<void>;

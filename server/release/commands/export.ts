@@ -1,9 +1,25 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { Option } from "commander";
-import { plural, Refusal } from "../../engine/base";
-import { type Command, collect, notEmpty, splitOption } from "../../platform";
+import { LIMITS, plural, Refusal } from "../../engine/base";
+import {
+  type Command,
+  type Context,
+  collect,
+  EXIT,
+  finishWork,
+  notEmpty,
+  readUserFile,
+  remark,
+  splitOption,
+  table,
+} from "../../platform";
+import { isOpen, type Split } from "../../platform/rules";
 import { exportRelease } from "../downloads/read";
+import { buildFileImages, buildReleaseImages, getImageBuilds, imagesBatch, viewBuilds } from "../images/images";
+import { listReleaseNames } from "../releases/read";
 import { type Archive, archiveSchema, type ExportFormat, exportFormatSchema } from "../rules/downloads";
+import type { ImageBuildsView, ImageView } from "../views/downloads";
 import { writeExport } from "./write-export";
 
 interface Options {
@@ -55,5 +71,40 @@ export function addExportCommand(program: Command): void {
         { path, instances, sha256 },
         () => `Wrote ${plural(instances, "instance")} to ${path}\nsha256 ${sha256}`,
       );
+    });
+}
+
+async function start(context: Context, name: string, split?: Split): Promise<ImageBuildsView> {
+  const isFile = !listReleaseNames(context).includes(name) && (existsSync(name) || /\/|\.(jsonl|parquet)$/.test(name));
+  if (!isFile) return buildReleaseImages(context, name, split);
+  const bytes = await readUserFile(name, LIMITS.importFileBytes);
+  return buildFileImages(context, { name: basename(name), bytes }, split);
+}
+
+function describe({ built, images }: ImageBuildsView): string {
+  const rows = images.map(({ image, state }) => [image, state === "done" ? "built" : state]);
+  return `${table(["IMAGE", "STATE"], rows)}\n\nBuilt ${built} of ${plural(images.length, "image")}.`;
+}
+
+export function addImagesCommand(program: Command): void {
+  program
+    .command("images")
+    .description("build a release's images, under the names that its export gives")
+    .argument("<name>", "a release, or one that was downloaded as a JSONL or Parquet file")
+    .addOption(splitOption())
+    .action(async (name: string, options: { split?: Split }, command: Command) => {
+      const session = command.open(existsSync(name) ? "create" : "refuse");
+      const { source, images } = await start(session.context, name, options.split);
+      const asked = new Set(images.map((image) => image.instance_id));
+      const now = (): ImageView[] =>
+        getImageBuilds(session.context, source).images.filter((image) => asked.has(image.instance_id));
+      await finishWork(session, [imagesBatch(source)], () => now().map(({ state }) => (isOpen(state) ? 0 : 1)));
+
+      const builds = viewBuilds(source, now());
+      for (const { instance_id, state, error } of builds.images) {
+        if (state !== "done") remark(`error: ${instance_id} was not built. ${error ?? ""}`);
+      }
+      if (builds.built < images.length) process.exitCode = EXIT.couldNotRun;
+      session.print(builds, describe);
     });
 }

@@ -17,7 +17,7 @@ import type {
 const rateText = ({ resolved, total, rate }: TouchedScore["with"]): string =>
   rate === null ? "nothing left" : `${percent(rate)} (${resolved}/${total})`;
 
-export function describeErratum({ id, instance_id, state, releases, reason, ending, scores }: ErratumView): string {
+function describeErratum({ id, instance_id, state, releases, reason, ending, scores }: ErratumView): string {
   const rows = scores.map((score) => [
     score.split ? `${score.release} ${score.split}` : score.release,
     score.name,
@@ -34,7 +34,7 @@ export function describeErratum({ id, instance_id, state, releases, reason, endi
   ].join("\n");
 }
 
-export function errataTable(errata: readonly ErratumSummary[]): string {
+function errataTable(errata: readonly ErratumSummary[]): string {
   const rows = errata.map(({ id, instance_id, state, created_at, reason }) => [
     String(id),
     instance_id,

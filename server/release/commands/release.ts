@@ -3,13 +3,13 @@ import type { Command } from "../../platform";
 import { getDifference } from "../releases/difference";
 import { getDraft } from "../releases/draft";
 import { byMonth, CHANGE_LABELS, countChanges } from "../rules/release-difference";
-import { alreadyPublicWarning, sealingCaveats, unsealWarning } from "../rules/sealing-words";
+import { alreadyPublicWarning, sealingCaveats, unsealWarning } from "../rules/sealing";
 import type { DifferenceView, DraftView } from "../views/releases";
 
 const section = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [[title, ...lines.map((line) => `  ${line}`)].join("\n")] : [];
 
-export function describeDifference(difference: DifferenceView): string {
+function describeDifference(difference: DifferenceView): string {
   const { since, dropped, unchanged } = difference;
   return [
     since ? `Since ${since}: ${countChanges(difference)}; ${unchanged} as before.` : "It is the first release.",

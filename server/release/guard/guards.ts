@@ -17,7 +17,7 @@ import {
 } from "../../platform";
 import { isActive } from "../../platform/rules";
 import { findVerification, findVersion, requiredTests } from "../../reproduce";
-import { openErrata } from "../errata/open";
+import { openErrata } from "../errata/errata";
 import { listMembers, listReleaseNames } from "../releases/read";
 import { exportedBugs } from "../rules/exports/guard-export";
 import {
@@ -76,7 +76,7 @@ export interface ExportFile {
   bytes: Uint8Array;
 }
 
-export interface FoundBugs {
+interface FoundBugs {
   tests_from: string;
   bugs: GuardedBug[];
   /** Every repository that has any. */
@@ -85,7 +85,7 @@ export interface FoundBugs {
 
 const isSameRepo = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
-export function bugsOfRelease(context: Context, repo: string, release = listReleaseNames(context)[0]): FoundBugs {
+function bugsOfRelease(context: Context, repo: string, release = listReleaseNames(context)[0]): FoundBugs {
   if (release === undefined) {
     throw new Refusal("not_found", "Nothing has been released in this data folder. Give a release's export (--from).");
   }
@@ -110,7 +110,7 @@ export function bugsOfRelease(context: Context, repo: string, release = listRele
   return { tests_from: release, bugs, repos: new Set(members.map((member) => member.repo)) };
 }
 
-export async function bugsOfExport({ blobs }: Context, repo: string, { name, bytes }: ExportFile): Promise<FoundBugs> {
+async function bugsOfExport({ blobs }: Context, repo: string, { name, bytes }: ExportFile): Promise<FoundBugs> {
   const found: FoundBugs = { tests_from: name, bugs: [], repos: new Set() };
   for await (const { instance_id, title, tests, ...row } of exportedBugs(name, bytes)) {
     found.repos.add(row.repo);

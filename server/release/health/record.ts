@@ -6,8 +6,7 @@ import { type Repeat, testsIn } from "../../engine/task";
 import { announce, audit, type Context } from "../../platform";
 import { NOBODY } from "../../platform/rules";
 import { findVerification, findVersion, type Verification } from "../../reproduce";
-import { findErratum } from "../errata/errata";
-import { type OpenErratum, openErrata } from "../errata/open";
+import { findErratum, type OpenErratum, openErrata } from "../errata/errata";
 import { type Diagnosis, describeDiagnosis, diagnose, goldSteps, type HealthStep } from "../rules/health/check";
 import type { SuspectView } from "../views/health";
 import { lastChecks } from "./read";
@@ -17,7 +16,7 @@ export function rotOf(context: Context, verificationId: number): OpenErratum[] {
   return openErrata(context).filter(({ verification_id }) => verification_id === verificationId);
 }
 
-export function storeCheck(
+function storeCheck(
   { db }: Context,
   verification_id: number,
   job_id: number,
@@ -56,7 +55,7 @@ export function recordCheck(context: Context, verification_id: number, job_id: n
 }
 
 /** It is told as to the public, so it gives nothing sealed away. */
-export function announceRot(context: Context, erratum_id: number): void {
+function announceRot(context: Context, erratum_id: number): void {
   announce(context, "instance.rotten", () => {
     const { instance_id, fault, reason, releases } = findErratum({ ...context, caller: NOBODY }, erratum_id);
     return { instance_id, erratum_id, fault, reason, releases: releases.map(({ name }) => name) };

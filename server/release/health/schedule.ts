@@ -24,7 +24,7 @@ export const startChecksSchema = z.object({
   instances: z.array(z.string()).default([]).describe("By default, all"),
 });
 
-export function queueCheck(
+function queueCheck(
   context: Context,
   { instance_id, verification_id }: Pick<HealthView, "instance_id" | "verification_id">,
   priority?: number,

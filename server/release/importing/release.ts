@@ -61,7 +61,7 @@ function addVersion(context: Context, release: string, member: ImportedMember, w
  * Stores a member, and gives the verification that it is graded by: one that found these very lists here, or else a
  * record in the state "imported", which holds the lists, and has no build and no runs.
  */
-export function recordMember(
+function recordMember(
   context: Context,
   release: string,
   member: ImportedMember,

@@ -4,8 +4,8 @@ import { authorise, type Context, isAmong, isCurator } from "../../platform";
 import { findVerification, findVersion, listsOf } from "../../reproduce";
 import { ABSENCE_LABELS, type ChangedPart, changedParts, type Released } from "../rules/release-difference";
 import type { DifferenceView, DropReason, ReleaseMember } from "../views/releases";
-import { idsFor } from "./public-ids";
 import { findRelease, listMembers, listReleaseNames } from "./read";
+import { idsFor } from "./sealed";
 
 /** When each version got its last approval, up to a time. */
 export function approvalTimes(

@@ -5,7 +5,7 @@ import type { InstanceState, Split } from "../../platform/rules";
 import { findVersion, newestVerification } from "../../reproduce";
 import { type UnderReview, underReview } from "../../review";
 import { allLackYes, askForYes } from "../../review/rules";
-import { erratumObjection } from "../errata/open";
+import { erratumObjection } from "../errata/errata";
 import { onePerFix } from "../rules/one-per-fix";
 import { ABSENCE_LABELS, type Absence, draftName, dueAfter } from "../rules/release-difference";
 import type { Planned } from "../rules/sealing";

@@ -5,7 +5,7 @@ import { type Context, derived, isAmong } from "../../platform";
 import type { Split } from "../../platform/rules";
 import { findVersion } from "../../reproduce";
 import { currentDossiers } from "../../review";
-import { erratumObjection } from "../errata/open";
+import { erratumObjection } from "../errata/errata";
 import { onePerFix } from "../rules/one-per-fix";
 import { countChanges } from "../rules/release-difference";
 import type { OutlookView, ReleaseMember } from "../views/releases";

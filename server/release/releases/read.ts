@@ -13,10 +13,9 @@ import type {
   ReleaseSummary,
   ReleaseView,
 } from "../views/releases";
-import { idsFor } from "./public-ids";
-import { sealedInstances } from "./sealed";
+import { idsFor, sealedInstances } from "./sealed";
 
-export type Membership = ReleaseMember & { release: string };
+type Membership = ReleaseMember & { release: string };
 
 /** Oldest release first. */
 export function memberships({ db }: Context, condition?: SQL): Membership[] {
@@ -41,7 +40,7 @@ export function memberships({ db }: Context, condition?: SQL): Membership[] {
     .all();
 }
 
-export function markSealed(context: Context, members: readonly ReleaseMember[]): ReleasedMember[] {
+function markSealed(context: Context, members: readonly ReleaseMember[]): ReleasedMember[] {
   const sealed = sealedInstances(context);
   const ids = idsFor(context);
   return members.map((member) => {

@@ -13,8 +13,7 @@ import {
 import { splitSchema } from "../../platform/rules";
 import { drawAudit, drawSchema, getAudit, giveVerdict, listAudits, soundnessSchema } from "../audits/audits";
 import { describeDownload, listDownloadFilters, openDownload, withOwnChecksums } from "../downloads/read";
-import { buildFileImages, buildReleaseImages } from "../images/build";
-import { getImageBuilds } from "../images/read";
+import { buildFileImages, buildReleaseImages, getImageBuilds } from "../images/images";
 import { getDifference } from "../releases/difference";
 import { getDraft } from "../releases/draft";
 import { cancelPublication, releaseOf, startPublication } from "../releases/publication";

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { drawSample, isSound } from "./audit-sample";
-import { sampleSizeFor, soundInPopulation } from "./sample-size";
+import { drawSample, isSound, sampleSizeFor, soundInPopulation } from "./audit-sample";
 
 const idsUpTo = (count: number) => Array.from({ length: count }, (_none, index) => `id-${index}`);
 

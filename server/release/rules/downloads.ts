@@ -19,7 +19,7 @@ function several<Item extends z.ZodType<string, string>>(item: Item) {
 
 const day = z.iso.date("must be a day, such as 2025-03-01").optional();
 
-export const filterSchema = z.object({
+const filterSchema = z.object({
   component: several(componentSchema),
   language: several(z.enum(["javascript", "python", "java", "rust", "go"])),
   repo: several(z.string()),

@@ -2,7 +2,7 @@ import { word } from "../../engine/base";
 import type { Split } from "../../platform/rules";
 import { type DownloadRequest, downloadPath, fileNameOf, folderName } from "./downloads";
 
-export interface SnippetInput {
+interface SnippetInput {
   /** The server's address, with no slash at the end. */
   origin: string;
   request: DownloadRequest;

@@ -17,7 +17,7 @@ import { findVerification, findVersion, requiredTests, targetOf } from "../../re
 import { recordCheck, rotOf } from "../health/record";
 import { describeDiagnosis, diagnose, goldSteps, type HealthStep, TRIES } from "../rules/health/check";
 
-export interface CheckHealthInput extends Omit<EvaluateInput, "patch_blob"> {
+interface CheckHealthInput extends Omit<EvaluateInput, "patch_blob"> {
   /** Only then does a run outside a container say anything about it. */
   was_verified_locally: boolean;
   /** It was found rotten before, so one lucky run must not clear it. */

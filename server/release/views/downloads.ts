@@ -24,7 +24,7 @@ export const downloadFiltersView = z.object({
 });
 export type DownloadFiltersView = z.infer<typeof downloadFiltersView>;
 
-export const imageView = z.object({
+const imageView = z.object({
   instance_id: z.string(),
   image: z.string().describe("The name that the export gives it"),
   state: jobStateSchema.describe("Of its newest build"),

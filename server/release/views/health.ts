@@ -7,7 +7,7 @@ import { faultSchema, healthStepSchema, scheduleSchema, verdictSchema } from "..
 
 const unanswered = ["queued", "running", "could_not_run"] as const;
 
-export const checkView = z.object({
+const checkView = z.object({
   id: z.int().nullable().describe("Null where there is no answer, or none yet"),
   version: z.string(),
   state: z.enum([...verdictSchema.options, ...unanswered]),
@@ -45,7 +45,7 @@ const rate = z.object({
   rate: z.number().nullable().describe("Null for 0 of 0"),
 });
 
-export const touchedScore = z.object({
+const touchedScore = z.object({
   release: z.string(),
   split: splitSchema.nullable().describe("The board that it is on. Null for the whole release"),
   name: z.string(),

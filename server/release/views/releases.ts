@@ -17,7 +17,7 @@ export const releaseSummary = z.object({
 });
 export type ReleaseSummary = z.infer<typeof releaseSummary>;
 
-export const releaseMember = z.object({
+const releaseMember = z.object({
   instance_id: z.string(),
   version: z.string(),
   verification_id: z.int(),
@@ -59,7 +59,7 @@ export type ReleasedInstanceView = z.infer<typeof releasedInstanceView>;
 const dropReason = z.object({ cause: absenceSchema, reason: z.string() });
 export type DropReason = z.infer<typeof dropReason>;
 
-export const leftOutView = z.array(dropReason.extend({ instance_id: z.string(), same_fix_as: z.string().nullable() }));
+const leftOutView = z.array(dropReason.extend({ instance_id: z.string(), same_fix_as: z.string().nullable() }));
 export type LeftOut = z.infer<typeof leftOutView>[number];
 
 const arrival = releaseMember.extend({

@@ -1,11 +1,11 @@
-import { eq } from "drizzle-orm";
+import { and, desc, eq, isNotNull, isNull, ne, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import { hasRow } from "../../../db/rows";
-import { candidates, jobs } from "../../../db/schema";
+import { candidates, jobs, reports } from "../../../db/schema";
 import { absorb, type Candidate, type CandidateView, findCandidate, findReportRow, readReport } from "../../collect";
 import { awaitsKeeping, needsTracingToReproduce, type Origin } from "../../collect/rules";
-import { CouldNotRun, parseInput, Refusal } from "../../engine/base";
-import { type BugRequest, bugRequestSchema, isRelease, parseIssue } from "../../engine/task";
+import { CouldNotRun, parseInput, Refusal, WouldReplace } from "../../engine/base";
+import { type BugRequest, bugRequestSchema, isRelease, listParts, parseIssue } from "../../engine/task";
 import {
   atomically,
   audit,
@@ -20,12 +20,57 @@ import {
   tryAtOnce,
 } from "../../platform";
 import { isOpen } from "../../platform/rules";
+import { hashIn, isSameFix } from "../rules/same-fix";
 import { STARTER_BUGS, starterRequest } from "../starter/catalogue";
-import { findVersion } from "../versions/evidence";
-import { versionsOf } from "../versions/record";
-import { reportGivenBug } from "./given-report";
-import { getCandidate, getCandidateRequest, listStarters } from "./read";
-import { candidateWithFix, currentVersionOf, questionBeforeReplacing } from "./same-fix";
+import { findVersion, type Version } from "../versions/evidence";
+import { currentHash, versionsOf } from "../versions/record";
+import { getCandidate, getCandidateRequest, listStarters, reportGivenBug } from "./read";
+
+/** A found candidate has no request until enough is known of it. */
+function requestIfKnown(context: Context, id: string): BugRequest | null {
+  try {
+    return getCandidateRequest(context, id);
+  } catch (error) {
+    if (error instanceof CouldNotRun || error instanceof Refusal) return null;
+    throw error;
+  }
+}
+
+/** The candidate that already has this request's fix. It is never a starter, whose code is trusted to run unisolated. */
+function candidateWithFix(context: Context, request: BugRequest): string | undefined {
+  const { source, pull } = request;
+  const hash = source.kind === "git" ? hashIn(source.fix) : null;
+  // These only narrow the search, so that few requests have to be read.
+  const inLabel = isRelease(source) ? source.package : hash ? ` @ ${hash.slice(0, 7)}` : source.repo;
+  const mayHaveIt = or(
+    and(isNotNull(candidates.request_blob), sql`instr(lower(${candidates.source_label}), lower(${inLabel})) > 0`),
+    sql`${candidates.id} in (select candidate_id from candidate_keys where is_fix
+      and (mark = ${String(pull)} or mark like ${hash && `${hash}%`}))`,
+  );
+  return context.db
+    .select({ id: candidates.id })
+    .from(candidates)
+    .innerJoin(reports, eq(reports.candidate_id, candidates.id))
+    .where(and(mayHaveIt, ne(candidates.origin, "starter"), isNull(reports.merged_into)))
+    .orderBy(isNull(candidates.version), desc(candidates.created_at))
+    .all()
+    .find(({ id }) => {
+      const known = requestIfKnown(context, id);
+      return known && isSameFix(known, request);
+    })?.id;
+}
+
+function currentVersionOf(context: Context, instanceId: string): Version | null {
+  const hash = currentHash(context, instanceId);
+  return hash ? findVersion(context, hash) : null;
+}
+
+/** What must be asked before other inputs take this version's place, if anything. */
+function questionBeforeReplacing({ content: { edited = [], instance_id } }: Version): WouldReplace | null {
+  if (edited.length === 0) return null;
+  const loss = "Other inputs make a new version without that edit, which needs a new review.";
+  return new WouldReplace(`A curator edited the ${listParts(edited)} of ${instance_id}. ${loss}`);
+}
 
 function labelOf({ source }: BugRequest): string {
   if (source.kind === "patch") return `${source.repo} @ ${source.base.slice(0, 12)} with a patch`;

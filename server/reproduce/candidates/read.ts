@@ -7,14 +7,16 @@ import {
   findCandidate,
   findReportRow,
   readReport,
+  saveReport,
   settledComponent,
   type TriageItem,
 } from "../../collect";
-import { requestOf } from "../../collect/rules";
-import { parseInput } from "../../engine/base";
-import { type BugRequest, bugRequestSchema, instanceId } from "../../engine/task";
+import { awaitsKeeping, requestOf, UNKNOWN_FIX, UNKNOWN_ISSUE } from "../../collect/rules";
+import { parseInput, repoFromUrl } from "../../engine/base";
+import { pathsInPatch } from "../../engine/patch";
+import { type BugRequest, bugRequestSchema, instanceId, isRelease, parseIssue } from "../../engine/task";
 import { authorise, BATCH, type Context, isAmong, type Job, newestJobIn, viewJob } from "../../platform";
-import { isOpen } from "../../platform/rules";
+import { isOpen, redact } from "../../platform/rules";
 import { endedBy, type RoundEnd, workOn } from "../rounds/record";
 import { findStarter, STARTER_BUGS } from "../starter/catalogue";
 import { findVersion, newestVerification, type Verification, viewVerification } from "../versions/evidence";
@@ -210,4 +212,39 @@ export function getReproduction(context: Context, candidateId: string): Reproduc
     candidate_id: view.id,
     version: view.version,
   };
+}
+
+/** The report of a starter or an added bug, from its inputs and, once it has been fetched, from its version. */
+export function reportGivenBug(context: Context, id: string): void {
+  const { origin, version, url } = findCandidate(context, id);
+  if (awaitsKeeping(origin)) return;
+  const request = getCandidateRequest(context, id);
+  const { title, body } = parseIssue(request.issue);
+  const content = version ? findVersion(context, version).content : null;
+  const { source } = request;
+  const number = /\/issues\/(\d{1,9})\b/.exec(url ?? "")?.[1];
+  const goldPaths = content ? pathsInPatch(context.blobs.readText(content.gold_patch_blob)) : [];
+
+  saveReport(context, id, {
+    repo: content?.repo ?? findStarter(id)?.repo ?? (isRelease(source) ? null : repoFromUrl(source.repo)),
+    clone_url: null,
+    licence: content?.licence ?? null,
+    issues: [
+      { ...UNKNOWN_ISSUE, number: number ? Number(number) : null, url, title: redact(title), body: redact(body) },
+    ],
+    fix: {
+      ...UNKNOWN_FIX,
+      pull: content?.pull ?? request.pull ?? null,
+      commit: content?.source.fix_commit ?? null,
+      base_commit: content?.source.kind === "git" ? content.base_commit : null,
+      fixed_at: content?.fixed_at ?? null,
+      paths: [...goldPaths, ...(content?.test_patch_paths ?? [])],
+      patch_blob: content?.gold_patch_blob ?? null,
+    },
+    linked_pulls: [],
+    test: null,
+    // It came with all that it needs, so GitHub is never asked.
+    traced: true,
+    why_no_fix: null,
+  });
 }

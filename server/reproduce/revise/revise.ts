@@ -17,7 +17,7 @@ import {
   type VersionDraft,
 } from "../../engine/task";
 import type { Budget, Ports } from "../../platform";
-import type { Story } from "../rounds/story";
+import type { Story } from "../rounds/attempts";
 import { relevantPart } from "../rules/log-excerpt";
 import type { Used } from "../rules/next";
 import { environmentOf, inEnvironmentOf, revisedRecipe, whyRefused, withRecipe } from "../rules/recipe";

@@ -12,7 +12,7 @@ import {
   type VersionDraft,
 } from "../../engine/task";
 import { type Context, enqueue, type Job, type Placing } from "../../platform";
-import { reportGivenBug } from "../candidates/given-report";
+import { reportGivenBug } from "../candidates/read";
 import { keepEditedStatement, setupKey } from "../rules/edited";
 import { budgetSpent, fallbackFor, modelActionFor, type RoundsSoFar } from "../rules/next";
 import { isBrokenEnvironment } from "../rules/round";

@@ -18,8 +18,8 @@ import {
 import { findVersion } from "../versions/evidence";
 import { currentHash } from "../versions/record";
 import type { PipelineView } from "../views/candidates";
+import { roundsSinceStart } from "./attempts";
 import { type Round, runningMs, type Work, workOn } from "./record";
-import { roundsSinceStart } from "./story";
 
 function missOf({ state, reason }: CandidateView, job: JobView, rounds: readonly Round[]): PipelineRow["miss"] {
   if (state === "verified") return null;

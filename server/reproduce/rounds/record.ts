@@ -1,6 +1,6 @@
 import { and, desc, eq, gte, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../../../db/open";
-import { preparedOnce } from "../../../db/prepared";
+import { preparedOnce } from "../../../db/rows";
 import { attempts, jobs, modelCalls, roundOutcomes, rounds } from "../../../db/schema";
 import { steadyNow } from "../../engine/base";
 import { textDiff } from "../../engine/patch";

@@ -1,12 +1,3 @@
-export { markEdited, setupKey, withPartOf } from "./edited";
-export { GROUPINGS, hasReached, type PipelineRow, type PipelineStage, type Spent, type Yield } from "./pipeline";
-export {
-  ACTION_LABELS,
-  type Action,
-  causeLabel,
-  costLabel,
-  durationLabel,
-  isBrokenEnvironment,
-  OUTCOME_LABELS,
-  type StartingStage,
-} from "./round";
+export * from "./edited";
+export * from "./pipeline";
+export * from "./round";

@@ -5,9 +5,9 @@ import { giveWayToSameFix } from "../candidates/add";
 import { getCandidateRequest } from "../candidates/read";
 import { revise } from "../revise/revise";
 import { beginRound, endRound, versionOfCandidate } from "../rounds/advance";
+import { newestAttempt, roundsSinceStart, storySoFar } from "../rounds/attempts";
 import { earlierDraft, firstRound, withReuse } from "../rounds/first-round";
 import { recordRound, usedBy } from "../rounds/record";
-import { newestAttempt, roundsSinceStart, storySoFar } from "../rounds/story";
 
 /** A job of this feature is in a batch that is named for its candidate. */
 export const candidateLink = ({ batch }: { batch: string }): Link => ({

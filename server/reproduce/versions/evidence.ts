@@ -1,6 +1,5 @@
 import { and, desc, eq, ne, sql } from "drizzle-orm";
-import { preparedOnce } from "../../../db/prepared";
-import { hasRow } from "../../../db/rows";
+import { hasRow, preparedOnce } from "../../../db/rows";
 import { releaseInstances, verifications, versions } from "../../../db/schema";
 import { orNotFound, Refusal } from "../../engine/base";
 import {

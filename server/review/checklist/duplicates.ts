@@ -11,11 +11,11 @@ import {
   NEAR,
   patchShingles,
   type Shingles,
+  SketchIndex,
   similarity,
   sketchOf,
   statementShingles,
 } from "../rules/checklist/similarity";
-import { SketchIndex } from "../rules/checklist/sketch-index";
 import type { ChecklistView } from "../views/reviews";
 
 type Parts<Value> = Record<"patch" | "statement", Value>;

@@ -6,8 +6,7 @@ import { clip, firstLine, LIMITS, messageOf, parseInput, Refusal } from "../../e
 import { EDIT_KIND_LABELS, labelOfText, listParts, type Texts, testName, testPathOf } from "../../engine/task";
 import { type Command, collect, EXIT, notEmpty, readUserText, remark, type Session, table } from "../../platform";
 import { describeReproduction, finishReproductions, getCandidate, versionOf } from "../../reproduce";
-import { getHistory } from "../editing/history";
-import { EditConflict, saveEdit } from "../editing/save";
+import { EditConflict, getHistory, saveEdit } from "../editing/save";
 import { getTexts, textsQuerySchema } from "../editing/texts";
 
 interface EditOptions

@@ -16,8 +16,7 @@ const VALIDATION_DETAIL =
 const SHORTEST_QUOTE = 12;
 const MOST_QUOTES = 10;
 
-export const typesIn = (text: string): string[] =>
-  (text.match(ERROR_TYPE) ?? []).filter((type) => type !== "AssertionError");
+const typesIn = (text: string): string[] => (text.match(ERROR_TYPE) ?? []).filter((type) => type !== "AssertionError");
 
 export const withoutType = (line: string): string => line.replace(/^[\w.]+( \[\w+\])?: /, "").trim();
 

@@ -3,7 +3,7 @@ import { LIMITS } from "../../base/limits";
 import type { FileBody } from "../../patch/hunks";
 import { changedLines } from "../../patch/patched-text";
 
-export const touchedFileSchema = z.object({
+const touchedFileSchema = z.object({
   path: z.string(),
   is_new: z.boolean(),
   functions: z.array(z.string()).describe("Those of the buggy code that it changes"),
@@ -24,7 +24,7 @@ export const NOTHING_TOUCHED: Touched = {
   unparsed: null,
 };
 
-export const GRAMMARS = {
+const GRAMMARS = {
   python: /\.pyi?$/,
   javascript: /\.(?:[cm]?js|jsx)$/,
   typescript: /\.[cm]?ts$/,
@@ -49,7 +49,7 @@ export interface FunctionSpan {
 }
 
 /** A text's named functions, each before those inside it. */
-export type Outliner = (text: string) => FunctionSpan[];
+type Outliner = (text: string) => FunctionSpan[];
 
 /** A line this long holds many functions, and a diff doesn't say which of them changed. */
 const MINIFIED_LINE = 10_000;

@@ -20,7 +20,7 @@ export function definitionOn(line: string): { kind: "function" | "type"; name: s
   return name && !KEYWORD.test(name) ? { kind: "function", name } : null;
 }
 
-export interface RepairedFunction {
+interface RepairedFunction {
   name: string;
   /** Null for one that is not a method. */
   owner: string | null;

@@ -2,8 +2,7 @@ import { posix } from "node:path";
 import { CouldNotRun } from "../../base/errors";
 import { listAll } from "../../base/text";
 import { importsOf } from "../test-paths";
-import { dependenciesOf } from "./package-json";
-import { type Package, type Project, packagesAbove, packagesOf } from "./project";
+import { dependenciesOf, type Package, type Project, packagesAbove, packagesOf } from "./project";
 import { type Clues, invocationsOf, type ProjectRunner } from "./scripts";
 
 const OTHER_RUNNERS = ["ava", "bun:test", "@playwright/test"];

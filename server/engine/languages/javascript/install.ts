@@ -3,9 +3,8 @@ import { z } from "zod";
 import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../base/shell";
 import type { Recipe } from "../recipe";
 import { pathFrom, readYaml } from "../tree";
-import { dependenciesOf } from "./package-json";
 import { activate, installPackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
-import { type Package, type Project, packagesOf } from "./project";
+import { dependenciesOf, type Package, type Project, packagesOf } from "./project";
 
 type LockedVersion = (folder: string, name: string, range: string) => string | undefined;
 
@@ -38,7 +37,7 @@ async function lockedVersions({ tree, root }: Project, { kind, lockfile }: Packa
 }
 
 /** What the fix adds to each package or moves to another version. pnpm and Yarn get the version that it locks. */
-export async function dependenciesOfFix(
+async function dependenciesOfFix(
   before: Project,
   after: Project,
   manager: PackageManager,

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { parsePackageJson } from "./package-json";
+import { parsePackageJson } from "./project";
 import { nodePackageRecipe } from "./recipe";
 
 const AS_OF = "2025-03-02T00:00:00Z";

@@ -8,9 +8,17 @@ import { packagesLoadedBuilt, packagesToBuild, planBuild } from "./build";
 import { chooseRunner } from "./choose-runner";
 import { installSteps } from "./install";
 import { planLaunches, setupFilesOf } from "./launch";
-import { dependenciesOf, type PackageJson } from "./package-json";
 import { choosePackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
-import { findRoot, type Package, type Project, packagesAbove, readProject, withDependencies } from "./project";
+import {
+  dependenciesOf,
+  findRoot,
+  type Package,
+  type PackageJson,
+  type Project,
+  packagesAbove,
+  readProject,
+  withDependencies,
+} from "./project";
 import type { ProjectRunner } from "./scripts";
 
 const MAJORS_BY_PREFERENCE = [20, 22, 24, 18];
@@ -28,7 +36,7 @@ function majorOf(version: string): number | undefined {
   return major ? (ascending.find((each) => each >= major) ?? ascending.at(-1)) : undefined;
 }
 
-export async function pinnedNodeVersions({ tree, root }: Project): Promise<string[]> {
+async function pinnedNodeVersions({ tree, root }: Project): Promise<string[]> {
   const pins: (string | undefined)[] = [];
   for (const folder of foldersUpFrom(root.folder)) {
     for (const name of [".nvmrc", ".node-version"]) {
@@ -39,7 +47,7 @@ export async function pinnedNodeVersions({ tree, root }: Project): Promise<strin
 }
 
 /** Among the versions that `engines` allows: the pinned one, else one that CI tests, else any. */
-export function nodeToolchain(
+function nodeToolchain(
   { engines = "*", pinned = [], inCi = [] }: { engines?: string; pinned?: string[]; inCi?: string[] },
   runner: string,
 ): Toolchain {

@@ -1,7 +1,6 @@
 import { split } from "shlex";
 import type { Workflows } from "../workflows";
-import type { PackageJson } from "./package-json";
-import type { Project } from "./project";
+import type { PackageJson, Project } from "./project";
 
 export const CONFIG_ENDINGS = ["ts", "mts", "cts", "js", "mjs", "cjs", "json"];
 

@@ -8,7 +8,7 @@ const MOST_EXPANSIONS = 3;
 const LONGEST_LINE = 4000;
 
 /** The commands that `make` would run for these targets, with plain variables filled in. Nothing is evaluated. */
-export function commandsOfTargets(makefile: string, targets: readonly string[]): string[] {
+function commandsOfTargets(makefile: string, targets: readonly string[]): string[] {
   const variables = new Map<string, string>([["MAKE", "make"]]);
   const rules = new Map<string, { prerequisites: string[]; commands: string[] }>();
   let commands: string[] = [];

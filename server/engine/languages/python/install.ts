@@ -7,7 +7,7 @@ import { type Part, requirementsOf, type Selection } from "./selection";
 import { INSTALL, installAsOf, UV, VIRTUAL_ENVIRONMENT, WITHDRAWN_STEP, WITHOUT_WITHDRAWN } from "./uv";
 
 /** The step that installs from a lockfile, and the names of what it installs. It holds no date, so that it is shared. */
-export interface LockedInstall {
+interface LockedInstall {
   step: Step;
   names: Set<string>;
 }
@@ -84,7 +84,7 @@ function fromPoetry(lock: Lockfile, { parts, ownNames }: Selection, excludeOwn: 
   return { step: { why: WHY, run, needs: [lock.path] }, names: new Set(requirements.map(nameIn)) };
 }
 
-export function lockedInstall(lock: Lockfile, selection: Selection, excludeOwn: string): LockedInstall | undefined {
+function lockedInstall(lock: Lockfile, selection: Selection, excludeOwn: string): LockedInstall | undefined {
   return (lock.tool === "uv" ? fromUv : fromPoetry)(lock, selection, excludeOwn);
 }
 

@@ -23,7 +23,7 @@ const packageSchema = z.object({
   "optional-dependencies": edgesByName,
   "dev-dependencies": edgesByName,
 });
-export type LockedPackage = z.infer<typeof packageSchema>;
+type LockedPackage = z.infer<typeof packageSchema>;
 
 const conflictSchema = z.array(z.object({ extra: z.string().optional(), group: z.string().optional() }));
 const lockSchema = z.object({
@@ -43,7 +43,7 @@ export interface Lockfile {
   conflicts: z.infer<typeof conflictSchema>[];
 }
 
-export async function readLockfile(tree: Tree, folder: string, tool: Lockfile["tool"]): Promise<Lockfile | undefined> {
+async function readLockfile(tree: Tree, folder: string, tool: Lockfile["tool"]): Promise<Lockfile | undefined> {
   const path = posix.join(folder, `${tool}.lock`);
   if (!tree.paths.has(path) || !tree.paths.has(posix.join(folder, "pyproject.toml"))) return undefined;
   const text = (await tree.read(path)) ?? "";

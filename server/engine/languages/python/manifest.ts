@@ -29,7 +29,7 @@ const tableSchema = z
   .default({});
 type TomlTable = z.infer<typeof tableSchema>;
 
-export const poetrySchema = z.object({
+const poetrySchema = z.object({
   name: text,
   "package-mode": z.boolean().optional(),
   dependencies: tableSchema,
@@ -80,7 +80,7 @@ function requirementsOf(table: TomlTable, isWanted: (variant: Variant) => boolea
 }
 
 /** Poetry's tables, as the standard requirements that they stand for. */
-export function readPoetry(poetry: z.infer<typeof poetrySchema>): {
+function readPoetry(poetry: z.infer<typeof poetrySchema>): {
   requiresPython: string;
   dependencies: string[];
   extras: [string, string[]][];

@@ -41,7 +41,7 @@ export function pythonVersion(asOf: string, requirement = "", preferred: readonl
 }
 
 /** Those of the nearest `.python-version`, and then those that CI sets up. */
-export async function preferredVersions(tree: Tree, folder: string, ci: Workflows): Promise<string[][]> {
+async function preferredVersions(tree: Tree, folder: string, ci: Workflows): Promise<string[][]> {
   const file = nearestFile(tree, folder, ".python-version");
   const pinned = (file && (await tree.read(file))) ?? "";
   const inCi = ["actions/setup-python", "astral-sh/setup-uv"].flatMap((action) => ci.inputs(action, "python-version"));
@@ -69,7 +69,7 @@ const SETTINGS = ["pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "set
 const PYTEST_SECTION = /^\[(?:tool[.:])?pytest\b.*(?:\n(?!\[).*)*/gm;
 
 /** The conftest.py files that pytest loads for these tests, and its sections of the settings above them. */
-export async function pytestSetupOf(
+async function pytestSetupOf(
   tree: Tree,
   testFiles: readonly string[],
 ): Promise<{ conftests: string[]; settings: string[] }> {
@@ -85,7 +85,7 @@ export async function pytestSetupOf(
 }
 
 /** pytest and the plugins that these texts need. A project that locks pytest has locked all the plugins that it uses. */
-export function runnerFor(texts: readonly string[], lock: Lockfile | undefined): string[] {
+function runnerFor(texts: readonly string[], lock: Lockfile | undefined): string[] {
   const isLocked = (name: string): boolean => lock?.packages.some((each) => each.name === name) ?? false;
   const plugins = Object.entries(SIGNS)
     .filter(([plugin, sign]) => texts.some((text) => sign.test(text)) && (isLocked(plugin) || !isLocked("pytest")))

@@ -23,7 +23,7 @@ export interface Selection {
   ownNames: string[];
 }
 
-export interface Demand {
+interface Demand {
   testFiles: readonly string[];
   /** The modules that the tests and their conftest.py files import. */
   imports: readonly string[];

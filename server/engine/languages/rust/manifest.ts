@@ -42,12 +42,12 @@ const manifestSchema = z.object({
   bench: targets,
   example: targets,
 });
-export type CargoManifest = z.infer<typeof manifestSchema>;
+type CargoManifest = z.infer<typeof manifestSchema>;
 
 const lockSchema = z.object({
   package: z.array(z.object({ name: z.string(), version: z.string(), source: text, checksum: text })).catch([]),
 });
-export type LockedCrate = z.infer<typeof lockSchema>["package"][number];
+type LockedCrate = z.infer<typeof lockSchema>["package"][number];
 
 async function readToml<Value>(tree: Tree, path: string, schema: z.ZodType<Value>): Promise<Value> {
   try {

@@ -24,14 +24,14 @@ const releasedBy = (date: string): number =>
   OLDEST + Math.floor((Date.parse(date) - OLDEST_AVAILABLE) / RELEASE_CYCLE_MS);
 
 /** The channel of the nearest rust-toolchain file, such as "1.80.1" or "nightly-2024-05-01". */
-export async function pinnedChannel(tree: Tree, folder: string): Promise<string | undefined> {
+async function pinnedChannel(tree: Tree, folder: string): Promise<string | undefined> {
   const path = nearestFile(tree, folder, "rust-toolchain", "rust-toolchain.toml");
   const text = ((path && (await tree.read(path))) ?? "").trim();
   return (/^[ \t]*channel[ \t]*=[ \t]*["']([\w.-]+)/m.exec(text) ?? /^([\w.-]+)$/.exec(text))?.[1];
 }
 
 /** The pinned version, else the newest in CI, else the day's. Never below a `rust-version`. */
-export function rustVersion(
+function rustVersion(
   project: { channel: string | undefined; required: (string | undefined)[]; isLocked: boolean },
   workflows: Workflows,
   asOf: string,

@@ -53,7 +53,7 @@ function testFolders({ recipe, test_files }: TestSetup): string[] {
   return [...new Set(folders)].filter((folder) => recipe.toolchain.language !== "rust" || !/(^|\/)src\//.test(folder));
 }
 
-export interface SortedPaths {
+interface SortedPaths {
   /** The patch's changes to these are left out. */
   always: string[];
   /** The tests' helpers: left out where the project has the file. A new one may be source that the fix needs. */

@@ -63,7 +63,7 @@ export class GitError extends Error {
   }
 }
 
-export interface GitOptions {
+interface GitOptions {
   cwd?: string;
   input?: string;
   env?: Variables;

@@ -4,7 +4,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { create as createTar } from "tar";
 import type { FixHistory, Side } from "../../ports/source";
-import { formatFlagsFor, RELEASE_COMMIT_IDENTITY, WORKSPACE_EXCLUDES } from "../../task/workspace-commit";
+import { formatFlagsFor, RELEASE_COMMIT_IDENTITY, WORKSPACE_EXCLUDES } from "../../task/workspace";
 import { type Git, GitError, textOf } from "./git";
 
 export interface Scratch {

@@ -10,7 +10,7 @@ import { LIMITS } from "../../base/limits";
 import { fitPatch, type ProjectFiles, pathsToFit } from "../../patch/fit";
 import type { Variables } from "../../ports/settings";
 import type { FixHistory, Workspace } from "../../ports/source";
-import { isSha256Commit } from "../../task/workspace-commit";
+import { isSha256Commit } from "../../task/workspace";
 import { type Git, GitError, switchToSha256, textOf } from "./git";
 import { gitHistory, type Scratch } from "./history";
 

@@ -1,10 +1,12 @@
 import { listSome, plural } from "../../base/text";
-import { isOfAnotherFile } from "../../languages/rust/inline-tests";
+import { changesInlineTests, isOfAnotherFile } from "../../languages/rust/inline-tests";
 import { isWithin } from "../../languages/tree";
+import { filesOf, pathsInPatch } from "../../patch/parse";
 import type { EnginePorts } from "../../ports/engine-ports";
 import type { Task } from "../../ports/task";
 import { prepareBench, runTests, type TestTarget } from "../../run-tests";
 import { exportedTestId } from "../../runners/print-results";
+import { readWorkspaceFiles } from "../../scripts/workspace-files";
 import {
   describeLeftOut,
   NO_SUITE,
@@ -16,10 +18,33 @@ import {
 } from "../../task/suite";
 import { statusOf } from "../../task/test-results";
 import { groupOf, type TestGroup } from "../../task/verification";
-import { surveySuite } from "./files";
+import { mayHoldTests, suiteFiles } from "./related-tests";
 import { durationOf, type Group, type RunFiles, type SuiteRun, searchSuite } from "./suite-search";
 
-export interface SuiteInput {
+/** The files that may make up a version's suite, the nearest to the change first, and all of the project's paths. */
+async function surveySuite(
+  { content, workspace_blob }: TestTarget,
+  { blobs }: EnginePorts,
+): Promise<{ files: string[]; paths: string[] }> {
+  const paths: string[] = [];
+  // A published package has no suite.
+  if (content.source.kind !== "git") return { files: [], paths };
+  const texts = await readWorkspaceFiles(await blobs.open(workspace_blob), (path) => {
+    paths.push(path);
+    return mayHoldTests(path, content.recipe.toolchain.language);
+  });
+  const project = { paths, read: async (path: string) => texts.get(path) };
+  const gold = blobs.readText(content.gold_patch_blob);
+  // A right patch need not fit those tests, either as they were or as the gold patch has them.
+  const outdated = filesOf(gold).filter((file) => changesInlineTests(file, texts.get(file.oldPath) ?? ""));
+  const files = await suiteFiles(project, content, pathsInPatch(gold));
+  return { files: files.filter((file) => !outdated.some(({ oldPath }) => oldPath === file)), paths };
+}
+
+export const listSuiteFiles = async (target: TestTarget, ports: EnginePorts): Promise<string[]> =>
+  (await surveySuite(target, ports)).files;
+
+interface SuiteInput {
   target: TestTarget;
   /** Verification has settled these, whatever list it put them in. */
   own_tests: string[];

@@ -5,12 +5,11 @@ import { buildFigure } from "../figures/build";
 import { figureKindSchema } from "../figures/data";
 import { drawFigure } from "../figures/draw";
 import { PRINTED } from "../figures/draw/pen";
-import { cutoffSchema } from "./board";
+import { cutoffSchema, verdictOf } from "./board";
 import { boardOfLayout, layOut } from "./reported";
 import { comparePair, scoresOf } from "./scores";
 import { countFacets, FACET_NAMES, placesIn } from "./slices";
 import { standingsOf } from "./standings";
-import { verdictOf } from "./verdicts";
 
 const run = (system, results, more = {}) => ({
   system,

@@ -1,7 +1,7 @@
 import { groupBy, LIMITS, listSome, plural, Refusal } from "../../../engine/base";
 import { type Board, type BoardInstance, type CellState, LETTERS, type Measure, type Run } from "./board";
 
-export const INSTANCE_LABELS = ["component", "language", "repo", "fixed_on"] as const;
+const INSTANCE_LABELS = ["component", "language", "repo", "fixed_on"] as const;
 export type InstanceLabel = (typeof INSTANCE_LABELS)[number];
 
 export interface ReportedResult extends Partial<Record<Measure, number>>, Partial<Record<InstanceLabel, string>> {

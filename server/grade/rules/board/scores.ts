@@ -136,7 +136,7 @@ export const leadsOf = (a: Scores, b: Scores): Float64Array =>
   Float64Array.from(a.counts, (count, at) => (count * b.runs - (b.counts[at] as number) * a.runs) / (a.runs * b.runs));
 
 /** Resampling so few differences understates the doubt, and could contradict the exact test. */
-export const FEWEST_FOR_AN_INTERVAL = 20;
+const FEWEST_FOR_AN_INTERVAL = 20;
 
 export const gapSchema = z.object({
   difference: z.number().describe("A's rate less B's"),

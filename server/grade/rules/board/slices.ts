@@ -47,7 +47,7 @@ export const FACETS = {
   source_kind: { title: "Source", labels: labelled({ git: "Git", npm: "npm", pypi: "PyPI" }) },
   had_tests: { title: "Tests", labels: labelled({ yes: "Came with the fix", no: "Written for the bench" }) },
 };
-export type Facet = keyof typeof FACETS;
+type Facet = keyof typeof FACETS;
 export const FACET_NAMES = Object.keys(FACETS) as Facet[];
 
 export const byFacet = <Value>(valueFor: (facet: Facet) => Value): Record<Facet, Value> =>
@@ -110,7 +110,7 @@ export function groupsOf(instances: readonly BoardInstance[], places: readonly n
 export const facetsSchema = z.object(
   byFacet(() => z.array(z.object({ value: z.string(), label: z.string(), instances: z.int() }))),
 );
-export type Facets = z.infer<typeof facetsSchema>;
+type Facets = z.infer<typeof facetsSchema>;
 
 /** What choosing each value would leave, with the other filters as they are. */
 export function countFacets(instances: readonly BoardInstance[], slice: Slice): Facets {

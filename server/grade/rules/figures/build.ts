@@ -24,7 +24,7 @@ type Body<Kind extends FigureKind> = Omit<Figure<Kind>, "title" | "scope" | "obs
 type AnyBody = { [Kind in FigureKind]: Body<Kind> }[FigureKind];
 
 /** No other is as cheap and as good, and better in one of the two. */
-export function isOnFront<Point extends { rate: number; cost_usd: number }>(point: Point, all: Point[]): boolean {
+function isOnFront<Point extends { rate: number; cost_usd: number }>(point: Point, all: Point[]): boolean {
   const beats = ({ rate, cost_usd }: Point): boolean =>
     rate >= point.rate && cost_usd <= point.cost_usd && (rate > point.rate || cost_usd < point.cost_usd);
   return !all.some(beats);

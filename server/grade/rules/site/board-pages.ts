@@ -15,7 +15,7 @@ import { THEMED } from "../figures/draw/pen";
 import { tableOf } from "../figures/table";
 import { link, notice, page, quiet, type Site, scrolling, section, table } from "./page";
 
-export interface BoardOnSite {
+interface BoardOnSite {
   board: Board;
   split?: Split;
   /** Errata and the like. */

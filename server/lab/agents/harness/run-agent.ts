@@ -37,7 +37,7 @@ const refusal = (status: number, message: string): Reply => ({ status, body: JSO
  * A chat-completions endpoint on loopback for one attempt, with a key of its own. So the agent never holds the real key,
  * and every call passes the run's limits.
  */
-export async function startRelay(
+async function startRelay(
   complete: (fields: Record<string, unknown>) => Promise<Reply>,
 ): Promise<{ url: string; key: string; close(): void }> {
   const key = `sk-${randomBytes(24).toString("hex")}`;

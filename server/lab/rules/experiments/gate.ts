@@ -5,7 +5,7 @@ import { contrastOf, measure, type Trial } from "./measure";
 import type { Plan } from "./plan";
 
 /** The chance that any try on one held-out set promotes a change which does nothing. */
-export const GATE_ALPHA = 0.05;
+const GATE_ALPHA = 0.05;
 
 export const rulingSchema = z.object({
   verdict: z.enum(["promoted", "rejected", "inconclusive"]),

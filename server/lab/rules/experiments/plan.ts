@@ -13,7 +13,7 @@ export type Metric = z.infer<typeof metricSchema>;
 
 export const BASELINE = "baseline";
 
-export const armRequestSchema = z.strictObject({
+const armRequestSchema = z.strictObject({
   name: z.string().trim().min(1).max(100).optional(),
   skill: z.string().optional().describe("NAME or NAME@VERSION. It takes the place of the baseline's skill"),
   prompt: z.string().trim().min(1).max(LIMITS.skillBytes).optional().describe("Added to the baseline's instructions"),
@@ -39,7 +39,7 @@ export const experimentRequestSchema = z.strictObject({
 });
 export type ExperimentRequest = z.output<typeof experimentRequestSchema>;
 
-export const armSchema = z.object({
+const armSchema = z.object({
   name: z.string(),
   definition: definitionSchema.extend({ model: z.string() }),
   hash: z.string().describe("Of its command, model, flags, skill and prompt"),

@@ -4,7 +4,7 @@ import { ASSUMED_LOSSES } from "../../../platform/rules";
 import { flagsFrom } from "../agents/definition";
 import type { ExperimentRequest } from "./plan";
 
-export interface Forecast {
+interface Forecast {
   runs: number;
   cost: { expected: Spent | null; most: Spent; from_runs: number };
   detects: { gain: number | null; fewest_wins: number };

@@ -1,5 +1,5 @@
 import { escapeRegExp } from "../../../engine/languages";
-import type { LogMatches } from "../../views/logs";
+import type { LogMatches } from "../../views/work";
 import { COLOUR_CODE, decode, type LogBytes, linesBegunIn, plainLines, restOfLine, scan } from "./windows";
 
 export const LONGEST_SEARCH = 1000;

@@ -1,4 +1,4 @@
-import type { LineIndex, LogWindow } from "../../views/logs";
+import type { LineIndex, LogWindow } from "../../views/work";
 
 /** The only escape code that a log viewer interprets. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it starts with the escape character

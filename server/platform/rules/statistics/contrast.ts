@@ -1,5 +1,4 @@
-import { binomial, sum } from "./binomial";
-import { Z_95 } from "./intervals";
+import { binomial, sum, Z_95 } from "./intervals";
 import { signFlipTest } from "./sign-flip";
 
 /** Paired differences, one for each instance, as whole numbers of which `scale` make a whole instance. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { memoised } from "../../../engine/base";
-import { binomial, lowerTail } from "./binomial";
+import { binomial, lowerTail } from "./intervals";
 import { type Sizes, signFlipTest } from "./sign-flip";
 
 export const ALPHA = 0.05;
@@ -12,7 +12,7 @@ export interface Scores {
 }
 
 /** Where two systems' means differ. The differences are scaled to whole numbers. */
-export interface Differences {
+interface Differences {
   onlyA: number;
   onlyB: number;
   /** The size of a whole instance. */

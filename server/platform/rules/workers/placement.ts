@@ -7,7 +7,7 @@ export type Need = "server" | "sandbox" | "model";
 
 type Stages = readonly { kind: JobKind; needs: readonly Need[] }[];
 
-export interface Abilities {
+interface Abilities {
   sandbox: SandboxStatus | null;
   model: string | null;
 }
@@ -30,7 +30,7 @@ export function kindsForServer(stages: Stages, workers: readonly Abilities[], se
   return stages.filter(({ kind, needs }) => !taken.has(kind) && !needs.includes("sandbox")).map(({ kind }) => kind);
 }
 
-export interface Offer {
+interface Offer {
   kind: JobKind;
   /** The names of the machines that have its image. */
   holders: ReadonlySet<string>;
@@ -41,7 +41,7 @@ export interface Offer {
   triedOn: string | null;
 }
 
-export interface Taker {
+interface Taker {
   name: string;
   kinds: readonly JobKind[];
   hasContainers: boolean;

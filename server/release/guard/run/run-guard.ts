@@ -1,7 +1,10 @@
-import { treeOf } from "../../../engine";
+import { type Bench, runTests, type TestTarget, treeOf } from "../../../engine";
+import { timeLimitOf } from "../../../engine/languages";
 import type { FetchedCommit, Task } from "../../../engine/ports";
+import { describeEnding, mayRevise } from "../../../engine/task";
 import type { Ports } from "../../../platform";
-import { packageFolder } from "../../rules/guard/places";
+import { movedId, packageFolder } from "../../rules/guard/places";
+import { type KnownBug, type Reading, readRun } from "../../rules/guard/read-run";
 import {
   describeGuard,
   type GuardedBug,
@@ -9,10 +12,105 @@ import {
   type RunnableBug,
   type SkippedBug,
 } from "../../rules/guard/result";
-import { type Answer, runSuite, type Scene } from "./run-suite";
-import { Builds, suitesOf } from "./suites";
+import { type Blueprint, Builds, planByRules, suitesOf, type TestCopy } from "./suites";
 
-export interface GuardInput extends Pick<Scene, "may_run_unisolated" | "timeout_seconds"> {
+/** A bug is back only if its tests say so this many times running. */
+const RUNS_TO_BE_SURE = 3;
+
+/** What the bugs of one guard share. */
+export interface Scene extends Pick<TestTarget, "workspace_blob" | "may_run_unisolated" | "timeout_seconds"> {
+  committedAt: string;
+  builds: Builds;
+  ports: Ports;
+  task: Task;
+}
+
+export type Answer = Reading & Pick<GuardResult, "notes" | "logs">;
+
+const notBuilt = (reason: string, logs: Answer["logs"] = []): Answer => ({
+  state: "no_longer_runs",
+  cause: "build_failed",
+  reason,
+  tests: [],
+  notes: [],
+  logs,
+});
+
+function knownBug({ content, required, failure }: RunnableBug, { places }: TestCopy): KnownBug {
+  return {
+    failToPass: required.failToPass.map((id) => movedId(id, places)),
+    passToPass: required.passToPass.map((id) => movedId(id, places)),
+    testFiles: [...places.values()],
+    issue: `${content.title}\n${content.statement}`,
+    failures: [content.expected_failure, failure].flatMap((text) => text || []),
+  };
+}
+
+async function runUntilSure(bench: Bench, bug: KnownBug, title: string, { ports, task }: Scene): Promise<Answer> {
+  const logs: Answer["logs"] = [];
+  for (let count = 1; ; count++) {
+    const { ending, report, record } = await runTests(bench, "", ports, task);
+    logs.push({ kind: "run", title: count > 1 ? `${title}, run ${count}` : title, log_blob: record.log_blob });
+    if (ending !== "finished") {
+      const reason = `${describeEnding(ending, bench.target.timeout_seconds)}.`;
+      return { state: "no_longer_runs", cause: "did_not_finish", reason, tests: [], notes: [], logs };
+    }
+    const reading = readRun(report, bug);
+    if (reading.state === "bug_back" && count < RUNS_TO_BE_SURE) continue;
+    const isFlaky = count > 1 && reading.state !== "bug_back";
+    return { ...reading, notes: isFlaky ? ["It is flaky: an earlier run failed."] : [], logs };
+  }
+}
+
+async function runIn(plan: Blueprint, bug: RunnableBug, suite: TestCopy, scene: Scene): Promise<Answer> {
+  const { history, places } = suite;
+  const changed = await history.changedPaths();
+  const built = await scene.builds.benchFor({
+    content: {
+      ...bug.content,
+      ...plan,
+      base_commit: history.baseCommit,
+      test_patch_blob: scene.ports.blobs.put(await history.diff(changed)),
+      test_files: [...places.values()],
+      test_patch_paths: changed,
+      related_tests: [],
+    },
+    workspace_blob: scene.workspace_blob,
+    may_run_unisolated: scene.may_run_unisolated,
+    timeout_seconds: timeLimitOf(plan.recipe, scene.timeout_seconds),
+  });
+  const { log_blob } = "failure" in built ? built : built.build;
+  const build = { kind: "build", title: "The build", log_blob } as const;
+  if ("failure" in built) return notBuilt(built.failure, [build]);
+  const answer = await runUntilSure(built, knownBug(bug, suite), `The ${suite.name}`, scene);
+  return { ...answer, logs: [build, ...answer.logs] };
+}
+
+/** A package's recipe installs a published build, and a revised one is only ever built in a container. */
+async function ownRecipeFits({ content: { source, recipe } }: RunnableBug, { ports, task }: Scene): Promise<boolean> {
+  if (source.kind !== "git") return false;
+  return !recipe.revised || mayRevise((await ports.sandboxes.status(recipe.toolchain, task.signal)).kind);
+}
+
+/** In the environment that rules give the commit, or else in the instance's own. */
+async function runSuite(bug: RunnableBug, suite: TestCopy, folder: string, scene: Scene): Promise<Answer> {
+  const { recipe, dockerfile } = bug.content;
+  const plan = await planByRules(bug.content, suite, folder, scene.committedAt);
+  const first = "failure" in plan ? notBuilt(plan.failure) : await runIn(plan, bug, suite, scene);
+  // A recipe was revised because the rules' did not do.
+  const isWorthTrying = first.cause === "build_failed" || (recipe.revised && first.state !== "still_fixed");
+  const isSame = "dockerfile" in plan && plan.dockerfile === dockerfile;
+  if (!isWorthTrying || isSame || !(await ownRecipeFits(bug, scene))) return first;
+
+  const second = await runIn({ recipe, dockerfile }, bug, suite, scene);
+  const ownLogs = second.logs.map((log) => ({ ...log, title: `${log.title}, by the instance's recipe` }));
+  const logs = [...first.logs, ...ownLogs];
+  if (second.state === "no_longer_runs") return { ...first, logs };
+  const note = `It ran by the instance's own recipe. By the rules for this commit: ${first.reason}`;
+  return { ...second, notes: [note, ...second.notes], logs };
+}
+
+interface GuardInput extends Pick<Scene, "may_run_unisolated" | "timeout_seconds"> {
   place: string;
   ref: string;
   bugs: GuardedBug[];

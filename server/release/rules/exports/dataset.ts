@@ -6,7 +6,7 @@ import type { Split } from "../../../platform/rules";
 import { standaloneDockerfile } from "../standalone/dockerfile";
 import { evalScript } from "./eval-script";
 
-export interface DatasetInstance {
+interface DatasetInstance {
   content: VersionContent;
   version: string;
   split: Split;

@@ -3,7 +3,7 @@ import type { Item, Passport } from "../../../collect/rules";
 import { isReleaseRow, readFields, readReleaseRow, refuse, releaseItems } from "../../../collect/rules";
 import { firstLine, Refusal } from "../../../engine/base";
 
-export interface ExportedBug {
+interface ExportedBug {
   instance_id: string;
   repo: string;
   title: string;

@@ -5,7 +5,7 @@ import { LEAVE_AGENTS_PATH } from "../../../engine/languages";
 import { plainFile, scriptFile, type TaskFile } from "./bytes";
 
 /** The columns that an agent may see, of those that a task uses. */
-export type HarborQuestion = Pick<
+type HarborQuestion = Pick<
   DatasetRow,
   | "instance_id"
   | "repo"

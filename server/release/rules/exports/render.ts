@@ -25,7 +25,7 @@ const TASKS = {
 const entryOf = ({ path, text, executable }: TaskFile): FolderEntry => textEntry(path, text, executable);
 
 /** A withheld row has lost its answers before it comes here. */
-export async function* taskFolders(
+async function* taskFolders(
   format: keyof typeof TASKS,
   tasks: AsyncIterable<{ row: Row; withheld: boolean }>,
 ): AsyncGenerator<FolderEntry> {

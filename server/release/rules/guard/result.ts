@@ -2,7 +2,7 @@ import { z } from "zod";
 import { plural, repoFromUrl } from "../../../engine/base";
 import { repository, revision, testStatusSchema, type VersionContent } from "../../../engine/task";
 
-export const guardCauseSchema = z.enum([
+const guardCauseSchema = z.enum([
   "cannot_load",
   "changed_interface",
   "missing_test",
@@ -29,7 +29,7 @@ export const guardResultSchema = z.object({
 export type GuardResult = z.infer<typeof guardResultSchema>;
 
 export const guardOutcomeSchema = z.enum(["clear", "incomplete", "bug_back", "could_not_run"]);
-export type GuardOutcome = z.infer<typeof guardOutcomeSchema>;
+type GuardOutcome = z.infer<typeof guardOutcomeSchema>;
 
 type Counted = Pick<GuardResult, "state" | "tests">;
 

@@ -6,7 +6,7 @@ import type { Setting } from "../../../platform/rules";
 /** A step is repeated until it goes right, and shows rot only if it never does. */
 export const TRIES = { build: 2, gold: 3, empty: 3 } as const;
 
-export const stepKindSchema = z.enum(["build", "gold", "empty"]);
+const stepKindSchema = z.enum(["build", "gold", "empty"]);
 export type StepKind = z.infer<typeof stepKindSchema>;
 
 export const faultSchema = z.enum(["does_not_build", "gold_fails", "empty_resolves"]);
@@ -62,7 +62,7 @@ export function describeDiagnosis({ verdict, fault }: Diagnosis): string {
     : "A step went wrong in one try and right in another, which is not rot.";
 }
 
-export const DEFAULT_EVERY_DAYS = 7;
+const DEFAULT_EVERY_DAYS = 7;
 
 export const scheduleSchema = z.object({
   every_days: z.number().min(0).max(365).describe("How long after its last check an instance is due. 0 is never"),

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DAY_MS } from "../../../engine/base/time";
-import { machineTrouble } from "../../../engine/checks/machine-trouble";
+import { machineTrouble } from "../../../engine/checks/disturbance";
 import { diagnose, dueAt, TRIES } from "./check";
 
 const SEEDED = { seed: 6, numRuns: 300 };

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { changedSources } from "../../../engine/checks/tests/changed-code";
-import { cautions, type Ran, runChecks } from "./checks";
+import { cautions, licenceKind, type Ran, runChecks } from "./checks";
 import { newNamesIn } from "./leak";
-import { licenceKind } from "./licence-kind";
 
 test.each([
   ["permissive", ["MIT", "MIT License", "Apache 2.0", "Apache-2.0", "BSD-3-Clause", "(MIT OR GPL-3.0)", "MIT AND ISC"]],

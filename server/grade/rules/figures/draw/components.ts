@@ -1,8 +1,19 @@
 import { s } from "hastscript";
 import { percent } from "../../../../engine/base";
 import type { Figure } from "../data";
-import { type Canvas, clipTo, type Drawing, LETTER, round, text, tipped } from "./pen";
-import { layRows, leaning, leaningRoom, nameWidth } from "./rows";
+import {
+  type Canvas,
+  clipTo,
+  type Drawing,
+  LETTER,
+  layRows,
+  leaning,
+  leaningRoom,
+  nameWidth,
+  round,
+  text,
+  tipped,
+} from "./pen";
 
 const NARROWEST = 30;
 const WIDEST = 140;

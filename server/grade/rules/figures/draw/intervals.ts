@@ -1,8 +1,7 @@
 import { percent } from "../../../../engine/base";
 import { intervalOf } from "../../board/words";
 import type { Figure } from "../data";
-import { type Canvas, type Drawing, line, marker, rateTick, scale, text, ticksUpTo, tipped } from "./pen";
-import { layRows } from "./rows";
+import { type Canvas, type Drawing, layRows, line, marker, rateTick, scale, text, ticksUpTo, tipped } from "./pen";
 
 export function drawIntervals({ rows }: Figure<"intervals">, canvas: Canvas): Drawing {
   const { width, palette } = canvas;

@@ -3,8 +3,20 @@ import { plural } from "../../../../engine/base";
 import { LETTERS, predates, stateAt } from "../../board/board";
 import { stateInWords } from "../../board/words";
 import type { Figure } from "../data";
-import { type Canvas, clipTo, type Drawing, LETTER, round, type Shape, text, tipped } from "./pen";
-import { layRows, leaning, leaningRoom, nameWidth } from "./rows";
+import {
+  type Canvas,
+  clipTo,
+  type Drawing,
+  LETTER,
+  layRows,
+  leaning,
+  leaningRoom,
+  nameWidth,
+  round,
+  type Shape,
+  text,
+  tipped,
+} from "./pen";
 
 type Matrix = Figure<"matrix">;
 type Row = Matrix["rows"][number];
@@ -16,7 +28,7 @@ const SHADES = 4;
 const RESOLVED = LETTERS.resolved.charCodeAt(0);
 
 /** Of a system's runs on some neighbouring instances. */
-export function shareResolved({ outcomes }: Row, start: number, end = start + 1): number {
+function shareResolved({ outcomes }: Row, start: number, end = start + 1): number {
   let resolved = 0;
   for (const letters of outcomes)
     for (let at = start; at < end; at++) resolved += Number(letters.charCodeAt(at) === RESOLVED);
