@@ -90,3 +90,15 @@ export function pinnedInstanceUrl({
 }): string {
   return `/review/${instance_id}?verification=${verification_id}`;
 }
+
+/** Hands the reader a file that the page made. */
+export function saveAs(content: Blob, name: string): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** A page's address has null or nothing for what is not chosen, which the API wants left out. */
+export function withoutBlanks<Values extends object>(values: Values): { [Name in keyof Values]?: Values[Name] & {} } {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value)) as object;
+}

@@ -1,3 +1,5 @@
+import { saveAs } from "@/components/api";
+
 /** Browsers refuse a canvas with a longer side. */
 const LONGEST_SIDE = 16_000;
 
@@ -17,7 +19,5 @@ export async function savePng(svgUrl: string, fileName: string): Promise<void> {
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   const png = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
   if (!png) throw new Error("The browser could not paint this picture. Download it as SVG.");
-  const href = URL.createObjectURL(png);
-  Object.assign(document.createElement("a"), { href, download: fileName }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveAs(png, fileName);
 }

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useState, useSyncExternalStore } from "react";
 import { createSignal, useStable } from "@/components/ui/use-stable";
+import { groupBy } from "@/server/engine/base";
 import { isPressOf, onApple } from "./keys";
 
 export const EVERYWHERE = "Everywhere";
@@ -9,7 +10,9 @@ export const PALETTE = { position: 0, keys: ["mod+k"], label: "Open the command 
 
 /** The page's own commands come first. */
 export function useListedCommands(): Command[] {
-  return useCommands().toSorted((a, b) => Number(a.group === EVERYWHERE) - Number(b.group === EVERYWHERE));
+  const read = (): readonly Command[] => commands;
+  const current = useSyncExternalStore(subscribe, read, read);
+  return current.toSorted((a, b) => Number(a.group === EVERYWHERE) - Number(b.group === EVERYWHERE));
 }
 
 interface Command {
@@ -58,10 +61,9 @@ function addCommand(command: Command): () => void {
 }
 
 /** Each group in the order of its first member. */
-export function inGroups<Item extends { group: string }>(items: readonly Item[]): [string, Item[]][] {
-  const groups = [...new Set(items.map(({ group }) => group))];
-  return groups.map((group) => [group, items.filter((item) => item.group === group)]);
-}
+export const inGroups = <Item extends { group: string }>(items: readonly Item[]): [string, Item[]][] => [
+  ...groupBy(items, ({ group }) => group),
+];
 
 interface Shortcut {
   /** Such as "j", "shift+x" or ["u", "mod+z"]. Without keys, it is in the command palette only. */
@@ -91,10 +93,4 @@ export function useShortcut(
     const bound = spelt.split(" ").filter(Boolean);
     return addCommand({ position, keys: bound, label, group, repeats, run: runLatest });
   }, [position, spelt, label, group, enabled, repeats, runLatest]);
-}
-
-/** The commands that can be run now. */
-function useCommands(): readonly Command[] {
-  const read = (): readonly Command[] => commands;
-  return useSyncExternalStore(subscribe, read, read);
 }

@@ -1,7 +1,8 @@
 "use client";
 
+import clsx from "clsx";
 import { FileUp } from "lucide-react";
-import { type ReactNode, useId } from "react";
+import { type ChangeEvent, type ComponentProps, type ReactNode, useId } from "react";
 import { toast } from "sonner";
 import { megabytes } from "@/server/engine/base";
 import { buttonClass } from "./button";
@@ -38,6 +39,23 @@ export function Field({ label, hint, optional = false, action, className, childr
   );
 }
 
+type FileButtonProps = ComponentProps<"input"> & { tone?: "quiet"; onFile(file: File): void };
+
+export function FileButton({ tone, className, onFile, children, ...input }: FileButtonProps): ReactNode {
+  function choose({ target }: ChangeEvent<HTMLInputElement>): void {
+    if (target.files?.[0]) onFile(target.files[0]);
+    target.value = "";
+  }
+  const look = clsx("relative cursor-pointer focus-within:outline-2 focus-within:outline-accent", className);
+  return (
+    <label className={buttonClass({ tone, small: true }, look)}>
+      <FileUp className="size-3.5" />
+      {children}
+      <input {...input} type="file" className="sr-only" onChange={choose} />
+    </label>
+  );
+}
+
 /** Fills a text field from a file. */
 export function LoadFile({
   what,
@@ -48,32 +66,17 @@ export function LoadFile({
   limit: number;
   onLoad(text: string, name: string): void;
 }): ReactNode {
-  async function load(input: HTMLInputElement): Promise<void> {
-    const file = input.files?.[0];
-    if (!file) return;
+  async function load(file: File): Promise<void> {
     try {
       if (file.size > limit) toast.error(`${file.name} is over the limit of ${megabytes(limit)}.`);
       else onLoad(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()), file.name);
     } catch {
       toast.error(`${file.name} is not UTF-8 text. Save it as UTF-8 and try again.`);
     }
-    input.value = "";
   }
   return (
-    <label
-      className={buttonClass(
-        { tone: "quiet", small: true },
-        "relative -my-1 cursor-pointer focus-within:outline-2 focus-within:outline-accent",
-      )}
-    >
-      <FileUp className="size-3.5" />
+    <FileButton tone="quiet" className="-my-1" aria-label={`Load a file as the ${what}`} onFile={load}>
       Load a file
-      <input
-        type="file"
-        aria-label={`Load a file as the ${what}`}
-        className="sr-only"
-        onChange={(event) => load(event.target)}
-      />
-    </label>
+    </FileButton>
   );
 }

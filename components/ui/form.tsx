@@ -182,15 +182,17 @@ export function SearchBox({ label, onValue, className, ...input }: SearchBoxProp
   return <input {...shared} onChange={({ target }) => onValue(target.value)} {...input} />;
 }
 
-const SPLITS = { all: "Whole release", train: "Train", test: "Test" };
+type DayInputProps = { value?: string | null; className: string; onChange(day: string | null): void };
 
-export function SplitPicker({
-  split,
-  onChange,
-}: {
-  split?: Split | null;
-  onChange(split: Split | null): void;
-}): ReactNode {
-  const choose = (chosen: keyof typeof SPLITS): void => onChange(chosen === "all" ? null : chosen);
-  return <Segmented label="Split" value={split ?? "all"} options={SPLITS} onChange={choose} />;
+export function DayInput({ value, className, onChange, ...input }: DayInputProps): ReactNode {
+  const shared = { type: "date", max: "9999-12-31", value: value ?? "", className: clsx("control", className) };
+  return <input {...shared} onChange={({ target }) => onChange(target.value || null)} {...input} />;
+}
+
+type SplitPickerProps = { split?: Split | null; all?: string; onChange(split: Split | null): void };
+
+export function SplitPicker({ split, all = "Whole release", onChange }: SplitPickerProps): ReactNode {
+  const options = { all, train: "Train", test: "Test" };
+  const choose = (chosen: keyof typeof options): void => onChange(chosen === "all" ? null : chosen);
+  return <Segmented label="Split" value={split ?? "all"} options={options} onChange={choose} />;
 }

@@ -3,6 +3,7 @@ import { ChevronLeft, type LucideIcon } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { visible } from "@/server/engine/base";
+import { Progress } from "./bits";
 import { ButtonLink } from "./button";
 
 interface CardProps {
@@ -128,5 +129,43 @@ export function Rejections({
         </ul>
       </Card>
     )
+  );
+}
+
+/** In a card, in place of an empty list. */
+export function Nothing({ children }: { children: ReactNode }): ReactNode {
+  return <p className="p-4 text-sm text-muted">{children}</p>;
+}
+
+interface Figure {
+  label: string;
+  value: ReactNode;
+  note: ReactNode;
+  href?: string;
+  /** Of the largest figure, drawn as a bar. */
+  share?: number;
+}
+
+/** A page's four headline figures, each leading to what it counts. */
+export function Headlines({ label, figures }: { label: string; figures: readonly Figure[] }): ReactNode {
+  return (
+    <ul aria-label={label} className="grid grid-cols-2 gap-px overflow-hidden rounded-lg border bg-line md:grid-cols-4">
+      {figures.map(({ label, value, note, href, share }) => (
+        <li key={label} className={clsx("relative bg-panel p-4", href && "hover:bg-sunken")}>
+          <span className="block text-sm font-medium">{label}</span>
+          <span className="block text-3xl leading-10 font-semibold tracking-tight tabular-nums">
+            {href ? (
+              <Link href={href} aria-label={`${label}: ${value}`} className="after:absolute after:inset-0">
+                {value}
+              </Link>
+            ) : (
+              value
+            )}
+          </span>
+          <span className="block text-xs text-muted [&_a]:relative">{note}</span>
+          {share !== undefined && <Progress value={share} label={label} className="mt-3" />}
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -4,18 +4,21 @@ import { type ReactNode, startTransition, useState } from "react";
 import { plural } from "@/server/engine/base";
 import { Button } from "./button";
 
-/** Under a list that is cut short. The rest is drawn without holding up the page. */
-export function ShowAll({ left, noun, onClick }: { left: number; noun: string; onClick(): void }): ReactNode {
-  return (
-    left > 0 && (
-      <div className="border-t p-1.5 text-center">
-        <Button tone="quiet" small onClick={() => startTransition(onClick)}>
-          Show {plural(left, `more ${noun}`)}
-        </Button>
-      </div>
-    )
+/** The rows that `isFirst` keeps of a long list, and the button under them. The rest is drawn without holding up the page. */
+export function useFirst<Row>(rows: readonly Row[], noun: string, isFirst: number | RowTest<Row>): [Row[], ReactNode] {
+  const [isWhole, setWhole] = useState(false);
+  const shown = rows.filter((row, at) => isWhole || (typeof isFirst === "number" ? at < isFirst : isFirst(row, at)));
+  const button = shown.length < rows.length && (
+    <div className="border-t p-1.5 text-center">
+      <Button tone="quiet" small onClick={() => startTransition(() => setWhole(true))}>
+        Show {plural(rows.length - shown.length, `more ${noun}`)}
+      </Button>
+    </div>
   );
+  return [shown, button];
 }
+
+type RowTest<Row> = (row: Row, position: number) => boolean;
 
 /** One page of a list that is all at hand, and the pager for it. */
 export function usePage<Row>(rows: readonly Row[], size = 100): { shown: Row[]; pager: ReactNode } {
@@ -70,8 +73,9 @@ interface OlderPagerProps {
   onTurn(before: number | null): unknown;
 }
 
-/** For a list that runs from the newest back, and has no total. */
+/** For a list that runs from the newest back, and has no total. A list of one page shows none. */
 export function OlderPager({ before, older, onTurn }: OlderPagerProps): ReactNode {
+  if (!before && !older) return null;
   return (
     <>
       <Button small disabled={!before} onClick={() => onTurn(null)}>
@@ -121,7 +125,7 @@ interface DataTableProps<Row> {
 export function DataTable<Row extends object>({ rows, rowClass, children }: DataTableProps<Row>): ReactNode {
   const columns = children((...column) => column);
   return (
-    <Table columns={columns.map(([title, className]) => [title, clsx(className.match(/text-right|max-sm:hidden/g))])}>
+    <Table columns={columns.map(([title, className]) => [title, clsx(className.match(/text-right|max-\w+:hidden/g))])}>
       <tbody>
         {rows.map((row, position) => (
           <tr key={"id" in row ? String(row.id) : position} className={rowClass}>
@@ -134,23 +138,5 @@ export function DataTable<Row extends object>({ rows, rowClass, children }: Data
         ))}
       </tbody>
     </Table>
-  );
-}
-
-/** As `OlderPager`, but a button that would lead nowhere is left out. */
-export function OlderButtons({ before, older, onTurn }: OlderPagerProps): ReactNode {
-  return (
-    <>
-      {before && (
-        <Button small onClick={() => onTurn(null)}>
-          Newest
-        </Button>
-      )}
-      {older && (
-        <Button small onClick={() => onTurn(older)}>
-          Older
-        </Button>
-      )}
-    </>
   );
 }

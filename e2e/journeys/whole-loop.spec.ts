@@ -39,7 +39,7 @@ const withoutTheFix = (gold: string): string =>
 test("from an empty data folder with no engine to a leaderboard @quick", async ({ page, serve }) => {
   const { url } = await serve({ starter: true });
   const stage = (name: string): Locator =>
-    page.getByRole("list", { name: "From candidate to released" }).getByRole("link", { name });
+    page.getByRole("list", { name: "From candidate to released" }).getByRole("listitem").filter({ hasText: name });
   const decision = page.getByRole("complementary", { name: "Decision" });
   const queue = (group: string): Locator => region(page, group).getByRole("listitem");
   let rows: Row[] = [];

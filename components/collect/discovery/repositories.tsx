@@ -9,6 +9,7 @@ import { SearchBox, Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
 import { Card, Empty } from "@/components/ui/page";
 import { Status, stateWord } from "@/components/ui/status";
+import { Pager } from "@/components/ui/table";
 import type { DiscoveryView, RepositoryView } from "@/server/collect";
 import { repositoryStateSchema } from "@/server/collect/rules";
 import { plural } from "@/server/engine/base";
@@ -127,19 +128,12 @@ export function Repositories({ discovery }: { discovery: DiscoveryView }): React
                   <RepositoryRow key={repository.id} repository={repository} />
                 ))}
               </ul>
-              {total > A_PAGE && (
-                <div className="flex items-center gap-2 border-t px-4 py-2 text-sm text-muted tabular-nums">
-                  <span className="mr-auto">
-                    {offset + 1} to {offset + items.length} of {total.toLocaleString("en")}
-                  </span>
-                  <Button small disabled={offset === 0} onClick={() => setView({ page: page - 1 })}>
-                    Previous
-                  </Button>
-                  <Button small disabled={offset + A_PAGE >= total} onClick={() => setView({ page: page + 1 })}>
-                    Next
-                  </Button>
-                </div>
-              )}
+              <Pager
+                offset={offset}
+                size={A_PAGE}
+                total={total}
+                onChange={(to) => setView({ page: to / A_PAGE + 1 })}
+              />
             </>
           )
         }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { type ReactNode, useEffect, useState } from "react";
-import { api, pollWhile } from "@/components/api";
+import { api, usePolled } from "@/components/api";
 import { useStatus } from "@/components/main/system/notices";
 import { CopyableId, Facts, OutsideLink, Tag, When } from "@/components/ui/bits";
 import { Loaded } from "@/components/ui/notice";
@@ -127,14 +127,10 @@ export function Candidate({ id, triage }: { id: string; triage: Triage }): React
   const [view, setView] = useView();
   const [chosenCall, chooseCall] = useState<number>();
   const isBusy = Boolean(useStatus().data?.active_jobs);
-  const query = useQuery(
-    api.triage.get.queryOptions({
-      input: { id },
-      refetchInterval: ({ state: { data } }) =>
-        pollWhile(
-          isBusy || [data?.judge_job, data?.trace_job, data?.candidate.job].some((job) => isActive(job?.state)),
-        ),
-    }),
+  const query = usePolled(
+    api.triage.get.queryOptions({ input: { id } }),
+    ({ judge_job, trace_job, candidate }) =>
+      isBusy || [judge_job, trace_job, candidate.job].some((job) => isActive(job?.state)),
   );
   // Fetched ahead, so that the next one is there the moment that this one is decided.
   const next = triage.items[triage.items.findIndex((item) => item.id === id) + 1]?.id ?? id;

@@ -100,12 +100,17 @@ const CHANGES = {
   no_source: "Changes no source",
   unknown: "No patch yet",
 };
+const COMPONENTS = asOptions(componentSchema.options);
 const ORIGINS = { discovered: "Discovered", imported: "Imported", starter: "Starter", added: "Added" };
 
 export function Filters({ triage: { filter } }: { triage: Triage }): ReactNode {
   const [view] = useView();
   const search = useRef<HTMLInputElement>(null);
   useShortcut({ keys: "/", label: "Search the candidates", group: "Queue" }, () => search.current?.focus());
+  const bound = (name: "component" | "changes" | "origin" | "repo"): Props => ({
+    value: view[name],
+    onChange: (value) => filter({ [name]: value }),
+  });
   // The judge's rejections are not in the queue, so asking for them means all that are undecided.
   const showFor = (verdict: string | null): typeof view.show =>
     verdict === "not_harness_bug" && view.show === "open" ? "undecided" : view.show;
@@ -140,31 +145,10 @@ export function Filters({ triage: { filter } }: { triage: Triage }): ReactNode {
         onChange={(verdict) => filter({ verdict, show: showFor(verdict) })}
         className="w-32"
       />
-      <Select
-        label="Component"
-        none="Any component"
-        value={view.component}
-        options={asOptions(componentSchema.options)}
-        onChange={(component) => filter({ component })}
-        className="w-36"
-      />
-      <Select
-        label="Patch"
-        none="Any patch"
-        value={view.changes}
-        options={CHANGES}
-        onChange={(changes) => filter({ changes })}
-        className="w-32"
-      />
-      <Select
-        label="Origin"
-        none="Any origin"
-        value={view.origin}
-        options={ORIGINS}
-        onChange={(origin) => filter({ origin })}
-        className="w-28"
-      />
-      <RepositoryFilter value={view.repo} onChange={(repo) => filter({ repo })} />
+      <Select label="Component" none="Any component" options={COMPONENTS} className="w-36" {...bound("component")} />
+      <Select label="Patch" none="Any patch" options={CHANGES} className="w-32" {...bound("changes")} />
+      <Select label="Origin" none="Any origin" options={ORIGINS} className="w-28" {...bound("origin")} />
+      <RepositoryFilter {...bound("repo")} />
       {view.prompt && (
         <Tag>
           Verdicts of {view.prompt} and {view.model}

@@ -1,4 +1,4 @@
-import { keepPreviousData, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, type UseQueryResult, useMutation } from "@tanstack/react-query";
 import {
   createSerializer,
   type inferParserType,
@@ -9,7 +9,7 @@ import {
 } from "nuqs";
 import { useDeferredValue, useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
-import { api, client, isSignedOut, pollWhile, useAction } from "@/components/api";
+import { api, client, isSignedOut, useAction, usePolled, withoutBlanks } from "@/components/api";
 import { useStatus } from "@/components/main/system/notices";
 import type { TriageItem, TriageListView } from "@/server/collect";
 import {
@@ -94,10 +94,6 @@ export interface Triage {
   undo: (() => void) | null;
 }
 
-function inputOf({ id: _id, tab: _tab, ...filters }: View): Record<string, string> {
-  return Object.fromEntries(Object.entries(filters).flatMap(([name, value]) => (value ? [[name, value]] : [])));
-}
-
 export function useTriage(): Triage {
   const [view, setView] = useView();
   const [limit, setLimit] = useState(A_PAGE);
@@ -110,14 +106,10 @@ export function useTriage(): Triage {
 
   const q = useDeferredValue(view.q);
   const isBusy = Boolean(useStatus().data?.active_jobs);
-  const query = useQuery(
-    api.triage.list.queryOptions({
-      input: { ...inputOf({ ...view, q }), limit, with_repos: false },
-      placeholderData: keepPreviousData,
-      refetchInterval: ({ state: { data } }) =>
-        pollWhile(isBusy || Boolean(data?.judging.waiting && !data.judging.waits_for)),
-    }),
-  );
+  const { id: _id, tab: _tab, ...filters } = view;
+  const input = { ...withoutBlanks({ ...filters, q }), limit, with_repos: false };
+  const options = api.triage.list.queryOptions({ input, placeholderData: keepPreviousData });
+  const query = usePolled(options, ({ judging }) => isBusy || (judging.waiting > 0 && !judging.waits_for));
   const items = query.data?.items.filter(({ id }) => !leaving.some(({ ids }) => ids.includes(id))) ?? [];
   const selected = ticked.filter((id) => items.some((item) => item.id === id));
   const position = items.findIndex(({ id }) => id === view.id);

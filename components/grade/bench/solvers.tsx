@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/components/api";
 import { Cells } from "@/components/grade/systems/cells";
 import { Tag } from "@/components/ui/bits";
 import { Loaded } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
-import { ShowAll } from "@/components/ui/table";
+import { useFirst } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import { systemUrl } from "@/server/grade/rules";
 import type { Split } from "@/server/platform/rules";
@@ -15,10 +15,10 @@ const FIRST_ROWS = 10;
 
 export function Solvers({ id, release, split }: { id: string; release: string; split: Split }): ReactNode {
   const query = useQuery(api.boards.solvers.queryOptions({ input: { name: release, id } }));
-  const [isWhole, setWhole] = useState(false);
+
   const all = query.data ?? [];
   const solved = all.filter(({ cells }) => cells.some(({ state }) => state === "resolved")).length;
-  const shown = isWhole ? all : all.slice(0, FIRST_ROWS);
+  const [shown, showAll] = useFirst(all, "system", FIRST_ROWS);
   return (
     <Card title="Who solved it" note={all.length > 0 && `${solved} of ${plural(all.length, "system")} on ${release}.`}>
       <Loaded query={query}>
@@ -43,7 +43,7 @@ export function Solvers({ id, release, split }: { id: string; release: string; s
           </ul>
         )}
       </Loaded>
-      <ShowAll left={all.length - shown.length} noun="system" onClick={() => setWhole(true)} />
+      {showAll}
     </Card>
   );
 }

@@ -6,7 +6,7 @@ import { type ReactNode, useMemo, useState } from "react";
 import { api } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { Select, SplitPicker } from "@/components/ui/form";
+import { DayInput, Select, SplitPicker } from "@/components/ui/form";
 import { LoadedPage } from "@/components/ui/notice";
 import { Empty, PageHeader } from "@/components/ui/page";
 import { plural } from "@/server/engine/base";
@@ -116,16 +116,10 @@ export function EmptySlice({ choice }: { choice: BoardChoice }): ReactNode {
   );
 }
 
+type SliceBarProps = { sliced: Sliced; choice: BoardChoice; isStale: boolean };
+
 /** The filters, each value with the number of instances that it would leave. A facet with one value is no choice. */
-export function SliceBar({
-  sliced,
-  choice,
-  isStale,
-}: {
-  sliced: Sliced;
-  choice: BoardChoice;
-  isStale: boolean;
-}): ReactNode {
+export function SliceBar({ sliced, choice, isStale }: SliceBarProps): ReactNode {
   const [, choose] = useQueryStates(CHOICE);
   const [isOpen, setOpen] = useState(false);
   const facets = FACET_NAMES.filter((facet) => sliced.facets[facet].length > 1 || choice[facet]);
@@ -158,13 +152,11 @@ export function SliceBar({
           {(["since", "until"] as const).map((end) => (
             <label key={end} className="flex min-w-0 items-center gap-2 text-sm whitespace-nowrap text-muted">
               {DATES[end]}
-              <input
-                type="date"
+              <DayInput
                 aria-label={end === "until" ? "Fixed up to" : undefined}
-                max="9999-12-31"
-                value={choice[end] ?? ""}
-                onChange={(event) => choose({ [end]: event.target.value || null })}
-                className={clsx("control w-32 px-2", choice[end] && "border-accent bg-accent-soft text-ink")}
+                value={choice[end]}
+                onChange={(day) => choose({ [end]: day })}
+                className={clsx("w-32 px-2", choice[end] && "border-accent bg-accent-soft text-ink")}
               />
             </label>
           ))}

@@ -10,7 +10,7 @@ import { Tag, TextLink } from "@/components/ui/bits";
 import { ButtonLink, DownloadLink } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
 import { Card, Empty, PageHeader } from "@/components/ui/page";
-import { Table } from "@/components/ui/table";
+import { DataTable } from "@/components/ui/table";
 import { percent } from "@/server/engine/base";
 import type { LeaderboardView } from "@/server/grade";
 import {
@@ -40,18 +40,14 @@ function PaperResults(): ReactNode {
       actions={<Tag>Not verified here</Tag>}
       className="mt-10 border-dashed border-strong-line !bg-transparent"
     >
-      <Table columns={["Agent", ["Plausible", "text-right"], ["Correct", "text-right"], ["Cost", "text-right"]]}>
-        <tbody>
-          {systems.map(({ name, plausible, correct, cost }) => (
-            <tr key={name}>
-              <td className="w-full font-medium whitespace-nowrap">{name}</td>
-              <td className="text-right">{percent(plausible)}</td>
-              <td className="text-right">{percent(correct)}</td>
-              <td className="text-right">${cost.toFixed(2)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
+      <DataTable rows={systems}>
+        {(column) => [
+          column("Agent", "w-full font-medium whitespace-nowrap", ({ name }) => name),
+          column("Plausible", "text-right", ({ plausible }) => percent(plausible)),
+          column("Correct", "text-right", ({ correct }) => percent(correct)),
+          column("Cost", "text-right", ({ cost }) => `$${cost.toFixed(2)}`),
+        ]}
+      </DataTable>
       <p className="border-t px-4 py-2.5 text-xs text-muted">
         Plausible means that the tests pass. Correct means that people also judged the patch to do what the real fix
         does.

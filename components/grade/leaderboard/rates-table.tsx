@@ -1,8 +1,8 @@
 import clsx from "clsx";
 import Link from "next/link";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Tag } from "@/components/ui/bits";
-import { ShowAll, Table } from "@/components/ui/table";
+import { Table, useFirst } from "@/components/ui/table";
 import { percent, plural } from "@/server/engine/base";
 import {
   type BoardChoice,
@@ -125,9 +125,8 @@ interface RatesTableProps {
 
 /** A column that is empty for every entry is left out. Each row opens its system. */
 export function RatesTable({ entries, choice, isGraded }: RatesTableProps): ReactNode {
-  const [isWhole, setWhole] = useState(false);
   const columns = columnsOf(isGraded).filter(([, , read]) => entries.some(read));
-  const shown = entries.filter((entry, index) => isWhole || index < FIRST_ROWS || entry.control);
+  const [shown, showAll] = useFirst(entries, "system", ({ control }, at) => at < FIRST_ROWS || Boolean(control));
   const titles = columns.map(([title, className]) => [title, className.replace(/ (font|text)-\w+$/, "")] as const);
   return (
     <>
@@ -158,7 +157,7 @@ export function RatesTable({ entries, choice, isGraded }: RatesTableProps): Reac
           ))}
         </tbody>
       </Table>
-      <ShowAll left={entries.length - shown.length} noun="system" onClick={() => setWhole(true)} />
+      {showAll}
     </>
   );
 }

@@ -10,6 +10,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Form, Segmented, TextField } from "@/components/ui/form";
 import { FormError, Loaded, Notice } from "@/components/ui/notice";
 import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
+import { Pager } from "@/components/ui/table";
 import { StoredDiff } from "@/components/viewers/diff";
 import { StoredLog } from "@/components/viewers/log";
 import { plural, visible } from "@/server/engine/base";
@@ -137,14 +138,7 @@ export function FlaggedPage(): ReactNode {
                 A prediction comes here when its run shows signs of tampering, and waits for a curator's note.
               </Empty>
             )}
-            <div className="flex gap-2 empty:hidden">
-              {offset > 0 && (
-                <Button onClick={() => setView({ offset: Math.max(offset - page_size, 0) })}>Newer</Button>
-              )}
-              {offset + page_size < counts[show] && (
-                <Button onClick={() => setView({ offset: offset + page_size })}>Older</Button>
-              )}
-            </div>
+            <Pager offset={offset} size={page_size} total={counts[show]} onChange={(to) => setView({ offset: to })} />
           </>
         )}
       </Loaded>

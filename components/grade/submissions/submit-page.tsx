@@ -10,7 +10,7 @@ import { OptInNotice } from "@/components/main/system/notices";
 import { useMay } from "@/components/platform/accounts/me";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { LoadFile } from "@/components/ui/field";
-import { ChoiceField, Form, TextArea } from "@/components/ui/form";
+import { ChoiceField, Form, SearchBox, TextArea } from "@/components/ui/form";
 import { FormError, Loaded } from "@/components/ui/notice";
 import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
@@ -41,18 +41,16 @@ function TryForm({ first }: { first: TryChoicesView }): ReactNode {
   return (
     <Form className="flex flex-1 flex-col gap-4 p-4" onSend={() => grade.mutate({ id, patch, reuse })}>
       {areMany && (
-        <input
-          type="search"
-          aria-label="Search the instances"
+        <SearchBox
+          label="Search the instances"
           placeholder={`Search ${first.total} instances by id or title`}
           maxLength={300}
           value={q}
-          onChange={({ target }) => {
-            setSearch(target.value);
+          onValue={(text) => {
+            setSearch(text);
             void choose(null);
           }}
           onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
-          className="control"
         />
       )}
       <ChoiceField

@@ -3,7 +3,7 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { GitCompareArrows } from "lucide-react";
 import { useQueryStates } from "nuqs";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/components/api";
 import { BOARD_QUERY, BoardPage, EmptySlice, SliceBar } from "@/components/grade/leaderboard/board-page";
 import { NotGradedHere } from "@/components/grade/leaderboard/caveats";
@@ -12,7 +12,7 @@ import { TextLink } from "@/components/ui/bits";
 import { Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
 import { Card, Empty, PageHeader } from "@/components/ui/page";
-import { ShowAll } from "@/components/ui/table";
+import { useFirst } from "@/components/ui/table";
 import { Diff } from "@/components/viewers/diff";
 import { percent } from "@/server/engine/base";
 import type { ComparisonView, LeaderboardView } from "@/server/grade";
@@ -121,10 +121,9 @@ function Sides({ comparison: { a, b, configuration_diff }, choice }: Props): Rea
 }
 
 function Won({ comparison, side }: { comparison: ComparisonView; side: "a" | "b" }): ReactNode {
-  const [isWhole, setWhole] = useState(false);
   const { kind, release, test } = comparison;
   const won = comparison[`won_by_${side}`];
-  const shown = isWhole ? won : won.slice(0, FIRST_ROWS);
+  const [shown, showAll] = useFirst(won, "instance", FIRST_ROWS);
   const title =
     test === "mcnemar" ? `Only ${comparison[side].name} solved` : `${comparison[side].name} solved more often`;
   return (
@@ -147,7 +146,7 @@ function Won({ comparison, side }: { comparison: ComparisonView; side: "a" | "b"
         ))}
         {won.length === 0 && <li className="px-4 py-3 text-muted">Nothing.</li>}
       </ul>
-      <ShowAll left={won.length - shown.length} noun="instance" onClick={() => setWhole(true)} />
+      {showAll}
     </Card>
   );
 }

@@ -12,7 +12,7 @@ import { Facts, Progress, Tag, TextLink } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Loaded, Notice } from "@/components/ui/notice";
 import { Card, PageFrame, PageHeader } from "@/components/ui/page";
-import { DataTable, OlderButtons } from "@/components/ui/table";
+import { DataTable, OlderPager } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import { type Cap, dollars } from "@/server/engine/task";
 import type { ConnectionView, SettingsView } from "@/server/main";
@@ -163,7 +163,7 @@ function Calls(): ReactNode {
       id="calls"
       title="Model calls"
       note="Each keeps its whole prompt and reply, whatever came of it."
-      actions={<OlderButtons before={before} older={oldest ?? null} onTurn={setBefore} />}
+      actions={<OlderPager before={before} older={oldest ?? null} onTurn={setBefore} />}
     >
       <Loaded query={query} empty={<p className="p-4 text-sm text-muted">None yet.</p>}>
         {(calls) => <CallTable calls={calls} />}

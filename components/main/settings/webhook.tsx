@@ -8,11 +8,12 @@ import { ActionButton, Button } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
-import { OlderButtons, Table } from "@/components/ui/table";
+import { DataTable, OlderPager } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { DeliveryView } from "@/server/platform";
 
-function Event({ delivery: { type, data } }: { delivery: DeliveryView }): ReactNode {
+function Event({ delivery }: { delivery: DeliveryView }): ReactNode {
+  const { type, data } = delivery;
   const subjects = {
     "release.published": [`/releases/${data.name}`, `Release ${data.name}`],
     "grading.finished": [`/submissions/${data.submission_id}`, `${data.name} on ${data.release}`],
@@ -26,6 +27,7 @@ function Event({ delivery: { type, data } }: { delivery: DeliveryView }): ReactN
           {subjects[type][1]}
         </TextLink>
       )}
+      <Failures delivery={delivery} />
     </>
   );
 }
@@ -54,29 +56,29 @@ function Failures({ delivery: { failures, next_attempt_at, state } }: { delivery
   );
 }
 
-function Row({ delivery, mayRetry }: { delivery: DeliveryView; mayRetry: boolean }): ReactNode {
-  const { id, state, failures, created_at } = delivery;
-  const waiting = failures.length > 0 ? "retrying" : "queued";
+function Deliveries({ deliveries, mayRetry }: { deliveries: DeliveryView[]; mayRetry: boolean }): ReactNode {
   return (
-    <tr className="*:align-top">
-      <td>
-        <Status state={state === "waiting" ? waiting : state} />
-      </td>
-      <td className="w-full min-w-64">
-        <Event delivery={delivery} />
-        <Failures delivery={delivery} />
-      </td>
-      <td className="text-muted">
-        <When at={created_at} />
-      </td>
-      <td>
-        {mayRetry && state !== "delivered" && failures.length > 0 && (
-          <ActionButton action={api.webhook.retry} input={{ id }} small icon={RotateCw}>
-            Try now
-          </ActionButton>
-        )}
-      </td>
-    </tr>
+    <DataTable rows={deliveries} rowClass="*:align-top">
+      {(column) => [
+        column("State", "", ({ state, failures }) => (
+          <Status state={state !== "waiting" ? state : failures.length > 0 ? "retrying" : "queued"} />
+        )),
+        column("Event", "w-full min-w-64", (delivery) => <Event delivery={delivery} />),
+        column("When", "text-muted", ({ created_at }) => <When at={created_at} />),
+        column(
+          "",
+          "",
+          ({ id, state, failures }) =>
+            mayRetry &&
+            state !== "delivered" &&
+            failures.length > 0 && (
+              <ActionButton action={api.webhook.retry} input={{ id }} small icon={RotateCw}>
+                Try now
+              </ActionButton>
+            ),
+        ),
+      ]}
+    </DataTable>
   );
 }
 
@@ -95,7 +97,7 @@ export function Webhook(): ReactNode {
       note={`Tells ${host ?? "another system"} of new releases, finished gradings and rotten instances.`}
       actions={
         <>
-          <OlderButtons before={before} older={older ?? null} onTurn={setBefore} />
+          <OlderPager before={before} older={older ?? null} onTurn={setBefore} />
           {maySend && (
             <Button small icon={Send} busy={test.isPending} onClick={() => test.mutate(undefined)}>
               Send a test
@@ -107,13 +109,7 @@ export function Webhook(): ReactNode {
       <Loaded query={query}>
         {({ deliveries }) =>
           deliveries.length > 0 ? (
-            <Table columns={["State", "Event", "When", ""]}>
-              <tbody>
-                {deliveries.map((delivery) => (
-                  <Row key={delivery.id} delivery={delivery} mayRetry={maySend} />
-                ))}
-              </tbody>
-            </Table>
+            <Deliveries deliveries={deliveries} mayRetry={maySend} />
           ) : (
             <p className="p-4 text-sm text-muted">
               {host

@@ -4,10 +4,10 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
-import { api } from "@/components/api";
+import { api, withoutBlanks } from "@/components/api";
 import { TextLink, When } from "@/components/ui/bits";
 import { Button } from "@/components/ui/button";
-import { asOptions, SearchBox, Select } from "@/components/ui/form";
+import { asOptions, DayInput, SearchBox, Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
 import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
 import { DataTable, OlderPager } from "@/components/ui/table";
@@ -109,10 +109,15 @@ function Subject({ entry }: { entry: AuditEntry }): ReactNode {
 
 export function AuditPage(): ReactNode {
   const [filter, setFilter] = useQueryStates(FILTER);
-  const input = Object.fromEntries(Object.entries(filter).filter(([, value]) => value));
+  const input = withoutBlanks(filter);
   const query = useQuery(api.accounts.audit.queryOptions({ input, placeholderData: keepPreviousData }));
   const narrow = (name: keyof typeof FILTER, value: string | null): unknown =>
     setFilter({ [name]: value || null, before: null });
+  const bound = (name: "actor" | "action") => ({
+    value: filter[name],
+    className: "sm:w-48",
+    onChange: (value: string | null) => narrow(name, value),
+  });
   const turnTo = (before: number | null): unknown => setFilter({ before }, { history: "push" });
   const older = query.data?.older ?? null;
 
@@ -127,32 +132,12 @@ export function AuditPage(): ReactNode {
           onValue={(text) => narrow("q", text)}
           className="flex-1 basis-56"
         />
-        <Select
-          label="Who"
-          none="Anyone"
-          value={filter.actor}
-          options={asOptions(query.data?.actors)}
-          className="sm:w-48"
-          onChange={(actor) => narrow("actor", actor)}
-        />
-        <Select
-          label="Action"
-          none="Any action"
-          value={filter.action}
-          options={asOptions(query.data?.actions)}
-          className="sm:w-48"
-          onChange={(action) => narrow("action", action)}
-        />
+        <Select label="Who" none="Anyone" options={asOptions(query.data?.actors)} {...bound("actor")} />
+        <Select label="Action" none="Any action" options={asOptions(query.data?.actions)} {...bound("action")} />
         {(["since", "until"] as const).map((name) => (
           <label key={name} className="flex items-center gap-2 pl-1 text-sm text-muted">
             {name === "since" ? "From" : "To"}
-            <input
-              type="date"
-              max="9999-12-31"
-              value={filter[name] ?? ""}
-              onChange={(event) => narrow(name, event.target.value)}
-              className="control w-36 text-ink"
-            />
+            <DayInput value={filter[name]} onChange={(day) => narrow(name, day)} className="w-36 text-ink" />
           </label>
         ))}
       </search>

@@ -1,24 +1,20 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api, pollWhile } from "@/components/api";
+import { api, usePolled } from "@/components/api";
 import { CallTable } from "@/components/platform/models/call";
 import { When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
-import { Loaded, Notice } from "@/components/ui/notice";
-import { Card, PageFrame, PageHeader } from "@/components/ui/page";
+import { LoadedPage, Notice } from "@/components/ui/notice";
+import { Card, PageHeader } from "@/components/ui/page";
 import { stateWord } from "@/components/ui/status";
 import type { JobView } from "@/server/platform";
 import { isActive } from "@/server/platform/rules";
 import { JobAction, jobState, LiveLog } from "./job-parts";
 
 function Calls({ job }: { job: JobView }): ReactNode {
-  const options = api.model.calls.queryOptions({
-    input: { job: job.id },
-    refetchInterval: pollWhile(isActive(job.state)),
-  });
-  const { data: calls = [] } = useQuery(options);
+  const options = api.model.calls.queryOptions({ input: { job: job.id } });
+  const { data: calls = [] } = usePolled(options, () => isActive(job.state));
   return (
     calls.length > 0 && (
       <Card title="Model calls">
@@ -29,36 +25,29 @@ function Calls({ job }: { job: JobView }): ReactNode {
 }
 
 export function JobPage({ id }: { id: number }): ReactNode {
-  const query = useQuery(
-    api.jobs.get.queryOptions({
-      input: { id },
-      refetchInterval: ({ state }) => pollWhile(isActive(state.data?.state)),
-    }),
-  );
+  const query = usePolled(api.jobs.get.queryOptions({ input: { id } }), ({ state }) => isActive(state));
   return (
-    <PageFrame>
-      <Loaded query={query}>
-        {(job) => (
-          <>
-            <PageHeader
-              title={job.title}
-              back={{ href: "/jobs", label: "Jobs" }}
-              actions={<ButtonLink href={job.link.url}>Open the {job.link.noun}</ButtonLink>}
-            >
-              Queued <When at={job.created_at} />
-              {job.worker && ` · On ${job.worker}`}
-              {job.step && ` · ${job.step}`}
-            </PageHeader>
-            {job.error && !isActive(job.state) && (
-              <Notice tone="warn" title={stateWord(jobState(job))} action={<JobAction job={job} />}>
-                {job.error}
-              </Notice>
-            )}
-            <Calls key={job.state} job={job} />
-            <LiveLog job={job} />
-          </>
-        )}
-      </Loaded>
-    </PageFrame>
+    <LoadedPage query={query}>
+      {(job) => (
+        <>
+          <PageHeader
+            title={job.title}
+            back={{ href: "/jobs", label: "Jobs" }}
+            actions={<ButtonLink href={job.link.url}>Open the {job.link.noun}</ButtonLink>}
+          >
+            Queued <When at={job.created_at} />
+            {job.worker && ` · On ${job.worker}`}
+            {job.step && ` · ${job.step}`}
+          </PageHeader>
+          {job.error && !isActive(job.state) && (
+            <Notice tone="warn" title={stateWord(jobState(job))} action={<JobAction job={job} />}>
+              {job.error}
+            </Notice>
+          )}
+          <Calls key={job.state} job={job} />
+          <LiveLog job={job} />
+        </>
+      )}
+    </LoadedPage>
   );
 }

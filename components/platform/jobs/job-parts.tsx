@@ -1,45 +1,56 @@
 "use client";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Download, RotateCw, X } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
-import { api, client } from "@/components/api";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { api, client, saveAs } from "@/components/api";
+import { ActionButton, Button } from "@/components/ui/button";
 import { Loaded, Notice } from "@/components/ui/notice";
 import { type State, Status } from "@/components/ui/status";
 import { Viewer } from "@/components/viewers/line";
 import { Log } from "@/components/viewers/log";
 import type { ReaderProps } from "@/components/viewers/log/reader";
-import { plural } from "@/server/engine/base";
+import { plural, visible } from "@/server/engine/base";
 import type { JobLogView, JobView, PauseView } from "@/server/platform";
-import { isOpen, MAX_ATTEMPTS } from "@/server/platform/rules";
+import { isActive, isOpen, MAX_ATTEMPTS } from "@/server/platform/rules";
 
 /** A job that failed gave no answer, which is not the same as a test that failed. */
 export const jobState = ({ state }: Pick<JobView, "state">): State => (state === "failed" ? "could_not_run" : state);
 
 function CancelJob({ job }: { job: JobView }): ReactNode {
-  const cancel = useMutation(api.jobs.cancel.mutationOptions());
   return (
-    <Button tone="quiet" small icon={X} busy={cancel.isPending} onClick={() => cancel.mutate({ id: job.id })}>
+    <ActionButton action={api.jobs.cancel} input={{ id: job.id }} tone="quiet" small icon={X}>
       Cancel
-    </Button>
+    </ActionButton>
   );
 }
 
 /** Cancel while it is under way, and retry once it has failed or while it waits out a rate limit. */
 export function JobAction({ job }: { job: JobView }): ReactNode {
-  const retry = useMutation(api.jobs.retry.mutationOptions());
   if (job.state === "done") return null;
   const isLimited = job.state === "paused" && job.cause === "rate_limit";
   return (
     <span className="inline-flex items-center gap-1">
       {(isLimited || !isOpen(job.state)) && (
-        <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate({ id: job.id })}>
+        <ActionButton action={api.jobs.retry} input={{ id: job.id }} small icon={RotateCw}>
           {isLimited ? "Try now" : "Retry"}
-        </Button>
+        </ActionButton>
       )}
       {isOpen(job.state) && <CancelJob job={job} />}
     </span>
+  );
+}
+
+/** With the step that it is at, or what went wrong. */
+export function JobTitle({ job: { id, title, state, step, error } }: { job: JobView }): ReactNode {
+  return (
+    <>
+      <Link href={`/jobs/${id}`} className="font-medium hover:underline">
+        {visible(title)}
+      </Link>
+      <p className="line-clamp-2 text-muted">{visible((isActive(state) && step) || error || "")}</p>
+    </>
   );
 }
 
@@ -52,12 +63,6 @@ async function readOn(id: number, known: JobLogView): Promise<JobLogView> {
   const joined = { ...page, text: known.text + page.text };
   // An ended job's log is read to its end, and a running one's until the reader has caught up.
   return page.text.length > (page.active ? CAUGHT_UP : 0) ? readOn(id, joined) : joined;
-}
-
-function save(text: string, name: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
 }
 
 export function LiveLog({ job }: { job: JobView }): ReactNode {
@@ -87,7 +92,9 @@ export function LiveLog({ job }: { job: JobView }): ReactNode {
               icon={Download}
               aria-label={`Download: ${label}`}
               disabled={!log.data?.text}
-              onClick={() => save(log.data?.text ?? "", `job-${job.id}.log`)}
+              onClick={() =>
+                saveAs(new Blob([log.data?.text ?? ""], { type: "application/octet-stream" }), `job-${job.id}.log`)
+              }
             />
           </span>
         </>
@@ -111,25 +118,13 @@ export function LiveLog({ job }: { job: JobView }): ReactNode {
 }
 
 /** What is paused, why, and where to change that. */
-export function Pauses({
-  pauses,
-  linked = true,
-}: {
-  pauses: readonly PauseView[] | undefined;
-  linked?: boolean;
-}): ReactNode {
+export function Pauses({ pauses, linked = true }: { pauses?: readonly PauseView[]; linked?: boolean }): ReactNode {
   return pauses?.map(({ cause, reason, jobs }) => (
     <Notice
       key={cause}
       tone="warn"
       title={`${plural(jobs, "job is", "jobs are")} paused`}
-      action={
-        linked && (
-          <ButtonLink small href="/settings">
-            See the settings
-          </ButtonLink>
-        )
-      }
+      next={linked ? { href: "/settings", label: "See the settings" } : undefined}
     >
       {reason}
     </Notice>

@@ -1,24 +1,23 @@
 "use client";
 
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Activity, X } from "lucide-react";
-import Link from "next/link";
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
-import { type ReactNode, useState } from "react";
-import { api, pollWhile } from "@/components/api";
+import type { ReactNode } from "react";
+import { api, useAction, usePolled, withoutBlanks } from "@/components/api";
 import { useStatus, WorkerNotice } from "@/components/main/system/notices";
 import { seconds, When } from "@/components/ui/bits";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { ButtonLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
-import { Confirm } from "@/components/ui/modal";
+import { ConfirmButton } from "@/components/ui/modal";
 import { Loaded } from "@/components/ui/notice";
 import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
 import { Status, stateWord } from "@/components/ui/status";
-import { OlderPager, Table } from "@/components/ui/table";
+import { DataTable, OlderPager } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { JobView } from "@/server/platform";
 import { isActive, isOpen, type JobState, jobStateSchema } from "@/server/platform/rules";
-import { JobAction, jobState, Pauses } from "./job-parts";
+import { JobAction, JobTitle, jobState, Pauses } from "./job-parts";
 
 /** With no filter, this many that are active and as many that ended. */
 const A_PAGE = 40;
@@ -32,89 +31,54 @@ const STATES: Partial<Record<JobState, string>> = Object.fromEntries(
   jobStateSchema.options.map((state) => [state, stateWord(jobState({ state }))]),
 );
 
-function JobRow({ job }: { job: JobView }): ReactNode {
-  const took = job.started_at && job.finished_at && seconds(Date.parse(job.finished_at) - Date.parse(job.started_at));
-  return (
-    <tr className="align-top">
-      <td>
-        <Status state={jobState(job)} />
-      </td>
-      <td className="max-sm:hidden">{job.label}</td>
-      <td className="w-full wrap-anywhere">
-        <Link href={`/jobs/${job.id}`} className="font-medium hover:underline">
-          {job.title}
-        </Link>
-        <p className="line-clamp-2 text-muted">{isActive(job.state) ? (job.step ?? job.error) : job.error}</p>
-      </td>
-      <td className="text-muted max-md:hidden">
-        <When at={job.created_at} />
-      </td>
-      <td className="text-right whitespace-nowrap text-muted max-md:hidden">{took}</td>
-      <td className="!py-1.5 max-sm:hidden">
-        {isOpen(job.state) ? (
-          <JobAction job={job} />
-        ) : (
-          <ButtonLink tone="quiet" small href={job.link.url}>
-            Result
-          </ButtonLink>
-        )}
-      </td>
-    </tr>
-  );
-}
+const took = ({ started_at, finished_at }: JobView): string | null =>
+  started_at && finished_at && seconds(Date.parse(finished_at) - Date.parse(started_at));
 
 function CancelPaused({ count }: { count: number }): ReactNode {
-  const [isAsking, setAsking] = useState(false);
-  const cancel = useMutation(api.jobs.cancelPaused.mutationOptions());
+  const cancel = useAction(api.jobs.cancelPaused);
   return (
-    <>
-      <Button className="sm:ml-auto" icon={X} busy={cancel.isPending} onClick={() => setAsking(true)}>
-        Cancel {count} paused
-      </Button>
-      <Confirm
-        open={isAsking}
-        title={`Cancel ${plural(count, "paused job")}?`}
-        action="Cancel them"
-        tone="danger"
-        onConfirm={() => cancel.mutate(undefined)}
-        onClose={() => setAsking(false)}
-      >
-        Left alone, they go on by themselves once they can. Cancelled, they wait until you ask again.
-      </Confirm>
-    </>
+    <ConfirmButton
+      className="sm:ml-auto"
+      icon={X}
+      busy={cancel.isPending}
+      question={`Cancel ${plural(count, "paused job")}?`}
+      warning="Left alone, they go on by themselves once they can. Cancelled, they wait until you ask again."
+      action="Cancel them"
+      onConfirm={() => cancel.mutate(undefined)}
+    >
+      Cancel {count} paused
+    </ConfirmButton>
   );
 }
 
 function JobTable({ jobs }: { jobs: JobView[] }): ReactNode {
   return (
-    <Table
-      columns={[
-        "State",
-        ["Kind", "max-sm:hidden"],
-        "Job",
-        ["Queued", "max-md:hidden"],
-        ["Took", "text-right max-md:hidden"],
-        ["", "max-sm:hidden"],
+    <DataTable rows={jobs} rowClass="align-top">
+      {(column) => [
+        column("State", "", (job) => <Status state={jobState(job)} />),
+        column("Kind", "max-sm:hidden", ({ label }) => label),
+        column("Job", "w-full wrap-anywhere", (job) => <JobTitle job={job} />),
+        column("Queued", "text-muted max-md:hidden", ({ created_at }) => <When at={created_at} />),
+        column("Took", "text-right whitespace-nowrap text-muted max-md:hidden", took),
+        column("", "!py-1.5 max-sm:hidden", (job) =>
+          isOpen(job.state) ? (
+            <JobAction job={job} />
+          ) : (
+            <ButtonLink tone="quiet" small href={job.link.url}>
+              Result
+            </ButtonLink>
+          ),
+        ),
       ]}
-    >
-      <tbody>
-        {jobs.map((job) => (
-          <JobRow key={job.id} job={job} />
-        ))}
-      </tbody>
-    </Table>
+    </DataTable>
   );
 }
 
 export function JobsPage(): ReactNode {
   const [{ state, kind, before }, setFilter] = useQueryStates(FILTER);
-  const query = useQuery(
-    api.jobs.list.queryOptions({
-      input: { limit: A_PAGE, state: state ?? undefined, kind: kind ?? undefined, before: before ?? undefined },
-      placeholderData: keepPreviousData,
-      refetchInterval: ({ state: { data } }) => pollWhile(data?.some((job) => isActive(job.state))),
-    }),
-  );
+  const input = { limit: A_PAGE, ...withoutBlanks({ state, kind, before }) };
+  const options = api.jobs.list.queryOptions({ input, placeholderData: keepPreviousData });
+  const query = usePolled(options, (jobs) => jobs.some((job) => isActive(job.state)));
   const { data: stages = [] } = useQuery(api.jobs.stages.queryOptions());
   const pauses = useStatus().data?.paused;
   const paused = pauses?.reduce((sum, { jobs }) => sum + jobs, 0) ?? 0;

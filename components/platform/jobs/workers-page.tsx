@@ -1,134 +1,103 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
-import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { api, pollWhile } from "@/components/api";
+import { api, usePolled } from "@/components/api";
 import { sandboxName } from "@/components/main/system/notices";
-import { When } from "@/components/ui/bits";
+import { TextLink, When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { Loaded, Notice } from "@/components/ui/notice";
-import { Card, PageFrame, PageHeader } from "@/components/ui/page";
+import { Card, Nothing, PageFrame, PageHeader } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
-import { Table } from "@/components/ui/table";
+import { DataTable } from "@/components/ui/table";
 import { visible } from "@/server/engine/base";
+import { whole } from "@/server/grade/rules";
 import type { FleetView, JobView, QueueView, WorkerView } from "@/server/platform";
-import { JobAction } from "./job-parts";
+import { JobAction, JobTitle } from "./job-parts";
 
 const NUMBER = "text-right tabular-nums";
+const WIDE = "whitespace-nowrap max-md:hidden";
 const TAKERS: Record<QueueView["taken_by"], ReactNode> = {
   server: "The server",
   workers: "Workers",
   nobody: <Status state="no_worker" />,
 };
 
-function Nothing({ children }: { children: ReactNode }): ReactNode {
-  return <p className="px-4 py-5 text-sm text-muted">{children}</p>;
+function Work({ name, hindrances, jobs }: WorkerView): ReactNode {
+  return (
+    <>
+      <p className="font-medium">{name ?? "The server's own"}</p>
+      {hindrances.map((text) => (
+        <p key={text} className="text-warn">
+          {visible(text)}
+        </p>
+      ))}
+      {jobs.map((job) => (
+        <p key={job.id} className="line-clamp-1 text-muted">
+          <TextLink href={`/jobs/${job.id}`}>
+            {job.label}: {visible(job.title)}
+          </TextLink>
+          {job.step && ` · ${visible(job.step)}`}
+        </p>
+      ))}
+    </>
+  );
 }
 
-function WorkerRow({ worker }: { worker: WorkerView }): ReactNode {
-  const { name, state, slots, sandbox, jobs, hindrances, seen_at } = worker;
+function Machines({ workers }: { workers: WorkerView[] }): ReactNode {
+  if (workers.length === 0) return <Nothing>No worker is running. The server restarts its own by itself.</Nothing>;
   return (
-    <tr className="align-top">
-      <td>
-        <Status state={state} />
-      </td>
-      <td className="w-full space-y-1 wrap-anywhere">
-        <p className="font-medium">{name ?? "The server's own"}</p>
-        {hindrances.map((text) => (
-          <p key={text} className="text-warn">
-            {visible(text)}
-          </p>
-        ))}
-        {jobs.map((job) => (
-          <p key={job.id} className="line-clamp-1 text-muted">
-            <Link href={`/jobs/${job.id}`} className="link">
-              {job.label}: {visible(job.title)}
-            </Link>
-            {job.step && ` · ${visible(job.step)}`}
-          </p>
-        ))}
-      </td>
-      <td className={`${NUMBER} whitespace-nowrap`}>
-        {jobs.length} of {slots}
-      </td>
-      <td className="whitespace-nowrap max-md:hidden">{sandbox?.ready ? sandboxName(sandbox.kind) : "–"}</td>
-      <td className="text-muted max-md:hidden">
-        <When at={seen_at} />
-      </td>
-    </tr>
+    <DataTable rows={workers} rowClass="align-top">
+      {(column) => [
+        column("State", "", ({ state }) => <Status state={state} />),
+        column("Worker", "w-full space-y-1 wrap-anywhere", (worker) => <Work {...worker} />),
+        column("Jobs", `${NUMBER} whitespace-nowrap`, ({ jobs, slots }) => `${jobs.length} of ${slots}`),
+        column("Sandbox", WIDE, ({ sandbox }) => (sandbox?.ready ? sandboxName(sandbox.kind) : "–")),
+        column("Last seen", `${WIDE} text-muted`, ({ seen_at }) => <When at={seen_at} />),
+      ]}
+    </DataTable>
   );
 }
 
 function Queues({ queues }: { queues: QueueView[] }): ReactNode {
   if (queues.length === 0) return <Nothing>Nothing is waiting or running.</Nothing>;
+  const counted =
+    (state: "queued" | "running" | "paused") =>
+    (queue: QueueView): ReactNode =>
+      queue[state] && <TextLink href={`/jobs?state=${state}&kind=${queue.kind}`}>{whole(queue[state])}</TextLink>;
   return (
-    <Table
-      columns={[
-        "Stage",
-        ["Queued", "text-right"],
-        ["Running", "text-right"],
-        ["Paused", "text-right max-sm:hidden"],
-        ["Oldest", "max-md:hidden"],
-        "Taken by",
+    <DataTable rows={queues}>
+      {(column) => [
+        column("Stage", "w-full font-medium", ({ label }) => label),
+        column("Queued", NUMBER, counted("queued")),
+        column("Running", NUMBER, counted("running")),
+        column("Paused", `${NUMBER} max-sm:hidden`, counted("paused")),
+        column("Oldest", WIDE, ({ oldest }) =>
+          oldest ? (
+            <TextLink href={`/jobs/${oldest.job_id}`}>
+              <When at={oldest.queued_at} />
+            </TextLink>
+          ) : (
+            "–"
+          ),
+        ),
+        column("Taken by", "whitespace-nowrap", ({ taken_by }) => TAKERS[taken_by]),
       ]}
-    >
-      <tbody>
-        {queues.map(({ kind, label, queued, running, paused, oldest, taken_by }) => (
-          <tr key={kind}>
-            <td className="w-full font-medium">{label}</td>
-            {Object.entries({ queued, running, paused }).map(([state, count]) => (
-              <td key={state} className={clsx(NUMBER, state === "paused" && "max-sm:hidden")}>
-                {count === 0 ? (
-                  0
-                ) : (
-                  <Link href={`/jobs?state=${state}&kind=${kind}`} className="link">
-                    {count.toLocaleString("en")}
-                  </Link>
-                )}
-              </td>
-            ))}
-            <td className="max-md:hidden">
-              {oldest ? (
-                <Link href={`/jobs/${oldest.job_id}`} className="link">
-                  <When at={oldest.queued_at} />
-                </Link>
-              ) : (
-                "–"
-              )}
-            </td>
-            <td className="whitespace-nowrap">{TAKERS[taken_by]}</td>
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+    </DataTable>
   );
 }
 
 function Failures({ failures }: { failures: JobView[] }): ReactNode {
   if (failures.length === 0) return <Nothing>No job is waiting for a retry.</Nothing>;
   return (
-    <Table columns={["Job", ["Stage", "max-sm:hidden"], ["Worker", "max-sm:hidden"], ["Ended", "max-md:hidden"], ""]}>
-      <tbody>
-        {failures.map((job) => (
-          <tr key={job.id} className="align-top">
-            <td className="w-full wrap-anywhere">
-              <Link href={`/jobs/${job.id}`} className="font-medium hover:underline">
-                {visible(job.title)}
-              </Link>
-              <p className="line-clamp-2 text-muted">{visible(job.error ?? "")}</p>
-            </td>
-            <td className="whitespace-nowrap max-sm:hidden">{job.label}</td>
-            <td className="whitespace-nowrap max-sm:hidden">{job.worker ?? "The server"}</td>
-            <td className="text-muted max-md:hidden">{job.finished_at && <When at={job.finished_at} />}</td>
-            <td className="!py-1.5">
-              <JobAction job={job} />
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+    <DataTable rows={failures} rowClass="align-top">
+      {(column) => [
+        column("Job", "w-full wrap-anywhere", (job) => <JobTitle job={job} />),
+        column("Stage", "whitespace-nowrap max-sm:hidden", ({ label }) => label),
+        column("Worker", "whitespace-nowrap max-sm:hidden", ({ worker }) => worker ?? "The server"),
+        column("Ended", "text-muted max-md:hidden", ({ finished_at }) => finished_at && <When at={finished_at} />),
+        column("", "!py-1.5", (job) => <JobAction job={job} />),
+      ]}
+    </DataTable>
   );
 }
 
@@ -137,11 +106,7 @@ function Advice({ redis, workers }: FleetView): ReactNode {
     return (
       <Notice tone="warn" title="The server can't reach Redis">
         No job is lost. Workers finish what they have, and get more once it can. Check that Redis runs, and the address
-        and password in <code>BUGSMITH_REDIS_URL</code>.{" "}
-        <Link href="/system" className="link">
-          System
-        </Link>{" "}
-        gives the reason.
+        and password in <code>BUGSMITH_REDIS_URL</code>. <TextLink href="/system">System</TextLink> gives the reason.
       </Notice>
     );
   }
@@ -160,11 +125,7 @@ function Advice({ redis, workers }: FleetView): ReactNode {
 }
 
 export function WorkersPage(): ReactNode {
-  const query = useQuery(
-    api.jobs.workers.queryOptions({
-      refetchInterval: ({ state: { data } }) => pollWhile(data && (data.redis !== "off" || data.queues.length > 0)),
-    }),
-  );
+  const query = usePolled(api.jobs.workers.queryOptions(), ({ redis, queues }) => redis !== "off" || queues.length > 0);
   return (
     <PageFrame>
       <PageHeader title="Workers" actions={<ButtonLink href="/jobs">All jobs</ButtonLink>}>
@@ -175,25 +136,7 @@ export function WorkersPage(): ReactNode {
           <>
             <Advice {...fleet} />
             <Card title="Machines">
-              {fleet.workers.length === 0 ? (
-                <Nothing>No worker is running. The server restarts its own by itself.</Nothing>
-              ) : (
-                <Table
-                  columns={[
-                    "State",
-                    "Worker",
-                    ["Jobs", "text-right"],
-                    ["Sandbox", "max-md:hidden"],
-                    ["Last seen", "whitespace-nowrap max-md:hidden"],
-                  ]}
-                >
-                  <tbody>
-                    {fleet.workers.map((worker) => (
-                      <WorkerRow key={worker.id} worker={worker} />
-                    ))}
-                  </tbody>
-                </Table>
-              )}
+              <Machines workers={fleet.workers} />
             </Card>
             <Card title="Queues" note="Submissions take turns, and leave every fourth start to other work.">
               <Queues queues={fleet.queues} />

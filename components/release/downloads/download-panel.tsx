@@ -7,7 +7,7 @@ import { api, explain, isRefusal } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { CopyButton } from "@/components/ui/bits";
 import { Button, DownloadLink } from "@/components/ui/button";
-import { Segmented } from "@/components/ui/form";
+import { Segmented, SplitPicker } from "@/components/ui/form";
 import { Notice, Skeleton } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
 import { highlight } from "@/components/viewers/highlight";
@@ -119,8 +119,6 @@ const PURPOSES: Record<ExportFormat, string> = {
   harbor: "A folder a task, each with its environment.",
 };
 
-const SPLITS = { all: "Both splits", train: "Train", test: "Test" };
-
 const countFilters = (choice: Choice): number =>
   Object.keys(NO_FILTERS).filter((filter) => choice[filter as keyof Choice]).length;
 
@@ -213,12 +211,7 @@ export function DownloadPanel({ name }: { name: string }): ReactNode {
       <div className="space-y-3 p-4">
         <div className="flex flex-wrap items-center gap-2">
           <Segmented label="Format" value={choice.format} options={FORMATS} onChange={(format) => choose({ format })} />
-          <Segmented
-            label="Split"
-            value={choice.split ?? "all"}
-            options={SPLITS}
-            onChange={(split) => choose({ split: split === "all" ? null : split })}
-          />
+          <SplitPicker all="Both splits" split={choice.split} onChange={(split) => choose({ split })} />
           <Button icon={ListFilter} aria-expanded={showsFilters} onClick={() => showFilters(!showsFilters)}>
             Filters{filters > 0 && ` (${filters})`}
           </Button>

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { api } from "@/components/api";
-import { Select } from "@/components/ui/form";
+import { DayInput, Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
 import { splitSchema } from "@/server/platform/rules";
 import type { DownloadFiltersView } from "@/server/release";
@@ -74,13 +74,7 @@ export function DownloadFilters({ name }: { name: string }): ReactNode {
           {(["since", "until"] as const).map((day) => (
             <label key={day} className={LABEL}>
               {DAYS[day]}
-              <input
-                type="date"
-                max="9999-12-31"
-                className="control mt-1"
-                value={choice[day] ?? ""}
-                onChange={({ target }) => choose({ [day]: target.value || null })}
-              />
+              <DayInput value={choice[day]} onChange={(chosen) => choose({ [day]: chosen })} className="mt-1" />
             </label>
           ))}
           <label className={`${LABEL} col-span-2`}>

@@ -1,63 +1,50 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { api, client } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { TextLink, When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { LoadedPage, Notice } from "@/components/ui/notice";
-import { Card, PageHeader } from "@/components/ui/page";
-import { Status, stateTone, stateWord } from "@/components/ui/status";
-import { Table } from "@/components/ui/table";
+import { Card, Nothing, PageHeader } from "@/components/ui/page";
+import { StatusLink, stateTone, stateWord } from "@/components/ui/status";
+import { DataTable } from "@/components/ui/table";
 import { percent } from "@/server/engine/base";
-import { tally } from "@/server/grade/rules";
+import { boardUrl, tally } from "@/server/grade/rules";
 import type { ErratumView, TouchedScore } from "@/server/release";
 import { ReasonDialog } from "./errata";
 import { CheckList } from "./instance-health";
 
 function Rate({ resolved, total, rate }: TouchedScore["with"]): ReactNode {
   return (
-    <td className="text-right whitespace-nowrap tabular-nums">
+    <>
       <span className="font-medium">{rate === null ? "None" : percent(rate)}</span>{" "}
       <span className="text-muted max-sm:block">{tally({ resolved, total })}</span>
-    </td>
+    </>
   );
 }
 
 function Scores({ scores }: Pick<ErratumView, "scores">): ReactNode {
-  if (scores.length === 0)
-    return <p className="p-4 text-sm text-muted">No system is ranked on a release that holds it.</p>;
+  if (scores.length === 0) return <Nothing>No system is ranked on a release that holds it.</Nothing>;
   return (
-    <Table columns={["System", "Board", "Result on it", ["With it", "text-right"], ["Without it", "text-right"]]}>
-      <tbody>
-        {scores.map(({ release, split, name, submission_id, result, prediction_id, ...rates }) => (
-          <tr key={`${release}-${submission_id}`}>
-            <td className="wrap-anywhere">
-              <TextLink href={`/submissions/${submission_id}`} className="font-medium">
-                {name}
-              </TextLink>
-            </td>
-            <td>
-              <TextLink href={`/leaderboard?release=${release}${split ? `&split=${split}` : ""}`}>
-                {split ? `${release}, ${split}` : release}
-              </TextLink>
-            </td>
-            <td>
-              <Link
-                href={prediction_id ? `/predictions/${prediction_id}` : `/submissions/${submission_id}`}
-                className="hover:underline"
-              >
-                <Status state={result} />
-              </Link>
-            </td>
-            <Rate {...rates.with} />
-            <Rate {...rates.without} />
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+    <DataTable rows={scores}>
+      {(column) => [
+        column("System", "font-medium wrap-anywhere", ({ submission_id, name }) => (
+          <TextLink href={`/submissions/${submission_id}`}>{name}</TextLink>
+        )),
+        column("Board", "", ({ release, split }) => (
+          <TextLink href={boardUrl({ name: release, split: split ?? undefined })}>
+            {split ? `${release}, ${split}` : release}
+          </TextLink>
+        )),
+        column("Result on it", "", ({ result, prediction_id: id, submission_id }) => (
+          <StatusLink state={result} href={id ? `/predictions/${id}` : `/submissions/${submission_id}`} />
+        )),
+        column("With it", "text-right whitespace-nowrap tabular-nums", (score) => <Rate {...score.with} />),
+        column("Without it", "text-right whitespace-nowrap tabular-nums", (score) => <Rate {...score.without} />),
+      ]}
+    </DataTable>
   );
 }
 

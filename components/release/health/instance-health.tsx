@@ -1,12 +1,13 @@
 import { HeartPulse } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect } from "react";
 import { api, client, useAction, usePolled } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { seconds, Tag, When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
-import { Card } from "@/components/ui/page";
+import { Card, Nothing } from "@/components/ui/page";
 import { Status, StatusIcon } from "@/components/ui/status";
+import { useFirst } from "@/components/ui/table";
 import { isActive } from "@/server/platform/rules";
 import type { CheckView } from "@/server/release";
 import { ErrataCard, ReasonDialog } from "./errata";
@@ -84,7 +85,7 @@ const FIRST_SHOWN = 5;
 /** An instance's health history and errata. `release` says which of its versions a curator acts on. */
 export function InstanceHealth({ id, release }: { id: string; release?: string }): ReactNode {
   const isCurator = useMay("curator");
-  const [showsAll, setShowsAll] = useState(false);
+
   const query = usePolled(api.health.instance.queryOptions({ input: { id } }), ({ checks }) =>
     checks.some((each) => isActive(each.state)),
   );
@@ -93,6 +94,7 @@ export function InstanceHealth({ id, release }: { id: string; release?: string }
     if (query.isSuccess && window.location.hash === "#health") document.getElementById("health")?.scrollIntoView();
   }, [query.isSuccess]);
   const check = useAction(api.health.check);
+  const [checks, showAll] = useFirst(query.data?.checks ?? [], "check", FIRST_SHOWN);
   const isChecking = check.isPending || query.data?.checks.some(({ state }) => isActive(state));
   const actions = (
     <>
@@ -116,22 +118,15 @@ export function InstanceHealth({ id, release }: { id: string; release?: string }
         actions={isCurator && actions}
       >
         <Loaded query={query}>
-          {({ checks }) => (
-            <>
-              {checks.length === 0 && (
-                <p className="p-4 text-sm text-muted">It has not been checked since its release.</p>
-              )}
-              <CheckList checks={showsAll ? checks : checks.slice(0, FIRST_SHOWN)} />
-              {!showsAll && checks.length > FIRST_SHOWN && (
-                <div className="border-t p-2 text-center">
-                  <Button tone="quiet" small onClick={() => setShowsAll(true)}>
-                    Show all {checks.length}
-                  </Button>
-                </div>
-              )}
-            </>
-          )}
+          {() =>
+            checks.length > 0 ? (
+              <CheckList checks={checks} />
+            ) : (
+              <Nothing>It has not been checked since its release.</Nothing>
+            )
+          }
         </Loaded>
+        {showAll}
       </Card>
       <ErrataCard instance={id} />
     </>

@@ -2,15 +2,16 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { HeartPulse, ShieldCheck } from "lucide-react";
 import Link from "next/link";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api, useAction, usePolled } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { Tag, When } from "@/components/ui/bits";
-import { ActionButton, Button, ButtonLink } from "@/components/ui/button";
+import { ActionButton, ButtonLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
 import { Status, StatusIcon, stateWord } from "@/components/ui/status";
+import { useFirst } from "@/components/ui/table";
 import { groupBy, plural } from "@/server/engine/base";
 import { isActive } from "@/server/platform/rules";
 import type { HealthView } from "@/server/release";
@@ -51,12 +52,12 @@ function Schedule(): ReactNode {
 }
 
 const WORST_FIRST = ["rotten", "suspect", "flaky", "unchecked", "healthy"] as const;
-const PAGE = 10;
+const FIRST_SHOWN = 10;
 
 function Standings({ all }: { all: readonly HealthView[] }): ReactNode {
-  const [shown, setShown] = useState(PAGE);
   const byState = groupBy(all, ({ state }) => state);
   const sorted = WORST_FIRST.flatMap((state) => byState.get(state) ?? []);
+  const [shown, showAll] = useFirst(sorted, "instance", FIRST_SHOWN);
   return (
     <>
       <p className="flex flex-wrap gap-x-5 gap-y-1 border-b px-4 py-2.5 text-sm">
@@ -68,7 +69,7 @@ function Standings({ all }: { all: readonly HealthView[] }): ReactNode {
         ))}
       </p>
       <ul className="divide-y">
-        {sorted.slice(0, shown).map(({ instance_id, verification_id, state, pending, checked_at, has_erratum }) => (
+        {shown.map(({ instance_id, verification_id, state, pending, checked_at, has_erratum }) => (
           <li key={instance_id}>
             <Link
               href={`/instances/${instance_id}?verification=${verification_id}#health`}
@@ -85,13 +86,7 @@ function Standings({ all }: { all: readonly HealthView[] }): ReactNode {
           </li>
         ))}
       </ul>
-      {shown < all.length && (
-        <div className="border-t p-2 text-center">
-          <Button tone="quiet" small onClick={() => setShown(shown * PAGE)}>
-            Show more
-          </Button>
-        </div>
-      )}
+      {showAll}
     </>
   );
 }

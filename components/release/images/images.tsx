@@ -1,9 +1,10 @@
-import { FileUp, Hammer } from "lucide-react";
+import { Hammer } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, useAction, useFormAction, usePolled } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { CopyButton, Progress, TextLink } from "@/components/ui/bits";
-import { Button, buttonClass } from "@/components/ui/button";
+import { Button } from "@/components/ui/button";
+import { FileButton } from "@/components/ui/field";
 import { FormError, Loaded, Skeleton } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
@@ -71,25 +72,9 @@ export function FileImages(): ReactNode {
     <Card
       title="Images from a download"
       actions={
-        <label
-          className={buttonClass(
-            { small: true },
-            "relative cursor-pointer focus-within:outline-2 focus-within:outline-accent",
-          )}
-        >
-          <FileUp className="size-3.5" />
+        <FileButton accept=".jsonl,.parquet" onFile={(file) => upload.mutate({ file })}>
           Build from a file…
-          <input
-            type="file"
-            accept=".jsonl,.parquet"
-            className="sr-only"
-            onChange={({ target }) => {
-              const file = target.files?.[0];
-              if (file) upload.mutate({ file });
-              target.value = "";
-            }}
-          />
-        </label>
+        </FileButton>
       }
     >
       {upload.isIdle && (

@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Minus, Pencil, Plus } from "lucide-react";
 import Link from "next/link";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { Tag, TextLink } from "@/components/ui/bits";
-import { Button } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
+import { useFirst } from "@/components/ui/table";
 import type { DifferenceView, ReleaseMember } from "@/server/release";
 import { byMonth, CHANGE_LABELS, countChanges } from "@/server/release/rules";
 import { useInstanceUrl } from "./members";
@@ -48,21 +48,15 @@ function Row({ kind, member, href, children }: RowProps): ReactNode {
 }
 
 export function Group({ title, rows }: { title: string; rows: ReactNode[] }): ReactNode {
-  const [showsAll, setShowsAll] = useState(false);
+  const [shown, showAll] = useFirst(rows, "instance", FIRST_ROWS);
   if (rows.length === 0) return null;
   return (
     <section aria-label={title} className="border-b last:border-b-0">
       <h3 className="border-b bg-sunken px-4 py-1.5 text-xs font-medium text-muted">
         {title} · {rows.length}
       </h3>
-      <ul className="divide-y">{showsAll ? rows : rows.slice(0, FIRST_ROWS)}</ul>
-      {rows.length > FIRST_ROWS && (
-        <div className="border-t px-2 py-1">
-          <Button small tone="quiet" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
-            {showsAll ? "Show fewer" : `Show all ${rows.length}`}
-          </Button>
-        </div>
-      )}
+      <ul className="divide-y">{shown}</ul>
+      {showAll}
     </section>
   );
 }

@@ -1,23 +1,20 @@
 "use client";
 
 import { Factory, X } from "lucide-react";
-import Link from "next/link";
 import { useQueryStates } from "nuqs";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
 import { TextLink } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
-import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
+import { Card, Empty, Headlines, PageFrame, PageHeader } from "@/components/ui/page";
 import { StatusIcon } from "@/components/ui/status";
-import { Table } from "@/components/ui/table";
+import { Table, usePage } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import { dollars } from "@/server/engine/task";
 import type { PipelineView } from "@/server/reproduce";
 import { causeLabel, durationLabel, type PipelineRow } from "@/server/reproduce/rules";
 import { groupName, isSelected, rateText, SELECTION, SpentCells, selectionUrl, YieldTable } from "./yield-table";
-
-const ROWS_AT_ONCE = 100;
 
 function Headline({ pipeline: { overall, candidates, under_way } }: { pipeline: PipelineView }): ReactNode {
   const { passed, reached, cost_usd, tokens } = overall;
@@ -50,22 +47,7 @@ function Headline({ pipeline: { overall, candidates, under_way } }: { pipeline: 
       href: selectionUrl({}),
     },
   ];
-  return (
-    <ul
-      aria-label="In all"
-      className="grid grid-cols-2 gap-px overflow-hidden rounded-lg border bg-line md:grid-cols-4"
-    >
-      {figures.map(({ label, value, note, href }) => (
-        <li key={label} className="bg-panel">
-          <Link href={href} className="block h-full p-4 -outline-offset-2 hover:bg-sunken">
-            <span className="block text-sm font-medium">{label}</span>
-            <span className="block text-3xl leading-10 font-semibold tracking-tight tabular-nums">{value}</span>
-            <span className="block text-xs text-muted">{note}</span>
-          </Link>
-        </li>
-      ))}
-    </ul>
-  );
+  return <Headlines label="In all" figures={figures} />;
 }
 
 function CandidateRow({ row }: { row: PipelineRow }): ReactNode {
@@ -91,9 +73,10 @@ function CandidateRow({ row }: { row: PipelineRow }): ReactNode {
 
 function Candidates({ rows }: { rows: PipelineRow[] }): ReactNode {
   const [selection, select] = useQueryStates(SELECTION);
-  const [most, setMost] = useState(ROWS_AT_ONCE);
+
   const { by, group, show } = selection;
   const selected = rows.filter((row) => isSelected(row, selection)).reverse();
+  const { shown, pager } = usePage(selected);
   const cause = selected.find(({ miss }) => miss?.cause === show)?.miss?.cause;
   const filters = [by && group && groupName(by, group), cause ? causeLabel(cause) : show].filter(Boolean);
   return (
@@ -112,18 +95,12 @@ function Candidates({ rows }: { rows: PipelineRow[] }): ReactNode {
         columns={["Candidate", "Result", ["Tokens", "text-right"], ["Cost", "text-right"], ["Time", "text-right"]]}
       >
         <tbody>
-          {selected.slice(0, most).map((row) => (
+          {shown.map((row) => (
             <CandidateRow key={row.id} row={row} />
           ))}
         </tbody>
       </Table>
-      {selected.length > most && (
-        <div className="border-t p-3 text-center">
-          <Button small onClick={() => setMost(most + ROWS_AT_ONCE)}>
-            Show more
-          </Button>
-        </div>
-      )}
+      {pager}
     </Card>
   );
 }

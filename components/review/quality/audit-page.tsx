@@ -6,12 +6,12 @@ import { api, pinnedInstanceUrl, useFormAction, usePolled } from "@/components/a
 import { When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { FormError, LoadedPage, Notice } from "@/components/ui/notice";
-import { Card, PageHeader } from "@/components/ui/page";
+import { Card, Headlines, PageHeader } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import { percent, plural } from "@/server/engine/base";
 import type { AuditView } from "@/server/release";
 import { AuditTable } from "./audits";
-import { BACK, Figures } from "./parts";
+import { BACK } from "./parts";
 
 function Verdict({ sound }: { sound: boolean | null }): ReactNode {
   if (sound === null) return <Status state="new">Unchecked</Status>;
@@ -74,7 +74,7 @@ function Estimate({ audit }: { audit: AuditView }): ReactNode {
   const { sample_size, population, checked, sound, finished, precision, sound_in_release: range } = audit;
   const inRelease = range && (range.low === range.high ? String(range.low) : `${range.low} to ${range.high}`);
   return (
-    <Figures
+    <Headlines
       label="Estimate"
       figures={[
         { label: "Sample size", value: String(sample_size), note: `of ${plural(population, "instance")}, at random` },

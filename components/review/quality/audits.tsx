@@ -34,20 +34,16 @@ export function AuditTable({ audits }: { audits: readonly AuditSummary[] }): Rea
             <Status state="paused">Unfinished, {checked} checked</Status>
           ),
         ),
-        column("Sample", "text-right", ({ sample_size, population }) => (
-          <>
-            {sample_size} of {population}
-          </>
-        )),
+        column("Sample", "text-right", ({ sample_size, population }) => `${sample_size} of ${population}`),
         column("Precision", "text-right", ({ finished, precision }) =>
           precision ? `${percent(precision.value)}${finished ? "" : " so far"}` : "–",
         ),
         column("95% interval", "text-right", ({ precision }) =>
           precision ? `${percent(precision.low)} to ${percent(precision.high)}` : "–",
         ),
-        column("Drawn", "text-right text-muted", ({ ...rest }) => (
+        column("Drawn", "text-right text-muted", ({ drawn_by, created_at }) => (
           <>
-            {rest.drawn_by}, <When at={rest.created_at} />
+            {drawn_by}, <When at={created_at} />
           </>
         )),
       ]}

@@ -1,5 +1,3 @@
-import clsx from "clsx";
-import Link from "next/link";
 import { createSerializer, parseAsInteger, parseAsString, parseAsStringLiteral } from "nuqs";
 import type { ReactNode } from "react";
 import { TextLink } from "@/components/ui/bits";
@@ -45,34 +43,5 @@ export function Count({ of, filter }: { of: number; filter: Partial<ReviewFilter
     <TextLink href={reviewsUrl(filter)} prefetch={false}>
       {of}
     </TextLink>
-  );
-}
-
-interface Figure {
-  label: string;
-  value: string;
-  note: ReactNode;
-  href?: string;
-}
-
-export function Figures({ label, figures }: { label: string; figures: readonly Figure[] }): ReactNode {
-  return (
-    <ul aria-label={label} className="grid grid-cols-2 gap-px overflow-hidden rounded-lg border bg-line md:grid-cols-4">
-      {figures.map(({ label, value, note, href }) => (
-        <li key={label} className={clsx("relative bg-panel p-4", href && "hover:bg-sunken")}>
-          <span className="block text-sm font-medium">{label}</span>
-          <span className="block text-3xl leading-10 font-semibold tracking-tight tabular-nums">
-            {href ? (
-              <Link href={href} aria-label={`${label}: ${value}`} className="after:absolute after:inset-0">
-                {value}
-              </Link>
-            ) : (
-              value
-            )}
-          </span>
-          <span className="block text-xs text-muted [&_a]:relative">{note}</span>
-        </li>
-      ))}
-    </ul>
   );
 }

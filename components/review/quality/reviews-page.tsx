@@ -8,6 +8,7 @@ import { api, usePolled } from "@/components/api";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
 import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
+import { Pager } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import { MOST_LISTED, type QualityFilter, TOPICS } from "@/server/review/rules";
 import { answerLabel, BACK, FILTER, periodLabel } from "./parts";
@@ -31,6 +32,7 @@ export function ReviewsPage(): ReactNode {
   const { show, reviewer, other, topic, answer, from, to, page } = filter;
   const input = Object.fromEntries(Object.entries(filter).filter(([, value]) => value !== null));
   const query = usePolled(api.quality.reviews.queryOptions({ input, placeholderData: keepPreviousData }));
+  const turnTo = (offset: number): unknown => setFilter({ page: offset / MOST_LISTED + 1 });
   const chips = [
     { text: [reviewer, other].filter(Boolean).join(" and "), clear: { reviewer: null, other: null } },
     { text: answer && `${TOPICS[topic].label}: ${answerLabel(topic, answer)}`, clear: { answer: null } },
@@ -63,21 +65,7 @@ export function ReviewsPage(): ReactNode {
                 No review or instance fits this at present.
               </Empty>
             )}
-            {(total_versions > MOST_LISTED || page > 1) && (
-              <div className="flex items-center justify-center gap-3 border-t p-3 text-sm text-muted">
-                <Button small disabled={page <= 1} onClick={() => setFilter({ page: page - 1 })}>
-                  Newer
-                </Button>
-                Page {page} of {Math.ceil(total_versions / MOST_LISTED)}
-                <Button
-                  small
-                  disabled={page * MOST_LISTED >= total_versions}
-                  onClick={() => setFilter({ page: page + 1 })}
-                >
-                  Older
-                </Button>
-              </div>
-            )}
+            <Pager offset={(page - 1) * MOST_LISTED} size={MOST_LISTED} total={total_versions} onChange={turnTo} />
           </Card>
         )}
       </Loaded>

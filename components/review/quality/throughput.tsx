@@ -2,19 +2,19 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { TextLink, When } from "@/components/ui/bits";
-import { Card } from "@/components/ui/page";
-import { Table } from "@/components/ui/table";
+import { Card, Headlines } from "@/components/ui/page";
+import { DataTable } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { ThroughputView } from "@/server/review";
-import { timeLabel } from "@/server/review/rules";
-import { Count, dayLabel, Figures, periodLabel, reviewsUrl, right } from "./parts";
+import { type ReviewFilter, timeLabel } from "@/server/review/rules";
+import { Count, dayLabel, periodLabel, reviewsUrl } from "./parts";
 
 type Props = { throughput: ThroughputView };
 
 export function Headline({ throughput }: Props): ReactNode {
   const { reviews, curators, hidden, settled, timed, median_seconds, waiting } = throughput;
   return (
-    <Figures
+    <Headlines
       label="In all"
       figures={[
         {
@@ -113,42 +113,30 @@ export function OverTime({ throughput: { unit, periods } }: Props): ReactNode {
 }
 
 export function Curators({ throughput: { curators, hidden } }: Props): ReactNode {
-  const blind = hidden > 0 ? ["Still blind"] : [];
+  const counted =
+    (figure: "reviews" | "approved" | "rejected" | "hidden", filter?: Partial<ReviewFilter>) =>
+    (own: (typeof curators)[number]): ReactNode => (
+      <Count of={own[figure]} filter={{ reviewer: own.reviewer, ...filter }} />
+    );
   return (
     <Card title="By curator">
-      <Table columns={["Curator", ...right("Reviews", "Approved", "Rejected", ...blind, "Median time", "Latest")]}>
-        <tbody>
-          {curators.map(({ reviewer, ...own }) => (
-            <tr key={reviewer}>
-              <td className="min-w-40 font-medium wrap-anywhere">{reviewer}</td>
-              <td className="text-right">
-                <Count of={own.reviews} filter={{ reviewer }} />
-              </td>
-              <td className="text-right">
-                <Count of={own.approved} filter={{ reviewer, answer: "approve" }} />
-              </td>
-              <td className="text-right">
-                <Count of={own.rejected} filter={{ reviewer, answer: "reject" }} />
-              </td>
-              {hidden > 0 && (
-                <td className="text-right">
-                  <Count of={own.hidden} filter={{ reviewer, show: "blind" }} />
-                </td>
-              )}
-              <td className="text-right whitespace-nowrap">
-                {own.timed > 0 ? (
-                  <TextLink href={reviewsUrl({ reviewer, show: "timed" })}>{timeLabel(own.median_seconds)}</TextLink>
-                ) : (
-                  <span className="text-muted">not timed</span>
-                )}
-              </td>
-              <td className="text-right text-muted">
-                <When at={own.last_at} />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </Table>
+      <DataTable rows={curators}>
+        {(column) => [
+          column("Curator", "min-w-40 font-medium wrap-anywhere", ({ reviewer }) => reviewer),
+          column("Reviews", "text-right", counted("reviews")),
+          column("Approved", "text-right", counted("approved", { answer: "approve" })),
+          column("Rejected", "text-right", counted("rejected", { answer: "reject" })),
+          ...(hidden > 0 ? [column("Still blind", "text-right", counted("hidden", { show: "blind" }))] : []),
+          column("Median time", "text-right whitespace-nowrap", ({ reviewer, timed, median_seconds }) =>
+            timed > 0 ? (
+              <TextLink href={reviewsUrl({ reviewer, show: "timed" })}>{timeLabel(median_seconds)}</TextLink>
+            ) : (
+              <span className="text-muted">not timed</span>
+            ),
+          ),
+          column("Latest", "text-right text-muted", ({ last_at }) => <When at={last_at} />),
+        ]}
+      </DataTable>
     </Card>
   );
 }
