@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, test, vi } from "vitest";
 import { MEGABYTE } from "../../server/engine/base/limits";
-import { backUp, restore } from "../../server/main/storage/backup";
+import { backUp, install, restore } from "../../server/main/storage/backup";
 import { checkData } from "../../server/main/storage/check";
 import { tryLockFolder } from "../../server/main/storage/shelves";
 import { blobPath } from "../../server/platform/blobs/files";
@@ -103,7 +103,7 @@ test("a backup that is stopped leaves nothing, and one that is killed nothing th
   const left = folders();
   expect(left).toEqual([expect.stringMatching(/^new\.partial-/)]);
   await expect(restore(at(newPath()), join(dirname(path), left[0]), never)).rejects.toThrow("not a finished one");
-  const lock = at(app.data)[1].tryLock();
+  const lock = tryLockFolder(app.data);
   expect(lock, "its lock ended with it").not.toBeNull();
   lock?.unlock();
 
@@ -141,7 +141,7 @@ test.for<[string, (backup: string) => void]>([
 
 test("a restore that was cut short keeps the folder closed, and can be run again", async () => {
   const data = newPath();
-  const cutShort = at(data)[1].backups.install(whole, manifestOf(whole), AbortSignal.abort());
+  const cutShort = install(at(data), whole, manifestOf(whole), AbortSignal.abort());
   await expect(cutShort).rejects.toThrow("aborted");
   expect(() => new Installation(LOCAL, data).open()).toThrow("has not finished");
   await restore(at(data), whole, never);

@@ -153,7 +153,7 @@ test.for([
   "after %i migrations, a %s job of each kind is listed, linked, prepared and found by its subject",
   ([count, state]) => {
     const { data, stored } = oldFolder(count, state);
-    const { context } = new Installation(LOCAL, data).open();
+    const { context } = new Installation({ ...LOCAL, ...MODEL }, data).open();
     for (const job of stored) {
       expect(newestJobOn(context, job.kind, job.subject)?.id, job.kind).toBe(job.id);
       expect(getJob(context, job.id)).toMatchObject({ state, link: { url: job.url } });

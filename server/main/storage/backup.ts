@@ -193,7 +193,12 @@ function requireEmptyTarget(dataDir: string): void {
 }
 
 /** Copies the database last, and until then nothing opens the folder. Gives the environments that failed. */
-async function install(config: Config, path: string, manifest: Manifest, signal: AbortSignal): Promise<Problem[]> {
+export async function install(
+  config: Config,
+  path: string,
+  manifest: Manifest,
+  signal: AbortSignal,
+): Promise<Problem[]> {
   const { dataDir } = config;
   const marker = join(dataDir, FILES.restoring);
   const database = databaseIn(dataDir);
