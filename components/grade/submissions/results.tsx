@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Tag, TextLink } from "@/components/ui/bits";
 import { type State, Status } from "@/components/ui/status";
 import { usePage } from "@/components/ui/table";
-import { dollars } from "@/server/engine/task";
+import { dollars } from "@/server/engine/base";
 import type { SubmissionDetail } from "@/server/grade";
 import { countOutcomes, shownState } from "@/server/grade/rules";
 

@@ -13,8 +13,8 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { Loaded, Notice } from "@/components/ui/notice";
 import { Card, PageFrame, PageHeader } from "@/components/ui/page";
 import { DataTable, OlderPager } from "@/components/ui/table";
-import { plural } from "@/server/engine/base";
-import { type Cap, dollars } from "@/server/engine/task";
+import { dollars, plural } from "@/server/engine/base";
+import type { Cap } from "@/server/engine/task";
 import type { ConnectionView, SettingsView } from "@/server/main";
 import { Webhook } from "./webhook";
 

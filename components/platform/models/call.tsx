@@ -11,7 +11,7 @@ import { type State, Status } from "@/components/ui/status";
 import { DataTable } from "@/components/ui/table";
 import { Code } from "@/components/viewers/code";
 import { Viewer } from "@/components/viewers/line";
-import { dollars } from "@/server/engine/task";
+import { dollars } from "@/server/engine/base";
 import type { CallSummary, CallView } from "@/server/platform";
 
 const ROLES = new Map(

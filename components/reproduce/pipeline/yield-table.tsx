@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Progress, TextLink } from "@/components/ui/bits";
 import { Card } from "@/components/ui/page";
 import { Table } from "@/components/ui/table";
-import { dollars } from "@/server/engine/task";
+import { dollars } from "@/server/engine/base";
 import {
   causeLabel,
   GROUPINGS,

@@ -8,7 +8,7 @@ import { applyHunks } from "../patch/place";
 import type { FixHistory } from "../ports/source";
 import { type BugRequest, isRelease } from "../task/bug-request";
 import { isSourcePath } from "../task/changes";
-import type { TestFile } from "../task/version";
+import type { TestFile } from "../task/draft";
 import { usesImportSyntax } from "../task/workspace";
 
 export interface Tests {

@@ -97,3 +97,7 @@ export function occursOver(most: number, haystack: Searchable, needle: string): 
   }
   return true;
 }
+
+export function dollars(usd: number): string {
+  return `$${usd.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: usd < 0.1 ? 5 : 2 })}`;
+}

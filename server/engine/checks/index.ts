@@ -7,3 +7,4 @@ export * from "./localisation/score";
 export * from "./near-copy";
 export * from "./tests";
 export * from "./tests/changed-code";
+export * from "./tests/flags";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Paused } from "../base/errors";
 import { sha256 } from "../base/hash";
+import { dollars } from "../base/text";
 
 export const messageSchema = z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
 export type Message = z.infer<typeof messageSchema>;
@@ -49,10 +50,6 @@ export function costOf(usage: Usage | null, prices: Prices | null): number | nul
 export function estimateUsage(messages: readonly Message[], reply: string): Usage {
   const asked = messages.reduce((sum, { content }) => sum + content.length, 0);
   return { input: Math.ceil(asked / CHARACTERS_PER_TOKEN), output: Math.ceil(reply.length / CHARACTERS_PER_TOKEN) };
-}
-
-export function dollars(usd: number): string {
-  return `$${usd.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: usd < 0.1 ? 5 : 2 })}`;
 }
 
 /** Why no more may be spent, or null while some may. */

@@ -1,103 +1,10 @@
 import { z } from "zod";
 import { hashOf } from "../base/hash";
-import { testFlagSchema } from "../checks/tests";
-import { type Recipe, recipeSchema } from "../languages/recipe";
+import { testFlagSchema } from "../checks/tests/flags";
+import { recipeSchema } from "../languages/recipe";
 import { RUNNERS } from "../runners/list";
 import { componentSchema } from "./bug-request";
-
-export const partSchema = z.enum(["statement", "patch", "test", "dockerfile"]);
-export type Part = z.infer<typeof partSchema>;
-
-export const PART_LABELS: Record<Part, string> = {
-  statement: "statement",
-  patch: "gold patch",
-  test: "test",
-  dockerfile: "Dockerfile",
-};
-
-export function listParts(parts: readonly Part[]): string {
-  return new Intl.ListFormat("en-GB").format(parts.map((part) => PART_LABELS[part]));
-}
-
-/** How an instance came from one version to the next. */
-export const editKindSchema = z.enum(["edit", "restore", "choose_patch", "pipeline"]);
-export type EditKind = z.infer<typeof editKindSchema>;
-
-export const EDIT_KIND_LABELS: Record<EditKind, string> = {
-  edit: "Edited",
-  restore: "Restored",
-  choose_patch: "Gold patch chosen",
-  pipeline: "Made by the pipeline",
-};
-
-const TEST_PREFIX = "test:";
-
-export const textsSchema = z
-  .record(z.string(), z.string().nullable())
-  .describe("Whole texts, named title, statement, patch, dockerfile or test:PATH. Null takes a file out of the tests");
-export type Texts = z.infer<typeof textsSchema>;
-
-export const testName = (path: string): string => TEST_PREFIX + path;
-
-export const testPathOf = (name: string): string | null =>
-  name.startsWith(TEST_PREFIX) ? name.slice(TEST_PREFIX.length) : null;
-
-export function partOf(name: string): Part | undefined {
-  if (testPathOf(name) !== null) return "test";
-  return name === "title" ? "statement" : partSchema.exclude(["test"]).safeParse(name).data;
-}
-
-export const partsIn = (names: readonly string[]): Part[] =>
-  partSchema.options.filter((part) => names.some((name) => partOf(name) === part));
-
-export function labelOfText(name: string): string {
-  return testPathOf(name) ?? `the ${name === "title" ? name : PART_LABELS[name as Part]}`;
-}
-
-/** The edited parts that bear on what runs. */
-export function editedCode({ edited = [] }: { edited?: Part[] }): Part[] {
-  return edited.filter((part) => part !== "statement");
-}
-
-export const roundOutcomeSchema = z.enum([
-  "verified",
-  "no_test",
-  "test_rejected",
-  "build_failed",
-  "smoke_failed",
-  "environment_refused",
-  "fail_fail",
-  "pass_pass",
-  "wrong_failure",
-  "flaky",
-  "run_error",
-  "no_answer",
-]);
-
-export type RoundOutcome = z.infer<typeof roundOutcomeSchema>;
-
-/** How a round ended. */
-export interface RoundEnding {
-  outcome: RoundOutcome;
-  reason: string;
-}
-
-export interface TestFile {
-  path: string;
-  content: string;
-}
-
-/** What a round puts to the test. */
-export interface VersionDraft {
-  content: VersionContent;
-  workspace_blob: string;
-  /** Where narrowing starts, for a release source whose gold patch nobody has limited. */
-  start_patch_blob: string | null;
-  /** The given or the model's test. Null where the fix's own are used. */
-  test: TestFile | null;
-  /** The rules' recipe, while a neighbour's is tried in its place. */
-  by_rule?: Recipe;
-}
+import { partSchema } from "./parts";
 
 /** The pull request that GitHub names in the subject of a merge or squash commit. */
 export function pullFromSubject(subject: string): number | null {

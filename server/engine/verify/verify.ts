@@ -5,12 +5,13 @@ import { clip, firstLine, listSome, squeezeSpaces } from "../base/text";
 import { type FailureMatch, failureMatchSchema } from "../checks/failures/match";
 import { isOnlyStockWords } from "../checks/failures/stock-text";
 import { describeGaps, type TamperChecks } from "../checks/tampering";
-import { rejectionOf } from "../checks/tests";
+import { rejectionOf } from "../checks/tests/flags";
 import { findTamperChecks } from "../grade/tamper-checks";
 import type { EnginePorts } from "../ports/engine-ports";
 import type { Side } from "../ports/source";
 import type { Task } from "../ports/task";
 import { type Bench, prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
+import type { RoundEnding } from "../task/draft";
 import { abridge, type Prompt, renderPrompt } from "../task/model";
 import {
   type BuildRecord,
@@ -28,7 +29,6 @@ import {
   testsIn,
   withModelMatch,
 } from "../task/verification";
-import type { RoundEnding } from "../task/version";
 import { checkImage } from "./check-image";
 import { missingPackage, requireIndex } from "./disposable-bench";
 

@@ -5,15 +5,8 @@ import { listSome, parseInput, Refusal, unixText, WouldReplace } from "../../eng
 import { NO_MODEL } from "../../engine/task";
 import { atomically, audit, authorise, type Context } from "../../platform";
 import { redact } from "../../platform/rules";
-import {
-  BUILT_IN,
-  type Definition,
-  definitionSchema,
-  fingerprintOf,
-  guidanceOf,
-  type Limits,
-  MINI,
-} from "../rules/agents/definition";
+import { BUILT_IN, type Definition, definitionSchema, guidanceOf, type Limits, MINI } from "../rules/agents/definition";
+import { fingerprintOf } from "../rules/agents/fingerprint";
 import { type Arm, BASELINE } from "../rules/experiments/plan";
 import { refuseLeaksOfBench } from "../skills/cases";
 import type { RulingView } from "../views/learning";

@@ -6,7 +6,7 @@ import { atomically, audit, authorise, type Context } from "../../platform";
 import { wilsonInterval } from "../../platform/rules";
 import { listMembers } from "../../release";
 import { currentOf, findDefinition, isAboutAgent, promotionsOf } from "../agents/definitions";
-import { fingerprintOf } from "../rules/agents/definition";
+import { fingerprintOf } from "../rules/agents/fingerprint";
 import { gate } from "../rules/experiments/gate";
 import { measure, rateOf } from "../rules/experiments/measure";
 import type { PointView, RulingView } from "../views/learning";

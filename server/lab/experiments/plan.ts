@@ -3,7 +3,8 @@ import { clip, LIMITS, parseInput, Refusal, sha256, squeezeSpaces, unixText, vis
 import { authorise, type Context } from "../../platform";
 import { listMembers } from "../../release";
 import { currentOf, readyToRun, refuseKeys } from "../agents/definitions";
-import { type Definition, definitionSchema, fingerprintOf } from "../rules/agents/definition";
+import { type Definition, definitionSchema } from "../rules/agents/definition";
+import { fingerprintOf } from "../rules/agents/fingerprint";
 import { shareOfAlpha } from "../rules/experiments/gate";
 import {
   type Arm,

@@ -1,4 +1,5 @@
 export * from "./agents/definition";
+export * from "./agents/fingerprint";
 export * from "./experiments/findings";
 export * from "./experiments/gate";
 export * from "./experiments/loop";

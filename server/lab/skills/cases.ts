@@ -7,7 +7,7 @@ import { isShownTo } from "../../grade";
 import type { Context } from "../../platform";
 import { listMembers, memberships, type ReleaseMember } from "../../release";
 import { findVersion } from "../../reproduce";
-import { fingerprintOf } from "../rules/agents/definition";
+import { fingerprintOf } from "../rules/agents/fingerprint";
 import { type GoldPatch, refuseLeaks } from "../rules/skills/leaks";
 import type { Case, Failure } from "../rules/skills/skill";
 

@@ -2,7 +2,7 @@ import { Argument } from "commander";
 import { percent } from "../../engine/base";
 import { type Command, table, wholeNumber } from "../../platform";
 import { drawAudit, getAudit, giveVerdict, listAudits } from "../audits/audits";
-import { DEFAULT_MARGIN } from "../rules/audit-sample";
+import { DEFAULT_MARGIN } from "../rules/sample-size";
 import type { AuditSummary, AuditView } from "../views/releases";
 
 function describeAudit(audit: AuditSummary): string {

@@ -3,7 +3,7 @@ import type { Command } from "../../platform";
 import { getDifference } from "../releases/difference";
 import { getDraft } from "../releases/draft";
 import { byMonth, CHANGE_LABELS, countChanges } from "../rules/release-difference";
-import { alreadyPublicWarning, sealingCaveats, unsealWarning } from "../rules/sealing";
+import { alreadyPublicWarning, sealingCaveats, unsealWarning } from "../rules/sealing-words";
 import type { DifferenceView, DraftView } from "../views/releases";
 
 const section = (title: string, lines: readonly string[]): string[] =>

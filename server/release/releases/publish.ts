@@ -11,7 +11,7 @@ import { whoMatches } from "../../review/rules";
 import { datasetRow } from "../rules/exports/dataset";
 import { type FrozenMember, frozenJsonl, withPassports } from "../rules/exports/jsonl";
 import type { Sealing } from "../rules/sealing";
-import { alreadyPublicWarning, unsealWarning } from "../rules/sealing";
+import { alreadyPublicWarning, unsealWarning } from "../rules/sealing-words";
 import type { PublishedView } from "../views/releases";
 import { type DraftPlan, type PlannedMember, planRelease, storeMember } from "./draft";
 import { exportObstacle } from "./exportable";

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { drawSample, isSound, sampleSizeFor, soundInPopulation } from "./audit-sample";
+import { drawSample, isSound } from "./audit-sample";
+import { sampleSizeFor, soundInPopulation } from "./sample-size";
 
 const idsUpTo = (count: number) => Array.from({ length: count }, (_none, index) => `id-${index}`);
 

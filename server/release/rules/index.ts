@@ -5,5 +5,7 @@ export * from "./exports/bytes";
 export * from "./guard/result";
 export * from "./health/check";
 export * from "./release-difference";
+export * from "./sample-size";
 export * from "./sealing";
+export * from "./sealing-words";
 export * from "./snippets";

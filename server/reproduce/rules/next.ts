@@ -1,5 +1,5 @@
-import { plural } from "../../engine/base";
-import { dollars, type RoundOutcome, type Spending, type VersionDraft } from "../../engine/task";
+import { dollars, plural } from "../../engine/base";
+import type { RoundOutcome, Spending, VersionDraft } from "../../engine/task";
 import type { Budget } from "../../platform";
 import { withRecipe } from "./recipe";
 import { type Action, isBrokenEnvironment, isModelAction, type ModelAction } from "./round";

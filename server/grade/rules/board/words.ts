@@ -1,5 +1,5 @@
-import { listSome, percent, plural } from "../../../engine/base";
-import { dollars, type GradeState } from "../../../engine/task";
+import { dollars, listSome, percent, plural } from "../../../engine/base";
+import type { GradeState } from "../../../engine/task";
 import { type Detectable, rankLabel, SMALLEST_LEAD } from "../../../platform/rules";
 import type { CellState, Measure } from "./board";
 import type { Paired, Rate } from "./scores";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hashOf, LIMITS } from "../../../engine/base";
+import { LIMITS } from "../../../engine/base";
 import type { Ending } from "../../../grade/rules";
 
 /** The name of the built-in definition, and the command that stands for the real package. */
@@ -94,9 +94,4 @@ export function limitReached(meter: Meter, limits: Limits): { ending: Ending; de
   }
   const tokens = meter.input_tokens + meter.output_tokens;
   return tokens >= limits.tokens ? stopped("spending_limit", `${limits.tokens.toLocaleString("en")} tokens`) : null;
-}
-
-/** Names all that decides how an agent behaves, which its name does not. */
-export function fingerprintOf({ command, model, flags, skill, prompt }: Definition): string {
-  return hashOf({ command, model, flags, skill, prompt });
 }

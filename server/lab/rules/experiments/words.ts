@@ -1,5 +1,4 @@
-import { groupBy, plural } from "../../../engine/base";
-import { dollars } from "../../../engine/task";
+import { dollars, groupBy, plural } from "../../../engine/base";
 import { ASSUMED_LOSSES } from "../../../platform/rules";
 import { flagsFrom } from "../agents/definition";
 import type { ExperimentRequest } from "./plan";

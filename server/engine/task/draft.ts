@@ -1,0 +1,43 @@
+import { z } from "zod";
+import type { Recipe } from "../languages/recipe";
+import type { VersionContent } from "./version";
+
+export const roundOutcomeSchema = z.enum([
+  "verified",
+  "no_test",
+  "test_rejected",
+  "build_failed",
+  "smoke_failed",
+  "environment_refused",
+  "fail_fail",
+  "pass_pass",
+  "wrong_failure",
+  "flaky",
+  "run_error",
+  "no_answer",
+]);
+
+export type RoundOutcome = z.infer<typeof roundOutcomeSchema>;
+
+/** How a round ended. */
+export interface RoundEnding {
+  outcome: RoundOutcome;
+  reason: string;
+}
+
+export interface TestFile {
+  path: string;
+  content: string;
+}
+
+/** What a round puts to the test. */
+export interface VersionDraft {
+  content: VersionContent;
+  workspace_blob: string;
+  /** Where narrowing starts, for a release source whose gold patch nobody has limited. */
+  start_patch_blob: string | null;
+  /** The given or the model's test. Null where the fix's own are used. */
+  test: TestFile | null;
+  /** The rules' recipe, while a neighbour's is tried in its place. */
+  by_rule?: Recipe;
+}
