@@ -2,7 +2,7 @@ import Sqlite from "better-sqlite3";
 import { is } from "drizzle-orm";
 import { getTableConfig, SQLiteTable } from "drizzle-orm/sqlite-core";
 import { messageOf, plural } from "../server/engine/base";
-import { versionOf } from "./migrate";
+import { versionOf } from "./open";
 import * as schema from "./schema";
 
 export type Values = Record<string, unknown>;

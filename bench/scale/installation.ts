@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createORPCClient } from "@orpc/client";
 import { RPCLink } from "@orpc/client/fetch";
 import Sqlite from "better-sqlite3";
-import { databaseIn } from "../../db/migrate";
+import { databaseIn } from "../../db/open";
 import { LONGEST_WAIT_FOR_ROOM_MS } from "../../server/engine/base/errors";
 import { steadyNow } from "../../server/engine/base/time";
 import type { ApiClient } from "../../server/main/router";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { beforeEach, expect, test } from "vitest";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
-import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
+import { KEPT_IMAGES } from "../../server/engine/sandbox/engine";
 import { folderId } from "../../server/engine/sandbox/usage";
 import { backUp, restore } from "../../server/main/storage/backup";
 import { loadConfig } from "../../server/platform/config";

@@ -5,10 +5,10 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi 
 import { healthChecks } from "../../db/schema";
 import { DEFAULT_TOOLCHAINS } from "../../server/engine/languages/list";
 import type { EnvironmentSpec } from "../../server/engine/ports/sandbox";
-import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
+import { KEPT_IMAGES } from "../../server/engine/sandbox/engine";
 import { WORKER_ANSWERS } from "../../server/main/stages";
 import { diagnoseMachine } from "../../server/main/system/doctor";
-import { keepWithinBudget } from "../../server/platform/workers/upkeep";
+import { keepWithinBudget } from "../../server/platform/workers/worker";
 import { Installation, predictionsFile } from "../integration/installation";
 import { temporaryFolder, type Variables } from "../support/cli";
 import { askEngine, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
-import { KEPT_IMAGES } from "../../server/engine/sandbox/kept-image";
+import { KEPT_IMAGES } from "../../server/engine/sandbox/engine";
 import { folderId } from "../../server/engine/sandbox/usage";
 import { createPorts, openContext } from "../../server/main/wiring";
 import { loadConfig } from "../../server/platform/config";

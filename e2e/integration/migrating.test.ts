@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
-import { migrate, migrationsIn, versionOf } from "../../db/migrate";
+import { migrate, migrationsIn, versionOf } from "../../db/open";
 import { PACKAGE_ROOT, temporaryFolder } from "../support/cli";
 import { databaseWithMigrations } from "../support/old-database";
 import { Installation } from "./installation";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { databaseIn } from "../../db/migrate";
+import { databaseIn } from "../../db/open";
 import { everyRow, withSnapshot } from "../../db/snapshot";
 import { allReferences, findUnmentioned } from "../../server/main/storage/references";
 import { blobsIn, namesOn } from "../../server/main/storage/shelves";

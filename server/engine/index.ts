@@ -21,15 +21,14 @@ export { narrow } from "./probe/narrow";
 // 4. Grade: give a patch its verdict.
 
 export type { Steadiness } from "./grade/confirmation";
-export { type EvaluateInput, evaluate } from "./grade/evaluate";
-export { gradePrediction } from "./grade/grade-prediction";
+export { type EvaluateInput, evaluate, gradePrediction } from "./grade/evaluate";
 
 // What stands behind the ports on a real machine.
 
 export { createScriptedModelSource } from "./assemble/scripted-model";
 export { createLocaliser } from "./parser/localiser";
 export { loadEnvironments, saveEnvironments } from "./sandbox/archives";
-export { createHousekeeping } from "./sandbox/housekeeping";
+export { createHousekeeping } from "./sandbox/collect";
 export { createImages } from "./sandbox/images";
 export { createSandboxes } from "./sandbox/sandboxes";
 export { createCommits, createSources } from "./sources/sources";

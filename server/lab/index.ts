@@ -8,8 +8,10 @@ export { startLoopsIfDue } from "./loops/start";
 export { agents, experiments, loops, skills } from "./routes/lab";
 export { attemptStage, trialStage } from "./stages/attempt";
 export { distilStage, proposeStage } from "./stages/learn";
-export type { AgentRunSummary, AgentRunView, AttemptView } from "./views/agents";
 export type {
+  AgentRunSummary,
+  AgentRunView,
+  AttemptView,
   CurrentView,
   DistillationView,
   ExperimentSummary,

@@ -1,7 +1,6 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { migrationsIn } from "../../db/migrate";
-import { type Database, emptyDatabase, openDatabase, refuseToCreateIn } from "../../db/open";
+import { type Database, emptyDatabase, migrationsIn, openDatabase, refuseToCreateIn } from "../../db/open";
 import { GitHub } from "../collect";
 import {
   createCommits,

@@ -1,7 +1,8 @@
+import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Database } from "../../db/open";
 import { auditLog } from "../../db/schema";
 import { blockAtMost, writeWhenFree } from "../../db/write-lock";
-import { Refusal } from "../engine/base";
+import { Refusal, STEADY_SLACK_MS, steadyNow } from "../engine/base";
 import type { BlobStore, Commits, EnginePorts, Housekeeping, Images } from "../engine/ports";
 import type { JobLogs } from "./blobs/files";
 import type { Config } from "./config";
@@ -96,3 +97,11 @@ export interface Ports extends EnginePorts {
   /** Whether the disks of the data folder and of temporary files can take a job. */
   hasRoom(): boolean;
 }
+
+/** This is `liesAhead` for a column. */
+export const isAhead = (deadline: SQLWrapper, longestMs: number, now = steadyNow()): SQL =>
+  sql`(${deadline} > ${now} and ${deadline} <= ${now + longestMs + STEADY_SLACK_MS})`;
+
+/** A reading of the steady clock lies within the last so many milliseconds. 0 stands for never. */
+export const isRecent = (reading: SQLWrapper, milliseconds: number, now = steadyNow()): SQL =>
+  sql`(${reading} > ${Math.max(now - milliseconds, 0)} and ${reading} <= ${now + STEADY_SLACK_MS})`;

@@ -110,4 +110,4 @@ export { askRedis, askServer, openDispatcher, openMailbox } from "./workers/redi
 export { runRemoteWorker } from "./workers/remote-worker";
 export { createServerLink } from "./workers/server-link";
 export { type Duties, runStandingWorker } from "./workers/standing-worker";
-export { hasRoomIn } from "./workers/upkeep";
+export { hasRoomIn } from "./workers/worker";

@@ -37,7 +37,6 @@ export { checkHealthStage } from "./stages/check-health";
 export { guardStage } from "./stages/guard";
 export { imageStage } from "./stages/image";
 export { restoreStage } from "./stages/restore";
-export type { DownloadFiltersView, DownloadView, ImageBuildsView, ImageView } from "./views/downloads";
 export {
   type CheckView,
   type ErratumSummary,
@@ -47,6 +46,7 @@ export {
   suspectView,
   type TouchedScore,
 } from "./views/health";
+export type { DownloadFiltersView, DownloadView, ImageBuildsView, ImageView } from "./views/releases";
 export {
   type AuditSummary,
   type AuditView,

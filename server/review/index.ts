@@ -13,11 +13,17 @@ export {
 export { getInstance, listInstances, replacedApproval } from "./instances/read";
 export { checklist, editing, instances, quality, reviews } from "./routes/review";
 export type {
+  ChecklistView,
+  CommentsView,
+  CommentView,
   ConflictView,
   HistoryEntry,
   InstanceSummary,
   InstanceView,
   QueueView,
+  ReviewDraftView,
+  ReviewView,
+  TeamView,
   TextsView,
 } from "./views/instances";
 export type {
@@ -28,4 +34,3 @@ export type {
   ThroughputView,
   TopicView,
 } from "./views/quality";
-export type { ChecklistView, CommentsView, CommentView, ReviewDraftView, ReviewView, TeamView } from "./views/reviews";

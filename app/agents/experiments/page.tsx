@@ -1,4 +1,4 @@
 import type { Metadata } from "next";
 
-export { ExperimentsPage as default } from "@/components/lab/experiments/experiments-page";
+export { ExperimentsPage as default } from "@/components/lab/experiments/experiment-page";
 export const metadata: Metadata = { title: "Experiments" };

@@ -2,7 +2,7 @@ import { Plus, X } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { api, useFormAction } from "@/components/api";
-import { jobState } from "@/components/platform/jobs/job-parts";
+import { jobState } from "@/components/platform/jobs/job-page";
 import { Tag, When } from "@/components/ui/bits";
 import { ActionButton, Button } from "@/components/ui/button";
 import { Form, Select } from "@/components/ui/form";

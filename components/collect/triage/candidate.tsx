@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { type ReactNode, useEffect, useState } from "react";
 import { api, usePolled } from "@/components/api";
-import { useStatus } from "@/components/main/system/notices";
+import { useStatus } from "@/components/main/system/system-page";
 import { CopyableId, Facts, OutsideLink, Tag, When } from "@/components/ui/bits";
 import { Loaded } from "@/components/ui/notice";
 import { EvidenceTabs, Section } from "@/components/ui/panes";

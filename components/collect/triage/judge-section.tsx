@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { api } from "@/components/api";
-import { jobState } from "@/components/platform/jobs/job-parts";
+import { jobState } from "@/components/platform/jobs/job-page";
 import { Tag } from "@/components/ui/bits";
 import { ActionButton } from "@/components/ui/button";
 import { Section } from "@/components/ui/panes";

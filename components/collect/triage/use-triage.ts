@@ -10,7 +10,7 @@ import {
 import { useDeferredValue, useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { api, client, isSignedOut, useAction, usePolled, withoutBlanks } from "@/components/api";
-import { useStatus } from "@/components/main/system/notices";
+import { useStatus } from "@/components/main/system/system-page";
 import type { TriageItem, TriageListView } from "@/server/collect";
 import {
   MOST_IN_TRIAGE,

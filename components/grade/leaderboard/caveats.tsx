@@ -1,6 +1,6 @@
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
-import { Unfinished } from "@/components/grade/submissions/unfinished";
+import { Unfinished } from "@/components/grade/submissions/submission-page";
 import { ErrataNotices } from "@/components/release/health/errata";
 import { TextLink } from "@/components/ui/bits";
 import { Button } from "@/components/ui/button";

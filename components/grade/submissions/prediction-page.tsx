@@ -2,9 +2,9 @@
 
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
-import { CorrectnessCard } from "@/components/grade/confirm/correctness";
-import { OptInNotice, sandboxName, WorkerNotice } from "@/components/main/system/notices";
-import { JobAction, LiveLog } from "@/components/platform/jobs/job-parts";
+import { CorrectnessCard } from "@/components/grade/confirm/pair";
+import { OptInNotice, sandboxName, WorkerNotice } from "@/components/main/system/system-page";
+import { JobAction, LiveLog } from "@/components/platform/jobs/job-page";
 import { LogButton } from "@/components/release/health/log-button";
 import { useInstanceUrl } from "@/components/release/releases/members";
 import { WithheldPrediction } from "@/components/release/releases/notices";

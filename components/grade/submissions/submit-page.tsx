@@ -6,7 +6,7 @@ import Link from "next/link";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { api, useFormAction, usePolled } from "@/components/api";
-import { OptInNotice } from "@/components/main/system/notices";
+import { OptInNotice } from "@/components/main/system/system-page";
 import { useMay } from "@/components/platform/accounts/me";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { LoadFile } from "@/components/ui/field";

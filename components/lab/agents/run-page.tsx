@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
 import { Configuration } from "@/components/grade/submissions/agent-run";
 import { scopeOf } from "@/components/grade/submissions/submission-page";
-import { WorkerNotice } from "@/components/main/system/notices";
+import { WorkerNotice } from "@/components/main/system/system-page";
 import { Progress, TextLink, When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { LoadedPage, Notice } from "@/components/ui/notice";

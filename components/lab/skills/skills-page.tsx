@@ -6,7 +6,7 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { api, useFormAction, usePolled } from "@/components/api";
 import { AgentsFrame, WithReleases } from "@/components/lab/agents/parts";
-import { JobAction, jobState } from "@/components/platform/jobs/job-parts";
+import { JobAction, jobState } from "@/components/platform/jobs/job-page";
 import { When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { LoadFile } from "@/components/ui/field";

@@ -13,8 +13,8 @@ import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { type CSSProperties, type ReactNode, useState } from "react";
 import { Toaster, toast } from "sonner";
 import { api, explain, isRefusal, isSignedOut } from "@/components/api";
-import { askToSignIn, SignInAgain } from "@/components/platform/accounts/form";
 import { FirstMe } from "@/components/platform/accounts/me";
+import { askToSignIn, SignInAgain } from "@/components/platform/accounts/sign-in-page";
 import type { MeView } from "@/server/platform";
 
 const TOAST_COLOURS = {

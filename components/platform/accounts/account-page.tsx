@@ -11,8 +11,8 @@ import { Form, TextField } from "@/components/ui/form";
 import { FormError, Loaded } from "@/components/ui/notice";
 import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
 import { DataTable } from "@/components/ui/table";
-import { NewPassword, ROLES } from "./form";
 import { SignedOut, useMe } from "./me";
+import { NewPassword, ROLES } from "./sign-in-page";
 import { Tokens } from "./tokens";
 
 function Password({ email }: { email: string }): ReactNode {

@@ -10,7 +10,7 @@ import { FormError, Loaded } from "@/components/ui/notice";
 import { Empty } from "@/components/ui/page";
 import type { OfferView } from "@/server/platform";
 import { homeOf } from "@/server/platform/rules";
-import { Doorway, NewPassword } from "./form";
+import { Doorway, NewPassword } from "./sign-in-page";
 
 function onHashChange(notify: () => void): () => void {
   window.addEventListener("hashchange", notify);

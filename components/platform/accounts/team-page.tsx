@@ -14,8 +14,8 @@ import { Card, PageFrame, PageHeader } from "@/components/ui/page";
 import { DataTable, Table } from "@/components/ui/table";
 import type { AccountView } from "@/server/platform";
 import { INVITATION_DAYS, type Role } from "@/server/platform/rules";
-import { Doorway, NewPassword, ROLES, ShownOnce } from "./form";
 import { Forbidden, useMe } from "./me";
+import { Doorway, NewPassword, ROLES, ShownOnce } from "./sign-in-page";
 import { Tokens } from "./tokens";
 
 function ResetPassword({ email }: { email: string }): ReactNode {

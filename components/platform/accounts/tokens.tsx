@@ -9,7 +9,7 @@ import { FormError, Loaded } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
 import { DataTable } from "@/components/ui/table";
 import type { CredentialView } from "@/server/platform";
-import { ShownOnce } from "./form";
+import { ShownOnce } from "./sign-in-page";
 
 const LIFETIMES = [
   ["30", "In 30 days"],

@@ -1,16 +1,138 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
+import { Download, RotateCw, X } from "lucide-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
-import { api, usePolled } from "@/components/api";
+import { api, client, saveAs, usePolled } from "@/components/api";
 import { CallTable } from "@/components/platform/models/call";
 import { When } from "@/components/ui/bits";
-import { ButtonLink } from "@/components/ui/button";
-import { LoadedPage, Notice } from "@/components/ui/notice";
+import { ActionButton, Button, ButtonLink } from "@/components/ui/button";
+import { Loaded, LoadedPage, Notice } from "@/components/ui/notice";
 import { Card, PageHeader } from "@/components/ui/page";
-import { stateWord } from "@/components/ui/status";
-import type { JobView } from "@/server/platform";
-import { isActive } from "@/server/platform/rules";
-import { JobAction, jobState, LiveLog } from "./job-parts";
+import { type State, Status, stateWord } from "@/components/ui/status";
+import { Viewer } from "@/components/viewers/line";
+import { Log } from "@/components/viewers/log";
+import type { ReaderProps } from "@/components/viewers/log/reader";
+import { plural, visible } from "@/server/engine/base";
+import type { JobLogView, JobView, PauseView } from "@/server/platform";
+import { isActive, isOpen, MAX_ATTEMPTS } from "@/server/platform/rules";
+
+/** A job that failed gave no answer, which is not the same as a test that failed. */
+export const jobState = ({ state }: Pick<JobView, "state">): State => (state === "failed" ? "could_not_run" : state);
+
+function CancelJob({ job }: { job: JobView }): ReactNode {
+  return (
+    <ActionButton action={api.jobs.cancel} input={{ id: job.id }} tone="quiet" small icon={X}>
+      Cancel
+    </ActionButton>
+  );
+}
+
+/** Cancel while it is under way, and retry once it has failed or while it waits out a rate limit. */
+export function JobAction({ job }: { job: JobView }): ReactNode {
+  if (job.state === "done") return null;
+  const isLimited = job.state === "paused" && job.cause === "rate_limit";
+  return (
+    <span className="inline-flex items-center gap-1">
+      {(isLimited || !isOpen(job.state)) && (
+        <ActionButton action={api.jobs.retry} input={{ id: job.id }} small icon={RotateCw}>
+          {isLimited ? "Try now" : "Retry"}
+        </ActionButton>
+      )}
+      {isOpen(job.state) && <CancelJob job={job} />}
+    </span>
+  );
+}
+
+/** With the step that it is at, or what went wrong. */
+export function JobTitle({ job: { id, title, state, step, error } }: { job: JobView }): ReactNode {
+  return (
+    <>
+      <Link href={`/jobs/${id}`} className="font-medium hover:underline">
+        {visible(title)}
+      </Link>
+      <p className="line-clamp-2 text-muted">{visible((isActive(state) && step) || error || "")}</p>
+    </>
+  );
+}
+
+const TAIL_MS = 500;
+const CAUGHT_UP = 100_000;
+
+/** Asks only for what was added since the last look. */
+async function readOn(id: number, known: JobLogView): Promise<JobLogView> {
+  const page = await client.jobs.log({ id, offset: known.next });
+  const joined = { ...page, text: known.text + page.text };
+  // An ended job's log is read to its end, and a running one's until the reader has caught up.
+  return page.text.length > (page.active ? CAUGHT_UP : 0) ? readOn(id, joined) : joined;
+}
+
+export function LiveLog({ job }: { job: JobView }): ReactNode {
+  const log = useQuery({
+    queryKey: ["job-log", job.id],
+    queryFn: ({ client: cache, queryKey }) =>
+      readOn(job.id, cache.getQueryData<JobLogView>(queryKey) ?? { text: "", next: 0, active: true }),
+    refetchInterval: ({ state }) => (state.data?.active ? TAIL_MS : false),
+  });
+  const label = `Log of job ${job.id}`;
+  const title = `${job.label}, job ${job.id}${job.attempts > 1 ? `, attempt ${job.attempts} of ${MAX_ATTEMPTS}` : ""}`;
+  const frame: ReaderProps["frame"] = ({ ref, tools, body }) => (
+    <Viewer
+      ref={ref}
+      title={title}
+      actions={
+        <>
+          <span className="px-1.5">
+            <Status state={jobState(job)} />
+          </span>
+          {isOpen(job.state) && <CancelJob job={job} />}
+          <span className="flex">
+            {tools}
+            <Button
+              tone="quiet"
+              small
+              icon={Download}
+              aria-label={`Download: ${label}`}
+              disabled={!log.data?.text}
+              onClick={() =>
+                saveAs(new Blob([log.data?.text ?? ""], { type: "application/octet-stream" }), `job-${job.id}.log`)
+              }
+            />
+          </span>
+        </>
+      }
+    >
+      {body}
+    </Viewer>
+  );
+  if (!log.data) return frame({ body: <Loaded query={log}>{() => null}</Loaded> });
+  return (
+    <Log
+      key={job.id}
+      id={`job-${job.id}`}
+      text={log.data.text}
+      label={label}
+      follow
+      className="max-h-[60vh]"
+      frame={frame}
+    />
+  );
+}
+
+/** What is paused, why, and where to change that. */
+export function Pauses({ pauses, linked = true }: { pauses?: readonly PauseView[]; linked?: boolean }): ReactNode {
+  return pauses?.map(({ cause, reason, jobs }) => (
+    <Notice
+      key={cause}
+      tone="warn"
+      title={`${plural(jobs, "job is", "jobs are")} paused`}
+      next={linked ? { href: "/settings", label: "See the settings" } : undefined}
+    >
+      {reason}
+    </Notice>
+  ));
+}
 
 function Calls({ job }: { job: JobView }): ReactNode {
   const options = api.model.calls.queryOptions({ input: { job: job.id } });

@@ -5,7 +5,7 @@ import { Activity, X } from "lucide-react";
 import { parseAsInteger, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { api, useAction, usePolled, withoutBlanks } from "@/components/api";
-import { useStatus, WorkerNotice } from "@/components/main/system/notices";
+import { useStatus, WorkerNotice } from "@/components/main/system/system-page";
 import { seconds, When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
@@ -17,7 +17,7 @@ import { DataTable, OlderPager } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { JobView } from "@/server/platform";
 import { isActive, isOpen, type JobState, jobStateSchema } from "@/server/platform/rules";
-import { JobAction, JobTitle, jobState, Pauses } from "./job-parts";
+import { JobAction, JobTitle, jobState, Pauses } from "./job-page";
 
 /** With no filter, this many that are active and as many that ended. */
 const A_PAGE = 40;

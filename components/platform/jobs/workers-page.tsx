@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
-import { sandboxName } from "@/components/main/system/notices";
+import { sandboxName } from "@/components/main/system/system-page";
 import { TextLink, When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { Loaded, Notice } from "@/components/ui/notice";
@@ -12,7 +12,7 @@ import { DataTable } from "@/components/ui/table";
 import { visible } from "@/server/engine/base";
 import { whole } from "@/server/grade/rules";
 import type { FleetView, JobView, QueueView, WorkerView } from "@/server/platform";
-import { JobAction, JobTitle } from "./job-parts";
+import { JobAction, JobTitle } from "./job-page";
 
 const NUMBER = "text-right tabular-nums";
 const WIDE = "whitespace-nowrap max-md:hidden";

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
-import { JobAction, LiveLog } from "@/components/platform/jobs/job-parts";
+import { JobAction, LiveLog } from "@/components/platform/jobs/job-page";
 import { LogButton } from "@/components/release/health/log-button";
 import { When } from "@/components/ui/bits";
 import { LoadedPage, Notice } from "@/components/ui/notice";

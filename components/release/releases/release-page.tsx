@@ -16,8 +16,7 @@ import { StatusIcon, stateWord } from "@/components/ui/status";
 import { plural } from "@/server/engine/base";
 import type { SubmissionSummary } from "@/server/grade";
 import { controlHolds } from "@/server/grade/rules";
-import { ReleaseDifference } from "./difference";
-import { Members } from "./members";
+import { Members, ReleaseDifference } from "./members";
 import { ImportedNotice, ReleaseSeal } from "./notices";
 
 function ControlRow({ submission }: { submission: SubmissionSummary }): ReactNode {

@@ -14,8 +14,7 @@ import { DataTable } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { DraftView } from "@/server/release";
 import { countChanges, dayName } from "@/server/release/rules";
-import { Difference, Group } from "./difference";
-import { Members } from "./members";
+import { Difference, Group, Members } from "./members";
 import { SealedTag } from "./notices";
 import { type Following, Publication, PublishForm, usePublication } from "./publish-form";
 

@@ -4,7 +4,7 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { api, useFormAction } from "@/components/api";
-import { OptInNotice } from "@/components/main/system/notices";
+import { OptInNotice } from "@/components/main/system/system-page";
 import { Button, DownloadLink } from "@/components/ui/button";
 import { type Field, LoadFile } from "@/components/ui/field";
 import { ChoiceField, Form, Segmented, TextArea, TextField, Tick } from "@/components/ui/form";

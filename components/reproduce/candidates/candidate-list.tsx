@@ -2,7 +2,7 @@ import { Bug } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { pinnedInstanceUrl } from "@/components/api";
-import { JobAction } from "@/components/platform/jobs/job-parts";
+import { JobAction } from "@/components/platform/jobs/job-page";
 import { Progress, Tag } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { Card, Empty } from "@/components/ui/page";

@@ -18,7 +18,7 @@ import {
   WHY_KAPPA_MISLEADS,
 } from "@/server/review/rules";
 import { Count, reviewsUrl, right, TOPIC } from "./parts";
-import { ReviewList } from "./review-list";
+import { ReviewList } from "./reviews-page";
 
 function Spread({ topic, answers }: TopicView): ReactNode {
   const most = Math.max(1, ...answers.map(({ reviews }) => reviews));

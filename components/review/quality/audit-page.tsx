@@ -10,8 +10,8 @@ import { Card, Headlines, PageHeader } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import { percent, plural } from "@/server/engine/base";
 import type { AuditView } from "@/server/release";
-import { AuditTable } from "./audits";
 import { BACK } from "./parts";
+import { AuditTable } from "./quality-page";
 
 function Verdict({ sound }: { sound: boolean | null }): ReactNode {
   if (sound === null) return <Status state="new">Unchecked</Status>;

@@ -1,7 +1,7 @@
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { api, blobUrl, useAction } from "@/components/api";
-import { sandboxName } from "@/components/main/system/notices";
+import { sandboxName } from "@/components/main/system/system-page";
 import { NotVerifiedHere } from "@/components/release/releases/notices";
 import { useChecklist } from "@/components/review/checklist/check-line";
 import { Editable } from "@/components/review/editing/editable";

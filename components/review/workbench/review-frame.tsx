@@ -6,7 +6,7 @@ import { parseAsInteger, useQueryState } from "nuqs";
 import { memo, type ReactNode, useEffect, useState } from "react";
 import { api, POLL_MS, pollWhile } from "@/components/api";
 import { useShortcut } from "@/components/keyboard/use-shortcut";
-import { useStatus } from "@/components/main/system/notices";
+import { useStatus } from "@/components/main/system/system-page";
 import { checklistQuery } from "@/components/review/checklist/check-line";
 import { CommentsTab, LineComments } from "@/components/review/comments/comments";
 import { CopyableId, Tag } from "@/components/ui/bits";

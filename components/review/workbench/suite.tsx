@@ -1,6 +1,6 @@
 import { parseAsString, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
-import { JobAction } from "@/components/platform/jobs/job-parts";
+import { JobAction } from "@/components/platform/jobs/job-page";
 import { seconds, TextLink } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";

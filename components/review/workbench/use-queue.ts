@@ -2,7 +2,7 @@ import { keepPreviousData, type UseQueryResult, useMutationState, useQuery } fro
 import { usePathname, useSearchParams } from "next/navigation";
 import { startTransition, useCallback, useEffect, useLayoutEffect, useMemo, useOptimistic, useRef } from "react";
 import { api, client, pollWhile } from "@/components/api";
-import { useStatus } from "@/components/main/system/notices";
+import { useStatus } from "@/components/main/system/system-page";
 import type { InstanceSummary, QueueView } from "@/server/review";
 import { isMyTurn } from "@/server/review/rules";
 import { useView, withView } from "./use-view";

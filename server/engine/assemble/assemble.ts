@@ -3,7 +3,7 @@ import { checkTest } from "../checks/tests";
 import { changedSources } from "../checks/tests/changed-code";
 import type { TestFlag } from "../checks/tests/flags";
 import { renderDockerfile } from "../languages/dockerfile";
-import { requireNodeTest } from "../languages/javascript/choose-runner";
+import { requireNodeTest } from "../languages/javascript/launch";
 import { parsePackageJson } from "../languages/javascript/project";
 import { nodePackageRecipe } from "../languages/javascript/recipe";
 import { METADATA_FILE, parsePythonMetadata } from "../languages/python/metadata";

@@ -8,8 +8,7 @@ import { type ProcessResult, runProcess } from "../host/process";
 import { complaintIn } from "../host/tool-errors";
 import type { EngineSettings } from "../ports/settings";
 import type { Problem, SavedImage } from "../task/holdings";
-import { Engine } from "./engine";
-import { keptImage, keyOf } from "./kept-image";
+import { Engine, keptImage, keyOf } from "./engine";
 import { environmentsFolder, whileUsing } from "./usage";
 
 type Held = SavedImage["environments"];

@@ -1,13 +1,14 @@
 import { lstat, readdir, rename, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../base/errors";
-import { withTemporaryFolder } from "../host/temporary-folder";
-import type { CollectedImages, CollectOptions } from "../ports/sandbox";
+import { sweepFolders, withTemporaryFolder } from "../host/temporary-folder";
+import type { CollectedImages, CollectOptions, Housekeeping } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
 import { Holdings, type LayeredImage, type Parts, partsFinder } from "../task/holdings";
-import { Engine } from "./engine";
-import { KEPT_IMAGES, type KeptImage, keptImage } from "./kept-image";
+import { Engine, KEPT_IMAGES, type KeptImage, keptImage } from "./engine";
 import { notedLayers, removeLayers, shortId } from "./layers";
+import { sweepEngines } from "./leftovers";
 import { byLastUse, environmentsFolder, lockIfIdle } from "./usage";
 
 const INSPECTED_AT_ONCE = 500;
@@ -148,5 +149,19 @@ export async function collectImages(
     irreplaceable: { count: spared.length, bytes: sparedHoldings.bytes },
     removed,
     failed,
+  };
+}
+
+export function createHousekeeping(config: EngineSettings): Housekeeping {
+  return {
+    async sweep() {
+      const sweeps = [
+        ...(await sweepEngines(config)),
+        await sweepFolders(tmpdir()),
+        await sweepFolders(environmentsFolder(config)),
+      ];
+      return { removed: sweeps.flatMap(({ removed }) => removed), failed: sweeps.flatMap(({ failed }) => failed) };
+    },
+    collectImages: (budgetBytes, options = {}) => collectImages(config, budgetBytes, options),
   };
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MEGABYTE } from "../base/limits";
 import type { EngineSettings } from "../ports/settings";
 import type { Engine } from "./engine";
-import { keptImage, keyOf } from "./kept-image";
+import { keptImage, keyOf } from "./engine";
 import { own } from "./leftovers";
 import { startUsing } from "./usage";
 

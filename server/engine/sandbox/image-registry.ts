@@ -1,9 +1,8 @@
 import { complaintIn } from "../host/tool-errors";
 import type { EngineSettings } from "../ports/settings";
 import type { Task } from "../ports/task";
-import type { Engine, ImageFacts } from "./engine";
+import type { Engine, ImageFacts, KeptImage } from "./engine";
 import { platformFlag } from "./engine";
-import type { KeptImage } from "./kept-image";
 
 const TRANSFER_SECONDS = 600;
 const CAUSES_TOLD = 3;

@@ -4,8 +4,7 @@ import type { Sandboxes, VerifiedIn } from "../ports/sandbox";
 import type { EngineSettings } from "../ports/settings";
 import type { SandboxStatus } from "../task/test-results";
 import { containerSandbox } from "./container";
-import { Engine, type ImageFacts, NoEngine } from "./engine";
-import { verifiedImage } from "./kept-image";
+import { Engine, type ImageFacts, NoEngine, verifiedImage } from "./engine";
 import { LocalSandbox } from "./local";
 
 const PULL_MEMORY_MS = 60_000;

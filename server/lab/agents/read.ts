@@ -5,7 +5,7 @@ import { getSubmission } from "../../grade";
 import { authorise, BATCH, type Context, type Job, spentOn, subjectOf } from "../../platform";
 import { mergeUsage } from "../../platform/rules";
 import { listMembers } from "../../release";
-import type { AgentRunSummary, AgentRunView, AttemptView } from "../views/agents";
+import type { AgentRunSummary, AgentRunView, AttemptView } from "../views/learning";
 
 const RECENT = 30;
 

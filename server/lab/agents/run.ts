@@ -19,7 +19,7 @@ import { atomically, audit, authorise, BATCH, type Context, cancelBatch, enqueue
 import { mergeUsage, splitSchema } from "../../platform/rules";
 import { listMembers } from "../../release";
 import { CURRENT, configurationOf, limitsSchema, MINI } from "../rules/agents/definition";
-import type { AgentRunView } from "../views/agents";
+import type { AgentRunView } from "../views/learning";
 import { currentOf, findDefinition, readyToRun } from "./definitions";
 import { type AgentRun, attemptsOf, findRun, getAgentRun } from "./read";
 

@@ -18,7 +18,7 @@ import { defineAgent, listDefinitions } from "../agents/definitions";
 import { getAgentRun, listAgentRuns } from "../agents/read";
 import { resumeAgentRun, startAgentRun, stopAgentRun } from "../agents/run";
 import { CURRENT, DEFAULT_LIMITS, flagsFrom, MINI } from "../rules/agents/definition";
-import type { AgentRunSummary, AgentRunView } from "../views/agents";
+import type { AgentRunSummary, AgentRunView } from "../views/learning";
 
 const inWords = (state: string | null): string => state?.replaceAll("_", " ") ?? "";
 

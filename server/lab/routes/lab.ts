@@ -20,8 +20,8 @@ import {
   saveSkillSchema,
   startDistilling,
 } from "../skills/skills";
-import { agentRunSummary, agentRunView } from "../views/agents";
 import * as views from "../views/learning";
+import { agentRunSummary, agentRunView } from "../views/learning";
 
 export const agents = {
   list: get("/agents", "List the agents' definitions")

@@ -2,8 +2,16 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync
 import { copyFile, open, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { copyDatabase, databaseIn, migrationsIn, readMigrations, refuseNewer, versionOf } from "../../../db/migrate";
-import { asIfMigrated, openDatabase } from "../../../db/open";
+import {
+  asIfMigrated,
+  copyDatabase,
+  databaseIn,
+  migrationsIn,
+  openDatabase,
+  readMigrations,
+  refuseNewer,
+  versionOf,
+} from "../../../db/open";
 import { everyRow, withSnapshot } from "../../../db/snapshot";
 import { loadEnvironments, saveEnvironments } from "../../engine";
 import { jsonIfAny, listSome, plural, Refusal } from "../../engine/base";

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
-import { databaseIn, migrationsIn, readMigrations, refuseNewer, versionOf } from "../../../db/migrate";
+import { databaseIn, migrationsIn, readMigrations, refuseNewer, versionOf } from "../../../db/open";
 import { everyRow, findBrokenKeys, findCorruption, findSchemaChanges, withSnapshot } from "../../../db/snapshot";
 import { listSome } from "../../engine/base";
 import type { BlobStore } from "../../engine/ports";

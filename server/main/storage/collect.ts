@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, inArray, isNotNull, max, sql } from "drizzle-orm";
 import { z } from "zod";
-import { databaseIn } from "../../../db/migrate";
+import { databaseIn } from "../../../db/open";
 import { valuesIn } from "../../../db/rows";
 import { evaluations, healthChecks, jobs, predictions, releaseInstances, verifications } from "../../../db/schema";
 import { everyRow, withSnapshot } from "../../../db/snapshot";

@@ -1,8 +1,8 @@
 import { statfsSync, statSync } from "node:fs";
 import { count, eq, gt, inArray, min, sql } from "drizzle-orm";
 import type Client from "prom-client";
-import { databaseIn } from "../../../db/migrate";
 import type { Database } from "../../../db/open";
+import { databaseIn } from "../../../db/open";
 import { countRows } from "../../../db/rows";
 import { candidates, deliveries, instances, jobs, modelCalls, releases, workers } from "../../../db/schema";
 import { authorise, type Context, isLiveWorker, usableWorkers } from "../../platform";

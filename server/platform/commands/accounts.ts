@@ -1,11 +1,10 @@
 import { text } from "node:stream/consumers";
 import { Argument, Option } from "commander";
 import { clip, Refusal } from "../../engine/base";
-import { listAudit } from "../accounts/audit-log";
 import { addAccount, changeAccount, resetPassword } from "../accounts/change";
 import { createToken, listCredentials, revokeCredential } from "../accounts/credentials";
 import { invite, listInvitations, revokeInvitation } from "../accounts/invitations";
-import { listAccounts, listAdmins } from "../accounts/read";
+import { listAccounts, listAdmins, listAudit } from "../accounts/read";
 import { type Command, remark, type Session, table, wholeNumber } from "../cli/session";
 import { type Role, roleSchema } from "../rules/accounts";
 import type { AccountView } from "../views/accounts";

@@ -2,8 +2,7 @@ import { and, count, eq, inArray, max, not, or, type SQL, sql } from "drizzle-or
 import { hasRow, valuesIn } from "../../../db/rows";
 import { jobs } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
-import { atomically, audit, authorise, type Context } from "../context";
-import { isAhead } from "../deadlines";
+import { atomically, audit, authorise, type Context, isAhead } from "../context";
 import { jobCapReached, whyModelWaits } from "../models/ledger";
 import { LONGEST_PAUSE_MS } from "../rules/retry-after";
 import type { JobView, PauseView } from "../views/work";

@@ -2,7 +2,7 @@ import { and, eq, gt, notInArray, type SQL, sql } from "drizzle-orm";
 import { jobs } from "../../../db/schema";
 import { steadyNow } from "../../engine/base";
 import type { Context } from "../context";
-import { isAhead } from "../deadlines";
+import { isAhead } from "../context";
 import type { JobKind } from "../rules/states";
 import type { Ticket } from "../rules/workers/protocol";
 import { isActiveJob, type Job } from "./read";

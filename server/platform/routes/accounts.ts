@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { auditFilterSchema, listAudit } from "../accounts/audit-log";
 import {
   accountChangeSchema,
   addAccount,
@@ -20,7 +19,7 @@ import {
   newInvitationSchema,
   revokeInvitation,
 } from "../accounts/invitations";
-import { getMe, listAccounts } from "../accounts/read";
+import { auditFilterSchema, getMe, listAccounts, listAudit } from "../accounts/read";
 import { type NewSession, signIn, signInSchema, signOut } from "../accounts/sign-in";
 import { type ApiContext, byNumber, del, get, patch, post, put } from "../http/base";
 import { setSessionCookie } from "../http/visitor";

@@ -10,8 +10,7 @@ import {
   steadyNow,
   wallTimeOf,
 } from "../../engine/base";
-import { atomically, type Context } from "../context";
-import { isAhead } from "../deadlines";
+import { atomically, type Context, isAhead } from "../context";
 import { appendToLog, isLeased, LEASE_MS, PRIORITY, updateHeld } from "../jobs/queue";
 import { firstJobs, isActiveJob, isInBatches, type Job } from "../jobs/read";
 import { commitJob } from "../jobs/stage";

@@ -16,7 +16,7 @@ import {
 } from "../rules/workers/protocol";
 import type { Mailbox } from "./redis";
 import type { ServerLink } from "./server-link";
-import { keepSweeping, keepWithinBudget, REST_MS, watchSandbox, withRoom } from "./upkeep";
+import { keepSweeping, keepWithinBudget, REST_MS, watchSandbox, withRoom } from "./worker";
 
 /** Of the live log, between two heartbeats. The evidence has all of it. */
 const MOST_UNSENT = MEGABYTE / 2;

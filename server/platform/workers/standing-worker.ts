@@ -18,8 +18,7 @@ import {
   workersSeenWithin,
 } from "./fleet";
 import type { Dispatcher } from "./redis";
-import { keepSweeping, watchSandbox } from "./upkeep";
-import { work } from "./worker";
+import { keepSweeping, watchSandbox, work } from "./worker";
 
 /** Gives a function that logs which workers have joined, left or fallen silent since it was last called. */
 function rollCall(context: Context): () => void {

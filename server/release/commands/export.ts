@@ -19,7 +19,7 @@ import { exportRelease } from "../downloads/read";
 import { buildFileImages, buildReleaseImages, getImageBuilds, imagesBatch, viewBuilds } from "../images/images";
 import { listReleaseNames } from "../releases/read";
 import { type Archive, archiveSchema, type ExportFormat, exportFormatSchema } from "../rules/downloads";
-import type { ImageBuildsView, ImageView } from "../views/downloads";
+import type { ImageBuildsView, ImageView } from "../views/releases";
 import { writeExport } from "./write-export";
 
 interface Options {

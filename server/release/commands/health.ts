@@ -2,8 +2,7 @@ import { InvalidArgumentError } from "commander";
 import { clip, firstLine, percent, plural } from "../../engine/base";
 import { BATCH, type Command, fail, finishJobs, newestJobOn, type Session, table, wholeNumber } from "../../platform";
 import { getErratum, listErrata, withdrawErratum, writeErratum } from "../errata/errata";
-import { getInstanceHealth, listHealth } from "../health/read";
-import { changeSchedule, getSchedule, startChecks } from "../health/schedule";
+import { changeSchedule, getInstanceHealth, getSchedule, listHealth, startChecks } from "../health/schedule";
 import type {
   CheckView,
   ErratumSummary,

@@ -18,8 +18,7 @@ import { AGENT_SAFE_COLUMNS, agentSafe, sealedRow } from "../rules/exports/agent
 import { type Bytes, type Checksum, type FolderEntry, measure } from "../rules/exports/bytes";
 import { jsonLine } from "../rules/exports/jsonl";
 import { renderFile, renderFolder, type Selection } from "../rules/exports/render";
-import type { DownloadFiltersView, DownloadView } from "../views/downloads";
-import type { ReleaseSummary } from "../views/releases";
+import type { DownloadFiltersView, DownloadView, ReleaseSummary } from "../views/releases";
 
 /** A row's labels, and where its line lies in the release's JSONL. */
 export interface Listed extends Labels {

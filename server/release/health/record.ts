@@ -9,7 +9,7 @@ import { findVerification, findVersion, type Verification } from "../../reproduc
 import { findErratum, type OpenErratum, openErrata } from "../errata/errata";
 import { type Diagnosis, describeDiagnosis, diagnose, goldSteps, type HealthStep } from "../rules/health/check";
 import type { SuspectView } from "../views/health";
-import { lastChecks } from "./read";
+import { lastChecks } from "./schedule";
 
 /** The open errata that checks of this verification wrote. */
 export function rotOf(context: Context, verificationId: number): OpenErratum[] {

@@ -7,7 +7,7 @@ import { isOpen, type Split } from "../../platform/rules";
 import { findRelease } from "../releases/read";
 import { idsFor } from "../releases/sealed";
 import { type ImageRow, readImageRows } from "../rules/exports/image-rows";
-import type { ImageBuildsView, ImageView } from "../views/downloads";
+import type { ImageBuildsView, ImageView } from "../views/releases";
 
 export const imagesBatch = (source: string): string => `images:${source}`;
 

@@ -10,8 +10,14 @@ import {
   writeErratumSchema,
 } from "../errata/errata";
 import { getGuard, listGuards, startGuard } from "../guard/guards";
-import { getInstanceHealth, listHealth } from "../health/read";
-import { changeSchedule, getSchedule, startChecks, startChecksSchema } from "../health/schedule";
+import {
+  changeSchedule,
+  getInstanceHealth,
+  getSchedule,
+  listHealth,
+  startChecks,
+  startChecksSchema,
+} from "../health/schedule";
 import { guardRequestSchema } from "../rules/guard/result";
 import { scheduleSchema } from "../rules/health/check";
 import {

@@ -27,12 +27,14 @@ import {
   releaseTemplate,
 } from "../releases/read";
 import { downloadRequestSchema, extensionOf } from "../rules/downloads";
-import { downloadFiltersView, downloadView, imageBuildsView } from "../views/downloads";
 import {
   auditSummary,
   auditView,
   differenceView,
+  downloadFiltersView,
+  downloadView,
   draftView,
+  imageBuildsView,
   publicationView,
   publishedView,
   releasedInstanceView,

@@ -16,7 +16,7 @@ import {
   sketchOf,
   statementShingles,
 } from "../rules/checklist/similarity";
-import type { ChecklistView } from "../views/reviews";
+import type { ChecklistView } from "../views/instances";
 
 type Parts<Value> = Record<"patch" | "statement", Value>;
 

@@ -14,7 +14,7 @@ import {
 } from "../../reproduce";
 import { cautions, duplicateCheck, leakCheck, licenceCheck, newNamesCheck, runChecks } from "../rules/checklist/checks";
 import { findOverlaps, linksToFix, newNamesIn } from "../rules/checklist/leak";
-import type { ChecklistView, LicenceFilesView } from "../views/reviews";
+import type { ChecklistView, LicenceFilesView } from "../views/instances";
 import { findDuplicates } from "./duplicates";
 
 type Giveaways = Pick<ChecklistView, "leak" | "new_names">;

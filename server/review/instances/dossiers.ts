@@ -15,8 +15,7 @@ import {
   turnOf,
   turnSchema,
 } from "../rules/turn";
-import type { InstanceSummary } from "../views/instances";
-import type { ProgressView } from "../views/reviews";
+import type { InstanceSummary, ProgressView } from "../views/instances";
 
 export type Review = typeof reviews.$inferSelect & Pick<Cast, "withdrawal"> & { instance_id: string };
 

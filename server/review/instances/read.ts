@@ -27,8 +27,7 @@ import {
 } from "../../reproduce";
 import { shownTo } from "../rules/consensus";
 import { mayAdjudicate } from "../rules/turn";
-import type { InstanceSummary, InstanceView } from "../views/instances";
-import type { ReviewView } from "../views/reviews";
+import type { InstanceSummary, InstanceView, ReviewView } from "../views/instances";
 import { curatorOf, type UnderReview, underReview } from "./dossiers";
 
 export function listInstances(context: Context): InstanceSummary[] {

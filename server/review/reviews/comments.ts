@@ -8,7 +8,7 @@ import { currentUnderReview, underReview } from "../instances/dossiers";
 import { lineAnchorSchema } from "../rules/line-anchor";
 import { noteSchema } from "../rules/rubric";
 import { hasReviewed } from "../rules/turn";
-import type { CommentsView } from "../views/reviews";
+import type { CommentsView } from "../views/instances";
 
 /** The versions that are under blind review, or were when an edit replaced them, while the reader has yet to review. */
 function blindVersions(context: Context, id: string): Set<string> {

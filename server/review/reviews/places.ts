@@ -7,8 +7,7 @@ import { currentUnderReview, type UnderReview, underReview } from "../instances/
 import { getInstance } from "../instances/read";
 import { isBlankDraft, noteSchema, rubricSchema } from "../rules/rubric";
 import { deal, isLeased, isMyTurn, openPlaces, type Seating, skipKey } from "../rules/turn";
-import type { InstanceView } from "../views/instances";
-import type { AssignmentsView, LeaseView, ReviewDraftView } from "../views/reviews";
+import type { AssignmentsView, InstanceView, LeaseView, ReviewDraftView } from "../views/instances";
 
 type PlaceChanges = Partial<Omit<typeof reviewPlaces.$inferSelect, "instance_id" | "reviewer">>;
 

@@ -2,10 +2,18 @@ import { hasEveryWord, steadyNow } from "../../engine/base";
 import { atomically, authorise, type Context, listCurators, readSetting, writeSetting } from "../../platform";
 import { allows, isActive } from "../../platform/rules";
 import { countTurns, curatorOf, currentInstances, type Dossier, seatingOf, summaryOf } from "../instances/dossiers";
-import { groupsOf, offsetAround, type Queued, type QueueRequest } from "../rules/queue";
-import { isAssigned, isMyTurn, REVIEW_POLICY, type ReviewPolicy, turnOf } from "../rules/turn";
-import type { QueueView } from "../views/instances";
-import type { TeamView } from "../views/reviews";
+import {
+  groupsOf,
+  isAssigned,
+  isMyTurn,
+  offsetAround,
+  type Queued,
+  type QueueRequest,
+  REVIEW_POLICY,
+  type ReviewPolicy,
+  turnOf,
+} from "../rules/turn";
+import type { QueueView, TeamView } from "../views/instances";
 
 /** Enough to find one that is not open, nor just decided. */
 const FIRST_WAITING = 10;

@@ -21,27 +21,24 @@ import {
 } from "../reviews/places";
 import { changePolicy, getQueue, getTeam } from "../reviews/queue";
 import { reviewFilterSchema } from "../rules/quality";
-import { queueRequestSchema } from "../rules/queue";
-import { reviewPolicySchema } from "../rules/turn";
-import {
-  conflictView,
-  historyEntry,
-  instanceSummary,
-  instanceView,
-  queueView,
-  savedEditView,
-  textsView,
-} from "../views/instances";
-import { reviewListView, reviewQualityView, sheetImportView } from "../views/quality";
+import { queueRequestSchema, reviewPolicySchema } from "../rules/turn";
 import {
   assignmentsView,
   checklistView,
   commentsView,
+  conflictView,
+  historyEntry,
+  instanceSummary,
+  instanceView,
   leaseView,
   licenceFilesView,
+  queueView,
   reviewDraftView,
+  savedEditView,
   teamView,
-} from "../views/reviews";
+  textsView,
+} from "../views/instances";
+import { reviewListView, reviewQualityView, sheetImportView } from "../views/quality";
 
 const byEvidence = byName.extend({ verification: z.coerce.number<number>().int().positive().optional() });
 

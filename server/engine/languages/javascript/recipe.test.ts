@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { PACKAGE_RUNNERS, repositoryRecipe } from "../../runners/list";
-import { requireNodeTest } from "./choose-runner";
+import { requireNodeTest } from "./launch";
 
 const AS_OF = "2025-03-02T00:00:00Z";
 const NODE_TEST = { "test/a.test.js": 'import { test } from "node:test";' };

@@ -5,9 +5,8 @@ import type { Recipe, TestedFix, Toolchain } from "../recipe";
 import { foldersUpFrom } from "../tree";
 import { readWorkflows } from "../workflows";
 import { packagesLoadedBuilt, packagesToBuild, planBuild } from "./build";
-import { chooseRunner } from "./choose-runner";
 import { installSteps } from "./install";
-import { planLaunches, setupFilesOf } from "./launch";
+import { chooseRunner, planLaunches, setupFilesOf } from "./launch";
 import { choosePackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
 import {
   dependenciesOf,
