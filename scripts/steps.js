@@ -1,7 +1,7 @@
 // The steps behind `npm start`, `npm test`, `npm run build` and `prepare`. Each is skipped when it is up to date.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fail, packageRoot, sqliteAdvice } from "../bin/requirements.js";
 
@@ -147,6 +147,8 @@ export async function build() {
 
   console.error("Building…");
   await bundleCli();
+  // Next never notices that an index has changed, so its cache would lead a name to the file that it once was in.
+  rmSync(inPackage(".next", "cache", "webpack"), { recursive: true, force: true });
   const next = inPackage("node_modules", "next", "dist", "bin", "next");
   if (!succeeds(process.execPath, [next, "build", "--webpack"], { env: { NODE_ENV: "production" } })) {
     fail("The pages could not be built. Next's reason is above.");
