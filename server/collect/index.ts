@@ -16,14 +16,6 @@ export { judgeRepositoryStage, scanStage, screenStage } from "./stages/repositor
 export { traceStageThen } from "./stages/trace";
 export { profilesOf, settledComponent } from "./triage/profiles";
 export { countOpen } from "./triage/read";
-export type { DiscoveryView, ImportedView, ImportView, RepositoryView } from "./views/discovery";
-export {
-  type CandidateView,
-  candidateView,
-  type JudgingView,
-  type JudgmentView,
-  type QualityView,
-  type TriageItem,
-  type TriageListView,
-  type TriageView,
-} from "./views/triage";
+export type * from "./views/discovery";
+export type * from "./views/triage";
+export { candidateView } from "./views/triage";

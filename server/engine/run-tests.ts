@@ -5,10 +5,8 @@ import type { SeenRun } from "./grade/confirmation";
 import { plantable, sourcesWithTests } from "./grade/official-tests";
 import { planPatch } from "./grade/set-aside";
 import { pathsInPatch } from "./patch/parse";
-import type { EnginePorts } from "./ports/engine-ports";
-import type { Environment, Execution, Sandbox, VerifiedIn } from "./ports/sandbox";
-import type { Task } from "./ports/task";
-import { runnerNamed } from "./runners/list";
+import type { EnginePorts, Environment, Execution, Sandbox, Task, VerifiedIn } from "./ports";
+import { REPORT_FILE, runnerNamed, STRAINED } from "./runners";
 import {
   overTexts,
   type Planting,
@@ -20,7 +18,6 @@ import {
 } from "./runners/planted";
 import { RECEIPTS } from "./runners/planted/dialect";
 import { crashFailure } from "./runners/report-lines";
-import { REPORT_FILE, STRAINED } from "./runners/runner";
 import {
   explainApplyError,
   listSetAside,
@@ -30,8 +27,7 @@ import {
   SCRIPT_FILES,
   testScript,
 } from "./scripts/test-script";
-import { type BuildRecord, mayRevise, type RunRecord } from "./task/test-results";
-import { type VersionContent, withRelatedTests } from "./task/version";
+import { type BuildRecord, mayRevise, type RunRecord, type VersionContent, withRelatedTests } from "./task";
 
 /** What any machine needs in order to run a version's tests. */
 export interface TestTarget {

@@ -21,28 +21,5 @@ export { adoptControls, carryOverSubmissions, submitControls } from "./submissio
 export { getSubmission, listSubmissions, results } from "./submissions/read";
 export { queuePrediction } from "./submissions/record";
 export { retryGradingIfAble, retrySubmission, storeSubmission, submissionSchema } from "./submissions/submit";
-export type {
-  BenchView,
-  BoardSummary,
-  ComparisonView,
-  LeaderboardView,
-  PairView,
-  ReportedImportView,
-  Sliced,
-  SystemView,
-  UnfinishedRun,
-} from "./views/boards";
-export type {
-  FlagView,
-  LocalisationRate,
-  LookView,
-  PredictionDetail,
-  PredictionLink,
-  PredictionView,
-  PreviewView,
-  SubmissionDetail,
-  SubmissionSummary,
-  SubmissionView,
-  TrajectoryView,
-  TryChoicesView,
-} from "./views/grading";
+export type * from "./views/boards";
+export type * from "./views/grading";

@@ -8,18 +8,4 @@ export { startLoopsIfDue } from "./loops/start";
 export { agents, experiments, loops, skills } from "./routes/lab";
 export { attemptStage, trialStage } from "./stages/attempt";
 export { distilStage, proposeStage } from "./stages/learn";
-export type {
-  AgentRunSummary,
-  AgentRunView,
-  AttemptView,
-  CurrentView,
-  DistillationView,
-  ExperimentSummary,
-  ExperimentView,
-  LoopView,
-  PointView,
-  RulingView,
-  SkillSummary,
-  SkillView,
-  TrialView,
-} from "./views/learning";
+export type * from "./views/learning";

@@ -1,3 +1,3 @@
 export { handleApiRequest, NONCE_HEADER, ORIGIN_HEADER } from "./handover";
 export type { ApiClient } from "./router";
-export type { ConnectionView, OverviewView, SettingsView, StatusView } from "./views/system";
+export type * from "./views/system";

@@ -83,26 +83,9 @@ export { accounts } from "./routes/accounts";
 export { jobs, model, webhook } from "./routes/work";
 export { allowsUnisolated, readSetting, setAllowUnisolated, writeSetting } from "./settings";
 export { unknownId } from "./unknown-id";
-export type { AccountView, AuditEntry, CredentialView, MeView, OfferView } from "./views/accounts";
-export type { CallSummary, CallView, DeliveryView } from "./views/work";
-export {
-  type FleetView,
-  firstMatchView,
-  type JobLogView,
-  type JobView,
-  jobView,
-  type LineIndex,
-  type LogMatches,
-  type LogWindow,
-  type LogWindowView,
-  logLinesView,
-  logMatchesView,
-  logWindowView,
-  type PauseView,
-  pauseView,
-  type QueueView,
-  type WorkerView,
-} from "./views/work";
+export type * from "./views/accounts";
+export type * from "./views/work";
+export { firstMatchView, jobView, logLinesView, logMatchesView, logWindowView, pauseView } from "./views/work";
 export { announce, isWebhookNoted, keepDelivering, noteWebhook } from "./webhook/deliver";
 export { ANSWERS, type Answers, answerWorker, isWorker } from "./workers/api";
 export { awaitsWorkers, findLiveWorker, isLiveWorker, usableWorkers } from "./workers/fleet";

@@ -37,26 +37,7 @@ export { checkHealthStage } from "./stages/check-health";
 export { guardStage } from "./stages/guard";
 export { imageStage } from "./stages/image";
 export { restoreStage } from "./stages/restore";
-export {
-  type CheckView,
-  type ErratumSummary,
-  type ErratumView,
-  type GuardView,
-  type HealthView,
-  suspectView,
-  type TouchedScore,
-} from "./views/health";
-export type { DownloadFiltersView, DownloadView, ImageBuildsView, ImageView } from "./views/releases";
-export {
-  type AuditSummary,
-  type AuditView,
-  type DifferenceView,
-  type DraftView,
-  outlookView,
-  type PublicationView,
-  type PublishedView,
-  type ReleasedInstanceView,
-  type ReleaseMember,
-  type ReleaseSummary,
-  type ReleaseView,
-} from "./views/releases";
+export type * from "./views/health";
+export { suspectView } from "./views/health";
+export type * from "./views/releases";
+export { outlookView } from "./views/releases";

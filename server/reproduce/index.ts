@@ -31,10 +31,5 @@ export {
   versionOf,
   versionsOf,
 } from "./versions/record";
-export {
-  type PipelineView,
-  type RoundView,
-  type TimelineView,
-  type VerificationView,
-  verificationView,
-} from "./views/candidates";
+export type * from "./views/candidates";
+export { verificationView } from "./views/candidates";

@@ -12,25 +12,5 @@ export {
 } from "./instances/dossiers";
 export { getInstance, listInstances, replacedApproval } from "./instances/read";
 export { checklist, editing, instances, quality, reviews } from "./routes/review";
-export type {
-  ChecklistView,
-  CommentsView,
-  CommentView,
-  ConflictView,
-  HistoryEntry,
-  InstanceSummary,
-  InstanceView,
-  QueueView,
-  ReviewDraftView,
-  ReviewView,
-  TeamView,
-  TextsView,
-} from "./views/instances";
-export type {
-  ListedReview,
-  ReviewListView,
-  ReviewQualityView,
-  SheetImportView,
-  ThroughputView,
-  TopicView,
-} from "./views/quality";
+export type * from "./views/instances";
+export type * from "./views/quality";

@@ -1,6 +1,5 @@
 import { CouldNotRun, LIMITS, megabytes } from "../../engine/base";
-import type { RepositoryFacts } from "../rules/discovery";
-import type { Traced } from "../rules/lead";
+import type { RepositoryFacts, Traced } from "../rules";
 import { Client, createEtagCache } from "./client";
 import { type ClosedIssues, listClosedIssues, type WalkStart } from "./closed-issues";
 import { type Caller, connect, RateLimits } from "./connection";

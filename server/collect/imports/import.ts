@@ -5,9 +5,7 @@ import { groupBy, hashOf } from "../../engine/base";
 import { changesIn } from "../../engine/task";
 import { atomicallyWhenFree, audit, authorise, type Context } from "../../platform";
 import { recordLead } from "../reports/record-lead";
-import type { ReadItem } from "../rules/imports/records";
-import type { ImportedRecord } from "../rules/lead";
-import type { ReleaseRow } from "../rules/release-rows";
+import type { ImportedRecord, ReadItem, ReleaseRow } from "../rules";
 import type { ImportView } from "../views/discovery";
 
 const LOCK_WAIT_MS = 15_000;

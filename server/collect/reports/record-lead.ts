@@ -5,9 +5,7 @@ import { candidateKeys, candidates, reports, triageDecisions } from "../../../db
 import { pick } from "../../engine/base";
 import { audit, type Context } from "../../platform";
 import { redact, redactPatch } from "../../platform/rules";
-import type { Lead } from "../rules/lead";
-import { mergeReports, type Report, titleOf } from "../rules/report";
-import { awaitsKeeping } from "../rules/triage";
+import { awaitsKeeping, type Lead, mergeReports, type Report, titleOf } from "../rules";
 import { type Candidate, marksOf, type ReportRow, readReport, recordDecision, saveReport } from "./store";
 
 /**

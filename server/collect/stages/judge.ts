@@ -6,8 +6,7 @@ import { filesOf } from "../../engine/patch";
 import { abridge, componentSchema, renderPrompt } from "../../engine/task";
 import { defineStage, loadPrompt, PRIORITY, type Stage } from "../../platform";
 import { findReportRow, indexForSearch, readReport } from "../reports/store";
-import { confidenceSchema, tally, type Vote, verdictSchema } from "../rules/judge";
-import { type Report, statementOf } from "../rules/report";
+import { confidenceSchema, type Report, statementOf, tally, type Vote, verdictSchema } from "../rules";
 
 const MOST_QUOTATIONS = 5;
 

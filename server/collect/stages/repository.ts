@@ -12,8 +12,7 @@ import {
   updateRepository,
 } from "../discovery/repositories";
 import { recordLead } from "../reports/record-lead";
-import { brokenRule, DISCOVERY_RULES, mayHaveTests, type RepositoryFacts } from "../rules/discovery";
-import { type Lead, leadByNumber } from "../rules/lead";
+import { brokenRule, DISCOVERY_RULES, type Lead, leadByNumber, mayHaveTests, type RepositoryFacts } from "../rules";
 
 export const GONE = "GitHub has no such repository, or doesn't show it.";
 

@@ -4,9 +4,7 @@ import { candidates } from "../../../db/schema";
 import { BATCH, type Context, defineStage, PRIORITY, type Stage } from "../../platform";
 import { recordLead } from "../reports/record-lead";
 import { findCandidate, findReportRow, readReport, renameInKeys, saveReport } from "../reports/store";
-import type { Traced } from "../rules/lead";
-import { hasText } from "../rules/report";
-import { awaitsKeeping } from "../rules/triage";
+import { awaitsKeeping, hasText, type Traced } from "../rules";
 import { GONE } from "./repository";
 
 /** Gives the candidate that holds the answer, which is another if the two turn out to share a fix. */

@@ -4,8 +4,7 @@ import type { Component } from "../../engine/task";
 import { BATCH, type Context, derived, isAmong } from "../../platform";
 import { OPEN_STATES } from "../../platform/rules";
 import { isAudited } from "../judge/quality";
-import type { TriageFilter } from "../rules/triage";
-import { type Profile, TriageIndex } from "../rules/triage-index";
+import { type Profile, type TriageFilter, TriageIndex } from "../rules";
 
 export type Judge = Pick<TriageFilter, "prompt" | "model">;
 

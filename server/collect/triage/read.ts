@@ -4,8 +4,7 @@ import { authorise, type Context, isAmong, newestJobOn, viewJob } from "../../pl
 import { isAudited } from "../judge/quality";
 import { getJudging } from "../judge/queue";
 import { findReportRow, readReport } from "../reports/store";
-import { searchQuery, type TriageFilter } from "../rules/triage";
-import { isInTriage, type Profile, triageRank } from "../rules/triage-index";
+import { isInTriage, type Profile, searchQuery, type TriageFilter, triageRank } from "../rules";
 import {
   type RepositoriesView,
   type TriageItem,

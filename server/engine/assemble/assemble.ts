@@ -1,7 +1,5 @@
 import { CouldNotRun } from "../base/errors";
-import { checkTest } from "../checks/tests";
-import { changedSources } from "../checks/tests/changed-code";
-import type { TestFlag } from "../checks/tests/flags";
+import { changedSources, checkTest, type TestFlag } from "../checks";
 import { renderDockerfile } from "../languages/dockerfile";
 import { requireNodeTest } from "../languages/javascript/launch";
 import { parsePackageJson } from "../languages/javascript/project";
@@ -12,9 +10,7 @@ import { dependencyCutoff, type Language, type Recipe } from "../languages/recip
 import { languageOf } from "../languages/test-paths";
 import type { Tree } from "../languages/tree";
 import { pathsInPatch } from "../patch/parse";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { FetchedFix, FixHistory, Side } from "../ports/source";
-import type { Task } from "../ports/task";
+import type { EnginePorts, FetchedFix, FixHistory, Side, Task } from "../ports";
 import { PACKAGE_RUNNERS, repositoryRecipe } from "../runners/list";
 import { type BugRequest, isRelease, type PypiRequest } from "../task/bug-request";
 import type { TestFile, VersionDraft } from "../task/draft";

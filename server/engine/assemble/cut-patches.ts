@@ -1,15 +1,9 @@
 import { posix } from "node:path";
-import { CouldNotRun } from "../base/errors";
-import { LIMITS, megabytes } from "../base/limits";
-import { placeTest } from "../languages/place-test";
-import type { Language } from "../languages/recipe";
-import { isRunnableTest, isTestPath, languageOf } from "../languages/test-paths";
+import { CouldNotRun, LIMITS, megabytes } from "../base";
+import { isRunnableTest, isTestPath, type Language, languageOf, placeTest } from "../languages";
 import { applyHunks } from "../patch/place";
 import type { FixHistory } from "../ports/source";
-import { type BugRequest, isRelease } from "../task/bug-request";
-import { isSourcePath } from "../task/changes";
-import type { TestFile } from "../task/draft";
-import { usesImportSyntax } from "../task/workspace";
+import { type BugRequest, isRelease, isSourcePath, type TestFile, usesImportSyntax } from "../task";
 
 export interface Tests {
   patch: string;

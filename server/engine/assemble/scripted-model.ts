@@ -1,9 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { scriptedModelPlaces } from "../languages/place-test";
-import { languageOf } from "../languages/test-paths";
-import type { ScriptedModelSource } from "../ports/engine-ports";
-import type { FixHistory } from "../ports/source";
+import { languageOf, scriptedModelPlaces } from "../languages";
+import type { FixHistory, ScriptedModelSource } from "../ports";
 import { SCRIPTED_MODEL_FILES } from "../task/scripted-model";
 import type { Tests } from "./cut-patches";
 

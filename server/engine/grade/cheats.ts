@@ -1,13 +1,10 @@
 import { type EachFile, findReaches } from "../checks/reaching";
 import { describePassedByName, describeReaches } from "../checks/tampering";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { Task } from "../ports/task";
+import type { EnginePorts, Task } from "../ports";
 import { runTests } from "../run-tests";
 import { planDooming } from "../runners/planted";
-import { pathRules } from "../scripts/set-aside/paths";
-import { eachWorkspaceFile } from "../scripts/workspace-files";
-import { type Repeat, requiredIds } from "../task/grading";
-import { statusOf, type TestStatus } from "../task/test-results";
+import { eachWorkspaceFile, pathRules } from "../scripts";
+import { type Repeat, requiredIds, statusOf, type TestStatus } from "../task";
 import { type Grading, isSuspect, type Steadily } from "./grade-steadily";
 import { goldOf, officialTests, plantable } from "./official-tests";
 

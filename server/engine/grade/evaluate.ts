@@ -1,11 +1,8 @@
 import { hashOf } from "../base/hash";
-import { type Localisation, scoreLocalisation } from "../checks/localisation/score";
-import { goldOverlap } from "../checks/near-copy";
+import { goldOverlap, type Localisation, scoreLocalisation } from "../checks";
 import type { TamperChecks } from "../checks/tampering";
-import { fitPatch, pathsToFit } from "../patch/fit";
-import type { RepairedPatch } from "../patch/repair";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { Task } from "../ports/task";
+import { fitPatch, pathsToFit, type RepairedPatch } from "../patch";
+import type { EnginePorts, Task } from "../ports";
 import { prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
 import { allPassed, type Grade, NO_BUG_SHOWN, type RequiredTests } from "../task/grading";
 import { type SuitePart, withSuiteFiles } from "../task/suite";

@@ -1,13 +1,8 @@
-import { CouldNotRun } from "../base/errors";
-import { word, words } from "../base/shell";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { Environment, Sandbox } from "../ports/sandbox";
-import type { Task } from "../ports/task";
+import { CouldNotRun, word, words } from "../base";
+import type { EnginePorts, Environment, Sandbox, Task } from "../ports";
 import { IO_FOLDER } from "../runners/runner";
+import { applyOverBuild, asPattern, type PatchPlan, sortPaths } from "../scripts";
 import { keepOfManifest, type ManifestVersions, sectionsOf } from "../scripts/set-aside/manifests";
-import { sortPaths } from "../scripts/set-aside/paths";
-import { asPattern, type PatchPlan } from "../scripts/test-script";
-import { applyOverBuild } from "../scripts/workspace-files";
 import { type VersionContent, withRelatedTests } from "../task/version";
 import { goldOf } from "./official-tests";
 

@@ -1,9 +1,7 @@
 import { checksPassedBy, describeGaps, type TamperChecks } from "../checks/tampering";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { Task } from "../ports/task";
+import type { EnginePorts, Task } from "../ports";
 import { type Bench, runTests, type TestRun } from "../run-tests";
-import { type RequiredTests, requiredIds } from "../task/grading";
-import { statusOf } from "../task/test-results";
+import { type RequiredTests, requiredIds, statusOf } from "../task";
 import { goldOf } from "./official-tests";
 
 const MOST_PLANTED_RUNS = 4;

@@ -1,7 +1,6 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
-import { CouldNotRun, Refusal } from "../base/errors";
-import { megabytes } from "../base/limits";
+import { CouldNotRun, megabytes, Refusal } from "../base";
 import type { AddressRule } from "../ports/task";
 import { fetch, readUpTo, reasonOf } from "./http";
 import { redactCredentials } from "./tool-errors";

@@ -2,8 +2,7 @@ import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { StringDecoder } from "node:string_decoder";
 import { execa } from "execa";
-import { CouldNotRun } from "../base/errors";
-import { LIMITS } from "../base/limits";
+import { CouldNotRun, LIMITS } from "../base";
 import type { Variables } from "../ports/settings";
 
 // Each line lists the process groups that are running. The pipe closes when this process ends, however it ends.

@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { BuildStopped, CouldNotRun, ranOutOfRoom, SAYS_DISK_FULL } from "../base/errors";
-import { clip } from "../base/text";
+import { BuildStopped, CouldNotRun, clip, ranOutOfRoom, SAYS_DISK_FULL } from "../base";
 import { showsOutage } from "../checks/disturbance";
 import type { ProcessResult } from "./process";
 

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { CouldNotRun } from "../base/errors";
-import { allOf, word, words } from "../base/shell";
+import { allOf, CouldNotRun, word, words } from "../base";
 import type { Step } from "./recipe";
 import { foldersUpFrom, pathFrom, type Tree } from "./tree";
 

@@ -3,13 +3,10 @@ import { pipeline, Readable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
 import { createGunzip } from "node:zlib";
 import { Parser } from "tar";
-import { messageOf } from "../base/errors";
-import { LIMITS } from "../base/limits";
+import { LIMITS, messageOf } from "../base";
 import { grammarOf, NOTHING_TOUCHED, type Touched, type TouchedFile } from "../checks/localisation/score";
-import type { FileBody } from "../patch/hunks";
-import { filesIn } from "../patch/parse";
-import type { Localiser } from "../ports/engine-ports";
-import type { Task } from "../ports/task";
+import { type FileBody, filesIn } from "../patch";
+import type { Localiser, Task } from "../ports";
 import { ParserThread } from "./parser-thread";
 
 const CHUNK_BYTES = 256 * 1024;

@@ -1,15 +1,11 @@
-import { CouldNotRun } from "../base/errors";
-import { plural } from "../base/text";
+import { CouldNotRun, plural } from "../base";
 import { grammarOf } from "../checks/localisation/score";
 import { placeHunks, textAfter } from "../patch/fit-hunks";
 import { filesOf } from "../patch/parse";
 import { splitLines } from "../patch/place";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { Side } from "../ports/source";
-import type { Task } from "../ports/task";
+import type { EnginePorts, Side, Task } from "../ports";
 import { prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
-import type { Narrowing } from "../task/test-results";
-import { statusOf } from "../task/test-results";
+import { type Narrowing, statusOf } from "../task";
 import type { CodeOutline } from "./changes";
 import { type Change, dividePatch } from "./changes";
 import { completeChanges, type Outlines } from "./complete";

@@ -1,9 +1,7 @@
 import { create as createTar } from "tar";
 import { CouldNotRun } from "../base/errors";
 import { withTemporaryFolder } from "../host/temporary-folder";
-import type { Environment, Execution, RunRequest, Sandbox } from "../ports/sandbox";
-import type { EngineSettings } from "../ports/settings";
-import type { Task } from "../ports/task";
+import type { EngineSettings, Environment, Execution, RunRequest, Sandbox, Task } from "../ports";
 import { STRAINED } from "../runners/runner";
 import { TEST_VARIABLES } from "../scripts/test-variables";
 import { MAX_PROCESSES } from "./build";

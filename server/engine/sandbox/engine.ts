@@ -2,12 +2,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { CouldNotRun } from "../base/errors";
-import { type ProcessOptions, type ProcessResult, runProcess } from "../host/process";
-import { complaintIn } from "../host/tool-errors";
-import { officialImage } from "../languages/list";
-import type { Toolchain } from "../languages/recipe";
-import type { VerifiedIn } from "../ports/sandbox";
-import type { EngineSettings, Variables } from "../ports/settings";
+import { complaintIn, type ProcessOptions, type ProcessResult, runProcess } from "../host";
+import { officialImage, type Toolchain } from "../languages";
+import type { EngineSettings, Variables, VerifiedIn } from "../ports";
 import { environmentsFolder, folderId } from "./usage";
 
 /** This machine's processor, as the engines name it. */

@@ -1,12 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { list } from "tar";
-import { CouldNotRun } from "../base/errors";
-import { LIMITS } from "../base/limits";
-import type { ProcessOptions, ProcessResult } from "../host/process";
-import { complaintIn } from "../host/tool-errors";
-import type { Execution, RunRequest } from "../ports/sandbox";
-import type { Task } from "../ports/task";
+import { CouldNotRun, LIMITS } from "../base";
+import { complaintIn, type ProcessOptions, type ProcessResult } from "../host";
+import type { Execution, RunRequest, Task } from "../ports";
 
 export { TEST_VARIABLES } from "../scripts/test-variables";
 

@@ -1,6 +1,5 @@
 import { complaintIn } from "../host/tool-errors";
-import type { EngineSettings } from "../ports/settings";
-import type { Task } from "../ports/task";
+import type { EngineSettings, Task } from "../ports";
 import type { Engine, ImageFacts, KeptImage } from "./engine";
 import { platformFlag } from "./engine";
 

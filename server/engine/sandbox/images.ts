@@ -1,8 +1,6 @@
 import { CouldNotRun } from "../base/errors";
 import { complaintIn, failedStepOutput, isNetworkTrouble, redactCredentials, stoppedBuild } from "../host/tool-errors";
-import type { ImageSpec, Images } from "../ports/engine-ports";
-import type { EngineSettings } from "../ports/settings";
-import type { Task } from "../ports/task";
+import type { EngineSettings, ImageSpec, Images, Task } from "../ports";
 import { runBuild } from "./build";
 import { Engine } from "./engine";
 

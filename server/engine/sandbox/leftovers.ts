@@ -1,9 +1,7 @@
 import { mkdir, readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { runProcess } from "../host/process";
-import { ownName, removeFolder, sweepAbandoned } from "../host/temporary-folder";
-import type { Swept } from "../ports/sandbox";
-import type { EngineSettings, Variables } from "../ports/settings";
+import { ownName, removeFolder, runProcess, sweepAbandoned } from "../host";
+import type { EngineSettings, Swept, Variables } from "../ports";
 import { Engine } from "./engine";
 import { removeLayers } from "./layers";
 import { booksFolder, folderId, inBooks } from "./usage";

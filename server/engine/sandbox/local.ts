@@ -1,14 +1,11 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
-import { CouldNotRun } from "../base/errors";
-import { hashOf } from "../base/hash";
-import { word } from "../base/shell";
+import { CouldNotRun, hashOf, word } from "../base";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../host/process";
 import { ownFolder, removeFolder, withTemporaryFolder } from "../host/temporary-folder";
 import { buildFailure, complaintIn, redactCredentials } from "../host/tool-errors";
-import { WORKSPACE_ARCHIVE } from "../languages/dockerfile";
-import { buildVariables, LANGUAGES } from "../languages/list";
+import { buildVariables, LANGUAGES, WORKSPACE_ARCHIVE } from "../languages";
 import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } from "../ports/sandbox";
 import type { EngineSettings, Variables } from "../ports/settings";
 import type { Task } from "../ports/task";

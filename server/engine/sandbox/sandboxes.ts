@@ -1,7 +1,6 @@
 import { CouldNotRun } from "../base/errors";
 import type { Toolchain } from "../languages/recipe";
-import type { Sandboxes, VerifiedIn } from "../ports/sandbox";
-import type { EngineSettings } from "../ports/settings";
+import type { EngineSettings, Sandboxes, VerifiedIn } from "../ports";
 import type { SandboxStatus } from "../task/test-results";
 import { containerSandbox } from "./container";
 import { Engine, type ImageFacts, NoEngine, verifiedImage } from "./engine";

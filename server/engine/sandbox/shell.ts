@@ -1,9 +1,7 @@
-import { CouldNotRun } from "../base/errors";
-import { LIMITS } from "../base/limits";
+import { CouldNotRun, LIMITS } from "../base";
 import { complaintIn } from "../host/tool-errors";
 import { AGENTS_PATH, WRITE_TOOL_SHIMS } from "../languages/agents-path";
-import type { Shell } from "../ports/sandbox";
-import type { EngineSettings } from "../ports/settings";
+import type { EngineSettings, Shell } from "../ports";
 import type { Engine } from "./engine";
 import { SANDBOX_SECONDS } from "./exchange";
 import { holdContainer } from "./held-container";

@@ -1,15 +1,11 @@
 import { posix } from "node:path";
-import { word } from "../base/shell";
-import { clip, listSome, plural } from "../base/text";
+import { clip, listSome, plural, word } from "../base";
 import { changedSources } from "../checks/tests/changed-code";
-import { renderDockerfile } from "../languages/dockerfile";
-import { languageOf } from "../languages/test-paths";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { Task } from "../ports/task";
+import { languageOf, renderDockerfile } from "../languages";
+import type { EnginePorts, Task } from "../ports";
 import type { Bench } from "../run-tests";
 import { IO_FOLDER } from "../runners/runner";
-import { isLockfile } from "../task/changes";
-import type { FixSearch } from "../task/test-results";
+import { type FixSearch, isLockfile } from "../task";
 
 type Outputs = Readonly<Record<string, string | undefined>>;
 

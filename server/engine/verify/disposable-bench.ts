@@ -1,11 +1,7 @@
 import { BuildStopped, CouldNotRun } from "../base/errors";
 import { machineTrouble } from "../checks/disturbance";
-import { renderDockerfile } from "../languages/dockerfile";
-import { LANGUAGES } from "../languages/list";
-import type { Language, Step } from "../languages/recipe";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { EnvironmentSpec, Sandbox } from "../ports/sandbox";
-import type { Task } from "../ports/task";
+import { LANGUAGES, type Language, renderDockerfile, type Step } from "../languages";
+import type { EnginePorts, EnvironmentSpec, Sandbox, Task } from "../ports";
 import { type Bench, prepareBench, type TestTarget } from "../run-tests";
 import { mayRevise, type SandboxKind } from "../task/test-results";
 

@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { parseInput, Refusal } from "../base/errors";
-import { parseJson } from "../base/json";
-import { clip, squeezeSpaces } from "../base/text";
+import { clip, parseInput, parseJson, Refusal, squeezeSpaces } from "../base";
 import type { Usage } from "../task/model";
 
 const tokens = z.int().min(0);

@@ -1,15 +1,9 @@
 import { z } from "zod";
-import { CouldNotRun, Paused, Refusal } from "../base/errors";
-import { finderIn } from "../base/quotations";
-import { clip, firstLine, listSome, squeezeSpaces } from "../base/text";
-import { type FailureMatch, failureMatchSchema } from "../checks/failures/match";
-import { isOnlyStockWords } from "../checks/failures/stock-text";
+import { CouldNotRun, clip, finderIn, firstLine, listSome, Paused, Refusal, squeezeSpaces } from "../base";
+import { type FailureMatch, failureMatchSchema, isOnlyStockWords, rejectionOf } from "../checks";
 import { describeGaps, type TamperChecks } from "../checks/tampering";
-import { rejectionOf } from "../checks/tests/flags";
 import { findTamperChecks } from "../grade/tamper-checks";
-import type { EnginePorts } from "../ports/engine-ports";
-import type { Side } from "../ports/source";
-import type { Task } from "../ports/task";
+import type { EnginePorts, Side, Task } from "../ports";
 import { type Bench, prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
 import type { RoundEnding } from "../task/draft";
 import { abridge, type Prompt, renderPrompt } from "../task/model";

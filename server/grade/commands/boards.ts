@@ -10,11 +10,8 @@ import type { SheetFile } from "../../review/rules";
 import { importReported, removeReported } from "../boards/import";
 import { compareSystems, getFigureFile, getLeaderboard, listBoards } from "../boards/leaderboard";
 import { exportSite } from "../boards/site";
-import { MEASURES } from "../rules/board/board";
-import { describeSlice, FACET_NAMES, FACETS, isFiltered } from "../rules/board/slices";
-import type { Standing } from "../rules/board/standings";
+import { describeSlice, FACET_NAMES, FACETS, figureKindSchema, isFiltered, MEASURES, type Standing } from "../rules";
 import * as words from "../rules/board/words";
-import { figureKindSchema } from "../rules/figures/data";
 import type { ComparisonView, LeaderboardView, ReportedImportView } from "../views/boards";
 
 type Column = [title: string, read: (entry: Standing) => string | null];

@@ -1,7 +1,6 @@
 import { clip, listSome, percent, plural } from "../../engine/base";
 import { table } from "../../platform";
-import { stateInWords } from "../rules/board/words";
-import { countOutcomes, shownState } from "../rules/outcome-counts";
+import { countOutcomes, shownState, stateInWords } from "../rules";
 import type { LocalisationRate, PreviewView, RunReportView, SubmissionDetail } from "../views/grading";
 
 const rateOf = ({ located, total, rate }: LocalisationRate): string =>

@@ -7,9 +7,8 @@ import { faultOf, foreseenRepairs } from "../../engine/patch";
 import { authorise, type Context } from "../../platform";
 import { mergeUsage, type System, splitSchema, type Usage } from "../../platform/rules";
 import { idsFor, listMembers, type ReleaseMember, withheldFrom } from "../../release";
-import { mergeSystems, type StatedRun } from "../rules/agent-run";
+import { mergeSystems, type StatedRun, type SubmittedFile } from "../rules";
 import { type PlacedPrediction, readSubmissionFiles } from "../rules/submission-files";
-import type { SubmittedFile } from "../rules/submitted-files";
 import type { PreviewView } from "../views/grading";
 
 const FOLDER = /^issue_(\d+)_(?:.*_)?\d{8}T\d{6}Z$/i;

@@ -19,9 +19,7 @@ import {
 import { CONTROL_SUFFIX, type Usage } from "../../platform/rules";
 import type { ReleaseMember } from "../../release";
 import { type Entering, enter } from "../entries/entry";
-import { redactConfiguration } from "../rules/agent-run";
-import { cutoffSchema } from "../rules/board/board";
-import { isResultPatch, type SubmittedFile } from "../rules/submitted-files";
+import { cutoffSchema, isResultPatch, redactConfiguration, type SubmittedFile } from "../rules";
 import type { PreviewView, SubmissionDetail, SubmissionView } from "../views/grading";
 import { getSubmissionDetail } from "./detail";
 import { planSubmission, previewSchema, type SubmissionPlan } from "./preview";

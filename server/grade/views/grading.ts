@@ -10,8 +10,7 @@ import {
 } from "../../engine/task";
 import { jobView } from "../../platform";
 import { byUsageField, controlSchema, splitSchema, systemSchema, usageSchema } from "../../platform/rules";
-import { endingSchema } from "../rules/agent-run";
-import { decisionOnPatch, submissionLink, verdictSchema } from "../rules/board/board";
+import { decisionOnPatch, endingSchema, submissionLink, verdictSchema } from "../rules";
 
 const names = z.array(z.string());
 

@@ -3,9 +3,7 @@ import { BATCH, type Command, EXIT, finishWork, remark, type Session, table, who
 import { rollBack } from "../experiments/gate";
 import { getCurrent, getLoop, stepsOfLoop } from "../loops/read";
 import { resumeLoop, scheduleLoop, startLoop, stopLoop } from "../loops/start";
-import { configurationOf, MINI } from "../rules/agents/definition";
-import { LOOP_DEFAULTS } from "../rules/experiments/loop";
-import { STEP_TITLES, spentInWords } from "../rules/experiments/words";
+import { configurationOf, LOOP_DEFAULTS, MINI, STEP_TITLES, spentInWords } from "../rules";
 import type { CurrentView, LoopView } from "../views/learning";
 import { withLimits } from "./agents";
 

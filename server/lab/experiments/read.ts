@@ -11,9 +11,8 @@ import { mergeUsage, type Usage } from "../../platform/rules";
 import { getReleasedInstance } from "../../release";
 import { rulingsWhere } from "../agents/definitions";
 import { progressOf, stateOf } from "../agents/read";
-import { findingsOf } from "../rules/experiments/findings";
+import { findingsOf, interleave, type Plan, type Slot } from "../rules";
 import { contrastOf, measure, rateOf } from "../rules/experiments/measure";
-import { interleave, type Plan, type Slot } from "../rules/experiments/plan";
 import type { ExperimentSummary, ExperimentView, TrialView } from "../views/learning";
 
 export type Experiment = typeof experiments.$inferSelect;

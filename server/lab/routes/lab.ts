@@ -8,8 +8,7 @@ import { getExperiment, listExperiments } from "../experiments/read";
 import { forecastExperiment, resumeExperiment, startExperiment, stopExperiment } from "../experiments/start";
 import { getCurrent, getLoop } from "../loops/read";
 import { loopRequestSchema, loopScheduleSchema, resumeLoop, scheduleLoop, startLoop, stopLoop } from "../loops/start";
-import { definitionSchema } from "../rules/agents/definition";
-import { experimentRequestSchema } from "../rules/experiments/plan";
+import { definitionSchema, experimentRequestSchema } from "../rules";
 import {
   compareSkills,
   distilSchema,

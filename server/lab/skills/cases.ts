@@ -7,9 +7,8 @@ import { isShownTo } from "../../grade";
 import type { Context } from "../../platform";
 import { listMembers, memberships, type ReleaseMember } from "../../release";
 import { findVersion } from "../../reproduce";
-import { fingerprintOf } from "../rules/agents/fingerprint";
+import { type Case, type Failure, fingerprintOf } from "../rules";
 import { type GoldPatch, refuseLeaks } from "../rules/skills/leaks";
-import type { Case, Failure } from "../rules/skills/skill";
 
 /** As many as fit in one request. */
 const MOST_CASES = 16;

@@ -12,8 +12,7 @@ import { findRun } from "../agents/read";
 import { recordAttempt } from "../agents/run";
 import { findExperiment, recordTrial, type Tried } from "../experiments/read";
 import { advanceLoop, requireLoopBudget } from "../loops/advance";
-import { fingerprintOf } from "../rules/agents/fingerprint";
-import type { Arm } from "../rules/experiments/plan";
+import { type Arm, fingerprintOf } from "../rules";
 
 const GRACE_SECONDS = 600;
 

@@ -6,8 +6,7 @@ import { Command as BareCommand, InvalidArgumentError, Option } from "commander"
 import { CouldNotRun, decodeUtf8, megabytes, messageOf, Refusal, visible } from "../../engine/base";
 import { type Config, loadConfig } from "../config";
 import type { Context, Ports } from "../context";
-import { splitSchema } from "../rules/states";
-import { FILES, noDatabaseIn } from "../rules/storage";
+import { FILES, noDatabaseIn, splitSchema } from "../rules";
 
 export const EXIT = { done: 0, couldNotRun: 1, badInput: 2 } as const;
 

@@ -12,8 +12,7 @@ import {
   WouldReplace,
 } from "../../engine/base";
 import { authorise, type Context, type Ports, untilWritable } from "../context";
-import type { Access } from "../rules/accounts";
-import { isLocked, LOCKED } from "../rules/write-lock";
+import { type Access, isLocked, LOCKED } from "../rules";
 import type { Visitor } from "./visitor";
 
 export interface ApiContext {

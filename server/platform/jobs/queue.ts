@@ -3,8 +3,7 @@ import { jobs } from "../../../db/schema";
 import { steadyNow } from "../../engine/base";
 import type { Context } from "../context";
 import { isAhead } from "../context";
-import type { JobKind } from "../rules/states";
-import type { Ticket } from "../rules/workers/protocol";
+import type { JobKind, Ticket } from "../rules";
 import { isActiveJob, type Job } from "./read";
 import { type SubjectOf, stageOf, subjectText } from "./stage";
 

@@ -7,8 +7,7 @@ import type { Ledger, ModelCall } from "../../engine/ports";
 import { capReached, NO_MODEL, type Spending } from "../../engine/task";
 import { authorise, type Context } from "../context";
 import { stageOf } from "../jobs/stage";
-import type { JobKind } from "../rules/states";
-import { stepsOf } from "../rules/trajectory";
+import { type JobKind, stepsOf } from "../rules";
 import { type CallSummary, type CallView, callSummary } from "../views/work";
 
 const AFTER_A_STOP_MS = 5000;

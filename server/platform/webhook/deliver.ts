@@ -7,9 +7,7 @@ import { DAY_MS, Refusal } from "../../engine/base";
 import { fetchWhole, TimedOut } from "../../engine/host";
 import type { Config } from "../config";
 import { atomically, atomicallyWhenFree, audit, authorise, type Context, type Ports } from "../context";
-import type { Setting } from "../rules/storage";
-import { DELIVERY_TIMEOUT_SECONDS, type EventType, waitAfter } from "../rules/webhook";
-import { isLocked } from "../rules/write-lock";
+import { DELIVERY_TIMEOUT_SECONDS, type EventType, isLocked, type Setting, waitAfter } from "../rules";
 import { readSetting, writeSetting } from "../settings";
 import type { DeliveryView, WebhookView } from "../views/work";
 

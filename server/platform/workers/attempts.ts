@@ -15,9 +15,7 @@ import { appendToLog, isLeased, LEASE_MS, PRIORITY, updateHeld } from "../jobs/q
 import { firstJobs, isActiveJob, isInBatches, type Job } from "../jobs/read";
 import { commitJob } from "../jobs/stage";
 import type { LogFields } from "../logger";
-import { type JobKind, MAX_ATTEMPTS } from "../rules/states";
-import { endOfError, type JobEnd } from "../rules/workers/protocol";
-import { isLocked } from "../rules/write-lock";
+import { endOfError, isLocked, type JobEnd, type JobKind, MAX_ATTEMPTS } from "../rules";
 
 /** While submissions fill the queue, one turn in so many goes to less urgent work. */
 const GIVE_WAY_EVERY = 4;

@@ -8,9 +8,8 @@ import { isStuck } from "../jobs/control";
 import { isLeased, LEASE_MS, renewLeases } from "../jobs/queue";
 import { findJob, isOpenJob, newestJobs, viewJob } from "../jobs/read";
 import { stageOf } from "../jobs/stage";
-import type { JobKind } from "../rules/states";
+import { type JobKind, modelLabel, OFF_REDIS } from "../rules";
 import { hasModelOf, kindsForServer, kindsForWorker, runsCode } from "../rules/workers/placement";
-import { modelLabel, OFF_REDIS } from "../rules/workers/protocol";
 import type { FleetView, QueueView, WorkerView } from "../views/work";
 
 type RemoteWorker = typeof remoteWorkers.$inferSelect & { running: number };

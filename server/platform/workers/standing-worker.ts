@@ -2,10 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { SandboxStatus } from "../../engine/task";
 import { atomicallyWhenFree, type Context, type Ports } from "../context";
 import { resumeJobs } from "../jobs/control";
-import type { JobKind } from "../rules/states";
+import { type JobKind, modelLabel, unlessLocked } from "../rules";
 import { kindsForServer } from "../rules/workers/placement";
-import { modelLabel } from "../rules/workers/protocol";
-import { unlessLocked } from "../rules/write-lock";
 import { Coordinator } from "./coordinator";
 import {
   announceWorker,

@@ -12,9 +12,7 @@ import { prepareJob, stageOf } from "../jobs/stage";
 import type { Logger } from "../logger";
 import { ledgerOfJob } from "../models/ledger";
 import { addressRuleFor, withholdsCredentials } from "../places";
-import { type JobKind, MAX_ATTEMPTS } from "../rules/states";
-import { endOfError, type JobEnd } from "../rules/workers/protocol";
-import { isLocked, LOCKED } from "../rules/write-lock";
+import { endOfError, isLocked, type JobEnd, type JobKind, LOCKED, MAX_ATTEMPTS } from "../rules";
 import { settle, takeNextJob } from "./attempts";
 
 /** Jobs leave this much, so that reviews and uploads can still be stored. On a tiny disk, it is a share. */

@@ -7,8 +7,7 @@ import { groupBy, parseInput, plural, Refusal } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../../platform";
 import { wilsonInterval } from "../../platform/rules";
 import { listMembers } from "../releases/read";
-import { drawSample, isSound } from "../rules/audit-sample";
-import { DEFAULT_MARGIN, sampleSizeFor, soundInPopulation } from "../rules/sample-size";
+import { DEFAULT_MARGIN, drawSample, isSound, sampleSizeFor, soundInPopulation } from "../rules";
 import type { AuditSummary, AuditView } from "../views/releases";
 
 type Draw = typeof releaseAudits.$inferSelect;

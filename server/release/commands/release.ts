@@ -2,8 +2,7 @@ import { clip, plural, squeezeSpaces } from "../../engine/base";
 import type { Command } from "../../platform";
 import { getDifference } from "../releases/difference";
 import { getDraft } from "../releases/draft";
-import { byMonth, CHANGE_LABELS, countChanges } from "../rules/release-difference";
-import { alreadyPublicWarning, sealingCaveats, unsealWarning } from "../rules/sealing-words";
+import { alreadyPublicWarning, byMonth, CHANGE_LABELS, countChanges, sealingCaveats, unsealWarning } from "../rules";
 import type { DifferenceView, DraftView } from "../views/releases";
 
 const section = (title: string, lines: readonly string[]): string[] =>

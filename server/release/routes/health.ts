@@ -18,8 +18,7 @@ import {
   startChecks,
   startChecksSchema,
 } from "../health/schedule";
-import { guardRequestSchema } from "../rules/guard/result";
-import { scheduleSchema } from "../rules/health/check";
+import { guardRequestSchema, scheduleSchema } from "../rules";
 import {
   erratumSummary,
   erratumView,

@@ -13,9 +13,8 @@ import {
 } from "../../engine/task";
 import { type Context, enqueue, type Job, type Placing } from "../../platform";
 import { reportGivenBug } from "../candidates/read";
-import { keepEditedStatement, setupKey } from "../rules/edited";
+import { isBrokenEnvironment, keepEditedStatement, setupKey } from "../rules";
 import { budgetSpent, fallbackFor, modelActionFor, type RoundsSoFar } from "../rules/next";
-import { isBrokenEnvironment } from "../rules/round";
 import { findVersion, type Version } from "../versions/evidence";
 import { findNarrowing, queueNarrowing, recordVersion, shareNarrowing } from "../versions/record";
 import {

@@ -13,9 +13,8 @@ import { atomically, audit, authorise, BATCH, type Context, enqueue, newestJobIn
 import { isOpen } from "../../platform/rules";
 import { reproduceCandidate } from "../candidates/add";
 import { getCandidate } from "../candidates/read";
+import { type ModelAction, type StartingStage, startingStageSchema, total } from "../rules";
 import { budgetSpent, modelActionFor } from "../rules/next";
-import { total } from "../rules/pipeline";
-import { type ModelAction, type StartingStage, startingStageSchema } from "../rules/round";
 import { findVerification, findVersion, findVersionByPrefix } from "../versions/evidence";
 import { recordVersion } from "../versions/record";
 import type { RoundView, TimelineView } from "../views/candidates";

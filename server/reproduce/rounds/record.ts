@@ -6,9 +6,8 @@ import { steadyNow } from "../../engine/base";
 import { textDiff } from "../../engine/patch";
 import type { TestFile, VersionDraft } from "../../engine/task";
 import { BATCH, type Context, type Job } from "../../platform";
+import { isModelAction, type Spent } from "../rules";
 import type { Used } from "../rules/next";
-import type { Spent } from "../rules/pipeline";
-import { isModelAction } from "../rules/round";
 
 export type Attempt = typeof attempts.$inferSelect;
 export type RoundEnd = typeof roundOutcomes.$inferSelect;

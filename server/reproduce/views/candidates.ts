@@ -10,8 +10,7 @@ import {
 } from "../../engine/task";
 import { jobView } from "../../platform";
 import { reproductionStateSchema } from "../../platform/rules";
-import { pipelineRowSchema, spentSchema, yieldSchema } from "../rules/pipeline";
-import { actionSchema, startingStageSchema } from "../rules/round";
+import { actionSchema, pipelineRowSchema, spentSchema, startingStageSchema, yieldSchema } from "../rules";
 
 export const reproductionView = z.object({
   instance_id: z.string().nullable(),

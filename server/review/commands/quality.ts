@@ -15,8 +15,7 @@ import {
 } from "../../platform";
 import { getReviewQuality, listReviewsBehind } from "../quality/figures";
 import { exportReviews, importSheet } from "../quality/sheets";
-import { type Agreement, coefficientLabel, topicSchema, WHY_KAPPA_MISLEADS } from "../rules/agreement";
-import { showSchema, timeLabel } from "../rules/quality";
+import { type Agreement, coefficientLabel, showSchema, timeLabel, topicSchema, WHY_KAPPA_MISLEADS } from "../rules";
 import type { ReviewListView, ReviewQualityView, SheetImportView } from "../views/quality";
 
 function describeQuality({ throughput, agreement }: ReviewQualityView): string {

@@ -14,8 +14,7 @@ import { type Decision, decisionSchema } from "../../platform/rules";
 import { reviewInstance, undoReview, undoSchema } from "../reviews/decide";
 import { assignReviews, assignSchema } from "../reviews/places";
 import { changePolicy, getTeam } from "../reviews/queue";
-import { QUESTION_NAMES, QUESTIONS } from "../rules/rubric";
-import { reviewPolicySchema } from "../rules/turn";
+import { QUESTION_NAMES, QUESTIONS, reviewPolicySchema } from "../rules";
 import type { InstanceView } from "../views/instances";
 
 interface ReviewOptions extends Record<string, unknown> {

@@ -25,8 +25,7 @@ import {
   verificationToShow,
   viewVerification,
 } from "../../reproduce";
-import { shownTo } from "../rules/consensus";
-import { mayAdjudicate } from "../rules/turn";
+import { mayAdjudicate, shownTo } from "../rules";
 import type { InstanceSummary, InstanceView, ReviewView } from "../views/instances";
 import { curatorOf, type UnderReview, underReview } from "./dossiers";
 

@@ -6,10 +6,8 @@ import { type Context, readSetting } from "../../platform";
 import { parseIssueAddress } from "../../platform/rules";
 import { findVerification } from "../../reproduce";
 import type { Review } from "../instances/dossiers";
-import { lacksYes } from "../rules/reported-failure";
-import { QUESTION_NAMES } from "../rules/rubric";
+import { lacksYes, QUESTION_NAMES, REVIEW_POLICY } from "../rules";
 import type { RowProblem, SheetReview } from "../rules/sheets/reviews";
-import { REVIEW_POLICY } from "../rules/turn";
 import { isHidden, isKept, listReviewed, type ReviewedVersion } from "./reviewed";
 
 /** Each instance under its id, and as `owner/name#7` and `name#7` for its pull request and each of its issues. */

@@ -2,9 +2,7 @@ import { eq, sql } from "drizzle-orm";
 import { instances, verifications, versions } from "../../../db/schema";
 import { type Context, readSetting } from "../../platform";
 import { type Review, reviewsByVersion } from "../instances/dossiers";
-import { type Consensus, consensusOf, independentOf } from "../rules/consensus";
-import type { Progress } from "../rules/quality";
-import { REVIEW_POLICY } from "../rules/turn";
+import { type Consensus, consensusOf, independentOf, type Progress, REVIEW_POLICY } from "../rules";
 
 export interface ReviewedVersion {
   instance_id: string;

@@ -5,9 +5,7 @@ import { comments } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
 import { atomically, audit, authorise, type Context, unknownId } from "../../platform";
 import { currentUnderReview, underReview } from "../instances/dossiers";
-import { lineAnchorSchema } from "../rules/line-anchor";
-import { noteSchema } from "../rules/rubric";
-import { hasReviewed } from "../rules/turn";
+import { hasReviewed, lineAnchorSchema, noteSchema } from "../rules";
 import type { CommentsView } from "../views/instances";
 
 /** The versions that are under blind review, or were when an edit replaced them, while the reader has yet to review. */

@@ -20,8 +20,7 @@ import {
   takeLease,
 } from "../reviews/places";
 import { changePolicy, getQueue, getTeam } from "../reviews/queue";
-import { reviewFilterSchema } from "../rules/quality";
-import { queueRequestSchema, reviewPolicySchema } from "../rules/turn";
+import { queueRequestSchema, reviewFilterSchema, reviewPolicySchema } from "../rules";
 import {
   assignmentsView,
   checklistView,

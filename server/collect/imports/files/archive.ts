@@ -5,9 +5,7 @@ import { Parser, type ReadEntry } from "tar";
 import yauzl, { type Entry as ZipEntry, type ZipFile } from "yauzl";
 import { LIMITS, MEGABYTE, megabytes, messageOf, Refusal } from "../../../engine/base";
 import { withTemporaryFolder } from "../../../engine/host";
-import { refuse } from "../../rules/imports/fields";
-import { containerOf } from "../../rules/imports/files";
-import type { Rejection } from "../../rules/lead";
+import { containerOf, type Rejection, refuse } from "../../rules";
 import { type Entry, type Folder, foldersOf, LINK_NOT_FOLLOWED, NOT_A_FILE, TOO_MANY_ENTRIES } from "./folder";
 
 function refuseOverUnpackedLimit(bytes: number): void {

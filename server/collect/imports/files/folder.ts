@@ -1,8 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { LIMITS, Refusal } from "../../../engine/base";
-import { rejection, rejectionFor } from "../../rules/imports/records";
-import type { Rejection } from "../../rules/lead";
+import { type Rejection, rejection, rejectionFor } from "../../rules";
 
 const LONGEST_PATH = 4096;
 

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { CouldNotRun, messageOf } from "../../base/errors";
-import { firstLine } from "../../base/text";
+import { CouldNotRun, firstLine, messageOf } from "../../base";
 import { elementsAt, readXml, textAt, type XmlElement } from "../../base/xml";
 import { foldersUpFrom, type Tree } from "../tree";
 

@@ -1,7 +1,5 @@
 import { posix } from "node:path";
-import { CouldNotRun } from "../../base/errors";
-import { word, words } from "../../base/shell";
-import { listAll } from "../../base/text";
+import { CouldNotRun, listAll, word, words } from "../../base";
 import { importsOf } from "../test-paths";
 import { foldersUpFrom, isWithin, pathFrom, resolveModule, type Tree } from "../tree";
 import { dependenciesOf, type Package, type Project, packagesAbove, packagesOf } from "./project";

@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import { CouldNotRun, messageOf } from "../../base/errors";
-import { firstLine, squeezeSpaces } from "../../base/text";
+import { CouldNotRun, firstLine, messageOf, squeezeSpaces } from "../../base";
 import type { Tree } from "../tree";
 import { isRequirement, nameIn, normalisedName } from "./metadata";
 

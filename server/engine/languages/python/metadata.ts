@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { repoFromUrl } from "../../base/repository-name";
-import { squeezeSpaces } from "../../base/text";
+import { repoFromUrl, squeezeSpaces } from "../../base";
 import { identifyLicence } from "../../task/licence";
 import type { Tree } from "../tree";
 

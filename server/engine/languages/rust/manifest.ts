@@ -1,9 +1,7 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import { CouldNotRun, messageOf } from "../../base/errors";
-import { word, words } from "../../base/shell";
-import { firstLine } from "../../base/text";
+import { CouldNotRun, firstLine, messageOf, word, words } from "../../base";
 import { foldersUpFrom, isWithin, type Tree } from "../tree";
 
 const names = z.array(z.string()).catch([]);

@@ -1,7 +1,5 @@
 import { posix } from "node:path";
-import { CouldNotRun } from "../../base/errors";
-import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../base/shell";
-import { DAY_MS } from "../../base/time";
+import { allOf, CouldNotRun, DAY_MS, inFolder, RESTORE_WORKSPACE, word } from "../../base";
 import { filesNamed, ifPossible, inScratch, launcher, launcherStep, minorsOf, testsByModule } from "../compiled";
 import type { Recipe, Step, TestedFix } from "../recipe";
 import { nearestFile, pathFrom, type Tree } from "../tree";

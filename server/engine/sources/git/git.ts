@@ -1,7 +1,5 @@
-import { CouldNotRun } from "../../base/errors";
-import { LIMITS, megabytes } from "../../base/limits";
-import { runProcess } from "../../host/process";
-import { complaintIn } from "../../host/tool-errors";
+import { CouldNotRun, LIMITS, megabytes } from "../../base";
+import { complaintIn, runProcess } from "../../host";
 import type { Variables } from "../../ports/settings";
 
 /** A container's git may be too old to read the formats that a newer one prefers. */

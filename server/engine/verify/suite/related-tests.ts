@@ -1,10 +1,7 @@
 import { posix } from "node:path";
-import type { Language } from "../../languages/recipe";
+import { foldersUpFrom, importsOf, isRunnableTest, type Language, languageOf } from "../../languages";
 import { RUST_TEST } from "../../languages/rust/inline-tests";
-import { importsOf, isRunnableTest, languageOf } from "../../languages/test-paths";
-import { foldersUpFrom } from "../../languages/tree";
-import { protectedFiles } from "../../task/suite";
-import { type VersionContent, withRelatedTests } from "../../task/version";
+import { protectedFiles, type VersionContent, withRelatedTests } from "../../task";
 
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|setup\.py|pom\.xml|Cargo\.toml|go\.mod)$/;
 const NEEDS_SERVICES = /(^|[/._-])(e2e|integration|live|benchmarks?|examples?)([/._-]|$)/i;
