@@ -10,10 +10,8 @@ export const callOutcomeSchema = z.enum(["ok", "empty", "cut_off", "malformed", 
 export type CallOutcome = z.infer<typeof callOutcomeSchema>;
 
 /** US dollars for a million tokens. */
-export interface Prices {
-  input: number;
-  output: number;
-}
+export const pricesSchema = z.object({ input: z.number(), output: z.number() });
+export type Prices = z.infer<typeof pricesSchema>;
 
 export interface ModelSettings {
   baseUrl: string;
@@ -24,16 +22,32 @@ export interface ModelSettings {
   prices: Prices | null;
 }
 
-export interface Spending {
-  tokens: number;
-  usd: number;
-}
+export const spendingSchema = z.object({ tokens: z.number(), usd: z.number() });
+export type Spending = z.infer<typeof spendingSchema>;
 
 /** A cap in dollars is null where no price is set. */
-export interface Cap {
-  tokens: number;
-  usd: number | null;
-}
+export const capSchema = z.object({ tokens: z.number(), usd: z.number().nullable() });
+export type Cap = z.infer<typeof capSchema>;
+
+/** One request to the endpoint, whatever came of it. */
+export const modelCallSchema = z.object({
+  question_key: z.string().describe("The same for every call that tries to answer one question"),
+  prompt_version: z.string(),
+  endpoint: z.string(),
+  model_asked: z.string(),
+  model: z.string().nullable().describe("As the reply names it. Null where it doesn't"),
+  request: z.string(),
+  response: z.string().nullable(),
+  reply: z.string().nullable().describe("The text of the model's message"),
+  outcome: callOutcomeSchema,
+  error: z.string().nullable(),
+  input_tokens: z.number().nullable(),
+  output_tokens: z.number().nullable(),
+  cost_usd: z.number().nullable(),
+  duration_ms: z.number(),
+  counted: spendingSchema.describe("What the caps count: an estimate, where the server gave no usage"),
+});
+export type ModelCall = z.infer<typeof modelCallSchema>;
 
 export interface Usage {
   input: number;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { candidateView } from "../../collect";
-import { sandboxStatusSchema } from "../../engine/task";
+import { capSchema, pricesSchema, sandboxStatusSchema, spendingSchema } from "../../engine/task";
 import { jobView, pauseView } from "../../platform";
 import { outlookView, suspectView } from "../../release";
 
@@ -49,24 +49,22 @@ export const doctorView = z.object({
 });
 export type DoctorView = z.infer<typeof doctorView>;
 
-const cap = z.object({ tokens: z.number(), usd: z.number().nullable() });
-
 export const settingsView = z.object({
   model: z
     .object({
       endpoint: z.string(),
       name: z.string(),
       has_key: z.boolean(),
-      prices: z.object({ input: z.number(), output: z.number() }).nullable().describe("Dollars for a million tokens"),
+      prices: pricesSchema.nullable().describe("Dollars for a million tokens"),
     })
     .nullable(),
-  caps: z.object({ job: cap, day: cap }),
-  repair: cap.extend({ rounds: z.int(), minutes: z.int() }).describe("For one attempt at reproducing a candidate"),
+  caps: z.object({ job: capSchema, day: capSchema }),
+  repair: capSchema.extend({ rounds: z.int(), minutes: z.int() }).describe("For one attempt at reproducing a candidate"),
   today: z.object({
     calls: z.int(),
     cost_usd: z.number().nullable(),
     calls_of_unknown_cost: z.int(),
-    counted: z.object({ tokens: z.number(), usd: z.number() }).describe("Towards the day's cap, with estimates"),
+    counted: spendingSchema.describe("Towards the day's cap, with estimates"),
   }),
   judge: z.object({ votes: z.int(), prompts: z.array(z.string()) }),
   github: z.object({ api_url: z.string(), has_token: z.boolean() }),

@@ -11,7 +11,7 @@ import {
   ranOutOfRoom,
   SAYS_DISK_FULL,
 } from "../../../engine/base";
-import { callOutcomeSchema, type ModelSettings, sandboxStatusSchema } from "../../../engine/task";
+import { type ModelSettings, modelCallSchema, sandboxStatusSchema } from "../../../engine/task";
 
 /** Names one attempt at a job. Only while the job's row says the same does that attempt hold it. */
 export const ticketSchema = z.object({
@@ -86,26 +86,6 @@ export type Beat = z.infer<typeof beatSchema>;
 
 export const OFF_REDIS =
   "It can't reach the server's Redis, so it gets no jobs. Check the address, password and database in its BUGSMITH_REDIS_URL.";
-
-const text = z.string().nullable();
-const amount = z.number().nullable();
-const modelCallSchema = z.object({
-  question_key: z.string(),
-  prompt_version: z.string(),
-  endpoint: z.string(),
-  model_asked: z.string(),
-  model: text,
-  request: z.string(),
-  response: text,
-  reply: text,
-  outcome: callOutcomeSchema,
-  error: text,
-  input_tokens: amount,
-  output_tokens: amount,
-  cost_usd: amount,
-  duration_ms: z.number(),
-  counted: z.object({ tokens: z.number(), usd: z.number() }),
-});
 
 /** What a worker can ask of its server, beside blobs. Each is safe to send again when no answer came. */
 export const CALLS = {
