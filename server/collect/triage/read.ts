@@ -43,11 +43,6 @@ function items(context: Context, judge: Judge, condition: SQL): Map<number, Tria
   return new Map(rows.map((row) => [row.report, triageItem.parse(row)]));
 }
 
-function getTriageItem(context: Context, id: string): TriageItem {
-  const [item] = items(context, {}, eq(candidates.id, id)).values();
-  return triageItem.parse(item);
-}
-
 /** `found` leaves out the starter bugs, which are verified whatever triage says. */
 export function countOpen(context: Context): { all: number; found: number } {
   const { index } = profilesOf(context);
@@ -98,7 +93,7 @@ export function getTriage(context: Context, candidateId: string): TriageView {
   const judgeJob = newestJobOn(context, "judge", id);
   const traceJob = newestJobOn(context, "trace", id);
   return triageView.parse({
-    ...getTriageItem(context, id),
+    ...items(context, {}, eq(reports.id, row.id)).get(row.id),
     candidate: context.later.getCandidate(context, id),
     report: readReport(context, row),
     judgments: db.select().from(judgments).where(eq(judgments.candidate_id, id)).orderBy(desc(judgments.id)).all(),

@@ -146,7 +146,6 @@ function viewBackup(path: string, { created_at, blobs, releases, problems }: Man
  */
 export async function backUp(
   config: Config,
-
   path: string,
   signal: AbortSignal,
   { environments = true } = {},
@@ -230,12 +229,7 @@ export async function install(
 }
 
 /** Makes a data folder of a backup. It needs an empty one, so it can neither overwrite data nor run under a server. */
-export async function restore(
-  config: Config,
-
-  path: string,
-  signal: AbortSignal,
-): Promise<BackupView> {
+export async function restore(config: Config, path: string, signal: AbortSignal): Promise<BackupView> {
   requireEmptyTarget(config.dataDir);
   const manifest = await verify(config, path, signal);
   manifest.problems.push(...(await install(config, path, manifest, signal)));

@@ -1,8 +1,7 @@
 import { statfsSync, statSync } from "node:fs";
 import { count, eq, gt, inArray, min, sql } from "drizzle-orm";
 import type Client from "prom-client";
-import type { Database } from "../../../db/open";
-import { databaseIn } from "../../../db/open";
+import { type Database, databaseIn } from "../../../db/open";
 import { countRows } from "../../../db/rows";
 import { candidates, deliveries, instances, jobs, modelCalls, releases, workers } from "../../../db/schema";
 import { authorise, type Context, isLiveWorker, usableWorkers } from "../../platform";

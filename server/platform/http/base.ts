@@ -47,7 +47,8 @@ export const procedure = os
     try {
       const { route, meta } = called["~orpc"];
       if (route.method !== "GET") authorise(services, meta.postedBy ?? "curator");
-      await awaitTurnToWrite(services, route);
+      // A request that will write waits here for the write lock, where it holds up no other request.
+      if (route.method !== "GET" && !ONLY_READ.has(route.path)) await untilWritable(services);
       return await failingClosed(services, (guarded) => next({ context: { services: guarded } }));
     } catch (error) {
       if (error instanceof Throttled) visitor.replyHeaders.set("retry-after", String(error.seconds));
@@ -113,11 +114,6 @@ const ONLY_READ = new Set<unknown>([
   "/settings/test-github",
   "/submissions/preview",
 ]);
-
-/** A request that will write waits here for the write lock, where it holds up no other request. */
-async function awaitTurnToWrite(services: Context, route: { method?: string; path?: string }): Promise<void> {
-  if (route.method !== "GET" && !ONLY_READ.has(route.path)) await untilWritable(services);
-}
 
 /**
  * Runs an operation so that, until its service has called `authorise`, only an admin can touch the data or get the

@@ -3,10 +3,9 @@ import { getCookie, setCookie } from "@orpc/server/helpers";
 import { DAY_MS, sha256 } from "../../engine/base";
 import { identify } from "../accounts/credentials";
 import { actingAs, hasAccounts } from "../accounts/read";
+import type { Config } from "../config";
 import type { Context } from "../context";
 import { NOBODY, SESSION_DAYS } from "../rules/accounts";
-
-type Config = Context["config"];
 
 /** The web server writes the client's address here, over anything that was sent. */
 export const ADDRESS_HEADER = "x-bugsmith-address";

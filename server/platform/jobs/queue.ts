@@ -1,8 +1,7 @@
 import { and, eq, gt, notInArray, type SQL, sql } from "drizzle-orm";
 import { jobs } from "../../../db/schema";
 import { steadyNow } from "../../engine/base";
-import type { Context } from "../context";
-import { isAhead } from "../context";
+import { type Context, isAhead } from "../context";
 import type { JobKind, Ticket } from "../rules";
 import { isActiveJob, type Job } from "./read";
 import { type SubjectOf, stageOf, subjectText } from "./stage";

@@ -41,7 +41,7 @@ function enter({ services, visitor }: ApiContext, { secret, me }: NewSession): M
   return me;
 }
 
-const own = {
+export const accounts = {
   me: get("/me", "Get who the caller is")
     .output(meView)
     .handler(({ context }) => getMe(context.services)),
@@ -89,9 +89,7 @@ const own = {
     .input(byNumber)
     .output(credentialView)
     .handler(({ context, input }) => revokeCredential(context.services, "token", input.id)),
-};
 
-const team = {
   list: get("/users", "List the accounts")
     .output(z.array(accountView))
     .handler(({ context }) => listAccounts(context.services)),
@@ -111,9 +109,7 @@ const team = {
     .input(auditFilterSchema)
     .output(auditView)
     .handler(({ context, input }) => listAudit(context.services, input)),
-};
 
-const invitations = {
   invitations: get("/invitations", "List the open invitations")
     .output(z.array(invitationView))
     .handler(({ context }) => listInvitations(context.services)),
@@ -138,5 +134,3 @@ const invitations = {
       enter(context, await acceptInvitation(context.services, input, context.visitor.address)),
     ),
 };
-
-export const accounts = { ...own, ...team, ...invitations };

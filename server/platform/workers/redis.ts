@@ -46,13 +46,11 @@ const inboxOf = (workerId: string): string => `worker-${workerId}`;
 
 type Settings = RedisSettings & { log: Logger };
 
-interface Connection {
-  isUp(): boolean;
+interface Connection extends Link {
   /** A message whose id is already in the queue is dropped. */
   post(queue: string, id: string, message: object): Promise<void>;
   remove(queue: string): Promise<void>;
   listen<Message>(queue: string, schema: z.ZodType<Message>, receive: (message: Message) => void): void;
-  close(): Promise<void>;
 }
 
 /** `whileUp` runs on connecting, and then every second. */

@@ -1,5 +1,4 @@
-import type { Interval } from "./intervals";
-import { binomial } from "./intervals";
+import { binomial, type Interval } from "./intervals";
 
 /** The differences that are not 0 times the sum of their sizes. Past it, the exact sum takes too long. */
 const MOST_EXACT_WORK = 10_000_000;
