@@ -1,7 +1,7 @@
 import Sqlite from "better-sqlite3";
 import { count, eq, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
-import { orNotFound, wordsIn } from "../server/engine/base";
+import { memoised, orNotFound, wordsIn } from "../server/engine/base";
 import type { Database } from "./open";
 import { evaluations, predictions } from "./schema";
 
@@ -43,12 +43,7 @@ export function valuesIn<Column extends SQLiteColumn>(
 export function preparedOnce<Statement>(
   build: (db: Database) => { prepare(): Statement },
 ): (db: Database) => Statement {
-  const statements = new WeakMap<Database, Statement>();
-  return (db) => {
-    const statement = statements.get(db) ?? build(db).prepare();
-    statements.set(db, statement);
-    return statement;
-  };
+  return memoised((db: Database) => build(db).prepare(), new WeakMap());
 }
 
 /** Gives the places of the texts that hold a string, which must be in lower case and have no white space. */

@@ -2,6 +2,7 @@ import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import type { Database } from "../../db/open";
 import type { Topic } from "../../db/schema";
+import { memoised } from "../engine/base";
 import type { Context } from "./context";
 
 /** Nothing in a state may depend on who asks, or when, unless its arguments say so. */
@@ -41,15 +42,13 @@ export function derived<State, Args extends unknown[] = []>(
   derivation: Derivation<State, Args>,
 ): (context: Context, ...args: Args) => State {
   const { build, builtFrom = [], settings = [], follows, most = 1 } = derivation;
-  const memories = new WeakMap<Database, ReturnType<typeof memoryOf<State>>>();
+  const memoryFor = memoised((db: Database) => memoryOf<State>(db, most), new WeakMap());
 
   return (context, ...args) => {
     const { db } = context;
     // What a transaction sees may yet be rolled back.
     if (db.$client.inTransaction) return build(context, ...args);
-    const memory = memories.get(db) ?? memoryOf<State>(db, most);
-    memories.set(db, memory);
-    const { states, newestMark, keysSince } = memory;
+    const { states, newestMark, keysSince } = memoryFor(db);
 
     function caughtUp({ state, seen }: Kept<State>): State {
       const isOutdated =

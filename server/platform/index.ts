@@ -70,6 +70,7 @@ export {
   listActiveJobs,
   newestJobIn,
   newestJobOn,
+  newestJobs,
   viewJob,
 } from "./jobs/read";
 export { defineStage, type JobOn, type Link, type Stage, stageOf, subjectOf, subjectText } from "./jobs/stage";

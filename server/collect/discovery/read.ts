@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, inArray, max, type SQL, sql } from "drizzle-orm";
+import { and, count, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { countRows } from "../../../db/rows";
 import { candidates, discoverySources, jobs, reports, repositories } from "../../../db/schema";
@@ -11,6 +11,7 @@ import {
   type JobView,
   listPauses,
   newestJobOn,
+  newestJobs,
   readSetting,
   viewJob,
 } from "../../platform";
@@ -29,26 +30,15 @@ export const repositoryFilterSchema = z.object({
 
 const inDiscovery = eq(jobs.batch, BATCH.discovery);
 
-export function newestJobId({ db }: Context): number {
-  return (
-    db
-      .select({ id: max(jobs.id) })
-      .from(jobs)
-      .get()?.id ?? 0
-  );
+export function newestJobId(context: Context): number {
+  return newestJobs(context, undefined, 1)[0]?.id ?? 0;
 }
 
 /** Steps that failed after this job and have not been tried again, unless their source has been removed. */
 export function listFailures(context: Context, afterJob = 0): JobView[] {
   const hasSource = sql`(${jobs.kind} != 'find' or ${jobs.subject} in (select cast(id as text) from discovery_sources))`;
-  return context.db
-    .select()
-    .from(jobs)
-    .where(and(eq(jobs.state, "failed"), inDiscovery, gt(jobs.id, afterJob), isStuck, hasSource))
-    .orderBy(desc(jobs.id))
-    .limit(FAILURES_LISTED)
-    .all()
-    .map((job) => viewJob(context, job));
+  const hasFailed = and(eq(jobs.state, "failed"), inDiscovery, gt(jobs.id, afterJob), isStuck, hasSource);
+  return newestJobs(context, hasFailed, FAILURES_LISTED).map((job) => viewJob(context, job));
 }
 
 export function getDiscovery(context: Context): DiscoveryView {

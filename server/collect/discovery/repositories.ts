@@ -2,17 +2,7 @@ import { and, eq, inArray } from "drizzle-orm";
 import { finderOf } from "../../../db/rows";
 import { jobs, repositories, repositoryNames } from "../../../db/schema";
 import { HOUR_MS } from "../../engine/base";
-import {
-  atomically,
-  audit,
-  authorise,
-  BATCH,
-  type Context,
-  cancelJob,
-  enqueue,
-  isOpenJob,
-  readSetting,
-} from "../../platform";
+import { atomically, audit, authorise, BATCH, type Context, cancelBatch, enqueue, readSetting } from "../../platform";
 import { renameInKeys } from "../reports/store";
 import {
   brokenRule,
@@ -119,8 +109,7 @@ export function decideRepository(context: Context, id: number, keep: boolean, re
   return atomically(context, () => {
     const { facts } = findRepository(context, id);
     const outdated = keep ? ["judge_repository" as const] : Object.values(NEXT_JOB);
-    const isOutdated = and(isOpenJob, inArray(jobs.kind, outdated), eq(jobs.subject, String(id)));
-    for (const job of context.db.select({ id: jobs.id }).from(jobs).where(isOutdated).all()) cancelJob(context, job.id);
+    cancelBatch(context, BATCH.discovery, and(inArray(jobs.kind, outdated), eq(jobs.subject, String(id))));
     const why = {
       decided_by: "curator",
       reason: reason ?? `${keep ? "Kept" : "Dropped"} by ${context.actor}.`,

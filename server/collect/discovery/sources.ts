@@ -11,9 +11,8 @@ import {
   authorisePlace,
   BATCH,
   type Context,
-  cancelJob,
+  cancelBatch,
   enqueue,
-  isOpenJob,
   PRIORITY,
   readSetting,
   recordPlace,
@@ -101,8 +100,7 @@ export function removeSource(context: Context, id: number): void {
   const { db } = context;
   atomically(context, () => {
     audit(context, "source.remove", labelOf(findSource(context, id)));
-    const isOnIt = and(isOpenJob, eq(jobs.kind, "find"), eq(jobs.subject, String(id)));
-    for (const job of db.select({ id: jobs.id }).from(jobs).where(isOnIt).all()) cancelJob(context, job.id);
+    cancelBatch(context, BATCH.discovery, and(eq(jobs.kind, "find"), eq(jobs.subject, String(id))));
     db.delete(discoverySources).where(eq(discoverySources.id, id)).run();
   });
 }

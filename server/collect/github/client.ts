@@ -1,8 +1,8 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { CouldNotRun, describeIssues, jsonIfAny, LIMITS, MEGABYTE, megabytes } from "../../engine/base";
+import { CouldNotRun, describeIssues, jsonIfAny, LIMITS, MEGABYTE, megabytes, sha256 } from "../../engine/base";
 import type { Caller, Reply, Request, Resource, Send } from "./connection";
 import type { Repository } from "./schemas";
 
@@ -22,8 +22,7 @@ const DISK_BLOCK = 4096;
 
 /** One file for each URL. Past `maxBytes`, those that were used longest ago go. */
 export function createEtagCache(folder: string, maxBytes = 128 * MEGABYTE): EtagCache {
-  const fileOf = (url: string): string =>
-    join(folder, `${createHash("sha256").update(`${FORMAT} ${url}`).digest("hex")}.json`);
+  const fileOf = (url: string): string => join(folder, `${sha256(`${FORMAT} ${url}`)}.json`);
   let writtenSincePruning = Infinity;
 
   async function prune(): Promise<void> {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LIMITS, megabytes } from "../../engine/base";
+import { LIMITS, listSome, megabytes } from "../../engine/base";
 import { CLOSE_AFTER_MERGE, closedByDescription, closedByMessage } from "../rules/github/closing";
 import { readDiff, rebuildDiff } from "../rules/github/github-diff";
 import { type Commit, type Landing, landingOf, rebaseLanding } from "../rules/github/merge-method";
@@ -68,8 +68,7 @@ const MOST_NAMED = 10;
 
 function leftOut(paths: string[]): string[] {
   if (paths.length === 0) return [];
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
-  return [`The patch leaves out what GitHub gave no UTF-8 text for: ${paths.slice(0, MOST_NAMED).join(", ")}${more}.`];
+  return [`The patch leaves out what GitHub gave no UTF-8 text for: ${listSome(paths, MOST_NAMED)}.`];
 }
 
 /** A pull request's diff is against where its branch left the main line, so it may not apply to the buggy commit. */

@@ -114,7 +114,5 @@ export interface ImportedRecord {
   files: { name: string; text: string }[];
 }
 
-export interface Rejection {
-  where: string;
-  reason: string;
-}
+export const rejectionSchema = z.object({ where: z.string(), reason: z.string() });
+export type Rejection = z.infer<typeof rejectionSchema>;

@@ -7,7 +7,7 @@ import {
   repositoryStateSchema,
   sourceKindSchema,
 } from "../rules/discovery";
-import { claimsSchema, importFormatSchema } from "../rules/lead";
+import { claimsSchema, importFormatSchema, rejectionSchema } from "../rules/lead";
 
 export const discoveryView = z.object({
   rules: discoveryRulesSchema,
@@ -55,7 +55,7 @@ export type RepositoryListView = z.infer<typeof repositoryListView>;
 export const importView = z.object({
   imported: z.int(),
   unchanged: z.int(),
-  rejected: z.array(z.object({ where: z.string(), reason: z.string() })),
+  rejected: z.array(rejectionSchema),
   new_candidates: z.int().describe("Fewer than imported where records share a fix, or add to a known candidate"),
   releases: z
     .array(z.object({ name: z.string(), where: z.string(), instances: z.int(), job_id: z.int().nullable() }))

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, inArray, isNotNull, max, sql } from "drizzle-orm";
 import { z } from "zod";
 import { databaseIn } from "../../../db/open";
-import { valuesIn } from "../../../db/rows";
+import { hasRow, valuesIn } from "../../../db/rows";
 import { evaluations, healthChecks, jobs, predictions, releaseInstances, verifications } from "../../../db/schema";
 import { everyRow, withSnapshot } from "../../../db/snapshot";
 import { HOUR_MS, Refusal } from "../../engine/base";
@@ -100,8 +100,7 @@ async function sweep(
 /** A failed job stored nothing, so its log is the only account of what happened. */
 function isLogSpent({ db }: Context, { name }: StoredFile): boolean {
   const isItsJob = eq(jobs.id, Number.parseInt(name, 10));
-  const state = db.select({ state: jobs.state }).from(jobs).where(isItsJob).get()?.state;
-  return state === "done" || state === "cancelled";
+  return hasRow(db, jobs, and(isItsJob, inArray(jobs.state, ["done", "cancelled"])));
 }
 
 /** When each blob was first found with nothing referring to it, as of the last search. */

@@ -59,7 +59,9 @@ export const settingsView = z.object({
     })
     .nullable(),
   caps: z.object({ job: capSchema, day: capSchema }),
-  repair: capSchema.extend({ rounds: z.int(), minutes: z.int() }).describe("For one attempt at reproducing a candidate"),
+  repair: capSchema
+    .extend({ rounds: z.int(), minutes: z.int() })
+    .describe("For one attempt at reproducing a candidate"),
   today: z.object({
     calls: z.int(),
     cost_usd: z.number().nullable(),

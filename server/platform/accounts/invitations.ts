@@ -1,7 +1,7 @@
 import { and, desc, eq, gt, isNull, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { invitations } from "../../../db/schema";
-import { parseInput, Refusal, sha256 } from "../../engine/base";
+import { parseInput, pick, Refusal, sha256 } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../context";
 import { daysFromNow, emailSchema, INVITATION_DAYS, newPasswordSchema, roleSchema } from "../rules/accounts";
 import { type InvitationView, invitationView, type NewInvitationView, type OfferView } from "../views/accounts";
@@ -73,8 +73,7 @@ function findBySecret(context: Context, secret: string): InvitationView {
 
 export function getOffer(context: Context, secret: string): OfferView {
   authorise(context, "public");
-  const { email, role, expires_at } = findBySecret(context, secret);
-  return { email, role, expires_at };
+  return pick(findBySecret(context, secret), "email", "role", "expires_at");
 }
 
 export const acceptanceSchema = z.object({

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { Command as BareCommand, InvalidArgumentError, Option } from "commander";
 import { CouldNotRun, decodeUtf8, megabytes, messageOf, Refusal, visible } from "../../engine/base";
+import { readUpTo } from "../../engine/host";
 import { type Config, loadConfig } from "../config";
 import type { Context, Ports } from "../context";
 import { FILES, noDatabaseIn, splitSchema } from "../rules";
@@ -152,14 +153,11 @@ export function collect(value: string, earlier: string[] = []): string[] {
 
 /** Reads a file or pipe that the user named, and no more of it than the limit. */
 export async function readUserFile(path: string, limit: number): Promise<Buffer> {
-  const chunks = await createReadStream(path, { end: limit })
-    .toArray()
-    .catch((error: NodeJS.ErrnoException) => {
-      const cause = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[error.code ?? ""] ?? messageOf(error);
-      throw new Refusal("bad_input", `${path} can't be read: ${cause}.`);
-    });
-  const bytes = Buffer.concat(chunks);
-  if (bytes.length > limit) throw new Refusal("bad_input", `${path} is over the limit of ${megabytes(limit)}.`);
+  const bytes = await readUpTo(createReadStream(path, { end: limit }), limit).catch((error: NodeJS.ErrnoException) => {
+    const cause = { ENOENT: "there is no such file", EISDIR: "it is a folder" }[error.code ?? ""] ?? messageOf(error);
+    throw new Refusal("bad_input", `${path} can't be read: ${cause}.`);
+  });
+  if (!bytes) throw new Refusal("bad_input", `${path} is over the limit of ${megabytes(limit)}.`);
   return bytes;
 }
 

@@ -3,16 +3,10 @@ import { join } from "node:path";
 import { createGunzip } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
 import yauzl, { type Entry as ZipEntry, type ZipFile } from "yauzl";
-import { LIMITS, MEGABYTE, megabytes, messageOf, Refusal } from "../../../engine/base";
+import { LIMITS, MEGABYTE, messageOf, Refusal } from "../../../engine/base";
 import { withTemporaryFolder } from "../../../engine/host";
-import { containerOf, type Rejection, refuse } from "../../rules";
+import { containerOf, type Rejection, refuse, refuseOverUnpackedLimit } from "../../rules";
 import { type Entry, type Folder, foldersOf, LINK_NOT_FOLLOWED, NOT_A_FILE, TOO_MANY_ENTRIES } from "./folder";
-
-function refuseOverUnpackedLimit(bytes: number): void {
-  if (bytes > LIMITS.importUnpackedBytes) {
-    refuse(`it unpacks to over ${megabytes(LIMITS.importUnpackedBytes)}`);
-  }
-}
 
 /** One file that holds all that an archive unpacks to, end to end. So no entry's name ever reaches the disk. */
 class Spool {

@@ -1,5 +1,6 @@
 import { jsonIfAny, LIMITS, LineSplitter } from "../../../engine/base";
 import { escapeRegExp } from "../../../engine/languages";
+import { isRepositoryName, valueAt } from "../../../platform/rules";
 
 // Only a letter that has case continues a word, since Chinese and Japanese put no space before an English one.
 // The other two branches are the humps of "myAgent" and "LLMAgent".
@@ -38,30 +39,25 @@ const CLOSING_ACTION = /"action"\s*:\s*"(?:closed|merged)"/;
 /** JSON may spell a letter as an escape, which the patterns above would miss. */
 const ESCAPED_LETTER = /\\u00[4-7]/;
 const LIKE_A_REPOSITORY = /"name"\s*:\s*"([\w-]{1,100}\\?\/[\w.-]{1,100})"/g;
-const REPOSITORY_NAME = /^[a-z\d][\w-]{0,99}\/(?!\.\.?$)[\w.-]{1,100}$/i;
-
-function field(value: unknown, ...path: string[]): unknown {
-  return path.reduce((parent, key) => (parent as Record<string, unknown> | null | undefined)?.[key], value);
-}
 
 /** Since October 2025 a pull request's payload may not say whether it was merged. Then it may have been. */
 function mayBeMerged(pull: unknown): boolean {
-  const merged = field(pull, "merged");
-  return typeof merged === "boolean" ? merged : field(pull, "merged_at") !== null;
+  const merged = valueAt(pull, "merged");
+  return typeof merged === "boolean" ? merged : valueAt(pull, "merged_at") !== null;
 }
 
 function sightingOf(event: unknown): Sighting | null {
-  const type = field(event, "type");
-  const action = field(event, "payload", "action");
-  const subject = field(event, "payload", type === "IssuesEvent" ? "issue" : "pull_request");
+  const type = valueAt(event, "type");
+  const action = valueAt(event, "payload.action");
+  const subject = valueAt(event, type === "IssuesEvent" ? "payload.issue" : "payload.pull_request");
   const isClosedIssue = type === "IssuesEvent" && action === "closed";
   const isMerge = type === "PullRequestEvent" && (action === "merged" || (action === "closed" && mayBeMerged(subject)));
 
-  const repository = field(event, "repo", "name");
-  if (typeof repository !== "string" || !REPOSITORY_NAME.test(repository)) return null;
+  const repository = valueAt(event, "repo.name");
+  if (typeof repository !== "string" || !isRepositoryName(repository)) return null;
   if (!isClosedIssue && !isMerge) return { repository, isClosing: false, texts: [repository] };
-  const description = field(subject, "base", "repo", "description");
-  const texts = [repository, description, field(subject, "title"), field(subject, "body")];
+  const description = valueAt(subject, "base.repo.description");
+  const texts = [repository, description, valueAt(subject, "title"), valueAt(subject, "body")];
   return { repository, isClosing: true, texts: texts.filter((text) => typeof text === "string") };
 }
 
@@ -83,7 +79,7 @@ export function readEventLine(
   }
 
   const event = jsonIfAny(text);
-  const type = field(event, "type");
+  const type = valueAt(event, "type");
   if (typeof type !== "string" || !/^\w+Event$/.test(type)) return "unreadable";
   return sightingOf(event) ?? "other_event";
 }

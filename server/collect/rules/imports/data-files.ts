@@ -5,7 +5,6 @@ import {
   filledLines,
   isJsonLines,
   LIMITS,
-  megabytes,
   messageOf,
   type Piece,
   parseJson,
@@ -13,7 +12,7 @@ import {
 } from "../../../engine/base";
 import { readIssue } from "./agentbug-smith";
 import { fieldName, refuse } from "./fields";
-import { containerOf } from "./files";
+import { containerOf, refuseOverUnpackedLimit } from "./files";
 import { type Item, isKeyedById, type Reader, TOO_MANY_RECORDS } from "./items";
 
 const readCrawled: Reader = (issue) => readIssue(issue, "agentbug_smith_crawl");
@@ -87,9 +86,7 @@ export async function* parquetItems(name: string, bytes: Uint8Array): AsyncGener
   const total = (of: "num_rows" | "total_byte_size"): number =>
     metadata.row_groups.reduce((sum, group) => sum + Math.abs(Number(group[of])), 0);
   if (total("num_rows") > LIMITS.importRecords) refuse(TOO_MANY_RECORDS);
-  if (total("total_byte_size") > LIMITS.importUnpackedBytes) {
-    refuse(`it unpacks to over ${megabytes(LIMITS.importUnpackedBytes)}`);
-  }
+  refuseOverUnpackedLimit(total("total_byte_size"));
 
   let rowStart = 0;
   for (const group of metadata.row_groups) {

@@ -1,4 +1,4 @@
-import { decodeUtf8, parseJson, Refusal, unixText } from "../../../engine/base";
+import { decodeUtf8, LIMITS, megabytes, parseJson, Refusal, unixText } from "../../../engine/base";
 import { refuse } from "./fields";
 import type { RawRecord } from "./records";
 
@@ -21,6 +21,10 @@ export function containerOf(bytes: Uint8Array): Container {
 
 export const hasArchiveName = (name: string): boolean => /\.(?:zip|tar|tgz|gz|7z|rar|xz|bz2|zst)$/i.test(name);
 export const hasDataName = (name: string): boolean => /\.(?:json|jsonl|ndjson|parquet)$/i.test(name);
+
+export function refuseOverUnpackedLimit(bytes: number): void {
+  if (bytes > LIMITS.importUnpackedBytes) refuse(`it unpacks to over ${megabytes(LIMITS.importUnpackedBytes)}`);
+}
 
 export interface FolderFile {
   name: string;
