@@ -2,7 +2,6 @@ import clsx from "clsx";
 import {
   BadgeCheck,
   Ban,
-  Bot,
   Bug,
   BugOff,
   Check,
@@ -104,7 +103,6 @@ const STATES = {
   split: ["Split votes", Split, "warn"],
   audited: ["Rejection to audit", Dices, "muted"],
   no_source: ["No source", FileX, "warn"],
-  by_model: ["By a model", Bot, "muted"],
   answered: ["Answered", CircleCheck, "good"],
   empty: ["Empty", CircleX, "bad"],
   cut_off: ["Cut off", CircleX, "bad"],

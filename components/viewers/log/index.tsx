@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useId, useMemo, useState } from "react";
+import { type ReactNode, useId, useMemo } from "react";
 import { blobUrl } from "@/components/api";
 import { DownloadLink } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
@@ -8,24 +8,11 @@ import { visible } from "@/server/engine/base";
 import { Reader, type ReaderProps } from "./reader";
 import { openingQuery, textSource } from "./source";
 
-const underTools: ReaderProps["frame"] = ({ ref, tools, body }) => (
-  <div ref={ref} className="flex min-h-0 flex-col">
-    <div className="flex justify-end border-b p-0.5">{tools}</div>
-    {body}
-  </div>
-);
-
-type LogProps = Omit<ReaderProps, "source" | "frame"> & { text: string; frame?: ReaderProps["frame"] };
-
-/** A log that the page holds. It may grow. */
-export function Log({ text, frame = underTools, ...props }: LogProps): ReactNode {
-  // A text that doesn't go on from the last one is another log.
-  const [seen, setSeen] = useState({ text, logs: 0 });
-  const logs = text === seen.text || text.startsWith(seen.text) ? seen.logs : seen.logs + 1;
-  if (text !== seen.text) setSeen({ text, logs });
-  const key = `${useId()}${logs}`;
+/** A log that the page holds. It may grow, and must not change in any other way. */
+export function Log({ text, ...props }: Omit<ReaderProps, "source"> & { text: string }): ReactNode {
+  const key = useId();
   const source = useMemo(() => textSource(key, text), [key, text]);
-  return <Reader key={key} source={source} frame={frame} {...props} />;
+  return <Reader source={source} {...props} />;
 }
 
 interface StoredLogProps {
