@@ -20,7 +20,7 @@ interface NoticeProps {
   tone: Tone;
   title?: string;
   action?: ReactNode;
-  next?: Destination;
+  next?: Destination | false;
   children?: ReactNode;
 }
 

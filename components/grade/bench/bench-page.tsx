@@ -6,7 +6,6 @@ import { useQueryStates } from "nuqs";
 import { type ReactNode, useEffect, useRef } from "react";
 import { api } from "@/components/api";
 import { BOARD_QUERY, BoardPage, SliceBar } from "@/components/grade/leaderboard/board-page";
-import { NotGradedHere } from "@/components/grade/leaderboard/caveats";
 import { CHOICE, SEARCH } from "@/components/grade/leaderboard/choice";
 import { InstanceName } from "@/components/grade/systems/cells";
 import { useShortcut } from "@/components/keyboard/use-shortcut";
@@ -113,7 +112,6 @@ function Bench({ choice, picker }: { choice: BoardChoice; picker: ReactNode }): 
         {(bench) => (
           <>
             <SliceBar sliced={bench} choice={choice} isStale={query.isPlaceholderData} />
-            {bench.kind === "reported" && <NotGradedHere />}
             <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_18rem]">
               <Card title={plural(bench.matching, "instance")} actions={search}>
                 {bench.matching === 0 && (

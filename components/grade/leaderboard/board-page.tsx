@@ -7,11 +7,19 @@ import { api } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { DayInput, Select, SplitPicker } from "@/components/ui/form";
-import { LoadedPage } from "@/components/ui/notice";
+import { LoadedPage, Notice } from "@/components/ui/notice";
 import { Empty, PageHeader } from "@/components/ui/page";
 import { plural } from "@/server/engine/base";
 import type { BoardSummary, Sliced } from "@/server/grade";
-import { type BoardChoice, FACET_NAMES, FACETS, FILTERS, isFiltered, labelOf } from "@/server/grade/rules";
+import {
+  type BoardChoice,
+  FACET_NAMES,
+  FACETS,
+  FILTERS,
+  isFiltered,
+  labelOf,
+  NOT_GRADED_HERE,
+} from "@/server/grade/rules";
 import { CHOICE, choiceOf } from "./choice";
 import { ImportResults } from "./import-results";
 
@@ -126,47 +134,54 @@ export function SliceBar({ sliced, choice, isStale }: SliceBarProps): ReactNode 
   const chosen = FILTERS.filter((name) => choice[name]).length;
   const onPhone = isOpen ? "max-sm:basis-full" : "max-sm:hidden";
   return (
-    <search aria-label="Slice" className="flex flex-wrap items-center gap-2">
-      {(facets.length > 0 || sliced.has_dates) && (
-        <Button icon={ListFilter} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} className="sm:hidden">
-          Filters{chosen > 0 && ` (${chosen})`}
-        </Button>
+    <>
+      <search aria-label="Slice" className="flex flex-wrap items-center gap-2">
+        {(facets.length > 0 || sliced.has_dates) && (
+          <Button icon={ListFilter} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)} className="sm:hidden">
+            Filters{chosen > 0 && ` (${chosen})`}
+          </Button>
+        )}
+        {facets.map((facet) => {
+          const value = choice[facet] ?? null;
+          const counted = sliced.facets[facet].map((each) => [each.value, `${each.label} (${each.instances})`]);
+          return (
+            <Select
+              key={facet}
+              label={FACETS[facet].title}
+              none={FACETS[facet].title}
+              value={value}
+              options={{ ...(value && { [value]: labelOf(facet, value) }), ...Object.fromEntries(counted) }}
+              onChange={(next) => choose({ [facet]: next })}
+              className={clsx("field-sizing-content sm:w-auto sm:max-w-52", onPhone, isOpen && "max-sm:order-last")}
+            />
+          );
+        })}
+        {sliced.has_dates && (
+          <div className={clsx("flex items-center gap-2", onPhone, isOpen && "max-sm:order-last")}>
+            {(["since", "until"] as const).map((end) => (
+              <label key={end} className="flex min-w-0 items-center gap-2 text-sm whitespace-nowrap text-muted">
+                {DATES[end]}
+                <DayInput
+                  aria-label={end === "until" ? "Fixed up to" : undefined}
+                  value={choice[end]}
+                  onChange={(day) => choose({ [end]: day })}
+                  className={clsx("w-32 px-2", choice[end] && "border-accent bg-accent-soft text-ink")}
+                />
+              </label>
+            ))}
+          </div>
+        )}
+        {chosen > 0 && <ClearFilters />}
+        <p role="status" className="ml-auto flex items-center gap-1.5 text-sm font-medium tabular-nums">
+          {isStale && <LoaderCircle aria-label="Updating" className="size-3.5 text-muted motion-safe:animate-spin" />}
+          {plural(sliced.total, "instance")}
+        </p>
+      </search>
+      {sliced.kind === "reported" && (
+        <Notice tone="muted" title="Not graded here">
+          {NOT_GRADED_HERE}
+        </Notice>
       )}
-      {facets.map((facet) => {
-        const value = choice[facet] ?? null;
-        const counted = sliced.facets[facet].map((each) => [each.value, `${each.label} (${each.instances})`]);
-        return (
-          <Select
-            key={facet}
-            label={FACETS[facet].title}
-            none={FACETS[facet].title}
-            value={value}
-            options={{ ...(value && { [value]: labelOf(facet, value) }), ...Object.fromEntries(counted) }}
-            onChange={(next) => choose({ [facet]: next })}
-            className={clsx("field-sizing-content sm:w-auto sm:max-w-52", onPhone, isOpen && "max-sm:order-last")}
-          />
-        );
-      })}
-      {sliced.has_dates && (
-        <div className={clsx("flex items-center gap-2", onPhone, isOpen && "max-sm:order-last")}>
-          {(["since", "until"] as const).map((end) => (
-            <label key={end} className="flex min-w-0 items-center gap-2 text-sm whitespace-nowrap text-muted">
-              {DATES[end]}
-              <DayInput
-                aria-label={end === "until" ? "Fixed up to" : undefined}
-                value={choice[end]}
-                onChange={(day) => choose({ [end]: day })}
-                className={clsx("w-32 px-2", choice[end] && "border-accent bg-accent-soft text-ink")}
-              />
-            </label>
-          ))}
-        </div>
-      )}
-      {chosen > 0 && <ClearFilters />}
-      <p role="status" className="ml-auto flex items-center gap-1.5 text-sm font-medium tabular-nums">
-        {isStale && <LoaderCircle aria-label="Updating" className="size-3.5 text-muted motion-safe:animate-spin" />}
-        {plural(sliced.total, "instance")}
-      </p>
-    </search>
+    </>
   );
 }

@@ -7,26 +7,10 @@ import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { listSome, plural } from "@/server/engine/base";
 import type { LeaderboardView } from "@/server/grade";
-import {
-  type BoardChoice,
-  boardUrl,
-  controlHolds,
-  FAILED_CONTROL,
-  NOT_GRADED_HERE,
-  systemUrl,
-  tally,
-} from "@/server/grade/rules";
+import { type BoardChoice, boardUrl, controlHolds, FAILED_CONTROL, systemUrl, tally } from "@/server/grade/rules";
 import { CHOICE } from "./choice";
 
 const MOST_NOTICES = 3;
-
-export function NotGradedHere(): ReactNode {
-  return (
-    <Notice tone="muted" title="Not graded here">
-      {NOT_GRADED_HERE}
-    </Notice>
-  );
-}
 
 function PrivateEntries({ names, areShown }: { names: readonly string[]; areShown: boolean }): ReactNode {
   const [, choose] = useQueryStates(CHOICE);
@@ -48,7 +32,7 @@ export function Caveats({ board, choice }: { board: LeaderboardView; choice: Boa
   const doubted = entries.filter(({ discrepancies }) => discrepancies.length > 0);
   return (
     <>
-      {board.kind === "reported" ? <NotGradedHere /> : <ErrataNotices release={board.release} split={board.split} />}
+      {board.kind === "release" && <ErrataNotices release={board.release} split={board.split} />}
       {entries
         .filter((entry) => entry.control && !controlHolds(entry))
         .map((entry) => (

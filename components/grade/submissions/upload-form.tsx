@@ -84,7 +84,7 @@ function uploadOf({ files, paths }: Picked, beside: Picked | undefined): Upload 
 
 export function UploadForm({ releases }: { releases: readonly ReleaseSummary[] }): ReactNode {
   const router = useRouter();
-  const { release, split, picker } = useReleaseChoice(releases);
+  const { release, split, picker } = useReleaseChoice(releases, "Graded against");
   const [name, setName] = useState("");
   const [picked, setPicked] = useState<Picked>();
   const [beside, setBeside] = useState<Picked>();
@@ -130,10 +130,7 @@ export function UploadForm({ releases }: { releases: readonly ReleaseSummary[] }
         if (picked) submit.mutate(picked);
       }}
     >
-      <fieldset>
-        <legend className="mb-1 text-sm font-medium">Graded against</legend>
-        {picker}
-      </fieldset>
+      {picker}
       <TextField
         label="System's name"
         hint="As the leaderboard shows it. Using a name again adds a run, and the board gives their mean."

@@ -6,7 +6,6 @@ import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { api } from "@/components/api";
 import { BOARD_QUERY, BoardPage, EmptySlice, SliceBar } from "@/components/grade/leaderboard/board-page";
-import { NotGradedHere } from "@/components/grade/leaderboard/caveats";
 import { PAIR_CHOICE, pairOf } from "@/components/grade/leaderboard/choice";
 import { TextLink } from "@/components/ui/bits";
 import { Select } from "@/components/ui/form";
@@ -210,7 +209,6 @@ function Compare({ choice, picker }: { choice: BoardChoice; picker: ReactNode })
         {(board) => (
           <>
             <SliceBar sliced={board} choice={choice} isStale={query.isPlaceholderData} />
-            {board.kind === "reported" && <NotGradedHere />}
             {board.total === 0 ? <EmptySlice choice={choice} /> : <Pair board={board} choice={choice} />}
           </>
         )}

@@ -7,7 +7,6 @@ import { parseAsString, useQueryState, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { api, blobUrl, isRefusal } from "@/components/api";
 import { BOARD_QUERY, BoardPage, ClearFilters, SliceBar } from "@/components/grade/leaderboard/board-page";
-import { NotGradedHere } from "@/components/grade/leaderboard/caveats";
 import { RemoveResults } from "@/components/grade/leaderboard/import-results";
 import { OutcomeFilter } from "@/components/grade/submissions/results";
 import { useMay } from "@/components/platform/accounts/me";
@@ -190,7 +189,6 @@ function System({ choice, picker, name }: { choice: BoardChoice; picker: ReactNo
           {(system) => (
             <>
               <SliceBar sliced={system} choice={choice} isStale={query.isPlaceholderData} />
-              {system.kind === "reported" && <NotGradedHere />}
               {system.standing.private && (
                 <Notice tone="accent">Private: only its submitter and the curators see it.</Notice>
               )}

@@ -2,24 +2,21 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Bot } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { api, useFormAction, usePolled } from "@/components/api";
 import { scopeOf } from "@/components/grade/submissions/submission-page";
 import { useReleaseChoice } from "@/components/release/releases/use-release-choice";
-import { When } from "@/components/ui/bits";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Form, TextField, Tick } from "@/components/ui/form";
 import { FormError, Loaded } from "@/components/ui/notice";
 import { Card, Empty } from "@/components/ui/page";
-import { Status } from "@/components/ui/status";
 import { dollars, plural } from "@/server/engine/base";
 import type { AgentRunSummary } from "@/server/lab";
 import { CURRENT, DEFAULT_LIMITS, type Definition } from "@/server/lab/rules";
 import type { ReleaseSummary } from "@/server/release";
 import { Definitions } from "./definitions";
-import { AgentsFrame, LimitFields, type Limits, WithReleases } from "./parts";
+import { AgentsFrame, LimitFields, type Limits, RunList, WithReleases } from "./parts";
 
 interface RunFormProps {
   agents: readonly Definition[];
@@ -27,7 +24,7 @@ interface RunFormProps {
 }
 
 function RunForm({ agents, releases }: RunFormProps): ReactNode {
-  const { release, split, picker } = useReleaseChoice(releases);
+  const { release, split, picker } = useReleaseChoice(releases, "On");
   const [limits, setLimits] = useState<Limits>(DEFAULT_LIMITS);
   const [isPrivate, setPrivate] = useState(false);
   const start = useFormAction(api.agents.start, { opens: ({ id }) => `/agents/runs/${id}` });
@@ -60,10 +57,7 @@ function RunForm({ agents, releases }: RunFormProps): ReactNode {
         </Field>
         <TextField label="Name on the leaderboard" optional name="name" maxLength={100} placeholder="Agent + model" />
       </div>
-      <fieldset>
-        <legend className="mb-1 text-sm font-medium">On</legend>
-        {picker}
-      </fieldset>
+      {picker}
       <fieldset>
         <legend className="sr-only">Limits for each instance</legend>
         <LimitFields limits={limits} onChange={setLimits} />
@@ -111,26 +105,15 @@ export function AgentsPage(): ReactNode {
       <Card title="Runs">
         <Loaded query={runs} empty={NONE}>
           {(all) => (
-            <ul className="divide-y text-sm">
-              {all.map((run) => (
-                <li key={run.id} className="relative flex justify-between gap-4 px-4 py-2.5 hover:bg-sunken">
-                  <p className="min-w-0 wrap-anywhere">
-                    <Link href={`/agents/runs/${run.id}`} className="block font-medium after:absolute after:inset-0">
-                      {run.system}
-                    </Link>
-                    <span className="text-muted">
-                      Run {run.id}, on {scopeOf(run)} · <When at={run.created_at} />
-                    </span>
-                  </p>
-                  <p className="shrink-0 text-right tabular-nums">
-                    <Status state={run.state} />
-                    <span className="block text-muted">
-                      {run.resolved ?? run.attempted} of {run.total} {run.resolved === null ? "attempted" : "resolved"}
-                    </span>
-                  </p>
-                </li>
-              ))}
-            </ul>
+            <RunList
+              runs={all.map((run) => ({
+                ...run,
+                href: `/agents/runs/${run.id}`,
+                title: run.system,
+                about: `Run ${run.id}, on ${scopeOf(run)}`,
+                count: `${run.resolved ?? run.attempted} of ${run.total} ${run.resolved === null ? "attempted" : "resolved"}`,
+              }))}
+            />
           )}
         </Loaded>
       </Card>

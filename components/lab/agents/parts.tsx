@@ -4,10 +4,12 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ComponentProps, ReactNode } from "react";
 import { api, type Procedure } from "@/components/api";
+import { When } from "@/components/ui/bits";
 import { ActionButton, ButtonLink } from "@/components/ui/button";
 import { TextField } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
 import { Empty, PageFrame, PageHeader } from "@/components/ui/page";
+import { type State, Status } from "@/components/ui/status";
 import type { ReleaseSummary } from "@/server/release";
 
 interface StopOrResumeProps<Output> {
@@ -111,7 +113,39 @@ export function WithReleases({ children }: { children(releases: readonly Release
   );
   return (
     <Loaded query={useQuery(api.releases.list.queryOptions())} empty={none}>
-      {(all) => children(all)}
+      {children}
     </Loaded>
+  );
+}
+
+interface ListedRun {
+  href: string;
+  title: string;
+  about: string;
+  created_at: string;
+  state: State;
+  count: string;
+}
+
+export function RunList({ runs }: { runs: readonly ListedRun[] }): ReactNode {
+  return (
+    <ul className="divide-y text-sm">
+      {runs.map(({ href, title, about, created_at, state, count }) => (
+        <li key={href} className="relative flex justify-between gap-4 px-4 py-2.5 hover:bg-sunken">
+          <p className="min-w-0 wrap-anywhere">
+            <Link href={href} className="block font-medium after:absolute after:inset-0">
+              {title}
+            </Link>
+            <span className="text-muted">
+              {about} · <When at={created_at} />
+            </span>
+          </p>
+          <p className="shrink-0 text-right tabular-nums">
+            <Status state={state} />
+            <span className="block text-muted">{count}</span>
+          </p>
+        </li>
+      ))}
+    </ul>
   );
 }

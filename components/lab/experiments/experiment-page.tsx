@@ -1,17 +1,16 @@
 "use client";
 
 import { FlaskConical, Plus } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
 import { isUnderWay } from "@/components/lab/agents/agents-page";
-import { AgentsFrame, StopOrResume } from "@/components/lab/agents/parts";
+import { AgentsFrame, RunList, StopOrResume } from "@/components/lab/agents/parts";
 import { WorkerNotice } from "@/components/main/system/system-page";
 import { Progress, TextLink, When } from "@/components/ui/bits";
 import { ActionButton, ButtonLink } from "@/components/ui/button";
 import { Loaded, LoadedPage, Notice } from "@/components/ui/notice";
 import { Card, Empty, PageHeader } from "@/components/ui/page";
-import { Status, stateTone, stateWord } from "@/components/ui/status";
+import { stateTone, stateWord } from "@/components/ui/status";
 import { Code } from "@/components/viewers/code";
 import { percent, plural, visible } from "@/server/engine/base";
 import type { ExperimentSummary, ExperimentView, RulingView } from "@/server/lab";
@@ -39,29 +38,14 @@ export function ExperimentsPage(): ReactNode {
       <Card title="Experiments" actions={add}>
         <Loaded query={query} empty={NONE}>
           {(all) => (
-            <ul className="divide-y text-sm">
-              {all.map((each) => (
-                <li key={each.id} className="relative flex justify-between gap-4 px-4 py-2.5 hover:bg-sunken">
-                  <p className="min-w-0 wrap-anywhere">
-                    <Link
-                      href={`/agents/experiments/${each.id}`}
-                      className="block font-medium after:absolute after:inset-0"
-                    >
-                      {each.title}
-                    </Link>
-                    <span className="text-muted">
-                      {aboutExperiment(each)} · <When at={each.created_at} />
-                    </span>
-                  </p>
-                  <p className="shrink-0 text-right tabular-nums">
-                    <Status state={each.state} />
-                    <span className="block text-muted">
-                      {each.graded} of {each.runs} runs
-                    </span>
-                  </p>
-                </li>
-              ))}
-            </ul>
+            <RunList
+              runs={all.map((each) => ({
+                ...each,
+                href: `/agents/experiments/${each.id}`,
+                about: aboutExperiment(each),
+                count: `${each.graded} of ${each.runs} runs`,
+              }))}
+            />
           )}
         </Loaded>
       </Card>
@@ -71,13 +55,9 @@ export function ExperimentsPage(): ReactNode {
 
 function Ruling({ ruling, agent }: { ruling: RulingView; agent: string }): ReactNode {
   const state = ruling.rolled_back ? "rolled_back" : ruling.verdict;
-  const see = state === "promoted" && (
-    <ButtonLink small href={`/agents/current?agent=${agent}`}>
-      See the current agent
-    </ButtonLink>
-  );
+  const see = { href: `/agents/current?agent=${agent}`, label: "See the current agent" };
   return (
-    <Notice tone={stateTone(state)} title={`${stateWord(state)}: ${ruling.name}`} action={see}>
+    <Notice tone={stateTone(state)} title={`${stateWord(state)}: ${ruling.name}`} next={state === "promoted" && see}>
       {visible(ruling.reasons.join(" "))}
     </Notice>
   );

@@ -9,13 +9,13 @@ import { useMay } from "@/components/platform/accounts/me";
 import { Pauses } from "@/components/platform/jobs/job-page";
 import { CallTable } from "@/components/platform/models/call";
 import { Facts, Progress, Tag, TextLink } from "@/components/ui/bits";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { Button } from "@/components/ui/button";
 import { Loaded, Notice } from "@/components/ui/notice";
-import { Card, PageFrame, PageHeader } from "@/components/ui/page";
+import { Card, Nothing, PageFrame, PageHeader } from "@/components/ui/page";
 import { DataTable, OlderPager } from "@/components/ui/table";
 import { dollars, plural } from "@/server/engine/base";
 import type { Cap } from "@/server/engine/task";
-import type { ConnectionView, SettingsView } from "@/server/main";
+import type { SettingsView } from "@/server/main";
 import { Webhook } from "./webhook";
 
 const CALLS_A_PAGE = 50;
@@ -28,31 +28,36 @@ const tokens = (count: number): string => `${count.toLocaleString("en")} tokens`
 const capText = ({ tokens: most, usd }: Cap): string =>
   usd === null ? tokens(most) : `${dollars(usd)} or ${tokens(most)}`;
 
-function TestResult({ result }: { result: ConnectionView | undefined }): ReactNode {
-  const call = result?.call_id && (
-    <ButtonLink small href={`/calls/${result.call_id}`}>
-      See the call
-    </ButtonLink>
+interface ConnectionProps {
+  title: string;
+  test: typeof api.system.testModel;
+  isSet?: boolean;
+  children: ReactNode;
+}
+
+function Connection({ title, test, isSet = true, children }: ConnectionProps): ReactNode {
+  const { data: result, isPending, mutate } = useAction(test);
+  const action = useMay("admin") && isSet && (
+    <Button small icon={PlugZap} busy={isPending} onClick={() => mutate(undefined)}>
+      Test the connection
+    </Button>
   );
+  const call = result?.call_id ? { href: `/calls/${result.call_id}`, label: "See the call" } : undefined;
   return (
-    result && (
-      <Notice tone={result.ok ? "good" : "bad"} action={call}>
-        {result.detail}
-      </Notice>
-    )
+    <Card title={title} actions={action} body="space-y-3 p-4 text-sm">
+      {result && (
+        <Notice tone={result.ok ? "good" : "bad"} next={call}>
+          {result.detail}
+        </Notice>
+      )}
+      {children}
+    </Card>
   );
 }
 
 function Model({ settings: { model, judge } }: { settings: SettingsView }): ReactNode {
-  const test = useAction(api.system.testModel);
-  const action = useMay("admin") && model && (
-    <Button small icon={PlugZap} busy={test.isPending} onClick={() => test.mutate(undefined)}>
-      Test the connection
-    </Button>
-  );
   return (
-    <Card title="Model" actions={action} body="space-y-3 p-4 text-sm">
-      <TestResult result={test.data} />
+    <Connection title="Model" test={api.system.testModel} isSet={Boolean(model)}>
       {model ? (
         <Facts
           facts={{
@@ -75,7 +80,7 @@ function Model({ settings: { model, judge } }: { settings: SettingsView }): Reac
           <pre className="rounded-md border bg-sunken p-3 text-xs leading-5 whitespace-pre-wrap">{EXAMPLE}</pre>
         </>
       )}
-    </Card>
+    </Connection>
   );
 }
 
@@ -107,28 +112,15 @@ function Spending({ settings: { today, caps, repair } }: { settings: SettingsVie
 }
 
 function GitHub({ settings: { github } }: { settings: SettingsView }): ReactNode {
-  const test = useAction(api.system.testGitHub);
-  const isAdmin = useMay("admin");
   return (
-    <Card
-      title="GitHub"
-      actions={
-        isAdmin && (
-          <Button small icon={PlugZap} busy={test.isPending} onClick={() => test.mutate(undefined)}>
-            Test the connection
-          </Button>
-        )
-      }
-      body="space-y-3 p-4"
-    >
-      <TestResult result={test.data} />
+    <Connection title="GitHub" test={api.system.testGitHub}>
       <Facts
         facts={{
           API: <span className="font-mono text-xs">{github.api_url}</span>,
           Token: github.has_token ? "Set" : "Not set. GITHUB_TOKEN raises the limit from 60 requests an hour to 5,000",
         }}
       />
-    </Card>
+    </Connection>
   );
 }
 
@@ -165,7 +157,7 @@ function Calls(): ReactNode {
       note="Each keeps its whole prompt and reply, whatever came of it."
       actions={<OlderPager before={before} older={oldest ?? null} onTurn={setBefore} />}
     >
-      <Loaded query={query} empty={<p className="p-4 text-sm text-muted">None yet.</p>}>
+      <Loaded query={query} empty={<Nothing>None yet.</Nothing>}>
         {(calls) => <CallTable calls={calls} />}
       </Loaded>
     </Card>

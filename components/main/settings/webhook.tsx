@@ -6,7 +6,7 @@ import { useMay } from "@/components/platform/accounts/me";
 import { TextLink, When } from "@/components/ui/bits";
 import { ActionButton, Button } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
-import { Card } from "@/components/ui/page";
+import { Card, Nothing } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import { DataTable, OlderPager } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
@@ -111,11 +111,11 @@ export function Webhook(): ReactNode {
           deliveries.length > 0 ? (
             <Deliveries deliveries={deliveries} mayRetry={maySend} />
           ) : (
-            <p className="p-4 text-sm text-muted">
+            <Nothing>
               {host
                 ? "Nothing has been sent in the last 30 days."
                 : "None is set. Set BUGSMITH_WEBHOOK_URL and BUGSMITH_WEBHOOK_SECRET, and start Bugsmith again."}
-            </p>
+            </Nothing>
           )
         }
       </Loaded>

@@ -127,7 +127,7 @@ export function Pauses({ pauses, linked = true }: { pauses?: readonly PauseView[
       key={cause}
       tone="warn"
       title={`${plural(jobs, "job is", "jobs are")} paused`}
-      next={linked ? { href: "/settings", label: "See the settings" } : undefined}
+      next={linked && { href: "/settings", label: "See the settings" }}
     >
       {reason}
     </Notice>

@@ -9,14 +9,6 @@ import type { OverviewView } from "@/server/main";
 import type { ReleaseView } from "@/server/release";
 import { dayName } from "@/server/release/rules";
 
-export function ImportedNotice(): ReactNode {
-  return (
-    <Notice tone="muted" title="Imported from another installation">
-      Its test lists are as its file gave them, and its reviews stayed behind. The controls below run here.
-    </Notice>
-  );
-}
-
 /** In place of the runs, which an imported instance doesn't bring. */
 export function NotVerifiedHere(): ReactNode {
   return (

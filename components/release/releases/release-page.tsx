@@ -10,14 +10,14 @@ import { ReleaseHealth } from "@/components/release/health/release-health";
 import { ReleaseImages } from "@/components/release/images/images";
 import { When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
-import { Loaded, LoadedPage } from "@/components/ui/notice";
+import { Loaded, LoadedPage, Notice } from "@/components/ui/notice";
 import { Card, PageHeader } from "@/components/ui/page";
 import { StatusIcon, stateWord } from "@/components/ui/status";
 import { plural } from "@/server/engine/base";
 import type { SubmissionSummary } from "@/server/grade";
 import { controlHolds } from "@/server/grade/rules";
 import { Members, ReleaseDifference } from "./members";
-import { ImportedNotice, ReleaseSeal } from "./notices";
+import { ReleaseSeal } from "./notices";
 
 function ControlRow({ submission }: { submission: SubmissionSummary }): ReactNode {
   const { id, control, state, resolved, total } = submission;
@@ -88,7 +88,11 @@ export function ReleasePage({ name }: { name: string }): ReactNode {
             {release.published_by && ` by ${release.published_by}`}
           </PageHeader>
           <ReleaseSeal release={release} />
-          {release.imported && <ImportedNotice />}
+          {release.imported && (
+            <Notice tone="muted" title="Imported from another installation">
+              Its test lists are as its file gave them, and its reviews stayed behind. The controls below run here.
+            </Notice>
+          )}
           <ErrataNotices release={name} />
           <div className="grid items-start gap-5 md:grid-cols-[minmax(0,2fr)_minmax(0,1fr)]">
             <DownloadPanel name={name} />

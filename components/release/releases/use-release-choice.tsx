@@ -7,24 +7,26 @@ import type { ReleaseSummary } from "@/server/release";
 const CHOICE = { release: parseAsString, split: parseAsStringLiteral(["train", "test"]) };
 
 /** A release and a split, kept in the URL, with the control that changes them. By default, the whole of the latest. */
-export function useReleaseChoice(releases: readonly ReleaseSummary[]): {
-  release: string;
-  split?: Split;
-  picker: ReactNode;
-} {
+export function useReleaseChoice(
+  releases: readonly ReleaseSummary[],
+  legend: string,
+): { release: string; split?: Split; picker: ReactNode } {
   const [choice, choose] = useQueryStates(CHOICE);
   const release = choice.release ?? releases[0]?.name ?? "";
   const picker = (
-    <div className="flex flex-wrap gap-2">
-      <Select
-        label="Release"
-        value={release}
-        options={asOptions(releases.map(({ name }) => name))}
-        onChange={(name) => choose({ release: name })}
-        className="w-auto min-w-24"
-      />
-      <SplitPicker split={choice.split} onChange={(split) => choose({ split })} />
-    </div>
+    <fieldset>
+      <legend className="mb-1 text-sm font-medium">{legend}</legend>
+      <div className="flex flex-wrap gap-2">
+        <Select
+          label="Release"
+          value={release}
+          options={asOptions(releases.map(({ name }) => name))}
+          onChange={(name) => choose({ release: name })}
+          className="w-auto min-w-24"
+        />
+        <SplitPicker split={choice.split} onChange={(split) => choose({ split })} />
+      </div>
+    </fieldset>
   );
   return { release, split: choice.split ?? undefined, picker };
 }
