@@ -8,7 +8,7 @@ import { api } from "@/components/api";
 import { BOARD_QUERY } from "@/components/grade/leaderboard/board-page";
 import { FIGURE_CHOICE } from "@/components/grade/leaderboard/choice";
 import { Button, DownloadLink } from "@/components/ui/button";
-import { Segmented, Select } from "@/components/ui/form";
+import { asOptions, Segmented, Select } from "@/components/ui/form";
 import { LoadError, Skeleton } from "@/components/ui/notice";
 import { Empty } from "@/components/ui/page";
 import type { LeaderboardView } from "@/server/grade";
@@ -106,7 +106,7 @@ export function Figures({ board, choice }: Props): ReactNode {
             label="Highlight"
             none="Highlight a system"
             value={view.highlight}
-            options={Object.fromEntries(names.map((name) => [name, name]))}
+            options={asOptions(names)}
             onChange={(name) => setView({ highlight: name })}
             className="w-40"
           />

@@ -3,7 +3,7 @@
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { Status, stateWord } from "@/components/ui/status";
-import { Pager, Table } from "@/components/ui/table";
+import { DataTable, Pager, Table } from "@/components/ui/table";
 import { clip } from "@/server/engine/base";
 import {
   type BoardChoice,
@@ -67,24 +67,17 @@ function MatrixTable({
 export function FigureTable({ figure, choice }: { figure: Figure; choice: BoardChoice }): ReactNode {
   if (figure.kind === "matrix") return <MatrixTable key={figure.scope} figure={figure} choice={choice} />;
   const { header, rows } = tableOf(figure, "reader");
+  const [first = "", ...titles] = header;
   return (
-    <Table columns={header.map((title, column) => [title, column > 0 ? "text-right" : ""])}>
-      <tbody>
-        {rows.map(([name = "", ...cells]) => (
-          <tr key={name}>
-            <td className="w-full min-w-40 wrap-anywhere">
-              <Link prefetch={false} href={systemUrl(choice, name)} className="font-medium hover:underline">
-                {name}
-              </Link>
-            </td>
-            {cells.map((cell, column) => (
-              <td key={header[column + 1]} className="text-right">
-                {cell}
-              </td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </Table>
+    <DataTable rows={rows}>
+      {(column) => [
+        column(first, "w-full min-w-40 wrap-anywhere", ([name = ""]) => (
+          <Link prefetch={false} href={systemUrl(choice, name)} className="font-medium hover:underline">
+            {name}
+          </Link>
+        )),
+        ...titles.map((title, at) => column(title, "text-right", (row) => row[at + 1])),
+      ]}
+    </DataTable>
   );
 }

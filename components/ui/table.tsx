@@ -113,7 +113,7 @@ export function Table({ columns, children }: { columns: readonly Heading[]; chil
   );
 }
 
-type Column<Row> = [title: string, className: string, cell: (row: Row) => ReactNode];
+export type Column<Row> = [title: string, className: string, cell: (row: Row) => ReactNode];
 
 interface DataTableProps<Row> {
   rows: readonly Row[];

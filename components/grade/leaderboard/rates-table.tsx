@@ -2,7 +2,7 @@ import clsx from "clsx";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Tag } from "@/components/ui/bits";
-import { Table, useFirst } from "@/components/ui/table";
+import { type Column, Table, useFirst } from "@/components/ui/table";
 import { percent, plural } from "@/server/engine/base";
 import {
   type BoardChoice,
@@ -38,9 +38,7 @@ export function Correct({ correct }: { correct: NonNullable<Standing["correct"]>
   );
 }
 
-type Column = readonly [title: string, className: string, read: (entry: Standing) => ReactNode];
-
-function columnsOf(isGraded: boolean): Column[] {
+function columnsOf(isGraded: boolean): Column<Standing>[] {
   return [
     [
       isGraded ? "Plausible" : "Resolved",
@@ -67,7 +65,7 @@ function columnsOf(isGraded: boolean): Column[] {
         ),
     ],
     ...MEASURES.map(
-      (measure): Column => [
+      (measure): Column<Standing> => [
         MEASURE_LOOKS[measure].title,
         measure === "cost_usd" ? WIDE : WIDEST,
         (entry) => entry[measure] && meanInWords(measure, entry[measure]),

@@ -117,6 +117,15 @@ export function SubmitPage(): ReactNode {
     all.some((each) => each.state === "grading"),
   );
   const tries = usePolled(api.predictions.tries.queryOptions(), (all) => all.some((each) => isActive(each.state)));
+  const noRelease = (
+    <Empty
+      icon={Package}
+      title="There is no release to grade against"
+      action={isCurator && <ButtonLink href="/releases">Go to releases</ButtonLink>}
+    >
+      {isCurator ? "Approve some instances and publish them first." : "The curators have yet to publish one."}
+    </Empty>
+  );
 
   return (
     <PageFrame>
@@ -130,22 +139,8 @@ export function SubmitPage(): ReactNode {
           note="Graded on a release, for the leaderboard. Its patches and logs are public, unless you keep it private."
           className="flex flex-col"
         >
-          <Loaded query={releases}>
-            {(all) =>
-              all.length > 0 ? (
-                <UploadForm releases={all} />
-              ) : (
-                <Empty
-                  icon={Package}
-                  title="There is no release to grade against"
-                  action={isCurator && <ButtonLink href="/releases">Go to releases</ButtonLink>}
-                >
-                  {isCurator
-                    ? "Approve some instances and publish them first."
-                    : "The curators have yet to publish one."}
-                </Empty>
-              )
-            }
+          <Loaded query={releases} empty={noRelease}>
+            {(all) => <UploadForm releases={all} />}
           </Loaded>
         </Card>
         <Card

@@ -9,7 +9,7 @@ import { Configuration } from "@/components/grade/submissions/agent-run";
 import { describeDefinition } from "@/components/lab/agents/definitions";
 import { AgentsFrame } from "@/components/lab/agents/parts";
 import { TextLink, When } from "@/components/ui/bits";
-import { Select } from "@/components/ui/form";
+import { asOptions, Select } from "@/components/ui/form";
 import { ConfirmButton } from "@/components/ui/modal";
 import { Loaded } from "@/components/ui/notice";
 import { Card, Empty } from "@/components/ui/page";
@@ -97,7 +97,7 @@ export function CurrentPage(): ReactNode {
   const query = usePolled(api.loops.current.queryOptions({ input: { id: agent } }), ({ loops }) =>
     loops.some(({ state }) => state === "running"),
   );
-  const options = Object.fromEntries(agents.map(({ name }) => [name, name]));
+  const options = asOptions(agents.map(({ name }) => name));
   const picker = agents.length > 1 && (
     <Select label="Agent" className="w-auto" value={query.data?.agent ?? agent} options={options} onChange={setAgent} />
   );

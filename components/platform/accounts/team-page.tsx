@@ -143,30 +143,28 @@ function Invitations(): ReactNode {
           <ShownOnce title={`Send this to ${made.email}. It is not shown again`} what="the link" secret={made.link} />
         )}
       </div>
-      <Loaded query={open}>
-        {(all) =>
-          all.length > 0 && (
-            <div className="border-t">
-              <DataTable rows={all}>
-                {(column) => [
-                  column("Invited", "w-full font-medium wrap-anywhere", ({ email }) => email),
-                  column("Role", "", ({ role }) => ROLES[role]),
-                  column("Expires", "text-muted max-sm:hidden", ({ expires_at }) => <When at={expires_at} />),
-                  column("", "!py-1.5", ({ id, email }) => (
-                    <Button
-                      small
-                      tone="quiet"
-                      aria-label={`Revoke the invitation for ${email}`}
-                      onClick={() => revoke.mutate({ id })}
-                    >
-                      Revoke
-                    </Button>
-                  )),
-                ]}
-              </DataTable>
-            </div>
-          )
-        }
+      <Loaded query={open} empty={null}>
+        {(all) => (
+          <div className="border-t">
+            <DataTable rows={all}>
+              {(column) => [
+                column("Invited", "w-full font-medium wrap-anywhere", ({ email }) => email),
+                column("Role", "", ({ role }) => ROLES[role]),
+                column("Expires", "text-muted max-sm:hidden", ({ expires_at }) => <When at={expires_at} />),
+                column("", "!py-1.5", ({ id, email }) => (
+                  <Button
+                    small
+                    tone="quiet"
+                    aria-label={`Revoke the invitation for ${email}`}
+                    onClick={() => revoke.mutate({ id })}
+                  >
+                    Revoke
+                  </Button>
+                )),
+              ]}
+            </DataTable>
+          </div>
+        )}
       </Loaded>
     </Card>
   );

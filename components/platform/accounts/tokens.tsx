@@ -74,21 +74,19 @@ export function Tokens({ email }: { email?: string }): ReactNode {
           <ShownOnce title="Copy it now. It is not shown again" what="the token" secret={create.data.token} />
         )}
       </div>
-      <Loaded query={tokens}>
-        {(all) =>
-          all.length > 0 && (
-            <div className="border-t">
-              <DataTable rows={all}>
-                {(column) => [
-                  column("Token", "w-full font-medium wrap-anywhere", ({ name }) => name),
-                  column("Last used", "text-muted", ({ last_used_at }) => when(last_used_at)),
-                  column("Expires", "text-muted max-sm:hidden", ({ expires_at }) => when(expires_at)),
-                  column("", "!py-1.5", (token) => <Revoke {...token} />),
-                ]}
-              </DataTable>
-            </div>
-          )
-        }
+      <Loaded query={tokens} empty={null}>
+        {(all) => (
+          <div className="border-t">
+            <DataTable rows={all}>
+              {(column) => [
+                column("Token", "w-full font-medium wrap-anywhere", ({ name }) => name),
+                column("Last used", "text-muted", ({ last_used_at }) => when(last_used_at)),
+                column("Expires", "text-muted max-sm:hidden", ({ expires_at }) => when(expires_at)),
+                column("", "!py-1.5", (token) => <Revoke {...token} />),
+              ]}
+            </DataTable>
+          </div>
+        )}
       </Loaded>
     </Card>
   );

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
-import { api } from "@/components/api";
+import { api, withoutBlanks } from "@/components/api";
 import { DayInput, Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
 import { splitSchema } from "@/server/platform/rules";
@@ -37,8 +37,7 @@ export const useChoice = () => useQueryStates(CHOICE);
 export type Choice = ReturnType<typeof useChoice>[0];
 
 export function requestOf(name: string, { card, ...choice }: Choice): DownloadInput {
-  const given = Object.fromEntries(Object.entries(choice).filter(([, value]) => value));
-  return { ...given, name, ...(card && choice.format === "parquet" && { archive: "tar.gz" }) };
+  return { ...withoutBlanks(choice), name, ...(card && choice.format === "parquet" && { archive: "tar.gz" }) };
 }
 
 const LISTS: [keyof DownloadFiltersView, label: string, none: string][] = [

@@ -102,6 +102,13 @@ export function ReleasesPage(): ReactNode {
   const isCurator = useMay("curator");
   const draft = useQuery(api.releases.draft.queryOptions({ gcTime: 0, enabled: isCurator }));
   const following = usePublication(draft.data?.publication_id);
+  const none = (
+    <Empty icon={Package} title="No release yet">
+      {isCurator
+        ? "Publish the approved instances, and researchers can download them here."
+        : "The curators have yet to publish one."}
+    </Empty>
+  );
   return (
     <PageFrame>
       <PageHeader title="Releases">
@@ -111,46 +118,38 @@ export function ReleasesPage(): ReactNode {
         <Loaded query={draft}>{(next) => <Draft key={next.suggested_name} draft={next} {...following} />}</Loaded>
       )}
       <Card title="Published">
-        <Loaded query={releases}>
-          {(all) =>
-            all.length === 0 ? (
-              <Empty icon={Package} title="No release yet">
-                {isCurator
-                  ? "Publish the approved instances, and researchers can download them here."
-                  : "The curators have yet to publish one."}
-              </Empty>
-            ) : (
-              <DataTable rows={all}>
-                {(column) => [
-                  column("Release", "", ({ name, sealed }) => (
-                    <>
-                      <TextLink href={`/releases/${name}`} className="font-semibold">
-                        {name}
-                      </TextLink>{" "}
-                      {sealed && <SealedTag />}
-                    </>
-                  )),
-                  column("Instances", "", ({ instances, splits }) => (
-                    <>
-                      {instances}{" "}
-                      <span className="whitespace-nowrap text-muted">
-                        ({splits.train.instances} train, {splits.test.instances} test)
-                      </span>
-                    </>
-                  )),
-                  column("SHA-256", "font-mono text-xs text-muted max-sm:hidden", ({ sha256 }) => (
-                    <span title={sha256}>{sha256.slice(0, 16)}…</span>
-                  )),
-                  column("Published", "text-muted max-sm:hidden", ({ created_at }) => <When at={created_at} />),
-                  column("", "text-right", ({ name }) => (
-                    <DownloadLink small href={releaseUrl(name, "export")} aria-label={`Download ${name} as JSONL`}>
-                      JSONL
-                    </DownloadLink>
-                  )),
-                ]}
-              </DataTable>
-            )
-          }
+        <Loaded query={releases} empty={none}>
+          {(all) => (
+            <DataTable rows={all}>
+              {(column) => [
+                column("Release", "", ({ name, sealed }) => (
+                  <>
+                    <TextLink href={`/releases/${name}`} className="font-semibold">
+                      {name}
+                    </TextLink>{" "}
+                    {sealed && <SealedTag />}
+                  </>
+                )),
+                column("Instances", "", ({ instances, splits }) => (
+                  <>
+                    {instances}{" "}
+                    <span className="whitespace-nowrap text-muted">
+                      ({splits.train.instances} train, {splits.test.instances} test)
+                    </span>
+                  </>
+                )),
+                column("SHA-256", "font-mono text-xs text-muted max-sm:hidden", ({ sha256 }) => (
+                  <span title={sha256}>{sha256.slice(0, 16)}…</span>
+                )),
+                column("Published", "text-muted max-sm:hidden", ({ created_at }) => <When at={created_at} />),
+                column("", "text-right", ({ name }) => (
+                  <DownloadLink small href={releaseUrl(name, "export")} aria-label={`Download ${name} as JSONL`}>
+                    JSONL
+                  </DownloadLink>
+                )),
+              ]}
+            </DataTable>
+          )}
         </Loaded>
       </Card>
       {isCurator && <FileImages />}

@@ -13,13 +13,12 @@ import { Table, usePage } from "@/components/ui/table";
 import { dollars, plural } from "@/server/engine/base";
 import type { PipelineView } from "@/server/reproduce";
 import { causeLabel, durationLabel, type PipelineRow } from "@/server/reproduce/rules";
+import { median } from "@/server/review/rules";
 import { groupName, isSelected, rateText, SELECTION, SpentCells, selectionUrl, YieldTable } from "./yield-table";
 
 function Headline({ pipeline: { overall, candidates, under_way } }: { pipeline: PipelineView }): ReactNode {
   const { passed, reached, cost_usd, tokens } = overall;
   const byRules = candidates.filter(({ miss, model }) => !miss && !model).length;
-  const times = candidates.map(({ duration_ms }) => duration_ms).sort((a, b) => a - b);
-  const middle = (times.length - 1) / 2;
   const figures = [
     {
       label: "Yield",
@@ -41,7 +40,7 @@ function Headline({ pipeline: { overall, candidates, under_way } }: { pipeline: 
     },
     {
       label: "Median time",
-      value: durationLabel(((times[Math.floor(middle)] ?? 0) + (times[Math.ceil(middle)] ?? 0)) / 2),
+      value: durationLabel(median(candidates.map(({ duration_ms }) => duration_ms)) ?? 0),
       note: "a candidate, without the queue",
       href: selectionUrl({}),
     },

@@ -1,4 +1,4 @@
-import { createSerializer, parseAsString, parseAsStringLiteral } from "nuqs";
+import { createSerializer, type inferParserType, parseAsString, parseAsStringLiteral } from "nuqs";
 import type { ReactNode } from "react";
 import { Progress, TextLink } from "@/components/ui/bits";
 import { Card } from "@/components/ui/page";
@@ -39,11 +39,7 @@ export const SELECTION = {
   show: parseAsString,
 };
 
-interface Selection {
-  by: Division | null;
-  group: string | null;
-  show: string | null;
-}
+type Selection = inferParserType<typeof SELECTION>;
 
 const withSelection = createSerializer(SELECTION);
 

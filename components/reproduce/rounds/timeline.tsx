@@ -6,7 +6,7 @@ import { When } from "@/components/ui/bits";
 import { Button } from "@/components/ui/button";
 import { Form, Segmented, TextArea } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
-import { Card } from "@/components/ui/page";
+import { Card, Nothing } from "@/components/ui/page";
 import type { TimelineView } from "@/server/reproduce";
 import type { StartingStage } from "@/server/reproduce/rules";
 import { Round, usageText } from "./round";
@@ -101,9 +101,7 @@ function Attempt({ attempt, number, isUnderWay }: AttemptProps): ReactNode {
           ))}
         </ol>
       ) : (
-        <p className="p-4 text-sm text-muted">
-          {isUnderWay ? "Its first round is being prepared." : "It ended before its first round."}
-        </p>
+        <Nothing>{isUnderWay ? "Its first round is being prepared." : "It ended before its first round."}</Nothing>
       )}
     </Card>
   );

@@ -5,7 +5,7 @@ import { api, usePolled } from "@/components/api";
 import { ButtonLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
-import { Card, Empty } from "@/components/ui/page";
+import { Card, Empty, Nothing } from "@/components/ui/page";
 import { Table } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { ReviewQualityView, TopicView } from "@/server/review";
@@ -133,7 +133,7 @@ function Disagreements({ topic }: { topic: Topic }): ReactNode {
           versions.length > 0 ? (
             <ReviewList versions={versions.slice(0, FIRST_DISAGREEMENTS)} topic={topic} />
           ) : (
-            <p className="p-4 text-sm text-muted">No two curators have disagreed on this.</p>
+            <Nothing>No two curators have disagreed on this.</Nothing>
           )
         }
       </Loaded>

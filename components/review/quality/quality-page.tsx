@@ -117,32 +117,32 @@ function Draw({ releases, audits }: { releases: ReleaseSummary[]; audits: readon
   );
 }
 
+const NO_RELEASE = (
+  <Empty
+    icon={Dices}
+    title="Nothing has been released"
+    action={<ButtonLink href="/releases">Go to releases</ButtonLink>}
+  >
+    Publish the approved instances, then draw a sample of them here.
+  </Empty>
+);
+
 function Audits(): ReactNode {
   const releases = useQuery(api.releases.list.queryOptions());
   const audits = usePolled(api.quality.audits.queryOptions());
   return (
     <Card id="audits" title="Audits" note="Check a random sample of a release, to estimate how much of it is sound.">
-      <Loaded query={releases}>
-        {(published) =>
-          published.length === 0 ? (
-            <Empty
-              icon={Dices}
-              title="Nothing has been released"
-              action={<ButtonLink href="/releases">Go to releases</ButtonLink>}
-            >
-              Publish the approved instances, then draw a sample of them here.
-            </Empty>
-          ) : (
-            <Loaded query={audits}>
-              {(drawn) => (
-                <>
-                  <Draw releases={published} audits={drawn} />
-                  {drawn.length > 0 && <AuditTable audits={drawn} />}
-                </>
-              )}
-            </Loaded>
-          )
-        }
+      <Loaded query={releases} empty={NO_RELEASE}>
+        {(published) => (
+          <Loaded query={audits}>
+            {(drawn) => (
+              <>
+                <Draw releases={published} audits={drawn} />
+                {drawn.length > 0 && <AuditTable audits={drawn} />}
+              </>
+            )}
+          </Loaded>
+        )}
       </Loaded>
     </Card>
   );

@@ -1,7 +1,7 @@
-import { createSerializer, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { createSerializer, type inferParserType, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import { createContext, type ReactNode, use, useMemo } from "react";
 import type { Part } from "@/server/engine/task";
-import { SHOWS, type Show } from "@/server/review/rules";
+import { SHOWS } from "@/server/review/rules";
 
 export const TABS = {
   issue: "Issue",
@@ -26,21 +26,15 @@ export const tabOfPart: Record<Part, Tab> = {
   dockerfile: "dockerfile",
 };
 
-const keysOf = <Key extends string>(record: Record<Key, unknown>): Key[] => Object.keys(record) as Key[];
-
 const VIEW = {
   show: parseAsStringLiteral(SHOWS).withDefault("all"),
   q: parseAsString.withDefault(""),
-  tab: parseAsStringLiteral(keysOf(TABS)),
+  /** Null until one is chosen. */
+  tab: parseAsStringLiteral(Object.keys(TABS) as Tab[]),
 };
 export const withView = createSerializer(VIEW);
 
-export interface View {
-  show: Show;
-  q: string;
-  /** Null until one is chosen. */
-  tab: Tab | null;
-}
+export type View = inferParserType<typeof VIEW>;
 
 interface ViewState {
   view: View;
