@@ -149,11 +149,10 @@ export function getSystem(context: Context, input: unknown): SystemView {
     systems: others.length + Number(!entry.control),
     configuration: entry.configuration_blob && context.blobs.readText(entry.configuration_blob),
     may_manage: entry.may_manage,
-    runs: entry.runs.map((run) => {
-      const { id, created_at, carried_from, source, discrepancies } = run;
-      const resolved = resolvedBy(scoresOf({ ...entry, runs: [run] }, places));
-      return { id, created_at, carried_from, source, discrepancies, resolved };
-    }),
+    runs: entry.runs.map((run) => ({
+      ...pick(run, "id", "created_at", "carried_from", "source", "discrepancies"),
+      resolved: resolvedBy(scoresOf({ ...entry, runs: [run] }, places)),
+    })),
     breakdown: breakdownOf(board.instances, places, entry, others),
     instances: places.map((place, at) => {
       const instance = board.instances[place] as BoardInstance;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { countRows } from "../../../db/rows";
 import { evaluations, flagReviews, predictions, submissions } from "../../../db/schema";
 import { groupBy, orNotFound, parseInput, pick } from "../../engine/base";
-import { atomically, audit, authorise, type Context } from "../../platform";
+import { atomically, audit, authorise, byNumber, type Context } from "../../platform";
 import type { FlagsView, FlagView } from "../views/grading";
 import { newestEvaluation } from "./read";
 import { runBehind } from "./record";
@@ -15,10 +15,7 @@ export const flagsSchema = z.object({
   offset: z.coerce.number<number>().int().min(0).default(0),
 });
 
-export const lookSchema = z.object({
-  id: z.coerce.number<number>().int().positive(),
-  note: z.string().trim().min(1, "say what you found").max(4000),
-});
+export const lookSchema = byNumber.extend({ note: z.string().trim().min(1, "say what you found").max(4000) });
 
 /** A flag is on a run, so a result that reuses it adds none. */
 const isFlag = and(sql`${evaluations.outcome} = 'tampered'`, isNull(evaluations.reused_from));

@@ -35,18 +35,9 @@ function withholdResults(context: Context, results: readonly ResultView[]): Resu
 /** Every field is named, so a new one has to be decided on before this compiles. */
 function withholdPrediction(context: Context, view: Omit<PredictionView, "withheld">, isOwn: boolean): PredictionView {
   if (isCurator(context) || !isSealed(context, view.instance_id)) return { ...view, withheld: false };
-  const instance_id = idsFor(context).publicOf(view.instance_id);
-  const { prediction_id, state, cause, title, version, verification_id, submission, created_at } = view;
   return {
-    instance_id,
-    prediction_id,
-    state,
-    cause,
-    title,
-    version,
-    verification_id,
-    submission,
-    created_at,
+    instance_id: idsFor(context).publicOf(view.instance_id),
+    ...pick(view, "prediction_id", "state", "cause", "title", "version", "verification_id", "submission", "created_at"),
     withheld: true,
     reason: withoutReason(view).reason,
     patch_blob: isOwn ? view.patch_blob : null,

@@ -3,9 +3,8 @@ import { z } from "zod";
 import { hasRow } from "../../../db/rows";
 import { evaluations, predictions, repeatRuns, submissions } from "../../../db/schema";
 import { hashOf } from "../../engine/base";
-import type { Localisation } from "../../engine/checks";
 import type { RepairedPatch } from "../../engine/patch";
-import { type BuildRecord, GRADER_VERSION, type Grade, NO_PATCH, type Repeat, type RunRecord } from "../../engine/task";
+import { type BuildRecord, GRADER_VERSION, type Grade, NO_PATCH, type Repeat } from "../../engine/task";
 import { announce, BATCH, type Context, enqueue, type Placing, PRIORITY } from "../../platform";
 import type { Usage } from "../../platform/rules";
 import { fileSheetIfComplete } from "../boards/score-sheets";
@@ -13,19 +12,12 @@ import { IS_HIDDEN } from "../entries/entry";
 import { getSubmission } from "./read";
 
 type Submission = { id: number; name: string; control: string | null; carried_from?: number | null };
-type Evidence = {
-  build?: BuildRecord;
-  run?: RunRecord;
-  localisation?: Localisation;
-  gold_overlap?: number;
-  reuse_key?: string;
-  repeats?: readonly Repeat[];
-};
+type Evidence = Pick<typeof evaluations.$inferInsert, "build" | "run" | "localisation" | "gold_overlap" | "reuse_key">;
 
 export function recordEvaluation(
   { db }: Context,
   predictionId: number,
-  { grade, repeats = [], ...evidence }: Evidence & { grade: Grade; set_aside: string[] },
+  { grade, repeats = [], ...evidence }: Evidence & { grade: Grade; set_aside: string[]; repeats?: Repeat[] },
 ): void {
   const { evaluation_id } = db
     .insert(evaluations)

@@ -2,7 +2,6 @@ import { and, eq, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import { jobs, submissions } from "../../../db/schema";
 import { type Cause, LIMITS, parseInput, plural, Refusal, Throttled, unixText, visible } from "../../engine/base";
-import type { RepairedPatch } from "../../engine/patch";
 import type { SandboxStatus } from "../../engine/task";
 import {
   allowsUnisolated,
@@ -16,13 +15,12 @@ import {
   PRIORITY,
   retryStuckJobs,
 } from "../../platform";
-import { CONTROL_SUFFIX, type Usage } from "../../platform/rules";
-import type { ReleaseMember } from "../../release";
+import { CONTROL_SUFFIX } from "../../platform/rules";
 import { type Entering, enter } from "../entries/entry";
 import { cutoffSchema, isResultPatch, redactConfiguration, type SubmittedFile } from "../rules";
 import type { PreviewView, SubmissionDetail, SubmissionView } from "../views/grading";
 import { getSubmissionDetail } from "./detail";
-import { planSubmission, previewSchema, type SubmissionPlan } from "./preview";
+import { type Matched, planSubmission, previewSchema, type SubmissionPlan } from "./preview";
 import { getSubmission, limitSealedUploads } from "./read";
 import { finishIfComplete, recordPrediction, reuseSchema } from "./record";
 
@@ -44,11 +42,7 @@ export function limitQueue(context: Context, sort: keyof typeof MOST, adding: nu
   );
 }
 
-interface NewPrediction extends RepairedPatch {
-  member: ReleaseMember;
-  usage: Usage;
-  trajectory_blob: string | null;
-}
+type NewPrediction = Pick<Matched, "member" | "patch" | "repairs" | "usage"> & { trajectory_blob: string | null };
 
 type Extras = Partial<Pick<typeof submissions.$inferInsert, "file_blob" | "ignored_ids" | "stated_cost_usd">>;
 

@@ -43,9 +43,7 @@ function readRunReport(report: Report, run: OpenRun, add: Add): void {
   for (const [names, total, state] of LISTS) {
     const ids = idsIn(report, names);
     if (ids && total) check(run, report, total, ids.length, "lists");
-    const both =
-      state === "unresolved" && names[0] === "unresolved_ids" ? idsIn(report, ["resolved_ids", "resolved"]) : [];
-    const resolved = new Set(both);
+    const resolved = new Set(names[0] === "unresolved_ids" ? idsIn(report, ["resolved_ids", "resolved"]) : []);
     const torn = ids?.filter((id) => resolved.has(id)) ?? [];
     if (torn.length > 0) throw new Refusal("bad_input", `It lists ${listSome(torn)} as both resolved and unresolved.`);
     for (const id of ids ?? []) if (!seen.has(id)) add(id, state, names[0] ?? "");

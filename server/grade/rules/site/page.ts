@@ -47,8 +47,7 @@ export const section = (title: string, ...children: Child[]): Element =>
   h("section", [h("h2", title), ...children] as Child);
 
 /** It scrolls on a phone, which a keyboard can do only if it takes the focus. */
-export const scrolling = (child: Element, className?: string): Element =>
-  h("div.scrolls", { tabIndex: 0, className }, child);
+export const scrolling = (child: Element): Element => h("div.scrolls", { tabIndex: 0 }, child);
 
 export function table(header: readonly string[], rows: readonly (readonly Child[])[]): Element {
   const titles = header.map((title) => h("th", { scope: "col" }, title));

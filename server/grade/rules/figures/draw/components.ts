@@ -24,15 +24,14 @@ export const componentsWidth = ({ columns }: Figure<"components">): number => 19
 
 export function drawComponents({ rows, columns }: Figure<"components">, canvas: Canvas): Drawing {
   const { width, palette } = canvas;
-  const names = rows.map(({ name }) => name);
-  const room = width - nameWidth(names, width);
+  const room = width - nameWidth(rows, width);
   const titles = columns.map(({ label }) => label.replace(/^[^/]+\//, ""));
   const longest = Math.min(Math.max(...titles.map(({ length }) => length)), LEANING_LETTERS);
   const leans = longest * LETTER > room / columns.length;
   const { up, across } = leans ? leaningRoom(longest) : { up: 20, across: 0 };
   const cell = Math.min(Math.min(room / columns.length, (room - across) / (columns.length - 0.5)), WIDEST);
   const rowHeight = rows.length > 12 ? 22 : 32;
-  const { left, y, blocks, height, names: labels } = layRows(names, canvas, rowHeight, up + 22);
+  const { left, y, blocks, height, labels } = layRows(rows, canvas, rowHeight, up + 22);
   const middle = (column: number): number => left + (column + 0.5) * cell;
   const highest = Math.max(...rows.flatMap(({ rates }) => rates)) || 1;
 

@@ -5,8 +5,7 @@ import { type Canvas, type Drawing, layRows, line, marker, rateTick, scale, text
 
 export function drawIntervals({ rows }: Figure<"intervals">, canvas: Canvas): Drawing {
   const { width, palette } = canvas;
-  const names = rows.map(({ name }) => name);
-  const { left, y, blocks, height, names: labels } = layRows(names, canvas, rows.length > 12 ? 20 : 32, 26);
+  const { left, y, blocks, height, labels } = layRows(rows, canvas, rows.length > 12 ? 20 : 32, 26);
   const lowest = Math.min(...rows.map((row) => row.ci_low));
   const highest = Math.max(...rows.map((row) => row.ci_high));
   const ticks = ticksUpTo(highest, width < 500 ? 4 : 5).filter((_tick, at, all) => (all[at + 1] ?? 1) > lowest);

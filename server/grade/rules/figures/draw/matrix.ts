@@ -44,14 +44,7 @@ export function describeCell(row: Row, column: number): string {
 /** A square for each result, filled as far up as it was resolved. */
 function drawCells({ rows, columns }: Matrix, canvas: Canvas, cell: number, letters: number): Drawing {
   const { palette } = canvas;
-  const names = rows.map(({ name }) => name);
-  const {
-    left,
-    y,
-    blocks,
-    height,
-    names: labels,
-  } = layRows(names, canvas, Math.max(cell, 18), leaningRoom(letters).up);
+  const { left, y, blocks, height, labels } = layRows(rows, canvas, Math.max(cell, 18), leaningRoom(letters).up);
   const side = round(cell - 4);
   const headers = blocks.flatMap(({ top }) =>
     columns.map(({ instance_id }, column) => {
@@ -89,9 +82,8 @@ function drawCells({ rows, columns }: Matrix, canvas: Canvas, cell: number, lett
 /** Stripes of one or more instances, as one path for each shade, which a browser can draw by the thousand. */
 function drawStripes({ rows, columns }: Matrix, canvas: Canvas): Drawing {
   const { width, palette } = canvas;
-  const names = rows.map(({ name }) => name);
   const rowHeight = rows.length > 12 ? 16 : 28;
-  const { left, y, blocks, height, names: labels } = layRows(names, canvas, rowHeight, 22);
+  const { left, y, blocks, height, labels } = layRows(rows, canvas, rowHeight, 22);
   const perStripe = Math.ceil(columns.length / Math.floor((width - left) / NARROWEST_STRIPE));
   const x = (column: number): number => Math.round(left + (column / columns.length) * (width - left));
 
@@ -130,8 +122,7 @@ export function drawMatrix(figure: Matrix, canvas: Canvas): Drawing {
   const { rows, columns } = figure;
   const longest = columns.reduce((most, { instance_id }) => Math.max(most, instance_id.length), 0);
   const letters = Math.min(longest, Math.floor(canvas.width / 3.5 / LETTER), 26);
-  const names = rows.map(({ name }) => name);
-  const room = canvas.width - nameWidth(names, canvas.width) - leaningRoom(letters).across;
+  const room = canvas.width - nameWidth(rows, canvas.width) - leaningRoom(letters).across;
   const cell = Math.min(Math.floor(room / columns.length), rows.length > 12 ? 20 : 32);
   const fits = cell >= NARROWEST_CELL && rows.length * columns.length <= MOST_CELLS;
   return fits ? drawCells(figure, canvas, cell, letters) : drawStripes(figure, canvas);

@@ -123,26 +123,26 @@ export interface Rows {
   y(row: number): number;
   /** The rows under each header. */
   blocks: { top: number; bottom: number }[];
-  names: Shape[];
+  labels: Shape[];
 }
 
-export function nameWidth(names: readonly string[], width: number): number {
-  const longest = names.reduce((most, name) => Math.max(most, name.length), 0);
+export function nameWidth(rows: readonly { name: string }[], width: number): number {
+  const longest = rows.reduce((most, { name }) => Math.max(most, name.length), 0);
   return Math.min(longest * LETTER + 14, width * (width < 500 ? 0.42 : 0.3));
 }
 
 /** A row for each system, with its name at the left. */
-export function layRows(names: readonly string[], canvas: Canvas, rowHeight: number, headerHeight: number): Rows {
+export function layRows(rows: { name: string }[], canvas: Canvas, rowHeight: number, headerHeight: number): Rows {
   const { width, palette, highlight, systemUrl } = canvas;
-  const left = nameWidth(names, width);
-  const perBlock = names.length > ROWS_A_BLOCK * 1.5 && headerHeight > 0 ? ROWS_A_BLOCK : names.length;
+  const left = nameWidth(rows, width);
+  const perBlock = rows.length > ROWS_A_BLOCK * 1.5 ? ROWS_A_BLOCK : rows.length;
   const top = (row: number): number => (Math.floor(row / perBlock) + 1) * headerHeight + row * rowHeight;
   const y = (row: number): number => top(row) + rowHeight / 2;
-  const blocks = Array.from({ length: Math.ceil(names.length / perBlock) }, (_unused, block) => ({
+  const blocks = Array.from({ length: Math.ceil(rows.length / perBlock) }, (_unused, block) => ({
     top: top(block * perBlock),
-    bottom: top(Math.min((block + 1) * perBlock, names.length) - 1) + rowHeight,
+    bottom: top(Math.min((block + 1) * perBlock, rows.length) - 1) + rowHeight,
   }));
-  const label = (name: string, row: number): Shape =>
+  const label = ({ name }: { name: string }, row: number): Shape =>
     tipped(name, systemUrl?.(name), [
       name === highlight ? s("rect", { y: top(row), width, height: rowHeight, fill: palette.line }) : null,
       text(left - 10, y(row), clipTo(name, left - 12), palette.ink, {
@@ -150,7 +150,7 @@ export function layRows(names: readonly string[], canvas: Canvas, rowHeight: num
         fontWeight: name === highlight ? 700 : undefined,
       }),
     ]);
-  return { left, y, blocks, height: (blocks.at(-1)?.bottom ?? 0) + 4, names: names.map(label) };
+  return { left, y, blocks, height: (blocks.at(-1)?.bottom ?? 0) + 4, labels: rows.map(label) };
 }
 
 /** Column titles that lean to the right, above a point. */
