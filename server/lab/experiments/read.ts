@@ -5,13 +5,12 @@ import { hashOf, listSome } from "../../engine/base";
 import { repairPrediction } from "../../engine/patch";
 import type { Outcome } from "../../engine/task";
 import { queuePrediction, results } from "../../grade";
-import type { Ending } from "../../grade/rules";
 import { authorise, BATCH, type Context, type JobOn, PRIORITY, spentOn, subjectText } from "../../platform";
 import { mergeUsage, type Usage } from "../../platform/rules";
 import { getReleasedInstance } from "../../release";
 import { rulingsWhere } from "../agents/definitions";
 import { progressOf, stateOf } from "../agents/read";
-import { findingsOf, interleave, type Plan, type Slot } from "../rules";
+import { type Ended, findingsOf, interleave, type Plan, type Slot } from "../rules";
 import { contrastOf, measure, rateOf } from "../rules/experiments/measure";
 import type { ExperimentSummary, ExperimentView, TrialView } from "../views/learning";
 
@@ -37,9 +36,7 @@ export function trialsOf({ db }: Context, id: number): StoredTrial[] {
     .all();
 }
 
-export interface Tried extends Usage {
-  ending: Ending;
-  detail: string;
+export interface Tried extends Ended, Usage {
   patch_blob: string;
   trajectory_blob: string | null;
   definition_hash: string;

@@ -20,7 +20,6 @@ import {
   startDistilling,
 } from "../skills/skills";
 import * as views from "../views/learning";
-import { agentRunSummary, agentRunView } from "../views/learning";
 
 export const agents = {
   list: get("/agents", "List the agents' definitions")
@@ -32,23 +31,23 @@ export const agents = {
     .output(definitionSchema)
     .handler(({ context, input }) => defineAgent(context.services, input)),
   runs: get("/agent-runs", "List the latest runs of agents")
-    .output(z.array(agentRunSummary))
+    .output(z.array(views.agentRunSummary))
     .handler(({ context }) => listAgentRuns(context.services)),
   start: post("/agent-runs", "Run an agent on a release or a split", 202)
     .input(agentRunSchema)
-    .output(agentRunView)
+    .output(views.agentRunView)
     .handler(({ context, input }) => startAgentRun(context.services, input)),
   run: get("/agent-runs/{id}", "Get a run with its progress on each instance")
     .input(byNumber)
-    .output(agentRunView)
+    .output(views.agentRunView)
     .handler(({ context, input }) => getAgentRun(context.services, input.id)),
   stop: post("/agent-runs/{id}/stop", "Stop a run, and keep what it has done")
     .input(byNumber)
-    .output(agentRunView)
+    .output(views.agentRunView)
     .handler(({ context, input }) => stopAgentRun(context.services, input.id)),
   resume: post("/agent-runs/{id}/resume", "Go on with a run", 202)
     .input(byNumber)
-    .output(agentRunView)
+    .output(views.agentRunView)
     .handler(({ context, input }) => resumeAgentRun(context.services, input.id)),
 };
 

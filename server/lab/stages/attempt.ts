@@ -12,7 +12,7 @@ import { findRun } from "../agents/read";
 import { recordAttempt } from "../agents/run";
 import { findExperiment, recordTrial, type Tried } from "../experiments/read";
 import { advanceLoop, requireLoopBudget } from "../loops/advance";
-import { type Arm, fingerprintOf } from "../rules";
+import { type Arm, fingerprintOf, slotSchema } from "../rules";
 
 const GRACE_SECONDS = 600;
 
@@ -88,7 +88,7 @@ export const attemptStage: Stage<"attempt", { run_id: number; instance_id: strin
   commit: (context, job, attempted) => recordAttempt(context, { ...job.subject, job_id: job.id, ...attempted }),
 });
 
-const trialSchema = z.object({ experiment_id: z.int(), arm: z.int(), repeat: z.int(), instance_id: z.string() });
+const trialSchema = z.object({ experiment_id: z.int(), ...slotSchema.shape });
 
 export const trialStage: Stage<"trial", z.infer<typeof trialSchema>> = defineStage({
   kind: "trial",

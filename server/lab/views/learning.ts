@@ -7,7 +7,7 @@ import { definitionSchema, limitsSchema } from "../rules/agents/definition";
 import { findingSchema } from "../rules/experiments/findings";
 import { rulingSchema } from "../rules/experiments/gate";
 import { loopEndingSchema, loopSettingsSchema, stepSchema } from "../rules/experiments/loop";
-import { planSchema } from "../rules/experiments/plan";
+import { forecastSchema, planSchema, spentSchema } from "../rules/experiments/plan";
 import { lessonSchema } from "../rules/skills/skill";
 
 export const agentRunSummary = z.object({
@@ -48,7 +48,6 @@ export const agentRunView = agentRunSummary.extend({
 });
 export type AgentRunView = z.infer<typeof agentRunView>;
 
-const spent = z.object({ tokens: z.number(), usd: z.number().nullable() });
 const waiting = z.enum(["running", "paused", "stopped", "could_not_run"]);
 
 const skillVersionView = z.object({
@@ -81,17 +80,7 @@ export const skillsView = z.object({
 });
 export type SkillsView = z.infer<typeof skillsView>;
 
-const detects = z.object({
-  gain: z.number().nullable().describe("The smallest true gain in rate that is found four times in five"),
-  fewest_wins: z.int(),
-});
-export const forecastView = z.object({
-  plan: planSchema,
-  runs: z.int(),
-  cost: z.object({ expected: spent.nullable(), most: spent, from_runs: z.int() }),
-  detects,
-  gate: detects.extend({ try: z.int(), alpha: z.number() }).nullable(),
-});
+export const forecastView = z.object({ plan: planSchema, ...forecastSchema.shape });
 export type ForecastView = z.infer<typeof forecastView>;
 
 export const rulingView = rulingSchema.extend({
@@ -131,14 +120,14 @@ export type TrialView = z.infer<typeof trialView>;
 
 export const experimentView = experimentSummary.extend({
   plan: planSchema,
-  spent,
+  spent: spentSchema,
   arms: z.array(
     z.object({
       rate: z.number().nullable().describe("By the plan's metric. Null if it is not scored"),
       faults: z.array(z.string()).describe("Why it is not scored"),
       doubts: z.array(z.string()),
       answered_by: z.array(z.string()),
-      spent,
+      spent: spentSchema,
       won: z.array(z.string()),
       lost: z.array(z.string()),
     }),
@@ -155,7 +144,7 @@ export const loopView = z.object({
   settings: loopSettingsSchema,
   state: z.enum([...waiting.options, ...loopEndingSchema.options]),
   reason: z.string().nullable(),
-  spent,
+  spent: spentSchema,
   steps: z.array(stepSchema),
   created_at: z.string(),
 });

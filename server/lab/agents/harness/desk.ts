@@ -2,8 +2,7 @@ import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS, words } from "../../../engine/base";
 import type { Shell, Task, Variables } from "../../../engine/ports";
-import type { Ending } from "../../../grade/rules";
-import { type Definition, guidanceOf, type Limits, type Meter, variablesNamedBy } from "../../rules/agents/definition";
+import { type Definition, type Ended, guidanceOf, type Limits, type Meter, variablesNamedBy } from "../../rules";
 
 export interface Assignment {
   definition: Definition & { model: string };
@@ -11,9 +10,7 @@ export interface Assignment {
   limits: Limits;
 }
 
-export interface Worked extends Meter {
-  ending: Ending;
-  detail: string;
+export interface Worked extends Ended, Meter {
   /** The one that it handed in itself, if any. */
   patch: string | null;
   /** Its own, or else its last conversation with the model. */

@@ -19,10 +19,9 @@ import {
 import { type ProcessResult, runProcess, withTemporaryFolder } from "../../../engine/host";
 import type { Shell, Task } from "../../../engine/ports";
 import { NO_MODEL } from "../../../engine/task";
-import type { Ending } from "../../../grade/rules";
 import type { Config } from "../../../platform";
 import { messagesOf, redact } from "../../../platform/rules";
-import { limitReached, MINI } from "../../rules/agents/definition";
+import { type Ended, limitReached, MINI } from "../../rules/agents/definition";
 import { type Agents, type Assignment, layDesk, readLeft, type Worked } from "./desk";
 import { MeteredModel, messageIn } from "./meter";
 
@@ -71,11 +70,6 @@ async function startRelay(
 
 /** What a shell exits with for a command that it can't find or execute. */
 const DID_NOT_START = [126, 127];
-
-interface Ended {
-  ending: Ending;
-  detail: string;
-}
 
 function endingOf({ exitCode, stopped, log }: ProcessResult, minutes: number): Ended {
   const lastWords = redact(clip(log.trim().split("\n").at(-1) ?? "", 300));

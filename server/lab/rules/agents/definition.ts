@@ -85,8 +85,13 @@ export interface Meter {
   cost_usd: number | null;
 }
 
+export interface Ended {
+  ending: Ending;
+  detail: string;
+}
+
 /** Asked before each call, so the last call may pass a limit on spending. */
-export function limitReached(meter: Meter, limits: Limits): { ending: Ending; detail: string } | null {
+export function limitReached(meter: Meter, limits: Limits): Ended | null {
   const stopped = (ending: Ending, limit: string) => ({ ending, detail: `It was stopped at its limit of ${limit}.` });
   if (meter.steps >= limits.steps) return stopped("step_limit", `${limits.steps} steps`);
   if ((meter.cost_usd ?? 0) >= (limits.dollars ?? Number.POSITIVE_INFINITY)) {

@@ -66,11 +66,22 @@ export const planSchema = z.object({
 });
 export type Plan = z.infer<typeof planSchema>;
 
-export interface Slot {
-  arm: number;
-  repeat: number;
-  instance_id: string;
-}
+export const spentSchema = z.object({ tokens: z.number(), usd: z.number().nullable() });
+
+const detects = z.object({
+  gain: z.number().nullable().describe("The smallest true gain in rate that is found four times in five"),
+  fewest_wins: z.int(),
+});
+export const forecastSchema = z.object({
+  runs: z.int(),
+  cost: z.object({ expected: spentSchema.nullable(), most: spentSchema, from_runs: z.int() }),
+  detects,
+  gate: detects.extend({ try: z.int(), alpha: z.number() }).nullable(),
+});
+export type Forecast = z.infer<typeof forecastSchema>;
+
+export const slotSchema = z.object({ arm: z.int(), repeat: z.int(), instance_id: z.string() });
+export type Slot = z.infer<typeof slotSchema>;
 
 /** The arms take turns on each instance, and in going first, so that a drifting model or machine favours none. */
 export function interleave({ instances, arms, repeats }: Pick<Plan, "instances" | "arms" | "repeats">): Slot[] {

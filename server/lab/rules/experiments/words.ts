@@ -1,23 +1,12 @@
 import { dollars, groupBy, plural } from "../../../engine/base";
 import { ASSUMED_LOSSES } from "../../../platform/rules";
 import { flagsFrom } from "../agents/definition";
-import type { ExperimentRequest } from "./plan";
-
-interface Forecast {
-  runs: number;
-  cost: { expected: Spent | null; most: Spent; from_runs: number };
-  detects: { gain: number | null; fewest_wins: number };
-  gate: { try: number; alpha: number; gain: number | null; fewest_wins: number } | null;
-}
-interface Spent {
-  tokens: number;
-  usd: number | null;
-}
+import type { ExperimentRequest, Forecast } from "./plan";
 
 export const signed = (difference: number): string =>
   `${difference < 0 ? "−" : difference > 0 ? "+" : ""}${Math.abs(difference * 100).toFixed(1)}`;
 
-export const spentInWords = ({ tokens, usd }: Spent): string =>
+export const spentInWords = ({ tokens, usd }: Forecast["cost"]["most"]): string =>
   `${Math.round(tokens).toLocaleString("en")} tokens${usd ? ` (${dollars(usd)})` : ""}`;
 
 function finds({ gain, fewest_wins }: Forecast["detects"]): string {
