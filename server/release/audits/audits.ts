@@ -4,7 +4,7 @@ import { z } from "zod";
 import { finderOf } from "../../../db/rows";
 import { auditVerdicts, releaseAudits } from "../../../db/schema";
 import { groupBy, parseInput, plural, Refusal } from "../../engine/base";
-import { atomically, audit, authorise, type Context } from "../../platform";
+import { atomically, audit, authorise, byNumber, type Context } from "../../platform";
 import { wilsonInterval } from "../../platform/rules";
 import { listMembers } from "../releases/read";
 import { DEFAULT_MARGIN, drawSample, isSound, sampleSizeFor, soundInPopulation } from "../rules";
@@ -25,8 +25,7 @@ export const drawSchema = z
   })
   .refine(({ size, margin }) => !size || !margin, "Give a size or a margin, not both.");
 
-export const soundnessSchema = z.object({
-  id: z.coerce.number<number>().int().positive(),
+export const soundnessSchema = byNumber.extend({
   instance_id: z.string(),
   sound: z.boolean(),
   note: z.string().trim().max(4000).default("").describe("Required if it is not sound"),

@@ -16,10 +16,10 @@ import {
 } from "../../platform";
 import { isOpen, type Split } from "../../platform/rules";
 import { exportRelease } from "../downloads/read";
-import { buildFileImages, buildReleaseImages, getImageBuilds, imagesBatch, viewBuilds } from "../images/images";
+import { buildFileImages, buildReleaseImages, getImageBuilds, imagesBatch } from "../images/images";
 import { listReleaseNames } from "../releases/read";
 import { type Archive, archiveSchema, type ExportFormat, exportFormatSchema } from "../rules/downloads";
-import type { ImageBuildsView, ImageView } from "../views/releases";
+import type { ImageBuildsView } from "../views/releases";
 import { writeExport } from "./write-export";
 
 interface Options {
@@ -96,11 +96,10 @@ export function addImagesCommand(program: Command): void {
       const session = command.open(existsSync(name) ? "create" : "refuse");
       const { source, images } = await start(session.context, name, options.split);
       const asked = new Set(images.map((image) => image.instance_id));
-      const now = (): ImageView[] =>
-        getImageBuilds(session.context, source).images.filter((image) => asked.has(image.instance_id));
-      await finishWork(session, [imagesBatch(source)], () => now().map(({ state }) => (isOpen(state) ? 0 : 1)));
+      const now = (): ImageBuildsView => getImageBuilds(session.context, source, asked);
+      await finishWork(session, [imagesBatch(source)], () => now().images.map(({ state }) => (isOpen(state) ? 0 : 1)));
 
-      const builds = viewBuilds(source, now());
+      const builds = now();
       for (const { instance_id, state, error } of builds.images) {
         if (state !== "done") remark(`error: ${instance_id} was not built. ${error ?? ""}`);
       }

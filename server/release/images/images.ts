@@ -11,14 +11,8 @@ import type { ImageBuildsView, ImageView } from "../views/releases";
 
 export const imagesBatch = (source: string): string => `images:${source}`;
 
-export function viewBuilds(source: string, images: ImageView[]): ImageBuildsView {
-  const count = (...states: ImageView["state"][]): number =>
-    images.filter(({ state }) => states.includes(state)).length;
-  return { source, built: count("done"), failed: count("failed", "cancelled"), images };
-}
-
-/** The newest build of each image that was asked for from a release or a file. */
-export function getImageBuilds(context: Context, source: string): ImageBuildsView {
+/** The newest build of each image that was asked for from a release or a file, of all instances or `only` some. */
+export function getImageBuilds(context: Context, source: string, only?: ReadonlySet<string>): ImageBuildsView {
   authorise(context, "curator");
   const all = context.db
     .select({ job_id: jobs.id, state: jobs.state, error: jobs.error, subject: jobs.subject })
@@ -30,7 +24,11 @@ export function getImageBuilds(context: Context, source: string): ImageBuildsVie
     const { instance_id, platform } = subjectOf(context, "image", subject);
     return { ...job, instance_id, image: imageName(instance_id, platform) };
   });
-  return viewBuilds(source, [...new Map(builds.map((build) => [build.instance_id, build])).values()]);
+  const newest = new Map(builds.map((build) => [build.instance_id, build]));
+  const images = [...newest.values()].filter(({ instance_id }) => only?.has(instance_id) ?? true);
+  const count = (...states: ImageView["state"][]): number =>
+    images.filter(({ state }) => states.includes(state)).length;
+  return { source, built: count("done"), failed: count("failed", "cancelled"), images };
 }
 
 function queue(context: Context, rows: readonly ImageRow[], release: string | null): ImageBuildsView {
@@ -54,11 +52,7 @@ function queue(context: Context, rows: readonly ImageRow[], release: string | nu
       enqueue(context, { kind: "image", subject: { ...subject, public_id }, batch: imagesBatch(source), title });
     }
     audit(context, "images.build", source, { images: rows.length });
-    const asked = new Set(rows.map((row) => row.instance_id));
-    return viewBuilds(
-      source,
-      getImageBuilds(context, source).images.filter((image) => asked.has(image.instance_id)),
-    );
+    return getImageBuilds(context, source, new Set(rows.map((row) => row.instance_id)));
   });
 }
 

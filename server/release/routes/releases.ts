@@ -43,43 +43,21 @@ import {
   releaseView,
 } from "../views/releases";
 
+const JSONL = "application/x-ndjson";
 const MEDIA_TYPES: Record<string, string> = {
-  jsonl: "application/x-ndjson",
+  jsonl: JSONL,
   parquet: "application/vnd.apache.parquet",
   "tar.gz": "application/gzip",
   tar: "application/x-tar",
   zip: "application/zip",
 };
 
-export const downloads = {
-  export: getFile("/releases/{name}/export", "Download a release, or a part of it")
-    .input(downloadRequestSchema)
-    .output(streamedSchema)
-    .handler(async ({ context, input }) => {
-      const { read, file_name, sha256, bytes } = await openDownload(context.services, input);
-      const headers = {
-        "content-type": MEDIA_TYPES[extensionOf(input)] ?? "application/octet-stream",
-        "content-disposition": `attachment; filename="${file_name}"`,
-        "content-length": String(bytes),
-        etag: `"${sha256}"`,
-      };
-      return { headers, body: streamOf(read()) };
-    }),
-  describeExport: get("/releases/{name}/checksum", "Get a download's checksum, size and count")
-    .input(downloadRequestSchema)
-    .output(downloadView)
-    .handler(({ context, input }) => describeDownload(context.services, input)),
-  filters: get("/releases/{name}/filters", "List what a download can be filtered by")
-    .input(z.object({ name: z.string() }))
-    .output(downloadFiltersView)
-    .handler(({ context, input }) => listDownloadFilters(context.services, input.name)),
-};
-
 const split = splitSchema.optional();
+const releaseAndSplit = z.object({ name: z.string(), split });
 
 export const images = {
   build: post("/releases/{name}/images", "Build a release's images under the names that its export gives", 202)
-    .input(z.object({ name: z.string(), split }))
+    .input(releaseAndSplit)
     .output(imageBuildsView)
     .handler(({ context, input }) => buildReleaseImages(context.services, input.name, input.split)),
   upload: post("/images", "Build the images of a release that was downloaded as JSONL or Parquet", 202)
@@ -93,9 +71,6 @@ export const images = {
     .output(imageBuildsView)
     .handler(({ context, input }) => getImageBuilds(context.services, input.source)),
 };
-
-const JSONL = "application/x-ndjson";
-const releaseAndSplit = z.object({ name: z.string(), split: splitSchema.optional() });
 
 export const releases = {
   list: get("/releases", "List the releases, newest first")
@@ -141,7 +116,27 @@ export const releases = {
     .handler(({ context, input }) =>
       getReleasedInstance(context.services, input.id, input.verification, input.release),
     ),
-  ...downloads,
+  export: getFile("/releases/{name}/export", "Download a release, or a part of it")
+    .input(downloadRequestSchema)
+    .output(streamedSchema)
+    .handler(async ({ context, input }) => {
+      const { read, file_name, sha256, bytes } = await openDownload(context.services, input);
+      const headers = {
+        "content-type": MEDIA_TYPES[extensionOf(input)] ?? "application/octet-stream",
+        "content-disposition": `attachment; filename="${file_name}"`,
+        "content-length": String(bytes),
+        etag: `"${sha256}"`,
+      };
+      return { headers, body: streamOf(read()) };
+    }),
+  describeExport: get("/releases/{name}/checksum", "Get a download's checksum, size and count")
+    .input(downloadRequestSchema)
+    .output(downloadView)
+    .handler(({ context, input }) => describeDownload(context.services, input)),
+  filters: get("/releases/{name}/filters", "List what a download can be filtered by")
+    .input(z.object({ name: z.string() }))
+    .output(downloadFiltersView)
+    .handler(({ context, input }) => listDownloadFilters(context.services, input.name)),
   template: getFile("/releases/{name}/template", "Download a predictions file to fill in")
     .input(releaseAndSplit)
     .output(downloadSchema)

@@ -61,23 +61,16 @@ export interface Labels {
 export const dayOf = ({ created_at }: Labels): string => created_at.slice(0, 10);
 
 export function matching(request: Filter & { split?: string }): (row: Labels) => boolean {
-  const among = (wanted?: readonly string[]): ((value: string | null) => boolean) => {
-    const set = wanted && new Set(wanted.map((each) => each.toLowerCase()));
-    return (value) => !set || (value !== null && set.has(value.toLowerCase()));
+  const among = (label: keyof Labels, wanted?: readonly string[]): ((row: Labels) => boolean) => {
+    const set = wanted && new Set<unknown>(wanted.map((each) => each.toLowerCase()));
+    return (row) => !set || set.has(row[label]?.toLowerCase());
   };
-  const { split, since, until } = request;
-  const component = among(request.component);
-  const language = among(request.language);
-  const repo = among(request.repo);
-  const kind = among(request.source_kind);
-  const id = among(request.ids);
+  const { split, since, until, ids } = request;
+  const labels = (["component", "language", "repo", "source_kind"] as const).map((name) => among(name, request[name]));
+  const tests = [...labels, among("instance_id", ids)];
   return (row) =>
     (!split || row.split === split) &&
-    component(row.component) &&
-    language(row.language) &&
-    repo(row.repo) &&
-    kind(row.source_kind) &&
-    id(row.instance_id) &&
+    tests.every((test) => test(row)) &&
     (!since || dayOf(row) >= since) &&
     (!until || dayOf(row) <= until);
 }

@@ -2,20 +2,8 @@ import { z } from "zod";
 import { groupBy } from "../../engine/base";
 import { PART_LABELS, partSchema, type VersionContent } from "../../engine/task";
 
-/** Why an instance is missing from a release. */
-export const absenceSchema = z.enum([
-  "same_fix",
-  "erratum",
-  "rejected",
-  "disputed",
-  "awaiting_review",
-  "unverified",
-  "unknown",
-]);
-export type Absence = z.infer<typeof absenceSchema>;
-
-/** What anyone may read. A curator's fuller reason can name tests and quote reviews. */
-export const ABSENCE_LABELS: Record<Absence, string> = {
+/** Why an instance is missing from a release, for anyone. A curator's fuller reason can name tests and quote reviews. */
+export const ABSENCE_LABELS = {
   same_fix: "Another instance holds the same fix.",
   erratum: "It has an erratum.",
   rejected: "The curators rejected it.",
@@ -24,6 +12,8 @@ export const ABSENCE_LABELS: Record<Absence, string> = {
   unverified: "Its current version is not verified.",
   unknown: "No reason was recorded.",
 };
+export type Absence = keyof typeof ABSENCE_LABELS;
+export const absenceSchema = z.enum(Object.keys(ABSENCE_LABELS) as Absence[]);
 
 export const changedPartSchema = z.enum([...partSchema.options, "test_lists", "workspace", "component", "details"]);
 export type ChangedPart = z.infer<typeof changedPartSchema>;

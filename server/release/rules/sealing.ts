@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { groupBy } from "../../engine/base";
 import { fixKeys, type VersionContent } from "../../engine/task";
 import type { Split } from "../../platform/rules";
@@ -17,18 +18,19 @@ export interface Held {
   opened_by: string | null;
 }
 
-interface Pair {
-  instance_id: string;
-  other: string;
-}
+const ids = z.array(z.string());
+const pairs = z.array(z.object({ instance_id: z.string(), other: z.string() }));
 
-export interface Sealing {
-  seals: string[];
-  already_public: { instance_id: string; release: string }[];
-  shared: Pair[];
-  in_later_workspace: Pair[];
-  unseals: { if_open: string[]; if_sealed: string[] };
-}
+export const sealingSchema = z.object({
+  seals: ids.describe("The test instances whose answers a sealed release withholds"),
+  already_public: z
+    .array(z.object({ instance_id: z.string(), release: z.string() }))
+    .describe("The test instances that it can't seal, each with the release that made it public"),
+  shared: pairs.describe("Of those it seals, each that has the same fix or tests as a public instance"),
+  in_later_workspace: pairs.describe("Of those it seals, each whose fix is probably in another's workspace"),
+  unseals: z.object({ if_open: ids, if_sealed: ids }).describe("Sealed instances whose answers would become public"),
+});
+export type Sealing = z.infer<typeof sealingSchema>;
 
 const answerKeys = (content: VersionContent): string[] => [
   ...fixKeys(content),
@@ -81,7 +83,7 @@ export function assessSealing(planned: readonly Planned[], held: readonly Held[]
     const lost = sealedNow.filter((each) => ids.has(each.instance_id) || (sharer(each) && !sharerNow(each)));
     return [...new Set(lost.map(({ instance_id }) => instance_id))].sort();
   }
-  const pairs = (otherOf: (content: VersionContent) => string | undefined): Pair[] =>
+  const pairsBy = (otherOf: (content: VersionContent) => string | undefined): Sealing["shared"] =>
     toSeal.flatMap((content) => {
       const other = otherOf(content);
       return other ? { instance_id: content.instance_id, other } : [];
@@ -93,8 +95,8 @@ export function assessSealing(planned: readonly Planned[], held: readonly Held[]
       const release = openedBy.get(instance_id);
       return release ? { instance_id, release } : [];
     }),
-    shared: pairs(sharerAmong([...publicNow, ...staysOpen])),
-    in_later_workspace: pairs(laterAmong(contentsOf([...held, ...planned]))),
+    shared: pairsBy(sharerAmong([...publicNow, ...staysOpen])),
+    in_later_workspace: pairsBy(laterAmong(contentsOf([...held, ...planned]))),
     unseals: { if_open: unsealedBy(contentsOf(planned)), if_sealed: unsealedBy(staysOpen) },
   };
 }

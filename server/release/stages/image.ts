@@ -23,7 +23,7 @@ export const imageStage: Stage<"image", z.infer<typeof subject>> = defineStage({
   needs: ["server"],
   limit: "job",
   priority: PRIORITY.background + 2,
-  subject: subject,
+  subject,
   link: (job) => ({ noun: "release", url: `/releases/${job.subject.release ?? ""}` }),
   prepare: (_context, job) => job.subject,
   async run({ rows_blob, start, end, public_id }, { blobs, images }, task) {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { componentSchema, runRecordSchema, suiteSchema } from "../../engine/task";
 import { jobStateSchema, splitSchema } from "../../platform/rules";
 import { absenceSchema, changedPartSchema } from "../rules/release-difference";
+import { sealingSchema } from "../rules/sealing";
 
 const fileView = z.object({ instances: z.int(), sha256: z.string() });
 
@@ -80,26 +81,13 @@ export const differenceView = z.object({
 });
 export type DifferenceView = z.infer<typeof differenceView>;
 
-const ids = z.array(z.string());
-const pairs = z.array(z.object({ instance_id: z.string(), other: z.string() }));
-
-const sealingView = z.object({
-  seals: ids.describe("The test instances whose answers a sealed release withholds"),
-  already_public: z
-    .array(z.object({ instance_id: z.string(), release: z.string() }))
-    .describe("The test instances that it can't seal, each with the release that made it public"),
-  shared: pairs.describe("Of those it seals, each that has the same fix or tests as a public instance"),
-  in_later_workspace: pairs.describe("Of those it seals, each whose fix is probably in another's workspace"),
-  unseals: z.object({ if_open: ids, if_sealed: ids }).describe("Sealed instances whose answers would become public"),
-});
-
-const dropped = ids.describe("Instances of the latest release before it that it lacks");
+const dropped = z.array(z.string()).describe("Instances of the latest release before it that it lacks");
 
 export const publishedView = releaseSummary.extend({
   left_out: leftOutView,
   dropped,
   difference: differenceView,
-  sealing: sealingView.describe("As the draft gave it"),
+  sealing: sealingSchema.describe("As the draft gave it"),
   control_submission_ids: z.array(z.int()),
   carried_submission_ids: z.array(z.int()).describe("Earlier submissions, entered on this release"),
 });
@@ -124,7 +112,7 @@ export const draftView = z.object({
   left_out: leftOutView,
   dropped,
   difference: differenceView.nullable().describe("From the latest release. Null where it has no members"),
-  sealing: sealingView,
+  sealing: sealingSchema,
   obstacle: z.string().nullable().describe("Why it can't be published now"),
   same_as: z.string().nullable().describe("The latest release, if it holds exactly these versions"),
   suggested_name: z.string().describe("This month, such as 2026-03"),

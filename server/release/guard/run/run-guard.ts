@@ -7,6 +7,7 @@ import { movedId, packageFolder } from "../../rules/guard/places";
 import { type KnownBug, type Reading, readRun } from "../../rules/guard/read-run";
 import {
   describeGuard,
+  type GuardCause,
   type GuardedBug,
   type GuardResult,
   type RunnableBug,
@@ -27,9 +28,9 @@ export interface Scene extends Pick<TestTarget, "workspace_blob" | "may_run_unis
 
 export type Answer = Reading & Pick<GuardResult, "notes" | "logs">;
 
-const notBuilt = (reason: string, logs: Answer["logs"] = []): Answer => ({
+const noAnswer = (cause: GuardCause, reason: string, logs: Answer["logs"] = []): Answer => ({
   state: "no_longer_runs",
-  cause: "build_failed",
+  cause,
   reason,
   tests: [],
   notes: [],
@@ -52,8 +53,7 @@ async function runUntilSure(bench: Bench, bug: KnownBug, title: string, { ports,
     const { ending, report, record } = await runTests(bench, "", ports, task);
     logs.push({ kind: "run", title: count > 1 ? `${title}, run ${count}` : title, log_blob: record.log_blob });
     if (ending !== "finished") {
-      const reason = `${describeEnding(ending, bench.target.timeout_seconds)}.`;
-      return { state: "no_longer_runs", cause: "did_not_finish", reason, tests: [], notes: [], logs };
+      return noAnswer("did_not_finish", `${describeEnding(ending, bench.target.timeout_seconds)}.`, logs);
     }
     const reading = readRun(report, bug);
     if (reading.state === "bug_back" && count < RUNS_TO_BE_SURE) continue;
@@ -81,7 +81,7 @@ async function runIn(plan: Blueprint, bug: RunnableBug, suite: TestCopy, scene: 
   });
   const { log_blob } = "failure" in built ? built : built.build;
   const build = { kind: "build", title: "The build", log_blob } as const;
-  if ("failure" in built) return notBuilt(built.failure, [build]);
+  if ("failure" in built) return noAnswer("build_failed", built.failure, [build]);
   const answer = await runUntilSure(built, knownBug(bug, suite), `The ${suite.name}`, scene);
   return { ...answer, logs: [build, ...answer.logs] };
 }
@@ -96,7 +96,7 @@ async function ownRecipeFits({ content: { source, recipe } }: RunnableBug, { por
 async function runSuite(bug: RunnableBug, suite: TestCopy, folder: string, scene: Scene): Promise<Answer> {
   const { recipe, dockerfile } = bug.content;
   const plan = await planByRules(bug.content, suite, folder, scene.committedAt);
-  const first = "failure" in plan ? notBuilt(plan.failure) : await runIn(plan, bug, suite, scene);
+  const first = "failure" in plan ? noAnswer("build_failed", plan.failure) : await runIn(plan, bug, suite, scene);
   // A recipe was revised because the rules' did not do.
   const isWorthTrying = first.cause === "build_failed" || (recipe.revised && first.state !== "still_fixed");
   const isSame = "dockerfile" in plan && plan.dockerfile === dockerfile;
@@ -127,9 +127,7 @@ async function answerFor(bug: RunnableBug, folder: string, commit: FetchedCommit
   const [released, own] = ["released tests", "commit's own tests"].map((name) =>
     suites.find((each) => each.name === name),
   );
-  const first: Answer = released
-    ? await runSuite(bug, released, folder, scene)
-    : { state: "no_longer_runs", cause: "missing_test", reason: NO_HISTORY, tests: [], notes: [], logs: [] };
+  const first = released ? await runSuite(bug, released, folder, scene) : noAnswer("missing_test", NO_HISTORY);
   if (first.state !== "no_longer_runs" || !own) return first;
 
   const second = await runSuite(bug, own, folder, scene);

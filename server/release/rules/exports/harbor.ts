@@ -4,22 +4,21 @@ import { word } from "../../../engine/base";
 import { LEAVE_AGENTS_PATH } from "../../../engine/languages";
 import { plainFile, scriptFile, type TaskFile } from "./bytes";
 
+const METADATA = [
+  "instance_id",
+  "repo",
+  "base_commit",
+  "version",
+  "image",
+  "component",
+  "language",
+  "split",
+  "source_licence",
+  "failure_matched_by",
+] as const;
+
 /** The columns that an agent may see, of those that a task uses. */
-type HarborQuestion = Pick<
-  DatasetRow,
-  | "instance_id"
-  | "repo"
-  | "base_commit"
-  | "problem_statement"
-  | "version"
-  | "image"
-  | "component"
-  | "language"
-  | "split"
-  | "dockerfile"
-  | "source_licence"
-  | "failure_matched_by"
->;
+type HarborQuestion = Pick<DatasetRow, (typeof METADATA)[number] | "problem_statement" | "dockerfile">;
 
 const HOUR_SECONDS = 3600;
 
@@ -84,13 +83,10 @@ echo '{"patch_saved": 1}' >/logs/verifier/reward.json
 `;
 
 function question(row: HarborQuestion, dockerfile: string): TaskFile[] {
-  const { instance_id, repo, base_commit, version, image, component, language, split, source_licence } = row;
-  const about = { instance_id, repo, base_commit, version, image, component, language, split, source_licence };
+  const { instance_id } = row;
   const config = {
     metadata: Object.fromEntries(
-      Object.entries({ ...about, failure_matched_by: row.failure_matched_by }).filter(
-        ([, value]) => typeof value === "string",
-      ),
+      METADATA.flatMap((name) => (typeof row[name] === "string" ? [[name, row[name]]] : [])),
     ),
     agent: { timeout_sec: HOUR_SECONDS },
     verifier: { timeout_sec: HOUR_SECONDS / 2 },

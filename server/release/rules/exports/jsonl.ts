@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { FORMAT_WITH_SUITE, PASSPORT_FORMAT, type Passport } from "../../../collect/rules";
 import { columnsOf, only, type Row, type Split } from "../../../platform/rules";
 
+export const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 /** In ASCII only: a raw U+2028 breaks SWE-bench's loader. */
 export function jsonLine(row: Row): string {
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return `${JSON.stringify(row).replace(/[\u007f-\uffff]/g, escaped)}\n`;
 }
 

@@ -7,7 +7,7 @@ import { type Bytes, type FolderEntry, type TaskFile, textEntry } from "./bytes"
 import { type CardFacts, datasetCard, filledSplits, splitFile } from "./card";
 import { agentSafeHarborTask, harborTask } from "./harbor";
 import { parquetFile } from "./parquet";
-import { swebenchRepository, swebenchTask } from "./swebench";
+import { SWEBENCH_REPOSITORY, swebenchTask } from "./swebench";
 
 const NO_ANSWERS = { patch: "", test_patch: "", hints_text: "", eval_script: "", FAIL_TO_PASS: [], PASS_TO_PASS: [] };
 const QUESTION_FILES = ["task.yaml", "problem_statement.md", "Dockerfile"];
@@ -18,22 +18,19 @@ function agentSafeSwebenchTask(row: DatasetRow): TaskFile[] {
 }
 
 const TASKS = {
-  swebench: { top: () => swebenchRepository(), whole: swebenchTask, safe: agentSafeSwebenchTask },
-  harbor: { top: () => [], whole: harborTask, safe: agentSafeHarborTask },
+  swebench: { top: SWEBENCH_REPOSITORY, whole: swebenchTask, safe: agentSafeSwebenchTask },
+  harbor: { top: [], whole: harborTask, safe: agentSafeHarborTask },
 };
 
 const entryOf = ({ path, text, executable }: TaskFile): FolderEntry => textEntry(path, text, executable);
 
-/** A withheld row has lost its answers before it comes here. */
-async function* taskFolders(
-  format: keyof typeof TASKS,
-  tasks: AsyncIterable<{ row: Row; withheld: boolean }>,
-): AsyncGenerator<FolderEntry> {
+/** A withheld row has lost its answers when it is read. */
+async function* taskFolders(format: keyof typeof TASKS, { rows, read }: Selection): AsyncGenerator<FolderEntry> {
   const { top, whole, safe } = TASKS[format];
-  yield* top().map(entryOf);
-  for await (const { row, withheld } of tasks) {
-    const { bugsmith: _passport, ...columns } = row;
-    yield* (withheld ? safe : whole)(columns as DatasetRow).map(entryOf);
+  yield* top.map(entryOf);
+  for (const row of rows) {
+    const { bugsmith: _passport, ...columns } = await read(row);
+    yield* (row.withheld ? safe : whole)(columns as DatasetRow).map(entryOf);
   }
 }
 
@@ -63,11 +60,7 @@ async function* datasetFolder(selection: Selection): AsyncGenerator<FolderEntry>
 }
 
 export function renderFolder(format: Exclude<ExportFormat, "jsonl">, selection: Selection): AsyncIterable<FolderEntry> {
-  if (format === "parquet") return datasetFolder(selection);
-  return taskFolders(
-    format,
-    each(selection.rows, async (item) => ({ row: await selection.read(item), withheld: item.withheld })),
-  );
+  return format === "parquet" ? datasetFolder(selection) : taskFolders(format, selection);
 }
 
 export function renderFile(

@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import type { DatasetRow } from "../../../collect/rules";
 import { plainFile, scriptFile, type TaskFile } from "./bytes";
+import { escaped } from "./jsonl";
 
 const DATASET = "live-harness-bench";
 
@@ -13,15 +14,10 @@ const yaml = (value: object): string =>
     lineWidth: 0,
   })
     // It refuses some characters that JSON leaves bare.
-    .replace(
-      /[\u007f-\u009f\u2028\u2029\ufffe\uffff]/g,
-      (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    );
+    .replace(/[\u007f-\u009f\u2028\u2029\ufffe\uffff]/g, escaped);
 
 /** The files at the top of SWE-bench's task repository. */
-export function swebenchRepository(): TaskFile[] {
-  return [plainFile("sweb.yaml", yaml({ datasets: [DATASET], splits: ["train", "test"] }))];
-}
+export const SWEBENCH_REPOSITORY = [plainFile("sweb.yaml", yaml({ datasets: [DATASET], splits: ["train", "test"] }))];
 
 /** One task's folder in it. */
 export function swebenchTask(row: DatasetRow): TaskFile[] {

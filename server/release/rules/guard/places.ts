@@ -12,11 +12,8 @@ export function placeNow(path: string, paths: ReadonlySet<string>): string | und
 
 /** A test's id, once its file has moved. */
 export function movedId(id: string, moves: ReadonlyMap<string, string>): string {
-  const [from, to] = [...moves].find(([path]) => id.startsWith(path) && /^[ :]/.test(id.slice(path.length))) ?? [
-    "",
-    "",
-  ];
-  return to + id.slice(from.length);
+  const move = [...moves].find(([path]) => id.startsWith(path) && /^[ :]/.test(id.slice(path.length)));
+  return move ? move[1] + id.slice(move[0].length) : id;
 }
 
 /** The folder that a published package is made from. */

@@ -85,11 +85,6 @@ export interface RunnableBug {
   workspace_blob: string | null;
 }
 
-export interface SkippedBug {
-  instance_id: string;
-  title: string;
-  cause: GuardCause;
-  reason: string;
-}
+export type SkippedBug = Pick<GuardResult, "instance_id" | "title" | "cause" | "reason">;
 
 export type GuardedBug = RunnableBug | SkippedBug;

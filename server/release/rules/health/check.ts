@@ -62,8 +62,6 @@ export function describeDiagnosis({ verdict, fault }: Diagnosis): string {
     : "A step went wrong in one try and right in another, which is not rot.";
 }
 
-const DEFAULT_EVERY_DAYS = 7;
-
 export const scheduleSchema = z.object({
   every_days: z.number().min(0).max(365).describe("How long after its last check an instance is due. 0 is never"),
 });
@@ -82,4 +80,4 @@ export function dueAt({ verdict, released_at, checked_at, tried_at }: CheckTimes
   return tried_at ? Math.max(regular, Date.parse(tried_at) + Math.min(everyDays, 1) * DAY_MS) : regular;
 }
 
-export const HEALTH_EVERY_DAYS: Setting<number> = { name: "health_every_days", initial: DEFAULT_EVERY_DAYS };
+export const HEALTH_EVERY_DAYS: Setting<number> = { name: "health_every_days", initial: 7 };
