@@ -168,8 +168,8 @@ export function underReview(context: Context, id?: string): UnderReview[] {
   return all.map((dossier) => ({ ...dossier, now, summary: summaryOf(dossier, curatorOf(context), now) }));
 }
 
-export function currentUnderReview(context: Context, id: string): UnderReview {
-  const dossier = underReview(context, id).find(({ isCurrent }) => isCurrent);
+export function currentUnderReview(context: Context, id: string, all = underReview(context, id)): UnderReview {
+  const dossier = all.find(({ isCurrent }) => isCurrent);
   if (!dossier) throw unknownId(context, "instance", id);
   return dossier;
 }

@@ -12,7 +12,6 @@ import {
   enqueue,
   newestJobIn,
   newestJobOn,
-  unknownId,
   viewJob,
 } from "../../platform";
 import { isOpen } from "../../platform/rules";
@@ -27,7 +26,7 @@ import {
 } from "../../reproduce";
 import { mayAdjudicate, shownTo } from "../rules";
 import type { InstanceSummary, InstanceView, ReviewView } from "../views/instances";
-import { curatorOf, type UnderReview, underReview } from "./dossiers";
+import { curatorOf, currentUnderReview, type UnderReview, underReview } from "./dossiers";
 
 export function listInstances(context: Context): InstanceSummary[] {
   authorise(context, "curator");
@@ -52,8 +51,7 @@ function reviewsShown({ actor }: Context, { reviews, consensus }: UnderReview): 
 export function getInstance(context: Context, id: string, verificationId?: number): InstanceView {
   authorise(context, "curator");
   const all = underReview(context, id);
-  const current = all.find(({ isCurrent }) => isCurrent);
-  if (!current) throw unknownId(context, "instance", id);
+  const current = currentUnderReview(context, id, all);
 
   const pinned = verificationId ? findVerification(context, verificationId) : null;
   const version = findVersion(context, pinned?.version ?? current.version);

@@ -1,5 +1,6 @@
 import { isNull } from "drizzle-orm";
 import { z } from "zod";
+import { valuesIn } from "../../../db/rows";
 import { reviews, reviewWithdrawals } from "../../../db/schema";
 import { clip, parseInput, pick } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../../platform";
@@ -76,10 +77,7 @@ function store({ db }: Context, row: ImportPlan["fresh"][number], sheet: string)
 }
 
 /** A name that came from a sheet is left out, as it may be a title that 0.1.0 mistook for one. */
-function reviewersHere({ db }: Context): string[] {
-  const rows = db.selectDistinct({ name: reviews.reviewer }).from(reviews).where(isNull(reviews.imported_from)).all();
-  return rows.map(({ name }) => name);
-}
+const reviewersHere = ({ db }: Context): string[] => valuesIn(db, reviews.reviewer, isNull(reviews.imported_from));
 
 /** Turns a label sheet's rows into reviews, in one transaction. */
 export function importSheet(

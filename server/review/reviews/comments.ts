@@ -3,7 +3,7 @@ import { z } from "zod";
 import { hasRow } from "../../../db/rows";
 import { comments } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
-import { atomically, audit, authorise, type Context, unknownId } from "../../platform";
+import { atomically, audit, authorise, type Context } from "../../platform";
 import { currentUnderReview, underReview } from "../instances/dossiers";
 import { hasReviewed, lineAnchorSchema, noteSchema } from "../rules";
 import type { CommentsView } from "../views/instances";
@@ -11,8 +11,7 @@ import type { CommentsView } from "../views/instances";
 /** The versions that are under blind review, or were when an edit replaced them, while the reader has yet to review. */
 function blindVersions(context: Context, id: string): Set<string> {
   const all = underReview(context, id);
-  const current = all.find(({ isCurrent }) => isCurrent);
-  if (!current) throw unknownId(context, "instance", id);
+  const current = currentUnderReview(context, id, all);
   const awaited = all.filter(
     ({ needed, consensus }) => needed > 1 && consensus.outcome === null && !hasReviewed(consensus, context.actor),
   );

@@ -11,4 +11,3 @@ export * from "./sheets/table";
 export * from "./sheets/values";
 export * from "./sheets/write";
 export * from "./turn";
-export * from "./turn";

@@ -2,18 +2,7 @@ import { z } from "zod";
 import { DAY_MS } from "../../engine/base";
 import { topicSchema } from "./agreement";
 
-export const progressSchema = z.enum([
-  "unreviewed",
-  "under_review",
-  "disputed",
-  "approved",
-  "rejected",
-  "unverified",
-  "replaced",
-]);
-export type Progress = z.infer<typeof progressSchema>;
-
-export const PROGRESS_WORDS: Record<Progress, string> = {
+export const PROGRESS_WORDS = {
   unreviewed: "Not yet reviewed",
   under_review: "Under review",
   disputed: "Disputed",
@@ -22,6 +11,8 @@ export const PROGRESS_WORDS: Record<Progress, string> = {
   unverified: "Not verified",
   replaced: "Earlier version",
 };
+export type Progress = keyof typeof PROGRESS_WORDS;
+export const progressSchema = z.enum(Object.keys(PROGRESS_WORDS) as Progress[]);
 
 export const showSchema = z.enum([
   "reviews",

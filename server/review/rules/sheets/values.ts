@@ -56,13 +56,13 @@ export function readApproval(cell: string, column: { excludes: boolean; hasTicks
   return answer !== column.excludes;
 }
 
-const SWE_BENCH_DIFFICULTIES: Record<string, Rubric["difficulty"]> = {
-  "<15minfix": "under_15_min",
-  "<15min": "under_15_min",
-  "15min1hour": "under_1_hour",
-  "14hours": "under_4_hours",
-  ">4hours": "longer",
-};
+const SWE_BENCH_DIFFICULTIES = new Map<string, Rubric["difficulty"]>([
+  ["<15minfix", "under_15_min"],
+  ["<15min", "under_15_min"],
+  ["15min1hour", "under_1_hour"],
+  ["14hours", "under_4_hours"],
+  [">4hours", "longer"],
+]);
 
 export function readAnswer(name: keyof Rubric, cell: string): Rubric[keyof Rubric] {
   if (isBlank(cell)) return null;
@@ -70,10 +70,8 @@ export function readAnswer(name: keyof Rubric, cell: string): Rubric[keyof Rubri
   const said = name === "reported_failure" && yesOrNo(cell) !== null ? (yesOrNo(cell) ? "yes" : "no") : squeezed(cell);
   const { answers, label } = QUESTIONS[name];
   const answer = answers.find((spellings) => spellings.some((spelling) => squeezed(String(spelling)) === said))?.[0];
-  const read =
-    answer ??
-    (name === "difficulty" && Object.hasOwn(SWE_BENCH_DIFFICULTIES, said) ? SWE_BENCH_DIFFICULTIES[said] : null);
-  if (read === null || read === undefined) {
+  const read = answer ?? (name === "difficulty" ? SWE_BENCH_DIFFICULTIES.get(said) : undefined);
+  if (read === undefined) {
     throw unreadable(cell, `an answer to "${label}". Write one of ${answers.map(([value]) => value).join(", ")}`);
   }
   return read;
