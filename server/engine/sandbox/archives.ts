@@ -34,16 +34,10 @@ async function saveLocal(
 }
 
 /** They share one file, so that it holds a layer once. */
-async function saveImages(
-  engine: Engine,
-  config: EngineSettings,
-  names: readonly string[],
-  file: string,
-  signal: AbortSignal,
-): Promise<Held> {
+async function saveImages(engine: Engine, names: readonly string[], file: string, signal: AbortSignal): Promise<Held> {
   const held: Held = [];
   for (const key of names.flatMap((name) => keyOf(name) ?? [])) {
-    const { ownTag, name, logPath } = keptImage(engine, config, key);
+    const { ownTag, name, logPath } = keptImage(engine, key);
     if (!existsSync(logPath)) continue;
     // A copy of a data folder has no tags of its own until it uses its images.
     const tag = (await engine.has(ownTag)) ? ownTag : name;
@@ -69,7 +63,7 @@ export async function saveEnvironments(
     try {
       const environments = await (sandbox === "local"
         ? saveLocal(config, names, file, signal)
-        : saveImages(new Engine(sandbox, config), config, names, file, signal));
+        : saveImages(new Engine(sandbox, config), names, file, signal));
       if (environments.length === 0) continue;
       flush(file);
       archives.push({ sandbox, host: hostname(), sha256: await hashOfFile(file), environments });
@@ -83,19 +77,13 @@ export async function saveEnvironments(
 }
 
 /** Makes the images this data folder's own. The tags that they come with belong to another, and so go again. */
-async function loadImages(
-  engine: Engine,
-  config: EngineSettings,
-  held: Held,
-  file: string,
-  signal: AbortSignal,
-): Promise<void> {
+async function loadImages(engine: Engine, held: Held, file: string, signal: AbortSignal): Promise<void> {
   const known = new Set<string>();
   for (const { name } of held) if (await engine.has(name)) known.add(name);
   requireDone(await engine.call(["load", `--input=${file}`], { signal, timeoutSeconds }));
   for (const { name, log } of held) {
-    const image = keptImage(engine, config, keyOf(name)?.split("-")[0] ?? "");
-    await whileUsing(config, image.entry, () => engine.tag(name, image.ownTag));
+    const image = keptImage(engine, keyOf(name)?.split("-")[0] ?? "");
+    await whileUsing(engine.config, image.entry, () => engine.tag(name, image.ownTag));
     await engine.tag(name, image.name);
     await writeFile(image.logPath, log);
     if (!known.has(name) && name !== image.name) await engine.removeImage(name);
@@ -115,7 +103,7 @@ export async function loadEnvironments(
     try {
       if (sandbox !== "local") {
         const kind = config.sandbox === "local" ? sandbox : (config.sandbox ?? sandbox);
-        await loadImages(new Engine(kind, config), config, environments, file, signal);
+        await loadImages(new Engine(kind, config), environments, file, signal);
       }
       // A local environment links to its own machine's toolchain.
       else if (host === hostname()) await tar(config, ["-xf", file], signal);

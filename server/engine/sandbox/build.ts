@@ -107,9 +107,9 @@ type Builder = "podman" | "buildkit" | "legacy";
 type Files = Record<string, string | Buffer>;
 
 /** Docker's default builder, unless BuildKit is there to be asked for and certificates need its secrets. */
-async function chooseBuilder(engine: Engine, config: EngineSettings): Promise<{ builder: Builder; env: Variables }> {
+async function chooseBuilder(engine: Engine): Promise<{ builder: Builder; env: Variables }> {
   if (engine.kind === "podman") return { builder: "podman", env: {} };
-  const wanted = config.caBundle && !config.hostEnv.DOCKER_BUILDKIT ? [{ DOCKER_BUILDKIT: "1" }] : [];
+  const wanted = engine.config.caBundle && !engine.config.hostEnv.DOCKER_BUILDKIT ? [{ DOCKER_BUILDKIT: "1" }] : [];
   for (const env of [...wanted, {}]) {
     const help = await engine.list(["build", "--help"], { mayFail: true, env });
     if (help.some((line) => line.includes("--secret"))) return { builder: "buildkit", env };
@@ -154,17 +154,16 @@ async function equipSteps(
 /** However it ends, none of it is left running. */
 async function callBuilder(
   engine: Engine,
-  config: EngineSettings,
   args: readonly string[],
   options: Partial<ProcessOptions>,
 ): Promise<ProcessResult> {
   if (engine.kind === "docker") return engine.call(["build", ...args], options);
 
-  const build = own(engine, config, "build");
-  const scratch = inBooks(config, build.name);
+  const build = own(engine, "build");
+  const scratch = inBooks(engine.config, build.name);
   let result: ProcessResult | undefined;
   try {
-    const mark = await markBuild(config, build.name, scratch);
+    const mark = await markBuild(engine.config, build.name, scratch);
     result = await engine.call(["build", ...mark.args, ...args], { ...options, env: mark.env });
     return result;
   } finally {
@@ -176,11 +175,11 @@ async function callBuilder(
 /** Runs the engine's `build` within its limits. A failure that is the engine's own is thrown. */
 export async function runBuild(
   engine: Engine,
-  config: EngineSettings,
   request: BuildRequest,
   { signal, onLog }: Pick<ProcessOptions, "signal" | "onLog">,
 ): Promise<ProcessResult> {
-  const { builder, env } = await chooseBuilder(engine, config);
+  const { config } = engine;
+  const { builder, env } = await chooseBuilder(engine);
   const result = await withTemporaryFolder(async (folder) => {
     const context = join(folder, "context");
     await mkdir(context);
@@ -197,7 +196,7 @@ export async function runBuild(
       ...[...request.args, ...lent, context],
     ];
     const options = { env, signal, onLog, timeoutSeconds: config.buildTimeoutSeconds };
-    return outlastingRemovals(() => callBuilder(engine, config, args, options));
+    return outlastingRemovals(() => callBuilder(engine, args, options));
   });
   if (result.exitCode === 0) return result;
   await engine.requireAnswer();

@@ -67,7 +67,7 @@ async function imagesIn(engine: Engine): Promise<(LayeredImage & { id: string; t
 }
 
 /** `aliases` are its names in image registries. */
-async function removeImage(engine: Engine, config: EngineSettings, image: KeptImage, aliases: string[]): Promise<void> {
+async function removeImage(engine: Engine, image: KeptImage, aliases: string[]): Promise<void> {
   await rm(image.logPath, { force: true });
   const tags = await engine.list(["image", "ls", "--format={{.Repository}}:{{.Tag}}", KEPT_IMAGES]);
   const keepers = tags.filter((tag) => tag.startsWith(`${image.name}-`));
@@ -75,24 +75,19 @@ async function removeImage(engine: Engine, config: EngineSettings, image: KeptIm
     const isLastKeeper = keepers.every((tag) => tag === image.ownTag);
     for (const tag of [...(isLastKeeper ? [image.name, ...aliases] : []), image.ownTag]) await engine.removeImage(tag);
   }
-  await removeLayers(engine, config, image.entry);
+  await removeLayers(engine, image.entry);
 }
 
-async function keptIn(
-  engine: Engine,
-  config: EngineSettings,
-  keys: readonly string[],
-): Promise<Map<string, Collectable>> {
+async function keptIn(engine: Engine, keys: readonly string[]): Promise<Map<string, Collectable>> {
   const images = await imagesIn(engine);
   const isPinned = ({ tags }: { tags: string[] }): boolean => tags.some((tag) => !/\/bugsmith-env:/.test(tag));
   const partsOf = partsFinder(images, images.filter(isPinned));
   const kept = new Map<string, Collectable>();
-  for (const image of keys.map((key) => keptImage(engine, config, key))) {
-    const noted = await notedLayers(config, image.entry);
+  for (const image of keys.map((key) => keptImage(engine, key))) {
+    const noted = await notedLayers(engine.config, image.entry);
     const own = images.filter(({ id, tags }) => tags.includes(image.ownTag) || noted.has(shortId(id)));
     const isAlias = (tag: string): boolean => tag !== image.name && tag.endsWith(`/bugsmith-env:${image.key}`);
-    const remove = (): Promise<void> =>
-      removeImage(engine, config, image, own.flatMap(({ tags }) => tags).filter(isAlias));
+    const remove = (): Promise<void> => removeImage(engine, image, own.flatMap(({ tags }) => tags).filter(isAlias));
     kept.set(image.entry, { name: image.name, parts: partsOf(own), remove });
   }
   return kept;
@@ -114,7 +109,7 @@ export async function collectImages(
     const keys = entries.filter((entry) => entry.startsWith(`${kind}-`)).map((entry) => entry.slice(kind.length + 1));
     if (keys.length === 0) continue;
     try {
-      for (const kept of await keptIn(new Engine(kind, config), config, keys)) found.set(...kept);
+      for (const kept of await keptIn(new Engine(kind, config), keys)) found.set(...kept);
     } catch (error) {
       failed.push({ name: kind, reason: messageOf(error) });
     }

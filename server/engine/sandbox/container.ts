@@ -5,8 +5,7 @@ import type { EngineSettings, Environment, Execution, RunRequest, Sandbox, Task 
 import { STRAINED } from "../runners/runner";
 import { TEST_VARIABLES } from "../scripts/test-variables";
 import { MAX_PROCESSES } from "./build";
-import type { Engine } from "./engine";
-import { platformFlag } from "./engine";
+import { type Engine, platformFlag } from "./engine";
 import { discardImage, environmentImage } from "./environment-image";
 import { followRun, runAndReport, writeInputs } from "./exchange";
 import { holdContainer } from "./held-container";
@@ -60,22 +59,16 @@ function confinement(config: EngineSettings, { platform }: Environment): string[
   ];
 }
 
-async function run(
-  engine: Engine,
-  config: EngineSettings,
-  environment: Environment,
-  request: RunRequest,
-  task: Task,
-): Promise<Execution> {
+async function run(engine: Engine, environment: Environment, request: RunRequest, task: Task): Promise<Execution> {
   const input = await withTemporaryFolder(async (folder) => {
     await writeInputs(folder, request);
     return createTar({ cwd: folder, portable: true }, ["."]).concat();
   });
-  const container = await holdContainer(engine, config, environment.name);
+  const container = await holdContainer(engine, environment.name);
   // /io is memory that killing a process doesn't free, so it must never take all of it.
-  const io = `--tmpfs=/io:size=${Math.min(IO_MB, Math.floor(config.memoryMb / 2))}m`;
+  const io = `--tmpfs=/io:size=${Math.min(IO_MB, Math.floor(engine.config.memoryMb / 2))}m`;
   const args = [
-    ...["run", "--interactive", `--name=${container.name}`, io, ...confinement(config, environment)],
+    ...["run", "--interactive", `--name=${container.name}`, io, ...confinement(engine.config, environment)],
     ...["--entrypoint=sh", container.image, "-c", firstProcess(request)],
   ];
 
@@ -83,7 +76,7 @@ async function run(
   try {
     const execution = await followRun(request, task, async (options) => {
       // Podman's monitor leaves a file named "oom" in the current folder when a container runs out of memory.
-      const result = await engine.call(args, { ...options, input, cwd: environmentsFolder(config) });
+      const result = await engine.call(args, { ...options, input, cwd: environmentsFolder(engine.config) });
       log = result.log;
       return result;
     });
@@ -103,18 +96,13 @@ async function run(
 }
 
 /** Tests run with no network, no capabilities, and limits on memory, processes, disk, time and output. */
-export function containerSandbox(engine: Engine, config: EngineSettings): Sandbox {
+export function containerSandbox(engine: Engine): Sandbox {
   return {
     kind: engine.kind,
-    build: (spec, task) => environmentImage(engine, config, spec, task),
-    run: (environment, request, task) => run(engine, config, environment, request, task),
+    build: (spec, task) => environmentImage(engine, spec, task),
+    run: (environment, request, task) => run(engine, environment, request, task),
     openShell: (environment, seconds) =>
-      openShell(engine, config, {
-        image: environment.name,
-        seconds,
-        confinement: confinement(config, environment),
-        cwd: environmentsFolder(config),
-      }),
+      openShell(engine, environment.name, confinement(engine.config, environment), seconds),
     discard: discardImage,
   };
 }

@@ -58,7 +58,7 @@ export class Engine {
 
   constructor(
     readonly kind: "docker" | "podman",
-    private readonly config: EngineSettings,
+    readonly config: EngineSettings,
   ) {}
 
   call(args: readonly string[], options: Partial<ProcessOptions> = {}): Promise<ProcessResult> {
@@ -181,11 +181,11 @@ export interface KeptImage {
   logPath: string;
 }
 
-export function keptImage(engine: Engine, config: EngineSettings, key: string): KeptImage {
+export function keptImage(engine: Engine, key: string): KeptImage {
   const name = `${KEPT_IMAGES}:${key}`;
   const entry = `${engine.kind}-${key}`;
-  const logPath = join(environmentsFolder(config), `${entry}.log`);
-  return { key, name, ownTag: `${name}-${folderId(config)}`, entry, logPath };
+  const logPath = join(environmentsFolder(engine.config), `${entry}.log`);
+  return { key, name, ownTag: `${name}-${folderId(engine.config)}`, entry, logPath };
 }
 
 /** Undefined for the name of a disposable image or a local environment. */

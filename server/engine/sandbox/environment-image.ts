@@ -6,8 +6,7 @@ import { buildFailure, redactCredentials, withTemporaryFolder } from "../host";
 import { defaultBaseImage, officialImage, startingImage, WORKSPACE_ARCHIVE } from "../languages";
 import type { EngineSettings, Environment, EnvironmentSpec, Task, VerifiedIn } from "../ports";
 import { type BuildRequest, runBuild } from "./build";
-import type { Engine, ImageFacts } from "./engine";
-import { type KeptImage, keptImage, keyOf, NATIVE_PLATFORM } from "./engine";
+import { type Engine, type ImageFacts, type KeptImage, keptImage, keyOf, NATIVE_PLATFORM } from "./engine";
 import { pullImage, pushImage } from "./image-registry";
 import { noteImage, noteLayers } from "./layers";
 import { DISPOSABLE_IMAGES, type Owned, own } from "./leftovers";
@@ -24,11 +23,11 @@ function baseImageFor(engine: Engine, { recipe, dockerfile }: EnvironmentSpec): 
 /** Gives the build's log. `owner` is what its untagged images are noted under. */
 async function build(
   engine: Engine,
-  config: EngineSettings,
   spec: EnvironmentSpec,
   { tags, owner }: { tags: string[]; owner: string },
   task: Task,
 ): Promise<string> {
+  const { config } = engine;
   // Podman would otherwise keep the new layers, and grading's next build could take them for its own.
   const noCache = ["--no-cache", ...(engine.kind === "podman" ? ["--layers=false"] : [])];
   const request: BuildRequest = {
@@ -47,7 +46,7 @@ async function build(
     note(text);
     task.log(redactCredentials(text));
   };
-  const result = await runBuild(engine, config, request, { signal: task.signal, onLog });
+  const result = await runBuild(engine, request, { signal: task.signal, onLog });
   if (result.exitCode === 0) return redactCredentials(result.log);
   throw buildFailure(result, { timeoutSeconds: config.buildTimeoutSeconds, memoryMb: config.memoryMb });
 }
@@ -60,16 +59,11 @@ async function factsOf(engine: Engine, image: string): Promise<ImageFacts> {
   throw new CouldNotRun("engine_down", `${image} was removed from ${engine.kind} just as it was needed.`);
 }
 
-async function buildDisposable(
-  engine: Engine,
-  config: EngineSettings,
-  spec: EnvironmentSpec,
-  task: Task,
-): Promise<Obtained> {
-  const image = own(engine, config, "image");
+async function buildDisposable(engine: Engine, spec: EnvironmentSpec, task: Task): Promise<Obtained> {
+  const image = own(engine, "image");
   const name = `${DISPOSABLE_IMAGES}:${image.name}`;
   try {
-    const log = await build(engine, config, spec, { tags: [name], owner: image.name }, task);
+    const log = await build(engine, spec, { tags: [name], owner: image.name }, task);
     const { platform } = await factsOf(engine, name);
     disposables.set(name, image);
     return { name, platform, reused: false, log };
@@ -95,12 +89,7 @@ const noLog = (how: string, { id }: Pick<ImageFacts, "id">, where: string): stri
  * The image, if the engine has this data folder's. A copy of the folder has no tag of its own
  * yet, and takes the one of that name if a log or a verification shows that it had it.
  */
-async function atHand(
-  engine: Engine,
-  config: EngineSettings,
-  image: KeptImage,
-  verified?: VerifiedIn,
-): Promise<Obtained | null> {
+async function atHand(engine: Engine, image: KeptImage, verified?: VerifiedIn): Promise<Obtained | null> {
   const { name, ownTag, logPath } = image;
   const hasLog = existsSync(logPath);
   // The collector removes the log first, so without one what the engine said a moment ago may no longer hold.
@@ -111,51 +100,41 @@ async function atHand(
   else return null;
 
   if (!hasLog) {
-    await saveLog(config, image, noLog("found", await factsOf(engine, ownTag), `in ${engine.kind}`));
+    await saveLog(engine.config, image, noLog("found", await factsOf(engine, ownTag), `in ${engine.kind}`));
   }
   const platform = verified?.platform ?? (await factsOf(engine, ownTag)).platform;
   return { name, platform, reused: true, log: await readFile(logPath, "utf8") };
 }
 
-async function pulled(engine: Engine, config: EngineSettings, image: KeptImage, task: Task): Promise<Obtained | null> {
-  const facts = await pullImage(engine, config, image, task);
+async function pulled(engine: Engine, image: KeptImage, task: Task): Promise<Obtained | null> {
+  const facts = await pullImage(engine, image, task);
   if (!facts) return null;
-  noteImage(config, image.entry, facts.id);
+  noteImage(engine.config, image.entry, facts.id);
   const log = noLog("pulled", facts, "from the image registry");
-  await saveLog(config, image, log);
+  await saveLog(engine.config, image, log);
   return { name: image.name, platform: facts.platform, reused: true, log };
 }
 
-async function built(
-  engine: Engine,
-  config: EngineSettings,
-  spec: EnvironmentSpec,
-  image: KeptImage,
-  task: Task,
-): Promise<Obtained> {
+async function built(engine: Engine, spec: EnvironmentSpec, image: KeptImage, task: Task): Promise<Obtained> {
   const { name, ownTag, entry } = image;
   // If this process dies once the image is tagged, an earlier build's log must not pass for its own.
   await rm(image.logPath, { force: true });
-  const log = await build(engine, config, spec, { tags: [name, ownTag], owner: entry }, task);
-  await saveLog(config, image, log);
-  await pushImage(engine, config, image, task);
+  const log = await build(engine, spec, { tags: [name, ownTag], owner: entry }, task);
+  await saveLog(engine.config, image, log);
+  await pushImage(engine, image, task);
   return { name, platform: (await factsOf(engine, ownTag)).platform, reused: false, log };
 }
 
 /** The image that the version was verified in, or one that is at hand, or else the registry's, or else a new one. */
-export async function environmentImage(
-  engine: Engine,
-  config: EngineSettings,
-  spec: EnvironmentSpec,
-  task: Task,
-): Promise<Environment> {
+export async function environmentImage(engine: Engine, spec: EnvironmentSpec, task: Task): Promise<Environment> {
+  const { config } = engine;
   const baseImage = baseImageFor(engine, spec);
   const builtOn = startingImage(spec.dockerfile, baseImage) ?? baseImage;
   await mkdir(environmentsFolder(config), { recursive: true });
-  if (spec.disposable) return { ...(await buildDisposable(engine, config, spec, task)), builtOn };
+  if (spec.disposable) return { ...(await buildDisposable(engine, spec, task)), builtOn };
 
   function holding<Result>(key: string, obtain: (image: KeptImage) => Promise<Result>): Promise<Result> {
-    const image = keptImage(engine, config, key);
+    const image = keptImage(engine, key);
     return whileUsing(config, image.entry, () => whileMaking(config, image.entry, task.signal, () => obtain(image)));
   }
 
@@ -167,8 +146,7 @@ export async function environmentImage(
   if (verifiedKey) {
     const verified = await holding(
       verifiedKey,
-      async (image) =>
-        (await atHand(engine, config, image, verifiedIn)) ?? (mayPull ? pulled(engine, config, image, task) : null),
+      async (image) => (await atHand(engine, image, verifiedIn)) ?? (mayPull ? pulled(engine, image, task) : null),
     );
     if (verified) return { ...verified, builtOn: verifiedIn.built_on };
   }
@@ -186,9 +164,9 @@ export async function environmentImage(
   const obtained = await holding(
     key,
     async (image) =>
-      (await atHand(engine, config, image)) ??
-      (key === verifiedKey && mayPull ? null : await pulled(engine, config, image, task)) ??
-      built(engine, config, spec, image, task),
+      (await atHand(engine, image)) ??
+      (key === verifiedKey && mayPull ? null : await pulled(engine, image, task)) ??
+      built(engine, spec, image, task),
   );
   return { ...obtained, builtOn };
 }

@@ -5,8 +5,6 @@ import { CouldNotRun, LIMITS } from "../base";
 import { complaintIn, type ProcessOptions, type ProcessResult } from "../host";
 import type { Execution, RunRequest, Task } from "../ports";
 
-export { TEST_VARIABLES } from "../scripts/test-variables";
-
 /** How long a sandbox may take to start a script, and again to report and clear up after it. */
 export const SANDBOX_SECONDS = 300;
 

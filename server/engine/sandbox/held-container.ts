@@ -1,8 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MEGABYTE } from "../base/limits";
-import type { EngineSettings } from "../ports/settings";
-import type { Engine } from "./engine";
-import { keptImage, keyOf } from "./engine";
+import { type Engine, keptImage, keyOf } from "./engine";
 import { own } from "./leftovers";
 import { startUsing } from "./usage";
 
@@ -16,13 +14,8 @@ const LOOK_MS = { least: 500, most: 5000 };
  * Whether a container came to write more than it may, before `ended`. The engines can set a quota on only a few
  * file systems, so this looks from outside.
  */
-async function outgrowsDisk(
-  engine: Engine,
-  config: EngineSettings,
-  container: string,
-  ended: AbortSignal,
-): Promise<boolean> {
-  const limit = DISK_PER_MEMORY * config.memoryMb * MEGABYTE;
+async function outgrowsDisk(engine: Engine, container: string, ended: AbortSignal): Promise<boolean> {
+  const limit = DISK_PER_MEMORY * engine.config.memoryMb * MEGABYTE;
   const wait = Math.min(LOOK_MS.most, Math.max(LOOK_MS.least, limit / BYTES_PER_MS));
   const look = ["container", "inspect", "--size", "--format={{.SizeRw}}", container];
   while (await sleep(wait, true, { signal: ended, ref: false }).catch(() => false)) {
@@ -43,11 +36,11 @@ interface HeldContainer {
 }
 
 /** The name for a new container. Until it ends, its disk is watched and its image is kept, and if this process dies it is swept. */
-export async function holdContainer(engine: Engine, config: EngineSettings, image: string): Promise<HeldContainer> {
+export async function holdContainer(engine: Engine, image: string): Promise<HeldContainer> {
   const key = keyOf(image);
-  const kept = key ? keptImage(engine, config, key) : null;
-  const container = own(engine, config, "container");
-  const using = kept && startUsing(config, kept.entry);
+  const kept = key ? keptImage(engine, key) : null;
+  const container = own(engine, "container");
+  const using = kept && startUsing(engine.config, kept.entry);
   const stopUsing = await using?.catch((error: unknown) => {
     container.forget();
     throw error;
@@ -55,7 +48,7 @@ export async function holdContainer(engine: Engine, config: EngineSettings, imag
 
   const ended = new AbortController();
   let isOutOfDisk = false;
-  outgrowsDisk(engine, config, container.name, ended.signal)
+  outgrowsDisk(engine, container.name, ended.signal)
     .then(async (hasOutgrown) => {
       isOutOfDisk = hasOutgrown;
       if (hasOutgrown) await engine.remove(container.name);

@@ -1,7 +1,6 @@
 import { complaintIn } from "../host/tool-errors";
-import type { EngineSettings, Task } from "../ports";
-import type { Engine, ImageFacts, KeptImage } from "./engine";
-import { platformFlag } from "./engine";
+import type { Task } from "../ports";
+import { type Engine, type ImageFacts, type KeptImage, platformFlag } from "./engine";
 
 const TRANSFER_SECONDS = 600;
 const CAUSES_TOLD = 3;
@@ -22,15 +21,10 @@ async function transfer(engine: Engine, command: string[], remote: string, task:
 }
 
 /** Null if it must be built. */
-export async function pullImage(
-  engine: Engine,
-  config: EngineSettings,
-  image: KeptImage,
-  task: Task,
-): Promise<ImageFacts | null> {
-  if (!config.imageRegistry) return null;
-  const remote = nameInRegistry(config.imageRegistry, image.key);
-  const trouble = await transfer(engine, ["pull", ...platformFlag(config.platform)], remote, task);
+export async function pullImage(engine: Engine, image: KeptImage, task: Task): Promise<ImageFacts | null> {
+  if (!engine.config.imageRegistry) return null;
+  const remote = nameInRegistry(engine.config.imageRegistry, image.key);
+  const trouble = await transfer(engine, ["pull", ...platformFlag(engine.config.platform)], remote, task);
   if (trouble) {
     const isAbsent = /manifest unknown|name unknown|manifest for .* not found/i.test(trouble);
     task.log(`Building it, as ${isAbsent ? "the image registry doesn't have it." : `the pull failed: ${trouble}`}\n`);
@@ -42,9 +36,9 @@ export async function pullImage(
   return engine.inspect(image.ownTag);
 }
 
-export async function pushImage(engine: Engine, config: EngineSettings, image: KeptImage, task: Task): Promise<void> {
-  if (!config.imageRegistry) return;
-  const remote = nameInRegistry(config.imageRegistry, image.key);
+export async function pushImage(engine: Engine, image: KeptImage, task: Task): Promise<void> {
+  if (!engine.config.imageRegistry) return;
+  const remote = nameInRegistry(engine.config.imageRegistry, image.key);
   await engine.tag(image.ownTag, remote);
   const trouble = await transfer(engine, ["push"], remote, task);
   task.log(

@@ -32,7 +32,7 @@ async function build(config: EngineSettings, spec: ImageSpec, task: Task): Promi
     ...(baseImage ? [`--build-arg=${spec.baseImageArgument}=${baseImage}`] : []),
   ];
   const onLog = (text: string): void => task.log(readable(text));
-  const result = await runBuild(engine, config, { ...spec, args }, { signal: task.signal, onLog });
+  const result = await runBuild(engine, { ...spec, args }, { signal: task.signal, onLog });
   if (result.exitCode === 0) return;
   const log = readable(result.log);
   throw (

@@ -45,12 +45,12 @@ export async function notedLayers(config: EngineSettings, owner: string): Promis
 }
 
 /** Removes those that have no tag and that nothing is built on. The engine removes their unused parents with them. */
-export async function removeLayers(engine: Engine, config: EngineSettings, owner: string): Promise<void> {
-  const noted = await notedLayers(config, owner);
+export async function removeLayers(engine: Engine, owner: string): Promise<void> {
+  const noted = await notedLayers(engine.config, owner);
   const dangling =
     noted.size > 0 ? await engine.list(["image", "ls", "-q", "--no-trunc", "--filter=dangling=true"]) : [];
   const own = dangling.filter((id) => noted.has(shortId(id)));
   // The engine refuses one that another build has taken up, which then removes it in its turn.
   if (own.length > 0) await engine.call(["rmi", ...own]);
-  await rm(noteOf(config, owner), { force: true });
+  await rm(noteOf(engine.config, owner), { force: true });
 }

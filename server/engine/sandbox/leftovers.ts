@@ -22,7 +22,7 @@ export async function markBuild(
   return { args: ["--secret", `id=${mark},src=/dev/null`], env: mayMove ? { TMPDIR: scratch } : {} };
 }
 
-async function removeKilledBuild(engine: Engine, config: EngineSettings, mark: string, scratch: string): Promise<void> {
+async function removeKilledBuild(engine: Engine, mark: string, scratch: string): Promise<void> {
   const format =
     "{{.Host.ServiceIsRemote}}\n{{.Host.OCIRuntime.Path}}\n{{.Store.GraphRoot}}\n{{.Store.GraphDriverName}}";
   const [isRemote, runtime = "", root = "", driver] = await engine.list(["info", `--format=${format}`]);
@@ -31,7 +31,10 @@ async function removeKilledBuild(engine: Engine, config: EngineSettings, mark: s
   // Each step's container is named after its folder.
   for (const step of await readdir(scratch).catch(() => [])) {
     if (!/^buildah\d+$/.test(step)) continue;
-    await runProcess(runtime, ["delete", "--force", `buildah-${step}`], { env: config.hostEnv, timeoutSeconds: 30 });
+    await runProcess(runtime, ["delete", "--force", `buildah-${step}`], {
+      env: engine.config.hostEnv,
+      timeoutSeconds: 30,
+    });
   }
   const containers = join(root, `${driver}-containers`);
   for (const id of await readdir(containers).catch(() => [])) {
@@ -44,16 +47,16 @@ export const DISPOSABLE_IMAGES = "localhost/bugsmith-disposable";
 
 /** How to remove each kind of thing, whether or not it came to exist. Each throws if the thing may still be there. */
 const REMOVERS = {
-  container: (engine, _config, name) => engine.remove(name),
-  async build(engine, config, name) {
-    if (engine.kind === "podman") await removeKilledBuild(engine, config, name, inBooks(config, name));
-    await removeFolder(inBooks(config, name));
+  container: (engine, name) => engine.remove(name),
+  async build(engine, name) {
+    if (engine.kind === "podman") await removeKilledBuild(engine, name, inBooks(engine.config, name));
+    await removeFolder(inBooks(engine.config, name));
   },
-  async image(engine, config, name) {
+  async image(engine, name) {
     await engine.removeImage(`${DISPOSABLE_IMAGES}:${name}`);
-    await removeLayers(engine, config, name);
+    await removeLayers(engine, name);
   },
-} satisfies Record<string, (engine: Engine, config: EngineSettings, name: string) => Promise<void>>;
+} satisfies Record<string, (engine: Engine, name: string) => Promise<void>>;
 type Kind = keyof typeof REMOVERS;
 
 const OWNED = /^bugsmith-(docker|podman)-(container|build|image)-(\w+)-\w+$/;
@@ -67,12 +70,12 @@ export interface Owned {
   remove(): Promise<void>;
 }
 
-export function own(engine: Engine, config: EngineSettings, kind: Kind): Owned {
-  const owned = ownName(inBooks(config), `bugsmith-${engine.kind}-${kind}-${folderId(config)}`);
+export function own(engine: Engine, kind: Kind): Owned {
+  const owned = ownName(inBooks(engine.config), `bugsmith-${engine.kind}-${kind}-${folderId(engine.config)}`);
   return {
     name: owned.name,
     forget: owned.remove,
-    remove: () => REMOVERS[kind](engine, config, owned.name).then(owned.remove, owned.unlock),
+    remove: () => REMOVERS[kind](engine, owned.name).then(owned.remove, owned.unlock),
   };
 }
 
@@ -82,7 +85,7 @@ export async function sweepEngines(config: EngineSettings): Promise<Swept[]> {
     const [, engine, kind, folder] = OWNED.exec(name) ?? [];
     // An owner's file that came with a copy of the data folder is unlocked, though its owner may live.
     if (folder !== folderId(config)) return;
-    await REMOVERS[kind as Kind](new Engine(engine as Engine["kind"], config), config, name);
+    await REMOVERS[kind as Kind](new Engine(engine as Engine["kind"], config), name);
   }
   const sweep = (kinds: string): Promise<Swept> =>
     sweepAbandoned(booksFolder(config), new RegExp(`^bugsmith-(docker|podman)-(${kinds})-`), remove);

@@ -122,11 +122,11 @@ export function createSandboxes(config: EngineSettings): Sandboxes {
       const known = engines.find((each) =>
         kept ? each.recent(kept) : suits(each.recent(each.baseImage(toolchain))?.facts),
       );
-      if (known) return containerSandbox(known, config);
+      if (known) return containerSandbox(known);
       const { kind, ready, detail } = await status(toolchain, signal, verified);
       if (!ready) throw new CouldNotRun("engine_down", detail);
       const engine = engines.find((each) => each.kind === kind);
-      if (engine) return containerSandbox(engine, config);
+      if (engine) return containerSandbox(engine);
       if (kept && !chosen_by_setting) {
         const why = "This was verified in a container, and no engine is running. Start Docker or Podman.";
         throw new CouldNotRun("engine_down", `${why} ${detail}`);

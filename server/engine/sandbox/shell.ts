@@ -1,10 +1,11 @@
 import { CouldNotRun, LIMITS } from "../base";
 import { complaintIn } from "../host/tool-errors";
 import { AGENTS_PATH, WRITE_TOOL_SHIMS } from "../languages/agents-path";
-import type { EngineSettings, Shell } from "../ports";
+import type { Shell } from "../ports";
 import type { Engine } from "./engine";
 import { SANDBOX_SECONDS } from "./exchange";
 import { holdContainer } from "./held-container";
+import { environmentsFolder } from "./usage";
 
 /** With an index of its own, what an agent stages or commits makes no difference. */
 const stageAll = (index: string): string => `export GIT_INDEX_FILE=${index}
@@ -32,23 +33,17 @@ const GIT_SECONDS = 300;
 const OWN_INDEX = "/tmp/bugsmith-index";
 const WITH_OWN_TOOLS = `PATH=${AGENTS_PATH}:$PATH PAGER=cat exec bash -c "$1"`;
 
-interface ShellRequest {
-  /** The arguments of `run` that confine the container. */
-  confinement: readonly string[];
-  image: string;
-  /** It expires by itself after this long, in case its worker dies. */
-  seconds: number;
-  /** Where the engine's monitor may leave files. */
-  cwd: string;
-}
-
-/** A container that stays up for an agent's commands. */
+/**
+ * A container that stays up for an agent's commands, within the `confinement` that these arguments of `run` give.
+ * It expires by itself after `seconds`, in case its worker dies.
+ */
 export async function openShell(
   engine: Engine,
-  config: EngineSettings,
-  { confinement, image, seconds, cwd }: ShellRequest,
+  image: string,
+  confinement: readonly string[],
+  seconds: number,
 ): Promise<Shell> {
-  const container = await holdContainer(engine, config, image);
+  const container = await holdContainer(engine, image);
   const { name } = container;
   const close = (): Promise<void> => container.end();
   const git = (script: string) =>
@@ -66,7 +61,8 @@ export async function openShell(
     container.image,
     String(seconds),
   ];
-  const started = await engine.call(start, { cwd, timeoutSeconds: SANDBOX_SECONDS });
+  // The engine's monitor may leave files in the current folder.
+  const started = await engine.call(start, { cwd: environmentsFolder(engine.config), timeoutSeconds: SANDBOX_SECONDS });
   const before = started.exitCode === 0 ? await git([...WRITE_TOOL_SHIMS, noteStart(OWN_INDEX)].join("\n")) : started;
   if (before.exitCode !== 0) {
     await close();
@@ -75,7 +71,7 @@ export async function openShell(
   }
 
   return {
-    env: config.hostEnv,
+    env: engine.config.hostEnv,
     command: (limitSeconds) => [
       ...[engine.kind, "exec", name, "timeout", "-k", "5", String(limitSeconds)],
       ...["sh", "-c", WITH_OWN_TOOLS, "sh"],
