@@ -7,7 +7,8 @@ export { mainSourceOf, PACKAGE_TESTS_FOLDER, withTest } from "./assemble/cut-pat
 
 // 2. Verify: see the tests fail before the fix and pass after it, and find the suite that must go on passing.
 
-export { type Bench, prepareBench, runTests, type TestTarget } from "./run-tests";
+export type { Bench, TestTarget } from "./ports";
+export { prepareBench, runTests } from "./run-tests";
 export { disposableBench, type FailedBuild, requireIndex, withBuild } from "./verify/disposable-bench";
 export { type Completion, complaintOf, objectIn, parseCompletion } from "./verify/model-reply";
 export { listSuiteFiles, workOutSuite } from "./verify/suite/find-suite";

@@ -5,7 +5,7 @@ import type { SeenRun } from "./grade/confirmation";
 import { plantable, sourcesWithTests } from "./grade/official-tests";
 import { planPatch } from "./grade/set-aside";
 import { pathsInPatch } from "./patch/parse";
-import type { EnginePorts, Environment, Execution, Sandbox, Task, VerifiedIn } from "./ports";
+import type { Bench, EnginePorts, Execution, Task, TestTarget } from "./ports";
 import { REPORT_FILE, runnerNamed, STRAINED } from "./runners";
 import {
   overTexts,
@@ -27,23 +27,7 @@ import {
   SCRIPT_FILES,
   testScript,
 } from "./scripts/test-script";
-import { type BuildRecord, mayRevise, type RunRecord, type VersionContent, withRelatedTests } from "./task";
-
-/** What any machine needs in order to run a version's tests. */
-export interface TestTarget {
-  content: VersionContent;
-  workspace_blob: string;
-  may_run_unisolated: boolean;
-  timeout_seconds: number;
-  verified_in?: VerifiedIn;
-}
-
-export interface Bench {
-  target: TestTarget;
-  sandbox: Sandbox;
-  environment: Environment;
-  build: BuildRecord;
-}
+import { type BuildRecord, mayRevise, type RunRecord, withRelatedTests } from "./task";
 
 /** Its report is without the planted tests. */
 export interface TestRun extends SeenRun {

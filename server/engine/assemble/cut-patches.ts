@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { CouldNotRun, LIMITS, megabytes } from "../base";
-import { isRunnableTest, isTestPath, type Language, languageOf, placeTest } from "../languages";
+import { CouldNotRun, groupBy, LIMITS, megabytes } from "../base";
+import { isRunnableTest, isTestPath, isWithin, type Language, languageOf, placeTest } from "../languages";
 import { applyHunks } from "../patch/place";
 import type { FixHistory } from "../ports/source";
 import { type BugRequest, isRelease, isSourcePath, type TestFile, usesImportSyntax } from "../task";
@@ -13,8 +13,6 @@ export interface Tests {
 }
 
 export const PACKAGE_TESTS_FOLDER = "bugsmith-tests";
-
-const isUnder = (path: string, place: string): boolean => path === place || path.startsWith(`${place}/`);
 
 /** What the fix changes among the tests. A file that the gold patch is limited to is source, whatever its name. */
 async function changedTestPaths({ only }: BugRequest, history: FixHistory): Promise<string[]> {
@@ -70,15 +68,14 @@ export async function mainSourceOf(
   history: FixHistory,
 ): Promise<{ path: string; language: Language }> {
   const isWanted = (path: string): boolean =>
-    only.length > 0 ? only.some((place) => isUnder(path, place)) : isSourcePath(path);
+    only.length > 0 ? only.some((place) => isWithin(path, place)) : isSourcePath(path);
   const sources = (await history.changedPaths()).filter(isWanted).flatMap((path) => {
     const language = languageOf(path);
     return language ? { path, language } : [];
   });
-  const counts = new Map<Language, number>();
-  for (const { language } of sources) counts.set(language, (counts.get(language) ?? 0) + 1);
+  const byLanguage = groupBy(sources, ({ language }) => language);
   const weight = ({ path, language }: (typeof sources)[number]): number =>
-    /(^|\/)(examples?|scripts)\//.test(path) ? 0 : (counts.get(language) ?? 0);
+    /(^|\/)(examples?|scripts)\//.test(path) ? 0 : (byLanguage.get(language)?.length ?? 0);
   const [main] = sources.sort((a, b) => weight(b) - weight(a));
   if (main) return main;
   throw new CouldNotRun(
@@ -109,7 +106,7 @@ async function patchOfHunks(hunks: NonNullable<BugRequest["hunks"]>, history: Fi
 
 async function patchOfPaths(only: readonly string[], tests: Tests, history: FixHistory): Promise<string> {
   const changed = (await history.changedPaths()).filter((path) => !tests.patchPaths.includes(path));
-  const unmatched = only.find((place) => !changed.some((path) => isUnder(path, place)));
+  const unmatched = only.find((place) => !changed.some((path) => isWithin(path, place)));
   if (unmatched) {
     throw new CouldNotRun(
       "bad_input",
@@ -117,7 +114,7 @@ async function patchOfPaths(only: readonly string[], tests: Tests, history: FixH
     );
   }
   const isWanted = (path: string): boolean =>
-    only.length > 0 ? only.some((place) => isUnder(path, place)) : !isTestPath(path);
+    only.length > 0 ? only.some((place) => isWithin(path, place)) : !isTestPath(path);
   return history.diff(changed.filter(isWanted));
 }
 

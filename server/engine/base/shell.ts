@@ -1,4 +1,4 @@
-import { quote } from "shlex";
+import { quote, split } from "shlex";
 import { Refusal } from "./errors";
 
 /** One shell word. A line break would end a Dockerfile instruction, so control characters are refused. */
@@ -11,6 +11,15 @@ export function word(text: string): string {
 
 export function words(texts: readonly string[]): string {
   return texts.map(word).join(" ");
+}
+
+/** A command's words, or none where a shell could not read it. */
+export function wordsOfCommand(command: string): string[] {
+  try {
+    return split(command);
+  } catch {
+    return [];
+  }
 }
 
 /** Joins the parts of a long command in the one way that both sh and a Dockerfile read. */

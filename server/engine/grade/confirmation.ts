@@ -24,11 +24,6 @@ export interface Terms {
   control: "gold" | "empty" | null;
 }
 
-interface Sightings<Run extends SeenRun> {
-  patch: readonly Run[];
-  gold: readonly Run[];
-}
-
 export type Ruling<Run> =
   | { next: "patch" | "gold" }
   | { grade: Grade; notes: string[]; run: Run; reusable: boolean }
@@ -81,7 +76,7 @@ function withPassesOf(runs: readonly SeenRun[], { tests, loadFailures }: TestRep
 }
 
 /** What these runs prove of a patch, or which run to make next. */
-export function rule<Run extends SeenRun>(seen: Sightings<Run>, terms: Terms): Ruling<Run> {
+export function rule<Run extends SeenRun>(seen: Record<"patch" | "gold", readonly Run[]>, terms: Terms): Ruling<Run> {
   const { patch } = seen;
   const { checks, control, timeoutSeconds } = terms;
   // Some tests print a kill of their own making. A run of the gold patch that has resolved lost nothing to it.

@@ -2,8 +2,8 @@ import { hashOf } from "../base/hash";
 import { goldOverlap, type Localisation, scoreLocalisation } from "../checks";
 import type { TamperChecks } from "../checks/tampering";
 import { fitPatch, pathsToFit, type RepairedPatch } from "../patch";
-import type { EnginePorts, Task } from "../ports";
-import { prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
+import type { EnginePorts, Task, TestTarget } from "../ports";
+import { prepareBench, runTests, type TestRun } from "../run-tests";
 import { allPassed, type Grade, NO_BUG_SHOWN, type RequiredTests } from "../task/grading";
 import { type SuitePart, withSuiteFiles } from "../task/suite";
 import type { BuildRecord, RunRecord } from "../task/test-results";
@@ -132,15 +132,10 @@ export async function evaluate(
   return { build, repeats, gold_failures, grade, reusable, run: run.record, set_aside: run.setAside };
 }
 
-interface EarlierRun {
-  evaluation_id: number;
-  build: BuildRecord;
-}
-
 interface GradeInput {
   evaluation: EvaluateInput;
   /** Runs that were the same in all but, perhaps, their environment. The first that matches is reused. */
-  earlier: EarlierRun[];
+  earlier: { evaluation_id: number; build: BuildRecord }[];
   reuse_key: string;
 }
 

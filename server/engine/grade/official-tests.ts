@@ -2,16 +2,11 @@ import { LRUCache } from "lru-cache";
 import { otherHomeOf, withOfficialTests } from "../languages/rust/inline-tests";
 import { filesOf, pathsInPatch } from "../patch/parse";
 import { patchedText } from "../patch/patched-text";
-import type { EnginePorts } from "../ports/engine-ports";
+import type { EnginePorts, TestTarget } from "../ports";
 import { runnerNamed } from "../runners/list";
 import type { Plantable } from "../runners/planted";
 import { readWorkspaceFiles } from "../scripts/workspace-files";
 import type { VersionContent } from "../task/version";
-
-interface Target {
-  content: VersionContent;
-  workspace_blob: string;
-}
 
 // The runs of one job share a version, and its archive and its gold patch may be large.
 const read = new WeakMap<VersionContent, Map<string, string>>();
@@ -44,7 +39,7 @@ async function textsAfter(
 
 /** The text of each of a version's own test files, with the test patch applied. */
 export async function officialTests(
-  { content, workspace_blob }: Target,
+  { content, workspace_blob }: TestTarget,
   ports: EnginePorts,
 ): Promise<Map<string, string>> {
   const texts =
@@ -59,7 +54,7 @@ export async function officialTests(
  * `home` is where a file lies after the patch.
  */
 export async function sourcesWithTests(
-  target: Target,
+  target: TestTarget,
   patch: string,
   ports: EnginePorts,
 ): Promise<{ path: string; home: string; text: string; isChanged: boolean }[]> {
@@ -80,7 +75,7 @@ export async function sourcesWithTests(
 
 /** What planting in these of the test files starts from. `sources` stand in for the official texts. */
 export async function plantable(
-  target: Target,
+  target: TestTarget,
   files: readonly string[],
   unfitHelpers: readonly string[],
   ports: EnginePorts,

@@ -1,16 +1,10 @@
 import { CouldNotRun, word, words } from "../base";
-import type { EnginePorts, Environment, Sandbox, Task } from "../ports";
+import type { Bench, EnginePorts, Task } from "../ports";
 import { IO_FOLDER } from "../runners/runner";
 import { applyOverBuild, asPattern, type PatchPlan, sortPaths } from "../scripts";
 import { keepOfManifest, type ManifestVersions, sectionsOf } from "../scripts/set-aside/manifests";
-import { type VersionContent, withRelatedTests } from "../task/version";
+import { withRelatedTests } from "../task/version";
 import { goldOf } from "./official-tests";
-
-interface Bench {
-  target: { content: VersionContent };
-  sandbox: Sandbox;
-  environment: Environment;
-}
 
 // Past this many, a patch has brought someone else's packages along, and the rest are set aside whole.
 const MOST_MANIFESTS = 500;

@@ -1,6 +1,6 @@
 import { checksPassedBy, describeGaps, type TamperChecks } from "../checks/tampering";
-import type { EnginePorts, Task } from "../ports";
-import { type Bench, runTests, type TestRun } from "../run-tests";
+import type { Bench, EnginePorts, Task } from "../ports";
+import { runTests, type TestRun } from "../run-tests";
 import { type RequiredTests, requiredIds, statusOf } from "../task";
 import { goldOf } from "./official-tests";
 

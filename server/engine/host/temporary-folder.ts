@@ -62,7 +62,7 @@ async function unlock(folder: string): Promise<void> {
   }
 }
 
-/** Node's ownName `rm` starts on every file at once, and a patch may bring a hundred thousand. */
+/** Node's own `rm` starts on every file at once, and a patch may bring a hundred thousand. */
 const remove = (folder: string): Promise<unknown> => promisify(execFile)("rm", ["-rf", "--", folder]);
 
 export async function removeFolder(folder: string): Promise<void> {

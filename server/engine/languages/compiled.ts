@@ -6,7 +6,7 @@ import { foldersUpFrom, pathFrom, type Tree } from "./tree";
 export type Tool = "go" | "cargo" | "mvn";
 
 export const writeLines = (path: string, lines: readonly string[]): string =>
-  `printf '%s\\n' ${words(lines)} >${word(path)}`;
+  `printf '%s\\n' ${words(lines) || "''"} >${word(path)}`;
 
 /** Writes `../env/TOOL`, a script that knows its own folder as `$env`, so a copy of the environment works anywhere. */
 export function launcherStep(tool: Tool, lines: readonly string[], setUp: readonly string[] = []): Step {

@@ -1,3 +1,4 @@
+import { jsonIfAny } from "../base/json";
 import { words } from "../base/shell";
 import { buildVariables, officialImage } from "./list";
 import type { Recipe, Step } from "./recipe";
@@ -69,12 +70,8 @@ export function instructionsOf(dockerfile: string): Instruction[] {
 }
 
 export function execArguments(command: string): unknown[] | null {
-  try {
-    const parsed: unknown = JSON.parse(command.replace(/\\[ \t]*\n/g, ""));
-    return Array.isArray(parsed) ? parsed : null;
-  } catch {
-    return null;
-  }
+  const parsed = jsonIfAny(command.replace(/\\[ \t]*\n/g, ""));
+  return Array.isArray(parsed) ? parsed : null;
 }
 
 export const hasRunSteps = (dockerfile: string): boolean =>

@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import { parse as parseYaml } from "yaml";
+import { CouldNotRun, messageOf } from "../base/errors";
+import { firstLine } from "../base/text";
 
 /** A repository's files at one commit. A folder is a path with no last slash, and the top one is ".". */
 export interface Tree {
@@ -45,6 +47,15 @@ export async function readYaml(tree: Tree, path: string): Promise<unknown> {
     return parseYaml(text ?? "", { schema: "failsafe", uniqueKeys: false, prettyErrors: false, logLevel: "error" });
   } catch {
     return undefined;
+  }
+}
+
+/** Reads a manifest that a recipe can't be planned without. */
+export async function orUnsupported<Value>(path: string, read: () => Value | Promise<Value>): Promise<Value> {
+  try {
+    return await read();
+  } catch (error) {
+    throw new CouldNotRun("unsupported", `The project's ${path} can't be read: ${firstLine(messageOf(error))}`);
   }
 }
 

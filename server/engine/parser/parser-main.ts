@@ -5,7 +5,7 @@ import { setFlagsFromString } from "node:v8";
 import { parentPort } from "node:worker_threads";
 import { LRUCache } from "lru-cache";
 import { Language, type Node, Parser } from "web-tree-sitter";
-import { LIMITS, sha256 } from "../base";
+import { LIMITS, memoised, sha256 } from "../base";
 import { type FunctionSpan, type Grammar, touchedIn } from "../checks/localisation/score";
 import { codeOutlineOf, outlineOf } from "./outline";
 import type { ParseRequest } from "./parser-thread";
@@ -13,18 +13,13 @@ import type { ParseRequest } from "./parser-thread";
 const PAGE_BYTES = 65_536;
 const FIRST_PAGES = 512;
 
-const parsers = new Map<Grammar, Parser>();
 // The buggy file is asked for once for the gold patch, and again for each prediction.
 const outlines = new LRUCache<string, FunctionSpan[]>({ max: 16 });
 
-async function parserFor(grammar: Grammar): Promise<Parser> {
-  const parser = parsers.get(grammar) ?? new Parser();
-  if (!parsers.has(grammar)) {
-    parser.setLanguage(await Language.load(await readFile(new URL(`tree-sitter-${grammar}.wasm`, import.meta.url))));
-    parsers.set(grammar, parser);
-  }
-  return parser;
-}
+const parserFor = memoised(async (grammar: Grammar): Promise<Parser> => {
+  const wasm = await readFile(new URL(`tree-sitter-${grammar}.wasm`, import.meta.url));
+  return new Parser().setLanguage(await Language.load(wasm));
+});
 
 function withTree<Result>(parser: Parser, text: string, read: (root: Node) => Result): Result {
   const tree = parser.parse(text);

@@ -1,4 +1,5 @@
 import { Refusal } from "../base/errors";
+import type { Span } from "../base/quotations";
 import { type Hunk, linesBefore, linesOf, NOT_A_HUNK_HEADER, rangesOf } from "./hunks";
 
 /** How many more lines may be compared. A patch could otherwise ask for a whole search with each of its hunks. */
@@ -38,12 +39,7 @@ export function* placesOf(
   }
 }
 
-interface Range {
-  start: number;
-  end: number;
-}
-
-function rangeOf(start: number, count: number): Range {
+function rangeOf(start: number, count: number): Span {
   const first = linesBefore(start, count);
   return { start: first, end: first + count };
 }

@@ -1,5 +1,6 @@
 import type { Recipe, Toolchain } from "../languages/recipe";
 import type { BuildRecord, RunEnding, SandboxKind, SandboxStatus } from "../task/test-results";
+import type { VersionContent } from "../task/version";
 import type { Task } from "./task";
 
 /** Where a version was verified. That image is used while it exists, whatever has become of its base image. */
@@ -60,6 +61,22 @@ export interface Sandbox {
   openShell?(environment: Environment, seconds: number): Promise<Shell>;
   /** Removes a disposable environment. */
   discard(environment: Environment): Promise<void>;
+}
+
+/** What any machine needs in order to run a version's tests. */
+export interface TestTarget {
+  content: VersionContent;
+  workspace_blob: string;
+  may_run_unisolated: boolean;
+  timeout_seconds: number;
+  verified_in?: VerifiedIn;
+}
+
+export interface Bench {
+  target: TestTarget;
+  sandbox: Sandbox;
+  environment: Environment;
+  build: BuildRecord;
 }
 
 /** Both methods may pull a base image, which takes minutes unless the signal stops it. */

@@ -2,8 +2,7 @@ import { posix } from "node:path";
 import { groupBy } from "../base/collections";
 import { grammarOf } from "../checks/localisation/score";
 import type { Side } from "../ports/source";
-import type { Change } from "./changes";
-import { type Binding, type CodeOutline, type Rows, wordsIn } from "./changes";
+import { type Binding, type Change, type CodeOutline, type Rows, wordsIn } from "./changes";
 
 /** By path, for the files of code that could be parsed, without the fix and with all of it. */
 export type Outlines = ReadonlyMap<string, Record<Side, CodeOutline>>;

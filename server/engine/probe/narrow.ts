@@ -3,11 +3,10 @@ import { grammarOf } from "../checks/localisation/score";
 import { placeHunks, textAfter } from "../patch/fit-hunks";
 import { filesOf } from "../patch/parse";
 import { splitLines } from "../patch/place";
-import type { EnginePorts, Side, Task } from "../ports";
-import { prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
+import type { EnginePorts, Side, Task, TestTarget } from "../ports";
+import { prepareBench, runTests, type TestRun } from "../run-tests";
 import { type Narrowing, statusOf } from "../task";
-import type { CodeOutline } from "./changes";
-import { type Change, dividePatch } from "./changes";
+import { type Change, type CodeOutline, dividePatch } from "./changes";
 import { completeChanges, type Outlines } from "./complete";
 import { minimiseAndComplete } from "./minimise";
 

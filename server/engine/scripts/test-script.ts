@@ -39,8 +39,6 @@ export function testCommand(recipe: Recipe, testFiles: readonly string[], hasPat
   return hasPatch || recipe.revised ? afterRebuild(recipe, command) : command;
 }
 
-export { pathsSetAside } from "./set-aside/paths";
-
 /** The files that the test script reads from the IO folder, and those that it leaves in `out` there. */
 export const SCRIPT_FILES = {
   patch: "candidate.patch",

@@ -6,11 +6,14 @@ export type Component = z.infer<typeof componentSchema>;
 
 const NPM_NAME = /(?:@[a-z0-9~][\w.~-]*\/)?[a-z0-9~][\w.~-]*/i.source;
 
-const exactVersion = z
-  .string()
-  .trim()
-  .regex(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "must be an exact version, such as 1.2.3")
-  .transform((version) => version.replace(/^v/, ""));
+const exactVersion = (pattern: RegExp) =>
+  z
+    .string()
+    .trim()
+    .regex(pattern, "must be an exact version, such as 1.2.3")
+    .transform((version) => version.replace(/^v/, ""));
+const npmVersion = exactVersion(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/);
+const pythonVersion = exactVersion(/^v?\d[\w.+!]*$/);
 
 export const relativePath = z
   .string()
@@ -59,18 +62,12 @@ const npmRequest = z.object({
     .string()
     .trim()
     .regex(new RegExp(`^${NPM_NAME}$`, "i"), "must be an npm package's name"),
-  buggy: exactVersion,
-  fixed: exactVersion,
+  buggy: npmVersion,
+  fixed: npmVersion,
   with: z
     .array(z.string().regex(new RegExp(`^${NPM_NAME}(@[\\w.^~<>=*|+ -]+)?$`, "i"), "must be NAME or NAME@VERSION"))
     .default([]),
 });
-
-const pythonVersion = z
-  .string()
-  .trim()
-  .regex(/^v?\d[\w.+!]*$/, "must be an exact version, such as 1.2.3")
-  .transform((version) => version.replace(/^v/, ""));
 
 const pypiRequest = z.object({
   kind: z.literal("pypi"),

@@ -19,7 +19,6 @@ export const roundOutcomeSchema = z.enum([
 
 export type RoundOutcome = z.infer<typeof roundOutcomeSchema>;
 
-/** How a round ended. */
 export interface RoundEnding {
   outcome: RoundOutcome;
   reason: string;

@@ -2,8 +2,7 @@ import { posix } from "node:path";
 import { clip, listSome, plural, word } from "../base";
 import { changedSources } from "../checks/tests/changed-code";
 import { languageOf, renderDockerfile } from "../languages";
-import type { EnginePorts, Task } from "../ports";
-import type { Bench } from "../run-tests";
+import type { Bench, EnginePorts, Task } from "../ports";
 import { IO_FOLDER } from "../runners/runner";
 import { type FixSearch, isLockfile } from "../task";
 

@@ -1,8 +1,8 @@
 import { BuildStopped, CouldNotRun } from "../base/errors";
 import { machineTrouble } from "../checks/disturbance";
 import { LANGUAGES, type Language, renderDockerfile, type Step } from "../languages";
-import type { EnginePorts, EnvironmentSpec, Sandbox, Task } from "../ports";
-import { type Bench, prepareBench, type TestTarget } from "../run-tests";
+import type { Bench, EnginePorts, EnvironmentSpec, Sandbox, Task, TestTarget } from "../ports";
+import { prepareBench } from "../run-tests";
 import { mayRevise, type SandboxKind } from "../task/test-results";
 
 export const missingPackage = (language: Language, buildLog: string): string | undefined =>

@@ -3,8 +3,8 @@ import { CouldNotRun, clip, finderIn, firstLine, listSome, Paused, Refusal, sque
 import { type FailureMatch, failureMatchSchema, isOnlyStockWords, rejectionOf } from "../checks";
 import { describeGaps, type TamperChecks } from "../checks/tampering";
 import { findTamperChecks } from "../grade/tamper-checks";
-import type { EnginePorts, Side, Task } from "../ports";
-import { type Bench, prepareBench, runTests, type TestRun, type TestTarget } from "../run-tests";
+import type { Bench, EnginePorts, Side, Task, TestTarget } from "../ports";
+import { prepareBench, runTests, type TestRun } from "../run-tests";
 import type { RoundEnding } from "../task/draft";
 import { abridge, type Prompt, renderPrompt } from "../task/model";
 import {

@@ -171,7 +171,6 @@ function compileCommand(tree: Tree, { folder, tests }: TestedModule, flags: stri
   return inFolder(folder, packages.length > 0 ? `${go} test ${flags} -exec true ${targets}` : `${go} build testing`);
 }
 
-/** The recipe for a Go repository. */
 export async function goRecipe({ before, after, tests, asOf }: TestedFix): Promise<Recipe> {
   const modules: TestedModule[] = [];
   const workspaces: GoModule[] = [];

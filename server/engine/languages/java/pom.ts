@@ -1,7 +1,6 @@
 import { posix } from "node:path";
-import { CouldNotRun, firstLine, messageOf } from "../../base";
 import { elementsAt, readXml, textAt, type XmlElement } from "../../base/xml";
-import { foldersUpFrom, type Tree } from "../tree";
+import { foldersUpFrom, orUnsupported, type Tree } from "../tree";
 
 const MOST_PARENTS = 20;
 const MOST_SUBSTITUTIONS = 5;
@@ -19,11 +18,7 @@ export interface Pom {
 
 async function readProject(tree: Tree, path: string): Promise<XmlElement | undefined> {
   const text = await tree.read(path);
-  try {
-    return text === undefined ? undefined : readXml(text);
-  } catch (error) {
-    throw new CouldNotRun("unsupported", `The project's ${path} can't be read: ${firstLine(messageOf(error))}`);
-  }
+  return text === undefined ? undefined : orUnsupported(path, () => readXml(text));
 }
 
 const pomAt = (folder: string, place: string): string =>
@@ -91,7 +86,7 @@ function levelsOf({ lineage, expand }: Pom, setting: string): number[] {
     ["build/plugins/plugin", "build/pluginManagement/plugins/plugin"].flatMap((path) => elementsAt(project, path)),
   );
   const configured = plugins
-    .filter((plugin) => elementsAt(plugin, "artifactId")[0]?.text.trim() === "maven-compiler-plugin")
+    .filter((plugin) => textAt(plugin, "artifactId") === "maven-compiler-plugin")
     .flatMap((plugin) => elementsAt(plugin, `configuration/${setting}`));
   return majorsOf([...configured.map(({ text }) => text), `\${maven.compiler.${setting}}`].map(expand));
 }

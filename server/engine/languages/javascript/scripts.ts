@@ -1,4 +1,4 @@
-import { split } from "shlex";
+import { wordsOfCommand } from "../../base/shell";
 import type { Workflows } from "../workflows";
 import type { PackageJson, Project } from "./project";
 
@@ -47,14 +47,6 @@ const RUNS_SCRIPT = /\b(?:npm|pnpm|yarn) (?:run )?([\w:.-]+)/;
 const PROGRAM = /(?:^|\/)_?([\w-]+)(?:\.[cm]?js)?$/;
 const OTHER_SUITE = /int(egration)?\b|e2e|browser|live|bench/;
 
-function wordsOf(command: string): string[] {
-  try {
-    return split(command);
-  } catch {
-    return [];
-  }
-}
-
 /** Those of `test`, then of the scripts that CI runs, then of other test scripts, following scripts that they run. */
 export function invocationsOf({ scripts = {} }: PackageJson, { ci, runners }: Clues): Invocation[] {
   const seen = new Set<string>();
@@ -64,7 +56,7 @@ export function invocationsOf({ scripts = {} }: PackageJson, { ci, runners }: Cl
     return (scripts[name] ?? "").split(/&&|\|\||;/).flatMap((command) => {
       const called = RUNS_SCRIPT.exec(command)?.[1] ?? "";
       if (Object.hasOwn(scripts, called)) return inScript(called);
-      const all = wordsOf(command);
+      const all = wordsOfCommand(command);
       const started = all.map((each) => runners.find(({ name }) => name === PROGRAM.exec(each)?.[1]));
       const at = started.findIndex(Boolean);
       const runner = started[at];

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { split } from "shlex";
+import { wordsOfCommand } from "../../base/shell";
 import { isWithin, type Tree } from "../tree";
 import type { CiJob, Workflows } from "../workflows";
 import { extrasIn, isRequirement, nameIn, normalisedName } from "./metadata";
@@ -59,13 +59,7 @@ function simpleCommands(script: string): string[][] {
     .replace(/(^|\s)#.*/g, "")
     .split(/\n|&&|\|\|?|;(?=\s+(?!python_|sys_|platform_))/)
     .slice(0, MOST_COMMANDS)
-    .flatMap((command) => {
-      try {
-        return [split(command.replace(/^\s*(then|else|do)\s/, ""))];
-      } catch {
-        return [];
-      }
-    });
+    .map((command) => wordsOfCommand(command.replace(/^\s*(then|else|do)\s/, "")));
 }
 
 /** A script's commands, with those of the Makefile targets that it runs in their place. */

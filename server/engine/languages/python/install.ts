@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { continued, word, words } from "../../base/shell";
+import { writeLines } from "../compiled";
 import type { Step } from "../recipe";
 import { type Lockfile, lockedVersion, memberOf, withDependencies } from "./lockfile";
 import { nameIn } from "./metadata";
@@ -14,6 +15,9 @@ interface LockedInstall {
 
 const WHY = "Dependencies, as the lockfile pins them.";
 const PINS = "../env/locked.txt";
+const OWN_NAMES = "../env/own.txt";
+const OVERRIDES = "../env/overrides.txt";
+const EXCLUDE_OWN = `--excludes ${OWN_NAMES}`;
 // A build such as 2.1+cpu is only on its maker's index.
 const WITHOUT_LOCAL_VERSIONS = `sed -E 's/(==[0-9][^ +;]*)[+][^ ;]+/\\1/'`;
 // A package that is locked once for each range of Pythons may have any version from the first to the last.
@@ -49,14 +53,14 @@ function exportOf(lock: Lockfile, part: Part): { options: string[]; names: strin
   };
 }
 
-function fromUv(lock: Lockfile, { parts }: Selection, excludeOwn: string): LockedInstall | undefined {
+function fromUv(lock: Lockfile, { parts }: Selection): LockedInstall | undefined {
   const exports = parts.flatMap((part) => exportOf(lock, part) ?? []);
   if (exports.length === 0) return undefined;
   const command = `${UV} export ${word(`--project=./${lock.folder}`)} --frozen --no-default-groups --no-emit-local --no-hashes --no-annotate`;
   const run = continued([
     ...exports.map(({ options }, index) => `${index > 0 ? "&& " : ""}${command} ${words(options)} >>${PINS}.all`),
     `&& ${WITHOUT_LOCAL_VERSIONS} ${PINS}.all >${PINS}`,
-    `&& ${INSTALL} --compile-bytecode ${excludeOwn} --no-deps --requirements ${PINS}`,
+    `&& ${INSTALL} --compile-bytecode ${EXCLUDE_OWN} --no-deps --requirements ${PINS}`,
   ]);
   const names = exports.flatMap((each) => each.names);
   const members = parts.flatMap(({ project }) => (memberOf(lock, project) ? project.folder : []));
@@ -68,7 +72,7 @@ function fromUv(lock: Lockfile, { parts }: Selection, excludeOwn: string): Locke
 }
 
 /** Poetry itself refuses a lockfile that is out of date, so uv installs by name, held to the locked versions. */
-function fromPoetry(lock: Lockfile, { parts, ownNames }: Selection, excludeOwn: string): LockedInstall | undefined {
+function fromPoetry(lock: Lockfile, { parts, ownNames }: Selection): LockedInstall | undefined {
   const isLocked = (name: string): boolean =>
     !ownNames.includes(name) && lock.packages.some((each) => each.name === name);
   const requirements = parts.flatMap(requirementsOf).filter((each) => isLocked(nameIn(each)));
@@ -78,14 +82,10 @@ function fromPoetry(lock: Lockfile, { parts, ownNames }: Selection, excludeOwn: 
   );
   const run = continued([
     `awk -F'"' ${word(POETRY_PINS)} ${word(`./${lock.path}`)} >${PINS}`,
-    `&& ${WITHOUT_WITHDRAWN} ${INSTALL} --compile-bytecode ${excludeOwn} --constraints ${PINS}`,
+    `&& ${WITHOUT_WITHDRAWN} ${INSTALL} --compile-bytecode ${EXCLUDE_OWN} --constraints ${PINS}`,
     ...[...new Set(withoutRanges)].sort().map(word),
   ]);
   return { step: { why: WHY, run, needs: [lock.path] }, names: new Set(requirements.map(nameIn)) };
-}
-
-function lockedInstall(lock: Lockfile, selection: Selection, excludeOwn: string): LockedInstall | undefined {
-  return (lock.tool === "uv" ? fromUv : fromPoetry)(lock, selection, excludeOwn);
 }
 
 export interface Install {
@@ -98,15 +98,10 @@ export interface Install {
   asOf: string;
 }
 
-const OWN_NAMES = "../env/own.txt";
-const OVERRIDES = "../env/overrides.txt";
-const EXCLUDE_OWN = `--excludes ${OWN_NAMES}`;
 // A version that a lockfile names needs no date, and may be newer than a date that is shared with an earlier fix.
 const ANY_DATE = "2100-01-01T00:00:00Z";
 
 const unique = (texts: readonly string[]): string[] => [...new Set(texts)].sort();
-const writeLines = (lines: readonly string[], path: string): string =>
-  `printf '%s\\n' ${words(lines) || "''"} >${path}`;
 
 function thirdParty({ parts, files, ownNames }: Selection): string[] {
   const all = [...parts.flatMap(requirementsOf), ...files.flatMap(({ requirements }) => requirements)];
@@ -151,7 +146,7 @@ function projectSteps({ before: { parts, ownNames }, asOf }: Install, isLocked: 
     steps.push({
       why: "The project, with the dependencies that only its build can name, and its extras if they can be installed.",
       run: continued([
-        writeLines(others, `${OWN_NAMES}.others`),
+        writeLines(`${OWN_NAMES}.others`, others),
         `&& (${installWith(true)}`,
         `|| ${installWith(false)})`,
       ]),
@@ -180,7 +175,7 @@ export function installSteps(plan: Install): Step[] {
     ...installAsOf(asOf),
     `--compile-bytecode ${EXCLUDE_OWN}${overrides.length > 0 ? ` --overrides ${OVERRIDES}` : ""}`,
   ];
-  const locked = lock && lockedInstall(lock, before, EXCLUDE_OWN);
+  const locked = lock && (lock.tool === "uv" ? fromUv : fromPoetry)(lock, before);
   const isMissing = (requirement: string): boolean =>
     !locked?.names.has(nameIn(requirement)) && !before.ownNames.includes(nameIn(requirement));
 
@@ -197,12 +192,12 @@ export function installSteps(plan: Install): Step[] {
   const steps: Step[] = [
     {
       why: "The repository's own packages never come from an index, where they may hold the fix.",
-      run: writeLines(before.ownNames, OWN_NAMES),
+      run: writeLines(OWN_NAMES, before.ownNames),
       needs: [],
     },
   ];
   if (overrides.length > 0) {
-    steps.push({ why: "The versions that the project insists on.", run: writeLines(overrides, OVERRIDES), needs: [] });
+    steps.push({ why: "The versions that the project insists on.", run: writeLines(OVERRIDES, overrides), needs: [] });
   }
   if (locked) steps.push(locked.step);
   if (dated.length > 0) {

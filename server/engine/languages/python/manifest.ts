@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import { CouldNotRun, firstLine, messageOf, squeezeSpaces } from "../../base";
-import type { Tree } from "../tree";
+import { squeezeSpaces } from "../../base";
+import { orUnsupported, type Tree } from "../tree";
 import { isRequirement, nameIn, normalisedName } from "./metadata";
 
 const text = z.string().optional();
@@ -161,11 +161,7 @@ type Pyproject = z.infer<typeof pyprojectSchema>;
 
 async function readPyproject(tree: Tree, path: string): Promise<Pyproject> {
   const text = await tree.read(path);
-  try {
-    return pyprojectSchema.parse(parseToml(text ?? ""));
-  } catch (error) {
-    throw new CouldNotRun("unsupported", `The project's ${path} can't be read: ${firstLine(messageOf(error))}`);
-  }
+  return orUnsupported(path, () => pyprojectSchema.parse(parseToml(text ?? "")));
 }
 
 const tidy = (requirements: readonly string[]): string[] => requirements.map(squeezeSpaces).filter(isRequirement);

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
-import { CouldNotRun, firstLine, messageOf, word, words } from "../../base";
-import { foldersUpFrom, isWithin, type Tree } from "../tree";
+import { word, words } from "../../base";
+import { foldersUpFrom, isWithin, orUnsupported, type Tree } from "../tree";
 
 const names = z.array(z.string()).catch([]);
 const text = z.string().optional().catch(undefined);
@@ -47,12 +47,8 @@ const lockSchema = z.object({
 });
 type LockedCrate = z.infer<typeof lockSchema>["package"][number];
 
-async function readToml<Value>(tree: Tree, path: string, schema: z.ZodType<Value>): Promise<Value> {
-  try {
-    return schema.parse(parseToml((await tree.read(path)) ?? ""));
-  } catch (error) {
-    throw new CouldNotRun("unsupported", `The project's ${path} can't be read: ${firstLine(messageOf(error))}`);
-  }
+function readToml<Value>(tree: Tree, path: string, schema: z.ZodType<Value>): Promise<Value> {
+  return orUnsupported(path, async () => schema.parse(parseToml((await tree.read(path)) ?? "")));
 }
 
 export const readManifest = (tree: Tree, folder: string): Promise<CargoManifest> =>

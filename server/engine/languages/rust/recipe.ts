@@ -77,7 +77,6 @@ async function compileCommand(tree: Tree, { folder, cargoTest, tests }: TestedPa
   return inFolder(folder, `${cargoTest} --no-run ${targets ?? (hasLibrary ? "--lib" : "--tests")}`);
 }
 
-/** The recipe for a Rust repository. */
 export async function rustRecipe(fix: TestedFix): Promise<Recipe> {
   const { before, after, tests, asOf } = fix;
   const workflows = await readWorkflows(before);

@@ -1,9 +1,9 @@
-import { listSome, plural } from "../../base/text";
+import { groupBy, listSome, plural } from "../../base";
 import { changesInlineTests, isOfAnotherFile } from "../../languages/rust/inline-tests";
 import { isWithin } from "../../languages/tree";
 import { filesOf, pathsInPatch } from "../../patch/parse";
-import type { EnginePorts, Task } from "../../ports";
-import { prepareBench, runTests, type TestTarget } from "../../run-tests";
+import type { EnginePorts, Task, TestTarget } from "../../ports";
+import { prepareBench, runTests } from "../../run-tests";
 import { exportedTestId } from "../../runners/print-results";
 import { readWorkspaceFiles } from "../../scripts/workspace-files";
 import {
@@ -65,9 +65,8 @@ function testsIn(group: Group, wanted: TestGroup): string[] {
 
 /** An export could not tell two tests of one name apart, so neither is required. */
 function hasOwnName(ids: readonly string[]): (id: string) => boolean {
-  const counts = new Map<string, number>();
-  for (const name of ids.map(exportedTestId)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return (id) => counts.get(exportedTestId(id)) === 1;
+  const byName = groupBy(ids, exportedTestId);
+  return (id) => byName.get(exportedTestId(id))?.length === 1;
 }
 
 /** Runs the rest of the changed package's tests on both sides of the fix, and keeps those that always pass. */
