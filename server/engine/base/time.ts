@@ -3,7 +3,7 @@ export const DAY_MS = 24 * HOUR_MS;
 
 /**
  * Milliseconds on a clock that nobody can set, which every process of a machine shares. It begins again when the
- * machine does, so a stored reading is compared by `liesAhead`, or in SQL by services/deadlines.ts.
+ * machine does, so a stored reading is compared by `liesAhead`, or in SQL by server/platform/context.ts.
  */
 export const steadyNow = (): number => Number(process.hrtime.bigint() / 1_000_000n);
 
