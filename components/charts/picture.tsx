@@ -1,5 +1,3 @@
-"use client";
-
 import { type Components, toJsxRuntime } from "hast-util-to-jsx-runtime";
 import Link from "next/link";
 import { memo, type ReactNode, startTransition, useEffect, useMemo, useRef, useState } from "react";

@@ -3,8 +3,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { LockOpen } from "lucide-react";
 import { useSearchParams } from "next/navigation";
-import type { ReactNode } from "react";
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { api, isSignedOut, RELOADS, useAction, useFormAction } from "@/components/api";
 import { CopyButton } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";

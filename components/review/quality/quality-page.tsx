@@ -2,8 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Dices, FileUp, ListChecks } from "lucide-react";
-import type { ReactNode } from "react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api, useAction, usePolled } from "@/components/api";
 import { TextLink, When } from "@/components/ui/bits";
 import { Button, ButtonLink, DownloadLink } from "@/components/ui/button";

@@ -2,8 +2,7 @@ import { ChevronRight, FileDiff, FileMinus, FilePlus } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { visiblePath } from "@/server/engine/base";
 import { Counts } from "./file-diff";
-import type { DiffFile } from "./parse";
-import { type TreeNode, treeOf } from "./parse";
+import { type DiffFile, type TreeNode, treeOf } from "./parse";
 
 const ENTRY = "flex h-6 w-full items-center gap-1.5 rounded px-1.5 text-left -outline-offset-2 hover:bg-sunken";
 

@@ -22,8 +22,7 @@ import { plural } from "@/server/engine/base";
 import { textFinder } from "@/server/platform/rules";
 import { Counts, FileDiff } from "./file-diff";
 import { FileTree } from "./file-tree";
-import type { DiffFile } from "./parse";
-import { type Layout, lineAt, placeOf } from "./parse";
+import { type DiffFile, type Layout, lineAt, placeOf } from "./parse";
 import { useDiff } from "./use-diff";
 
 const KEY = "diff-layout";

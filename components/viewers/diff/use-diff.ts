@@ -1,7 +1,6 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import { type Arrival, firstInView } from "@/components/viewers/reveal";
-import type { DiffFile, DiffLine } from "./parse";
-import { type Layout, type Row, rowsOf, stopIn } from "./parse";
+import { type DiffFile, type DiffLine, type Layout, type Row, rowsOf, stopIn } from "./parse";
 import { languageOf, syntaxIn } from "./strokes";
 
 const MOST_COLOURED_AHEAD = 20_000;

@@ -88,7 +88,6 @@ export const findStage: Stage<"find", number> = defineStage({
   kind: "find",
   label: "Find",
   needs: ["server"],
-  limit: "job",
   priority: PRIORITY.discovery + 2,
   subject: z.int(),
   link: () => ({ noun: "source", url: "/discover" }),

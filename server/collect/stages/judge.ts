@@ -61,7 +61,6 @@ export const judgeStage: Stage<"judge", string> = defineStage({
   kind: "judge",
   label: "Judge",
   needs: ["model"],
-  limit: "job",
   priority: PRIORITY.background,
   subject: z.string(),
   link: ({ subject }) => ({ noun: "candidate", url: `/triage?show=all&id=${subject}` }),

@@ -66,7 +66,6 @@ export const judgeRepositoryStage: Stage<"judge_repository", number> = defineSta
   kind: "judge_repository",
   label: "Judge repository",
   needs: ["model"],
-  limit: "job",
   priority: PRIORITY.discovery,
   subject: z.int(),
   link: repositoryLink,

@@ -13,7 +13,6 @@ export const evaluateStageThen = (advance: (context: Context, batch: string) => 
     kind: "evaluate",
     label: "Grade",
     needs: ["sandbox"],
-    limit: "job",
     priority: PRIORITY.submission,
     subject: z.int(),
     link: ({ subject }) => ({ noun: "patch", url: `/predictions/${subject}` }),

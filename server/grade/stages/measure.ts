@@ -26,7 +26,6 @@ export const measureStage: Stage<"measure", string> = defineStage({
   kind: "measure",
   label: "Measure",
   needs: [],
-  limit: "job",
   priority: PRIORITY.carried + 3,
   subject: z.string(),
   link: ({ title }) => ({ noun: "instance", url: `/instances/${title}` }),

@@ -16,7 +16,6 @@ export const opineStage: Stage<"opine", string> = defineStage({
   kind: "opine",
   label: "Opinion",
   needs: ["model"],
-  limit: "job",
   priority: PRIORITY.single,
   subject: z.string(),
   link: ({ subject }) => ({ noun: "patch", url: `/confirm?id=${subject}` }),

@@ -20,10 +20,10 @@ export interface Stage<Kind extends string, Subject, Input = unknown, Output = u
   /** Whether the local sandbox would fail it, so that it waits for a worker that has containers. */
   needsContainer?(input: Input): boolean;
   /**
-   * What pauses it, beside the day's cap. `job` is the cap on one job's spending, and a stage with `own` limits has
-   * none. With `github` it also pauses whenever another such stage has spent GitHub's one budget of requests.
+   * A stage pauses at the day's cap, and at the cap on one job's spending unless it has its `own` limits. With
+   * `github` it also pauses whenever another such stage has spent GitHub's one budget of requests.
    */
-  limit: "job" | "own" | "github";
+  limit?: "own" | "github";
   /** It holds unless whoever queues the job gives another. */
   priority: number;
   /** What a job works on. Jobs are stored with it and found by it, so a change to it needs a migration. */

@@ -97,7 +97,6 @@ export const checkHealthStage: Stage<"check_health", number> = defineStage({
   label: "Check health",
   needs: ["sandbox"],
   needsContainer: (input: CheckHealthInput) => !input.was_verified_locally,
-  limit: "job",
   priority: PRIORITY.upkeep,
   subject: z.int(),
   link: ({ subject, title }) => ({ noun: "instance", url: `/instances/${title}?verification=${subject}#health` }),

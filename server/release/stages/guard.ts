@@ -9,7 +9,6 @@ export const guardStage: Stage<"guard", number> = defineStage({
   kind: "guard",
   label: "Guard",
   needs: ["server"],
-  limit: "job",
   priority: PRIORITY.submission,
   subject: z.int(),
   link: ({ subject }) => ({ noun: "guard", url: `/guard/${subject}` }),

@@ -21,7 +21,6 @@ export const imageStage: Stage<"image", z.infer<typeof subject>> = defineStage({
   kind: "image",
   label: "Image",
   needs: ["server"],
-  limit: "job",
   priority: PRIORITY.background + 2,
   subject,
   link: (job) => ({ noun: "release", url: `/releases/${job.subject.release ?? ""}` }),

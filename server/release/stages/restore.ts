@@ -35,7 +35,6 @@ export const restoreStage: Stage<"restore", { release: string; json_blob: string
   kind: "restore",
   label: "Import",
   needs: ["server"],
-  limit: "job",
   priority: PRIORITY.submission,
   subject: z.object({ release: z.string(), json_blob: z.string() }),
   link: ({ subject }) => ({ noun: "release", url: `/releases/${subject.release}` }),

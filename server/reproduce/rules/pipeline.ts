@@ -68,7 +68,6 @@ export const GROUPINGS = {
   tests: ({ fix_has_tests: has }: PipelineRow): string => (has === null ? NOT_KNOWN : has ? "Has tests" : "Has none"),
   origin: ({ origin }: PipelineRow): string => ORIGINS[origin],
 };
-type Grouping = keyof typeof GROUPINGS;
 
 function yieldOf(name: string, reached: number, missed: readonly PipelineRow[], spent: readonly Spent[]): Yield {
   const counts = new Map<Yield["causes"][number]["cause"], number>();
@@ -82,7 +81,7 @@ export function yieldOfRows(name: string, rows: readonly PipelineRow[]): Yield {
   return yieldOf(name, rows.length, missed, rows);
 }
 
-export function yieldBy(grouping: Grouping, rows: readonly PipelineRow[]): Yield[] {
+export function yieldBy(grouping: keyof typeof GROUPINGS, rows: readonly PipelineRow[]): Yield[] {
   const groups = [...groupBy(rows, GROUPINGS[grouping])].map(([name, group]) => yieldOfRows(name, group));
   return groups.sort((a, b) => b.reached - a.reached);
 }

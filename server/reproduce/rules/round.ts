@@ -1,6 +1,5 @@
 import { z } from "zod";
-import type { Cause } from "../../engine/base";
-import { dollars } from "../../engine/base";
+import { type Cause, dollars } from "../../engine/base";
 import type { Finding, RoundEnding, RoundOutcome } from "../../engine/task";
 
 /** Where an attempt begins. `start` fetches the fix and applies the rules, and the next two ask the model first. */

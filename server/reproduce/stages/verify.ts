@@ -65,7 +65,6 @@ export const narrowStage: Stage<"narrow", { json_blob: string }> = defineStage({
   kind: "narrow",
   label: "Narrow",
   needs: ["sandbox"],
-  limit: "job",
   priority: PRIORITY.kept + 3,
   subject: z.object({ json_blob: z.string() }),
   link: candidateLink,
@@ -89,7 +88,6 @@ export const verifyStage: Stage<"verify", string> = defineStage({
   kind: "verify",
   label: "Verify",
   needs: ["sandbox", "model"],
-  limit: "job",
   priority: PRIORITY.single,
   subject: z.string(),
   link: candidateLink,
@@ -126,7 +124,6 @@ export const suiteStageThen = (advance: (context: Context, batch: string) => voi
     kind: "suite",
     label: "Suite",
     needs: ["sandbox"],
-    limit: "job",
     priority: PRIORITY.single,
     subject: z.int(),
     link: (job) =>

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Effect, effectOf, holm } from "../../../platform/rules";
+import { type Effect, effectOf, effectSchema, holm } from "../../../platform/rules";
 import { contrastOf, type Measured } from "./measure";
 import { type GridCell, nameOfCell, type Plan } from "./plan";
 
@@ -8,12 +8,7 @@ export const findingSchema = z.object({
   name: z.string(),
   arm: z.int().nullable(),
   against: z.string(),
-  difference: z.number(),
-  ci_low: z.number(),
-  ci_high: z.number(),
-  won: z.int(),
-  lost: z.int(),
-  p: z.number().describe("Exact and two-sided"),
+  ...effectSchema.shape,
   p_corrected: z.number().describe("By Holm's method, over all of the plan's comparisons"),
   reading: z.enum(["better", "worse", "unclear"]),
 });

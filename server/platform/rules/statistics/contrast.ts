@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { binomial, sum, Z_95 } from "./intervals";
 import { signFlipTest } from "./sign-flip";
 
@@ -7,14 +8,15 @@ export interface Contrast {
   scale: number;
 }
 
-export interface Effect {
-  difference: number;
-  ci_low: number;
-  ci_high: number;
-  won: number;
-  lost: number;
-  p: number;
-}
+export const effectSchema = z.object({
+  difference: z.number(),
+  ci_low: z.number(),
+  ci_high: z.number(),
+  won: z.int(),
+  lost: z.int(),
+  p: z.number().describe("Exact and two-sided"),
+});
+export type Effect = z.infer<typeof effectSchema>;
 
 /** The two-sided p-value of these differences' sizes adding up to `total`. */
 function twoSided(differences: readonly number[], total: number): number {
