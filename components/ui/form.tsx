@@ -175,12 +175,15 @@ export function Tick({
 export const asOptions = (values: readonly string[] = []): Record<string, string> =>
   Object.fromEntries(values.map((value) => [value, value]));
 
-type SearchBoxProps = ComponentProps<"input"> & { label: string; onValue(value: string): void };
+type InputProps = ComponentProps<"input"> & { label: string; onValue(value: string): void };
 
-export function SearchBox({ label, onValue, className, ...input }: SearchBoxProps): ReactNode {
-  const shared = { type: "search", "aria-label": label, placeholder: label, className: clsx("control", className) };
-  return <input {...shared} onChange={({ target }) => onValue(target.value)} {...input} />;
+/** One line of text, whose label is only read aloud. */
+export function Input({ label, onValue, className, ...input }: InputProps): ReactNode {
+  const look = clsx("control", className);
+  return <input aria-label={label} className={look} onChange={({ target }) => onValue(target.value)} {...input} />;
 }
+
+export const SearchBox = (props: InputProps): ReactNode => <Input type="search" placeholder={props.label} {...props} />;
 
 type DayInputProps = { value?: string | null; className: string; onChange(day: string | null): void };
 

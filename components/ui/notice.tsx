@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import clsx from "clsx";
-import { CircleCheck, CircleX, Info, SearchX, TriangleAlert } from "lucide-react";
+import { CircleCheck, CircleX, Info, type LucideIcon, SearchX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { explain, isRefusal, isSignedOut, lossIn } from "@/components/api";
 import { Forbidden, HomeLink, SignedOut } from "@/components/platform/accounts/me";
@@ -18,18 +18,19 @@ const LOOKS = {
 
 interface NoticeProps {
   tone: Tone;
+  /** In place of the tone's own. */
+  icon?: LucideIcon;
   title?: string;
   action?: ReactNode;
   next?: Destination | false;
   children?: ReactNode;
 }
 
-export function Notice({ tone, title, next, action, children }: NoticeProps): ReactNode {
-  const [Icon, surface] = LOOKS[tone];
+export function Notice({ tone, icon: Icon = LOOKS[tone][0], title, next, action, children }: NoticeProps): ReactNode {
   return (
     <div
       role={tone === "bad" ? "alert" : "status"}
-      className={clsx("flex flex-wrap items-center gap-x-4 gap-y-2 rounded-lg border px-3.5 py-2.5", surface)}
+      className={clsx("flex flex-wrap items-center gap-x-4 gap-y-2 rounded-lg border px-3.5 py-2.5", LOOKS[tone][1])}
     >
       <div className="flex min-w-0 flex-1 basis-56 gap-2.5">
         <Icon className={clsx("mt-0.5 size-4 shrink-0", TONE_TEXT[tone])} />

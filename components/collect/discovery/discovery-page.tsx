@@ -9,7 +9,7 @@ import { WorkerNotice } from "@/components/main/system/system-page";
 import { JobAction, Pauses } from "@/components/platform/jobs/job-page";
 import { TextLink, When } from "@/components/ui/bits";
 import { ActionButton, Button, ButtonLink } from "@/components/ui/button";
-import { Form, TextArea, TextField, Tick } from "@/components/ui/form";
+import { Form, Input, TextArea, TextField, Tick } from "@/components/ui/form";
 import { FormError, Loaded } from "@/components/ui/notice";
 import { Card, PageFrame, PageHeader } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
@@ -25,13 +25,12 @@ function PasteIssue(): ReactNode {
   return (
     <Form className="space-y-2" onSend={() => add.mutate({ url })}>
       <div className="flex gap-2">
-        <input
+        <Input
           required
-          aria-label="Address of an issue or pull request"
+          label="Address of an issue or pull request"
           placeholder="Its address on GitHub"
           value={url}
-          onChange={(event) => setUrl(event.target.value)}
-          className="control"
+          onValue={setUrl}
         />
         <Button type="submit" busy={add.isPending}>
           Open

@@ -5,7 +5,7 @@ import { api, useFormAction } from "@/components/api";
 import { jobState } from "@/components/platform/jobs/job-page";
 import { Tag, When } from "@/components/ui/bits";
 import { ActionButton, Button } from "@/components/ui/button";
-import { Form, Select } from "@/components/ui/form";
+import { Form, Input, Select } from "@/components/ui/form";
 import { FormError } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
@@ -92,13 +92,13 @@ export function Sources({ sources }: Pick<DiscoveryView, "sources">): ReactNode 
             onChange={(chosen) => setKind(chosen ?? kind)}
             className="shrink-0 sm:w-32"
           />
-          <input
+          <Input
             required
-            aria-label="Source"
+            label="Source"
             placeholder={placeholder}
             value={value}
-            onChange={(event) => setValue(event.target.value)}
-            className="control flex-1"
+            onValue={setValue}
+            className="flex-1"
           />
           <Button type="submit" icon={Plus} busy={add.isPending}>
             Add

@@ -6,7 +6,7 @@ import { api, POLL_MS, useAction } from "@/components/api";
 import { useShortcut } from "@/components/keyboard/use-shortcut";
 import { Disclosure, Key, TextLink, When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { Form } from "@/components/ui/form";
+import { Form, Input } from "@/components/ui/form";
 import { Loaded, Notice } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
@@ -144,14 +144,14 @@ function Decision({ pair, onDecided }: { pair: PairView; onDecided(): void }): R
         if (isMarkingWrong.current) vote("incorrect");
       }}
     >
-      <input
+      <Input
         ref={noteBox}
-        aria-label="Note"
+        label="Note"
         placeholder="Why? The note is public, and needed for incorrect"
         maxLength={4000}
         value={note}
-        onChange={(event) => setNote(event.target.value)}
-        className="control flex-1 basis-64"
+        onValue={setNote}
+        className="flex-1 basis-64"
       />
       <AskModel pair={pair} />
       {hasVoted && (

@@ -7,7 +7,7 @@ import { api, explain, isRefusal } from "@/components/api";
 import { useMay } from "@/components/platform/accounts/me";
 import { CopyButton } from "@/components/ui/bits";
 import { Button, DownloadLink } from "@/components/ui/button";
-import { Segmented, SplitPicker } from "@/components/ui/form";
+import { Segmented, SplitPicker, Tick } from "@/components/ui/form";
 import { Notice, Skeleton } from "@/components/ui/notice";
 import { Card } from "@/components/ui/page";
 import { highlight } from "@/components/viewers/highlight";
@@ -122,28 +122,20 @@ const PURPOSES: Record<ExportFormat, string> = {
 const countFilters = (choice: Choice): number =>
   Object.keys(NO_FILTERS).filter((filter) => choice[filter as keyof Choice]).length;
 
-function Switch({
-  name,
-  label,
-  children,
-}: {
+interface SwitchProps {
   name: "agent_safe" | "card";
   label: string;
   children: string;
-}): ReactNode {
+}
+
+function Switch({ name, label, children }: SwitchProps): ReactNode {
   const [choice, choose] = useChoice();
   return (
-    <label className="flex items-baseline gap-2 text-sm">
-      <input
-        type="checkbox"
-        className="translate-y-0.5"
-        checked={choice[name]}
-        onChange={({ target }) => choose({ [name]: target.checked })}
-      />
+    <Tick checked={choice[name]} onChange={(isOn) => choose({ [name]: isOn })}>
       <span>
         <span className="font-medium">{label}</span> <span className="text-muted">{children}</span>
       </span>
-    </label>
+    </Tick>
   );
 }
 

@@ -1,6 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
+import { Lock } from "lucide-react";
 import { parseAsInteger, parseAsStringLiteral, useQueryState, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { api, blobUrl, pinnedInstanceUrl } from "@/components/api";
@@ -22,7 +23,7 @@ import { plural } from "@/server/engine/base";
 import { describeLeftOut } from "@/server/engine/task";
 import type { ReleasedInstanceView } from "@/server/release";
 import { INSTANCE_CHOICE, instanceInput } from "./instance-choice";
-import { NotVerifiedHere, SealedNotice, SealedTag, Withheld } from "./notices";
+import { NotVerifiedHere, SealedTag, Withheld } from "./notices";
 
 type Props = { instance: ReleasedInstanceView };
 
@@ -166,10 +167,10 @@ function Instance({ instance }: Props): ReactNode {
         <span className="font-mono text-xs">{instance_id}</span> {sealed && <SealedTag />}
       </PageHeader>
       {sealed && isCurator && (
-        <SealedNotice title="You see more than the public does">
+        <Notice tone="muted" icon={Lock} title="You see more than the public does">
           Its tests, runs, fix and the link to its issue are for curators only. The public knows it as{" "}
           <span className="font-mono text-xs">{instance.public_id}</span>.
-        </SealedNotice>
+        </Notice>
       )}
       <ErrataNotices instance={instance_id} />
       <div>

@@ -54,35 +54,14 @@ export function Withheld({ title, children }: { title: string; children: ReactNo
 
 export function WithheldPrediction({ hasPatch }: { hasPatch: boolean }): ReactNode {
   return hasPatch ? (
-    <SealedNotice title="The run is sealed">
+    <Notice tone="muted" icon={Lock} title="The run is sealed">
       A patch runs beside the hidden tests and could print them, so only curators see its log and which tests passed.
       Only you and they see your patch.
-    </SealedNotice>
+    </Notice>
   ) : (
     <Withheld title="The patch and its run are sealed">
       A patch, a log or a trajectory could give this instance's answer away, so the outcome is all that is public.
     </Withheld>
-  );
-}
-
-export function SealedNotice({
-  title,
-  lifted,
-  children,
-}: {
-  title: string;
-  lifted?: boolean;
-  children: ReactNode;
-}): ReactNode {
-  const Icon = lifted ? LockOpen : Lock;
-  return (
-    <div role="status" className="flex gap-2.5 rounded-lg border bg-panel px-3.5 py-2.5 text-sm leading-5">
-      <Icon className="mt-0.5 size-4 shrink-0 text-accent" />
-      <div className="min-w-0">
-        <p className="font-semibold">{title}</p>
-        <p className="text-muted">{children}</p>
-      </div>
-    </div>
   );
 }
 
@@ -94,16 +73,16 @@ export function ReleaseSeal({ release }: { release: ReleaseView }): ReactNode {
   const open = release.splits.test.instances - sealed;
   if (sealed === 0) {
     return (
-      <SealedNotice lifted title="Published sealed, and now open">
+      <Notice tone="muted" icon={LockOpen} title="Published sealed, and now open">
         Other releases have made the answers of its whole test split public.
-      </SealedNotice>
+      </Notice>
     );
   }
   return (
-    <SealedNotice title={open > 0 ? "Part of the test split is sealed" : "The test split is sealed"}>
+    <Notice tone="muted" icon={Lock} title={open > 0 ? "Part of the test split is sealed" : "The test split is sealed"}>
       Only curators {isCurator && "like you "}can see the fix, tests and logs of {plural(sealed, "instance")}.
       {open > 0 && ` Other releases have made those of the other ${open} public.`} Anyone can read the statements, and
       predictions are graded here.
-    </SealedNotice>
+    </Notice>
   );
 }

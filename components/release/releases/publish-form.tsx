@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { api, useFormAction, usePolled } from "@/components/api";
 import { Progress, TextLink } from "@/components/ui/bits";
 import { ActionButton, Button, ButtonLink } from "@/components/ui/button";
-import { Form, Segmented, Tick } from "@/components/ui/form";
+import { Form, Input, Segmented, Tick } from "@/components/ui/form";
 import { Confirm } from "@/components/ui/modal";
 import { FormError, Notice } from "@/components/ui/notice";
 import type { DraftView, PublicationView } from "@/server/release";
@@ -133,13 +133,7 @@ export function PublishForm({ draft, makeUp, hidden, onStarted }: PublishFormPro
   return (
     <Form hidden={hidden} className="space-y-2 border-b px-4 py-3 last:border-b-0" onSend={() => setAsking(true)}>
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-        <input
-          aria-label="Release name"
-          required
-          value={name}
-          onChange={(event) => setName(event.target.value)}
-          className="control w-36"
-        />
+        <Input label="Release name" required value={name} onValue={setName} className="w-36" />
         <Segmented label="Test split" value={seal} options={SEALS} onChange={(chosen) => setSeal(chosen)} />
         <p className="min-w-0 flex-1 basis-56 text-sm text-muted">{MEANINGS[seal]}</p>
         <Button type="submit" tone="primary" busy={publish.isPending}>

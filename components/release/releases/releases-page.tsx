@@ -33,17 +33,6 @@ function LeftOut({ draft: { left_out, dropped } }: { draft: DraftView }): ReactN
   return <Group title="Approved, but left out" rows={rows} />;
 }
 
-function AllMembers({ members }: Pick<DraftView, "members">): ReactNode {
-  return (
-    <Disclosure
-      summary={`Everything in this draft · ${members.length}`}
-      summaryClass="cursor-pointer px-4 py-2.5 text-sm text-muted -outline-offset-2 hover:text-ink"
-    >
-      <Members members={members} />
-    </Disclosure>
-  );
-}
-
 function Draft({ draft, publication, follow }: Following & { draft: DraftView }): ReactNode {
   const { difference, members, same_as, due_on } = draft;
   // With nothing new, a release is still the way to lift a seal.
@@ -92,7 +81,14 @@ function Draft({ draft, publication, follow }: Following & { draft: DraftView })
       )}
       <Difference difference={difference} />
       <LeftOut draft={draft} />
-      {difference.unchanged > 0 && <AllMembers members={members} />}
+      {difference.unchanged > 0 && (
+        <Disclosure
+          summary={`Everything in this draft · ${members.length}`}
+          summaryClass="cursor-pointer px-4 py-2.5 text-sm text-muted -outline-offset-2 hover:text-ink"
+        >
+          <Members members={members} />
+        </Disclosure>
+      )}
     </Card>
   );
 }

@@ -4,10 +4,12 @@ import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useRef }
 import { flushSync } from "react-dom";
 import { toast } from "sonner";
 import { api, explain, isRefusal } from "@/components/api";
+import { onApple } from "@/components/keyboard/keys";
 import { useShortcut } from "@/components/keyboard/use-shortcut";
 import { type Tab, tabOfPart, useView } from "@/components/review/workbench/use-view";
 import { Key } from "@/components/ui/bits";
 import { Button } from "@/components/ui/button";
+import { Input } from "@/components/ui/form";
 import { ConfirmButton } from "@/components/ui/modal";
 import { Loaded, Notice } from "@/components/ui/notice";
 import { listSome } from "@/server/engine/base";
@@ -119,20 +121,20 @@ function EditForm({ ref, instance, part, draft, onClose }: EditFormProps): React
       </Loaded>
       {draft.error && <Notice tone="bad">{draft.error}</Notice>}
       <div className="mt-auto flex flex-wrap items-center gap-2">
-        <input
-          aria-label="Note on the edit"
+        <Input
+          label="Note on the edit"
           placeholder="Why? (optional)"
           maxLength={4000}
           value={draft.note}
           readOnly={isSaving}
-          onChange={({ target }) => changeDraft(id, () => ({ note: target.value }))}
-          className="control flex-1 basis-48"
+          onValue={(text) => changeDraft(id, () => ({ note: text }))}
+          className="flex-1 basis-48"
         />
         <Button aria-keyshortcuts="Escape" onClick={onClose}>
           Close <Key>Esc</Key>
         </Button>
         <Button tone="primary" aria-keyshortcuts="Control+Enter Meta+Enter" busy={isSaving} onClick={() => save(draft)}>
-          Save and verify <Key>{/Mac/.test(navigator.userAgent) ? "⌘" : "Ctrl"} ↵</Key>
+          Save and verify <Key>{onApple() ? "⌘" : "Ctrl"} ↵</Key>
         </Button>
       </div>
       <p className="text-xs text-muted">

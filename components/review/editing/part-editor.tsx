@@ -2,6 +2,7 @@ import { Plus, Trash2, Undo2 } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { api, useFormAction } from "@/components/api";
 import { Button } from "@/components/ui/button";
+import { Input } from "@/components/ui/form";
 import { FormError, Notice, Skeleton } from "@/components/ui/notice";
 import { labelOfText, type Part, partOf, testPathOf } from "@/server/engine/task";
 import type { TextsView } from "@/server/review";
@@ -108,13 +109,13 @@ function TestFiles({ id, draft, base, names, name, onChoose }: TestFilesProps): 
             {isRemoved ? "Put back" : "Remove"}
           </Button>
         )}
-        <input
-          aria-label="Path of a file to add"
+        <Input
+          label="Path of a file to add"
           placeholder="Path of a file to add"
           value={path}
-          onChange={({ target }) => setPath(target.value)}
+          onValue={setPath}
           onKeyDown={(event) => event.key === "Enter" && add()}
-          className="control flex-1 basis-40"
+          className="flex-1 basis-40"
         />
         <Button icon={Plus} busy={fetchFile.isPending} disabled={path.trim() === ""} onClick={add}>
           Add
@@ -170,12 +171,12 @@ export function PartEditor({ id, part, draft, base, isLocked }: PartEditorProps)
       {part === "statement" && (
         <>
           {conflictIn("title")}
-          <input
-            aria-label="Title"
+          <Input
+            label="Title"
             value={texts.title ?? ""}
             readOnly={isLocked}
-            onChange={({ target }) => setText(id, "title", target.value, base.texts.title ?? null)}
-            className="control shrink-0 font-medium"
+            onValue={(text) => setText(id, "title", text, base.texts.title ?? null)}
+            className="shrink-0 font-medium"
           />
         </>
       )}

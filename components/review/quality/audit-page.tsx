@@ -5,6 +5,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { api, pinnedInstanceUrl, useFormAction, usePolled } from "@/components/api";
 import { When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
+import { Input } from "@/components/ui/form";
 import { FormError, LoadedPage, Notice } from "@/components/ui/notice";
 import { Card, Headlines, PageHeader } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
@@ -42,14 +43,14 @@ function Sampled({ auditId, item }: { auditId: number; item: AuditView["sample"]
           <p className="font-mono text-xs text-muted">{instance_id}</p>
         </div>
         <div className="flex gap-2">
-          <input
+          <Input
             ref={noteField}
-            aria-label="Note"
+            label="Note"
             placeholder="Note"
             maxLength={4000}
-            className="control lg:w-56"
+            className="lg:w-56"
             value={note}
-            onChange={(event) => setNote(event.target.value)}
+            onValue={setNote}
           />
           <Button icon={Check} onClick={() => mark(true)}>
             Sound

@@ -7,8 +7,7 @@ import { type ReactNode, useState } from "react";
 import { useDropzone } from "react-dropzone";
 import { client } from "@/components/api";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
-import { Tick } from "@/components/ui/form";
+import { TextField, Tick } from "@/components/ui/form";
 import { FormError, Notice } from "@/components/ui/notice";
 import { Card, PageFrame, PageHeader, Rejections } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
@@ -56,17 +55,15 @@ function Columns({ columns, ignored, onIgnore }: ColumnsProps): ReactNode {
           const isIgnored = ignored.includes(title);
           return (
             <li key={position}>
-              <label className="flex items-baseline gap-2 wrap-anywhere">
-                <input
-                  type="checkbox"
-                  className="translate-y-0.5"
-                  checked={!isIgnored && read_as !== null}
-                  disabled={!isIgnored && read_as === null}
-                  onChange={() => onIgnore(isIgnored ? ignored.filter((each) => each !== title) : [...ignored, title])}
-                />
+              <Tick
+                className="wrap-anywhere"
+                checked={!isIgnored && read_as !== null}
+                disabled={!isIgnored && read_as === null}
+                onChange={() => onIgnore(isIgnored ? ignored.filter((each) => each !== title) : [...ignored, title])}
+              >
                 <span className="font-medium">{title}</span>
                 <span className="text-muted">{isIgnored ? "left out" : (read_as ?? "not used")}</span>
-              </label>
+              </Tick>
             </li>
           );
         })}
@@ -231,19 +228,17 @@ export function SheetPage(): ReactNode {
             Its curators labelled independently, so count them towards agreement
           </Tick>
           {!namesReviewers && (
-            <Field label="Reviewer" optional hint="The sheet names none. Without a name, the reviews are yours.">
-              {(control) => (
-                <input
-                  {...control}
-                  className="control max-w-xs"
-                  maxLength={100}
-                  onBlur={({ target }) => {
-                    const reviewer = target.value.trim() || undefined;
-                    if (reviewer !== request?.reviewer) resend({ reviewer });
-                  }}
-                />
-              )}
-            </Field>
+            <TextField
+              label="Reviewer"
+              optional
+              hint="The sheet names none. Without a name, the reviews are yours."
+              className="[&_input]:max-w-xs"
+              maxLength={100}
+              onBlur={({ target }) => {
+                const reviewer = target.value.trim() || undefined;
+                if (reviewer !== request?.reviewer) resend({ reviewer });
+              }}
+            />
           )}
           <Columns columns={last.columns} ignored={request?.ignore ?? []} onIgnore={(ignore) => resend({ ignore })} />
         </>
