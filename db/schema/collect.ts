@@ -12,14 +12,14 @@ import type {
   Vote,
 } from "../../server/collect/rules";
 import type { Changes, Component } from "../../server/engine/task";
-import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
+import { createdAt, idAndTime, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { modelCalls } from "./platform";
 import { candidates } from "./reproduce";
 
 export const discoverySources = sqliteTable(
   "discovery_sources",
   {
-    id: serialId(),
+    ...idAndTime(),
     kind: text().$type<SourceKind>().notNull(),
     /** A query, or the address of a list or an archive. */
     value: text().notNull(),
@@ -29,7 +29,6 @@ export const discoverySources = sqliteTable(
     /** What all the hours of an archive have held so far. */
     events: integer().notNull().default(0),
     closings: integer().notNull().default(0),
-    created_at: createdAt(),
   },
   (table) => [uniqueIndex("discovery_sources_once").on(table.kind, table.value)],
 );
@@ -37,7 +36,7 @@ export const discoverySources = sqliteTable(
 export const repositories = sqliteTable(
   "repositories",
   {
-    id: serialId(),
+    ...idAndTime(),
     name: text().notNull(),
     /** Stays the same through a rename. */
     github_id: integer().unique(),
@@ -51,7 +50,6 @@ export const repositories = sqliteTable(
     decided_at: text(),
     issues_cursor: text(),
     scanned_at: text(),
-    created_at: createdAt(),
   },
   (table) => [index("repositories_by_state").on(table.state)],
 );
@@ -106,7 +104,7 @@ export const candidateKeys = sqliteTable(
 export const judgments = sqliteTable(
   "judgments",
   {
-    id: serialId(),
+    ...idAndTime(),
     candidate_id: candidateColumn(),
     /** The report as the judge saw it. */
     report_blob: text().notNull(),
@@ -117,7 +115,6 @@ export const judgments = sqliteTable(
     confidence: text().$type<Confidence>().notNull(),
     split: integer({ mode: "boolean" }).notNull(),
     votes: json<Vote[]>().notNull(),
-    created_at: createdAt(),
   },
   (table) => [index("judgments_by_candidate").on(table.candidate_id)],
 );
@@ -126,14 +123,13 @@ export const judgments = sqliteTable(
 export const triageDecisions = sqliteTable(
   "triage_decisions",
   {
-    id: serialId(),
+    ...idAndTime(),
     /** Shared by the rows of one key press, which are undone together. */
     action_id: text().notNull(),
     candidate_id: candidateColumn(),
     decision: text().$type<TriageDecision>(),
     component: text().$type<Component>(),
     curator: text().notNull(),
-    created_at: createdAt(),
   },
   (table) => [
     index("triage_decisions_by_action").on(table.action_id),

@@ -4,7 +4,7 @@ import type { Localisation } from "../../server/engine/checks";
 import type { BuildRecord, GradedTest, Outcome, Repeat, RunRecord, SandboxKind } from "../../server/engine/task";
 import type { Opinion, PatchDecision, ScoreSheet } from "../../server/grade/rules";
 import type { Control, Split } from "../../server/platform/rules";
-import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
+import { createdAt, idAndTime, integerKeyTo, json, serialId, textKeyTo, usage } from "./columns";
 import { accounts, modelCalls } from "./platform";
 import { publicationColumn, releases } from "./release";
 import { verifications, versions } from "./reproduce";
@@ -12,7 +12,7 @@ import { verifications, versions } from "./reproduce";
 export const submissions = sqliteTable(
   "submissions",
   {
-    id: serialId(),
+    ...idAndTime(),
     release: textKeyTo(() => releases.name),
     /** Null for the whole release. */
     split: text().$type<Split>(),
@@ -21,7 +21,6 @@ export const submissions = sqliteTable(
     file_blob: text(),
     /** Ids in the file that the release or split doesn't have. */
     ignored_ids: json<string[]>().notNull(),
-    created_at: createdAt(),
     /** Null for a control, and for the operator's. */
     account_id: text().references(() => accounts.id),
     agent: text(),
@@ -39,21 +38,16 @@ export const submissions = sqliteTable(
 export const predictions = sqliteTable(
   "predictions",
   {
-    id: serialId(),
+    ...idAndTime(),
     submission_id: integer().references(() => submissions.id),
     instance_id: text().notNull(),
     verification_id: integerKeyTo(() => verifications.id),
     patch_blob: text().notNull(),
     repairs: json<string[]>().notNull(),
-    created_at: createdAt(),
     account_id: text().references(() => accounts.id),
     /** False asks for a fresh run. */
     reuse: integer({ mode: "boolean" }).notNull().default(true),
-    cost_usd: real(),
-    input_tokens: integer(),
-    output_tokens: integer(),
-    model_calls: integer(),
-    duration_seconds: real(),
+    ...usage(),
     trajectory_blob: text(),
   },
   (table) => [
@@ -66,7 +60,7 @@ export const predictions = sqliteTable(
 export const evaluations = sqliteTable(
   "evaluations",
   {
-    id: serialId(),
+    ...idAndTime(),
     prediction_id: integerKeyTo(() => predictions.id),
     grader_version: integer().notNull(),
     outcome: text().$type<Outcome>().notNull(),
@@ -76,7 +70,6 @@ export const evaluations = sqliteTable(
     run: json<RunRecord>(),
     set_aside: json<string[]>().notNull(),
     tests: json<GradedTest[]>().notNull(),
-    created_at: createdAt(),
     /** The hash of all that decided it but the environment. Null unless it is a run that can be reused. */
     reuse_key: text(),
     /** The evaluation that ran the tests, where this is a copy of it. */
@@ -118,11 +111,10 @@ export const repeatRuns = sqliteTable(
 export const flagReviews = sqliteTable(
   "flag_reviews",
   {
-    id: serialId(),
+    ...idAndTime(),
     evaluation_id: integerKeyTo(() => evaluations.id),
     curator: text().notNull(),
     note: text().notNull(),
-    created_at: createdAt(),
   },
   (table) => [index("flag_reviews_by_evaluation").on(table.evaluation_id)],
 );
@@ -160,13 +152,12 @@ const patchPair = { patch_blob: text().notNull(), gold_blob: text().notNull() };
 export const patchVotes = sqliteTable(
   "patch_votes",
   {
-    id: serialId(),
+    ...idAndTime(),
     ...patchPair,
     curator: text().notNull(),
     /** Null takes back the curator's earlier one. */
     decision: text().$type<PatchDecision>(),
     note: text().notNull(),
-    created_at: createdAt(),
   },
   (table) => [index("patch_votes_by_pair").on(table.patch_blob, table.gold_blob)],
 );
@@ -174,13 +165,12 @@ export const patchVotes = sqliteTable(
 export const patchOpinions = sqliteTable(
   "patch_opinions",
   {
-    id: serialId(),
+    ...idAndTime(),
     ...patchPair,
     opinion: text().$type<Opinion>().notNull(),
     reason: text().notNull(),
     model: text().notNull(),
     call_id: integerKeyTo(() => modelCalls.id),
-    created_at: createdAt(),
   },
   (table) => [index("patch_opinions_by_pair").on(table.patch_blob, table.gold_blob)],
 );

@@ -1,24 +1,23 @@
-import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Component } from "../../server/engine/task";
 import type { Ending } from "../../server/grade/rules";
 import type { Definition, Lesson, Limits, LoopSettings, Plan, Ruling, Step } from "../../server/lab/rules";
 import type { Split } from "../../server/platform/rules";
-import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
+import { createdAt, idAndTime, integerKeyTo, json, serialId, textKeyTo, usage } from "./columns";
 import { predictions, submissions } from "./grade";
 import { jobs, modelCalls } from "./platform";
 import { releases } from "./release";
 
 /** A name's newest row is its definition. */
 export const agentDefinitions = sqliteTable("agent_definitions", {
-  id: serialId(),
+  ...idAndTime(),
   definition: json<Definition>().notNull(),
-  created_at: createdAt(),
 });
 
 export const agentRuns = sqliteTable(
   "agent_runs",
   {
-    id: serialId(),
+    ...idAndTime(),
     /** As it was at the start, with its model named. */
     definition: json<Definition & { model: string }>().notNull(),
     limits: json<Limits>().notNull(),
@@ -29,7 +28,6 @@ export const agentRuns = sqliteTable(
     private: integer({ mode: "boolean" }).notNull(),
     /** Set once every instance has its attempt. */
     submission_id: integer().references(() => submissions.id),
-    created_at: createdAt(),
   },
   (table) => [index("agent_runs_by_submission").on(table.submission_id)],
 );
@@ -46,22 +44,17 @@ export const agentAttempts = sqliteTable(
     patch_blob: text().notNull(),
     trajectory_blob: text(),
     log_blob: text().notNull(),
-    cost_usd: real(),
-    input_tokens: integer(),
-    output_tokens: integer(),
-    model_calls: integer(),
-    duration_seconds: real(),
+    ...usage(),
     created_at: createdAt(),
   },
   (table) => [primaryKey({ columns: [table.run_id, table.instance_id] })],
 );
 
 export const distillations = sqliteTable("distillations", {
-  id: serialId(),
+  ...idAndTime(),
   name: text().notNull(),
   release: textKeyTo(() => releases.name),
   component: text().$type<Component>(),
-  created_at: createdAt(),
 });
 
 export const skillVersions = sqliteTable(
@@ -84,11 +77,10 @@ export const skillVersions = sqliteTable(
 );
 
 export const loops = sqliteTable("loops", {
-  id: serialId(),
+  ...idAndTime(),
   release: textKeyTo(() => releases.name),
   settings: json<LoopSettings>().notNull(),
   started_by: text().notNull(),
-  created_at: createdAt(),
 });
 
 export const loopSteps = sqliteTable(
@@ -111,11 +103,10 @@ export const loopSchedules = sqliteTable("loop_schedules", {
 });
 
 export const experiments = sqliteTable("experiments", {
-  id: serialId(),
+  ...idAndTime(),
   plan: json<Plan>().notNull(),
   loop_id: integer().references(() => loops.id),
   started_by: text().notNull(),
-  created_at: createdAt(),
 });
 
 /** One run of one arm. Its patch, trajectory, cost and outcome are its prediction's. */
@@ -145,12 +136,11 @@ export const trials = sqliteTable(
 
 /** An agent's current configuration is the arm of its newest promotion that was not rolled back. */
 export const rulings = sqliteTable("rulings", {
-  id: serialId(),
+  ...idAndTime(),
   experiment_id: integerKeyTo(() => experiments.id),
   arm: integer().notNull(),
   ruling: json<Ruling>().notNull(),
   asked_by: text().notNull(),
-  created_at: createdAt(),
 });
 
 export const rollbacks = sqliteTable("rollbacks", {

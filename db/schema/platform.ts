@@ -11,7 +11,7 @@ import type {
   JobState,
   Role,
 } from "../../server/platform/rules";
-import { createdAt, json, serialId, textKeyTo } from "./columns";
+import { createdAt, idAndTime, json, serialId, textKeyTo } from "./columns";
 
 /** An account is disabled and never deleted, so the evidence that names it keeps its meaning. */
 export const accounts = sqliteTable("accounts", {
@@ -28,13 +28,12 @@ export const accounts = sqliteTable("accounts", {
 export const credentials = sqliteTable(
   "credentials",
   {
-    id: serialId(),
+    ...idAndTime(),
     kind: text().$type<CredentialKind>().notNull(),
     account_id: textKeyTo(() => accounts.id),
     secret_hash: text().notNull().unique(),
     /** What a token is for, or the address that a session began from. */
     name: text().notNull(),
-    created_at: createdAt(),
     last_used_at: text(),
     expires_at: text(),
     revoked_at: text(),
@@ -43,12 +42,11 @@ export const credentials = sqliteTable(
 );
 
 export const invitations = sqliteTable("invitations", {
-  id: serialId(),
+  ...idAndTime(),
   email: text().notNull(),
   role: text().$type<Role>().notNull(),
   secret_hash: text().notNull().unique(),
   invited_by: text().notNull(),
-  created_at: createdAt(),
   expires_at: text().notNull(),
   /** When it was accepted or revoked. */
   closed_at: text(),
@@ -66,7 +64,7 @@ export const passwordAttempts = sqliteTable("password_attempts", {
 export const jobs = sqliteTable(
   "jobs",
   {
-    id: serialId(),
+    ...idAndTime(),
     kind: text().$type<JobKind>().notNull(),
     /** What it works on, by its stage's schema: an id as it is, or JSON. */
     subject: text().notNull(),
@@ -89,7 +87,6 @@ export const jobs = sqliteTable(
     progress: real().notNull().default(0),
     cause: text().$type<Cause>(),
     error: text(),
-    created_at: createdAt(),
     started_at: text(),
     /** The same moment on the steady clock, from which `started_at` is put right when the job ends. */
     started_steady: integer(),
@@ -143,18 +140,17 @@ export const settings = sqliteTable("settings", {
 });
 
 export const auditLog = sqliteTable("audit_log", {
-  id: serialId(),
+  ...idAndTime(),
   actor: text().notNull(),
   action: text().notNull(),
   subject: text().notNull(),
   detail: json<Record<string, unknown>>().notNull(),
-  created_at: createdAt(),
 });
 
 export const modelCalls = sqliteTable(
   "model_calls",
   {
-    id: serialId(),
+    ...idAndTime(),
     /** Null for a test of the connection. */
     job_id: integer().references(() => jobs.id),
     question_key: text().notNull(),
@@ -175,7 +171,6 @@ export const modelCalls = sqliteTable(
     counted_tokens: integer().notNull(),
     counted_usd: real().notNull(),
     duration_ms: integer().notNull(),
-    created_at: createdAt(),
   },
   (table) => [
     index("model_calls_by_job").on(table.job_id),
@@ -194,7 +189,7 @@ export const namedPlaces = sqliteTable("named_places", {
 export const deliveries = sqliteTable(
   "deliveries",
   {
-    id: serialId(),
+    ...idAndTime(),
     /** The same on every attempt. It is random, as `id` would repeat after a restore. */
     event_id: text().notNull(),
     type: text().$type<EventType>().notNull(),
@@ -203,7 +198,6 @@ export const deliveries = sqliteTable(
     /** When the next attempt is due, in milliseconds. An attempt under way puts it off, which is its lease. */
     due_at: integer().notNull().default(0),
     failures: json<DeliveryFailure[]>().notNull(),
-    created_at: createdAt(),
     ended_at: text(),
   },
   (table) => [index("deliveries_by_turn").on(table.state, table.due_at)],

@@ -2,7 +2,7 @@ import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlit
 import type { SandboxKind, VersionContent } from "../../server/engine/task";
 import type { Split } from "../../server/platform/rules";
 import type { Absence, Fault, GuardResult, StepKind, Verdict } from "../../server/release/rules";
-import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
+import { createdAt, idAndTime, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { accounts } from "./platform";
 import { verifications, versionColumn } from "./reproduce";
 
@@ -63,7 +63,7 @@ export const repositorySplits = sqliteTable("repository_splits", {
 
 /** A request to publish a release. The release exists only once its controls have passed. */
 export const publications = sqliteTable("publications", {
-  id: serialId(),
+  ...idAndTime(),
   name: text().notNull(),
   sealed: integer({ mode: "boolean" }).notNull(),
   partly: integer({ mode: "boolean" }).notNull(),
@@ -72,7 +72,6 @@ export const publications = sqliteTable("publications", {
   versions: json<string[]>().notNull(),
   asked_by: text().notNull(),
   account_id: text().references(() => accounts.id),
-  created_at: createdAt(),
 });
 
 export const publicationColumn = () => integerKeyTo(() => publications.id);
@@ -88,26 +87,24 @@ export const publicationEnds = sqliteTable("publication_ends", {
 
 /** Every draw is kept, so drawing again until the result looks good shows. */
 export const releaseAudits = sqliteTable("release_audits", {
-  id: serialId(),
+  ...idAndTime(),
   release: textKeyTo(() => releases.name),
   seed: text().notNull(),
   population: integer().notNull(),
   /** Instance ids, in the order drawn. */
   sample: json<string[]>().notNull(),
   drawn_by: text().notNull(),
-  created_at: createdAt(),
 });
 
 export const auditVerdicts = sqliteTable(
   "audit_verdicts",
   {
-    id: serialId(),
+    ...idAndTime(),
     audit_id: integerKeyTo(() => releaseAudits.id),
     instance_id: text().notNull(),
     sound: integer({ mode: "boolean" }).notNull(),
     note: text().notNull(),
     auditor: text().notNull(),
-    created_at: createdAt(),
   },
   (table) => [index("audit_verdicts_by_audit").on(table.audit_id)],
 );
@@ -116,12 +113,11 @@ export const auditVerdicts = sqliteTable(
 export const healthChecks = sqliteTable(
   "health_checks",
   {
-    id: serialId(),
+    ...idAndTime(),
     verification_id: integerKeyTo(() => verifications.id),
     job_id: integer().notNull(),
     verdict: text().$type<Verdict>().notNull(),
     fault: text().$type<Fault>(),
-    created_at: createdAt(),
   },
   (table) => [index("health_checks_by_verification").on(table.verification_id)],
 );
@@ -144,14 +140,13 @@ export const healthSteps = sqliteTable(
 export const errata = sqliteTable(
   "errata",
   {
-    id: serialId(),
+    ...idAndTime(),
     instance_id: text().notNull(),
     version: versionColumn(),
     /** Null where a curator wrote it. */
     check_id: integer().references(() => healthChecks.id),
     reason: text().notNull(),
     written_by: text(),
-    created_at: createdAt(),
   },
   (table) => [index("errata_by_version").on(table.version)],
 );
@@ -167,7 +162,7 @@ export const erratumEndings = sqliteTable("erratum_endings", {
 });
 
 export const guards = sqliteTable("guards", {
-  id: serialId(),
+  ...idAndTime(),
   /** The folder or URL. */
   place: text().notNull(),
   ref: text().notNull(),
@@ -177,7 +172,6 @@ export const guards = sqliteTable("guards", {
   strict: integer({ mode: "boolean" }).notNull(),
   /** The repository's released bugs, as JSON. */
   bugs_blob: text().notNull(),
-  created_at: createdAt(),
 });
 
 export const guardReports = sqliteTable("guard_reports", {

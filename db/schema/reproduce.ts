@@ -13,7 +13,7 @@ import type {
   VersionContent,
 } from "../../server/engine/task";
 import type { Action, StartingStage } from "../../server/reproduce/rules";
-import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
+import { createdAt, idAndTime, integerKeyTo, json, textKeyTo } from "./columns";
 
 /** A bug that may belong in the bench. It leads to an instance once its source has been fetched. */
 export const candidates = sqliteTable(
@@ -62,7 +62,7 @@ export const versionColumn = () => textKeyTo(() => versions.hash);
 export const verifications = sqliteTable(
   "verifications",
   {
-    id: serialId(),
+    ...idAndTime(),
     version: versionColumn(),
     job_id: integer().notNull(),
     /** An imported one holds the test lists of an imported release. Nothing ran, so it verifies nothing. */
@@ -77,7 +77,6 @@ export const verifications = sqliteTable(
      * holds, and a release that holds this row keeps its lists.
      */
     suite: json<StoredSuite>(),
-    created_at: createdAt(),
   },
   (table) => [index("verifications_by_version").on(table.version)],
 );
@@ -85,7 +84,7 @@ export const verifications = sqliteTable(
 export const narrowings = sqliteTable(
   "narrowings",
   {
-    id: serialId(),
+    ...idAndTime(),
     /** The hash of a version's content without its gold patch. */
     key: text().notNull(),
     job_id: integer().notNull(),
@@ -95,7 +94,6 @@ export const narrowings = sqliteTable(
     kept: integer().notNull(),
     complete: integer({ mode: "boolean" }).notNull(),
     trials: json<Narrowing["trials"]>().notNull(),
-    created_at: createdAt(),
   },
   (table) => [index("narrowings_by_key").on(table.key)],
 );
@@ -104,7 +102,7 @@ export const narrowings = sqliteTable(
 export const attempts = sqliteTable(
   "attempts",
   {
-    id: serialId(),
+    ...idAndTime(),
     candidate_id: textKeyTo(() => candidates.id),
     stage: text().$type<StartingStage>().notNull(),
     hint: text(),
@@ -112,7 +110,6 @@ export const attempts = sqliteTable(
     asked_by: text(),
     /** Its jobs are those of the candidate's batch from this one on. */
     first_job_id: integer().notNull(),
-    created_at: createdAt(),
   },
   (table) => [index("attempts_by_candidate").on(table.candidate_id)],
 );
@@ -120,7 +117,7 @@ export const attempts = sqliteTable(
 export const rounds = sqliteTable(
   "rounds",
   {
-    id: serialId(),
+    ...idAndTime(),
     attempt_id: integerKeyTo(() => attempts.id),
     action: text().$type<Action>().notNull(),
     note: text().notNull(),
@@ -134,7 +131,6 @@ export const rounds = sqliteTable(
     changes_blob: text(),
     /** The instance whose recipe it reuses. */
     borrowed_from: text(),
-    created_at: createdAt(),
   },
   (table) => [index("rounds_by_attempt").on(table.attempt_id)],
 );
@@ -160,7 +156,7 @@ export const roundOutcomes = sqliteTable(
 export const edits = sqliteTable(
   "edits",
   {
-    id: serialId(),
+    ...idAndTime(),
     instance_id: text().notNull(),
     kind: text().$type<EditKind>().notNull(),
     version: versionColumn(),
@@ -172,7 +168,6 @@ export const edits = sqliteTable(
     note: text().notNull(),
     /** For each part that changed, the blob of a patch that shows how. */
     changes: json<Partial<Record<Part, string>>>().notNull(),
-    created_at: createdAt(),
   },
   (table) => [index("edits_by_instance").on(table.instance_id)],
 );

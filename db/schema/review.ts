@@ -1,13 +1,13 @@
 import { blob, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Decision } from "../../server/platform/rules";
 import type { LineAnchor, ReviewKind, Rubric } from "../../server/review/rules";
-import { createdAt, integerKeyTo, json, serialId, textKeyTo } from "./columns";
+import { createdAt, idAndTime, integerKeyTo, json, textKeyTo } from "./columns";
 import { instances, versionColumn } from "./reproduce";
 
 export const reviews = sqliteTable(
   "reviews",
   {
-    id: serialId(),
+    ...idAndTime(),
     version: versionColumn(),
     /** Of the verification that the curator saw, if there was one. */
     fingerprint: text(),
@@ -22,7 +22,6 @@ export const reviews = sqliteTable(
     seconds: integer(),
     /** The name of the label sheet that it came from. */
     imported_from: text(),
-    created_at: createdAt(),
   },
   (table) => [index("reviews_by_version").on(table.version)],
 );
@@ -56,13 +55,12 @@ export const reviewPlaces = sqliteTable(
 export const comments = sqliteTable(
   "comments",
   {
-    id: serialId(),
+    ...idAndTime(),
     instance_id: instanceColumn(),
     version: versionColumn(),
     author: text().notNull(),
     body: text().notNull(),
     anchor: json<LineAnchor>(),
-    created_at: createdAt(),
   },
   (table) => [index("comments_by_instance").on(table.instance_id)],
 );
