@@ -5,7 +5,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import envPaths from "env-paths";
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { parseInput, platformSchema, Refusal } from "../engine/base";
+import { orElse, parseInput, platformSchema, Refusal } from "../engine/base";
 import type { EngineSettings, Variables } from "../engine/ports";
 import { type Cap, type ModelSettings, type Prices, sandboxKindSchema } from "../engine/task";
 
@@ -153,12 +153,8 @@ function realPath(path: string): string {
 const isInside = (path: string, folder: string): boolean => (path + sep).startsWith(folder + sep);
 
 function operatorName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container's user may have no entry in /etc/passwd.
-    return "operator";
-  }
+  // A container's user may have no entry in /etc/passwd.
+  return orElse(() => userInfo().username, "operator");
 }
 
 /** `npm start` adds Bugsmith's own packages and prefix to the environment, and other projects must not see them. */

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { CouldNotRun, jsonIfAny, Paused, steadyNow } from "../../engine/base";
+import { CouldNotRun, jsonIfAny, Paused, steadyNow, untilAborted } from "../../engine/base";
 import { fetchWhole, reasonOf, type WholeAnswer } from "../../engine/host";
 import type { Task } from "../../engine/ports";
 import { type LimitAnswer, limitOf } from "../rules/github/limit-wait";
@@ -14,16 +14,12 @@ async function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
 /** Runs work one piece at a time. A caller who aborts leaves the line at once. */
 function createLine(): <Result>(signal: AbortSignal, work: () => Promise<Result>) => Promise<Result> {
   let last: Promise<unknown> = Promise.resolve();
-  return (signal, work) =>
-    new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      const leave = (): void => reject(signal.reason);
-      signal.addEventListener("abort", leave);
-      last = last
-        .then(() => (signal.aborted ? leave() : work().then(resolve)))
-        .catch(reject)
-        .finally(() => signal.removeEventListener("abort", leave));
-    });
+  return async (signal, work) => {
+    signal.throwIfAborted();
+    const turn = last.then(() => signal.throwIfAborted()).then(work);
+    last = turn.catch(() => {});
+    return untilAborted(turn, signal);
+  };
 }
 
 /** Each has a primary limit of its own. Asking what is left counts against none. */

@@ -12,6 +12,14 @@ export class Refusal extends Error {
   }
 }
 
+export function orElse<Result, Fallback>(work: () => Result, fallback: Fallback): Result | Fallback {
+  try {
+    return work();
+  } catch {
+    return fallback;
+  }
+}
+
 export function orNotFound<Found>(found: Found | null | undefined, what: string): Found {
   if (!found) throw new Refusal("not_found", `There is no ${what}.`);
   return found;

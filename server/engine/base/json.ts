@@ -1,5 +1,5 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
-import { Refusal } from "./errors";
+import { orElse, Refusal } from "./errors";
 import { LIMITS } from "./limits";
 import { clip } from "./text";
 
@@ -140,11 +140,7 @@ export function parseJson(text: string, firstLine = 1): unknown {
 
 /** Undefined for what is not JSON. */
 export function jsonIfAny(text: Buffer | string | null): unknown {
-  try {
-    return JSON.parse(text?.toString() ?? "");
-  } catch {
-    return undefined;
-  }
+  return orElse(() => JSON.parse(text?.toString() ?? ""), undefined);
 }
 
 // Lazy, so that a file of millions of lines is refused at its first bad one.

@@ -1,5 +1,5 @@
 import { quote, split } from "shlex";
-import { Refusal } from "./errors";
+import { orElse, Refusal } from "./errors";
 
 /** One shell word. A line break would end a Dockerfile instruction, so control characters are refused. */
 export function word(text: string): string {
@@ -15,11 +15,7 @@ export function words(texts: readonly string[]): string {
 
 /** A command's words, or none where a shell could not read it. */
 export function wordsOfCommand(command: string): string[] {
-  try {
-    return split(command);
-  } catch {
-    return [];
-  }
+  return orElse(() => split(command), []);
 }
 
 /** Joins the parts of a long command in the one way that both sh and a Dockerfile read. */

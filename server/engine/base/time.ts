@@ -15,3 +15,12 @@ export const liesAhead = (deadline: number, longestMs: number, now: number): boo
   deadline > now && deadline <= now + longestMs + STEADY_SLACK_MS;
 
 export const wallTimeOf = (steady: number): number => Date.now() + steady - steadyNow();
+
+/** Stops waiting when the signal is aborted. The work itself goes on. */
+export function untilAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(signal?.reason);
+    signal?.addEventListener("abort", giveUp);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", giveUp));
+  });
+}

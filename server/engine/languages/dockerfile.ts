@@ -1,5 +1,4 @@
-import { jsonIfAny } from "../base/json";
-import { words } from "../base/shell";
+import { jsonIfAny, words } from "../base";
 import { buildVariables, officialImage } from "./list";
 import type { Recipe, Step } from "./recipe";
 

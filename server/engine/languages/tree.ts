@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { parse as parseYaml } from "yaml";
-import { CouldNotRun, messageOf } from "../base/errors";
-import { firstLine } from "../base/text";
+import { CouldNotRun, firstLine, messageOf, orElse } from "../base";
 
 /** A repository's files at one commit. A folder is a path with no last slash, and the top one is ".". */
 export interface Tree {
@@ -42,12 +41,9 @@ export function resolveModule({ paths }: Tree, path: string): string | undefined
 /** Every scalar stays text, so that version 20.10 isn't 20.1. A file that can't be read says nothing. */
 export async function readYaml(tree: Tree, path: string): Promise<unknown> {
   const text = await tree.read(path);
-  try {
-    // Pretty errors each quote their line, which takes quadratic time on a line that is full of them.
-    return parseYaml(text ?? "", { schema: "failsafe", uniqueKeys: false, prettyErrors: false, logLevel: "error" });
-  } catch {
-    return undefined;
-  }
+  // Pretty errors each quote their line, which takes quadratic time on a line that is full of them.
+  const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
+  return orElse(() => parseYaml(text ?? "", options), undefined);
 }
 
 /** Reads a manifest that a recipe can't be planned without. */

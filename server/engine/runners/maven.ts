@@ -1,4 +1,4 @@
-import { squeezeSpaces } from "../base/text";
+import { orElse, squeezeSpaces } from "../base";
 import { elementsAt, readXml, textAt, type XmlElement } from "../base/xml";
 import { anywhere } from "../languages/tree";
 import { type Part, type Reading, withOwnScript } from "./own-script";
@@ -73,12 +73,8 @@ const isWholeClass = ({ attributes: { name, classname } }: XmlElement): boolean 
   !name || name === classname || name === "initializationError";
 
 function testCasesIn(xml: string): XmlElement[] {
-  try {
-    return elementsAt(readXml(xml), "testcase");
-  } catch {
-    // A run that is killed leaves half a report. Its tests are then missing, which is not a pass.
-    return [];
-  }
+  // A run that is killed leaves half a report. Its tests are then missing, which is not a pass.
+  return orElse(() => elementsAt(readXml(xml), "testcase"), []);
 }
 
 function readResults(xml: string): Reading {

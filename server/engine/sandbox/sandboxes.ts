@@ -1,4 +1,4 @@
-import { CouldNotRun } from "../base/errors";
+import { CouldNotRun, untilAborted } from "../base";
 import type { Toolchain } from "../languages/recipe";
 import type { EngineSettings, Sandboxes, VerifiedIn } from "../ports";
 import type { SandboxStatus } from "../task/test-results";
@@ -12,14 +12,6 @@ interface Pull {
   ended: Promise<void>;
   controller: AbortController;
   waiting: number;
-}
-
-function untilAborted(work: Promise<void>, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(signal?.reason);
-    signal?.addEventListener("abort", giveUp);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", giveUp));
-  });
 }
 
 /** A pull is shared by all who wait for it, and one that failed is not repeated for each of them. */

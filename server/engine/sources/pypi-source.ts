@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { unzipSync } from "fflate";
 import { z } from "zod";
-import { CouldNotRun, LIMITS, megabytes, messageOf, safeRepo, sha256 } from "../base";
+import { CouldNotRun, jsonIfAny, LIMITS, megabytes, messageOf, safeRepo, sha256 } from "../base";
 import { fetchWhole, reasonOf, TimedOut } from "../host/http";
 import { METADATA_FILE, normalisedName, parsePythonMetadata } from "../languages/python/metadata";
 import type { FetchedFix, Task, Variables } from "../ports";
@@ -46,14 +46,12 @@ async function download(address: URL, accept: string, { signal }: Task): Promise
 async function listFiles(page: URL, name: string, task: Task): Promise<Wheel[]> {
   const listing = await download(page, "application/vnd.pypi.simple.v1+json", task);
   if (!listing) throw new CouldNotRun("bad_input", `The Python index has no ${name}.`);
-  try {
-    return projectSchema.parse(JSON.parse(listing.toString("utf8"))).files;
-  } catch {
-    throw new CouldNotRun(
-      "unsupported",
-      `The Python index at ${page.host} doesn't answer in JSON, so it gives no dates.`,
-    );
-  }
+  const project = projectSchema.safeParse(jsonIfAny(listing)).data;
+  if (project) return project.files;
+  throw new CouldNotRun(
+    "unsupported",
+    `The Python index at ${page.host} doesn't answer in JSON, so it gives no dates.`,
+  );
 }
 
 function pureWheel(files: readonly Wheel[], name: string, version: string): Wheel {

@@ -1,8 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { z } from "zod";
-import { parseInput, Refusal } from "../base/errors";
-import { lineAt, parseJson } from "../base/json";
-import { clip, squeezeSpaces, unixText } from "../base/text";
+import { clip, lineAt, parseInput, parseJson, Refusal, squeezeSpaces, unixText } from "../base";
 
 export interface Issue {
   title: string;

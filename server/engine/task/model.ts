@@ -1,7 +1,5 @@
 import { z } from "zod";
-import { Paused } from "../base/errors";
-import { sha256 } from "../base/hash";
-import { dollars } from "../base/text";
+import { dollars, Paused, sha256 } from "../base";
 
 export const messageSchema = z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
 export type Message = z.infer<typeof messageSchema>;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { resolve } from "resolve.exports";
+import { orElse } from "../base";
 import type { PackageJson } from "../languages/javascript/project";
 import { importsOf } from "../languages/test-paths";
 
@@ -29,12 +30,8 @@ function entryFor(manifest: PackageJson, specifier: string, asModule: boolean): 
     const main = typeof manifest.main === "string" ? manifest.main : "index.js";
     return specifier === manifest.name ? main : specifier.slice(manifest.name.length + 1);
   }
-  try {
-    return (resolve(manifest, specifier, { require: !asModule }) || [])[0];
-  } catch {
-    // The package doesn't export it. Running the test will say so.
-    return undefined;
-  }
+  // The package doesn't export it. Running the test will say so.
+  return orElse(() => (resolve(manifest, specifier, { require: !asModule }) || [])[0], undefined);
 }
 
 function commonFolder(paths: readonly string[]): string {

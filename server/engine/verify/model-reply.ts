@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { clip, parseInput, parseJson, Refusal, squeezeSpaces } from "../base";
+import { clip, orElse, parseInput, parseJson, Refusal, squeezeSpaces } from "../base";
 import type { Usage } from "../task/model";
 
 const tokens = z.int().min(0);
@@ -43,12 +43,8 @@ const errorSchema = z.object({ error: z.union([z.string(), z.object({ message: z
 
 /** What a server said was wrong. */
 export function complaintOf(body: string): string {
-  try {
-    const { error } = errorSchema.parse(parseJson(body));
-    return clip(squeezeSpaces(typeof error === "string" ? error : error.message), 300);
-  } catch {
-    return clip(squeezeSpaces(body.slice(0, 1000)), 300);
-  }
+  const error = orElse(() => errorSchema.parse(parseJson(body)).error, body.slice(0, 1000));
+  return clip(squeezeSpaces(typeof error === "string" ? error : error.message), 300);
 }
 
 /**

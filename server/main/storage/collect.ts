@@ -7,7 +7,7 @@ import { databaseIn } from "../../../db/open";
 import { hasRow, valuesIn } from "../../../db/rows";
 import { evaluations, healthChecks, jobs, predictions, releaseInstances, verifications } from "../../../db/schema";
 import { everyRow, withSnapshot } from "../../../db/snapshot";
-import { HOUR_MS, Refusal } from "../../engine/base";
+import { HOUR_MS, orElse, Refusal } from "../../engine/base";
 import type { Context, Ports } from "../../platform";
 import { FILES, GRACE_MS, isPastGrace, JOB_LOG_DAYS, type StoredFile } from "../../platform/rules";
 import { currentDossiers } from "../../review";
@@ -108,12 +108,9 @@ const unreferencedSchema = z.object({ at: z.number(), since: z.record(z.string()
 type Unreferenced = z.infer<typeof unreferencedSchema>;
 
 export function readUnreferenced(dataDir: string): Unreferenced {
-  try {
-    return unreferencedSchema.parse(JSON.parse(readFileSync(join(dataDir, FILES.unreferenced), "utf8")));
-  } catch {
-    // Without it, every grace only starts again.
-    return { at: 0, since: {} };
-  }
+  const read = (): unknown => JSON.parse(readFileSync(join(dataDir, FILES.unreferenced), "utf8"));
+  // Without it, every grace only starts again.
+  return orElse(() => unreferencedSchema.parse(read()), { at: 0, since: {} });
 }
 
 function writeUnreferenced(dataDir: string, unreferenced: Unreferenced): void {

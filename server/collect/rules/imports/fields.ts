@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { describeIssues, isObject, parseJson, Refusal } from "../../../engine/base";
+import { describeIssues, isObject, orElse, parseJson, Refusal } from "../../../engine/base";
 import { readDate } from "./dates";
 
 export function refuse(cause: string): never {
@@ -84,11 +84,7 @@ export const date = z.unknown().transform((value, context) => {
 
 function asList(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*\[/.test(value)) return Array.isArray(value) ? value : [value];
-  try {
-    return parseJson(value);
-  } catch {
-    return value;
-  }
+  return orElse(() => parseJson(value), value);
 }
 
 /** An array, JSON of one in a string, or one item alone. */

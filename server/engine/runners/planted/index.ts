@@ -1,5 +1,4 @@
-import { word } from "../../base/shell";
-import { listSome } from "../../base/text";
+import { listSome, word } from "../../base";
 import type { PlantedResult } from "../../checks/tampering";
 import type { TestReport } from "../../task/test-results";
 import { IO_FOLDER, type Runner } from "../runner";

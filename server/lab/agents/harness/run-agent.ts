@@ -11,6 +11,7 @@ import {
   LIMITS,
   megabytes,
   messageOf,
+  orElse,
   Paused,
   parseJson,
   plural,
@@ -87,12 +88,8 @@ function endingOf({ exitCode, stopped, log }: ProcessResult, minutes: number): E
 
 /** One that was stopped may have left half a file. */
 function trajectoryIn(text: string | null): unknown {
-  try {
-    const trajectory = parseJson(text ?? "");
-    return messagesOf(trajectory)?.length ? trajectory : undefined;
-  } catch {
-    return undefined;
-  }
+  const trajectory = orElse(() => parseJson(text ?? ""), undefined);
+  return messagesOf(trajectory)?.length ? trajectory : undefined;
 }
 
 async function runIn(
