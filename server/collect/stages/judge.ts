@@ -1,9 +1,9 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { judgments, reports } from "../../../db/schema";
-import { affectsBehaviour, checkQuotations, clip, listSome, Refusal } from "../../engine/base";
+import { checkQuotations, clip, listSome, Refusal } from "../../engine/base";
 import { filesOf } from "../../engine/patch";
-import { abridge, componentSchema, renderPrompt } from "../../engine/task";
+import { abridge, affectsBehaviour, componentSchema, renderPrompt } from "../../engine/task";
 import { defineStage, loadPrompt, PRIORITY, type Stage } from "../../platform";
 import { findReportRow, indexForSearch, readReport } from "../reports/store";
 import { confidenceSchema, type Report, statementOf, tally, type Vote, verdictSchema } from "../rules";

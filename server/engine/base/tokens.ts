@@ -1,7 +1,3 @@
-import { signedLines } from "../patch/hunks";
-import { filesOf } from "../patch/parse";
-import { isLockfile, isSourcePath } from "../task/changes";
-
 export interface Token {
   text: string;
   start: number;
@@ -23,25 +19,3 @@ export function* tokensIn(text: string): Generator<Token> {
 export const tokensOf = (text: string): Token[] => Array.from(tokensIn(text));
 
 export const textsOf = (text: string): string[] => tokensOf(text).map((token) => token.text);
-
-export interface PatchedFile {
-  path: string;
-  added: string[];
-  removed: string[];
-  /** As much of the buggy file as the patch shows. */
-  before: string;
-}
-
-/** Whether a file can change a program's behaviour, as prompts and settings do too. */
-export const affectsBehaviour = ({ path }: { path: string }): boolean => isSourcePath(path) && !isLockfile(path);
-
-export function patchedFiles(patch: string): PatchedFile[] {
-  return filesOf(patch)
-    .filter(affectsBehaviour)
-    .map((file) => ({
-      path: file.path,
-      added: signedLines(file, "+"),
-      removed: signedLines(file, "-"),
-      before: signedLines(file, "-", " ").join("\n"),
-    }));
-}

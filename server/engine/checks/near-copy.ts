@@ -1,6 +1,7 @@
-import { affectsBehaviour, tokensIn } from "../base/tokens";
+import { tokensIn } from "../base/tokens";
 import { hunksOf, linesOf } from "../patch/hunks";
 import { filesIn } from "../patch/parse";
+import { affectsBehaviour } from "../task/changes";
 
 /** From this share of the gold patch's own words, a patch is flagged. */
 export const NEAR_COPY = 0.8;

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { scratchGit } from "../../../e2e/support/scratch-git";
-import { patchedFiles } from "../base/tokens";
 import { changedSources } from "../checks/tests/changed-code";
 import { dividePatch } from "../probe/changes";
+import { patchedFiles } from "../task/changes";
 import { faultOf, filesOf, pathsInPatch, pathsOf, textOf } from "./parse";
 
 const CHANGES = {

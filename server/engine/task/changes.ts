@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { isTestPath } from "../languages/test-paths";
+import { signedLines } from "../patch/hunks";
+import { filesOf } from "../patch/parse";
 
 export const changesSchema = z.enum(["source_and_tests", "source_only", "no_source", "unknown"]);
 export type Changes = z.infer<typeof changesSchema>;
@@ -23,4 +25,26 @@ export function changesIn(paths: readonly string[]): Changes {
   if (paths.length === 0) return "unknown";
   if (!paths.some(isSourcePath)) return "no_source";
   return paths.some(isTestPath) ? "source_and_tests" : "source_only";
+}
+
+export interface PatchedFile {
+  path: string;
+  added: string[];
+  removed: string[];
+  /** As much of the buggy file as the patch shows. */
+  before: string;
+}
+
+/** Whether a file can change a program's behaviour, as prompts and settings do too. */
+export const affectsBehaviour = ({ path }: { path: string }): boolean => isSourcePath(path) && !isLockfile(path);
+
+export function patchedFiles(patch: string): PatchedFile[] {
+  return filesOf(patch)
+    .filter(affectsBehaviour)
+    .map((file) => ({
+      path: file.path,
+      added: signedLines(file, "+"),
+      removed: signedLines(file, "-"),
+      before: signedLines(file, "-", " ").join("\n"),
+    }));
 }

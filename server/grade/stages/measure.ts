@@ -1,10 +1,9 @@
 import { eq, isNull } from "drizzle-orm";
 import { z } from "zod";
 import { releaseInstances, verifications, versionSizes } from "../../../db/schema";
-import { patchedFiles } from "../../engine/base";
 import { grammarOf } from "../../engine/checks";
 import { eachWorkspaceFile } from "../../engine/scripts";
-import { isSourcePath } from "../../engine/task";
+import { isSourcePath, patchedFiles } from "../../engine/task";
 import {
   atomically,
   BATCH,

@@ -1,7 +1,8 @@
-import { patchedFiles, Refusal } from "../../engine/base";
+import { Refusal } from "../../engine/base";
 import { changedSources } from "../../engine/checks";
 import { METADATA_FILE } from "../../engine/languages";
 import { readWorkspaceFiles } from "../../engine/scripts";
+import { patchedFiles } from "../../engine/task";
 import { authorise, type Context, remembered } from "../../platform";
 import {
   findVerification,

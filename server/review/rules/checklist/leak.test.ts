@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { patchedFiles } from "../../../engine/base/tokens";
+import { patchedFiles } from "../../../engine/task/changes";
 import { leakCheck } from "./checks";
 import { findOverlaps, linksToFix } from "./leak";
 

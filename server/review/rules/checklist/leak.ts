@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { isWord, memoised, type PatchedFile, type Token, textsOf, tokensOf } from "../../../engine/base";
+import { isWord, memoised, type Token, textsOf, tokensOf } from "../../../engine/base";
 import { changedSources, checkTest, type Repair, type TestFlag } from "../../../engine/checks";
+import type { PatchedFile } from "../../../engine/task";
 
 const overlapSchema = z.object({
   passage: z.string().describe("As the statement has it"),

@@ -1,4 +1,5 @@
-import { isWord, patchedFiles, textsOf } from "../../../engine/base";
+import { isWord, textsOf } from "../../../engine/base";
+import { patchedFiles } from "../../../engine/task";
 
 /** A text as the sorted hashes of its short stretches. */
 export type Shingles = Uint32Array;
