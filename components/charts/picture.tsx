@@ -34,7 +34,9 @@ export const Picture = memo(function Picture({ figure, choice, highlight }: Pict
 
   const drawn = useMemo(() => {
     const drawing = drawFigure(figure, {
-      ...{ width, highlight, palette: THEMED },
+      width,
+      highlight,
+      palette: THEMED,
       systemUrl: (name) => systemUrl(choice, name),
       cellUrl: (...cell) => cellUrl(choice, ...cell),
     });

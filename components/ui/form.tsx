@@ -165,7 +165,7 @@ export function Tick({
 }: Omit<ComponentProps<"input">, "onChange"> & { onChange?(checked: boolean): void }): ReactNode {
   const { className = "text-sm", ...input } = box;
   return (
-    <label className={clsx("flex items-center gap-2", className)}>
+    <label className={clsx("flex items-baseline gap-2 [&>input]:translate-y-0.5", className)}>
       <input type="checkbox" {...input} onChange={({ target }) => onChange?.(target.checked)} />
       {children}
     </label>

@@ -1,7 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Component } from "../../server/engine/task";
 import type { Ending } from "../../server/grade/rules";
-import type { Definition, Lesson, Limits, LoopSettings, Plan, Ruling, Step } from "../../server/lab/rules";
+import type { Definition, Lesson, Limits, LoopSettings, LoopStep, Plan, Ruling } from "../../server/lab/rules";
 import type { Split } from "../../server/platform/rules";
 import { createdAt, idAndTime, integerKeyTo, json, serialId, textKeyTo, usage } from "./columns";
 import { predictions, submissions } from "./grade";
@@ -88,7 +88,7 @@ export const loopSteps = sqliteTable(
   {
     id: serialId(),
     loop_id: integerKeyTo(() => loops.id),
-    step: json<Step>().notNull(),
+    step: json<LoopStep>().notNull(),
   },
   (table) => [index("loop_steps_by_loop").on(table.loop_id)],
 );

@@ -1,7 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { SandboxKind, VersionContent } from "../../server/engine/task";
 import type { Split } from "../../server/platform/rules";
-import type { Absence, Fault, GuardResult, StepKind, Verdict } from "../../server/release/rules";
+import type { Absence, Fault, GuardResult, Health, StepKind } from "../../server/release/rules";
 import { createdAt, idAndTime, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { accounts } from "./platform";
 import { verifications, versionColumn } from "./reproduce";
@@ -116,7 +116,7 @@ export const healthChecks = sqliteTable(
     ...idAndTime(),
     verification_id: integerKeyTo(() => verifications.id),
     job_id: integer().notNull(),
-    verdict: text().$type<Verdict>().notNull(),
+    verdict: text().$type<Health>().notNull(),
     fault: text().$type<Fault>(),
   },
   (table) => [index("health_checks_by_verification").on(table.verification_id)],

@@ -7,9 +7,9 @@ import { DataTable, Table } from "@/components/ui/table";
 import { groupBy, visible } from "@/server/engine/base";
 import { pValue } from "@/server/grade/rules";
 import type { ExperimentView, TrialView } from "@/server/lab";
-import { type Finding, signed } from "@/server/lab/rules";
+import { type Estimate, signed } from "@/server/lab/rules";
 
-const KINDS: Record<Finding["kind"], { title: string; note: string }> = {
+const KINDS: Record<Estimate["kind"], { title: string; note: string }> = {
   arm: {
     title: "Against the baseline",
     note: "Paired by instance. The test is exact and two-sided, and corrected by Holm's method.",
@@ -21,7 +21,7 @@ const KINDS: Record<Finding["kind"], { title: string; note: string }> = {
   },
 };
 
-function Interval({ difference, ci_low, ci_high }: Finding): ReactNode {
+function Interval({ difference, ci_low, ci_high }: Estimate): ReactNode {
   const x = (value: number): number => 60 + value * 55;
   return (
     <svg aria-hidden width={120} height={16} className="shrink-0">
@@ -33,7 +33,7 @@ function Interval({ difference, ci_low, ci_high }: Finding): ReactNode {
   );
 }
 
-export function Findings({ findings }: { findings: readonly Finding[] }): ReactNode {
+export function Findings({ findings }: { findings: readonly Estimate[] }): ReactNode {
   return Object.entries(KINDS).map(([kind, heading]) => {
     const rows = findings.filter((finding) => finding.kind === kind);
     if (rows.length === 0) return null;

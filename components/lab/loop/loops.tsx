@@ -12,8 +12,8 @@ import {
   DEFAULT_LIMITS,
   LOOP_DEFAULTS,
   type LoopSettings,
+  type LoopStep,
   STEP_TITLES,
-  type Step,
   spentInWords,
 } from "@/server/lab/rules";
 
@@ -76,7 +76,7 @@ export function LoopForm({ current: { agent, schedule, loops } }: { current: Cur
   );
 }
 
-function StepItem({ step }: { step: Step }): ReactNode {
+function StepItem({ step }: { step: LoopStep }): ReactNode {
   if (step.kind === "end") return null;
   const href = step.kind === "propose" ? `/calls/${step.call_id}` : `/agents/experiments/${step.experiment_id}`;
   return (

@@ -11,12 +11,12 @@ import { Status } from "@/components/ui/status";
 import { DataTable } from "@/components/ui/table";
 import { visible } from "@/server/engine/base";
 import { whole } from "@/server/grade/rules";
-import type { FleetView, JobView, QueueView, WorkerView } from "@/server/platform";
+import type { FleetView, JobQueueView, JobView, WorkerView } from "@/server/platform";
 import { JobAction, JobTitle } from "./job-page";
 
 const NUMBER = "text-right tabular-nums";
 const WIDE = "whitespace-nowrap max-md:hidden";
-const TAKERS: Record<QueueView["taken_by"], ReactNode> = {
+const TAKERS: Record<JobQueueView["taken_by"], ReactNode> = {
   server: "The server",
   workers: "Workers",
   nobody: <Status state="no_worker" />,
@@ -58,11 +58,11 @@ function Machines({ workers }: { workers: WorkerView[] }): ReactNode {
   );
 }
 
-function Queues({ queues }: { queues: QueueView[] }): ReactNode {
+function Queues({ queues }: { queues: JobQueueView[] }): ReactNode {
   if (queues.length === 0) return <Nothing>Nothing is waiting or running.</Nothing>;
   const counted =
     (state: "queued" | "running" | "paused") =>
-    (queue: QueueView): ReactNode =>
+    (queue: JobQueueView): ReactNode =>
       queue[state] && <TextLink href={`/jobs?state=${state}&kind=${queue.kind}`}>{whole(queue[state])}</TextLink>;
   return (
     <DataTable rows={queues}>

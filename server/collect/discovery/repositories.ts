@@ -12,7 +12,7 @@ import {
   type RepositoryState,
 } from "../rules/discovery";
 
-export type Repository = typeof repositories.$inferSelect;
+export type RepositoryRow = typeof repositories.$inferSelect;
 
 /** Stars and tests come with time, so the rules' "no" is asked again when it is this old. */
 const RULES_HOLD_MS = 7 * 24 * HOUR_MS;
@@ -21,12 +21,12 @@ const NEXT_JOB = { found: "screen", awaiting_judge: "judge_repository", kept: "s
 
 export const findRepository = finderOf(repositories, "repository");
 
-export function updateRepository({ db }: Context, id: number, changes: Partial<Repository>): Repository {
+export function updateRepository({ db }: Context, id: number, changes: Partial<RepositoryRow>): RepositoryRow {
   return db.update(repositories).set(changes).where(eq(repositories.id, id)).returning().get();
 }
 
 /** Queues whatever comes next for it. */
-export function advance(context: Context, { id, name, state }: Repository): void {
+export function advance(context: Context, { id, name, state }: RepositoryRow): void {
   if (state === "dropped") return;
   const kind = NEXT_JOB[state];
   enqueue(context, { kind, subject: id, batch: BATCH.discovery, title: name });
@@ -37,7 +37,7 @@ export function settle(
   id: number,
   state: RepositoryState,
   why: { decided_by: Decider | null; reason: string | null; call_id?: number },
-): Repository {
+): RepositoryRow {
   const repository = updateRepository(context, id, {
     state,
     call_id: null,
@@ -56,16 +56,16 @@ function nameAs({ db }: Context, name: string, repository_id: number): void {
     .run();
 }
 
-const withGitHubId = ({ db }: Context, githubId: number): Repository | undefined =>
+const withGitHubId = ({ db }: Context, githubId: number): RepositoryRow | undefined =>
   db.select().from(repositories).where(eq(repositories.github_id, githubId)).get();
 
-export function repositoryNamed(context: Context, name: string): Repository | undefined {
+export function repositoryNamed(context: Context, name: string): RepositoryRow | undefined {
   const known = context.db.select().from(repositoryNames).where(eq(repositoryNames.name, name.toLowerCase())).get();
   return known && findRepository(context, known.repository_id);
 }
 
 /** Stores what GitHub says of it. Where it proves to be an old name of a known repository, gives that one instead. */
-export function learnFacts(context: Context, repository: Repository, facts: RepositoryFacts): Repository {
+export function learnFacts(context: Context, repository: RepositoryRow, facts: RepositoryFacts): RepositoryRow {
   const { db } = context;
   const known = withGitHubId(context, facts.github_id) ?? repository;
   if (known.id !== repository.id) {
@@ -80,8 +80,8 @@ export function learnFacts(context: Context, repository: Repository, facts: Repo
   return updateRepository(context, known.id, { name: facts.name, github_id: facts.github_id, facts });
 }
 
-function findOrAdd(context: Context, seen: string | RepositoryFacts, found_by: string): Repository {
-  const add = (name: string): Repository => {
+function findOrAdd(context: Context, seen: string | RepositoryFacts, found_by: string): RepositoryRow {
+  const add = (name: string): RepositoryRow => {
     const added = context.db.insert(repositories).values({ name, found_by, state: "found" }).returning().get();
     nameAs(context, name, added.id);
     return added;
@@ -104,7 +104,7 @@ export function noteRepository(context: Context, seen: string | RepositoryFacts,
 }
 
 /** A curator's word stands over the rules and the judge. */
-export function decideRepository(context: Context, id: number, keep: boolean, reason?: string): Repository {
+export function decideRepository(context: Context, id: number, keep: boolean, reason?: string): RepositoryRow {
   authorise(context, "curator");
   return atomically(context, () => {
     const { facts } = findRepository(context, id);
@@ -118,7 +118,7 @@ export function decideRepository(context: Context, id: number, keep: boolean, re
   });
 }
 
-export function addRepository(context: Context, name: string): Repository {
+export function addRepository(context: Context, name: string): RepositoryRow {
   const { id } = findOrAdd(context, name, "a curator");
   return decideRepository(context, id, true, `Added by ${context.actor}.`);
 }

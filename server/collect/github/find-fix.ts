@@ -97,7 +97,7 @@ export class Project {
   }
 }
 
-export type Finding = { mentions: number[] } & ({ pull: number } | { pull: null; why: string });
+export type FixSearch = { mentions: number[] } & ({ pull: number } | { pull: null; why: string });
 
 const UNKNOWN_COMMIT = 422;
 
@@ -166,7 +166,7 @@ async function bestCloser(project: Project, withKeyword: Mention[]): Promise<num
 }
 
 /** The merged pull request behind an issue's last close, by the strongest evidence first. */
-export async function findFix(project: Project, issue: Issue): Promise<Finding> {
+export async function findFix(project: Project, issue: Issue): Promise<FixSearch> {
   if (issue.state !== "closed") return { pull: null, why: "The issue is still open.", mentions: [] };
   if (issue.state_reason === "not_planned" || issue.state_reason === "duplicate") {
     const reason = issue.state_reason === "duplicate" ? "a duplicate" : "not planned";

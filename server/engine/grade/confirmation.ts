@@ -24,7 +24,7 @@ export interface Terms {
   control: "gold" | "empty" | null;
 }
 
-export type Ruling<Run> =
+export type NextMove<Run> =
   | { next: "patch" | "gold" }
   | { grade: Grade; notes: string[]; run: Run; reusable: boolean }
   | { noVerdict: "gold_fails" | "disturbed"; reason: string };
@@ -76,7 +76,7 @@ function withPassesOf(runs: readonly SeenRun[], { tests, loadFailures }: TestRep
 }
 
 /** What these runs prove of a patch, or which run to make next. */
-export function rule<Run extends SeenRun>(seen: Record<"patch" | "gold", readonly Run[]>, terms: Terms): Ruling<Run> {
+export function rule<Run extends SeenRun>(seen: Record<"patch" | "gold", readonly Run[]>, terms: Terms): NextMove<Run> {
   const { patch } = seen;
   const { checks, control, timeoutSeconds } = terms;
   // Some tests print a kill of their own making. A run of the gold patch that has resolved lost nothing to it.
@@ -99,7 +99,7 @@ export function rule<Run extends SeenRun>(seen: Record<"patch" | "gold", readonl
   const gradeWithPasses = (run: SeenRun): Grade =>
     gradeRun({ ...run, report: withPassesOf(sound, run.report) }, required, timeoutSeconds);
 
-  function conclude(run: Run, grade: Grade): Ruling<Run> {
+  function conclude(run: Run, grade: Grade): NextMove<Run> {
     const beside = gold.length > 0 ? ` and ${gold.length} of the gold patch` : "";
     const notes = [
       patch.length + gold.length > 1 ? `That rests on ${plural(patch.length, "run")} of the patch${beside}.` : [],

@@ -72,7 +72,8 @@ async function run(engine: Engine, environment: Environment, request: RunRequest
     ...["--entrypoint=sh", container.image, "-c", firstProcess(request)],
   ];
 
-  let [isGone, log] = [false, ""];
+  let isGone = false;
+  let log = "";
   try {
     const execution = await followRun(request, task, async (options) => {
       // Podman's monitor leaves a file named "oom" in the current folder when a container runs out of memory.

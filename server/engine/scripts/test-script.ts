@@ -99,7 +99,9 @@ export function planFiles(setup: TestSetup, plan: PatchPlan): Record<string, str
 }
 
 function applyCandidate(setup: TestSetup, plan: PatchPlan): string[] {
-  const [patch, touched, aside] = [io(SCRIPT_FILES.patch), out(SCRIPT_FILES.touched), out(SCRIPT_FILES.setAside)];
+  const patch = io(SCRIPT_FILES.patch);
+  const touched = out(SCRIPT_FILES.touched);
+  const aside = out(SCRIPT_FILES.setAside);
   const globs = words([...runnersGlobs(setup), "*[[:cntrl:]]*"].map((glob) => `--exclude=${glob}`));
   const findsShadows = canBeShadowed(setup) && plan.mayShadow.length > 0;
   return [
@@ -115,7 +117,8 @@ function applyCandidate(setup: TestSetup, plan: PatchPlan): string[] {
     ...(findsShadows ? [`${shadowsFilter(setup)} <${io("may-shadow")} >>${aside}`] : []),
     `${applyOverBuild(`${globs} ${patch}`, { aside, named: io("named"), ofFix: io("of-fix") })} ${OR_GIVE_UP}`,
     ...plan.manifests.map(({ path, text }, index) => {
-      const [from, to] = [io(`manifest-${index}`), word(`./${path}`)];
+      const from = io(`manifest-${index}`);
+      const to = word(`./${path}`);
       return text === undefined ? `rm -rf ${to}` : `rm -rf ${to}; cp ${from} ${to}`;
     }),
     // git goes by a file's new name, so one that was renamed away is put back.

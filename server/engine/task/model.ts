@@ -47,19 +47,19 @@ export const modelCallSchema = z.object({
 });
 export type ModelCall = z.infer<typeof modelCallSchema>;
 
-export interface Usage {
+export interface TokenUsage {
   input: number;
   output: number;
 }
 
 const CHARACTERS_PER_TOKEN = 4;
 
-export function costOf(usage: Usage | null, prices: Prices | null): number | null {
+export function costOf(usage: TokenUsage | null, prices: Prices | null): number | null {
   return usage && prices && (usage.input * prices.input + usage.output * prices.output) / 1_000_000;
 }
 
 /** Only for the caps, so that a server which reports no usage can't be used without limit. */
-export function estimateUsage(messages: readonly Message[], reply: string): Usage {
+export function estimateUsage(messages: readonly Message[], reply: string): TokenUsage {
   const asked = messages.reduce((sum, { content }) => sum + content.length, 0);
   return { input: Math.ceil(asked / CHARACTERS_PER_TOKEN), output: Math.ceil(reply.length / CHARACTERS_PER_TOKEN) };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { clip, orElse, parseInput, parseJson, Refusal, squeezeSpaces } from "../base";
-import type { Usage } from "../task/model";
+import type { TokenUsage } from "../task/model";
 
 const tokens = z.int().min(0);
 
@@ -24,7 +24,7 @@ export interface Completion {
   text: string;
   /** It ran into the limit on tokens, or into the provider's filter. */
   isCutOff: boolean;
-  usage: Usage | null;
+  usage: TokenUsage | null;
 }
 
 /** The body of a chat completion. */

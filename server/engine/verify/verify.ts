@@ -152,7 +152,8 @@ async function runBothSides(
       const isInDoubt = flaky > 0 || drawsByChance(testPatch);
       if (!isInDoubt || quiet === QUIET_ROUNDS || finding.state !== "verified") return;
       task.step(`Looking for flaky tests, in round ${runs.after.length + 1}`, 0.97);
-      const [before, after] = [await runSide("before"), await runSide("after")];
+      const before = await runSide("before");
+      const after = await runSide("after");
       if (before.ending !== "finished" || after.ending !== "finished") return;
       runs.before.push(before);
       runs.after.push(after);

@@ -17,19 +17,26 @@ import {
 import { idsFor } from "../../release";
 import { findVersion } from "../../reproduce";
 import { IS_WITHDRAWN } from "../entries/entry";
-import { decisionOnPatch, type PatchPair, pairId, standingVotes, type Verdict, verdictOf } from "../rules/board/board";
+import {
+  decisionOnPatch,
+  type PatchPair,
+  type PatchVerdict,
+  pairId,
+  standingVotes,
+  verdictOf,
+} from "../rules/board/board";
 import type { PairSummary, PairsView, PairView } from "../views/boards";
 import type { PredictionDetail, PredictionView } from "../views/grading";
 
-export type Vote = typeof patchVotes.$inferSelect;
+export type PatchVote = typeof patchVotes.$inferSelect;
 
 /** Oldest first. */
-function votesOn({ db }: Context, { patch_blob, gold_blob }: PatchPair): Vote[] {
+function votesOn({ db }: Context, { patch_blob, gold_blob }: PatchPair): PatchVote[] {
   const isOnPair = and(eq(patchVotes.patch_blob, patch_blob), eq(patchVotes.gold_blob, gold_blob));
   return db.select().from(patchVotes).where(isOnPair).orderBy(patchVotes.id).all();
 }
 
-function votesByPair({ db }: Context): Map<string, Vote[]> {
+function votesByPair({ db }: Context): Map<string, PatchVote[]> {
   return groupBy(db.select().from(patchVotes).orderBy(patchVotes.id).all(), pairId);
 }
 
@@ -38,7 +45,7 @@ export function verdictsOn(
   context: Context,
   release: string,
   instances: readonly { instance_id: string }[],
-): Map<number, Map<number, Verdict>> {
+): Map<number, Map<number, PatchVerdict>> {
   const votes = votesByPair(context);
   // The cross joins fix the order, so that the work grows with the votes and not with the predictions.
   const judged = context.db.all<PatchPair & { submission_id: number; instance_id: string }>(sql`
@@ -52,9 +59,9 @@ export function verdictsOn(
       and (select outcome from evaluations where prediction_id = prediction.id order by id desc limit 1) = 'resolved'`);
   const { meant } = idsFor(context);
   const places = new Map(instances.map(({ instance_id }, place) => [meant(instance_id), place]));
-  const verdicts = new Map<number, Map<number, Verdict>>();
+  const verdicts = new Map<number, Map<number, PatchVerdict>>();
   for (const row of judged) {
-    const own = verdicts.get(row.submission_id) ?? new Map<number, Verdict>();
+    const own = verdicts.get(row.submission_id) ?? new Map<number, PatchVerdict>();
     own.set(places.get(row.instance_id) as number, verdictOf(votes.get(pairId(row)) ?? []));
     verdicts.set(row.submission_id, own);
   }
@@ -121,7 +128,7 @@ export function findPair(context: Context, id: string): Pair {
   return orNotFound(pair, `passing patch "${id}"`);
 }
 
-function summarise({ actor }: Context, pair: Pair, votes: readonly Vote[]): PairSummary {
+function summarise({ actor }: Context, pair: Pair, votes: readonly PatchVote[]): PairSummary {
   const { instance_id, title, gold_overlap } = pair;
   const my_decision = standingVotes(votes).find(({ curator }) => curator === actor)?.decision ?? null;
   return { id: pairId(pair), instance_id, title, gold_overlap, verdict: verdictOf(votes), my_decision };

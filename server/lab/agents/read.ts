@@ -10,14 +10,14 @@ import type { AgentRunSummary, AgentRunView, AttemptView } from "../views/learni
 const RECENT = 30;
 
 export type AgentRun = typeof agentRuns.$inferSelect;
-export type Attempt = typeof agentAttempts.$inferSelect;
+export type AgentAttempt = typeof agentAttempts.$inferSelect;
 
 export type Progress = Pick<AttemptView, "state" | "detail">;
 
 export const findRun = finderOf(agentRuns, "agent run");
 
 /** By instance. */
-export function attemptsOf({ db }: Context, runId: number): Map<string, Attempt> {
+export function attemptsOf({ db }: Context, runId: number): Map<string, AgentAttempt> {
   const rows = db.select().from(agentAttempts).where(eq(agentAttempts.run_id, runId)).all();
   return new Map(rows.map((attempt) => [attempt.instance_id, attempt]));
 }

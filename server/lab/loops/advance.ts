@@ -8,7 +8,7 @@ import { planOf } from "../experiments/plan";
 import { findExperiment, trialsOf } from "../experiments/read";
 import { launch, stopBatch } from "../experiments/start";
 import { bestArm } from "../rules/experiments/findings";
-import type { Edit, Step } from "../rules/experiments/loop";
+import type { LoopStep, PromptEdit } from "../rules/experiments/loop";
 import { measure } from "../rules/experiments/measure";
 import { type Arm, experimentRequestSchema, interleave, type Plan } from "../rules/experiments/plan";
 import { spentInWords } from "../rules/experiments/words";
@@ -19,11 +19,17 @@ import { findLoop, type Loop, spentByLoop, stepsOfLoop } from "./read";
 /** Over what the screening cost. */
 const MARGIN = 1.25;
 
-type End = Extract<Step, { kind: "end" }>;
+type End = Extract<LoopStep, { kind: "end" }>;
 
 const end = (ending: End["ending"], reason: string): End => ({ kind: "end", ending, reason });
 
-export function planFor(context: Context, loop: Loop, split: Split, edits: Edit[] = [], seen: string[] = []): Plan {
+export function planFor(
+  context: Context,
+  loop: Loop,
+  split: Split,
+  edits: PromptEdit[] = [],
+  seen: string[] = [],
+): Plan {
   const { budget: _budget, edits: _most, screen, ...run } = loop.settings;
   const arms = edits.map(({ title, text }) => ({ name: title, prompt: text }));
   const request = { ...run, release: loop.release, split, arms, sample: split === "train" ? screen : undefined };
@@ -38,7 +44,7 @@ export function failuresFor(context: Context, loop: Loop): { baseline: Arm; case
 }
 
 /** A held-out try that can't be won, or that the budget would cut short, would spend alpha for nothing. */
-function testIfWorthIt(context: Context, loop: Loop, edit: Edit, tokensPerPair: number, left: number): Step {
+function testIfWorthIt(context: Context, loop: Loop, edit: PromptEdit, tokensPerPair: number, left: number): LoopStep {
   const plan = planFor(context, loop, "test", [edit]);
   const size = plan.instances.length;
   const wins = fewestWins(plan.gate?.alpha ?? 1);
@@ -52,7 +58,7 @@ function testIfWorthIt(context: Context, loop: Loop, edit: Edit, tokensPerPair: 
 }
 
 /** Null while it waits for its jobs. */
-function nextStep(context: Context, loop: Loop, steps: readonly Step[]): Step | null {
+function nextStep(context: Context, loop: Loop, steps: readonly LoopStep[]): LoopStep | null {
   const { id, settings } = loop;
   const last = steps.at(-1);
   const left = settings.budget - spentByLoop(context, id).tokens;
@@ -99,7 +105,7 @@ function nextStep(context: Context, loop: Loop, steps: readonly Step[]): Step | 
   return { kind: "survey", experiment_id: launch(context, planFor(context, loop, "train"), id) };
 }
 
-function addStep({ db }: Context, loop_id: number, step: Step): void {
+function addStep({ db }: Context, loop_id: number, step: LoopStep): void {
   db.insert(loopSteps).values({ loop_id, step }).run();
 }
 
@@ -117,7 +123,7 @@ export function advanceLoop(context: Context, batch: string): void {
 }
 
 /** An edit that gives away something of the bench is dropped, and the others go on. */
-export function recordEdits(context: Context, id: number, proposed: Extract<Step, { kind: "propose" }>): void {
+export function recordEdits(context: Context, id: number, proposed: Extract<LoopStep, { kind: "propose" }>): void {
   if (stepsOfLoop(context, id).some(({ kind }) => kind !== "survey")) return;
   const edits = proposed.edits.filter(({ title, text }) => !orRefusal(() => refuseLeaksOfBench(context, title, text)));
   addStep(context, id, { ...proposed, edits });

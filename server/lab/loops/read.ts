@@ -6,7 +6,7 @@ import { authorise, BATCH, type Context, isOpenJob, isStuck, spentOn } from "../
 import { currentOf, promotionsOf } from "../agents/definitions";
 import { progressOf, stateOf } from "../agents/read";
 import { pointsOf } from "../experiments/gate";
-import type { Step } from "../rules/experiments/loop";
+import type { LoopStep } from "../rules/experiments/loop";
 import type { CurrentView, LoopView } from "../views/learning";
 
 const RECENT = 10;
@@ -15,7 +15,7 @@ export type Loop = typeof loops.$inferSelect;
 
 export const findLoop = finderOf(loops, "loop");
 
-export function stepsOfLoop({ db }: Context, id: number): Step[] {
+export function stepsOfLoop({ db }: Context, id: number): LoopStep[] {
   const rows = db.select().from(loopSteps).where(eq(loopSteps.loop_id, id)).orderBy(loopSteps.id).all();
   return rows.map(({ step }) => step);
 }
@@ -23,7 +23,7 @@ export function stepsOfLoop({ db }: Context, id: number): Step[] {
 export const spentByLoop = (context: Context, id: number): Spending =>
   spentOn(context, sql`${modelCalls.job_id} in (select id from jobs where batch = ${BATCH.loop(id)})`);
 
-function standingOf(context: Context, id: number, last: Step | undefined): Pick<LoopView, "state" | "reason"> {
+function standingOf(context: Context, id: number, last: LoopStep | undefined): Pick<LoopView, "state" | "reason"> {
   if (last?.kind === "end") return { state: last.ending, reason: last.reason };
   const isOwn = eq(jobs.batch, BATCH.loop(id));
   const unfinished = [isOpenJob, isStuck].flatMap((is) => context.db.select().from(jobs).where(and(isOwn, is)).all());

@@ -7,7 +7,7 @@ import { agentRunOf } from "../../grade/rules";
 import { type Context, defineStage, type Ports, PRIORITY, type Stage } from "../../platform";
 import { getReleasedInstance } from "../../release";
 import { findVerification, findVersion, targetOf } from "../../reproduce";
-import type { Assignment } from "../agents/harness/desk";
+import type { AgentTask } from "../agents/harness/desk";
 import { findRun } from "../agents/read";
 import { recordAttempt } from "../agents/run";
 import { findExperiment, recordTrial, type Tried } from "../experiments/read";
@@ -20,7 +20,7 @@ type Attempted = Omit<Tried, "definition_hash"> & { log_blob: string };
 
 /** Lets an agent work on one instance. It gets the statement and the environment, which holds only the buggy code. */
 async function attemptInstance(
-  { target, ...assignment }: Assignment & { target: TestTarget },
+  { target, ...assignment }: AgentTask & { target: TestTarget },
   ports: Ports,
   task: Task,
 ): Promise<Attempted> {

@@ -7,7 +7,7 @@ import { stepsOf } from "../../platform/rules";
 import { failuresFor, recordEdits } from "../loops/advance";
 import { findLoop } from "../loops/read";
 import { guidanceOf } from "../rules/agents/definition";
-import type { Edit } from "../rules/experiments/loop";
+import type { PromptEdit } from "../rules/experiments/loop";
 import { refuseLeaks } from "../rules/skills/leaks";
 import {
   type Case,
@@ -119,7 +119,7 @@ export const proposeStage: Stage<"propose", { loop_id: number; agent: string }> 
   async run({ prompt, guidance, most, cases }, { model, blobs }, task) {
     task.step("Asking the model", 0.5);
     const schema = z.object({ edits: z.array(pointSchema) });
-    const accept = (reply: z.infer<typeof schema>): Edit[] =>
+    const accept = (reply: z.infer<typeof schema>): PromptEdit[] =>
       grounded(reply.edits, cases, most).map(({ title, text, behind }) => {
         refuseLeaksOf(`"${title}"`, text, cases, blobs);
         return { title, text, failures: failuresOf(behind) };

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { plural } from "../../engine/base";
 import { type Command, EXIT, notEmpty, stopSignal, table } from "../../platform";
 import { backUp, restore } from "../storage/backup";
-import { type CheckView, checkData, requireDatabase } from "../storage/check";
+import { checkData, requireDatabase, type StorageCheck } from "../storage/check";
 import { type Amount, type CollectionView, collect } from "../storage/collect";
 
 function size(bytes: number): string {
@@ -42,10 +42,10 @@ function describeCollection(collection: CollectionView): string {
 
 const MOST_SHOWN = 50;
 
-const describeContents = ({ blobs, releases }: CheckView): string =>
+const describeContents = ({ blobs, releases }: StorageCheck): string =>
   `the database, ${plural(blobs, "blob")} and ${plural(releases, "release")}`;
 
-function describeProblems({ problems }: CheckView): string[] {
+function describeProblems({ problems }: StorageCheck): string[] {
   const lines = problems
     .slice(0, MOST_SHOWN)
     .map(({ part, message }) => `✗ ${part === "database" ? "Database: " : ""}${message}`);
@@ -54,7 +54,7 @@ function describeProblems({ problems }: CheckView): string[] {
     : lines;
 }
 
-function report(command: Command, result: CheckView, ifWhole: string, ifNot: string): void {
+function report(command: Command, result: StorageCheck, ifWhole: string, ifNot: string): void {
   if (!result.ok) process.exitCode = EXIT.couldNotRun;
   command.print(result, () => [...describeProblems(result), result.ok ? ifWhole : ifNot].join("\n"));
 }

@@ -19,7 +19,7 @@ import { flush, hashOfFile, ownFolder, sweepFolders, tryLockAlone } from "../../
 import type { Problem } from "../../engine/task";
 import { blobPath, type Config } from "../../platform";
 import { BACKUP_FORMAT, backupVersionSchema, FILES, type Manifest, manifestSchema } from "../../platform/rules";
-import { type CheckView, inspect, requireDatabase } from "./check";
+import { inspect, requireDatabase, type StorageCheck } from "./check";
 import { irreplaceableEnvironments } from "./collect";
 import { findUnmentioned } from "./references";
 import { blobsIn, namesOn, tryLockFolder } from "./shelves";
@@ -34,7 +34,8 @@ async function copyDurably(from: string, to: string): Promise<void> {
 }
 
 async function copyBlobs(from: string, to: string, hashes: readonly string[], signal: AbortSignal): Promise<void> {
-  const [source, target] = [join(from, FILES.blobs), join(to, FILES.blobs)];
+  const source = join(from, FILES.blobs);
+  const target = join(to, FILES.blobs);
   const folders = new Set([target, ...hashes.map((hash) => dirname(blobPath(target, hash)))]);
   for (const folder of folders) mkdirSync(folder, { recursive: true });
   for (let start = 0; start < hashes.length; start += COPIES_AT_ONCE) {
@@ -131,7 +132,7 @@ async function write(config: Config, path: string, signal: AbortSignal, environm
 }
 
 /** A backup that was made or restored. Its problems are those of the data that it was made from. */
-interface BackupView extends CheckView {
+interface BackupView extends StorageCheck {
   path: string;
   created_at: string;
 }

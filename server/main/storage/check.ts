@@ -55,7 +55,7 @@ async function checkReleases(
   return { count: releases.length, faults };
 }
 
-export interface CheckView {
+export interface StorageCheck {
   ok: boolean;
   /** How many of each there are. */
   blobs: number;
@@ -91,7 +91,7 @@ function blobProblems(snapshot: Sqlite.Database, blobs: BlobShelf, whole: Set<st
 }
 
 /** Checks a data folder's database and blobs, or a backup's. It changes nothing, and others may write meanwhile. */
-export async function inspect(config: Config, database: string, signal: AbortSignal): Promise<CheckView> {
+export async function inspect(config: Config, database: string, signal: AbortSignal): Promise<StorageCheck> {
   const blobs = blobsIn(dirname(database));
   const migrations = readMigrations(migrationsIn(config.packageRoot));
   const problems: Problem[] = [];
@@ -129,7 +129,7 @@ export function requireDatabase(config: Config): void {
   if (!hasDatabase(config)) throw noDatabaseIn(config.dataDir);
 }
 
-export async function checkData(config: Config, signal: AbortSignal): Promise<CheckView> {
+export async function checkData(config: Config, signal: AbortSignal): Promise<StorageCheck> {
   requireDatabase(config);
   return inspect(config, databaseIn(config.dataDir), signal);
 }

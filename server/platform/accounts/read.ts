@@ -5,7 +5,7 @@ import { accounts, auditLog, credentials } from "../../../db/schema";
 import { orNotFound, parseInput, Refusal } from "../../engine/base";
 import { authorise, type Context } from "../context";
 import type { Role } from "../rules/accounts";
-import type { AccountView, AuditView, MeView } from "../views/accounts";
+import type { AccountView, AuditLogView, MeView } from "../views/accounts";
 
 export type Account = typeof accounts.$inferSelect;
 
@@ -84,7 +84,7 @@ export const auditFilterSchema = z.object({
   limit: z.coerce.number<number>().int().min(1).max(1000).default(50),
 });
 
-export function listAudit(context: Context, filter: unknown): AuditView {
+export function listAudit(context: Context, filter: unknown): AuditLogView {
   authorise(context, "admin");
   const { db } = context;
   const { actor, action, q, since, until, before, limit } = parseInput(auditFilterSchema, filter);

@@ -1,6 +1,6 @@
 import { isObject } from "../../engine/base";
 
-export interface Step {
+export interface TrajectoryStep {
   role: string;
   text: string;
 }
@@ -35,7 +35,7 @@ function callsOf(message: unknown): string[] {
   );
 }
 
-function stepOf(message: unknown): Step {
+function stepOf(message: unknown): TrajectoryStep {
   const at = (path: string): unknown => valueAt(message, path);
   const role = at("observation") ? "tool" : textOf(at("role") ?? at("source") ?? at("type"));
   const edits = ["file_text", "old_str", "new_str"].map(
@@ -45,4 +45,4 @@ function stepOf(message: unknown): Step {
   return { role: role || "unknown", text: [...new Set(parts.filter(Boolean))].join("\n\n") || textOf(message) };
 }
 
-export const stepsOf = (trajectory: unknown): Step[] => (messagesOf(trajectory) ?? []).map(stepOf);
+export const stepsOf = (trajectory: unknown): TrajectoryStep[] => (messagesOf(trajectory) ?? []).map(stepOf);

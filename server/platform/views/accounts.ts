@@ -68,4 +68,4 @@ export const auditView = z.object({
   actors: z.array(z.string()).describe("All that the log names, whatever the filter"),
   actions: z.array(z.string()),
 });
-export type AuditView = z.infer<typeof auditView>;
+export type AuditLogView = z.infer<typeof auditView>;

@@ -65,7 +65,7 @@ const queueView = z.object({
   oldest: z.object({ job_id: z.int(), queued_at: z.string() }).nullable().describe("Of the queued ones"),
   taken_by: z.enum(["server", "workers", "nobody"]),
 });
-export type QueueView = z.infer<typeof queueView>;
+export type JobQueueView = z.infer<typeof queueView>;
 
 export const fleetView = z.object({
   redis: z.enum(["off", "up", "down"]).describe("As the server finds it. Off without BUGSMITH_REDIS_URL"),

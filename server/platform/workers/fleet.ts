@@ -10,7 +10,7 @@ import { findJob, isOpenJob, newestJobs, viewJob } from "../jobs/read";
 import { stageOf } from "../jobs/stage";
 import { type JobKind, modelLabel, OFF_REDIS } from "../rules";
 import { hasModelOf, kindsForServer, kindsForWorker, runsCode } from "../rules/workers/placement";
-import type { FleetView, QueueView, WorkerView } from "../views/work";
+import type { FleetView, JobQueueView, WorkerView } from "../views/work";
 
 type RemoteWorker = typeof remoteWorkers.$inferSelect & { running: number };
 
@@ -155,7 +155,7 @@ function listWorkers(context: Context): WorkerView[] {
   });
 }
 
-function listQueues(context: Context): QueueView[] {
+function listQueues(context: Context): JobQueueView[] {
   const { config, db, stages } = context;
   const model = modelLabel(config.model);
   const workers = usableWorkers(context);

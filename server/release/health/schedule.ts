@@ -19,7 +19,7 @@ import type { JobState } from "../../platform/rules";
 import { listErrata, openErrata } from "../errata/errata";
 import { listMembers, memberships } from "../releases/read";
 import { idsFor } from "../releases/sealed";
-import { type CheckTimes, dueAt, HEALTH_EVERY_DAYS, scheduleSchema, type Verdict } from "../rules";
+import { type CheckTimes, dueAt, HEALTH_EVERY_DAYS, type Health, scheduleSchema } from "../rules";
 import type { HealthView, InstanceHealthView, ScheduleView } from "../views/health";
 import type { ReleaseMember } from "../views/releases";
 import { answeredChecks, MOST_CHECKS, pendingState, unansweredChecks } from "./checks";
@@ -27,7 +27,7 @@ import { answeredChecks, MOST_CHECKS, pendingState, unansweredChecks } from "./c
 interface LastCheck extends CheckTimes {
   verification_id: number;
   instance_id: string;
-  verdict: Verdict | null;
+  verdict: Health | null;
   job_state: JobState | null;
 }
 

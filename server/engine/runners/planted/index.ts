@@ -77,7 +77,9 @@ export function planPlanting(instance: Plantable, random: Random): Planting {
       return `\n${(around ?? dialect.write)(name, withValues(failing), file)}\n`;
     });
     planting.files[`plant-${index}`] = written.join("") + (dialect.alongside?.(phrase(4).join("_")) ?? "");
-    const [target, text, joined] = [word(`./${file.path}`), `${IO_FOLDER}/plant-${index}`, `${IO_FOLDER}/plant-joined`];
+    const target = word(`./${file.path}`);
+    const text = `${IO_FOLDER}/plant-${index}`;
+    const joined = `${IO_FOLDER}/plant-joined`;
     const plant = dialect.inClass
       ? `awk ${BEFORE_THE_CLASS_ENDS} ${text} ${target} >${joined} && cat ${joined} >${target}`
       : `cat ${text} >>${target}`;

@@ -7,25 +7,25 @@ export const decisionOnPatch = z.enum(["correct", "incorrect"]);
 export type PatchDecision = z.infer<typeof decisionOnPatch>;
 
 export const verdictSchema = z.enum([...decisionOnPatch.options, "pending"]);
-export type Verdict = z.infer<typeof verdictSchema>;
+export type PatchVerdict = z.infer<typeof verdictSchema>;
 
 export const opinionSchema = z.enum([...decisionOnPatch.options, "unsure"]);
 export type Opinion = z.infer<typeof opinionSchema>;
 
-interface Vote {
+interface PatchVote {
   curator: string;
   /** Null takes back the curator's earlier one. */
   decision: PatchDecision | null;
 }
 
 /** Each curator's newest, from votes that are oldest first. */
-export function standingVotes<Cast extends Vote>(votes: readonly Cast[]): (Cast & { decision: PatchDecision })[] {
+export function standingVotes<Cast extends PatchVote>(votes: readonly Cast[]): (Cast & { decision: PatchDecision })[] {
   const newest = [...new Map(votes.map((vote) => [vote.curator, vote])).values()];
   return newest.filter((vote): vote is Cast & { decision: PatchDecision } => vote.decision !== null);
 }
 
 /** The majority's. A tie waits for another curator. */
-export function verdictOf(votes: readonly Vote[]): Verdict {
+export function verdictOf(votes: readonly PatchVote[]): PatchVerdict {
   const lead = standingVotes(votes).reduce((sum, { decision }) => sum + (decision === "correct" ? 1 : -1), 0);
   return lead > 0 ? "correct" : lead < 0 ? "incorrect" : "pending";
 }
@@ -92,7 +92,7 @@ export interface Run extends z.infer<typeof runFacts> {
   /** What the whole run cost, and on how many instances, where its submitter said. */
   stated_cost: { usd: number; instances: number } | null;
   /** By the instance's place. */
-  verdicts: ReadonlyMap<number, Verdict>;
+  verdicts: ReadonlyMap<number, PatchVerdict>;
 }
 
 export const entryFacts = z.object({

@@ -4,7 +4,7 @@ import { LIMITS, words } from "../../../engine/base";
 import type { Shell, Task, Variables } from "../../../engine/ports";
 import { type Definition, type Ended, guidanceOf, type Limits, type Meter, variablesNamedBy } from "../../rules";
 
-export interface Assignment {
+export interface AgentTask {
   definition: Definition & { model: string };
   statement: string;
   limits: Limits;
@@ -20,7 +20,7 @@ export interface Worked extends Ended, Meter {
 
 export interface Agents {
   /** Throws `CouldNotRun` where the fault is not the agent's: it isn't installed, or the model doesn't answer. */
-  run(assignment: Assignment, shell: Shell, task: Task): Promise<Worked>;
+  run(assignment: AgentTask, shell: Shell, task: Task): Promise<Worked>;
 }
 
 const COMMAND_SECONDS = 120;
@@ -48,7 +48,7 @@ function execScript(shell: Shell): string {
 }
 
 /** Lays out in a folder all that an agent is given, and gives the variables that lead it there. */
-export async function layDesk(folder: string, { definition, statement }: Assignment, shell: Shell): Promise<Variables> {
+export async function layDesk(folder: string, { definition, statement }: AgentTask, shell: Shell): Promise<Variables> {
   async function put(name: string, content: string, mode = 0o600): Promise<string> {
     await writeFile(join(folder, name), content, { mode });
     return join(folder, name);

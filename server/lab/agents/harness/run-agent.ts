@@ -23,7 +23,7 @@ import { NO_MODEL } from "../../../engine/task";
 import type { Config } from "../../../platform";
 import { messagesOf, redact } from "../../../platform/rules";
 import { type Ended, limitReached, MINI } from "../../rules/agents/definition";
-import { type Agents, type Assignment, layDesk, readLeft, type Worked } from "./desk";
+import { type Agents, type AgentTask, layDesk, readLeft, type Worked } from "./desk";
 import { MeteredModel, messageIn } from "./meter";
 
 export interface Reply {
@@ -92,13 +92,7 @@ function trajectoryIn(text: string | null): unknown {
   return messagesOf(trajectory)?.length ? trajectory : undefined;
 }
 
-async function runIn(
-  folder: string,
-  config: Config,
-  assignment: Assignment,
-  shell: Shell,
-  task: Task,
-): Promise<Worked> {
+async function runIn(folder: string, config: Config, assignment: AgentTask, shell: Shell, task: Task): Promise<Worked> {
   if (!config.model) throw new Paused("no_model", NO_MODEL);
   const { definition, limits } = assignment;
   // The prices are the configured model's.

@@ -12,10 +12,10 @@ export const findingSchema = z.object({
   p_corrected: z.number().describe("By Holm's method, over all of the plan's comparisons"),
   reading: z.enum(["better", "worse", "unclear"]),
 });
-export type Finding = z.infer<typeof findingSchema>;
+export type Estimate = z.infer<typeof findingSchema>;
 
 interface Comparison {
-  kind: Finding["kind"];
+  kind: Estimate["kind"];
   name: string;
   arm: number | null;
   /** Arms, by their index. It must hold against each of several. */
@@ -64,7 +64,7 @@ function weakest(effects: (Effect & { against: string })[]): Effect & { against:
 }
 
 /** A comparison with an arm that is not scored is left out, and still counts in the correction. */
-export function findingsOf(plan: Plan, measured: readonly Measured[]): Finding[] {
+export function findingsOf(plan: Plan, measured: readonly Measured[]): Estimate[] {
   const made = comparisonsOf(plan).map(({ pairs, ...comparison }) => {
     const effects = pairs.flatMap(({ plus, minus, against }) => {
       const [a = [], b = []] = [plus, minus].map((arms) => arms.map((index) => measured[index]));

@@ -19,7 +19,7 @@ export const editSchema = z.object({
   text: z.string().describe("What is added to the agent's instructions"),
   failures: z.array(z.object({ prediction_id: z.int(), instance_id: z.string() })).describe("The runs behind it"),
 });
-export type Edit = z.infer<typeof editSchema>;
+export type PromptEdit = z.infer<typeof editSchema>;
 
 export const loopEndingSchema = z.enum(["promoted", "rejected", "inconclusive", "nothing_better", "spending_limit"]);
 
@@ -33,4 +33,4 @@ export const stepSchema = z.discriminatedUnion("kind", [
   }),
   z.object({ kind: z.literal("end"), ending: loopEndingSchema, reason: z.string() }),
 ]);
-export type Step = z.infer<typeof stepSchema>;
+export type LoopStep = z.infer<typeof stepSchema>;

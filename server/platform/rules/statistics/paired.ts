@@ -43,8 +43,10 @@ function bitsIn(word: number): number {
 }
 
 function singleRunDifferences(countsA: Uint8Array, countsB: Uint8Array): Differences {
-  const [a, b] = [packed(countsA), packed(countsB)];
-  let [onlyA, onlyB] = [0, 0];
+  const a = packed(countsA);
+  const b = packed(countsB);
+  let onlyA = 0;
+  let onlyB = 0;
   for (let at = 0; at < a.length; at++) {
     onlyA += bitsIn((a[at] as number) & ~(b[at] as number));
     onlyB += bitsIn((b[at] as number) & ~(a[at] as number));
@@ -55,14 +57,18 @@ function singleRunDifferences(countsA: Uint8Array, countsB: Uint8Array): Differe
 export function differencesOf(a: Scores, b: Scores): Differences {
   if (a.runs === 1 && b.runs === 1) return singleRunDifferences(a.counts, b.counts);
   const scale = (a.runs * b.runs) / gcd(a.runs, b.runs);
-  const [stepA, stepB, countsA, countsB] = [(scale / a.runs) | 0, (scale / b.runs) | 0, a.counts, b.counts];
+  const stepA = (scale / a.runs) | 0;
+  const stepB = (scale / b.runs) | 0;
+  const countsA = a.counts;
+  const countsB = b.counts;
   const tally = new Uint32Array(2 * scale + 1);
   for (let at = 0; at < countsA.length; at++) {
     (tally[scale + (countsA[at] as number) * stepA - (countsB[at] as number) * stepB] as number)++;
   }
   const differences = { onlyA: 0, onlyB: 0, scale, sum: 0, sizes: new Map<number, number>() };
   for (let size = 1; size <= scale; size++) {
-    const [won, lost] = [tally[scale + size] as number, tally[scale - size] as number];
+    const won = tally[scale + size] as number;
+    const lost = tally[scale - size] as number;
     if (won + lost > 0) differences.sizes.set(size, won + lost);
     differences.onlyA += won;
     differences.onlyB += lost;
@@ -118,7 +124,8 @@ export function detectable(total: number, disagreement: number | null): Detectab
   let wins = Math.ceil(trials / 2);
   while (mcnemarExact(wins, trials - wins) > ALPHA) wins++;
 
-  let [low, high] = [0.5, 1];
+  let low = 0.5;
+  let high = 1;
   while (high - low > 1e-6) {
     const middle = (low + high) / 2;
     if (chanceOfAtLeast(wins, trials, middle) < POWER) low = middle;

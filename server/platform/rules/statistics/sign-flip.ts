@@ -19,10 +19,12 @@ function exactTail(sizes: Sizes, most: number): number {
   chances[0] = 1;
   for (const [size, count] of sizes) {
     const next = new Float64Array(most + 1);
-    const [first, last] = [chances.findIndex(isLikely), chances.findLastIndex(isLikely)];
+    const first = chances.findIndex(isLikely);
+    const last = chances.findLastIndex(isLikely);
     if (first < 0) return 0;
     for (let plusses = 0; plusses <= count; plusses++) {
-      const [weight, shift] = [binomial(plusses, count), plusses * size];
+      const weight = binomial(plusses, count);
+      const shift = plusses * size;
       if (!isLikely(weight)) continue;
       for (let sum = first, end = Math.min(last, most - shift); sum <= end; sum++) {
         (next[sum + shift] as number) += weight * (chances[sum] as number);
@@ -37,7 +39,8 @@ const isLikely = (chance: number): boolean => chance > NEGLIGIBLE;
 
 /** The standard normal's upper tail, by Simpson's rule. */
 function normalTail(z: number): number {
-  const [steps, width] = [400, 0.025];
+  const steps = 400;
+  const width = 0.025;
   let sum = 0;
   for (let step = 0; step <= steps; step++) {
     sum += (step % steps === 0 ? 1 : 2 + 2 * (step % 2)) * Math.exp(-((z + step * width) ** 2) / 2);

@@ -54,12 +54,14 @@ function mentions(text: string, name: string): boolean {
   return false;
 }
 
+const fromBuiltImage = (image: Row["image"]): string =>
+  "# Its steps would tell of the fix. A curator builds this image with `bugsmith images`.\n" +
+  `ARG BUILT_IMAGE=${image}\nFROM \${BUILT_IMAGE} AS ${SOURCE_STAGE}\n`;
+
 /** Where its commands name a hidden test, the fix's commit or the fixed version, it starts from the built image. */
 function safeDockerfile(row: Row): string {
   const dockerfile = withoutComments(row.dockerfile ?? "");
-  if (!giveaways(row).some((name) => mentions(dockerfile, name))) return dockerfile;
-  const why = "# Its steps would tell of the fix. A curator builds this image with `bugsmith images`.";
-  return `${why}\nARG BUILT_IMAGE=${row.image}\nFROM \${BUILT_IMAGE} AS ${SOURCE_STAGE}\n`;
+  return giveaways(row).some((name) => mentions(dockerfile, name)) ? fromBuiltImage(row.image) : dockerfile;
 }
 
 export function agentSafe(row: Row, release: string): Row {
@@ -74,12 +76,14 @@ export function sealedRow(row: Row, instance_id: string, release: { name: string
   const cutoff = recipe?.as_of;
   let frozen = row.dockerfile ?? "";
   // An earlier recipe lacks this, and the later date makes a fixed version likelier.
-  if (source?.kind === "npm" && !recipe?.revised && !frozen.includes("overrides[")) {
+  if (source?.kind === "npm" && !frozen.includes("overrides[")) {
     frozen = frozen.replace(
       "&& npm install",
       (install) => `&& ${holdAtBuggyVersion(source.package, source.buggy)} ${install}`,
     );
   }
   const dockerfile = cutoff ? withCutoff(frozen, cutoff, `${release.created_at.slice(0, 19)}Z`) : frozen;
-  return agentSafe({ ...row, instance_id, image, docker_image: image, dockerfile }, release.name);
+  const safe = agentSafe({ ...row, instance_id, image, docker_image: image, dockerfile }, release.name);
+  // Revised steps were searched for the fix as of their own day. On a later one, they could install the fixed package.
+  return recipe?.revised && source?.kind !== "git" ? { ...safe, dockerfile: fromBuiltImage(image) } : safe;
 }

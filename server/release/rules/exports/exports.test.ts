@@ -6,7 +6,7 @@ import { list } from "tar";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { downloadPath, downloadRequestSchema } from "../downloads";
-import { agentSafe } from "./agent-safe";
+import { agentSafe, sealedRow } from "./agent-safe";
 import { packed } from "./archive";
 import { measure, textEntry } from "./bytes";
 import { datasetCard } from "./card";
@@ -136,6 +136,21 @@ test.for([
   "true # stops in time",
 ])("an agent-safe Dockerfile starts from the built image instead of `%s`", (command) => {
   expect(safeDockerfile(`FROM node\nRUN ${command}\n`)).toMatch(/^#.*\nARG BUILT_IMAGE=built\nFROM .*\n$/);
+});
+
+test.for([
+  ["npm", true, true],
+  ["pypi", "by_hand", true],
+  ["npm", undefined, false],
+  ["git", true, false],
+])("a sealed %s instance whose steps are revised (%s) starts from the built image: %s", ([kind, revised, isBuilt]) => {
+  const source = { kind, package: "agent", buggy: "1.0.0", fixed: "1.0.1" };
+  const content = { source, recipe: { revised, as_of: "2021-06-01T00:00:00Z" } };
+  const bugsmith = JSON.stringify({ content, required: { failToPass: [] } });
+  const row = { dockerfile: "FROM node\nRUN npm i plugin --before=2021-06-01T00:00:00Z\n", image: "real", bugsmith };
+  const { dockerfile, image } = sealedRow(row, "opaque", { name: "v1", created_at: "2026-01-01T00:00:00.000Z" });
+  expect(dockerfile).toContain(isBuilt ? `ARG BUILT_IMAGE=${image}\n` : "--before=2026-01-01T00:00:00Z");
+  expect(dockerfile.includes("plugin")).toBe(!isBuilt);
 });
 
 test("a download has one address, however it is asked for", () => {

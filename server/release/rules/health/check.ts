@@ -13,7 +13,7 @@ export const faultSchema = z.enum(["does_not_build", "gold_fails", "empty_resolv
 export type Fault = z.infer<typeof faultSchema>;
 
 export const verdictSchema = z.enum(["healthy", "flaky", "suspect", "rotten"]);
-export type Verdict = z.infer<typeof verdictSchema>;
+export type Health = z.infer<typeof verdictSchema>;
 
 /** One build, or one run of a control. */
 export const healthStepSchema = z.object({
@@ -27,7 +27,7 @@ export const healthStepSchema = z.object({
 export type HealthStep = z.infer<typeof healthStepSchema>;
 
 export interface Diagnosis {
-  verdict: Verdict;
+  verdict: Health;
   fault: Fault | null;
 }
 
@@ -67,7 +67,7 @@ export const scheduleSchema = z.object({
 });
 
 export interface CheckTimes {
-  verdict?: Verdict | null;
+  verdict?: Health | null;
   released_at: string;
   checked_at: string | null;
   /** When a check last ended, with or without an answer. */
