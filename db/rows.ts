@@ -1,5 +1,5 @@
 import Sqlite from "better-sqlite3";
-import { count, eq, type SQL, sql } from "drizzle-orm";
+import { count, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import { memoised, orNotFound, wordsIn } from "../server/engine/base";
 import type { Database } from "./open";
@@ -13,8 +13,18 @@ export function countRows(db: Database, table: SQLiteTable, condition?: SQL): nu
   return db.select({ rows: count() }).from(table).where(condition).get()?.rows ?? 0;
 }
 
+type TableWithId = SQLiteTable & { id: SQLiteColumn };
+
+export function newestRow<Table extends TableWithId>(
+  db: Database,
+  table: Table,
+  condition?: SQL,
+): Table["$inferSelect"] | undefined {
+  return db.select().from(table).where(condition).orderBy(desc(table.id)).get();
+}
+
 /** Makes a function that gives a row by its id, and refuses an id that has none. */
-export function finderOf<Table extends SQLiteTable & { id: SQLiteColumn }>(
+export function finderOf<Table extends TableWithId>(
   table: Table,
   what: string,
 ): (context: { db: Database }, id: number) => Table["$inferSelect"] {

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { FileUp } from "lucide-react";
 import { type ChangeEvent, type ComponentProps, type ReactNode, useId } from "react";
 import { toast } from "sonner";
-import { megabytes } from "@/server/engine/base";
+import { decodeUtf8, megabytes, messageOf } from "@/server/engine/base";
 import { buttonClass } from "./button";
 
 interface FieldProps {
@@ -67,9 +67,9 @@ export function LoadFile({
   async function load(file: File): Promise<void> {
     try {
       if (file.size > limit) toast.error(`${file.name} is over the limit of ${megabytes(limit)}.`);
-      else onLoad(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()), file.name);
-    } catch {
-      toast.error(`${file.name} is not UTF-8 text. Save it as UTF-8 and try again.`);
+      else onLoad(decodeUtf8(new Uint8Array(await file.arrayBuffer()), file.name), file.name);
+    } catch (error) {
+      toast.error(messageOf(error));
     }
   }
   return (

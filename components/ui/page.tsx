@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ChevronLeft, type LucideIcon } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { visible } from "@/server/engine/base";
 import { Progress } from "./bits";
 import { ButtonLink } from "./button";
@@ -106,6 +106,20 @@ export function PageHeader({ title, back, actions, children }: PageHeaderProps):
   );
 }
 
+interface ListProps<Item> extends Omit<ComponentProps<"ul">, "children"> {
+  of: readonly Item[];
+  children(item: Item, position: number): ReactNode;
+}
+
+/** A card's rows, with a line between them. */
+export function List<Item>({ of, className, children, ...list }: ListProps<Item>): ReactNode {
+  return (
+    <ul {...list} className={clsx("divide-y", className)}>
+      {of.map(children)}
+    </ul>
+  );
+}
+
 const MOST_REJECTIONS = 200;
 
 /** What an import refused, and why. */
@@ -119,14 +133,14 @@ export function Rejections({
   return (
     rejected.length > 0 && (
       <Card title={title} note={rejected.length > MOST_REJECTIONS && `The first ${MOST_REJECTIONS} are listed.`}>
-        <ul className="divide-y text-sm">
-          {[...rejected.slice(0, MOST_REJECTIONS).entries()].map(([position, { where, reason }]) => (
+        <List of={[...rejected.slice(0, MOST_REJECTIONS).entries()]} className="text-sm">
+          {([position, { where, reason }]) => (
             <li key={position} className="px-4 py-2 wrap-anywhere">
               <p className="font-mono text-xs text-muted">{where}</p>
               {reason}
             </li>
-          ))}
-        </ul>
+          )}
+        </List>
       </Card>
     )
   );

@@ -11,7 +11,7 @@ import { TextLink, When } from "@/components/ui/bits";
 import { ActionButton, Button, ButtonLink } from "@/components/ui/button";
 import { Form, Input, TextArea, TextField, Tick } from "@/components/ui/form";
 import { FormError, Loaded } from "@/components/ui/notice";
-import { Card, PageFrame, PageHeader } from "@/components/ui/page";
+import { Card, List, PageFrame, PageHeader } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import type { DiscoveryView } from "@/server/collect";
 import type { DiscoveryRules } from "@/server/collect/rules";
@@ -152,8 +152,8 @@ function Failures({ failed }: Pick<DiscoveryView, "failed">): ReactNode {
   if (failed.length === 0) return null;
   return (
     <Card title="Could not run" note="The next run tries these again.">
-      <ul className="max-h-64 divide-y overflow-y-auto text-sm">
-        {failed.map((job) => (
+      <List of={failed} className="max-h-64 overflow-y-auto text-sm">
+        {(job) => (
           <li key={job.id} className="flex items-start justify-between gap-4 px-4 py-2">
             <div className="min-w-0 wrap-anywhere">
               <Link href={`/jobs/${job.id}`} className="font-medium hover:underline">
@@ -163,8 +163,8 @@ function Failures({ failed }: Pick<DiscoveryView, "failed">): ReactNode {
             </div>
             <JobAction job={job} />
           </li>
-        ))}
-      </ul>
+        )}
+      </List>
     </Card>
   );
 }

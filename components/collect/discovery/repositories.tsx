@@ -7,7 +7,7 @@ import { TextLink } from "@/components/ui/bits";
 import { Button } from "@/components/ui/button";
 import { SearchBox, Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
-import { Card, Empty } from "@/components/ui/page";
+import { Card, Empty, List } from "@/components/ui/page";
 import { Status, stateWord } from "@/components/ui/status";
 import { Pager } from "@/components/ui/table";
 import type { DiscoveryView, RepositoryView } from "@/server/collect";
@@ -123,11 +123,7 @@ export function Repositories({ discovery }: { discovery: DiscoveryView }): React
             </Empty>
           ) : (
             <>
-              <ul className="divide-y">
-                {items.map((repository) => (
-                  <RepositoryRow key={repository.id} repository={repository} />
-                ))}
-              </ul>
+              <List of={items}>{(repository) => <RepositoryRow key={repository.id} repository={repository} />}</List>
               <Pager
                 offset={offset}
                 size={A_PAGE}

@@ -7,7 +7,7 @@ import { Tag, When } from "@/components/ui/bits";
 import { ActionButton, Button } from "@/components/ui/button";
 import { Form, Input, Select } from "@/components/ui/form";
 import { FormError } from "@/components/ui/notice";
-import { Card } from "@/components/ui/page";
+import { Card, List } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import type { DiscoveryView } from "@/server/collect";
 import { SUGGESTED_SEARCHES } from "@/server/collect/rules";
@@ -63,11 +63,9 @@ export function Sources({ sources }: Pick<DiscoveryView, "sources">): ReactNode 
   return (
     <Card title="Sources">
       {sources.length > 0 ? (
-        <ul className="max-h-72 divide-y overflow-y-auto border-b">
-          {sources.map((source) => (
-            <SourceRow key={source.id} source={source} />
-          ))}
-        </ul>
+        <List of={sources} className="max-h-72 overflow-y-auto border-b">
+          {(source) => <SourceRow key={source.id} source={source} />}
+        </List>
       ) : (
         <div className="flex flex-wrap items-center gap-2 border-b px-4 py-3 text-sm text-muted">
           None yet. Start with a search:

@@ -9,7 +9,7 @@ import { api, client, POLL_MS } from "@/components/api";
 import { TextLink } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { FormError, Notice } from "@/components/ui/notice";
-import { Card, PageFrame, PageHeader, Rejections } from "@/components/ui/page";
+import { Card, List, PageFrame, PageHeader, Rejections } from "@/components/ui/page";
 import type { ImportView } from "@/server/collect";
 import { LIMITS, megabytes, plural } from "@/server/engine/base";
 import { isOpen } from "@/server/platform/rules";
@@ -106,14 +106,14 @@ function Result({ result }: { result: ImportView }): ReactNode {
           title="Changes no source"
           note="These went in, but each patch touches only tests, docs or CI, so it can't be the fix."
         >
-          <ul className="divide-y text-sm">
-            {[...no_source.slice(0, MOST_LISTED).entries()].map(([position, { where, candidate_id }]) => (
+          <List of={[...no_source.slice(0, MOST_LISTED).entries()]} className="text-sm">
+            {([position, { where, candidate_id }]) => (
               <li key={position} className="flex flex-wrap justify-between gap-x-4 px-4 py-2 wrap-anywhere">
                 <TextLink href={`/triage?show=all&id=${candidate_id}&tab=patch`}>{candidate_id}</TextLink>
                 <span className="font-mono text-xs text-muted">{where}</span>
               </li>
-            ))}
-          </ul>
+            )}
+          </List>
         </Card>
       )}
     </>

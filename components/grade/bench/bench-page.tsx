@@ -13,7 +13,7 @@ import { SealedTag } from "@/components/release/releases/notices";
 import { Tag } from "@/components/ui/bits";
 import { SearchBox } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
-import { Card, Empty, PageHeader } from "@/components/ui/page";
+import { Card, Empty, List, PageHeader } from "@/components/ui/page";
 import { Pager } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { BenchView, Sliced } from "@/server/grade";
@@ -119,11 +119,9 @@ function Bench({ choice, picker }: { choice: BoardChoice; picker: ReactNode }): 
                     Try fewer words, or fewer filters.
                   </Empty>
                 )}
-                <ul aria-label="Instances" className="divide-y text-sm">
-                  {bench.instances.map((instance) => (
-                    <Row key={instance.instance_id} instance={instance} bench={bench} />
-                  ))}
-                </ul>
+                <List of={bench.instances} aria-label="Instances" className="text-sm">
+                  {(instance) => <Row key={instance.instance_id} instance={instance} bench={bench} />}
+                </List>
                 <Pager
                   offset={offset}
                   size={bench.page_size}

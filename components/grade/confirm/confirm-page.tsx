@@ -10,7 +10,7 @@ import { useShortcut } from "@/components/keyboard/use-shortcut";
 import { ButtonLink } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
-import { Empty, PageHeader } from "@/components/ui/page";
+import { Empty, List, PageHeader } from "@/components/ui/page";
 import { StatusIcon, stateWord } from "@/components/ui/status";
 import { Pager } from "@/components/ui/table";
 import { boardUrl } from "@/server/grade/rules";
@@ -73,8 +73,8 @@ export function ConfirmPage(): ReactNode {
                 aria-label="Patches"
                 className="min-w-0 overflow-hidden rounded-lg border bg-panel text-sm max-xl:order-last"
               >
-                <ul className="max-h-[70vh] divide-y overflow-y-auto">
-                  {pairs.map((pair) => (
+                <List of={pairs} className="max-h-[70vh] overflow-y-auto">
+                  {(pair) => (
                     <li key={pair.id}>
                       <button
                         type="button"
@@ -91,8 +91,8 @@ export function ConfirmPage(): ReactNode {
                         </span>
                       </button>
                     </li>
-                  ))}
-                </ul>
+                  )}
+                </List>
                 <Pager
                   offset={offset}
                   size={list.page_size}

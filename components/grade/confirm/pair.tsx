@@ -8,7 +8,7 @@ import { Disclosure, Key, TextLink, When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Form, Input } from "@/components/ui/form";
 import { Loaded, Notice } from "@/components/ui/notice";
-import { Card } from "@/components/ui/page";
+import { Card, List } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import { Diff, useBlob } from "@/components/viewers/diff";
 import { Markdown } from "@/components/viewers/markdown";
@@ -37,8 +37,8 @@ export function Votes({
   votes: readonly (Correctness["votes"][number] & { curator?: string })[];
 }): ReactNode {
   return (
-    <ul className="divide-y text-sm">
-      {votes.map(({ decision, note, created_at, curator = "A curator" }) => (
+    <List of={votes} className="text-sm">
+      {({ decision, note, created_at, curator = "A curator" }) => (
         <li key={created_at + curator} className="px-4 py-2.5 wrap-anywhere">
           <Status state={decision} />{" "}
           <span className="text-muted">
@@ -46,8 +46,8 @@ export function Votes({
           </span>
           {note && <p className="mt-1 whitespace-pre-wrap">{note}</p>}
         </li>
-      ))}
-    </ul>
+      )}
+    </List>
   );
 }
 

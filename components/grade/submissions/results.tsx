@@ -1,6 +1,7 @@
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { Tag, TextLink } from "@/components/ui/bits";
+import { List } from "@/components/ui/page";
 import { type State, Status } from "@/components/ui/status";
 import { usePage } from "@/components/ui/table";
 import { dollars } from "@/server/engine/base";
@@ -72,11 +73,9 @@ export function Results({ results }: { results: readonly Result[] }): ReactNode 
   return (
     <>
       <OutcomeFilter counts={counts} chosen={chosen} onChoose={choose} />
-      <ul aria-label="Results" className="divide-y">
-        {shown.map((result) => (
-          <ResultRow key={result.instance_id} result={result} />
-        ))}
-      </ul>
+      <List of={shown} aria-label="Results">
+        {(result) => <ResultRow key={result.instance_id} result={result} />}
+      </List>
       {pager}
     </>
   );

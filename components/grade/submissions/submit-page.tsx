@@ -12,7 +12,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { LoadFile } from "@/components/ui/field";
 import { ChoiceField, Form, SearchBox, TextArea } from "@/components/ui/form";
 import { FormError, Loaded } from "@/components/ui/notice";
-import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
+import { Card, Empty, List, PageFrame, PageHeader } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import { LIMITS } from "@/server/engine/base";
 import type { TryChoicesView } from "@/server/grade";
@@ -90,8 +90,8 @@ function Recent({
   if (!rows?.length) return <div className="max-md:hidden" />;
   return (
     <Card title={title} className="self-start">
-      <ul className="divide-y">
-        {rows.map(({ href, name, detail, result }) => (
+      <List of={rows}>
+        {({ href, name, detail, result }) => (
           <li key={href}>
             <Link
               href={href}
@@ -103,8 +103,8 @@ function Recent({
               <span className="shrink-0 tabular-nums">{result}</span>
             </Link>
           </li>
-        ))}
-      </ul>
+        )}
+      </List>
     </Card>
   );
 }

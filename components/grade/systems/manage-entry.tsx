@@ -8,6 +8,7 @@ import { Field } from "@/components/ui/field";
 import { Form } from "@/components/ui/form";
 import { ModalButton } from "@/components/ui/modal";
 import { FormError, Loaded } from "@/components/ui/notice";
+import { List } from "@/components/ui/page";
 
 function EntryForm({ name }: { name: string }): ReactNode {
   const query = useQuery(api.entries.get.queryOptions({ input: { name } }));
@@ -61,8 +62,8 @@ function EntryForm({ name }: { name: string }): ReactNode {
                 </Button>
               )}
             </div>
-            <ul className="mt-2 divide-y rounded-md border">
-              {uploads.map(({ id, release, split, withdrawn, created_at }) => (
+            <List of={uploads} className="mt-2 rounded-md border">
+              {({ id, release, split, withdrawn, created_at }) => (
                 <li key={id} className="flex items-center justify-between gap-4 px-3 py-2">
                   <span className={withdrawn ? "text-muted line-through" : undefined}>
                     Submission {id}, on {split ? `${release}, ${split}` : release} · <When at={created_at} />
@@ -71,8 +72,8 @@ function EntryForm({ name }: { name: string }): ReactNode {
                     {withdrawn ? "Restore" : "Withdraw"}
                   </Button>
                 </li>
-              ))}
-            </ul>
+              )}
+            </List>
           </div>
           <FormError error={error} />
         </div>

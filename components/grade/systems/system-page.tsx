@@ -14,7 +14,7 @@ import { Tag, TextLink, When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { SearchBox } from "@/components/ui/form";
 import { Loaded, Notice } from "@/components/ui/notice";
-import { Card, Empty, PageHeader } from "@/components/ui/page";
+import { Card, Empty, List, PageHeader } from "@/components/ui/page";
 import { Table, usePage } from "@/components/ui/table";
 import { percent, plural } from "@/server/engine/base";
 import type { SystemView } from "@/server/grade";
@@ -81,8 +81,8 @@ function Runs({ system: { runs, standing, total } }: { system: SystemView }): Re
       title={plural(runs.length, "run")}
       note={withdrawn_runs > 0 && `Its submitter withdrew ${plural(withdrawn_runs, "other run")}.`}
     >
-      <ul className="divide-y text-sm">
-        {runs.map(({ id, source, created_at, carried_from, resolved }) => (
+      <List of={runs} className="text-sm">
+        {({ id, source, created_at, carried_from, resolved }) => (
           <li key={id} className="flex justify-between gap-4 px-4 py-2.5">
             <div className="min-w-0 wrap-anywhere">
               {source ? (
@@ -106,8 +106,8 @@ function Runs({ system: { runs, standing, total } }: { system: SystemView }): Re
               {resolved} of {total}
             </span>
           </li>
-        ))}
-      </ul>
+        )}
+      </List>
     </Card>
   );
 }

@@ -7,7 +7,7 @@ import { LoadFile } from "@/components/ui/field";
 import { Form, TextArea, TextField } from "@/components/ui/form";
 import { Modal } from "@/components/ui/modal";
 import { FormError } from "@/components/ui/notice";
-import { Card } from "@/components/ui/page";
+import { Card, List } from "@/components/ui/page";
 import { LIMITS, plural } from "@/server/engine/base";
 import { BUILT_IN, type Definition, flagsFrom, MINI } from "@/server/lab/rules";
 
@@ -98,8 +98,8 @@ export function Definitions({ agents }: { agents: readonly Definition[] }): Reac
   );
   return (
     <Card title="Definitions" note={!isAdmin && "An admin can add more."} actions={isAdmin && add}>
-      <ul className="divide-y text-sm">
-        {agents.map((agent) => (
+      <List of={agents} className="text-sm">
+        {(agent) => (
           <li key={agent.name} className="flex items-center justify-between gap-4 px-4 py-2.5">
             <p className="min-w-0 wrap-anywhere">
               <span className="block font-medium">{agent.name}</span>
@@ -111,8 +111,8 @@ export function Definitions({ agents }: { agents: readonly Definition[] }): Reac
               </Button>
             )}
           </li>
-        ))}
-      </ul>
+        )}
+      </List>
       {editing && (
         <Modal title="Define an agent" className="max-w-xl" onClose={() => setEditing(null)}>
           <DefinitionForm from={editing} onDone={() => setEditing(null)} />

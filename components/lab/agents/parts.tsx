@@ -8,7 +8,7 @@ import { When } from "@/components/ui/bits";
 import { ActionButton, ButtonLink } from "@/components/ui/button";
 import { TextField } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
-import { Empty, PageFrame, PageHeader } from "@/components/ui/page";
+import { Empty, List, PageFrame, PageHeader } from "@/components/ui/page";
 import { type State, Status } from "@/components/ui/status";
 import type { ReleaseSummary } from "@/server/release";
 
@@ -129,8 +129,8 @@ interface ListedRun {
 
 export function RunList({ runs }: { runs: readonly ListedRun[] }): ReactNode {
   return (
-    <ul className="divide-y text-sm">
-      {runs.map(({ href, title, about, created_at, state, count }) => (
+    <List of={runs} className="text-sm">
+      {({ href, title, about, created_at, state, count }) => (
         <li key={href} className="relative flex justify-between gap-4 px-4 py-2.5 hover:bg-sunken">
           <p className="min-w-0 wrap-anywhere">
             <Link href={href} className="block font-medium after:absolute after:inset-0">
@@ -145,7 +145,7 @@ export function RunList({ runs }: { runs: readonly ListedRun[] }): ReactNode {
             <span className="block text-muted">{count}</span>
           </p>
         </li>
-      ))}
-    </ul>
+      )}
+    </List>
   );
 }

@@ -8,7 +8,7 @@ import { WorkerNotice } from "@/components/main/system/system-page";
 import { Progress, TextLink, When } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { LoadedPage, Notice } from "@/components/ui/notice";
-import { Card, PageHeader } from "@/components/ui/page";
+import { Card, List, PageHeader } from "@/components/ui/page";
 import { Status, StatusLink, stateTone } from "@/components/ui/status";
 import { dollars, plural, visible } from "@/server/engine/base";
 import { duration, systemUrl, whole } from "@/server/grade/rules";
@@ -87,11 +87,9 @@ function Run({ run }: { run: AgentRunView }): ReactNode {
       <WorkerNotice />
       <Standing run={run} />
       <Card title="Attempts" note={describeDefinition(definition)}>
-        <ul aria-label="Attempts" className="divide-y text-sm">
-          {run.attempts.map((attempt) => (
-            <AttemptRow key={attempt.instance_id} attempt={attempt} />
-          ))}
-        </ul>
+        <List of={run.attempts} aria-label="Attempts" className="text-sm">
+          {(attempt) => <AttemptRow key={attempt.instance_id} attempt={attempt} />}
+        </List>
         <Configuration text={configurationOf(definition, limits)} />
       </Card>
     </>

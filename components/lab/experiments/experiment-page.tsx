@@ -9,7 +9,7 @@ import { WorkerNotice } from "@/components/main/system/system-page";
 import { Progress, TextLink, When } from "@/components/ui/bits";
 import { ActionButton, ButtonLink } from "@/components/ui/button";
 import { Loaded, LoadedPage, Notice } from "@/components/ui/notice";
-import { Card, Empty, PageHeader } from "@/components/ui/page";
+import { Card, Empty, List, PageHeader } from "@/components/ui/page";
 import { stateTone, stateWord } from "@/components/ui/status";
 import { Code } from "@/components/viewers/code";
 import { percent, plural, visible } from "@/server/engine/base";
@@ -158,11 +158,9 @@ function Experiment({ experiment }: { experiment: ExperimentView }): ReactNode {
         <Ruling key={ruling.id} ruling={ruling} agent={plan.agent} />
       ))}
       <Card title="Arms" note={fixed.join(" · ")}>
-        <ul className="divide-y text-sm">
-          {plan.arms.map(({ hash }, index) => (
-            <ArmRow key={hash} experiment={experiment} index={index} />
-          ))}
-        </ul>
+        <List of={plan.arms} className="text-sm">
+          {({ hash }, index) => <ArmRow key={hash} experiment={experiment} index={index} />}
+        </List>
       </Card>
       <Findings findings={findings} />
       <Trials experiment={experiment} />

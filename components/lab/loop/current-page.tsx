@@ -12,7 +12,7 @@ import { TextLink, When } from "@/components/ui/bits";
 import { asOptions, Select } from "@/components/ui/form";
 import { ConfirmButton } from "@/components/ui/modal";
 import { Loaded } from "@/components/ui/notice";
-import { Card, Empty } from "@/components/ui/page";
+import { Card, Empty, List } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import type { CurrentView } from "@/server/lab";
 import { configurationOf, MINI } from "@/server/lab/rules";
@@ -80,11 +80,9 @@ function Current({ current }: { current: CurrentView }): ReactNode {
           note="It reads failures on the latest release's train split, screens edits there, and gates the best."
         >
           <LoopForm key={current.agent} current={current} />
-          <ul className="divide-y text-sm not-empty:border-t">
-            {loops.map((loop) => (
-              <LoopRow key={loop.id} loop={loop} />
-            ))}
-          </ul>
+          <List of={loops} className="text-sm not-empty:border-t">
+            {(loop) => <LoopRow key={loop.id} loop={loop} />}
+          </List>
         </Card>
       </div>
     </>

@@ -9,7 +9,7 @@ import { TextLink, When } from "@/components/ui/bits";
 import { Button, ButtonLink, DownloadLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { Loaded, LoadedPage } from "@/components/ui/notice";
-import { Card, PageHeader } from "@/components/ui/page";
+import { Card, List, PageHeader } from "@/components/ui/page";
 import { Diff } from "@/components/viewers/diff";
 import { Markdown } from "@/components/viewers/markdown";
 import { plural, visible } from "@/server/engine/base";
@@ -130,11 +130,9 @@ function Skill({ skill }: { skill: SkillView }): ReactNode {
           )}
         </Card>
         <Card title="Behind each lesson" note="These links are not in the file, so an agent never sees them.">
-          <ul className="divide-y text-sm">
-            {[...lessons.entries()].map(([position, lesson]) => (
-              <Evidence key={position} {...lesson} />
-            ))}
-          </ul>
+          <List of={[...lessons.entries()]} className="text-sm">
+            {([position, lesson]) => <Evidence key={position} {...lesson} />}
+          </List>
         </Card>
       </div>
     </>

@@ -12,7 +12,7 @@ import { Button, ButtonLink } from "@/components/ui/button";
 import { LoadFile } from "@/components/ui/field";
 import { ChoiceField, Form, TextArea, TextField } from "@/components/ui/form";
 import { FormError, Loaded, Notice } from "@/components/ui/notice";
-import { Card, Empty } from "@/components/ui/page";
+import { Card, Empty, List } from "@/components/ui/page";
 import { stateTone, stateWord } from "@/components/ui/status";
 import { LIMITS, plural, visible } from "@/server/engine/base";
 import { type Component, componentSchema } from "@/server/engine/task";
@@ -109,8 +109,8 @@ function Skills({ skills }: { skills: readonly SkillSummary[] }): ReactNode {
     );
   }
   return (
-    <ul className="divide-y text-sm">
-      {skills.map(({ name, version, description, lessons, created_at }) => (
+    <List of={skills} className="text-sm">
+      {({ name, version, description, lessons, created_at }) => (
         <li key={name} className="relative flex flex-wrap justify-between gap-x-6 px-4 py-2.5 hover:bg-sunken">
           <p className="min-w-0 flex-1 basis-72 wrap-anywhere">
             <Link href={`/agents/skills/${name}`} className="block font-medium after:absolute after:inset-0">
@@ -122,8 +122,8 @@ function Skills({ skills }: { skills: readonly SkillSummary[] }): ReactNode {
             {plural(lessons, "lesson")} · version {version} · <When at={created_at} />
           </p>
         </li>
-      ))}
-    </ul>
+      )}
+    </List>
   );
 }
 

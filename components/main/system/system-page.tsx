@@ -8,7 +8,7 @@ import { useMay, useMe } from "@/components/platform/accounts/me";
 import { Button } from "@/components/ui/button";
 import { ConfirmButton } from "@/components/ui/modal";
 import { Loaded, Notice } from "@/components/ui/notice";
-import { Card, PageFrame, PageHeader } from "@/components/ui/page";
+import { Card, List, PageFrame, PageHeader } from "@/components/ui/page";
 import { StatusIcon } from "@/components/ui/status";
 import type { SandboxKind } from "@/server/engine/task";
 import type { StatusView } from "@/server/main";
@@ -139,8 +139,8 @@ export function SystemPage(): ReactNode {
       >
         <Loaded query={doctor}>
           {({ checks }) => (
-            <ul className="divide-y">
-              {checks.map(({ name, ok, required, detail, fix }) => (
+            <List of={checks}>
+              {({ name, ok, required, detail, fix }) => (
                 <li key={name} className="grid gap-x-4 gap-y-1 px-4 py-2.5 text-sm sm:grid-cols-[11rem_1fr]">
                   <span className="flex gap-2 font-medium">
                     <StatusIcon
@@ -154,8 +154,8 @@ export function SystemPage(): ReactNode {
                     {fix && <span className="mt-1 block">{fix}</span>}
                   </span>
                 </li>
-              ))}
-            </ul>
+              )}
+            </List>
           )}
         </Loaded>
       </Card>

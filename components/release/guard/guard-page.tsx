@@ -6,7 +6,7 @@ import { JobAction, LiveLog } from "@/components/platform/jobs/job-page";
 import { LogButton } from "@/components/release/health/log-button";
 import { When } from "@/components/ui/bits";
 import { LoadedPage, Notice } from "@/components/ui/notice";
-import { Card, PageHeader } from "@/components/ui/page";
+import { Card, List, PageHeader } from "@/components/ui/page";
 import { Status, stateTone, stateWord } from "@/components/ui/status";
 import { isActive } from "@/server/platform/rules";
 import type { GuardView } from "@/server/release";
@@ -61,11 +61,7 @@ function Guard({ guard }: { guard: GuardView }): ReactNode {
       </Notice>
       {results.length > 0 ? (
         <Card title="Released bugs" note="Only the tests that showed a bug decide whether it is back.">
-          <ul className="divide-y">
-            {results.map((result) => (
-              <Result key={result.instance_id} result={result} />
-            ))}
-          </ul>
+          <List of={results}>{(result) => <Result key={result.instance_id} result={result} />}</List>
         </Card>
       ) : (
         job && <LiveLog job={job} />

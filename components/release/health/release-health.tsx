@@ -9,7 +9,7 @@ import { Tag, When } from "@/components/ui/bits";
 import { ActionButton, ButtonLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
 import { Loaded } from "@/components/ui/notice";
-import { Card } from "@/components/ui/page";
+import { Card, List } from "@/components/ui/page";
 import { Status, StatusIcon, stateWord } from "@/components/ui/status";
 import { useFirst } from "@/components/ui/table";
 import { groupBy, plural } from "@/server/engine/base";
@@ -68,8 +68,8 @@ function Standings({ all }: { all: readonly HealthView[] }): ReactNode {
           </span>
         ))}
       </p>
-      <ul className="divide-y">
-        {shown.map(({ instance_id, verification_id, state, pending, checked_at, has_erratum }) => (
+      <List of={shown}>
+        {({ instance_id, verification_id, state, pending, checked_at, has_erratum }) => (
           <li key={instance_id}>
             <Link
               href={`/instances/${instance_id}?verification=${verification_id}#health`}
@@ -84,8 +84,8 @@ function Standings({ all }: { all: readonly HealthView[] }): ReactNode {
               <span className="text-muted">{checked_at && <When at={checked_at} />}</span>
             </Link>
           </li>
-        ))}
-      </ul>
+        )}
+      </List>
       {showAll}
     </>
   );

@@ -6,7 +6,7 @@ import { CopyButton, Progress, TextLink } from "@/components/ui/bits";
 import { Button } from "@/components/ui/button";
 import { FileButton } from "@/components/ui/field";
 import { FormError, Loaded, Skeleton } from "@/components/ui/notice";
-import { Card } from "@/components/ui/page";
+import { Card, List } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import { plural } from "@/server/engine/base";
 import { isOpen, splitSchema } from "@/server/platform/rules";
@@ -34,7 +34,7 @@ function Row({ image: { image, instance_id, state, error, job_id } }: { image: I
   );
 }
 
-function List({ builds }: { builds: ImageBuildsView }): ReactNode {
+function ImageList({ builds }: { builds: ImageBuildsView }): ReactNode {
   const { built, failed, images } = builds;
   const inOrder = images.toSorted((a, b) => FIRST.indexOf(a.state) - FIRST.indexOf(b.state));
   return (
@@ -51,11 +51,7 @@ function List({ builds }: { builds: ImageBuildsView }): ReactNode {
         </p>
         {isUnderWay(builds) && <Progress value={(built + failed) / images.length} label="Images" className="flex-1" />}
       </div>
-      <ul className="divide-y">
-        {inOrder.slice(0, SHOWN).map((image) => (
-          <Row key={image.instance_id} image={image} />
-        ))}
-      </ul>
+      <List of={inOrder.slice(0, SHOWN)}>{(image) => <Row key={image.instance_id} image={image} />}</List>
     </>
   );
 }
@@ -63,7 +59,9 @@ function List({ builds }: { builds: ImageBuildsView }): ReactNode {
 /** The newest builds from a release or a file. Each leads to its log. */
 function Builds({ source, empty }: { source: string; empty?: ReactNode }): ReactNode {
   const query = usePolled(api.images.get.queryOptions({ input: { source } }), isUnderWay);
-  return <Loaded query={query}>{(builds) => (builds.images.length > 0 ? <List builds={builds} /> : empty)}</Loaded>;
+  return (
+    <Loaded query={query}>{(builds) => (builds.images.length > 0 ? <ImageList builds={builds} /> : empty)}</Loaded>
+  );
 }
 
 export function FileImages(): ReactNode {

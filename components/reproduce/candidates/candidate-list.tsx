@@ -5,7 +5,7 @@ import { pinnedInstanceUrl } from "@/components/api";
 import { JobAction } from "@/components/platform/jobs/job-page";
 import { Progress, Tag } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
-import { Card, Empty } from "@/components/ui/page";
+import { Card, Empty, List } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import type { CandidateView } from "@/server/collect";
 import { isActive } from "@/server/platform/rules";
@@ -79,11 +79,7 @@ export function CandidateList({ candidates, total, underWay, children }: Candida
           Verify the starter set, keep a candidate in triage, or add a bug from a fix commit or two releases.
         </Empty>
       ) : (
-        <ul className="divide-y">
-          {ordered.map((candidate) => (
-            <CandidateRow key={candidate.id} candidate={candidate} />
-          ))}
-        </ul>
+        <List of={ordered}>{(candidate) => <CandidateRow key={candidate.id} candidate={candidate} />}</List>
       )}
       {children}
     </Card>

@@ -10,7 +10,7 @@ import { api, pinnedInstanceUrl, usePolled } from "@/components/api";
 import { Tag, When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Loaded } from "@/components/ui/notice";
-import { Card, Empty, PageFrame, PageHeader } from "@/components/ui/page";
+import { Card, Empty, List, PageFrame, PageHeader } from "@/components/ui/page";
 import { type State, Status } from "@/components/ui/status";
 import { Pager } from "@/components/ui/table";
 import { clip, plural } from "@/server/engine/base";
@@ -80,8 +80,8 @@ function Review({ review, topic }: { review: ListedReview; topic: Topic }): Reac
 
 export function ReviewList({ versions, topic }: { versions: ReviewListView["versions"]; topic: Topic }): ReactNode {
   return (
-    <ul className="divide-y">
-      {versions.map((each) => (
+    <List of={versions}>
+      {(each) => (
         <li key={each.version} className="px-4 py-3">
           <div className="flex items-start justify-between gap-4">
             <div className="min-w-0 wrap-anywhere">
@@ -108,8 +108,8 @@ export function ReviewList({ versions, topic }: { versions: ReviewListView["vers
             </ul>
           )}
         </li>
-      ))}
-    </ul>
+      )}
+    </List>
   );
 }
 

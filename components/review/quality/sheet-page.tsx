@@ -9,7 +9,7 @@ import { client } from "@/components/api";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { TextField, Tick } from "@/components/ui/form";
 import { FormError, Notice } from "@/components/ui/notice";
-import { Card, PageFrame, PageHeader, Rejections } from "@/components/ui/page";
+import { Card, List, PageFrame, PageHeader, Rejections } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
 import { DataTable } from "@/components/ui/table";
 import { LIMITS, megabytes, plural } from "@/server/engine/base";
@@ -25,8 +25,8 @@ interface UnknownColumnsProps {
 function UnknownColumns({ titles, onReviewer, onIgnore }: UnknownColumnsProps): ReactNode {
   return (
     <Card title="Whose columns are these?" note="They hold yes and no. In a reviewer's column, yes approves.">
-      <ul className="divide-y text-sm">
-        {[...new Set(titles)].map((title) => (
+      <List of={[...new Set(titles)]} className="text-sm">
+        {(title) => (
           <li key={title} className="flex flex-wrap items-center gap-2 px-4 py-2">
             <span className="min-w-0 flex-1 font-medium wrap-anywhere">{title}</span>
             <Button small aria-label={`${title} is a reviewer`} onClick={() => onReviewer(title)}>
@@ -36,8 +36,8 @@ function UnknownColumns({ titles, onReviewer, onIgnore }: UnknownColumnsProps): 
               Leave out
             </Button>
           </li>
-        ))}
-      </ul>
+        )}
+      </List>
     </Card>
   );
 }

@@ -15,7 +15,7 @@ import {
 } from "../../platform";
 import { parseRepositoryAddress } from "../../platform/rules";
 import { getDiscovery, listFailures, newestJobId } from "../discovery/read";
-import { type Repository, repositoryNamed } from "../discovery/repositories";
+import { type RepositoryRow, repositoryNamed } from "../discovery/repositories";
 import {
   addIssue,
   addSource,
@@ -60,7 +60,7 @@ function start({ context }: Session, options: DiscoverOptions): string[] {
   });
 }
 
-function namedRepositories(context: Context, { repo = [] }: DiscoverOptions): Repository[] {
+function namedRepositories(context: Context, { repo = [] }: DiscoverOptions): RepositoryRow[] {
   return repo.flatMap((typed) => repositoryNamed(context, parseRepositoryAddress(typed) ?? "") ?? []);
 }
 

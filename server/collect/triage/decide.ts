@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { and, desc, eq, lt } from "drizzle-orm";
+import { and, eq, lt } from "drizzle-orm";
 import { z } from "zod";
-import { finderOf } from "../../../db/rows";
+import { finderOf, newestRow } from "../../../db/rows";
 import { candidates, triageDecisions } from "../../../db/schema";
 import { Refusal } from "../../engine/base";
 import { componentSchema } from "../../engine/task";
@@ -77,7 +77,7 @@ export function undo(context: Context, actionId: string): ActionView {
         throw new Refusal("conflict", `${candidate_id} has been decided again since, so nothing was undone.`);
       }
       const isEarlier = and(eq(triageDecisions.candidate_id, candidate_id), lt(triageDecisions.id, id));
-      const earlier = db.select().from(triageDecisions).where(isEarlier).orderBy(desc(triageDecisions.id)).get();
+      const earlier = newestRow(db, triageDecisions, isEarlier);
       hold(context, row, action_id, earlier ?? UNDECIDED);
     }
     audit(context, "triage.undo", actionId);

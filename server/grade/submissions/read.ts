@@ -1,5 +1,5 @@
 import { and, countDistinct, desc, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
-import { finderOf, IS_NEWEST_EVALUATION } from "../../../db/rows";
+import { finderOf, IS_NEWEST_EVALUATION, newestRow } from "../../../db/rows";
 import { evaluations, jobs, predictions, submissions } from "../../../db/schema";
 import { type Cause, clip, DAY_MS, orNotFound, pick, Refusal } from "../../engine/base";
 import { outcomeSchema } from "../../engine/task";
@@ -90,12 +90,7 @@ export type Submission = typeof submissions.$inferSelect;
 export const findPrediction = finderOf(predictions, "prediction");
 
 export function newestEvaluation({ db }: Context, predictionId: number): typeof evaluations.$inferSelect | undefined {
-  return db
-    .select()
-    .from(evaluations)
-    .where(eq(evaluations.prediction_id, predictionId))
-    .orderBy(desc(evaluations.id))
-    .get();
+  return newestRow(db, evaluations, eq(evaluations.prediction_id, predictionId));
 }
 
 const RECENT = 20;

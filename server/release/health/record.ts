@@ -1,5 +1,5 @@
-import { and, desc, eq } from "drizzle-orm";
-import { hasRow } from "../../../db/rows";
+import { and, eq } from "drizzle-orm";
+import { hasRow, newestRow } from "../../../db/rows";
 import { errata, erratumEndings, healthChecks, healthSteps } from "../../../db/schema";
 import type { Steadiness } from "../../engine";
 import { type Repeat, testsIn } from "../../engine/task";
@@ -80,12 +80,7 @@ export function recordSuspicion(
   jobId: number,
   runs: readonly Repeat[],
 ): void {
-  const last = context.db
-    .select({ verdict: healthChecks.verdict })
-    .from(healthChecks)
-    .where(eq(healthChecks.verification_id, verificationId))
-    .orderBy(desc(healthChecks.id))
-    .get();
+  const last = newestRow(context.db, healthChecks, eq(healthChecks.verification_id, verificationId));
   if (last?.verdict === "suspect" || last?.verdict === "rotten") return;
   const check_id = storeCheck(context, verificationId, jobId, { verdict: "suspect", fault: null }, goldSteps(runs));
   const { instance_id } = findVersion(context, findVerification(context, verificationId).version);

@@ -22,19 +22,12 @@ import { addBug, queueStarterSet, reproduceCandidate } from "../candidates/add";
 import { getCandidate, getReproduction } from "../candidates/read";
 import type { ReproductionView } from "../views/candidates";
 
-const STATE_WORDS = {
-  verified: "verified",
-  not_reproduced: "not reproduced",
-  error: "could not run",
-  queued: "queued",
-  running: "running",
-};
-
 export function describeReproduction(result: ReproductionView): string {
   const lists = (["FAIL_TO_PASS", "PASS_TO_PASS", "flaky"] as const).map((list) => `${list} ${result[list].length}`);
+  const state = result.state === "error" ? "could not run" : result.state.replace("_", " ");
   const where = result.dockerfile_built ? `in ${result.sandbox}` : "locally, with its Dockerfile not built";
   return [
-    `${result.instance_id ?? result.candidate_id}: ${STATE_WORDS[result.state]}`,
+    `${result.instance_id ?? result.candidate_id}: ${state}`,
     `  ${result.reason}`,
     ...(result.sandbox ? [`  ${lists.join(", ")}. Ran ${where}.`] : []),
     ...(result.files_left_out_for_time > 0 ? [`  ${describeLeftOut(result.files_left_out_for_time)}`] : []),

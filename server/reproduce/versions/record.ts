@@ -1,4 +1,5 @@
 import { and, desc, eq, or } from "drizzle-orm";
+import { newestRow } from "../../../db/rows";
 import { candidates, edits, instances, narrowings, verifications, versions } from "../../../db/schema";
 import { hashOf, Refusal } from "../../engine/base";
 import { patchForEditing, textDiff } from "../../engine/patch";
@@ -115,14 +116,7 @@ type ToNarrow = Pick<Version, "candidate_id" | "content" | "workspace_blob"> & {
 export function findNarrowing({ db }: Context, content: VersionContent): (Narrowing & { job_id: number }) | null {
   const gold = content.gold_patch_blob;
   const hasIt = or(eq(narrowings.whole_patch_blob, gold), eq(narrowings.narrowed_patch_blob, gold));
-  return (
-    db
-      .select()
-      .from(narrowings)
-      .where(and(eq(narrowings.key, narrowingKey(content)), hasIt))
-      .orderBy(desc(narrowings.id))
-      .get() ?? null
-  );
+  return newestRow(db, narrowings, and(eq(narrowings.key, narrowingKey(content)), hasIt)) ?? null;
 }
 
 export function recordNarrowing({ db }: Context, content: VersionContent, job_id: number, narrowing: Narrowing): void {
