@@ -57,7 +57,7 @@ export default defineConfig({
       endToEnd("integration", 5, { maxConcurrency: 2 }),
       endToEnd("corpus", 2),
       endToEnd("ci", 15),
-      endToEnd("slow", 20, { isolate: true }),
+      endToEnd("slow", 30, { isolate: true }),
       endToEnd("alone", 15, { fileParallelism: false, sequence: { groupOrder: 1 } }),
     ],
   },

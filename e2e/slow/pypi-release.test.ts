@@ -34,7 +34,7 @@ def test_takes_an_integer():
     assert call({"factor": 3}) == 6
 `;
 
-test("a real bug between two PyPI releases verifies, and narrows to one file", async () => {
+test("a real bug between two PyPI releases verifies, and narrows to the fixed function and its caller", async () => {
   const app = new Installation();
   const { json } = await app.run(
     ...["reproduce", "--package", "pypi:smolagents", "--buggy", "1.20.0", "--fixed", "1.21.0"],
@@ -49,5 +49,7 @@ test("a real bug between two PyPI releases verifies, and narrows to one file", a
   });
   const { context } = app.open();
   const gold = context.blobs.readText(getInstance(context, json.instance_id).content.gold_patch_blob);
-  expect(gold.match(/^\+\+\+ .*/gm)).toHaveLength(1);
+  // The function now raises where it returned a message, so its caller must change with it.
+  expect(gold.match(/^\+\+\+ .*/gm)).toEqual(["+++ b/smolagents/agents.py", "+++ b/smolagents/tools.py"]);
+  expect(gold).toContain("-        error_msg = validate_tool_arguments(tool, arguments)");
 });
