@@ -83,7 +83,7 @@ function restoreTestFiles(paths: readonly string[]): string[] {
 
 /** The files that the script needs for this plan. */
 export function planFiles(setup: TestSetup, plan: PatchPlan): Record<string, string> {
-  const lines = (paths: readonly string[]): string => paths.map((path) => `${path}\n`).join("");
+  const lines = (paths: readonly string[]): string => paths.concat("").join("\n");
   const always = plan.always.filter((path) => !/\p{Cc}/u.test(path));
   const isRunners = matcherOf(runnersGlobs(setup), "s");
   return {

@@ -77,7 +77,7 @@ function describe(error: unknown): string {
 
 export async function main(args: readonly string[], packageRoot: string): Promise<void> {
   // On a machine with memory to spare, V8 would let garbage grow to several times what is in use.
-  setFlagsFromString("--heap-growing-percent=30");
+  setFlagsFromString("--heap-growing-percent=20");
   // A reader such as `head` may leave before the output ends.
   process.stdout.on("error", () => {});
   const program = createProgram(packageRoot);

@@ -98,7 +98,7 @@ export function sortPaths(setup: TestSetup, touched: readonly string[], fixPaths
     folders.some((folder) => path.startsWith(`${folder}/`));
 
   const sorted: SortedPaths = { always: [], ifPresent: [], others: [] };
-  for (const path of new Set(touched)) {
+  for (const path of touched) {
     if (owned.has(path) || (!ofFix.has(path) && steersTests(path))) sorted.always.push(path);
     else if (!ofFix.has(path) && isTestPath(path)) sorted.ifPresent.push(path);
     else sorted.others.push(path);
