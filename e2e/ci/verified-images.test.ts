@@ -79,12 +79,15 @@ describe("an image that is built", () => {
     expect(await stampIn(ours, spec)).toBe(stamp);
   });
 
-  test("outlasts a removal that confuses the engine's listing and its cache", async () => {
+  test.for([
+    "retrieving label for image",
+    "reading image 2ef756d1dd61: locating image with ID 2ef756d1dd61: image not known",
+  ])("outlasts a removal that confuses the engine's cache, and its listing with '%s'", async (complaint) => {
     const marks = temporaryFolder();
     const failsOnce = (name: string, error: string) =>
       `mkdir ${marks}/${name} 2>/dev/null && { echo "Error: ${error}" >&2; exit 125; }; real "$@"`;
     const engine = wrappedEngine({
-      "image ls *": failsOnce("listing", "retrieving label for image"),
+      "image ls *": failsOnce("listing", complaint),
       "build *": failsOnce("build", "checking if cached image exists"),
     });
     const [ours, spec] = [new Installation(engine), stamped()];

@@ -194,7 +194,7 @@ test("an agent runs on a worker, and the server has its calls, its trajectory an
   await fleet.workersJoined(1);
 
   const { json } = await fleet.here.run("agent", "run", "small", "--release", "v1");
-  expect(json).toMatchObject({ state: "graded", resolved: 1 });
+  expect(json).toMatchObject({ state: "graded", reason: null, resolved: 1 });
   const [{ job_id, prediction_id }] = json.attempts;
   expect(await fleet.ask(`GET /jobs/${job_id}`)).toMatchObject({ worker: "one" });
   expect(await fleet.ask(`GET /predictions/${prediction_id}`)).toMatchObject({ usage: { model_calls: 2 } });

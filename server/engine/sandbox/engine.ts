@@ -27,7 +27,7 @@ const NO_SUCH_IMAGE = /no such image|image not known|failed to find image|invali
 const IS_THERE = /response from daemon|deadline exceeded|timed? ?out|database is locked|internal server error/i;
 
 // Podman loses its way among its images while another process removes one.
-const LOST_ITS_WAY = /^Error: (checking if cached image exists|retrieving label for image).*/m;
+const LOST_ITS_WAY = /^Error: (checking if cached image exists|retrieving label for image|reading image).*/m;
 const TRIES_WHEN_LOST = 6;
 const LOST_PAUSE_MS = 1000;
 
