@@ -2,6 +2,7 @@ import { hashOf } from "../base/hash";
 import { goldOverlap, type Localisation, scoreLocalisation } from "../checks";
 import type { TamperChecks } from "../checks/tampering";
 import { fitPatch, pathsToFit, type RepairedPatch } from "../patch";
+import { HUGE_PATCH_LENGTH } from "../patch/patched-text";
 import type { EnginePorts, Task, TestTarget } from "../ports";
 import { prepareBench, runTests, type TestRun } from "../run-tests";
 import { allPassed, type Grade, NO_BUG_SHOWN, type RequiredTests } from "../task/grading";
@@ -183,11 +184,11 @@ export async function gradePrediction(input: GradeInput, ports: EnginePorts, tas
   const gold = ports.blobs.readText(content.gold_patch_blob);
   const { patch, repairs } = await fittedPatch(evaluation, ports);
   for (const repair of repairs) task.log(`${repair}\n`);
+  const evaluating = evaluate(evaluation, ports, task, patch);
+  // Side by side, the two would need too much memory for a huge patch.
+  if (patch.length > HUGE_PATCH_LENGTH) await evaluating;
   // Both are waited for, so that a job which has ended leaves no container behind.
-  const running = [
-    evaluate(evaluation, ports, task, patch),
-    localise(workspace_blob, [gold, patch], ports, task),
-  ] as const;
+  const running = [evaluating, localise(workspace_blob, [gold, patch], ports, task)] as const;
   await Promise.allSettled(running);
   const [evaluated, localisation] = await Promise.all(running);
   if ("blameless" in evaluated) return evaluated;
