@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { stripVTControlCharacters } from "node:util";
 import { packageRoot, requireNodeVersion } from "../bin/requirements.js";
 import { findBrowser, GET_A_BROWSER } from "./browser.js";
 import { inPackage, prepareToRun } from "./steps.js";
@@ -9,6 +10,8 @@ const OLDEST_NODE_FOR_TESTS = { major: 20, minor: 19 };
 
 const VITEST = inPackage("node_modules", "vitest", "vitest.mjs");
 const PLAYWRIGHT = inPackage("node_modules", "@playwright", "test", "cli.js");
+/** How Vitest and Playwright start the account of a failure. The next line gives its cause. */
+const FAILURE = /^ FAIL |^⎯+ (Unhandled Rejection|Uncaught Exception|Unhandled Error) |^ +\d+\) e2e\//;
 
 /** @typedef {{name: string, args: string[]}} Group */
 
@@ -34,24 +37,32 @@ function stepsAskedFor() {
 /**
  * @param {Group} group
  * @param {string | undefined} browser
- * @param {"inherit" | "pipe"} stdio Output that is piped is kept, to be shown later.
+ * @param {boolean} isLive Otherwise its output is shown when all have ended.
  */
-async function run({ name, args }, browser, stdio) {
+async function run({ name, args }, browser, isLive) {
   if (args[0] === PLAYWRIGHT && !browser) {
     const output = `Skipped the browser journeys. No Chromium could be found or installed. First run:\n  ${GET_A_BROWSER}\n`;
-    return { name, passed: !process.env.TEST_NO_SKIPS, output };
+    return { name, passed: !process.env.TEST_NO_SKIPS, output, isLive: false };
   }
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1", CHROMIUM_PATH: browser || "" };
-  const child = spawn(process.execPath, args, { cwd: packageRoot, env, stdio: ["ignore", stdio, stdio] });
+  const child = spawn(process.execPath, args, { cwd: packageRoot, env, stdio: ["ignore", "pipe", "pipe"] });
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
-    stream?.setEncoding("utf8").on("data", (text) => {
+    stream.setEncoding("utf8").on("data", (text) => {
       output += text;
+      if (isLive) process.stdout.write(text);
     });
   }
   const [status] = await once(child, "close");
-  if (stdio === "pipe") console.log(`${status === 0 ? "Passed" : "Failed"}: ${name}. Its output follows at the end.`);
-  return { name, passed: status === 0, output };
+  if (!isLive) console.log(`${status === 0 ? "Passed" : "Failed"}: ${name}. Its output follows at the end.`);
+  return { name, passed: status === 0, output, isLive };
+}
+
+/** @type {(output: string) => string} */
+function failuresIn(output) {
+  const lines = stripVTControlCharacters(output).split("\n");
+  const failures = lines.filter((_, at) => FAILURE.test(lines[at] ?? "") || FAILURE.test(lines[at - 1] ?? ""));
+  return failures.map((line) => line.slice(0, 300)).join("\n");
 }
 
 async function test() {
@@ -61,9 +72,11 @@ async function test() {
 
   const results = [];
   for (const step of stepsAskedFor()) {
-    results.push(...(await Promise.all(step.map((group, index) => run(group, browser, index ? "pipe" : "inherit")))));
+    results.push(...(await Promise.all(step.map((group, index) => run(group, browser, index === 0)))));
   }
-  for (const { output } of results) process.stdout.write(output);
+  for (const { output, isLive } of results) if (!isLive) process.stdout.write(output);
+  // A CI service may keep only the end of a log.
+  for (const { output, passed } of results) if (!passed) console.log(`\n${failuresIn(output)}\n`);
   for (const { name, passed } of results) console.log(`${passed ? "Passed" : "FAILED"}: ${name}`);
   if (results.some(({ passed }) => !passed)) process.exitCode = 1;
 }
