@@ -4,6 +4,7 @@ import type {
   Confidence,
   Decider,
   ImportFormat,
+  PassedOver,
   RepositoryFacts,
   RepositoryState,
   SourceKind,
@@ -98,6 +99,44 @@ export const candidateKeys = sqliteTable(
   (table) => [
     primaryKey({ columns: [table.repo, table.mark, table.candidate_id] }),
     index("candidate_keys_by_candidate").on(table.candidate_id),
+  ],
+);
+
+/** A repository whose history is read for fixes. */
+export const mines = sqliteTable("mines", {
+  ...idAndTime(),
+  /** A git URL, or a folder's full path. */
+  place: text().notNull().unique(),
+  /** The `owner/name` of its instances, once it has been read. */
+  repo: text(),
+  /** Its page on GitHub, if it has one. */
+  site: text(),
+  /** 0 unless it is followed. */
+  fixes_a_day: integer().notNull().default(0),
+  asked_at: createdAt(),
+});
+
+/** Each is a fix, and so has a candidate, or was passed over. */
+export const minedCommits = sqliteTable(
+  "mined_commits",
+  {
+    mine_id: integerKeyTo(() => mines.id),
+    commit: text().notNull(),
+    base_commit: text(),
+    pull: integer(),
+    /** In the order of landing. */
+    position: integer().notNull(),
+    title: text().notNull(),
+    committed_at: text().notNull(),
+    passed_over: text().$type<PassedOver>(),
+    candidate_id: text().references(() => candidates.id),
+    /** When following the repository started its reproduction. */
+    followed_at: text(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.mine_id, table.commit] }),
+    index("mined_commits_by_pull").on(table.mine_id, table.pull),
+    index("mined_commits_by_candidate").on(table.candidate_id),
   ],
 );
 

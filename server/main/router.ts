@@ -1,15 +1,16 @@
 import type { RouterClient } from "@orpc/server";
-import { discovery, imports, judge, triage } from "../collect";
+import { discovery, imports, judge, mining, triage } from "../collect";
 import { boards, confirm, entries, predictions, submissions } from "../grade";
 import { agents, experiments, loops, skills } from "../lab";
 import { accounts, jobs, model, webhook } from "../platform";
 import { audits, errata, guards, health, images, releases } from "../release";
-import { candidates, rounds } from "../reproduce";
+import { candidates, funnels, rounds } from "../reproduce";
 import { checklist, editing, instances, quality, reviews } from "../review";
 import { logs, metrics, system } from "./routes/system";
 
 export const router = {
   discovery,
+  mining: { ...mining, ...funnels },
   imports,
   triage,
   judge,

@@ -3,6 +3,8 @@ import {
   findStage,
   judgeRepositoryStage,
   judgeStage,
+  mineStageThen,
+  readFollowedIfDue,
   scanStage,
   screenStage,
   startDiscoveryIfDue,
@@ -19,7 +21,16 @@ import {
   restoreStage,
   startCheckIfDue,
 } from "../release";
-import { assembleStage, narrowStage, queueReproduction, reviseStage, suiteStageThen, verifyStage } from "../reproduce";
+import {
+  assembleStage,
+  goOnAfterTrace,
+  narrowStage,
+  reproduceMined,
+  reviseStage,
+  suiteStageThen,
+  verifyFollowed,
+  verifyStage,
+} from "../reproduce";
 import { irreplaceableEnvironments, keepCollecting } from "./storage/collect";
 
 /** Every stage. Where one's result sets off a later feature's work, it is given that work here. */
@@ -28,7 +39,8 @@ export const STAGES = [
   screenStage,
   judgeRepositoryStage,
   scanStage,
-  traceStageThen(queueReproduction),
+  mineStageThen(reproduceMined),
+  traceStageThen(goOnAfterTrace),
   judgeStage,
   assembleStage,
   reviseStage,
@@ -58,6 +70,8 @@ export const DUTIES: Duties = {
   periodic: [
     { everyMs: Number.POSITIVE_INFINITY, run: (context) => queueMeasuring(context) },
     { everyMs: 0, run: (context) => startDiscoveryIfDue(context) },
+    { everyMs: 0, run: (context) => readFollowedIfDue(context) },
+    { everyMs: 3000, needsSandbox: true, run: (context) => verifyFollowed(context) },
     { everyMs: 0, run: (context) => startLoopsIfDue(context) },
     { everyMs: 0, run: (context, { otherSlots }) => feedJudge(context, otherSlots) },
     // With the engine down, every check that is due would fail in turn.

@@ -1,9 +1,11 @@
-export { hasCandidates, queueReproduction, reproduceCandidate, seedEmptyDataFolder } from "./candidates/add";
+export { hasCandidates, reproduceCandidate, seedEmptyDataFolder } from "./candidates/add";
 export { describeReports, getCandidate, getCandidateRequest, listCandidates, listStarters } from "./candidates/read";
+export { addMineCommand } from "./commands/mine";
 export { addReproduceCommands, describeReproduction, finishReproductions } from "./commands/reproduce";
 export { addRoundCommands } from "./commands/rounds";
+export { goOnAfterTrace, lacksStatement, reproduceMined, verifyFollowed } from "./mined/queue";
 export { recordAttempt } from "./rounds/record";
-export { candidates, rounds } from "./routes/candidates";
+export { candidates, funnels, rounds } from "./routes/candidates";
 export { assembleStage, reviseStage } from "./stages/assemble";
 export { narrowStage, suiteStageThen, targetOf, verifyStage } from "./stages/verify";
 export {
@@ -33,3 +35,4 @@ export {
 } from "./versions/record";
 export type * from "./views/candidates";
 export { verificationView } from "./views/candidates";
+export type { FunnelView } from "./views/funnel";

@@ -16,6 +16,7 @@ import { Status } from "@/components/ui/status";
 import type { DiscoveryView } from "@/server/collect";
 import type { DiscoveryRules } from "@/server/collect/rules";
 import { plural } from "@/server/engine/base";
+import { Mines } from "./mines";
 import { Repositories } from "./repositories";
 import { Sources } from "./sources";
 
@@ -186,7 +187,7 @@ export function DiscoveryPage(): ReactNode {
           </>
         }
       >
-        Finds agent projects, and in them the closed issues that a merged pull request fixed.
+        Mine a repository's history for its fixes, or search GitHub for agent projects and their fixed issues.
       </PageHeader>
       <WorkerNotice />
       <Loaded query={query}>
@@ -197,6 +198,7 @@ export function DiscoveryPage(): ReactNode {
             <Failures failed={discovery.failed} />
             <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_19rem]">
               <div className="min-w-0 space-y-5">
+                <Mines />
                 <Sources sources={discovery.sources} />
                 <Repositories discovery={discovery} />
               </div>

@@ -10,7 +10,7 @@ import { Empty } from "@/components/ui/page";
 import { PatchViewer } from "@/components/viewers/diff";
 import { Markdown } from "@/components/viewers/markdown";
 import type { TriageView } from "@/server/collect";
-import { awaitsKeeping, type ReportedIssue, type Vote } from "@/server/collect/rules";
+import { awaitsKeeping, type ReportedIssue, UNKNOWN_ISSUE, type Vote } from "@/server/collect/rules";
 import { listSome, plural } from "@/server/engine/base";
 import { isTestPath } from "@/server/engine/languages";
 import { isSourcePath } from "@/server/engine/task";
@@ -53,7 +53,7 @@ function Issue({ issue, quotations }: { issue: ReportedIssue; quotations: string
   const { number, url, title, body, labels, closed_at } = issue;
   return (
     <article className="rounded-lg border bg-panel">
-      <p className="flex flex-wrap items-center gap-x-2 gap-y-1 border-b px-5 py-2 text-xs text-muted">
+      <p className="flex flex-wrap items-center gap-x-2 gap-y-1 border-b px-5 py-2 text-xs text-muted empty:hidden">
         {url && <OutsideLink href={url}>{number ? `#${number}` : "Source"}</OutsideLink>}
         {closed_at && <span>closed on {closed_at.slice(0, 10)}</span>}
         {[...new Set(labels)].map((label) => (
@@ -71,6 +71,17 @@ function Issue({ issue, quotations }: { issue: ReportedIssue; quotations: string
 
 function Issues({ triaged, vote }: Props): ReactNode {
   const issues = triaged.report.issues.filter(({ title }) => title !== null);
+  const { message, fix } = triaged.report;
+  if (issues.length === 0 && message) {
+    return (
+      <div className="mx-auto max-w-3xl space-y-3">
+        <p className="text-sm text-muted">
+          It has no issue, so this is its commit message. It can be verified, and needs a statement before approval.
+        </p>
+        <Issue issue={{ ...UNKNOWN_ISSUE, ...message, url: fix?.url ?? null }} quotations={quotedIn(vote, "issue")} />
+      </div>
+    );
+  }
   if (issues.length === 0) {
     return (
       <NotKnown triaged={triaged} title="Only its number is known">

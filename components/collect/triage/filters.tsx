@@ -101,7 +101,7 @@ const CHANGES = {
   unknown: "No patch yet",
 };
 const COMPONENTS = asOptions(componentSchema.options);
-const ORIGINS = { discovered: "Discovered", imported: "Imported", starter: "Starter", added: "Added" };
+const ORIGINS = { discovered: "Discovered", mined: "Mined", imported: "Imported", starter: "Starter", added: "Added" };
 
 export function Filters({ triage: { filter } }: { triage: Triage }): ReactNode {
   const [view] = useView();

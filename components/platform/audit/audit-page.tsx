@@ -51,6 +51,7 @@ function subjectUrl({ action, subject, detail }: AuditEntry): string | null {
     health: "/releases",
     job: `/jobs/${id}`,
     judge: "/judge",
+    mine: `/discover/${id}`,
     model: detail.call_id ? `/calls/${Number(detail.call_id)}` : "/settings",
     prediction: `/predictions/${id}`,
     publication: "/releases",

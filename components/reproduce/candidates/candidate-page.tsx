@@ -51,7 +51,9 @@ function Actions({ candidate: { id, state, origin, changes } }: { candidate: Can
         </Button>
       )}
       <ButtonLink href={`/triage?show=all&id=${id}`}>See it in triage</ButtonLink>
-      {(origin === "added" || (origin === "discovered" && changes !== "no_source" && changes !== "unknown")) && (
+      {(origin === "added" ||
+        origin === "mined" ||
+        (origin === "discovered" && changes !== "no_source" && changes !== "unknown")) && (
         <ButtonLink href={`/add?from=${id}`} icon={Pencil}>
           Change the inputs
         </ButtonLink>

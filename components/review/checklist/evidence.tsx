@@ -237,6 +237,7 @@ export const DESTINATIONS: Record<Check["id"], Tab | ((props: EvidenceProps) => 
   breaks_tests: "results",
   offline: "build",
   fix_absent: ImageEvidence,
+  statement: "issue",
   leak: LeakEvidence,
   new_names: "test",
   test_flags: "test",

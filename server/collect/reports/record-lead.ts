@@ -22,7 +22,7 @@ function reopenIfInDoubt({ db }: Context, row: ReportRow, absorbed: readonly Rep
 }
 
 export interface Arrival {
-  origin: "discovered" | "imported";
+  origin: "discovered" | "imported" | "mined";
   /** Set where it is GitHub's own answer. */
   traced?: { why_no_fix: string | null };
   /** The candidate that GitHub was asked about. */
@@ -35,6 +35,7 @@ function reportOf({ blobs }: Context, lead: Lead, { traced }: Arrival): Report {
   const { patch, ...fix } = lead.fix ?? { patch: null };
   return {
     ...pick(lead, "repo", "clone_url", "licence"),
+    ...(lead.message && { message: { title: redact(lead.message.title), body: redact(lead.message.body) } }),
     issues: lead.issues.map((issue) => ({
       ...issue,
       title: issue.title && redact(issue.title),
@@ -114,7 +115,9 @@ function headingOf(report: Report): { title: string; url: string | null; source_
   return {
     title: titleOf(report),
     url: issues[0]?.url ?? fix?.url ?? null,
-    source_label: `${repo}${number ? ` #${number}` : ""}`,
+    source_label: [repo, number ? `#${number}` : fix?.commit && `@ ${fix.commit.slice(0, 12)}`]
+      .filter(Boolean)
+      .join(" "),
   };
 }
 

@@ -15,10 +15,12 @@ import { readUploads } from "../imports/files/read";
 import { importRecords } from "../imports/import";
 import { auditPercentSchema, getQuality, setAuditPercent } from "../judge/quality";
 import { queueJudging } from "../judge/queue";
-import { discoveryRulesSchema, MOST_IN_TRIAGE, triageFilterSchema } from "../rules";
+import { follow, listMines, startMining, viewMine } from "../mining/mines";
+import { discoveryRulesSchema, fixesADaySchema, MOST_IN_TRIAGE, mineRequestSchema, triageFilterSchema } from "../rules";
 import { decide, decideSchema, undo } from "../triage/decide";
 import { findRepositories, getTriage, listTriage } from "../triage/read";
 import { type DiscoveryView, discoveryView, importView, repositoryListView } from "../views/discovery";
+import { mineView } from "../views/mining";
 import { actionView, qualityView, repositoriesView, triageListView, triageView } from "../views/triage";
 
 /** Makes a handler that answers with how discovery stands after a change. */
@@ -66,6 +68,20 @@ export const discovery = {
         decideRepository(services, input.id, input.keep),
       ),
     ),
+};
+
+export const mining = {
+  list: get("/mines", "List the repositories whose histories are mined")
+    .output(z.array(mineView))
+    .handler(({ context }) => listMines(context.services)),
+  start: post("/mines", "Make candidates of the fixes in a repository's history", 202)
+    .input(mineRequestSchema)
+    .output(mineView)
+    .handler(({ context: { services }, input }) => viewMine(services, startMining(services, input))),
+  follow: put("/mines/{id}/following", "Follow a repository, or stop following it")
+    .input(byNumber.extend({ fixes_a_day: fixesADaySchema }))
+    .output(mineView)
+    .handler(({ context: { services }, input }) => viewMine(services, follow(services, input.id, input.fixes_a_day))),
 };
 
 export const imports = {

@@ -1,4 +1,7 @@
 export * from "./discovery";
+export * from "./history/fixes";
+export * from "./history/landings";
+export * from "./history/mining";
 export * from "./imports/data-files";
 export * from "./imports/dates";
 export * from "./imports/fields";

@@ -10,6 +10,9 @@ export const reportedIssueSchema = z.object({
 });
 export type ReportedIssue = z.infer<typeof reportedIssueSchema>;
 
+export const commitMessageSchema = z.object({ title: z.string(), body: z.string() });
+export type CommitMessage = z.infer<typeof commitMessageSchema>;
+
 const mergeMethodSchema = z.enum(["merge", "squash", "rebase"]);
 export type MergeMethod = z.infer<typeof mergeMethodSchema>;
 
@@ -51,14 +54,16 @@ export const UNKNOWN_FIX: Omit<Fix, "patch"> = {
   notes: [],
 };
 
-/** What GitHub or an imported file says of one bug. Nothing in it has been checked here. */
+/** What GitHub, a history or an imported file says of one bug. Nothing in it has been checked here. */
 export interface Lead {
   /** `owner/name`. */
   repo: string;
   clone_url: string;
   /** An SPDX id. */
   licence: string | null;
-  /** All that the one fix closed. Never empty: a pull request that closed no issue stands in for one. */
+  /** The fix's commit message, where it was mined. */
+  message?: CommitMessage;
+  /** All that the one fix closed. A pull request that closed no issue stands in for one. Only a mined fix may have none. */
   issues: ReportedIssue[];
   /** Null where it isn't known which change fixed it. */
   fix: Fix | null;

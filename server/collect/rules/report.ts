@@ -1,13 +1,20 @@
 import { z } from "zod";
 import { CouldNotRun } from "../../engine/base";
 import { type BugRequestInput, changesIn } from "../../engine/task";
-import { fixFactsSchema, type ReportedIssue, reportedIssueSchema } from "./lead";
+import {
+  type CommitMessage,
+  commitMessageSchema,
+  fixFactsSchema,
+  type ReportedIssue,
+  reportedIssueSchema,
+} from "./lead";
 
 /** All that is known of a candidate before it has run: what triage shows, and what the judge reads. */
 export const reportSchema = z.object({
   repo: z.string().nullable(),
   clone_url: z.string().nullable(),
   licence: z.string().nullable(),
+  message: commitMessageSchema.optional().describe("The commit message of a mined fix"),
   issues: z.array(reportedIssueSchema),
   fix: fixFactsSchema.extend({ patch_blob: z.string().nullable() }).nullable(),
   linked_pulls: z.array(z.int()),
@@ -19,15 +26,26 @@ export type Report = z.infer<typeof reportSchema>;
 
 const hasTitle = (issue: ReportedIssue): boolean => issue.title !== null;
 
-export const hasText = (report: Report): boolean => report.issues.some(hasTitle);
+export const hasText = (report: Report): boolean => report.message !== undefined || report.issues.some(hasTitle);
+
+const isWrittenIssue = (issue: ReportedIssue, { fix }: Report): boolean =>
+  hasTitle(issue) && (issue.number === null || issue.number !== fix?.pull);
+
+/** A mined fix's message and pull request tell of the fix, so neither may be what a solver reads. */
+export const lacksIssue = (report: Report): boolean =>
+  report.message !== undefined && !report.issues.some((issue) => isWrittenIssue(issue, report));
 
 /** GitHub could tell more of it. */
 export function isIncomplete(report: Report): boolean {
-  return !report.traced && !(hasText(report) && report.fix?.patch_blob && report.fix.base_commit);
+  return !report.traced && !report.message && !(hasText(report) && report.fix?.patch_blob && report.fix.base_commit);
 }
+
+const hasFix = ({ fix }: Report): boolean => Boolean(fix?.commit || (fix?.base_commit && fix.patch_blob));
 
 /** An imported patch that changes no source is often only a part of its pull request. */
 export function needsTracingToReproduce(report: Report): boolean {
+  // What GitHub lacked when it was last asked, it may have now.
+  if (!hasText(report) || !hasFix(report)) return true;
   return isIncomplete(report) || (!report.traced && changesIn(report.fix?.paths ?? []) === "no_source");
 }
 
@@ -35,12 +53,11 @@ export function titleOf({ issues, fix, repo }: Report): string {
   return issues.find(hasTitle)?.title ?? fix?.title ?? `${repo} #${issues[0]?.number ?? fix?.pull}`;
 }
 
-/** The text of every issue, under the first one's title. */
-export function statementOf(report: Report): string {
-  return report.issues
-    .filter(hasTitle)
-    .map(({ title, body }) => `# ${title}\n\n${body}`.trim())
-    .join("\n\n");
+/** The text of every issue, under the first one's title. With none, it is the fix's message. */
+export function statementOf({ issues, message }: Report): string {
+  const texts: (ReportedIssue | CommitMessage)[] =
+    message && !issues.some(hasTitle) ? [message] : issues.filter(hasTitle);
+  return texts.map(({ title, body }) => `# ${title}\n\n${body}`.trim()).join("\n\n");
 }
 
 function mergeIssues(preferred: Report, other: Report, pull: number | null | undefined): ReportedIssue[] {
@@ -61,6 +78,7 @@ export function mergeReports(known: Report, news: Report): Report {
   return {
     ...preferred,
     licence: preferred.licence ?? other.licence,
+    message: known.message ?? news.message,
     issues: mergeIssues(preferred, other, fix?.pull),
     fix,
     linked_pulls: [...new Set([...preferred.linked_pulls, ...other.linked_pulls])],
@@ -86,9 +104,9 @@ export function requestOf(report: Report, readBlob: (hash: string) => string): B
   }
   return {
     source,
-    issue: statementOf(report),
+    issue: lacksIssue(report) ? `# ${titleOf(report).replace(/(?<=\S)\s*\(#\d+\)$/, "")}` : statementOf(report),
     test: test ? { name: test.path.replace(/.*\//, ""), path: test.path, content: readBlob(test.blob) } : undefined,
     pull: fix?.pull ?? undefined,
-    issue_url: report.issues[0]?.url ?? undefined,
+    issue_url: (!lacksIssue(report) && report.issues[0]?.url) || undefined,
   };
 }

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { changesSchema, componentSchema } from "../../engine/task";
 import { verdictSchema } from "./judge";
 
-export const originSchema = z.enum(["starter", "added", "discovered", "imported"]);
+export const originSchema = z.enum(["starter", "added", "discovered", "imported", "mined"]);
 export type Origin = z.infer<typeof originSchema>;
 
 /** A starter or an added bug came with its own inputs, and runs whatever triage says of it. */
-export const awaitsKeeping = (origin: Origin): boolean => origin === "discovered" || origin === "imported";
+export const awaitsKeeping = (origin: Origin): boolean => origin !== "starter" && origin !== "added";
 
 export const triageDecisionSchema = z
   .enum(["keep", "drop", "unusable"])

@@ -25,7 +25,9 @@ function recordTrace(context: Context, candidateId: string, { lead, why_no_fix }
 }
 
 /** Asks GitHub for what a pasted address or an imported record lacks. */
-export const traceStageThen = (reproduce: (context: Context, candidateId: string) => void): Stage<"trace", string> =>
+export const traceStageThen = (
+  goOn: (context: Context, candidateId: string, isToReproduce: boolean) => void,
+): Stage<"trace", string> =>
   defineStage({
     kind: "trace",
     label: "Trace",
@@ -35,7 +37,7 @@ export const traceStageThen = (reproduce: (context: Context, candidateId: string
     subject: z.string(),
     link: ({ subject, batch }) => ({
       noun: "candidate",
-      url: batch === BATCH.discovery ? `/triage?show=all&id=${subject}` : `/candidates/${subject}`,
+      url: batch === BATCH.candidate(subject) ? `/candidates/${subject}` : `/triage?show=all&id=${subject}`,
     }),
     prepare: (context, job) => readReport(context, findReportRow(context, job.subject)),
     async run({ repo, issues, fix }, { github }, task): Promise<Traced> {
@@ -51,7 +53,6 @@ export const traceStageThen = (reproduce: (context: Context, candidateId: string
       return traced;
     },
     commit(context, job, traced) {
-      const id = recordTrace(context, job.subject, traced);
-      if (job.batch !== BATCH.discovery) reproduce(context, id);
+      goOn(context, recordTrace(context, job.subject, traced), job.batch === BATCH.candidate(job.subject));
     },
   });

@@ -32,6 +32,9 @@ export const LIMITS = {
   patchBytes: 16 * MEGABYTE,
   /** The files of a project that are read to fit one patch to it. */
   fittedBytes: 32 * MEGABYTE,
+  /** Mining reads this many of a history's newest commits, and keeps a fix's patch for the judge up to this size. */
+  minedCommits: 50_000,
+  minedPatchBytes: MEGABYTE,
   issueBytes: 2 * MEGABYTE,
   testFileBytes: MEGABYTE,
   /** A statement, gold patch or Dockerfile that a curator edits. */

@@ -88,6 +88,35 @@ export interface FetchedCommit {
   withFiles(files: ReleasedFiles): Promise<FixHistory | null>;
 }
 
+export interface LoggedCommit {
+  commit: string;
+  parents: string[];
+  committedAt: string;
+  subject: string;
+  body: string;
+}
+
+export interface ChangedFile {
+  path: string;
+  isNew: boolean;
+  /** Git's names for its content before and after. */
+  objects: string[];
+}
+
+/** The history of a repository's default branch. */
+export interface RepositoryLog {
+  repo: string;
+  /** Null for a folder with no hosted remote. */
+  url: string | null;
+  licence: string | null;
+  /** The branch's tip comes first. */
+  commits: LoggedCommit[];
+  /** What each changes against its first parent. */
+  filesChangedBy(commits: readonly LoggedCommit[]): Promise<ChangedFile[][]>;
+  /** Each one's patch to these of its files, or null where that is too large or can't be read. */
+  patchesOf(changes: readonly { commit: LoggedCommit; files: readonly ChangedFile[] }[]): Promise<(string | null)[]>;
+}
+
 /** Any commit of a repository, as opposed to a fix. None of its code runs. */
 export interface Commits {
   /** The `owner/name` that its instances would have. It asks no server. */
@@ -98,4 +127,6 @@ export interface Commits {
     task: Task,
     use: (commit: FetchedCommit) => Promise<Result>,
   ): Promise<Result>;
+  /** A folder is read in place. Of an address, no file is fetched until its patch is asked for. */
+  withLog<Result>(place: string, task: Task, use: (log: RepositoryLog) => Promise<Result>): Promise<Result>;
 }

@@ -8,6 +8,7 @@ import type { Commits, ReleasedFiles, Sources, Variables, Workspace } from "../p
 import { fetchingGit, GitError, isolatedGit, textOf } from "./git/git";
 import { fetchCommit, fetchGitFix, identifyRepository } from "./git/git-source";
 import { gitHistory, type Scratch } from "./git/history";
+import { withLog } from "./git/log";
 import { gitWorkspace, repackWorkspace, unpackObjects } from "./git/workspace";
 import { fetchNpmFix } from "./npm-source";
 import { fetchPypiFix } from "./pypi-source";
@@ -87,6 +88,12 @@ export function createCommits(env: Variables): Commits {
       }
       return (await identifyRepository(fetchingGit(tmpdir(), env, new AbortController().signal), place)).repo;
     },
+
+    withLog: (place, task, use) =>
+      withTemporaryFolder(async (folder) => {
+        const scratch = await scratchIn(folder, "repository", env, task.signal);
+        return withLog(scratch, fetchingGit(scratch.repository, env, task.signal), place, task, use);
+      }),
 
     withCommit: (place, ref, task, use) =>
       withTemporaryFolder(async (folder) => {

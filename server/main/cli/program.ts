@@ -17,7 +17,7 @@ import {
   addHealthCommands,
   addImagesCommand,
 } from "../../release";
-import { addReproduceCommands, addRoundCommands } from "../../reproduce";
+import { addMineCommand, addReproduceCommands, addRoundCommands } from "../../reproduce";
 import { addEditingCommands, addQualityCommands, addReviewCommands } from "../../review";
 import { addImportCommand } from "../commands/import";
 import { addListCommand } from "../commands/list";
@@ -37,6 +37,7 @@ export function createProgram(packageRoot: string): Command {
   for (const add of [
     addOperateCommands,
     addDiscoverCommand,
+    addMineCommand,
     addImportCommand,
     addJudgeCommand,
     addReproduceCommands,

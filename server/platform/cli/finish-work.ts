@@ -8,6 +8,9 @@ import { kindsForCommand } from "../workers/fleet";
 import { type WorkerOptions, work } from "../workers/worker";
 import { inert, remark, type Session, stopSignal } from "./session";
 
+/** Of this process's time. With hundreds of items, asking how each stands is work of its own. */
+const SHARE_FOR_PROGRESS = 0.02;
+
 /** With BUGSMITH_REDIS_URL, and a server that has workers, a command leaves them what they can take. */
 function sharingWithWorkers({ context, workerId }: Session): Pick<WorkerOptions, "kinds" | "onHeartbeat"> {
   if (context.config.redisUrl === null) return {};
@@ -40,8 +43,12 @@ export async function finishWork(
     },
     Presets.shades_classic,
   );
+  let nextShow = 0;
   const show = (step: string): void => {
+    const start = performance.now();
+    if (start < nextShow) return;
     const items = progress();
+    nextShow = start + (performance.now() - start) / SHARE_FOR_PROGRESS;
     const done = items.filter((each) => each === 1).length;
     bar.update(items.reduce((sum, each) => sum + each, 0) / items.length, {
       done,

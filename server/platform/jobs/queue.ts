@@ -17,6 +17,7 @@ export const PRIORITY = {
   agents: 30,
   background: 40,
   kept: 45,
+  mined: 46,
   discovery: 50,
   upkeep: 60,
 } as const;
@@ -36,6 +37,7 @@ export const BATCH = {
   distillation: (id: number): string => `distillation:${id}`,
   experiment: (id: number): string => `experiment:${id}`,
   loop: (id: number): string => `loop:${id}`,
+  mine: (id: number): string => `mine:${id}`,
   measuring: "measuring",
   discovery: "discovery",
 };
@@ -54,8 +56,9 @@ export function reservation({ reserveFor }: Context): { lease_owner: string | nu
 }
 
 /** A batch's jobs take one turn each, from the turn that is being served. So a late small batch needn't wait for a large one. */
-function turnFor(batch: string, priority: number): SQL {
+function turnFor(batch: string, priority: number, isLast: boolean): SQL {
   const queued = sql`from jobs where state = 'queued' and priority = ${priority}`;
+  if (isLast) return sql`coalesce((select max(turn) + 1 ${queued}), 0)`;
   return sql`max(
     coalesce((select min(turn) ${queued}), 0),
     coalesce((select max(turn) + 1 ${queued} and batch = ${batch}), 0))`;
@@ -74,21 +77,24 @@ export function tryAtOnce(context: Context, condition: SQL | undefined): number 
 export function insertJob(
   context: Context,
   { kind, subject, batch, title, priority }: Required<Placing> & { kind: JobKind; subject: string },
+  isLast = false,
 ): void {
   const { changes } = context.db
     .insert(jobs)
-    .values({ kind, subject, batch, title, priority, turn: turnFor(batch, priority), ...reservation(context) })
+    .values({ kind, subject, batch, title, priority, turn: turnFor(batch, priority, isLast), ...reservation(context) })
     .onConflictDoNothing()
     .run();
   if (changes === 0) tryAtOnce(context, and(eq(jobs.kind, kind), eq(jobs.subject, subject), eq(jobs.batch, batch)));
 }
 
+/** A job that `isLast` goes behind all that are as urgent, so the chains that have begun end before its own begins. */
 export function enqueue<Kind extends JobKind>(
   context: Context,
   job: Placing & { kind: Kind; subject: SubjectOf<Kind> },
+  { isLast = false } = {},
 ): void {
   const priority = job.priority ?? stageOf(context, job.kind).priority;
-  insertJob(context, { ...job, priority, subject: subjectText(context, job.kind, job.subject) });
+  insertJob(context, { ...job, priority, subject: subjectText(context, job.kind, job.subject) }, isLast);
 }
 
 /** True only while this very attempt still holds the job, so a worker that lost its lease can change nothing. */

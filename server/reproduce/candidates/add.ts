@@ -2,7 +2,15 @@ import { and, desc, eq, isNotNull, isNull, ne, or, sql } from "drizzle-orm";
 import { z } from "zod";
 import { hasRow } from "../../../db/rows";
 import { candidates, jobs, reports } from "../../../db/schema";
-import { absorb, type Candidate, type CandidateView, findCandidate, findReportRow, readReport } from "../../collect";
+import {
+  absorb,
+  type Candidate,
+  type CandidateView,
+  findCandidate,
+  findReportRow,
+  readReport,
+  withClone,
+} from "../../collect";
 import { awaitsKeeping, needsTracingToReproduce, type Origin } from "../../collect/rules";
 import { CouldNotRun, parseInput, Refusal, WouldReplace } from "../../engine/base";
 import { type BugRequest, bugRequestSchema, isRelease, listParts, parseIssue } from "../../engine/task";
@@ -113,14 +121,19 @@ function priorityOf(id: string, origin: Origin): number {
 }
 
 /** Queues its first job, unless it is already under way. */
-export function queueReproduction(context: Context, id: string, first: "trace" | "assemble" = "assemble"): void {
+export function queueReproduction(
+  context: Context,
+  id: string,
+  { first = "assemble", inBulk = false }: { first?: "trace" | "assemble"; inBulk?: boolean } = {},
+): void {
   const { title, origin } = findCandidate(context, id);
   const batch = BATCH.candidate(id);
   context.db.update(candidates).set({ dismissed: false, wanted: true }).where(eq(candidates.id, id)).run();
   audit(context, "candidate.reproduce", id);
   tryAtOnce(context, eq(jobs.batch, batch));
   if (isOpen(newestJobIn(context, batch)?.state)) return;
-  enqueue(context, { kind: first, subject: id, batch, title, priority: priorityOf(id, origin) });
+  const priority = inBulk ? PRIORITY.mined : priorityOf(id, origin);
+  enqueue(context, { kind: first, subject: id, batch, title, priority }, { isLast: inBulk });
 }
 
 /** Starts a candidate from the top, which for one that is only partly known is to ask GitHub. */
@@ -129,8 +142,8 @@ export function reproduceCandidate(context: Context, id: string): CandidateView 
   return atomically(context, () => {
     const row = findReportRow(context, id);
     const hasInputs = findCandidate(context, row.candidate_id).request_blob !== null;
-    const needsTracing = !hasInputs && needsTracingToReproduce(readReport(context, row));
-    queueReproduction(context, row.candidate_id, needsTracing ? "trace" : "assemble");
+    const needsTracing = !hasInputs && needsTracingToReproduce(withClone(context, readReport(context, row)));
+    queueReproduction(context, row.candidate_id, { first: needsTracing ? "trace" : "assemble" });
     return getCandidate(context, id);
   });
 }

@@ -10,6 +10,7 @@ import {
   saveReport,
   settledComponent,
   type TriageItem,
+  withClone,
 } from "../../collect";
 import { awaitsKeeping, requestOf, UNKNOWN_FIX, UNKNOWN_ISSUE } from "../../collect/rules";
 import { parseInput, repoFromUrl } from "../../engine/base";
@@ -18,6 +19,7 @@ import { type BugRequest, bugRequestSchema, instanceId, isRelease, parseIssue } 
 import { authorise, BATCH, type Context, isAmong, type Job, newestJobIn, viewJob } from "../../platform";
 import { isOpen, redact } from "../../platform/rules";
 import { endedBy, type RoundEnd, workOn } from "../rounds/record";
+import type { Miss } from "../rules";
 import { findStarter, STARTER_BUGS } from "../starter/catalogue";
 import { findVersion, newestVerification, type Verification, viewVerification } from "../versions/evidence";
 import type { ReproductionView } from "../views/candidates";
@@ -41,7 +43,7 @@ export function getCandidateRequest(context: Context, id: string): BugRequest {
   const { request_blob } = findCandidate(context, id);
   if (request_blob) return bugRequestSchema.parse(JSON.parse(context.blobs.readText(request_blob)));
   const row = findReportRow(context, id);
-  const request = requestOf(readReport(context, row), context.blobs.readText);
+  const request = requestOf(withClone(context, readReport(context, row)), context.blobs.readText);
   const component = rowsWhere(context, eq(candidates.id, row.candidate_id))[0]?.component ?? undefined;
   return parseInput(bugRequestSchema, { ...request, component });
 }
@@ -175,6 +177,21 @@ export function listAttempted(context: Context): CandidateView[] {
 /** The candidates that these reports are of, oldest first. */
 export function describeReports(context: Context, ids: readonly number[]): CandidateView[] {
   return rowsWhere(context, isAmong(reports.id, ids)).map((row) => describe(context, row).view);
+}
+
+/** How a candidate stands, and what stopped one that has ended unverified. */
+export interface Standing extends CandidateView {
+  miss: Miss | null;
+  dismissed: boolean;
+}
+
+export function standingsOf(context: Context, ids: readonly string[]): Standing[] {
+  return rowsWhere(context, isAmong(candidates.id, ids)).map((row) => {
+    const { view, end } = describe(context, row);
+    const isMiss = view.state === "error" || view.state === "not_reproduced";
+    const miss = isMiss ? (end?.outcome ?? view.job?.cause ?? "unexpected") : null;
+    return { ...view, miss, dismissed: row.candidate.dismissed };
+  });
 }
 
 /** Those that are wanted. */

@@ -48,14 +48,15 @@ function warnOfReplacedApproval({ context }: Session, { instance_id, version, ca
 
 export async function finishReproductions(
   session: Session,
-  candidates: readonly CandidateView[],
+  candidates: readonly Pick<CandidateView, "id">[],
+  batchesOf = (id: string): string[] => [BATCH.candidate(id), BATCH.narrowing(id)],
 ): Promise<ReproductionView[]> {
   const ids = candidates.map((candidate) => candidate.id);
   const current = (): CandidateView[] => ids.map((id) => getCandidate(session.context, id));
   const finishCurrent = (): Promise<void> =>
     finishWork(
       session,
-      current().flatMap(({ id }) => [BATCH.candidate(id), BATCH.narrowing(id)]),
+      current().flatMap(({ id }) => batchesOf(id)),
       () => current().map(({ progress }) => progress),
     );
   await finishCurrent();

@@ -1,12 +1,16 @@
 import { z } from "zod";
 import { candidateView } from "../../collect";
 import { bugRequestSchema, SCRIPTED_MODEL_FILES, scriptedModelLanguageSchema } from "../../engine/task";
-import { authorise, byName, download, downloadSchema, get, getFile, post } from "../../platform";
+import { authorise, byName, byNumber, download, downloadSchema, get, getFile, post } from "../../platform";
 import { addBug, addBugSchema, dismissCandidate, queueStarterSet, reproduceCandidate } from "../candidates/add";
 import { getCandidate, getCandidateRequest, getReproduction, listCandidates } from "../candidates/read";
+import { funnelRequestSchema, getFunnel } from "../mined/funnel";
+import { reproduceGroup } from "../mined/queue";
 import { getTimeline, retryCandidate, retrySchema } from "../rounds/attempts";
 import { getPipeline } from "../rounds/pipeline";
+import { missSchema } from "../rules";
 import { pipelineView, reproductionView, timelineView } from "../views/candidates";
+import { funnelView } from "../views/funnel";
 
 export const candidates = {
   list: get("/candidates", "List the candidates")
@@ -46,6 +50,17 @@ export const candidates = {
       authorise(context.services, "curator");
       return download(context.ports.scriptedModel(language), SCRIPTED_MODEL_FILES[language], "text/plain");
     }),
+};
+
+export const funnels = {
+  funnel: get("/mines/{id}", "Get what has become of a mined repository's commits")
+    .input(funnelRequestSchema)
+    .output(funnelView)
+    .handler(({ context, input }) => getFunnel(context.services, input)),
+  reproduce: post("/mines/{id}/reproduce", "Reproduce its untried fixes, or again all that missed for one cause", 202)
+    .input(byNumber.extend({ miss: missSchema.optional() }))
+    .output(z.object({ ids: z.array(z.string()) }))
+    .handler(({ context, input }) => ({ ids: reproduceGroup(context.services, input.id, input.miss) })),
 };
 
 export const rounds = {

@@ -1,3 +1,4 @@
 export * from "./edited";
+export * from "./funnel";
 export * from "./pipeline";
 export * from "./round";

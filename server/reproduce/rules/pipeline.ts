@@ -23,7 +23,8 @@ export function total(spendings: readonly Spent[]): Spent {
   };
 }
 
-const missSchema = z.union([roundOutcomeSchema, causeSchema]);
+export const missSchema = z.union([roundOutcomeSchema, causeSchema]);
+export type Miss = z.infer<typeof missSchema>;
 
 /** A candidate whose reproduction has ended. */
 export const pipelineRowSchema = spentSchema.extend({
@@ -59,7 +60,13 @@ export function stageOfJob(kind: string, lastOutcome: RoundOutcome | null): Pipe
 }
 
 const NOT_KNOWN = "Not known";
-const ORIGINS = { starter: "Starter set", added: "Added", discovered: "Discovered", imported: "Imported" };
+const ORIGINS = {
+  starter: "Starter set",
+  added: "Added",
+  discovered: "Discovered",
+  imported: "Imported",
+  mined: "Mined",
+};
 
 /** Each way to divide the candidates, as the name of a candidate's group. */
 export const GROUPINGS = {
@@ -100,4 +107,10 @@ export function yieldByStage(rows: readonly PipelineRow[]): Yield[] {
       rows.map(({ spent_by_stage }) => spent_by_stage[stage]),
     ),
   );
+}
+
+/** Whether it was this machine that stopped a reproduction, so that another try may well go otherwise. */
+export function saysNothingOfTheFix(miss: Miss | null): boolean {
+  const cause = causeSchema.safeParse(miss).data;
+  return cause !== undefined && cause !== "bad_input" && cause !== "unsupported" && cause !== "build_failed";
 }

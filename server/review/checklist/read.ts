@@ -7,13 +7,22 @@ import { authorise, type Context, remembered } from "../../platform";
 import {
   findVerification,
   findVersion,
+  lacksStatement,
   newestVerification,
   type Verification,
   type Version,
   verificationToShow,
   versionOf,
 } from "../../reproduce";
-import { cautions, duplicateCheck, leakCheck, licenceCheck, newNamesCheck, runChecks } from "../rules/checklist/checks";
+import {
+  cautions,
+  duplicateCheck,
+  leakCheck,
+  licenceCheck,
+  NO_STATEMENT,
+  newNamesCheck,
+  runChecks,
+} from "../rules/checklist/checks";
 import { findOverlaps, linksToFix, newNamesIn } from "../rules/checklist/leak";
 import type { ChecklistView, LicenceFilesView } from "../views/instances";
 import { findDuplicates } from "./duplicates";
@@ -69,7 +78,7 @@ export async function getChecklist(context: Context, id: string, verificationId?
   const { duplicates, compared_with } = await findDuplicates(context, version.content);
   const checks = [
     ...runChecks(verification),
-    leakCheck(leak),
+    lacksStatement(context, version) ? NO_STATEMENT : leakCheck(leak),
     newNamesCheck(new_names),
     duplicateCheck(duplicates),
     licenceCheck(version.content.licence),

@@ -3,7 +3,7 @@ import { reviews, reviewWithdrawals } from "../../../db/schema";
 import { parseInput, Refusal } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../../platform";
 import { decisionSchema } from "../../platform/rules";
-import { newestVerification } from "../../reproduce";
+import { findVersion, lacksStatement, newestVerification } from "../../reproduce";
 import { curatorOf, currentUnderReview, type UnderReview } from "../instances/dossiers";
 import { getInstance } from "../instances/read";
 import { wouldBeBlind } from "../rules/consensus";
@@ -53,6 +53,9 @@ function whyNot(context: Context, dossier: UnderReview, review: NewReview): stri
     const { verification, job } = getInstance(context, id);
     const why = verification?.reason ?? job?.error ?? "Its verification has not finished.";
     return `Only a verified version can be approved, and ${id} is not. ${why}`;
+  }
+  if (decision === "approve" && lacksStatement(context, findVersion(context, dossier.version))) {
+    return `${id} was mined from a commit and has no statement yet. Edit its issue to say what goes wrong, and then approve it.`;
   }
   const match = newestVerification(context, dossier.version)?.finding.match ?? null;
   if (decision === "approve" && lacksYes(match, review.rubric)) return askForYes(id);

@@ -52,19 +52,50 @@ async function orNull(output: Promise<Buffer>): Promise<string | null> {
 const findCommit = (git: Git, name: string, cwd?: string): Promise<string | null> =>
   orNull(git(["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`], { cwd }));
 
-/** Brings a commit and its parent into the scratch repository, and gives the commit's full hash. */
-export async function fetchCommit(anywhere: Git, repo: string, name: string, task: Task): Promise<string> {
-  task.log(`Fetching ${name} from ${repo}\n`);
-  const userGit = await gitFor(anywhere, repo, task);
+interface Remote {
+  /** It reaches only what the task may. */
+  git: Git;
+  fetch(...args: string[]): Promise<Buffer>;
+}
+
+/** Lends `use` the way to a repository, and turns git's failures into their causes. */
+export async function withRemote<Result>(
+  anywhere: Git,
+  repo: string,
+  task: Task,
+  use: (remote: Remote) => Promise<Result>,
+): Promise<Result> {
+  const git = await gitFor(anywhere, repo, task);
   async function fetch(...args: string[]): Promise<Buffer> {
-    const attempt = (): Promise<Buffer> => userGit(["fetch", "--quiet", "--no-tags", ...args]);
+    const attempt = (): Promise<Buffer> => git(["fetch", "--quiet", "--no-tags", ...args]);
     return attempt().catch(async (error: unknown) => {
       if (!(error instanceof GitError && USES_SHA256.test(error.output))) throw error;
-      await switchToSha256(userGit);
+      await switchToSha256(git);
       return attempt();
     });
   }
   try {
+    return await use({ git, fetch });
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    if (task.addressRuleFor?.(repo) && /returned error: 30\d/.test(error.output)) {
+      throw new CouldNotRun(
+        "bad_input",
+        `${repo} redirects. Give the address that it leads to, as only an admin's is followed.`,
+      );
+    }
+    if (git !== anywhere && /Authentication failed|could not read Username/.test(error.output)) {
+      throw notPublic(repo);
+    }
+    const cause = isNetworkTrouble(error.output) ? "network" : "bad_input";
+    throw new CouldNotRun(cause, `The repository ${repo} can't be fetched: ${complaintIn(error.output)}`);
+  }
+}
+
+/** Brings a commit and its parent into the scratch repository, and gives the commit's full hash. */
+export function fetchCommit(anywhere: Git, repo: string, name: string, task: Task): Promise<string> {
+  task.log(`Fetching ${name} from ${repo}\n`);
+  return withRemote(anywhere, repo, task, async ({ git: userGit, fetch }) => {
     const wanted = (existsSync(repo) && (await findCommit(userGit, name, repo))) || name;
     const isFetched = (await orNull(fetch("--depth=2", "--", repo, wanted))) !== null;
     // A server can't be asked for a shortened hash.
@@ -76,20 +107,7 @@ export async function fetchCommit(anywhere: Git, repo: string, name: string, tas
     const commit = await findCommit(userGit, isFetched ? "FETCH_HEAD" : name);
     if (!commit) throw new CouldNotRun("bad_input", `${repo} has no commit "${name}".`);
     return commit;
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-    if (task.addressRuleFor?.(repo) && /returned error: 30\d/.test(error.output)) {
-      throw new CouldNotRun(
-        "bad_input",
-        `${repo} redirects. Give the address that it leads to, as only an admin's is followed.`,
-      );
-    }
-    if (userGit !== anywhere && /Authentication failed|could not read Username/.test(error.output)) {
-      throw notPublic(repo);
-    }
-    const cause = isNetworkTrouble(error.output) ? "network" : "bad_input";
-    throw new CouldNotRun(cause, `The repository ${repo} can't be fetched: ${complaintIn(error.output)}`);
-  }
+  });
 }
 
 /** The tree that the patch makes of the buggy commit. */
@@ -123,7 +141,7 @@ async function fetchSides(
   );
 }
 
-async function licenceOf(history: FixHistory): Promise<string | null> {
+export async function licenceOf(history: FixHistory): Promise<string | null> {
   const file = (await history.listFiles("before")).find((path) => /^(licen[cs]e|copying)(\.\w+)?$/i.test(path));
   return file ? identifyLicence((await history.read("before", file)) ?? "") : null;
 }

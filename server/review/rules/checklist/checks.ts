@@ -48,6 +48,7 @@ export const checkSchema = z.object({
     "breaks_tests",
     "offline",
     "fix_absent",
+    "statement",
     "leak",
     "new_names",
     "test_flags",
@@ -151,6 +152,8 @@ export function runChecks(ran: Ran | null): Check[] {
     check("fix_absent", "not_checked", "Fix in the image: not checked"),
   ];
 }
+
+export const NO_STATEMENT = check("statement", "failed", "It needs a statement");
 
 export function leakCheck({ links, lines, added_lines }: Leak): Check {
   if (links.length > 0) return check("leak", "failed", "The statement links to the fix");

@@ -1,0 +1,274 @@
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { readFollowedIfDue, startMining } from "../../server/collect";
+import { mineRequestSchema } from "../../server/collect/rules";
+import { decide } from "../../server/collect/triage/decide";
+import { getTriage } from "../../server/collect/triage/read";
+import { DAY_MS } from "../../server/engine/base";
+import { isolatedGit } from "../../server/engine/sources/git/git";
+import { withLog } from "../../server/engine/sources/git/log";
+import { countActiveJobs } from "../../server/platform";
+import { listJobs } from "../../server/platform/jobs/read";
+import { work } from "../../server/platform/workers/worker";
+import { listCandidates, verifyFollowed } from "../../server/reproduce";
+import { funnelRequestSchema, getFunnel } from "../../server/reproduce/mined/funnel";
+import { getChecklist } from "../../server/review/checklist/read";
+import { temporaryFolder } from "../support/cli";
+import { startGitHub } from "../support/github";
+import { AGENT, CRASH } from "../support/github/world";
+import { minedRepository, raisingLimit } from "../support/histories";
+import { FAKE_KEYS } from "../support/instance-folder";
+import { issueFolder } from "../support/issues";
+import { startModel, titleIn, vote } from "../support/model";
+import { commit, FIXED_FILES, git, newRepository, temporaryFile } from "../support/repositories";
+import { Installation, LOCAL } from "./installation";
+
+const fixesIn = ({ json }) => json.candidates.map(({ fix }) => fix);
+
+async function withGitHub() {
+  const github = await startGitHub();
+  onTestFinished(github.close);
+  const agent = github.addRepository({ name: "acme/agent", ...AGENT });
+  const issue = agent.addIssue(CRASH);
+  return { github, agent, issue, app: new Installation({ ...LOCAL, GITHUB_API_URL: github.url }) };
+}
+
+test("a history's fixes become candidates, the rest are counted by reason, and a second run adds nothing", async () => {
+  const { path, squash, merge, unshown } = minedRepository("mined");
+  const app = new Installation();
+  expect(fixesIn(await app.run("mine", path, "--limit", "1"))).toEqual([unshown]);
+  expect(fixesIn(await app.run("mine", path, "--since", "3 April 2024"))).toEqual([unshown, merge]);
+
+  const first = await app.run("mine", path);
+  expect(first).toMatchObject({ status: 0, json: { results: [] } });
+  expect(first.json.candidates).toEqual([
+    { id: `local__mined-${unshown.slice(0, 7)}`, fix: unshown, title: "fix: <b>allow</b> more steps" },
+    { id: "local__mined-4", fix: merge, title: "Fix the loop stopping at once" },
+    { id: "local__mined-3", fix: squash, title: "fix(tools): accept empty arguments (#3)" },
+  ]);
+  const [{ commits, passed_over }] = first.json.repositories;
+  expect([commits, passed_over.map(({ why }) => why).sort()]).toEqual([
+    8,
+    ["feature", "no_parent", "no_source", "revert", "reverted"],
+  ]);
+  expect((await app.run("mine", `${path}/`, join(path, ".git"))).json).toEqual(first.json);
+  expect(fixesIn(await app.run("mine", path, "--limit", "2"))).toEqual([unshown, merge]);
+  expect((await app.run("list", "candidates")).json.map(({ state }) => state)).toEqual(["new", "new", "new"]);
+
+  const model = await startModel();
+  onTestFinished(model.close);
+  await app.with({ ...LOCAL, ...model.env }).run("judge", "local__mined-3");
+  expect(model.requests[0].asked).toMatch(/accept empty arguments \(#3\)\s+Use `.*\+ {2}const input/s);
+});
+
+test("--reproduce verifies each fix once, and one with no issue needs a statement to be approved", async () => {
+  const { path } = minedRepository("verified");
+  const unready = await new Installation({}).run("mine", path, "--reproduce", "--limit", "1");
+  expect(unready).toMatchObject({ status: 1, json: { results: [{ state: "error", cause: "needs_opt_in" }] } });
+
+  const app = new Installation();
+  const { context } = app.open();
+  commit(path, "fix: a quiet banner", { "src/banner.js": "export const quiet = 1;\n" }, "2024-05-01T00:00:00Z");
+  const first = await app.run("mine", path, "--reproduce");
+  expect(first.status, first.stderr).toBe(0);
+  expect(first.json.results).toMatchObject([
+    { state: "error", cause: "unsupported" },
+    { state: "not_reproduced", cause: "passes_without_fix" },
+    {
+      state: "verified",
+      instance_id: "local__verified-4",
+      FAIL_TO_PASS: [expect.stringContaining("limits the steps")],
+    },
+    { state: "verified", instance_id: "local__verified-3" },
+  ]);
+  const jobs = () => listJobs(context).filter(({ kind }) => kind !== "mine").length;
+  const before = jobs();
+  expect((await app.run("mine", path, "--reproduce")).json).toEqual(first.json);
+  expect(jobs()).toBe(before);
+
+  const id = "local__verified-3";
+  const approve = () => app.run("review", id, "approve", "--reported-failure", "yes");
+  expect(await approve()).toMatchObject({ status: 2, json: { error: expect.stringContaining("no statement") } });
+  expect((await getChecklist(context, id)).checks).toContainEqual(
+    expect.objectContaining({ id: "statement", state: "failed" }),
+  );
+  await app.run("edit", id, "--title", CRASH.title, "--statement", temporaryFile("statement.md", CRASH.body));
+  expect((await approve()).json.state).toBe("approved");
+  await app.run("release", "v1");
+  expect((await app.exported("v1")).rows[0].problem_statement).toBe(`# ${CRASH.title}\n\n${CRASH.body}`);
+});
+
+test("what names no history is refused with its cause, and the other repositories are still read", async () => {
+  const { path } = minedRepository("refused");
+  const empty = temporaryFolder();
+  git(empty, "init", "--quiet");
+  const app = new Installation();
+  const refusals = [
+    [["./nowhere"], "There is no folder"],
+    [[path, "--since", "03/04/2024"], "the day or the month first"],
+    [[path, "--limit", "0"], "limit"],
+    [["https://user:secret@example.test/a/b"], "holds a credential"],
+    [[temporaryFolder()], "not a git repository"],
+    [[join(path, "src")], "inside a repository"],
+    [[empty], "it has no commits"],
+  ] as const;
+  for (const [args, cause] of refusals) {
+    expect(await app.run("mine", ...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+  }
+  expect(await app.run("mine", empty, path)).toMatchObject({ status: 2, json: { candidates: { length: 3 } } });
+
+  const { context } = app.open();
+  const curators = { ...context, caller: { ...context.caller, role: "curator" as const } };
+  expect(() => startMining(curators, mineRequestSchema.parse({ repository: path }))).toThrow("only an admin");
+});
+
+test("a key in a commit's message is not stored", async () => {
+  const [key] = Object.values(FAKE_KEYS);
+  const path = newRepository("keys", { "src/a.js": "1\n" });
+  commit(path, `fix: refused ${key}\n\nIt was ${key}`, { "src/a.js": "2\n" });
+  const app = new Installation();
+  const { json } = await app.run("mine", path);
+  expect(JSON.stringify([json, getTriage(app.open().context, json.candidates[0].id)])).not.toContain(key);
+});
+
+test("an address is read without its large files", async () => {
+  const { agent } = await withGitHub();
+  const recording = randomBytes(1_000_000).toString("hex");
+  agent.mergeFix({ commits: [{ ...FIXED_FILES, "test/recording.json": recording }] });
+  const folder = temporaryFolder();
+  const task = { signal: new AbortController().signal, log() {} };
+  const scratch = { folder, repository: folder, git: isolatedGit(folder, process.env, task.signal) };
+  await scratch.git(["init", "--quiet", "--bare"]);
+  const [patch] = await withLog(scratch, scratch.git, agent.cloneUrl, task as never, async (log) => {
+    const [files] = await log.filesChangedBy([log.commits[0]]);
+    expect(files.map(({ path }) => path)).toContain("test/recording.json");
+    return log.patchesOf([{ commit: log.commits[0], files: files.filter(({ path }) => path.endsWith(".js")) }]);
+  });
+  expect(patch).toContain('+  const input = JSON.parse(call.arguments || "{}");');
+  expect(Number(/size-pack: (\d+)/.exec(git(folder, "count-objects", "-v"))?.[1])).toBeLessThan(100);
+});
+
+test("where GitHub answers, a fix gets its issue, and is the candidate that discovery finds", async () => {
+  const { agent, issue, app } = await withGitHub();
+  const { pull } = agent.mergeFix({ closes: [issue], commits: [FIXED_FILES] });
+  const id = `acme__agent-${pull}`;
+  const mined = await app.run("mine", "acme/agent", "--reproduce");
+  expect(mined.json.results, mined.stderr).toMatchObject([
+    { instance_id: id, state: "verified", failure_match: "matched" },
+  ]);
+  await app.run("discover", "--repo", "acme/agent");
+  await app.run("mine", `${agent.url}/tree/main`);
+  expect((await app.run("list", "candidates")).json).toMatchObject([
+    { id, title: CRASH.title, url: `${agent.url}/issues/${issue}` },
+  ]);
+  expect((await app.run("review", id, "approve")).json.state).toBe("approved");
+});
+
+test("a fix is verified while GitHub is down, and again with its issue once GitHub is back", async () => {
+  const { github, agent, issue, app } = await withGitHub();
+  const { pull } = agent.mergeFix({ closes: [issue], commits: [FIXED_FILES] });
+  github.fail("/repos/", "error", 4);
+  const mine = async () => (await app.run("mine", agent.cloneUrl, "--reproduce")).json.results;
+  expect(await mine()).toMatchObject([{ state: "verified", failure_match: "unclear" }]);
+  expect(await mine()).toMatchObject([
+    { instance_id: `acme__agent-${pull}`, state: "verified", failure_match: "matched" },
+  ]);
+});
+
+test("an imported candidate whose commit is in a mined clone needs no API, until that clone is gone", async () => {
+  const path = newRepository("clone", AGENT.files);
+  git(path, "remote", "add", "origin", "git@github.com:acme/agent.git");
+  commit(path, "Empty arguments (#8)", FIXED_FILES);
+  const app = new Installation();
+  expect((await app.run("mine", path)).json.candidates).toEqual([]);
+  await app.run("import", issueFolder({ number: 1, pull: 8, ...CRASH }));
+  expect((await app.run("reproduce", "acme__agent-8")).json).toMatchObject([
+    { instance_id: "acme__agent-8", state: "verified" },
+  ]);
+
+  rmSync(path, { recursive: true });
+  expect((await app.run("reproduce", "acme__agent-8")).json).toMatchObject([
+    { state: "error", reason: expect.stringContaining("GitHub") },
+  ]);
+});
+
+test("a retry asks GitHub again for what it didn't have", async () => {
+  const { agent, issue, app } = await withGitHub();
+  const [{ id }] = (await app.run("discover", "--issue", `${agent.url}/issues/${issue + 1}`)).json.issues;
+  expect((await app.run("reproduce", id)).json).toMatchObject([
+    { state: "error", reason: expect.stringContaining("has no issue") },
+  ]);
+  agent.mergeFix({ closes: [issue], commits: [FIXED_FILES] });
+  expect((await app.run("reproduce", id)).json).toMatchObject([{ state: "verified" }]);
+});
+
+test("a followed repository's new fixes are read on schedule, judged, and verified within the day's budget", async () => {
+  const { path } = minedRepository("followed");
+  const model = await startModel((request) => vote(request, !titleIn(request.asked).includes("cosmetic")));
+  onTestFinished(model.close);
+  const app = new Installation({ ...LOCAL, ...model.env });
+  const { context, ports } = app.open();
+  const finish = () =>
+    work(context, ports, {
+      id: "worker",
+      signal: new AbortController().signal,
+      isFinished: () => countActiveJobs(context) === 0,
+    });
+  const states = () => Object.fromEntries(listCandidates(context).map(({ title, state }) => [title, state]));
+  const [{ id: first }] = (await app.run("mine", path, "--limit", "1", "--follow", "1")).json.candidates;
+  decide(context, { ids: [first], decision: "drop" });
+  for (const [at, title] of ["older", "newer", "cosmetic"].entries())
+    commit(path, `fix: ${title}`, raisingLimit(10 + at), `2024-05-0${at + 1}T00:00:00Z`);
+
+  readFollowedIfDue(context);
+  expect(countActiveJobs(context)).toBe(0);
+  vi.setSystemTime(Date.now() + DAY_MS);
+  onTestFinished(() => void vi.useRealTimers());
+  readFollowedIfDue(context);
+  await finish();
+  verifyFollowed(context);
+  expect(countActiveJobs(context), "nothing runs before the judge has read it").toBe(0);
+
+  await app.run("judge");
+  for (const _again of [1, 2]) verifyFollowed(context);
+  expect(states()).toEqual({
+    "fix: <b>allow</b> more steps": "dropped",
+    "fix: older": "new",
+    "fix: newer": "queued",
+    "fix: cosmetic": "new",
+  });
+  vi.setSystemTime(Date.now() + DAY_MS + 1000);
+  verifyFollowed(context);
+  await finish();
+  expect(getFunnel(context, funnelRequestSchema.parse({ id: 1, show: "verified" }))).toMatchObject({
+    counts: { commits: 4, fixes: 4, verified: 2, untried: 1, under_way: 0 },
+    items: [{ title: "fix: newer" }, { title: "fix: older" }],
+  });
+});
+
+test("a long history is stored over several jobs, and one fix's chain ends before the later ones begin", async () => {
+  const path = newRepository("long", { "src/a.js": "0\n" });
+  const commits = Array.from({ length: 310 }, (_, at) => {
+    const [message, text] = [`fix: number ${at}`, `${at + 1}\n`];
+    const from = at === 0 ? "from refs/heads/main^0\n" : "";
+    return `commit refs/heads/main\ncommitter T <t@localhost> 1714000000 +0000\ndata ${message.length}\n${message}\n${from}M 644 inline src/a.js\ndata ${text.length}\n${text}`;
+  });
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: path, input: commits.join("\n") });
+  const app = new Installation();
+  const { json } = await app.run("mine", path);
+  expect(json.candidates.map(({ title }) => title)).toEqual(commits.map((_, at) => `fix: number ${309 - at}`));
+  expect(listJobs(app.open().context).map(({ kind }) => kind)).toEqual(["mine", "mine"]);
+
+  const short = minedRepository("in-order").path;
+  commit(short, "fix: one more", raisingLimit(9), "2024-05-01T00:00:00Z");
+  const alone = new Installation({ ...LOCAL, BUGSMITH_CONCURRENCY: "1" });
+  await alone.run("mine", short, "--reproduce");
+  const started = listJobs(alone.open().context)
+    .filter(({ started_at }) => started_at)
+    .sort((a, b) => a.started_at.localeCompare(b.started_at));
+  const kinds = started.map(({ kind }) => kind);
+  expect(kinds.indexOf("verify")).toBeLessThan(kinds.lastIndexOf("assemble"));
+});

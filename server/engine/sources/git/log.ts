@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { CouldNotRun, LIMITS } from "../../base";
+import { complaintIn } from "../../host";
+import type { ChangedFile, LoggedCommit, RepositoryLog, Task } from "../../ports";
+import { type Git, GitError, textOf } from "./git";
+import { identifyRepository, licenceOf, withRemote } from "./git-source";
+import { gitHistory, type Scratch } from "./history";
+
+const COMMITS_AT_ONCE = 500;
+const SUBMODULE_MODE = "160000";
+
+// Only plumbing is used here, since a user's settings change what `git log` and `git diff` print.
+const DIFF_TREE = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"];
+
+async function listCommits(git: Git): Promise<LoggedCommit[]> {
+  const format = "--format=%x00%H %ct %P%x00%s%x00%b%x00";
+  const listed = await git([
+    "rev-list",
+    `--max-count=${LIMITS.minedCommits}`,
+    "--encoding=UTF-8",
+    format,
+    "HEAD",
+    "--",
+  ]);
+  return Array.from(listed.toString("utf8").matchAll(/\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g), (fields) => {
+    const [, facts = "", subject = "", body = ""] = fields;
+    const [commit = "", seconds, ...parents] = facts.trim().split(" ");
+    // A commit can claim any date, and Date can't write them all.
+    const committedAt = new Date(Math.min(Number(seconds) * 1000 || 0, Date.UTC(9999, 0))).toISOString();
+    return { commit, parents, committedAt, subject, body: body.trim() };
+  });
+}
+
+async function filesChangedBy(git: Git, commits: readonly LoggedCommit[]): Promise<ChangedFile[][]> {
+  const all: ChangedFile[][] = [];
+  for (let start = 0; start < commits.length; start += COMMITS_AT_ONCE) {
+    const pairs = commits
+      .slice(start, start + COMMITS_AT_ONCE)
+      .map(({ commit, parents }) => `${commit} ${parents[0]}\n`);
+    const listed = await git([...DIFF_TREE, "--stdin", "--always", "--raw", "-z"], { input: pairs.join("") });
+    for (const [, header, entry, path = ""] of listed.toString("utf8").matchAll(/(\w+)\0|:([^\0]+)\0([^\0]+)\0/g)) {
+      if (header) all.push([]);
+      if (!entry) continue;
+      const [oldMode, newMode, before = "", after = "", status] = entry.split(" ");
+      const objects = [oldMode, newMode].includes(SUBMODULE_MODE) ? [] : [before, after];
+      all.at(-1)?.push({ path, isNew: status === "A", objects: objects.filter((name) => /[^0]/.test(name)) });
+    }
+  }
+  return all;
+}
+
+async function patchOf(
+  git: Git,
+  { commit, parents }: LoggedCommit,
+  files: readonly ChangedFile[],
+): Promise<string | null> {
+  if (files.length === 0) return null;
+  try {
+    const patch = await git([...DIFF_TREE, "--patch", `${parents[0]}`, commit, "--", ...files.map(({ path }) => path)]);
+    return patch.length > 0 && patch.length <= LIMITS.minedPatchBytes ? patch.toString("utf8") : null;
+  } catch (error) {
+    const isTooLarge = error instanceof CouldNotRun && error.why === "bad_input";
+    if (isTooLarge || error instanceof GitError) return null;
+    throw error;
+  }
+}
+
+async function readLog(
+  scratch: Scratch,
+  git: Git,
+  place: string,
+  fetchObjects: (names: readonly string[]) => Promise<unknown>,
+): Promise<RepositoryLog> {
+  return {
+    ...(await identifyRepository(git, place)),
+    commits: await listCommits(git),
+    licence: await licenceOf(gitHistory({ ...scratch, git }, { before: "HEAD", after: "HEAD" })),
+    filesChangedBy: (commits) => filesChangedBy(git, commits),
+    async patchesOf(changes) {
+      const objects = new Set(changes.flatMap(({ files }) => files.flatMap((file) => file.objects)));
+      if (objects.size > 0) await fetchObjects([...objects]);
+      const patches: (string | null)[] = [];
+      for (const { commit, files } of changes) patches.push(await patchOf(git, commit, files));
+      return patches;
+    },
+  };
+}
+
+async function logOfFolder(scratch: Scratch, userGit: Git, folder: string): Promise<RepositoryLog> {
+  if (!existsSync(folder)) throw new CouldNotRun("bad_input", `There is no folder ${folder}.`);
+  const git: Git = (args, options) => userGit(["-C", folder, ...args], { ...options, cwd: undefined });
+  try {
+    if ((await textOf(git(["rev-parse", "--show-prefix"]))) === "") {
+      return await readLog(scratch, git, folder, async () => {});
+    }
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    const why = /bad revision 'HEAD'/.test(error.output) ? "it has no commits" : complaintIn(error.output);
+    throw new CouldNotRun("bad_input", `The history of ${folder} can't be read: ${why}`);
+  }
+  throw new CouldNotRun("bad_input", `${folder} is inside a repository. Give the repository's own folder.`);
+}
+
+export async function withLog<Result>(
+  scratch: Scratch,
+  userGit: Git,
+  place: string,
+  task: Task,
+  use: (log: RepositoryLog) => Promise<Result>,
+): Promise<Result> {
+  if (isAbsolute(place)) return use(await logOfFolder(scratch, userGit, place));
+  return withRemote(userGit, place, task, async ({ git, fetch }) => {
+    await git(["config", "--", "remote.origin.url", place]);
+    await git(["symbolic-ref", "HEAD", "refs/heads/mined"]);
+    await fetch("--filter=blob:none", "--update-shallow", "origin", "+HEAD:refs/heads/mined");
+
+    // Left to itself, git would ask the server once for each patch.
+    async function fetchObjects(names: readonly string[]): Promise<void> {
+      const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin"];
+      await git(["-c", "fetch.negotiationAlgorithm=noop", "fetch", ...flags, "origin"], { input: names.join("\n") });
+    }
+    return use(await readLog(scratch, git, place, fetchObjects));
+  });
+}
