@@ -125,7 +125,7 @@ test("a rule's image is searched for the fix, and what is found is only recorded
   const recipe = { ...clean, steps: [...clean.steps, { why: "Installs a later release.", run }] };
   edit(context, id, { recipe, dockerfile: renderDockerfile(recipe) });
   const target = { ...findVersion(context, getInstance(context, id).version), ...SETTINGS };
-  const verified = await verify({ target, match_prompt: null, earlier_match: null }, ports, QUIET_TASK);
+  const verified = await verify({ target, screens: false, match_prompt: null, earlier_match: null }, ports, QUIET_TASK);
   recordVerification(context, { version: target.hash, job_id: 1, ...(verified as Verified) });
 
   expect(linesOf(await getChecklist(context, id))).toMatchObject({

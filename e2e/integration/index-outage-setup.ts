@@ -39,7 +39,11 @@ function targetWith(language: Language, run: string) {
 }
 
 export const verifyWith = (language: Language, run: string) =>
-  verify({ target: targetWith(language, run), match_prompt: null, earlier_match: null }, ports, quietTask);
+  verify(
+    { target: targetWith(language, run), screens: false, match_prompt: null, earlier_match: null },
+    ports,
+    quietTask,
+  );
 
 /** Its required test doesn't exist, so the gold patch fails. */
 export async function check(language: Language, run: string) {

@@ -16,6 +16,7 @@ import { work } from "../../server/platform/workers/worker";
 import { listCandidates, verifyFollowed } from "../../server/reproduce";
 import { funnelRequestSchema, getFunnel } from "../../server/reproduce/mined/funnel";
 import { getChecklist } from "../../server/review/checklist/read";
+import { getInstance } from "../../server/review/instances/read";
 import { temporaryFolder } from "../support/cli";
 import { startGitHub } from "../support/github";
 import { AGENT, CRASH } from "../support/github/world";
@@ -84,6 +85,13 @@ test("--reproduce verifies each fix once, and one with no issue needs a statemen
     },
     { state: "verified", instance_id: "local__verified-3" },
   ]);
+  const { verification } = getInstance(context, first.json.results[1].instance_id);
+  expect(verification.runs, "only what survives one run a side is repeated").toMatchObject({
+    before: [{}],
+    after: [{}],
+  });
+  expect(first.json.results[2].reason).toContain("in 3 runs of each");
+  expect(listJobs(context).map(({ kind }) => kind)).not.toContain("suite");
   const jobs = () => listJobs(context).filter(({ kind }) => kind !== "mine").length;
   const before = jobs();
   expect((await app.run("mine", path, "--reproduce")).json).toEqual(first.json);
@@ -97,6 +105,8 @@ test("--reproduce verifies each fix once, and one with no issue needs a statemen
   );
   await app.run("edit", id, "--title", CRASH.title, "--statement", temporaryFile("statement.md", CRASH.body));
   expect((await approve()).json.state).toBe("approved");
+  const stated = await app.run("edit", "local__verified-4", "--statement", temporaryFile("statement.md", "It stops."));
+  expect(stated.json.PASS_TO_PASS, "its suite comes with its statement").toHaveLength(3);
   await app.run("release", "v1");
   expect((await app.exported("v1")).rows[0].problem_statement).toBe(`# ${CRASH.title}\n\n${CRASH.body}`);
 });
@@ -182,7 +192,12 @@ test("an imported candidate whose commit is in a mined clone needs no API, until
   const path = newRepository("clone", AGENT.files);
   git(path, "remote", "add", "origin", "git@github.com:acme/agent.git");
   commit(path, "Empty arguments (#8)", FIXED_FILES);
-  const app = new Installation();
+  // Git looks for GitHub's repositories in an empty folder.
+  const rewrite = {
+    GIT_CONFIG_KEY_0: `url.${temporaryFolder()}/.insteadOf`,
+    GIT_CONFIG_VALUE_0: "https://github.com/",
+  };
+  const app = new Installation({ ...LOCAL, ...rewrite, GIT_CONFIG_COUNT: "1" });
   expect((await app.run("mine", path)).json.candidates).toEqual([]);
   await app.run("import", issueFolder({ number: 1, pull: 8, ...CRASH }));
   expect((await app.run("reproduce", "acme__agent-8")).json).toMatchObject([
@@ -191,7 +206,10 @@ test("an imported candidate whose commit is in a mined clone needs no API, until
 
   rmSync(path, { recursive: true });
   expect((await app.run("reproduce", "acme__agent-8")).json).toMatchObject([
-    { state: "error", reason: expect.stringContaining("GitHub") },
+    {
+      state: "error",
+      reason: expect.stringMatching(/github.com\/acme\/agent.git can't be fetched.*not appear to be a git repository/s),
+    },
   ]);
 });
 

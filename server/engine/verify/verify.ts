@@ -84,7 +84,9 @@ async function matchByModel(
 
 interface VerifyInput {
   target: TestTarget;
-  /** Null where no model is to be asked. With one, a failed draft is revised, so its runs aren't repeated. */
+  /** Whether one run a side settles a draft that doesn't verify. More would only tell a flaky test from a steady one. */
+  screens: boolean;
+  /** Null where no model is to be asked. */
   match_prompt: Prompt | null;
   /** What the model said of this version's failure before. It is not asked twice. */
   earlier_match: FailureMatch | null;
@@ -113,7 +115,7 @@ const MOST_MS_OF_ROUNDS = 10 * 60_000;
 
 async function runBothSides(
   bench: Bench,
-  { match_prompt, earlier_match }: VerifyInput,
+  { screens, match_prompt, earlier_match }: VerifyInput,
   ports: EnginePorts,
   task: Task,
 ): Promise<Verified | Broken> {
@@ -191,7 +193,7 @@ async function runBothSides(
       const reason = `${content.recipe.runner} did not start, even with the fix: ${clip(firstLine(crash.message), 240)}`;
       return { outcome: "smoke_failed", reason, log_blob: run.record.log_blob, sandbox: bench.sandbox.kind };
     }
-    if (match_prompt && findingSoFar().state !== "verified") break;
+    if (screens && findingSoFar().state !== "verified") break;
   }
 
   // A curator who edits a test has read it, and its flags stay for the reviewers.

@@ -12,11 +12,12 @@ import { type Miss, saysNothingOfTheFix } from "../rules";
 import type { Version } from "../versions/evidence";
 import { fixesOf, isUntried, type MinedFix } from "./fixes";
 
+/** It is given the newest first, and starts with the oldest, since only an earlier fix's environment can be reused. */
 function queueAll(context: Context, ids: readonly string[]): void {
-  for (const id of ids) queueReproduction(context, id, { inBulk: true });
+  for (const id of ids.toReversed()) queueReproduction(context, id, { inBulk: true });
 }
 
-/** Starts those that have had no answer yet, in this order. */
+/** Starts those that have had no answer yet. */
 export function reproduceMined(context: Context, ids: readonly string[]): void {
   const standings = standingsOf(context, ids).filter(({ dismissed }) => !dismissed);
   const due = new Set(

@@ -16,6 +16,7 @@ import {
   type Stage,
 } from "../../platform";
 import { getCandidateRequest, isStarterVersion } from "../candidates/read";
+import { lacksStatement } from "../mined/queue";
 import { endRound, mayAskModel, queueVerification, roundVerifiedBy } from "../rounds/advance";
 import { endingOf } from "../rules/round";
 import {
@@ -97,6 +98,8 @@ export const verifyStage: Stage<"verify", string> = defineStage({
     const asks = mayAskModel(context, version.candidate_id);
     return {
       target: targetOf(context, version, "own"),
+      // A model revises a failed draft, and a history has many that fail.
+      screens: asks || job.priority === PRIORITY.mined,
       earlier_match: match?.call_id ? match : null,
       match_prompt: asks ? loadPrompt("failure-match", context.config.packageRoot) : null,
     };
@@ -113,8 +116,11 @@ export const verifyStage: Stage<"verify", string> = defineStage({
     const { finding, build } = verified;
     const suite = hasSuite ? null : NO_SUITE;
     const verification_id = recordVerification(context, { version: job.subject, job_id: job.id, ...verified, suite });
-    if (hasSuite) queueSuite(context, verification_id, job);
-    if (finding.state === "verified") narrowForCurator(context, job, version);
+    // Writing the statement that it lacks will verify it again, so the costly rest waits for that.
+    if (finding.state === "verified" && !lacksStatement(context, version)) {
+      if (hasSuite) queueSuite(context, verification_id, job);
+      narrowForCurator(context, job, version);
+    }
     return endRound(context, job, attempt, round, { ...endingOf(finding), verification_id, sandbox: build.sandbox });
   },
 });
