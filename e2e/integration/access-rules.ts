@@ -89,6 +89,7 @@ export const OPERATIONS: Record<string, Rule> = {
   "mining.list": "curator",
   "mining.reproduce": "curator",
   "mining.start": ["curator", { repository: "example/harness" }],
+  "mining.stop": "curator",
   "discovery.addIssue": ["curator", { url: "https://github.com/example/harness/issues/1" }],
   "discovery.addSource": ["curator", { kind: "repository", value: "example/harness" }],
   "discovery.changeRules": ["curator", { min_stars: 5 }],

@@ -15,6 +15,7 @@ import { listJobs } from "../../server/platform/jobs/read";
 import { work } from "../../server/platform/workers/worker";
 import { listCandidates, verifyFollowed } from "../../server/reproduce";
 import { funnelRequestSchema, getFunnel } from "../../server/reproduce/mined/funnel";
+import { reproduceGroup, stopGroup } from "../../server/reproduce/mined/queue";
 import { getChecklist } from "../../server/review/checklist/read";
 import { getInstance } from "../../server/review/instances/read";
 import { temporaryFolder } from "../support/cli";
@@ -109,6 +110,21 @@ test("--reproduce verifies each fix once, and one with no issue needs a statemen
   expect(stated.json.PASS_TO_PASS, "its suite comes with its statement").toHaveLength(3);
   await app.run("release", "v1");
   expect((await app.exported("v1")).rows[0].problem_statement).toBe(`# ${CRASH.title}\n\n${CRASH.body}`);
+});
+
+test("a repository's fixes are started, stopped and retried as a group", async () => {
+  const app = new Installation();
+  await app.run("mine", minedRepository("grouped").path);
+  const { context } = app.open();
+  const funnel = () => getFunnel(context, funnelRequestSchema.parse({ id: 1 }));
+  decide(context, { ids: ["local__grouped-3"], decision: "drop" });
+  expect(reproduceGroup(context, 1)).toHaveLength(2);
+  expect(funnel()).toMatchObject({ counts: { under_way: 2, untried: 0 }, seconds_left: null, is_active: true });
+  expect(stopGroup(context, 1)).toHaveLength(2);
+  expect(funnel()).toMatchObject({ misses: [{ miss: "cancelled", count: 2 }], is_active: false });
+  expect(reproduceGroup(context, 1, "build_failed")).toEqual([]);
+  expect(reproduceGroup(context, 1, "cancelled")).toHaveLength(2);
+  expect(funnel(), "what was cancelled shows no pace").toMatchObject({ misses: [], seconds_left: null });
 });
 
 test("what names no history is refused with its cause, and the other repositories are still read", async () => {

@@ -53,5 +53,6 @@ test("from a pasted repository to verified bugs in Review, through a killed serv
 
   await goTo(page, "Review");
   await expect(page.getByText("It needs a statement")).toBeVisible();
+  await expect(page.getByRole("button", { name: "Approve" })).toBeDisabled();
   await expectAccessibleInLightAndDark(page);
 });

@@ -181,7 +181,7 @@ export function DiscoveryPage(): ReactNode {
             <ButtonLink href="/import" icon={FolderUp}>
               Import
             </ButtonLink>
-            <ActionButton action={api.discovery.start} input={undefined} tone="primary" icon={Play}>
+            <ActionButton action={api.discovery.start} input={undefined} icon={Play}>
               Run now
             </ActionButton>
           </>
@@ -193,12 +193,12 @@ export function DiscoveryPage(): ReactNode {
       <Loaded query={query}>
         {(discovery) => (
           <>
+            <Mines />
             <Standing discovery={discovery} />
             <Pauses pauses={discovery.paused} />
             <Failures failed={discovery.failed} />
             <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_19rem]">
               <div className="min-w-0 space-y-5">
-                <Mines />
                 <Sources sources={discovery.sources} />
                 <Repositories discovery={discovery} />
               </div>

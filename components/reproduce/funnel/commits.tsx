@@ -7,6 +7,8 @@ import { PASSED_OVER } from "@/server/collect/rules";
 import { visible } from "@/server/engine/base";
 import type { FunnelView } from "@/server/reproduce";
 
+import { type FunnelGroup, groupLabel } from "@/server/reproduce/rules";
+
 export const A_PAGE = 50;
 
 type Item = FunnelView["items"][number];
@@ -15,7 +17,7 @@ function pageOf({ id, state, instance_id }: NonNullable<Item["candidate"]>): str
   return state === "verified" ? `/review/${instance_id}` : `/candidates/${id}`;
 }
 
-function CommitRow({ item, site }: { item: Item; site: string | null }): ReactNode {
+function CommitRow({ item, site, withReason }: { item: Item; site: string | null; withReason: boolean }): ReactNode {
   const { commit, title, committed_at, passed_over, candidate } = item;
   const hasMissed = candidate?.state === "error" || candidate?.state === "not_reproduced";
   return (
@@ -38,7 +40,7 @@ function CommitRow({ item, site }: { item: Item; site: string | null }): ReactNo
             {commit.slice(0, 7)}
           </a>
           {` · ${committed_at.slice(0, 10)}`}
-          {passed_over && ` · ${PASSED_OVER[passed_over]}`}
+          {withReason && passed_over && ` · ${PASSED_OVER[passed_over]}`}
         </p>
         {hasMissed && <p className="line-clamp-2 text-xs text-muted">{visible(candidate.reason)}</p>}
       </div>
@@ -48,18 +50,20 @@ function CommitRow({ item, site }: { item: Item; site: string | null }): ReactNo
 }
 
 interface CommitsProps {
-  title: string;
+  show: FunnelGroup;
   funnel: FunnelView;
   offset: number;
   actions: ReactNode;
   onTurn(offset: number): void;
 }
 
-export function Commits({ title, funnel: { items, total, mine }, offset, actions, onTurn }: CommitsProps): ReactNode {
+export function Commits({ show, funnel: { items, total, mine }, offset, actions, onTurn }: CommitsProps): ReactNode {
   return (
-    <Card title={title} actions={actions}>
+    <Card title={groupLabel(show)} actions={actions}>
       {items.length === 0 && <Nothing>There are none.</Nothing>}
-      <List of={items}>{(item) => <CommitRow key={item.commit} item={item} site={mine.site} />}</List>
+      <List of={items}>
+        {(item) => <CommitRow key={item.commit} item={item} site={mine.site} withReason={show === "commits"} />}
+      </List>
       <Pager offset={offset} size={A_PAGE} total={total} onChange={onTurn} />
     </Card>
   );

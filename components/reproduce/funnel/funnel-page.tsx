@@ -1,7 +1,7 @@
 "use client";
 
 import { keepPreviousData } from "@tanstack/react-query";
-import { Play, RotateCw, X } from "lucide-react";
+import { Play, RotateCw, Square, X } from "lucide-react";
 import { parseAsInteger, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
@@ -15,7 +15,7 @@ import { PASSED_OVER } from "@/server/collect/rules";
 import { plural, visible } from "@/server/engine/base";
 import { isActive } from "@/server/platform/rules";
 import type { FunnelView } from "@/server/reproduce";
-import { causeLabel, durationLabel, FUNNEL_GROUPS, FUNNEL_STEPS, groupLabel } from "@/server/reproduce/rules";
+import { causeLabel, durationLabel, FUNNEL_GROUPS, FUNNEL_STEPS, type FunnelGroup } from "@/server/reproduce/rules";
 import { A_PAGE, Commits } from "./commits";
 import { Following } from "./following";
 
@@ -23,8 +23,7 @@ type Props = { funnel: FunnelView };
 
 const VIEW = { show: parseAsStringLiteral(FUNNEL_GROUPS).withDefault("fixes"), page: parseAsInteger.withDefault(1) };
 
-const groupUrl = ({ mine }: FunnelView, show: (typeof FUNNEL_GROUPS)[number]): string =>
-  `/discover/${mine.id}?show=${show}`;
+const groupUrl = ({ mine }: FunnelView, show: FunnelGroup): string => `/discover/${mine.id}?show=${show}`;
 
 function Steps({ funnel }: Props): ReactNode {
   const { counts, misses, passed_over } = funnel;
@@ -69,9 +68,16 @@ function Work({ funnel }: Props): ReactNode {
     <Notice
       tone="accent"
       title={`Verifying ${plural(counts.under_way, "fix", "fixes")}`}
-      next={{ href: groupUrl(funnel, "under_way"), label: "See them" }}
+      action={
+        <ActionButton action={api.mining.stop} input={{ id: mine.id }} small icon={Square}>
+          Stop
+        </ActionButton>
+      }
     >
-      {left}
+      {left}{" "}
+      <TextLink href={groupUrl(funnel, "under_way")} scroll={false}>
+        See them
+      </TextLink>
     </Notice>
   );
 }
@@ -139,11 +145,10 @@ function Header({ funnel: { mine, counts } }: Props): ReactNode {
   );
   return (
     <PageHeader title={name} back={{ href: "/discover", label: "Discover" }} actions={actions}>
-      {name !== place && (
-        <span className="font-mono text-xs">
-          {site ? <OutsideLink href={site}>{place}</OutsideLink> : visible(place)}
-        </span>
-      )}
+      <p className="flex flex-wrap items-baseline gap-x-3 text-sm">
+        {name !== place && <span className="font-mono text-xs">{visible(place)}</span>}
+        {site && <OutsideLink href={site}>On GitHub</OutsideLink>}
+      </p>
     </PageHeader>
   );
 }
@@ -171,7 +176,7 @@ export function FunnelPage({ id }: { id: number }): ReactNode {
             <div className="min-w-0 space-y-5">
               <Misses funnel={funnel} />
               <Commits
-                title={groupLabel(show)}
+                show={show}
                 funnel={funnel}
                 offset={offset}
                 actions={reset}

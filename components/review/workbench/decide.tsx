@@ -90,7 +90,10 @@ export function Decide({ instance, verdicts }: { instance: InstanceView; verdict
   // The approval would be of the saved version, and not of what its reader has typed.
   const edit = useEdit(id);
   const hasUnsavedEdit = edit !== undefined && isChanged(edit);
-  const can = { approve: verified && !hasUnsavedEdit && addsSomething("approve"), reject: addsSomething("reject") };
+  const can = {
+    approve: verified && !instance.needs_statement && !hasUnsavedEdit && addsSomething("approve"),
+    reject: addsSomething("reject"),
+  };
   const canSkip = isMyTurn(progress.turn) && !isSending;
 
   function send(decision: Decision, answers = draft.rubric): void {
@@ -138,6 +141,7 @@ export function Decide({ instance, verdicts }: { instance: InstanceView; verdict
 
   const hint = [
     !verified && "Only a verified version can be approved.",
+    instance.needs_statement && "It can be approved once it has a statement.",
     hasUnsavedEdit && "To approve, save or discard your edit.",
     isUnproven && !isAsking && "It stays out of releases until an approval says that this is the reported failure.",
     isOpen && !can.approve && "Already approved. To add to that, answer the rubric or write a note.",

@@ -147,7 +147,10 @@ function TestEvidence({ instance }: { instance: InstanceView }): ReactNode {
   );
 }
 
-function Issue({ instance: { content, origin } }: { instance: InstanceView }): ReactNode {
+const WRITE_A_STATEMENT =
+  "This fix was mined from a commit, and has no issue. Press Edit, and say what goes wrong as a user would see it, without giving the fix away. The title is the commit's subject, so reword that too.";
+
+function Issue({ instance: { content, origin, needs_statement } }: { instance: InstanceView }): ReactNode {
   return (
     <article className="max-w-3xl rounded-lg border bg-panel">
       {origin === "starter" && content.issue_url && (
@@ -160,7 +163,9 @@ function Issue({ instance: { content, origin } }: { instance: InstanceView }): R
         {content.statement ? (
           <Markdown>{content.statement}</Markdown>
         ) : (
-          <p className="text-muted">The issue has a title and nothing more.</p>
+          <p className="text-muted">
+            {needs_statement ? WRITE_A_STATEMENT : "The issue has a title and nothing more."}
+          </p>
         )}
       </div>
       {content.workspace_note && (

@@ -8,7 +8,7 @@ import { authorise, BATCH, byNumber, type Context, countActiveJobs, listPauses }
 import { isActive } from "../../platform/rules";
 import type { Standing } from "../candidates/read";
 import { runningMs, workOn } from "../rounds/record";
-import { FUNNEL_GROUPS, type FunnelStep, type Miss } from "../rules";
+import { FUNNEL_GROUPS, type FunnelStep, type Miss, saysNothingOfTheFix } from "../rules";
 import type { FunnelView } from "../views/funnel";
 import { fixesOf, isUntried, type MinedFix } from "./fixes";
 
@@ -39,7 +39,7 @@ function stepsOf(context: Context, fixes: readonly MinedFix[]): Record<Exclude<F
 function secondsLeft(context: Context, candidates: readonly Standing[]): number | null {
   const underWay = candidates.filter(({ state }) => isActive(state));
   const ended = candidates
-    .filter(({ state, job }) => job && !isActive(state))
+    .filter(({ state, miss }) => state === "verified" || (miss && !saysNothingOfTheFix(miss)))
     .sort((a, b) => (b.job?.id ?? 0) - (a.job?.id ?? 0))
     .slice(0, PACE_OF_LAST);
   if (underWay.length === 0 || ended.length === 0) return null;

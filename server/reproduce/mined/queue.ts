@@ -4,7 +4,8 @@ import { minedCommits, mines } from "../../../db/schema";
 import { findCandidate, findMine, findReportRow, type Mine, readReport } from "../../collect";
 import { lacksIssue } from "../../collect/rules";
 import { DAY_MS } from "../../engine/base";
-import { atomically, authorise, type Context } from "../../platform";
+import { atomically, authorise, BATCH, type Context, cancelBatch } from "../../platform";
+import { isActive } from "../../platform/rules";
 import { queueReproduction } from "../candidates/add";
 import { standingsOf } from "../candidates/read";
 import { versionOfCandidate } from "../rounds/advance";
@@ -37,6 +38,19 @@ export function reproduceGroup(context: Context, mineId: number, miss?: Miss): s
     const group = all.filter((each) => (miss ? each.miss === miss && !each.dismissed : isUntried(context, each)));
     const ids = group.map(({ id }) => id);
     queueAll(context, ids);
+    return ids;
+  });
+}
+
+/** Cancels those of its fixes that are under way. They can be retried as a group. Gives their ids. */
+export function stopGroup(context: Context, mineId: number): string[] {
+  authorise(context, "curator");
+  return atomically(context, () => {
+    const underWay = fixesOf(context, findMine(context, mineId).id).filter(({ candidate }) =>
+      isActive(candidate.state),
+    );
+    const ids = underWay.map(({ candidate }) => candidate.id);
+    for (const id of ids) cancelBatch(context, BATCH.candidate(id));
     return ids;
   });
 }

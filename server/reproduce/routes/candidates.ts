@@ -5,7 +5,7 @@ import { authorise, byName, byNumber, download, downloadSchema, get, getFile, po
 import { addBug, addBugSchema, dismissCandidate, queueStarterSet, reproduceCandidate } from "../candidates/add";
 import { getCandidate, getCandidateRequest, getReproduction, listCandidates } from "../candidates/read";
 import { funnelRequestSchema, getFunnel } from "../mined/funnel";
-import { reproduceGroup } from "../mined/queue";
+import { reproduceGroup, stopGroup } from "../mined/queue";
 import { getTimeline, retryCandidate, retrySchema } from "../rounds/attempts";
 import { getPipeline } from "../rounds/pipeline";
 import { missSchema } from "../rules";
@@ -61,6 +61,10 @@ export const funnels = {
     .input(byNumber.extend({ miss: missSchema.optional() }))
     .output(z.object({ ids: z.array(z.string()) }))
     .handler(({ context, input }) => ({ ids: reproduceGroup(context.services, input.id, input.miss) })),
+  stop: post("/mines/{id}/stop", "Cancel the reproductions of its fixes that are under way")
+    .input(byNumber)
+    .output(z.object({ ids: z.array(z.string()) }))
+    .handler(({ context, input }) => ({ ids: stopGroup(context.services, input.id) })),
 };
 
 export const rounds = {

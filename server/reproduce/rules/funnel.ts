@@ -14,7 +14,7 @@ export const FUNNEL_STEPS = {
 export type FunnelStep = keyof typeof FUNNEL_STEPS;
 export const funnelStepSchema = z.enum(Object.keys(FUNNEL_STEPS) as [FunnelStep, ...FunnelStep[]]);
 
-type FunnelGroup = FunnelStep | PassedOver | Miss;
+export type FunnelGroup = FunnelStep | PassedOver | Miss;
 
 /** Each is a set of a mined repository's commits that can be listed. */
 export const FUNNEL_GROUPS = [

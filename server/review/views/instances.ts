@@ -129,6 +129,7 @@ export const instanceView = instanceSummary.extend({
   candidate_id: z.string(),
   origin: candidateView.shape.origin,
   content: versionContentSchema,
+  needs_statement: z.boolean().describe("It was mined with no issue, and can't be approved until one is written"),
   workspace_blob: z.string(),
   verification: verificationView.nullable(),
   narrowing: narrowingSchema.extend({ job_id: z.int() }).nullable().describe("Its gold patch is one of the two"),
