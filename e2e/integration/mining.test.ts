@@ -104,9 +104,12 @@ test("--reproduce verifies each fix once, and one with no issue needs a statemen
   expect((await getChecklist(context, id)).checks).toContainEqual(
     expect.objectContaining({ id: "statement", state: "failed" }),
   );
+  const sheet = temporaryFile("labels.csv", `instance_id,decision,reported_failure\n${id},approve,yes\n`);
+  expect((await app.run("import", sheet)).stdout).toContain("has no statement yet");
   await app.run("edit", id, "--title", CRASH.title, "--statement", temporaryFile("statement.md", CRASH.body));
   expect((await approve()).json.state).toBe("approved");
   const stated = await app.run("edit", "local__verified-4", "--statement", temporaryFile("statement.md", "It stops."));
+  expect(getInstance(context, "local__verified-4").content.title, "its commit's subject is gone").toBe("It stops");
   expect(stated.json.PASS_TO_PASS, "its suite comes with its statement").toHaveLength(3);
   await app.run("release", "v1");
   expect((await app.exported("v1")).rows[0].problem_statement).toBe(`# ${CRASH.title}\n\n${CRASH.body}`);
@@ -151,6 +154,52 @@ test("what names no history is refused with its cause, and the other repositorie
   expect(() => startMining(curators, mineRequestSchema.parse({ repository: path }))).toThrow("only an admin");
 });
 
+test("a fix that is amended, reverted or left on another branch is withdrawn, and one that returns is back", async () => {
+  const path = newRepository("rewritten", { "src/a.js": "0\n" });
+  const app = new Installation();
+  const mine = async (...args: string[]) => fixesIn(await app.run("mine", path, ...args));
+  const listed = async () => (await app.run("list", "candidates")).json.map(({ id }) => id);
+  const first = commit(path, "fix: first (#4)", { "src/a.js": "1\n" });
+  git(path, "switch", "--quiet", "--create", "wip");
+  commit(path, "More", { "src/a.js": "2\n" });
+  const aside = commit(path, "fix: aside", { "src/a.js": "3\n" });
+  expect(await mine()).toEqual([aside, first]);
+
+  git(path, "switch", "--quiet", "main");
+  git(path, "reset", "--quiet", "--hard", "HEAD^");
+  const amended = commit(path, "fix: amended (#4)", { "src/a.js": "4\n" });
+  expect([await mine("--limit", "1"), await listed()]).toEqual([[amended], ["local__rewritten-4"]]);
+  expect(getTriage(app.open().context, "local__rewritten-4")).toMatchObject({
+    title: "fix: amended (#4)",
+    report: { fix: { commit: amended } },
+  });
+
+  git(path, "revert", "--no-edit", "HEAD");
+  expect([await mine(), await listed()]).toEqual([[], []]);
+  git(path, "switch", "--quiet", "wip");
+  expect([await mine(), (await listed()).length]).toEqual([[aside, first], 2]);
+});
+
+test("clones of one repository share their candidates, a partial one is verified, and a namesake is refused", async () => {
+  const { path } = minedRepository("cloned");
+  git(path, "config", "uploadpack.allowFilter", "true");
+  const partial = join(temporaryFolder(), "partial");
+  git(path, "clone", "--quiet", "--filter=blob:none", `file://${path}`, partial);
+  const app = new Installation();
+  const { json } = await app.run("mine", partial, "--since", "2024-04-05", "--reproduce");
+  expect(json.results.map(({ state }) => state)).toEqual(["not_reproduced", "verified"]);
+  expect((await app.run("mine", path)).json.candidates.slice(0, 2)).toEqual(json.candidates);
+
+  const namesake = newRepository("cloned", { "src/a.js": "0\n" });
+  commit(namesake, "fix: another (#3)", { "src/a.js": "1\n" });
+  expect(await app.run("mine", namesake)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("has another history"),
+  });
+  expect((await app.run("mine", `file://${path.replace("cloned", "Cloned")}`)).status).toBe(2);
+  expect(fixesIn(await app.run("mine", `file://${path}`))).toHaveLength(3);
+});
+
 test("a key in a commit's message is not stored", async () => {
   const [key] = Object.values(FAKE_KEYS);
   const path = newRepository("keys", { "src/a.js": "1\n" });
@@ -193,6 +242,15 @@ test("where GitHub answers, a fix gets its issue, and is the candidate that disc
   expect((await app.run("review", id, "approve")).json.state).toBe("approved");
 });
 
+test("a follow-up that names an issue which another commit fixed stays its own candidate", async () => {
+  const { agent, issue, app } = await withGitHub();
+  const { fix } = agent.mergeFix({ closes: [issue], commits: [FIXED_FILES] });
+  const followUp = agent.push({ "src/tools.js": "// More.\n" }, `Fix it better\n\nFixes #${issue}`);
+  const { candidates } = (await app.run("mine", "acme/agent")).json;
+  const { context } = app.open();
+  expect(candidates.map(({ id }) => getTriage(context, id).report.fix.commit)).toEqual([followUp, fix]);
+});
+
 test("a fix is verified while GitHub is down, and again with its issue once GitHub is back", async () => {
   const { github, agent, issue, app } = await withGitHub();
   const { pull } = agent.mergeFix({ closes: [issue], commits: [FIXED_FILES] });
@@ -202,6 +260,26 @@ test("a fix is verified while GitHub is down, and again with its issue once GitH
   expect(await mine()).toMatchObject([
     { instance_id: `acme__agent-${pull}`, state: "verified", failure_match: "matched" },
   ]);
+});
+
+test("an issue that arrives while its fix is being verified reaches the version", async () => {
+  const path = newRepository("late", AGENT.files);
+  git(path, "remote", "add", "origin", "https://example.test/acme/agent");
+  commit(path, "fix: empty arguments (#8)", FIXED_FILES);
+  const app = new Installation();
+  await app.run("mine", path);
+  const { context, ports } = app.open();
+  reproduceGroup(context, 1);
+  const isFetched = () => listJobs(context).some(({ kind }) => kind === "verify");
+  const signal = new AbortController().signal;
+  await work(context, ports, { id: "fetcher", signal, kinds: () => ["assemble"], isFinished: isFetched });
+  await app.run("import", issueFolder({ number: 1, pull: 8, ...CRASH }));
+  await work(context, ports, { id: "worker", signal, isFinished: () => countActiveJobs(context) === 0 });
+  expect(getInstance(context, "acme__agent-8")).toMatchObject({
+    state: "verified",
+    needs_statement: false,
+    content: { title: CRASH.title },
+  });
 });
 
 test("an imported candidate whose commit is in a mined clone needs no API, until that clone is gone", async () => {

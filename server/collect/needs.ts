@@ -12,6 +12,7 @@ declare module "../platform" {
   interface Later {
     reproduceCandidate(context: Context, id: string): CandidateView;
     getCandidate(context: Context, id: string): CandidateView;
+    catchUpOnIssue(context: Context, id: string): void;
     importRelease(context: Context, name: string, rows: readonly ReleaseRow[], result: ImportView): void;
   }
 }

@@ -23,8 +23,8 @@ import {
 } from "../release";
 import {
   assembleStage,
-  goOnAfterTrace,
   narrowStage,
+  queueReproduction,
   reproduceMined,
   reviseStage,
   suiteStageThen,
@@ -40,7 +40,7 @@ export const STAGES = [
   judgeRepositoryStage,
   scanStage,
   mineStageThen(reproduceMined),
-  traceStageThen(goOnAfterTrace),
+  traceStageThen(queueReproduction),
   judgeStage,
   assembleStage,
   reviseStage,

@@ -27,13 +27,14 @@ import {
 } from "../platform";
 import { FILES, OPERATOR } from "../platform/rules";
 import { importRelease } from "../release";
-import { getCandidate, reproduceCandidate } from "../reproduce";
+import { catchUpOnIssue, getCandidate, reproduceCandidate } from "../reproduce";
 import { isRejected, replacedApproval } from "../review";
 import { STAGES } from "./stages";
 
 const LATER: Later = {
   reproduceCandidate,
   getCandidate,
+  catchUpOnIssue,
   importRelease,
   isRejected,
   replacedApproval,

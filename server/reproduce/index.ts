@@ -1,9 +1,9 @@
-export { hasCandidates, reproduceCandidate, seedEmptyDataFolder } from "./candidates/add";
+export { hasCandidates, queueReproduction, reproduceCandidate, seedEmptyDataFolder } from "./candidates/add";
 export { describeReports, getCandidate, getCandidateRequest, listCandidates, listStarters } from "./candidates/read";
 export { addMineCommand } from "./commands/mine";
 export { addReproduceCommands, describeReproduction, finishReproductions } from "./commands/reproduce";
 export { addRoundCommands } from "./commands/rounds";
-export { goOnAfterTrace, lacksStatement, reproduceMined, verifyFollowed } from "./mined/queue";
+export { catchUpOnIssue, lacksStatement, reproduceMined, verifyFollowed } from "./mined/queue";
 export { recordAttempt } from "./rounds/record";
 export { candidates, funnels, rounds } from "./routes/candidates";
 export { assembleStage, reviseStage } from "./stages/assemble";

@@ -148,7 +148,7 @@ function TestEvidence({ instance }: { instance: InstanceView }): ReactNode {
 }
 
 const WRITE_A_STATEMENT =
-  "This fix was mined from a commit, and has no issue. Press Edit, and say what goes wrong as a user would see it, without giving the fix away. The title is the commit's subject, so reword that too.";
+  "This fix was mined from a commit, and has no issue. Press Edit, and say what goes wrong as a user would see it, without giving the fix away. The title is the commit's subject, so unless you reword it, your first sentence replaces it.";
 
 function Issue({ instance: { content, origin, needs_statement } }: { instance: InstanceView }): ReactNode {
   return (

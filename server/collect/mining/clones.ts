@@ -29,10 +29,10 @@ export function withClone({ db }: Context, report: Report): Report {
     .all()
     .filter(({ place }) => !isAbsolute(place) || existsSync(place));
 
-  const same = known.find(({ commit }) => commit === fix.commit);
+  const same = known.find(({ commit, base_commit }) => commit === fix.commit && base_commit !== null);
   if (same) return { ...report, clone_url: same.place, traced: true };
   if (fix.commit) return report;
-  const landed = known.find(({ pull }) => pull !== null && pull === fix.pull);
+  const landed = known.find(({ pull, base_commit }) => pull !== null && pull === fix.pull && base_commit !== null);
   if (landed) {
     // A file's patch may be only a part of the fix, so its paths say nothing of this commit.
     const { commit, base_commit } = landed;

@@ -50,8 +50,12 @@ function placeOf(context: Context, typed: string): string {
   throw new Refusal("bad_input", `"${clip(typed, 100)}" is not a git URL, the full path of a folder, or owner/name.`);
 }
 
-/** The same for every spelling of one address. */
-const keyOf = (place: string): string => (isAbsolute(place) ? place : place.toLowerCase().replace(/(\.git)?\/*$/, ""));
+/** The same for every spelling of one address. Only GitHub is known to ignore case. */
+function keyOf(context: Context, place: string): string {
+  if (isAbsolute(place)) return place;
+  const isOnGitHub = gitHubSites(context).some((site) => place.startsWith(`${site}/`));
+  return (isOnGitHub ? place.toLowerCase() : place).replace(/(\.git)?\/*$/, "");
+}
 
 export function queueReading(context: Context, reading: Reading): void {
   const { id, repo, place } = findMine(context, reading.mine_id);
@@ -78,13 +82,15 @@ export function startMining(context: Context, { repository, since, limit, reprod
       .select()
       .from(mines)
       .all()
-      .find(({ place }) => keyOf(place) === keyOf(typed));
-    const place = known?.place ?? typed;
+      .find(({ place }) => keyOf(context, place) === keyOf(context, typed));
+    // A spelling that has never worked gives way.
+    const place = known?.repo ? known.place : typed;
     recordSource(context, { repo: place });
     const mine = known ?? db.insert(mines).values({ place }).returning().get();
+    db.update(mines).set({ place }).where(eq(mines.id, mine.id)).run();
     audit(context, "mine.start", mine.id, { place, since, limit, reproduce });
     queueReading(context, { mine_id: mine.id, since, limit, reproduce });
-    return request.follow === undefined ? mine : follow(context, mine.id, request.follow);
+    return request.follow === undefined ? findMine(context, mine.id) : follow(context, mine.id, request.follow);
   });
 }
 

@@ -154,7 +154,9 @@ export function recordLead(context: Context, lead: Lead, arrival: Arrival): { id
   const duplicates = others.filter(({ candidate }) => awaitsKeeping(candidate.origin) && candidate.version === null);
   for (const { candidate } of duplicates) absorb(context, candidate.id, id);
   if (awaitsKeeping(origin)) {
-    const merged = [...[first, ...duplicates].map(({ row }) => readReport(context, row)), news].reduce(mergeReports);
+    // A version that has been made keeps its statement, even if that is only its pull request's text.
+    const added = first.candidate.version ? { ...news, message: undefined } : news;
+    const merged = [...[first, ...duplicates].map(({ row }) => readReport(context, row)), added].reduce(mergeReports);
     const comesToLight = !first.candidate.wanted && (news.fix !== null || arrival.origin === "imported");
     db.update(candidates)
       .set({ ...headingOf(merged), ...(comesToLight && { dismissed: false }) })
@@ -168,6 +170,7 @@ export function recordLead(context: Context, lead: Lead, arrival: Arrival): { id
       duplicates.map(({ row }) => row),
       gotPatch,
     );
+    if (merged.message) context.later.catchUpOnIssue(context, id);
   }
   return { id, is_new: false };
 }

@@ -78,7 +78,7 @@ export function mergeReports(known: Report, news: Report): Report {
   return {
     ...preferred,
     licence: preferred.licence ?? other.licence,
-    message: known.message ?? news.message,
+    message: news.message ?? known.message,
     issues: mergeIssues(preferred, other, fix?.pull),
     fix,
     linked_pulls: [...new Set([...preferred.linked_pulls, ...other.linked_pulls])],

@@ -1,15 +1,14 @@
-import { and, eq, isNotNull, sql } from "drizzle-orm";
-import { valuesIn } from "../../../db/rows";
+import { desc, eq, ne } from "drizzle-orm";
 import { minedCommits, mines } from "../../../db/schema";
-import { fetchableUrl, LIMITS, messageOf, plural } from "../../engine/base";
+import { CouldNotRun, fetchableUrl, LIMITS, messageOf, plural } from "../../engine/base";
 import type { RepositoryLog, Task } from "../../engine/ports";
 import { BATCH, type Context, defineStage, enqueue, type Ports, PRIORITY, type Stage } from "../../platform";
 import { redact } from "../../platform/rules";
 import { findMine, gitHubSites, queueReading, type Reading, readingSchema } from "../mining/mines";
 import { type Sorted, sortHistory } from "../mining/sort-history";
-import { recordLead } from "../reports/record-lead";
+import { forgetCommits, type MinedCommit, storeCommits } from "../mining/store";
 import { findCandidate, findReportRow, readReport } from "../reports/store";
-import { filesToRead, type Lead, leadOfFix, titleOfLanded } from "../rules";
+import { filesToRead, leadOfFix, titleOfLanded } from "../rules";
 
 /** Storing them holds the write lock, so a long history takes several jobs. */
 const FIXES_A_JOB = 300;
@@ -18,18 +17,41 @@ const SECONDS_FOR_GITHUB = 15;
 interface MineInput extends Reading {
   place: string;
   sites: string[];
-  /** The commits that are candidates already. */
-  known: string[];
+  /** What earlier readings found. */
+  known: { commit: string; committed_at: string; is_fix: boolean }[];
+  /** Each other mined repository, with its oldest and newest known commits. */
+  others: { repo: string | null; place: string; commits: string[] }[];
 }
-
-type Row = Omit<typeof minedCommits.$inferInsert, "mine_id">;
 
 interface Mined {
   repo: string;
   site: string | null;
-  commits: (Row & { lead?: Lead })[];
+  commits: MinedCommit[];
+  gone: string[];
   more: boolean;
   github_answers: boolean;
+}
+
+/** Candidates and instances are named by their repository, so two with one name would take each other's place. */
+function refuseNamesake({ repo, commits }: RepositoryLog, others: MineInput["others"]): void {
+  const hashes = new Set(commits.map(({ commit }) => commit));
+  const namesakes = others.filter((other) => other.repo === repo && other.commits.length > 0);
+  if (!namesakes[0] || namesakes.some((other) => other.commits.some((commit) => hashes.has(commit)))) return;
+  const advice = "Give this one another folder name, or an `origin` remote.";
+  throw new CouldNotRun(
+    "bad_input",
+    `${namesakes[0].place} has another history, and is mined as ${repo} too. ${advice}`,
+  );
+}
+
+/** A history that is cut short says nothing of what came before its start. */
+function goneFrom({ commits }: RepositoryLog, sorted: readonly Sorted[], known: MineInput["known"]): string[] {
+  const standing = new Set(commits.map(({ commit }) => commit));
+  for (const { landed, passed_over } of sorted) if (passed_over === "reverted") standing.delete(landed.commit.commit);
+  const start = commits.at(-1)?.committedAt ?? "";
+  return known
+    .filter(({ commit, committed_at }) => committed_at >= start && !standing.has(commit))
+    .map(({ commit }) => commit);
 }
 
 function siteOfLog({ url, repo }: RepositoryLog, sites: readonly string[]): string | null {
@@ -57,7 +79,7 @@ async function gitHubKnows(repo: string, { github }: Ports, task: Task): Promise
   }
 }
 
-function rowOf({ landed, position, passed_over }: Sorted): Row {
+function rowOf({ landed, position, passed_over }: Sorted): MinedCommit {
   const { commit, parents, committedAt } = landed.commit;
   const title = redact(titleOfLanded(landed));
   return {
@@ -77,9 +99,11 @@ function mine(input: MineInput, ports: Ports, task: Task): Promise<Mined> {
   return ports.commits.withLog(place, task, async (log) => {
     if (log.commits.length === LIMITS.minedCommits)
       task.log(`Only its newest ${LIMITS.minedCommits} commits are read.\n`);
+    const site = siteOfLog(log, input.sites);
+    if (!site) refuseNamesake(log, input.others);
     task.step("Telling fixes from other commits", 0.4);
     const sorted = await sortHistory(log, input);
-    const known = new Set(input.known);
+    const known = new Set(input.known.filter(({ is_fix }) => is_fix).map(({ commit }) => commit));
     const fixes = sorted.filter(({ passed_over }) => passed_over === null);
     const unknown = fixes.filter(({ landed }) => !known.has(landed.commit.commit));
     task.log(
@@ -92,7 +116,6 @@ function mine(input: MineInput, ports: Ports, task: Task): Promise<Mined> {
     const patches = await log.patchesOf(
       now.map(({ landed, files }) => ({ commit: landed.commit, files: filesToRead(files) })),
     );
-    const site = siteOfLog(log, input.sites);
     const leads = new Map(
       now.map((fix, index) => [fix, leadOfFix({ ...fix, patch: patches[index] ?? null }, log, { place, site })]),
     );
@@ -101,43 +124,30 @@ function mine(input: MineInput, ports: Ports, task: Task): Promise<Mined> {
       repo: log.repo,
       site,
       more,
+      gone: goneFrom(log, sorted, input.known),
       commits: sorted.filter((each) => !later.has(each)).map((each) => ({ ...rowOf(each), lead: leads.get(each) })),
       github_answers: !more && site !== null && fixes.length > 0 && (await gitHubKnows(log.repo, ports, task)),
     };
   });
 }
 
-/** Gives the candidates of these commits, the newest first. */
-function store(context: Context, mine_id: number, commits: Mined["commits"]): string[] {
-  const { placeholder } = sql;
-  const upsert = context.db
-    .insert(minedCommits)
-    .values({
-      mine_id,
-      commit: placeholder("commit"),
-      base_commit: placeholder("base_commit"),
-      pull: placeholder("pull"),
-      position: placeholder("position"),
-      title: placeholder("title"),
-      committed_at: placeholder("committed_at"),
-      passed_over: placeholder("passed_over"),
-      candidate_id: placeholder("candidate_id"),
-    })
-    .onConflictDoUpdate({
-      target: [minedCommits.mine_id, minedCommits.commit],
-      set: {
-        position: sql`excluded.position`,
-        candidate_id: sql`coalesce(candidate_id, excluded.candidate_id)`,
-        passed_over: sql`iif(candidate_id is null, excluded.passed_over, null)`,
-      },
-    })
-    .returning({ id: minedCommits.candidate_id })
-    .prepare();
-  return commits.toReversed().flatMap(({ lead, base_commit = null, ...row }) => {
-    const candidate_id = lead ? recordLead(context, lead, { origin: "mined" }).id : null;
-    const id = upsert.get({ ...row, base_commit, candidate_id })?.id;
-    return id && !row.passed_over ? findReportRow(context, id).candidate_id : [];
-  });
+function inputFor(context: Context, reading: Reading): MineInput {
+  const { db } = context;
+  const { commit, committed_at, candidate_id, position } = minedCommits;
+  const rowsOf = (id: number) =>
+    db.select({ commit, committed_at, candidate_id }).from(minedCommits).where(eq(minedCommits.mine_id, id));
+  const endsOf = (id: number): string[] =>
+    [position, desc(position)].flatMap((order) => rowsOf(id).orderBy(order).get()?.commit ?? []);
+  const others = db.select().from(mines).where(ne(mines.id, reading.mine_id)).all();
+  return {
+    ...reading,
+    place: findMine(context, reading.mine_id).place,
+    sites: gitHubSites(context),
+    known: rowsOf(reading.mine_id)
+      .all()
+      .map(({ candidate_id, ...row }) => ({ ...row, is_fix: candidate_id !== null })),
+    others: others.map(({ id, repo, place }) => ({ repo, place, commits: endsOf(id) })),
+  };
 }
 
 function askGitHub(context: Context, { mine_id, reproduce }: Reading, ids: readonly string[]): void {
@@ -165,15 +175,12 @@ export const mineStageThen = (reproduce: (context: Context, ids: readonly string
     priority: PRIORITY.background,
     subject: readingSchema,
     link: ({ subject }) => ({ noun: "repository", url: `/discover/${subject.mine_id}` }),
-    prepare(context, { subject }) {
-      const isCandidate = and(eq(minedCommits.mine_id, subject.mine_id), isNotNull(minedCommits.candidate_id));
-      const known = valuesIn(context.db, minedCommits.commit, isCandidate);
-      return { ...subject, known, place: findMine(context, subject.mine_id).place, sites: gitHubSites(context) };
-    },
+    prepare: (context, { subject }) => inputFor(context, subject),
     run: mine,
-    commit(context, { subject: reading }, { repo, site, commits, more, github_answers }) {
+    commit(context, { subject: reading }, { repo, site, commits, gone, more, github_answers }) {
       context.db.update(mines).set({ repo, site }).where(eq(mines.id, reading.mine_id)).run();
-      const ids = store(context, reading.mine_id, commits);
+      forgetCommits(context, reading.mine_id, gone);
+      const ids = storeCommits(context, reading.mine_id, commits);
       if (more) return queueReading(context, reading);
       if (github_answers) askGitHub(context, reading, ids);
       if (reading.reproduce) reproduce(context, ids);

@@ -4,8 +4,15 @@ import { candidates } from "../../../db/schema";
 import { BATCH, type Context, defineStage, PRIORITY, type Stage } from "../../platform";
 import { recordLead } from "../reports/record-lead";
 import { findCandidate, findReportRow, readReport, renameInKeys, saveReport } from "../reports/store";
-import { awaitsKeeping, hasText, type Traced } from "../rules";
+import { awaitsKeeping, type Fix, hasText, type Report, type Traced } from "../rules";
 import { GONE } from "./repository";
+
+/** A cherry-pick, a follow-up or a fork's commit can name a number whose fix on GitHub is another commit. */
+function isOtherThanMined(told: Fix, { message, traced, fix }: Report): boolean {
+  // Of a pull request that was rebased, each commit was mined alone and with no number.
+  const mayHoldIt = told.merge_method === "rebase" && !fix?.pull;
+  return message !== undefined && !traced && told.commit !== fix?.commit && !mayHoldIt;
+}
 
 /** Gives the candidate that holds the answer, which is another if the two turn out to share a fix. */
 function recordTrace(context: Context, candidateId: string, { lead, why_no_fix }: Traced): string {
@@ -13,6 +20,10 @@ function recordTrace(context: Context, candidateId: string, { lead, why_no_fix }
   const { id, origin, wanted } = findCandidate(context, row.candidate_id);
   const report = readReport(context, row);
   if (!awaitsKeeping(origin)) return id;
+  if (lead?.fix && isOtherThanMined(lead.fix, report)) {
+    saveReport(context, id, { ...report, traced: true });
+    return id;
+  }
   if (lead) {
     renameInKeys(context, report.repo ?? "", lead.repo);
     return recordLead(context, lead, { origin: "discovered", traced: { why_no_fix }, about: id }).id;
@@ -25,9 +36,7 @@ function recordTrace(context: Context, candidateId: string, { lead, why_no_fix }
 }
 
 /** Asks GitHub for what a pasted address or an imported record lacks. */
-export const traceStageThen = (
-  goOn: (context: Context, candidateId: string, isToReproduce: boolean) => void,
-): Stage<"trace", string> =>
+export const traceStageThen = (reproduce: (context: Context, candidateId: string) => void): Stage<"trace", string> =>
   defineStage({
     kind: "trace",
     label: "Trace",
@@ -53,6 +62,7 @@ export const traceStageThen = (
       return traced;
     },
     commit(context, job, traced) {
-      goOn(context, recordTrace(context, job.subject, traced), job.batch === BATCH.candidate(job.subject));
+      const id = recordTrace(context, job.subject, traced);
+      if (job.batch === BATCH.candidate(job.subject)) reproduce(context, id);
     },
   });

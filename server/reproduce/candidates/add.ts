@@ -222,6 +222,10 @@ export function giveWayToSameFix(context: Context, id: string, instanceId: strin
 
   const bringsInputs = own.request_blob !== null || !mayJoin;
   const isItsOwnEdit = hasOwnVersion && own.version === current.hash;
+  if (own.origin === "mined" && !own.request_blob && !hasOwnVersion && !mayJoin) {
+    context.db.update(candidates).set({ dismissed: true, version: current.hash }).where(eq(candidates.id, id)).run();
+    return new CouldNotRun("bad_input", `${instanceId} already has this fix, and stays as it is.`);
+  }
   const question = bringsInputs && !own.replacing && !isItsOwnEdit && questionBeforeReplacing(current);
   if (question) {
     // Its page says why. It is off the lists, and its version tells the yield that it is no further fix.

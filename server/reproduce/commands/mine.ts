@@ -67,7 +67,7 @@ export function addMineCommand(program: Command): void {
     .command("mine")
     .description("make candidates of the fixes in repositories' histories, with git alone")
     .argument("<repositories...>", "each a folder, a git URL, or owner/name on GitHub")
-    .option("--since <date>", "read no commit from before this date")
+    .option("--since <date>", "leave out commits from before this date")
     .option("--limit <number>", "take only so many of each repository's newest fixes", wholeNumber)
     .option("--reproduce", "also verify each fix, without waiting for the judge or for triage")
     .option(

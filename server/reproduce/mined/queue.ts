@@ -2,8 +2,9 @@ import { and, eq, gt, sql } from "drizzle-orm";
 import { countRows } from "../../../db/rows";
 import { minedCommits, mines } from "../../../db/schema";
 import { findCandidate, findMine, findReportRow, type Mine, readReport } from "../../collect";
-import { lacksIssue } from "../../collect/rules";
+import { lacksIssue, statementOf } from "../../collect/rules";
 import { DAY_MS } from "../../engine/base";
+import { parseIssue } from "../../engine/task";
 import { atomically, authorise, BATCH, type Context, cancelBatch } from "../../platform";
 import { isActive } from "../../platform/rules";
 import { queueReproduction } from "../candidates/add";
@@ -90,10 +91,11 @@ export function lacksStatement(context: Context, { content, candidate_id }: Vers
   );
 }
 
-/** One that was verified with no statement runs again once GitHub has given its issue. */
-export function goOnAfterTrace(context: Context, id: string, isToReproduce: boolean): void {
-  const version = findCandidate(context, id).wanted ? versionOfCandidate(context, id) : null;
-  const hasIssue = !lacksIssue(readReport(context, findReportRow(context, id)));
-  if (isToReproduce) queueReproduction(context, id);
-  else if (version && hasIssue && lacksStatement(context, version)) queueAll(context, [id]);
+/** One that has run with no statement runs again once its issue is known, unless a curator has worked on it. */
+export function catchUpOnIssue(context: Context, id: string): void {
+  const { wanted, request_blob } = findCandidate(context, id);
+  const version = wanted && !request_blob ? versionOfCandidate(context, id) : null;
+  if (!version || version.content.edited || !lacksStatement(context, version)) return;
+  const report = readReport(context, findReportRow(context, id));
+  if (!lacksIssue(report) && parseIssue(statementOf(report)).body !== "") queueAll(context, [id]);
 }

@@ -16,7 +16,7 @@ import {
   type Stage,
 } from "../../platform";
 import { getCandidateRequest, isStarterVersion } from "../candidates/read";
-import { lacksStatement } from "../mined/queue";
+import { catchUpOnIssue, lacksStatement } from "../mined/queue";
 import { endRound, mayAskModel, queueVerification, roundVerifiedBy } from "../rounds/advance";
 import { endingOf } from "../rules/round";
 import {
@@ -121,7 +121,10 @@ export const verifyStage: Stage<"verify", string> = defineStage({
       if (hasSuite) queueSuite(context, verification_id, job);
       narrowForCurator(context, job, version);
     }
-    return endRound(context, job, attempt, round, { ...endingOf(finding), verification_id, sandbox: build.sandbox });
+    const ending = { ...endingOf(finding), verification_id, sandbox: build.sandbox };
+    const failure = endRound(context, job, attempt, round, ending);
+    catchUpOnIssue(context, version.candidate_id);
+    return failure;
   },
 });
 

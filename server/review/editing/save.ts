@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { jobs } from "../../../db/schema";
-import { hashOf, listSome, parseInput, pick, Refusal } from "../../engine/base";
-import { labelOfText, partSchema, type Texts, textsSchema } from "../../engine/task";
+import { clip, hashOf, listSome, parseInput, pick, Refusal } from "../../engine/base";
+import { cleanTitle, labelOfText, partSchema, type Texts, textsSchema } from "../../engine/task";
 import {
   atomically,
   audit,
@@ -23,6 +23,7 @@ import {
   editsOf,
   findNarrowing,
   findVersion,
+  lacksStatement,
   listsOf,
   newestVerification,
   type Occasion,
@@ -58,6 +59,7 @@ export class EditConflict extends Refusal {
 }
 
 const MOST_TRIES = 5;
+const LONGEST_OPENING = 100;
 
 async function mergeAndPrepare(
   context: Context,
@@ -122,12 +124,20 @@ function commit(context: Context, parent: Version, { content, parts }: Prepared,
   return { instance_id, version, parent: parent.hash, parts, merged, returns };
 }
 
+/** A mined fix's title is its commit's subject, which tells of the fix. Its first statement's opening takes that place. */
+function retitled(context: Context, base: Version, edit: Texts): Texts {
+  const keepsTitle = (edit.title ?? base.content.title) === base.content.title;
+  if (!keepsTitle || !edit.statement || !lacksStatement(context, base)) return edit;
+  const [opening = "A bug"] = /[\p{L}\p{N}`].*?(?=[.:!?](\s|$)|$)/mu.exec(edit.statement.slice(0, 1000)) ?? [];
+  return { ...edit, title: cleanTitle(clip(opening, LONGEST_OPENING)) };
+}
+
 /** Makes a new version of the texts, merged with whatever was saved since their base, and queues its verification. */
 export async function saveEdit(context: Context, ports: Ports, input: unknown): Promise<SavedEditView> {
   authorise(context, "curator");
   const { id, base: baseName, texts, note } = parseInput(editSchema, input);
   const base = versionOf(context, id, baseName);
-  const edit = tidyTexts(texts);
+  const edit = retitled(context, base, tidyTexts(texts));
   // Preparing waits for git, and someone else may save meanwhile.
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     const parent = versionOf(context, id);

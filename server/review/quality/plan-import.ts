@@ -4,7 +4,7 @@ import { refuse } from "../../collect/rules";
 import { clip, groupBy, LIMITS, listSome, Refusal, squeezeSpaces } from "../../engine/base";
 import { type Context, readSetting } from "../../platform";
 import { parseIssueAddress } from "../../platform/rules";
-import { findVerification } from "../../reproduce";
+import { findVerification, findVersion, lacksStatement } from "../../reproduce";
 import type { Review } from "../instances/dossiers";
 import { lacksYes, QUESTION_NAMES, REVIEW_POLICY } from "../rules";
 import type { RowProblem, SheetReview } from "../rules/sheets/reviews";
@@ -84,6 +84,7 @@ function whyNotApproved(context: Context, { decision, fingerprint, rubric, targe
   const { verification, instance_id } = target;
   if (decision === "reject") return null;
   if (verification?.state !== "verified") return `Only a verified version can be approved, and ${instance_id} is not.`;
+  if (lacksStatement(context, findVersion(context, target.version))) return `${instance_id} has no statement yet.`;
   if (fingerprint && fingerprint !== verification.fingerprint) {
     return `It approves other tests than those that ${instance_id} is now verified with.`;
   }

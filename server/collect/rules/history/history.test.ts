@@ -83,7 +83,7 @@ describe("a history", () => {
     const log = logOf(
       ["a", [], "Start"],
       ["b", ["a"], "wip"],
-      ["c", ["b"], "fix the tests"],
+      ["c", ["b"], "fix the tests (#3)"],
       ["d", ["a", "c"], "Merge pull request #4 from someone/main\n\nAdd a memory"],
       ["e", ["d"], "Keep results"],
       ["f", ["d", "e"], "Merge branch 'bugfix/results'"],
@@ -97,23 +97,33 @@ describe("a history", () => {
     ]);
   });
 
-  it.each(["Merge branch 'develop'", "Merge pull request #9 from acme/v2\n\nFix all of v2"])(
-    "looks into %j",
-    (message) => {
-      const log = logOf(
-        ["a", [], "Start"],
-        ["b", ["a"], "fix: one (#5)"],
-        ["c", ["b"], "feat: two (#6)"],
-        ["d", ["a", "c"], message],
-      );
-      expect(summary(log).map(([name, , , why]) => [name, why])).toEqual([
-        ["a", "no_parent"],
-        ["b", null],
-        ["c", "feature"],
-        ["d", "merge"],
-      ]);
-    },
-  );
+  it.each([
+    "Merge branch 'develop'",
+    "Merge pull request #9 from acme/develop\n\nRelease 1.2",
+    "Merge pull request #9 from acme/v2\n\nFix all of v2",
+  ])("looks into %j", (message) => {
+    const log = logOf(
+      ["a", [], "Start"],
+      ["b", ["a"], "fix: one (#5)"],
+      ["c", ["b"], "feat: two (#6)"],
+      ["d", ["a", "c"], message],
+    );
+    expect(summary(log).map(([name, , , why]) => [name, why])).toEqual([
+      ["a", "no_parent"],
+      ["b", null],
+      ["c", "feature"],
+      ["d", "merge"],
+    ]);
+  });
+
+  it("looks into a pull request from a long-lived branch, though its commits have no numbers", () => {
+    const log = logOf(
+      ["a", [], "Start"],
+      ["b", ["a"], "fix: one"],
+      ["c", ["a", "b"], "Merge pull request #9 from acme/develop\n\nRelease 1.2"],
+    );
+    expect(sorted(log).map(({ why }) => why)).toEqual(["no_parent", null, "merge"]);
+  });
 
   it.each([
     `Revert it\n\nThis reverts commit ${hash("b")}.`,

@@ -44,16 +44,23 @@ function lineTo(tip: string | undefined, commits: Commits): LoggedCommit[] {
   return line.reverse();
 }
 
+/** A commit of a pull request may end with its issue's number, so one such commit shows nothing. */
+function holdsOtherPulls(side: Commits, pull: number | null): boolean {
+  const numbered = [...side.values()].filter(({ subject }) => ![null, pull].includes(pullFromSubject(subject)));
+  const numbers = new Set(numbered.map(({ subject }) => pullFromSubject(subject)));
+  return numbered.some(({ parents }) => parents.length > 1) || numbers.size >= (pull === null ? 1 : 2);
+}
+
 function describe(commit: LoggedCommit, side: Commits): Landed {
   const subject = commit.subject.slice(0, LONGEST_MESSAGE);
   const body = commit.body.slice(0, LONGEST_MESSAGE);
   const pull = pullFromSubject(subject);
   const merge = commit.parents.length > 1 ? MERGE_SUBJECT.exec(subject) : null;
   const branch = merge?.[1] ?? merge?.[2] ?? "";
-  const holdsPulls = [...side.values()].some((each) => ![null, pull].includes(pullFromSubject(each.subject)));
   // A pull request from a fork often comes from that fork's main branch.
-  const isLongLived = pull === null && merge !== null && (branch === "" || LONG_LIVED.test(branch));
-  const joinsBranches = commit.parents.length > 2 || holdsPulls || isLongLived;
+  const isOfFork = pull !== null && /^(main|master)$/.test(branch);
+  const isLongLived = merge !== null && (branch === "" ? pull === null : LONG_LIVED.test(branch) && !isOfFork);
+  const joinsBranches = commit.parents.length > 2 || holdsOtherPulls(side, pull) || isLongLived;
   if (!merge || joinsBranches) return { commit, pull, title: subject, body, branch, joinsBranches };
 
   // GitHub and GitLab put the request's title first in the body. Git itself may only list conflicts there.

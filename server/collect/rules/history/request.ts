@@ -33,7 +33,7 @@ export const fixesADaySchema = z
 
 export const mineRequestSchema = z.object({
   repository: repository.max(2000).describe("A git URL, a folder's full path, or owner/name on GitHub"),
-  since: sinceSchema.optional().describe("Commits from before this date are not read"),
+  since: sinceSchema.optional().describe("Commits from before this date are left out"),
   limit: z.int().positive().optional().describe("Only so many of the newest fixes"),
   reproduce: z.boolean().default(false).describe("Also verifies each, without waiting for the judge or for triage"),
   follow: fixesADaySchema.optional(),

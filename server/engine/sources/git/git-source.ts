@@ -66,8 +66,10 @@ export async function withRemote<Result>(
   use: (remote: Remote) => Promise<Result>,
 ): Promise<Result> {
   const git = await gitFor(anywhere, repo, task);
+  // A partial clone has to fetch what it lacks before it can serve a commit.
+  const env = existsSync(repo) ? { GIT_NO_LAZY_FETCH: "0" } : {};
   async function fetch(...args: string[]): Promise<Buffer> {
-    const attempt = (): Promise<Buffer> => git(["fetch", "--quiet", "--no-tags", ...args]);
+    const attempt = (): Promise<Buffer> => git(["fetch", "--quiet", "--no-tags", ...args], { env });
     return attempt().catch(async (error: unknown) => {
       if (!(error instanceof GitError && USES_SHA256.test(error.output))) throw error;
       await switchToSha256(git);

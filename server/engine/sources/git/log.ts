@@ -7,29 +7,29 @@ import { type Git, GitError, textOf } from "./git";
 import { identifyRepository, licenceOf, withRemote } from "./git-source";
 import { gitHistory, type Scratch } from "./history";
 
+const MESSAGES_AT_ONCE = 5000;
 const COMMITS_AT_ONCE = 500;
 const SUBMODULE_MODE = "160000";
 
 // Only plumbing is used here, since a user's settings change what `git log` and `git diff` print.
 const DIFF_TREE = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"];
 
+function commitIn([, facts = "", subject = "", body = ""]: RegExpMatchArray): LoggedCommit {
+  const [commit = "", seconds, ...parents] = facts.trim().split(" ");
+  // A commit can claim any date, and Date can't write them all.
+  const committedAt = new Date(Math.min(Number(seconds) * 1000 || 0, Date.UTC(9999, 0))).toISOString();
+  return { commit, parents, committedAt, subject, body: body.trim() };
+}
+
+/** In pages, since git's output has a limit. They all start from one tip, in case the branch moves. */
 async function listCommits(git: Git): Promise<LoggedCommit[]> {
-  const format = "--format=%x00%H %ct %P%x00%s%x00%b%x00";
-  const listed = await git([
-    "rev-list",
-    `--max-count=${LIMITS.minedCommits}`,
-    "--encoding=UTF-8",
-    format,
-    "HEAD",
-    "--",
-  ]);
-  return Array.from(listed.toString("utf8").matchAll(/\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g), (fields) => {
-    const [, facts = "", subject = "", body = ""] = fields;
-    const [commit = "", seconds, ...parents] = facts.trim().split(" ");
-    // A commit can claim any date, and Date can't write them all.
-    const committedAt = new Date(Math.min(Number(seconds) * 1000 || 0, Date.UTC(9999, 0))).toISOString();
-    return { commit, parents, committedAt, subject, body: body.trim() };
-  });
+  const commits: LoggedCommit[] = [];
+  const flags = [`--max-count=${MESSAGES_AT_ONCE}`, "--encoding=UTF-8", "--format=%x00%H %ct %P%x00%s%x00%b%x00"];
+  for (let skip = 0; skip === commits.length && skip < LIMITS.minedCommits; skip += MESSAGES_AT_ONCE) {
+    const listed = await git(["rev-list", ...flags, `--skip=${skip}`, commits[0]?.commit ?? "HEAD", "--"]);
+    commits.push(...Array.from(listed.toString("utf8").matchAll(/\0([^\0]*)\0([^\0]*)\0([^\0]*)\0/g), commitIn));
+  }
+  return commits;
 }
 
 async function filesChangedBy(git: Git, commits: readonly LoggedCommit[]): Promise<ChangedFile[][]> {
