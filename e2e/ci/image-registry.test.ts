@@ -64,7 +64,7 @@ async function worker(env: Record<string, string>) {
   const sandbox = await sandboxes.pick(DEFAULT_TOOLCHAINS.node, false);
   async function collectAll() {
     letRest(installation.data);
-    await housekeeping.collectImages(0);
+    expect((await housekeeping.collectImages(0)).failed).toEqual([]);
   }
   onTestFinished(collectAll);
   async function build(spec: EnvironmentSpec) {

@@ -96,6 +96,18 @@ describe("an image that is built", () => {
     expect(readdirSync(marks).sort()).toEqual(["build", "listing"]);
   });
 
+  test("is collected, though a long run of other removals confuses the listing", async () => {
+    const marks = temporaryFolder();
+    const failsAtFirst = `[ $(ls ${marks} | wc -l) -lt 8 ] && { mktemp -p ${marks} >/dev/null; echo "Error: retrieving label for image" >&2; exit 125; }; real "$@"`;
+    const installation = new Installation(wrappedEngine({ "image ls --all *": failsAtFirst }));
+    const { name } = await (await pickWithOptIn(installation)).build(stamped(), taskWith());
+    letRest(installation.data);
+    expect(await installation.open().ports.housekeeping.collectImages(0)).toMatchObject({
+      removed: [name],
+      failed: [],
+    });
+  });
+
   test("by two jobs at once is one image", async () => {
     const [installation, spec] = [new Installation(wrappedEngine(NO_CACHE)), stamped()];
     const sandbox = await pickWithOptIn(installation);

@@ -28,8 +28,9 @@ const IS_THERE = /response from daemon|deadline exceeded|timed? ?out|database is
 
 // Podman loses its way among its images while another process removes one.
 const LOST_ITS_WAY = /^Error: (checking if cached image exists|retrieving label for image|reading image).*/m;
-const TRIES_WHEN_LOST = 6;
-const LOST_PAUSE_MS = 1000;
+// A listing of hundreds of images takes seconds, so while another process collects, most tries meet a removal.
+const TRIES_WHEN_LOST = 30;
+const LOST_PAUSE_MS = 500;
 
 export const lostItsWay = ({ exitCode, log }: ProcessResult): string | undefined =>
   exitCode === 0 ? undefined : LOST_ITS_WAY.exec(log)?.[0];
