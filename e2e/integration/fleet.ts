@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { type Context, findLiveWorker } from "../../server/platform";
 import { OFF_REDIS } from "../../server/platform/rules/workers/protocol";
 import { clientOf } from "../support/accounts";
 import { temporaryFolder, type Variables } from "../support/cli";
@@ -18,6 +19,7 @@ export async function startFleet(data = temporaryFolder(), serverEnv: Variables 
   const shared = { BUGSMITH_REDIS_URL: redis.url, BUGSMITH_WORKER_TOKEN: WORKER_TOKEN, TMPDIR: temporaryFolder() };
   const log: string[] = [];
   const options = { data, port: await freePort(), env: { ...shared, ...serverEnv }, onLog: (line) => log.push(line) };
+  let opened: Context | undefined;
   const fleet = {
     redis,
     log,
@@ -46,6 +48,9 @@ export async function startFleet(data = temporaryFolder(), serverEnv: Variables 
           ({ name, sandbox, hindrances }) => name && sandbox && !hindrances.includes(OFF_REDIS),
         );
         expect(joined).toHaveLength(count);
+        // Until the server's own worker can hand jobs out, a command runs them itself.
+        opened ??= fleet.here.open().context;
+        expect(findLiveWorker(opened)).toMatchObject({ reaches_redis: true });
       }),
   };
   onTestFinished(async () => void (await fleet.server.stop()));

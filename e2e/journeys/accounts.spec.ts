@@ -9,7 +9,12 @@ const ADMIN = "admin@example.test";
 const GUEST = "submitter@example.test";
 
 async function choose(page: Page, item: string): Promise<void> {
-  await page.getByRole("button", { name: "Account and settings" }).click();
+  // Just after a page has loaded, its buttons don't work yet.
+  await expect(async () => {
+    if (!(await page.getByRole("menu").isVisible()))
+      await page.getByRole("button", { name: "Account and settings" }).click();
+    await expect(page.getByRole("menu")).toBeVisible({ timeout: 2000 });
+  }).toPass({ timeout: 60_000 });
   await page.getByRole("menuitem", { name: item }).click();
 }
 
