@@ -66,10 +66,8 @@ export async function withRemote<Result>(
   use: (remote: Remote) => Promise<Result>,
 ): Promise<Result> {
   const git = await gitFor(anywhere, repo, task);
-  // A partial clone has to fetch what it lacks before it can serve a commit.
-  const env = existsSync(repo) ? { GIT_NO_LAZY_FETCH: "0" } : {};
   async function fetch(...args: string[]): Promise<Buffer> {
-    const attempt = (): Promise<Buffer> => git(["fetch", "--quiet", "--no-tags", ...args], { env });
+    const attempt = (): Promise<Buffer> => git(["fetch", "--quiet", "--no-tags", ...args]);
     return attempt().catch(async (error: unknown) => {
       if (!(error instanceof GitError && USES_SHA256.test(error.output))) throw error;
       await switchToSha256(git);
@@ -94,12 +92,21 @@ export async function withRemote<Result>(
   }
 }
 
+/** A partial clone can't serve the files that it lacks. Having it fetch them would run what its own settings name. */
+async function originIfPartial(git: Git, repo: string): Promise<string | null> {
+  const setting = (name: string): Promise<string | null> =>
+    orNull(git(["config", "--get", `remote.origin.${name}`], { cwd: repo }));
+  return existsSync(`${repo}/.`) && (await setting("promisor")) === "true" ? setting("url") : null;
+}
+
 /** Brings a commit and its parent into the scratch repository, and gives the commit's full hash. */
 export function fetchCommit(anywhere: Git, repo: string, name: string, task: Task): Promise<string> {
   task.log(`Fetching ${name} from ${repo}\n`);
   return withRemote(anywhere, repo, task, async ({ git: userGit, fetch }) => {
     const wanted = (existsSync(repo) && (await findCommit(userGit, name, repo))) || name;
-    const isFetched = (await orNull(fetch("--depth=2", "--", repo, wanted))) !== null;
+    const fetchFrom = async (place: string | null): Promise<boolean> =>
+      place !== null && (await orNull(fetch("--depth=2", "--", place, wanted))) !== null;
+    const isFetched = (await fetchFrom(repo)) || (await fetchFrom(await originIfPartial(userGit, repo)));
     // A server can't be asked for a shortened hash.
     if (!isFetched) {
       const isShallow = (await textOf(userGit(["rev-parse", "--is-shallow-repository"]))) === "true";
