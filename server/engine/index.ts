@@ -2,8 +2,9 @@
 
 // 1. Assemble: cut a fix into a workspace, a gold patch, tests and a recipe.
 
-export { assemble, draftVersion, testsNear, treeOf } from "./assemble/assemble";
+export { assemble, draftVersion, testsNear } from "./assemble/assemble";
 export { mainSourceOf, PACKAGE_TESTS_FOLDER, withTest } from "./assemble/cut-patches";
+export { treeOf } from "./assemble/sort-changes";
 
 // 2. Verify: see the tests fail before the fix and pass after it, and find the suite that must go on passing.
 

@@ -8,9 +8,8 @@ import { METADATA_FILE, parsePythonMetadata } from "../languages/python/metadata
 import { pythonPackageRecipe } from "../languages/python/recipe";
 import { dependencyCutoff, type Language, type Recipe } from "../languages/recipe";
 import { languageOf } from "../languages/test-paths";
-import type { Tree } from "../languages/tree";
 import { pathsInPatch } from "../patch/parse";
-import type { EnginePorts, FetchedFix, FixHistory, Side, Task } from "../ports";
+import type { EnginePorts, FetchedFix, FixHistory, Task } from "../ports";
 import { PACKAGE_RUNNERS, repositoryRecipe } from "../runners/list";
 import { type BugRequest, isRelease, type PypiRequest } from "../task/bug-request";
 import type { TestFile, VersionDraft } from "../task/draft";
@@ -21,6 +20,7 @@ import { rankTests } from "../verify/suite/related-tests";
 import { patchWithOldBundleNames } from "./bundles";
 import { cutGoldPatch, cutTests, fixHasTests, mainSourceOf, type Tests, withTest } from "./cut-patches";
 import { withScriptedModel } from "./scripted-model";
+import { treeOf } from "./sort-changes";
 
 async function planPythonPackage(
   { package: name, buggy: version, with: extras }: PypiRequest,
@@ -34,11 +34,6 @@ async function planPythonPackage(
     recipe: pythonPackageRecipe({ package: name, version, buggy, fixed, extras }, dependencyCutoff(fixedAt)),
     workspaceNote: `The workspace is the published wheel of \`${name}\` ${version}, unpacked. The tests import the package from there.`,
   };
-}
-
-export async function treeOf(history: FixHistory, side: Side): Promise<Tree> {
-  const paths = new Set(await history.listFiles(side));
-  return { paths, read: async (path) => (paths.has(path) ? history.read(side, path) : undefined) };
 }
 
 /** Chooses the rule for the tests' language and the kind of source. */

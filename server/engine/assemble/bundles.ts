@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { isTestPath } from "../languages/test-paths";
 import type { FixHistory, Side } from "../ports/source";
+import { sortChanges } from "./sort-changes";
 
 /** Such as chunk-5KQ7XG2M.js, index-Bx_9a-Qe.mjs or main.3f9a1c2b.js. The hash has a digit or a capital. */
 const HASHED_NAME = /^(.*?[-.])?(?=[\w-]*[\dA-Z])[\w-]{8,}?(\.[cm]?js)$/;
@@ -64,7 +64,7 @@ const MAY_NAME_A_BUNDLE = /\.([cm]?js|json)$/;
  * is the same fix with the old names kept, or null where no bundle was renamed.
  */
 export async function patchWithOldBundleNames(history: FixHistory): Promise<string | null> {
-  const changed = (await history.changedPaths()).filter((path) => !isTestPath(path));
+  const changed = (await sortChanges(history, [])).others;
   const files = {
     before: new Set(await history.listFiles("before")),
     after: new Set(await history.listFiles("after")),

@@ -4,6 +4,7 @@ import { isRunnableTest, isTestPath, isWithin, type Language, languageOf, placeT
 import { applyHunks } from "../patch/place";
 import type { FixHistory } from "../ports/source";
 import { type BugRequest, isRelease, isSourcePath, type TestFile, usesImportSyntax } from "../task";
+import { sortChanges } from "./sort-changes";
 
 export interface Tests {
   patch: string;
@@ -14,9 +15,8 @@ export interface Tests {
 
 export const PACKAGE_TESTS_FOLDER = "bugsmith-tests";
 
-/** What the fix changes among the tests. A file that the gold patch is limited to is source, whatever its name. */
 async function changedTestPaths({ only }: BugRequest, history: FixHistory): Promise<string[]> {
-  return (await history.changedPaths()).filter((path) => isTestPath(path) && !only.includes(path));
+  return (await sortChanges(history, only)).tests;
 }
 
 async function givenTest(
@@ -67,8 +67,11 @@ export async function mainSourceOf(
   { only }: BugRequest,
   history: FixHistory,
 ): Promise<{ path: string; language: Language }> {
+  const { others } = await sortChanges(history, only);
   const isWanted = (path: string): boolean =>
-    only.length > 0 ? only.some((place) => isWithin(path, place)) : isSourcePath(path);
+    only.length > 0
+      ? only.some((place) => isWithin(path, place))
+      : others.includes(path) && (isSourcePath(path) || isTestPath(path));
   const sources = (await history.changedPaths()).filter(isWanted).flatMap((path) => {
     const language = languageOf(path);
     return language ? { path, language } : [];
@@ -113,8 +116,9 @@ async function patchOfPaths(only: readonly string[], tests: Tests, history: FixH
       `The gold patch is limited to ${unmatched}, but the fix changes no source there.`,
     );
   }
+  const others = new Set((await sortChanges(history, only)).others);
   const isWanted = (path: string): boolean =>
-    only.length > 0 ? only.some((place) => isWithin(path, place)) : !isTestPath(path);
+    only.length > 0 ? only.some((place) => isWithin(path, place)) : others.has(path);
   return history.diff(changed.filter(isWanted));
 }
 

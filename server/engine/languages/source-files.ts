@@ -4,13 +4,15 @@ export interface SourceFiles {
   ending: RegExp;
   /** Whether a file with that ending is one to hand to the runner. */
   isRunnableTest(path: string): boolean;
+  /** Whether a file that has a test's name or folder may yet be the product's own. Never one that a runner owns. */
+  mayBeShipped(path: string): boolean;
   /** Matches each comment, in its first group, and each string. */
   lexer: RegExp;
 }
 
 export const NAMED_AS_TEST = /^((test_.*|.*_test|tests?)\.py|(test([-_].*)?|.*[._-]test|.*\.spec)\.[cm]?[jt]sx?)$/;
 export const RUNNER_CONFIG = /^((vitest|jest)\.([A-Za-z0-9_-]+\.)?(config|setup|workspace)\.|\.mocharc\.)/;
-export const SUPPORT_FOLDERS = /^(fixtures?|helpers?|support|utils?|mocks?|__\w+s__|testdata)$/;
+export const SUPPORT_FOLDERS = /^(fixtures?|helpers?|support|utils?|mocks?|__\w+s__|test[-_]?(data|fixtures))$/;
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 export const foldersOf = (path: string): string[] => path.split("/").slice(0, -1);

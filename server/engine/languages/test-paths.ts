@@ -1,3 +1,4 @@
+import { isScriptedModel } from "../task/scripted-model";
 import { goFiles } from "./go/files";
 import { javaFiles } from "./java/files";
 import { javascriptFiles } from "./javascript/files";
@@ -24,9 +25,10 @@ export const TEST_PATH_PATTERNS = {
     /(_test\.(go|rs|rb|exs|cc|cpp)|_tests\.rs|^tests\.rs|_spec\.rb|[a-z0-9]Tests?\.(java|kt|cs|php)|\.snap)$/,
   ],
   lowerCaseFolder:
-    /^(tests?|__(tests|snapshots|mocks|fixtures)__|testdata|e2e|(unit|integration|e2e)[-_]tests?)$|\.tests$/,
+    /^(tests?|__(tests|snapshots|mocks|(test)?fixtures)__|tests?[-_]?(data|fixtures|files|assets|resources)|e2e|(unit|integration|e2e)[-_]tests?|tests?[-_](unit|integ|integration|e2e))$|\.tests$/,
 };
-/** Tests and what supports them, as opposed to the source that a fix repairs. */
+
+/** Tests and what supports them, as opposed to the source that a fix repairs, as far as a path tells. */
 export function isTestPath(path: string): boolean {
   const { names, lowerCaseFolder } = TEST_PATH_PATTERNS;
   return (
@@ -42,6 +44,16 @@ export function languageOf(path: string): Language | null {
 export function isRunnableTest(path: string): boolean {
   const language = languageOf(path);
   return language !== null && SOURCE_FILES[language].isRunnableTest(path);
+}
+
+/** Whether only the project's other files can tell this test's path from the product's. `isShipped` reads them. */
+export function mayBeShipped(path: string): boolean {
+  const language = languageOf(path);
+  if (!language || !isTestPath(path) || isScriptedModel(path) || nameOf(path) === "conftest.py") return false;
+  // Of all the folders of tests, only a `test` below the top is ever a part of the product.
+  const isOfTests = (folder: string, depth: number): boolean =>
+    TEST_PATH_PATTERNS.lowerCaseFolder.test(folder.toLowerCase()) && (folder !== "test" || depth === 0);
+  return !foldersOf(path).some(isOfTests) && SOURCE_FILES[language].mayBeShipped(path);
 }
 
 export function importsOf(script: string): string[] {

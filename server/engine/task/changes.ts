@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isTestPath } from "../languages/test-paths";
+import { isTestPath, mayBeShipped } from "../languages/test-paths";
 import { signedLines } from "../patch/hunks";
 import { filesOf } from "../patch/parse";
 
@@ -23,8 +23,11 @@ export const isLockfile = (path: string): boolean => /(\.lock|-lock\.(json|yaml)
 
 export function changesIn(paths: readonly string[]): Changes {
   if (paths.length === 0) return "unknown";
-  if (!paths.some(isSourcePath)) return "no_source";
-  return paths.some(isTestPath) ? "source_and_tests" : "source_only";
+  if (paths.some(isSourcePath)) return paths.some(isTestPath) ? "source_and_tests" : "source_only";
+  // Only fetching shows whether the package ships such a file, so it gets the benefit of the doubt.
+  const inDoubt = paths.filter(mayBeShipped);
+  if (inDoubt.length > 0 && inDoubt.length < paths.filter(isTestPath).length) return "source_and_tests";
+  return inDoubt.some((path) => /\/test\.\w+$/.test(path)) ? "source_only" : "no_source";
 }
 
 export interface PatchedFile {
@@ -38,9 +41,10 @@ export interface PatchedFile {
 /** Whether a file can change a program's behaviour, as prompts and settings do too. */
 export const affectsBehaviour = ({ path }: { path: string }): boolean => isSourcePath(path) && !isLockfile(path);
 
+/** What a gold patch changes in the program. A test's name there is that of a file which the package ships. */
 export function patchedFiles(patch: string): PatchedFile[] {
   return filesOf(patch)
-    .filter(affectsBehaviour)
+    .filter((file) => affectsBehaviour(file) || mayBeShipped(file.path))
     .map((file) => ({
       path: file.path,
       added: signedLines(file, "+"),

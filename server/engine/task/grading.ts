@@ -5,7 +5,7 @@ import type { RunEnding, TestReport } from "./test-results";
 import { describeEnding, runRecordSchema, statusOf, testStatusSchema } from "./test-results";
 
 /** Stored with every evaluation. Raise it when a patch could be graded differently. */
-export const GRADER_VERSION = 7;
+export const GRADER_VERSION = 8;
 
 export const outcomeSchema = z.enum([
   "resolved",

@@ -7,5 +7,6 @@ export const javaFiles: SourceFiles = {
   label: "Java",
   ending: /\.java$/,
   isRunnableTest: (path) => JAVA_TEST.test(path) && !path.includes("src/test/resources/"),
+  mayBeShipped: (path) => /(^|\/)src\/main\//.test(path) && !path.includes("src/test/"),
   lexer: lexer(SLASH_COMMENT, tripled('"'), quoted('"'), CHARACTER),
 };

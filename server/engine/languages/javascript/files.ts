@@ -27,5 +27,6 @@ export const javascriptFiles: SourceFiles = {
   label: "JavaScript and TypeScript",
   ending: SCRIPT,
   isRunnableTest,
+  mayBeShipped: (path) => !/\.(test|spec)\.\w+$/.test(path) && !RUNNER_CONFIG.test(nameOf(path)),
   lexer: lexer(SLASH_COMMENT, quoted('"'), quoted("'"), TEMPLATE, REGEXP),
 };

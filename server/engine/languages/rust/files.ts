@@ -12,5 +12,6 @@ export const rustFiles: SourceFiles = {
   label: "Rust",
   ending: /\.rs$/,
   isRunnableTest,
+  mayBeShipped: (path) => /(^|\/)src\//.test(path) && !path.endsWith("tests.rs"),
   lexer: lexer(SLASH_COMMENT, String.raw`\br(#*)"[\s\S]*?(?:"\2|$)`, quoted('"', ""), CHARACTER),
 };

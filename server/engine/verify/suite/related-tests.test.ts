@@ -21,6 +21,12 @@ it("ranks a package's tests by name and import, and leaves out those that need s
   ]);
 });
 
+it("takes no file of the gold patch for a test, whatever its name", async () => {
+  const project = { paths: ["pkg/models/test.py", "tests/test_a.py"], read: async () => "" };
+  const ranked = await rankTests(project, "pkg/models/test.py", ["pkg/models/test.py"]);
+  expect(ranked.map(({ path }) => path)).toEqual(["tests/test_a.py"]);
+});
+
 function suiteOf(language, files, own, changed, recipe = {}) {
   const project = { paths: Object.keys(files), read: async (path) => files[path] };
   const content = { recipe: { toolchain: { language }, ...recipe }, test_files: [own], test_patch_paths: [own] };

@@ -72,7 +72,7 @@ export function rankTests(
 ): ReturnType<typeof nearestFirst> {
   const packageOf = packagesIn(project.paths);
   const tests = project.paths
-    .filter((path) => isRunnableTest(path) && languageOf(path) === languageOf(anchor))
+    .filter((path) => isRunnableTest(path) && languageOf(path) === languageOf(anchor) && !changed.includes(path))
     .filter((path) => packageOf(path) === packageOf(anchor) && !NEEDS_SERVICES.test(path));
   return nearestFirst(project, tests, anchor, changed);
 }
