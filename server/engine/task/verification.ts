@@ -92,7 +92,7 @@ function rowFor(id: string, before: TestReport[], after: TestReport[], reported:
   return { id, ...statuses, group: isUnfair ? "set_aside" : group, match: matches.at(-1) ?? null };
 }
 
-function whyNothingFlips(tests: TestRow[], after: TestReport[]): Pick<Finding, "cause" | "reason"> {
+export function whyNothingFlips(tests: TestRow[], after: TestReport[]): Pick<Finding, "cause" | "reason"> {
   const flaky = testsIn({ tests }, "flaky");
   if (flaky.length > 0) {
     return { cause: "flaky", reason: `No test fails and then passes in every run. Flaky: ${listSome(flaky)}.` };

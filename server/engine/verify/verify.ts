@@ -2,9 +2,11 @@ import { z } from "zod";
 import { CouldNotRun, clip, finderIn, firstLine, listSome, Paused, Refusal, squeezeSpaces } from "../base";
 import { type FailureMatch, failureMatchSchema, isOnlyStockWords, rejectionOf } from "../checks";
 import { describeGaps, type TamperChecks } from "../checks/tampering";
+import { officialTests } from "../grade/official-tests";
 import { findTamperChecks } from "../grade/tamper-checks";
 import type { Bench, EnginePorts, Side, Task, TestTarget } from "../ports";
 import { prepareBench, runTests, type TestRun } from "../run-tests";
+import { runnerNamed } from "../runners/list";
 import type { RoundEnding } from "../task/draft";
 import { abridge, type Prompt, renderPrompt } from "../task/model";
 import {
@@ -25,6 +27,7 @@ import {
 } from "../task/verification";
 import { checkImage } from "./check-image";
 import { missingPackage, requireIndex } from "./disposable-bench";
+import { withTrueReason } from "./true-reason";
 
 const ROOM = { issue: 8000, tests: 8000, failure: 1500 };
 const MOST_FAILURES = 5;
@@ -213,7 +216,13 @@ async function runBothSides(
     if (!match_prompt || !before) return finding;
     return matchByModel(finding, { prompt: match_prompt, issue: reported.issue, testPatch, before }, ports, task);
   }
-  const finding = await withMatch(findingSoFar());
+  async function withReason(finding: Finding): Promise<Finding> {
+    const [after] = reports("after");
+    if (finding.state === "verified" || !after || content.related_tests?.length) return finding;
+    const texts = await officialTests(bench.target, ports);
+    return withTrueReason(finding, after, { runner: runnerNamed(content.recipe.runner), texts, patch: testPatch });
+  }
+  const finding = await withReason(await withMatch(findingSoFar()));
   if (finding.state !== "verified" || !tamper_checks) return conclude(finding);
   const flaked = seenToFlake.length > 0 ? `Flaky in the runs with planted tests: ${listSome(seenToFlake)}.` : "";
   const reason = [finding.reason, flaked, describeGaps(tamper_checks)].filter(Boolean).join(" ");

@@ -89,7 +89,7 @@ export function planPlanting(instance: Plantable, random: Random): Planting {
   return planting;
 }
 
-const idsIn = ({ runner }: Plantable, path: string, ids: readonly string[]): string[] =>
+export const idsIn = ({ runner }: Pick<Plantable, "runner">, path: string, ids: readonly string[]): string[] =>
   ids.filter((id) => id.startsWith(path) || runner.dialect.holds?.(path, id));
 
 /** Rewrites each required test whose declaration is found. They keep their ids and places. It gives the files' new texts. */
