@@ -6,7 +6,7 @@ import { plantable, sourcesWithTests } from "./grade/official-tests";
 import { planPatch } from "./grade/set-aside";
 import { pathsInPatch } from "./patch/parse";
 import type { Bench, EnginePorts, Execution, Task, TestTarget } from "./ports";
-import { REPORT_FILE, runnerNamed, STRAINED } from "./runners";
+import { REPORT_FILE, runnerNamed, STRAINED, WORKSPACE } from "./runners";
 import {
   overTexts,
   type Planting,
@@ -157,7 +157,9 @@ export async function runOnce(
     throw ranOutOfRoom("the patch could not be applied");
   }
   const ending = applyError === undefined ? howItEnded : "did_not_apply";
-  const rawReport = outputs[REPORT_FILE];
+  // Each local run has a folder of its own. A test that is named by a whole path gets the id that a container gives it.
+  const folder = (bench.sandbox.kind === "local" && outputs[SCRIPT_FILES.workspace]) || WORKSPACE;
+  const rawReport = outputs[REPORT_FILE]?.replaceAll(folder, WORKSPACE);
   const report = runner.parseReport(rawReport ?? "");
   if (
     report.tests.size + report.loadFailures.size === 0 &&

@@ -5,6 +5,8 @@ import type { Manifest } from "../languages/sections";
 import type { TestReport } from "../task/test-results";
 import type { Dialect } from "./planted/dialect";
 
+/** Where the workspace is in a container. */
+export const WORKSPACE = "/testbed";
 /** Where a run finds its inputs, and leaves its report, seen from the workspace. */
 export const IO_FOLDER = "../io";
 export const REPORT_FILE = "report.jsonl";

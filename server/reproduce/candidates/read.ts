@@ -22,6 +22,7 @@ import { endedBy, type RoundEnd, workOn } from "../rounds/record";
 import type { Miss } from "../rules";
 import { findStarter, STARTER_BUGS } from "../starter/catalogue";
 import { findVersion, newestVerification, type Verification, viewVerification } from "../versions/evidence";
+import { currentHash } from "../versions/record";
 import type { ReproductionView } from "../views/candidates";
 
 type Row = Pick<TriageItem, "changes" | "verdict" | "decision" | "component"> & { candidate: Candidate };
@@ -35,6 +36,12 @@ const ASSEMBLE_SHARE = 0.2;
 export function isStarterVersion({ db }: Context, version: string): boolean {
   const isMade = and(eq(candidates.origin, "starter"), eq(candidates.version, version));
   return hasRow(db, candidates, isMade);
+}
+
+/** A curator may name a bug by its instance's id too. */
+export function candidateIdOf(context: Context, id: string): string {
+  const hash = hasRow(context.db, candidates, eq(candidates.id, id)) ? undefined : currentHash(context, id);
+  return hash ? findVersion(context, hash).candidate_id : id;
 }
 
 /** Its inputs: those that it was added with, or those that its report comes to. */

@@ -19,7 +19,7 @@ import {
   wholeNumber,
 } from "../../platform";
 import { addBug, queueStarterSet, reproduceCandidate } from "../candidates/add";
-import { getCandidate, getReproduction } from "../candidates/read";
+import { candidateIdOf, getCandidate, getReproduction } from "../candidates/read";
 import type { ReproductionView } from "../views/candidates";
 
 export function describeReproduction(result: ReproductionView): string {
@@ -188,8 +188,8 @@ export function addReproduceCommands(program: Command): void {
         if (Object.keys(options).length > 0)
           throw new Refusal("bad_input", "Give candidates' ids or a new bug's options, not both.");
         const session = command.open();
-        for (const id of ids) findCandidate(session.context, id);
-        const queued = ids.map((id) => reproduceCandidate(session.context, id));
+        const known = ids.map((id) => findCandidate(session.context, candidateIdOf(session.context, id)));
+        const queued = known.map(({ id }) => reproduceCandidate(session.context, id));
         return finishAndPrint(session, queued);
       }
 

@@ -46,13 +46,13 @@ export function addRoundCommands(program: Command): void {
   program
     .command("rounds")
     .description("show a candidate's attempts: what each round changed, and how it ended")
-    .argument("<candidate>")
+    .argument("<candidate>", "its id, or its instance's")
     .run(({ context, print }, id: string) => print(getTimeline(context, id), describeTimeline));
 
   program
     .command("redo")
     .description("try a candidate again from a stage, with a whole budget")
-    .argument("<candidate>")
+    .argument("<candidate>", "its id, or its instance's")
     .addOption(new Option("--from <stage>", "where to begin").choices(startingStageSchema.options).default("start"))
     .option("--hint <text>", "advice for the model")
     .addOption(

@@ -12,7 +12,7 @@ import {
 import { atomically, audit, authorise, BATCH, type Context, enqueue, newestJobIn, stageOf } from "../../platform";
 import { isOpen } from "../../platform/rules";
 import { reproduceCandidate } from "../candidates/add";
-import { getCandidate } from "../candidates/read";
+import { candidateIdOf, getCandidate } from "../candidates/read";
 import { type ModelAction, type StartingStage, startingStageSchema, total } from "../rules";
 import { budgetSpent, modelActionFor } from "../rules/next";
 import { findVerification, findVersion, findVersionByPrefix } from "../versions/evidence";
@@ -146,7 +146,7 @@ export function retryCandidate(context: Context, input: z.infer<typeof retrySche
   authorise(context, "curator");
   const { stage, hint } = input;
   return atomically(context, () => {
-    const candidate = getCandidate(context, input.id);
+    const candidate = getCandidate(context, candidateIdOf(context, input.id));
     const { id, title } = candidate;
     const obstacles = obstaclesToRetry(context, candidate);
     if (obstacles[stage]) throw new Refusal("conflict", `${id} can't be retried from "${stage}". ${obstacles[stage]}`);
@@ -191,7 +191,7 @@ function viewRound(context: Context, round: Round, { jobs, calls }: Work): Round
 /** Every attempt at a candidate, oldest first. A round's jobs are those since the round before it ended. */
 export function getTimeline(context: Context, id: string): TimelineView {
   authorise(context, "curator");
-  const candidate = getCandidate(context, id);
+  const candidate = getCandidate(context, candidateIdOf(context, id));
   const attempts = attemptsAt(context, candidate.id);
   const all = workOn(context, candidate.id);
   return {

@@ -136,7 +136,12 @@ async function fetchSides(
   userGit: Git,
   task: Task,
 ): Promise<Record<Side, string>> {
-  const fetch = (name: string): Promise<string> => fetchCommit(userGit, request.repo, name, task);
+  function fetch(name: string): Promise<string> {
+    const [, first, last] = /^(.+?)\.{2,3}(.*)/.exec(name) ?? [];
+    if (!first) return fetchCommit(userGit, request.repo, name, task);
+    const advice = `For a fix of several commits, give ${last || "the last"} as the fix and ${first} as its base (--base).`;
+    throw new CouldNotRun("bad_input", `"${name}" is a range, and one commit is needed. ${advice}`);
+  }
   if (request.kind === "patch") {
     const before = await fetch(request.base);
     return { before, after: await treeWithPatch(scratch, before, request.patch) };
