@@ -68,10 +68,18 @@ function rowOf(context: Context, candidate: CandidateView, job: JobView, work: r
   };
 }
 
+/** A commit is one fix, whichever pull request names its instance. One commit may lie behind several packages' fixes. */
+function fixOf(context: Context, { id, instance_id, version }: CandidateView): string {
+  const content = version ? findVersion(context, version).content : null;
+  const commit = content?.source.kind === "git" && content.source.fix_commit;
+  return commit ? `${content.repo.toLowerCase()} ${commit}` : (instance_id ?? `candidate ${id}`);
+}
+
 /** Where a starter and an added bug, say, lead to one instance, the one that made its current version stands for both. */
 function makerAmong(context: Context, same: readonly CandidateView[]): CandidateView {
   const [first] = same as [CandidateView];
-  const current = same.length > 1 && first.instance_id && currentHash(context, first.instance_id);
+  const newest = same.at(-1)?.instance_id;
+  const current = same.length > 1 && newest && currentHash(context, newest);
   return (current && same.find(({ version }) => version === current)) || first;
 }
 
@@ -79,7 +87,7 @@ function makerAmong(context: Context, same: readonly CandidateView[]): Candidate
 export function getPipeline(context: Context): PipelineView {
   authorise(context, "curator");
   const all = listAttempted(context);
-  const rows = [...groupBy(all, ({ id, instance_id }) => instance_id ?? `candidate ${id}`).values()].flatMap((same) => {
+  const rows = [...groupBy(all, (candidate) => fixOf(context, candidate)).values()].flatMap((same) => {
     const maker = makerAmong(context, same);
     const work = same.map(({ id }) => workOn(context, id));
     return maker.job && !isOpen(maker.job.state) ? rowOf(context, maker, maker.job, work) : [];
