@@ -60,7 +60,7 @@ export async function graderFor(subject: Subject, alsoFixed = {}) {
   }
   async function suite() {
     const own_tests = [...required.failToPass, ...required.passToPass];
-    return workOutSuite({ target, own_tests }, ports, task);
+    return workOutSuite({ target, own_tests, known_unusable: [] }, ports, task);
   }
   return { runner: content.recipe.runner, checks, grade, suite, expectDoomedToFail };
 }

@@ -56,6 +56,9 @@ export function mayBeShipped(path: string): boolean {
   return !foldersOf(path).some(isOfTests) && SOURCE_FILES[language].mayBeShipped(path);
 }
 
+export const mayNeedServices = (test: string): boolean =>
+  /(^|[/._-])(e2e|integ|integration|live|benchmarks?|examples?)([/._-]|$)/i.test(test);
+
 export function importsOf(script: string): string[] {
   const specifiers = script.matchAll(/\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,300})["']/g);
   return [...specifiers].map((match) => match[1] as string);

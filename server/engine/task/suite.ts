@@ -23,9 +23,20 @@ export const suiteSchema = z.object({
 });
 export type Suite = z.infer<typeof suiteSchema>;
 
+const unusableFileSchema = z.object({
+  file: z.string(),
+  reason: z.string(),
+  log_blob: z.string(),
+  seen: z
+    .object({ instance_id: z.string(), text_hash: z.string() })
+    .optional()
+    .describe("Where it was run, and its text then. Only for a file that the repository's next fixes need not try"),
+});
+export type UnusableFile = z.infer<typeof unusableFileSchema>;
+
 const evidenceSchema = z.object({
   runs: z.array(z.object({ before: z.array(runRecordSchema), after: z.array(runRecordSchema) })).describe("By part"),
-  unusable_files: z.array(z.object({ file: z.string(), reason: z.string(), log_blob: z.string() })),
+  unusable_files: z.array(unusableFileSchema),
   broken_by_fix: z.array(z.string()),
   flaky: z.array(z.string()),
 });

@@ -1,12 +1,11 @@
-import { and, eq, ne, sql } from "drizzle-orm";
-import { instances, versions } from "../../../db/schema";
 import type { CouldNotRun } from "../../engine/base";
 import type { Recipe } from "../../engine/languages";
 import { editedCode, listParts, type VersionContent, type VersionDraft } from "../../engine/task";
 import type { Context, Job } from "../../platform";
-import { borrowRecipe, NEARBY_DAYS, withRecipe } from "../rules/recipe";
+import { borrowRecipe, withRecipe } from "../rules/recipe";
 import type { Version } from "../versions/evidence";
 import { beginRound, endRound, versionOfCandidate } from "./advance";
+import { verifiedNeighbours } from "./neighbours";
 import {
   type Attempt,
   attemptsAt,
@@ -19,34 +18,12 @@ import {
   roundsOf,
 } from "./record";
 
-const MOST_TRIED = 10;
-
 /** A recipe that verified for one of the repository's nearest fixes, and that this one can use. */
 function neighbourRecipe(context: Context, content: VersionContent): { recipe: Recipe; instance_id: string } | null {
-  if (content.source.kind !== "git") return null;
-  const { db, config } = context;
-  const daysApart = sql`abs(julianday(${versions.content} ->> '$.fixed_at') - julianday(${content.fixed_at}))`;
-  const neighbours = db
-    .select({ content: versions.content })
-    .from(instances)
-    .innerJoin(versions, eq(versions.hash, instances.current_version))
-    .where(
-      and(
-        // An id begins with its repository, so this reads no other repository's rows.
-        sql`${instances.id} glob ${`${content.repo.replace("/", "__")}-*`}`,
-        ne(instances.id, content.instance_id),
-        sql`${versions.content} ->> '$.repo' = ${content.repo} and ${versions.content} ->> '$.source.kind' = 'git'`,
-        sql`${daysApart} <= ${NEARBY_DAYS}`,
-        sql`(select state from verifications where version = ${versions.hash} order by id desc limit 1) = 'verified'`,
-      ),
-    )
-    .orderBy(daysApart)
-    .limit(MOST_TRIED)
-    .all();
-  for (const { content: neighbour } of neighbours) {
+  for (const { content: neighbour } of verifiedNeighbours(context, content)) {
     if (context.later.isRejected(context, neighbour.instance_id)) continue;
     const recipe = borrowRecipe(content.recipe, neighbour.recipe);
-    if (recipe && !(recipe.revised && config.sandbox === "local"))
+    if (recipe && !(recipe.revised && context.config.sandbox === "local"))
       return { recipe, instance_id: neighbour.instance_id };
   }
   return null;

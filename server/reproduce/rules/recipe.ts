@@ -35,6 +35,13 @@ export function borrowRecipe(own: Recipe, neighbour: Recipe): Recipe | null {
   return neighbour.revised || dockerfile === renderDockerfile(asOf(own, borrowed.as_of)) ? borrowed : null;
 }
 
+/** Whether the two install and run the tests alike, but for their dates. */
+export function isSameEnvironment(own: Recipe, other: Recipe): boolean {
+  const isRunAlike = own.runner === other.runner && own.test_command === other.test_command;
+  const isByHand = own.revised === "by_hand" || other.revised === "by_hand";
+  return isRunAlike && !isByHand && renderDockerfile(own) === renderDockerfile(asOf(other, own.as_of));
+}
+
 export function withRecipe(content: VersionContent, recipe: Recipe): VersionContent {
   return { ...content, recipe, dockerfile: renderDockerfile(recipe) };
 }

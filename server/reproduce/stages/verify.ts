@@ -18,6 +18,7 @@ import {
 import { getCandidateRequest, isStarterVersion } from "../candidates/read";
 import { catchUpOnIssue, lacksStatement } from "../mined/queue";
 import { endRound, mayAskModel, queueVerification, roundVerifiedBy } from "../rounds/advance";
+import { knownUnusable } from "../rounds/neighbours";
 import { endingOf } from "../rules/round";
 import {
   findVerification,
@@ -138,10 +139,12 @@ export const suiteStageThen = (advance: (context: Context, batch: string) => voi
     link: (job) =>
       job.batch.startsWith(BATCH.publication("")) ? { noun: "releases", url: "/releases" } : candidateLink(job),
     prepare(context, job) {
-      const { version, finding } = findVerification(context, job.subject);
+      const verification = findVerification(context, job.subject);
+      const version = findVersion(context, verification.version);
       return {
-        target: targetOf(context, findVersion(context, version), "own"),
-        own_tests: finding.tests.map(({ id }) => id),
+        target: targetOf(context, version, "own"),
+        own_tests: verification.finding.tests.map(({ id }) => id),
+        known_unusable: knownUnusable(context, version.content, verification),
       };
     },
     run: workOutSuite,

@@ -13,21 +13,23 @@ import {
   type SuiteEvidence,
   secondsAllowedFor,
   suiteTests,
+  type UnusableFile,
   withSuiteFiles,
 } from "../../task/suite";
 import { statusOf } from "../../task/test-results";
 import { groupOf, type TestGroup } from "../../task/verification";
-import { mayHoldTests, suiteFiles } from "./related-tests";
+import { mayHoldTests, type Project, suiteFiles } from "./related-tests";
+import { stillUnusable, toRemember } from "./remembered";
 import { durationOf, type Group, type RunFiles, type SuiteRun, searchSuite } from "./suite-search";
 
-/** The files that may make up a version's suite, the nearest to the change first, and all of the project's paths. */
+/** The files that may make up a version's suite, the nearest to the change first, and the project that they are of. */
 async function surveySuite(
   { content, workspace_blob }: TestTarget,
   { blobs }: EnginePorts,
-): Promise<{ files: string[]; paths: string[] }> {
+): Promise<{ files: string[]; project: Project }> {
   const paths: string[] = [];
   // A published package has no suite.
-  if (content.source.kind !== "git") return { files: [], paths };
+  if (content.source.kind !== "git") return { files: [], project: { paths, read: async () => undefined } };
   const texts = await readWorkspaceFiles(await blobs.open(workspace_blob), (path) => {
     paths.push(path);
     return mayHoldTests(path, content.recipe.toolchain.language);
@@ -37,7 +39,7 @@ async function surveySuite(
   // A right patch need not fit those tests, either as they were or as the gold patch has them.
   const outdated = filesOf(gold).filter((file) => changesInlineTests(file, texts.get(file.oldPath) ?? ""));
   const files = await suiteFiles(project, content, pathsInPatch(gold));
-  return { files: files.filter((file) => !outdated.some(({ oldPath }) => oldPath === file)), paths };
+  return { files: files.filter((file) => !outdated.some(({ oldPath }) => oldPath === file)), project };
 }
 
 export const listSuiteFiles = async (target: TestTarget, ports: EnginePorts): Promise<string[]> =>
@@ -47,6 +49,8 @@ interface SuiteInput {
   target: TestTarget;
   /** Verification has settled these, whatever list it put them in. */
   own_tests: string[];
+  /** What the suites of nearby fixes have found. */
+  known_unusable: UnusableFile[];
 }
 
 const NO_RUNNER = "Its package has a runner of its own, and the environment has only those of the fix's tests.";
@@ -71,11 +75,11 @@ function hasOwnName(ids: readonly string[]): (id: string) => boolean {
 
 /** Runs the rest of the changed package's tests on both sides of the fix, and keeps those that always pass. */
 export async function workOutSuite(
-  { target, own_tests }: SuiteInput,
+  { target, own_tests, known_unusable }: SuiteInput,
   ports: EnginePorts,
   task: Task,
 ): Promise<{ suite: Suite; evidence: SuiteEvidence }> {
-  const { files, paths } = await surveySuite(target, ports);
+  const { files, project } = await surveySuite(target, ports);
   if (files.length === 0)
     return { suite: NO_SUITE, evidence: { runs: [], unusable_files: [], broken_by_fix: [], flaky: [] } };
   const bench = await prepareBench(target, ports, task);
@@ -90,16 +94,17 @@ export async function workOutSuite(
   };
   const hasRunner = (file: string): boolean =>
     target.content.recipe.test_folders?.some(({ folder }) => isWithin(file, folder)) ?? true;
-  const { groups, unusable_files, files_left_out_for_time } = await searchSuite(
-    files.filter(hasRunner),
-    runFiles,
-    target.timeout_seconds,
-  );
+  const runnable = files.filter(hasRunner);
+  const recalled = await stillUnusable(known_unusable, runnable, project, pathsInPatch(patches.after));
+  const toTry = runnable.filter((file) => !recalled.some((each) => each.file === file));
+  const search = await searchSuite(toTry, runFiles, target.timeout_seconds);
+  const { groups, files_left_out_for_time } = search;
+  const unusable_files = [...(await toRemember(search, target.content.instance_id, project)), ...recalled];
   const { log_blob } = bench.build;
   for (const file of files) if (!hasRunner(file)) unusable_files.push({ file, reason: NO_RUNNER, log_blob });
 
   const isDistinct = hasOwnName([...own_tests, ...groups.flatMap(idsIn)]);
-  const known = new Set(paths);
+  const known = new Set(project.paths);
   const isKept = (id: string): boolean => isDistinct(id) && !isOfAnotherFile(id, known);
   const kept = groups
     .map((group) => ({ group, tests: testsIn(group, "pass_to_pass").filter(isKept) }))

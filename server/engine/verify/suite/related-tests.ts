@@ -1,10 +1,9 @@
 import { posix } from "node:path";
-import { foldersUpFrom, importsOf, isRunnableTest, type Language, languageOf } from "../../languages";
+import { foldersUpFrom, importsOf, isRunnableTest, type Language, languageOf, mayNeedServices } from "../../languages";
 import { RUST_TEST } from "../../languages/rust/inline-tests";
 import { protectedFiles, type VersionContent, withRelatedTests } from "../../task";
 
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|setup\.py|pom\.xml|Cargo\.toml|go\.mod)$/;
-const NEEDS_SERVICES = /(^|[/._-])(e2e|integration|live|benchmarks?|examples?)([/._-]|$)/i;
 // A control character in a name could not be told from the end of a line in a script or a report.
 const OTHERS_CODE = /(^|\/)(\.git|node_modules|vendor|third_party|site-packages)\/|\p{Cc}/u;
 const RUST_SOURCE = /(^|\/)src\/.*\.rs$/;
@@ -33,7 +32,7 @@ function sharedFolders(a: string, b: string): number {
     .filter((folder) => folders.has(folder)).length;
 }
 
-interface Project {
+export interface Project {
   paths: readonly string[];
   read(path: string): Promise<string | undefined>;
 }
@@ -73,8 +72,18 @@ export function rankTests(
   const packageOf = packagesIn(project.paths);
   const tests = project.paths
     .filter((path) => isRunnableTest(path) && languageOf(path) === languageOf(anchor) && !changed.includes(path))
-    .filter((path) => packageOf(path) === packageOf(anchor) && !NEEDS_SERVICES.test(path));
+    .filter((path) => packageOf(path) === packageOf(anchor) && !mayNeedServices(path));
   return nearestFirst(project, tests, anchor, changed);
+}
+
+/** Those of these tests that are named after a changed file, or import one. */
+export async function testsOfChange(
+  project: Project,
+  tests: readonly string[],
+  changed: readonly string[],
+): Promise<string[]> {
+  const ranked = await nearestFirst(project, tests, tests[0] ?? "", changed);
+  return ranked.filter(({ score }) => score > 0).map(({ path }) => path);
 }
 
 /** Whether `suiteFiles` needs this file's text. */
@@ -102,5 +111,5 @@ export async function suiteFiles(
     if (isRunnableTest(path) || RUST_TEST.test((await project.read(path)) ?? "")) tests.push(path);
   }
   const ranked = (await nearestFirst(project, tests, test_files[0] ?? "", changed)).map(({ path }) => path);
-  return ranked.sort((a, b) => Number(NEEDS_SERVICES.test(a)) - Number(NEEDS_SERVICES.test(b)));
+  return ranked.sort((a, b) => Number(mayNeedServices(a)) - Number(mayNeedServices(b)));
 }

@@ -1,5 +1,5 @@
 import { isWithin } from "../../languages/tree";
-import { SUITE_SECONDS, type SuiteEvidence } from "../../task/suite";
+import { SUITE_SECONDS, type UnusableFile } from "../../task/suite";
 import { describeEnding, type RunRecord, type TestReport, type TestStatus } from "../../task/test-results";
 import { RUNS_PER_SIDE } from "../../task/verification";
 
@@ -19,7 +19,7 @@ export interface Group {
 
 export interface Search {
   groups: Group[];
-  unusable_files: SuiteEvidence["unusable_files"];
+  unusable_files: (UnusableFile & Pick<SuiteRun, "side">)[];
   files_left_out_for_time: number;
 }
 
@@ -85,7 +85,7 @@ class SuiteSearch {
   }
 
   private leaveOut(file: string, why: string, { side, record }: SuiteRun): void {
-    this.unusable.push({ file, reason: `${why}, ${side} the fix.`, log_blob: record.log_blob });
+    this.unusable.push({ file, reason: `${why}, ${side} the fix.`, log_blob: record.log_blob, side });
   }
 
   /** The groups that these files run soundly in, in order. A file that can't run even alone is left out. */
