@@ -50,6 +50,7 @@ export const SCRIPT_FILES = {
   applyError: "apply-error",
   exitCode: "exit-code",
   room: "room",
+  workspace: "workspace",
 } as const;
 
 /** What of a patch is applied. */
@@ -140,6 +141,7 @@ export function testScript(
   return [
     EXPORT_DUMMY_KEYS,
     EXPORT_IO,
+    `printf %s "$BUGSMITH_WORKSPACE" >${out(SCRIPT_FILES.workspace)}`,
     `export ${SEED_VARIABLE}=${seed}`,
     ...(plan ? applyCandidate(setup, plan) : []),
     "echo '$ git apply (the tests)'",
