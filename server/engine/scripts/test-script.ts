@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { word, words } from "../base/shell";
 import { clip, squeezeSpaces } from "../base/text";
 import type { Recipe } from "../languages/recipe";
+import { isWithin } from "../languages/tree";
 import { runnerNamed } from "../runners/list";
-import { EXPORT_IO, IO_FOLDER, type Runner } from "../runners/runner";
+import { EXPORT_IO, IO_FOLDER, type Runner, WORKSPACE } from "../runners/runner";
 import { SEED_VARIABLE } from "../runners/seeds";
 import { canBeShadowed, matcherOf, runnersGlobs, type TestSetup } from "./set-aside/paths";
 import { SHADOW_FILES, shadowsFilter } from "./set-aside/python-shadows";
@@ -33,10 +34,18 @@ function afterRebuild({ rebuild_command }: Recipe, command: string): string {
   return `if (${rebuild_command}); then ${command}; else (status=$?; echo ${word(BUILD_FAILED)}; exit $status); fi`;
 }
 
+/** A recipe's variables are set in its image, but one that rules wrote also runs locally, in a workspace anywhere. */
+function withVariables({ variables = {}, revised }: Recipe, command: string): string {
+  const spelt = (value: string): string =>
+    isWithin(value, WORKSPACE) ? `"$PWD"${word(value.slice(WORKSPACE.length))}` : word(value);
+  const assignments = Object.entries(variables).map(([name, value]) => `${word(name)}=${spelt(value)}`);
+  return revised || assignments.length === 0 ? command : `(export ${assignments.join(" ")}; ${command})`;
+}
+
 /** Runs the tests from the workspace. With no patch, what was built with the environment is current, if rules built it. */
 export function testCommand(recipe: Recipe, testFiles: readonly string[], hasPatch: boolean): string {
   const command = inFolders(recipe, testFiles, runnerNamed(recipe.runner).command);
-  return hasPatch || recipe.revised ? afterRebuild(recipe, command) : command;
+  return withVariables(recipe, hasPatch || recipe.revised ? afterRebuild(recipe, command) : command);
 }
 
 /** The files that the test script reads from the IO folder, and those that it leaves in `out` there. */

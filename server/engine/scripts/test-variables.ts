@@ -26,5 +26,7 @@ const KEY_VARIABLES = [
   "FIREWORKS_API_KEY",
 ];
 
+export const DUMMY_KEY = "sk-dummy";
+
 /** A line of shell. Many clients can't even be made without a key. */
-export const EXPORT_DUMMY_KEYS = `export ${KEY_VARIABLES.map((name) => `${name}=sk-dummy`).join(" ")}`;
+export const EXPORT_DUMMY_KEYS = `export ${KEY_VARIABLES.map((name) => `${name}=${DUMMY_KEY}`).join(" ")}`;

@@ -17,6 +17,7 @@ import { isBrokenEnvironment, keepEditedStatement, setupKey } from "../rules";
 import { budgetSpent, fallbackFor, modelActionFor, type RoundsSoFar } from "../rules/next";
 import { findVersion, type Version } from "../versions/evidence";
 import { findNarrowing, queueNarrowing, recordVersion, shareNarrowing } from "../versions/record";
+import { importedVariables } from "./imported-environment";
 import {
   type Attempt,
   attemptsAt,
@@ -115,7 +116,7 @@ export function endRound(
   const soFar: RoundsSoFar = { action: round.action, outcome: result.outcome, draft: draftOf(context, round), ran };
   // A curator who runs a version again wants that version's answer.
   const goesOn = attempt.stage !== "verify";
-  const fallback = goesOn ? fallbackFor(soFar) : null;
+  const fallback = goesOn ? fallbackFor(soFar, importedVariables(context, attempt.candidate_id)) : null;
   const action = goesOn && !fallback && mayAskModel(context, attempt.candidate_id) ? modelActionFor(soFar) : null;
   const lacksContainer = action === "repair_environment" && sandbox && !mayRevise(sandbox);
   const stopped =
@@ -126,8 +127,7 @@ export function endRound(
 
   if (fallback) {
     const { language, fix_has_tests } = round;
-    const note = "The reused recipe didn't verify this fix, so the rules' own is tried.";
-    beginRound(context, job, attempt, { language, fix_has_tests, action: "rules", note, draft: fallback });
+    beginRound(context, job, attempt, { language, fix_has_tests, action: "rules", ...fallback });
   } else if (action && !stopped) enqueue(context, { ...job, kind: "revise", subject: attempt.candidate_id });
   else return failureOf((!ran && lastRun?.end) || result, stopped);
   return ran ? failureOf(result, null) : undefined;

@@ -1,5 +1,6 @@
-import { dollars, plural } from "../../engine/base";
-import type { RoundOutcome, Spending, VersionDraft } from "../../engine/task";
+import { dollars, listSome, plural } from "../../engine/base";
+import { mayNeedServices } from "../../engine/languages";
+import type { RoundOutcome, Spending, VersionContent, VersionDraft } from "../../engine/task";
 import type { Budget } from "../../platform";
 import { withRecipe } from "./recipe";
 import { type Action, isBrokenEnvironment, isModelAction, type ModelAction } from "./round";
@@ -28,11 +29,34 @@ export interface RoundsSoFar {
   ran: boolean;
 }
 
-/** What rules can still try by themselves after a round that didn't verify: their own recipe, in place of a reused one. */
-export function fallbackFor({ outcome, draft, ran }: RoundsSoFar): VersionDraft | null {
-  if (!draft?.by_rule || !ran || outcome === "verified") return null;
-  const { by_rule, ...rest } = draft;
-  return { ...rest, content: withRecipe(draft.content, by_rule) };
+/** What rules can still try by themselves after a round that didn't verify. `variables` are an imported Dockerfile's. */
+export function fallbackFor(
+  { outcome, draft, ran }: RoundsSoFar,
+  variables: Record<string, string>,
+): { note: string; draft: VersionDraft } | null {
+  if (!draft || !ran || outcome === "verified") return null;
+  const { by_rule, content, ...rest } = draft;
+  const next = (note: string, changed: VersionContent): ReturnType<typeof fallbackFor> => ({
+    note,
+    draft: { ...rest, content: changed },
+  });
+  if (by_rule) {
+    return next("The reused recipe didn't verify this fix, so the rules' own is tried.", withRecipe(content, by_rule));
+  }
+  if (outcome === "build_failed" || content.test_origin === "model" || content.recipe.revised) return null;
+
+  const names = Object.keys(variables);
+  if (names.length > 0 && !content.recipe.variables && outcome !== "test_rejected") {
+    const note = `With the variables that its imported Dockerfile sets: ${listSome(names)}.`;
+    return next(note, withRecipe(content, { ...content.recipe, variables }));
+  }
+
+  // They stay in the test patch, where no patch can change them.
+  const needy = content.test_files.filter(mayNeedServices);
+  const test_files = content.test_files.filter((file) => !needy.includes(file));
+  const wasCutShort = outcome === "smoke_failed" || outcome === "run_error";
+  if (!wasCutShort || needy.length === 0 || test_files.length === 0) return null;
+  return next(`Without ${listSome(needy)}, which may need a service.`, { ...content, test_files });
 }
 
 /** What to ask the model for next, or null where it has nothing to offer. */

@@ -97,8 +97,9 @@ async function runSuite(bug: RunnableBug, suite: TestCopy, folder: string, scene
   const { recipe, dockerfile } = bug.content;
   const plan = await planByRules(bug.content, suite, folder, scene.committedAt);
   const first = "failure" in plan ? noAnswer("build_failed", plan.failure) : await runIn(plan, bug, suite, scene);
-  // A recipe was revised because the rules' did not do.
-  const isWorthTrying = first.cause === "build_failed" || (recipe.revised && first.state !== "still_fixed");
+  // A recipe was revised, or given variables, because the rules' did not do.
+  const isWorthTrying =
+    first.cause === "build_failed" || ((recipe.revised || recipe.variables) && first.state !== "still_fixed");
   const isSame = "dockerfile" in plan && plan.dockerfile === dockerfile;
   if (!isWorthTrying || isSame || !(await ownRecipeFits(bug, scene))) return first;
 
