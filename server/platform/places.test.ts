@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { isPublicAddress, looksPublic } from "./places";
+import { isPublicAddress } from "../engine/host/public-address";
+import { looksPublic } from "./places";
 
 const each = (written: string) => written.trim().split(/\s+/);
 

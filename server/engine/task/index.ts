@@ -7,6 +7,7 @@ export * from "./issue";
 export * from "./model";
 export * from "./parts";
 export * from "./scripted-model";
+export * from "./submodules";
 export * from "./suite";
 export * from "./test-results";
 export * from "./verification";

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { hashOf } from "../base/hash";
+import { fetchableUrl } from "../base/repository-name";
 import { testFlagSchema } from "../checks/tests/flags";
 import { recipeSchema } from "../languages/recipe";
 import { RUNNERS } from "../runners/list";
 import { componentSchema } from "./bug-request";
 import { partSchema } from "./parts";
+import { upstreamSchema } from "./submodules";
 
 /** The pull request that GitHub names in the subject of a merge or squash commit. */
 export function pullFromSubject(subject: string): number | null {
@@ -40,6 +42,7 @@ const sourceSchema = z.discriminatedUnion("kind", [
     kind: z.literal("git"),
     url: z.string().nullable().describe("Null for a folder with no remote"),
     fix_commit: z.string().nullable().describe("Null where the fix came as a patch"),
+    upstream: upstreamSchema.optional().describe("Only where the workspace has submodules"),
   }),
   z.object({
     kind: z.enum(["npm", "pypi"]),
@@ -82,6 +85,15 @@ export const versionContentSchema = z.object({
   edited: z.array(partSchema).optional().describe("The parts that a curator changed from what the pipeline made"),
 });
 export type VersionContent = z.infer<typeof versionContentSchema>;
+
+/** The buggy commit as its repository knows it. A workspace with submodules has a commit of its own. */
+export const upstreamCommit = ({ source, base_commit }: Pick<VersionContent, "source" | "base_commit">): string =>
+  (source.kind === "git" && source.upstream?.commit) || base_commit;
+
+/** Where a build can fetch a repository's code, or null if that lacks an address, as a submodule may. */
+export function publicUrlOf({ url, upstream }: Extract<Source, { kind: "git" }>): string | null {
+  return upstream?.submodules.some((submodule) => submodule.url === null) ? null : fetchableUrl(url);
+}
 
 /** What a solver reads. */
 export function problemStatement(content: VersionContent): string {

@@ -178,7 +178,7 @@ export async function fetchGitFix(
   scratch: Scratch,
   userGit: Git,
   task: Task,
-): Promise<FetchedFix> {
+): Promise<FetchedFix & { sides: Record<Side, string> }> {
   const sides = await fetchSides(request, scratch, userGit, task);
   const fixCommit = request.kind === "git" ? sides.after : null;
   const described = await textOf(scratch.git(["log", "-1", "--format=%ct %s", fixCommit ?? sides.before]));
@@ -192,5 +192,6 @@ export async function fetchGitFix(
     fixedAt: new Date((request.kind === "patch" && request.fixed_at) || committedAt).toISOString(),
     licence: await licenceOf(history),
     history,
+    sides,
   };
 }
