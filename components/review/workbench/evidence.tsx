@@ -18,7 +18,7 @@ import { StoredLog } from "@/components/viewers/log";
 import { Markdown } from "@/components/viewers/markdown";
 import { plural } from "@/server/engine/base";
 import { isUnsound } from "@/server/engine/checks";
-import { editedCode, type Part, partSchema } from "@/server/engine/task";
+import { editedCode, type Part, partSchema, upstreamCommit } from "@/server/engine/task";
 import type { InstanceView } from "@/server/review";
 import { BeforeAndAfter, TestTable } from "./before-and-after";
 import { Suite } from "./suite";
@@ -27,14 +27,14 @@ import { type Tab, tabOfPart } from "./use-view";
 type Narrowing = NonNullable<InstanceView["narrowing"]>;
 
 function describeWhole({ content }: InstanceView): string {
-  const { source, base_commit, edited } = content;
+  const { source, edited } = content;
   if (edited?.includes("patch")) return "As a curator edited it, and so not the project's own fix.";
   // It may have been narrowed for the tests as they were then.
   if (editedCode(content).length > 0) return "Kept from the version that a curator edited.";
   if (source.kind !== "git")
     return `Cut from the difference between ${source.package} ${source.buggy} and ${source.fixed}.`;
   const change = source.fix_commit
-    ? `From ${base_commit.slice(0, 7)} to ${source.fix_commit.slice(0, 7)}`
+    ? `From ${upstreamCommit(content).slice(0, 7)} to ${source.fix_commit.slice(0, 7)}`
     : "The imported patch";
   return `${change}, without its tests.`;
 }

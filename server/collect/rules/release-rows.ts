@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { describeIssues, fetchableUrl, type Platform, Refusal, USUAL_PLATFORM } from "../../engine/base";
+import { describeIssues, type Platform, Refusal, USUAL_PLATFORM } from "../../engine/base";
 import {
   type BugRequest,
   bugRequestSchema,
   componentSchema,
+  publicUrlOf,
   type RequiredTests,
   type Source,
   type Suite,
@@ -128,4 +129,4 @@ export function originOf({ source, base_commit }: VersionContent, goldPatch: str
   return parsed.data;
 }
 
-export const mustCarry = (source: Source): boolean => source.kind === "git" && fetchableUrl(source.url) === null;
+export const mustCarry = (source: Source): boolean => source.kind === "git" && publicUrlOf(source) === null;

@@ -1,4 +1,5 @@
 import type { BugRequest } from "../task/bug-request";
+import type { Submodule } from "../task/submodules";
 import type { Source } from "../task/version";
 import type { Task } from "./task";
 
@@ -81,8 +82,9 @@ export interface ReleasedFiles {
 }
 
 export interface FetchedCommit {
+  hash: string;
   committedAt: string;
-  /** Both of its sides are the commit. */
+  /** Both of its sides are the commit, with its submodules. */
   history: FixHistory;
   /** The commit, and then the same with these files laid over it. Null if they can't be had. */
   withFiles(files: ReleasedFiles): Promise<FixHistory | null>;
@@ -126,6 +128,8 @@ export interface Commits {
     ref: string,
     task: Task,
     use: (commit: FetchedCommit) => Promise<Result>,
+    /** Just these are filled in, and each must be had. By default, all that can be. */
+    submodules?: Submodule[],
   ): Promise<Result>;
   /** A folder is read in place. Of an address, no file is fetched until its patch is asked for. */
   withLog<Result>(place: string, task: Task, use: (log: RepositoryLog) => Promise<Result>): Promise<Result>;

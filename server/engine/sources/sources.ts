@@ -9,6 +9,7 @@ import { fetchingGit, GitError, isolatedGit, textOf } from "./git/git";
 import { fetchCommit, fetchGitFix, identifyRepository } from "./git/git-source";
 import { gitHistory, type Scratch } from "./git/history";
 import { withLog } from "./git/log";
+import { commitWithSubmodules, fixWithSubmodules } from "./git/submodules";
 import { gitWorkspace, repackWorkspace, unpackObjects } from "./git/workspace";
 import { fetchNpmFix } from "./npm-source";
 import { fetchPypiFix } from "./pypi-source";
@@ -28,7 +29,9 @@ export function createSources(env: Variables): Sources {
         const scratch = await scratchIn(folder, "repository", env, task.signal);
         if (request.kind === "npm") return use(await fetchNpmFix(request, scratch, env, task));
         if (request.kind === "pypi") return use(await fetchPypiFix(request, scratch, env, task));
-        return use(await fetchGitFix(request, scratch, fetchingGit(scratch.repository, env, task.signal), task));
+        const userGit = fetchingGit(scratch.repository, env, task.signal);
+        const fix = await fetchGitFix(request, scratch, userGit, task);
+        return use(await fixWithSubmodules({ scratch, userGit, place: request.repo, task }, fix));
       }),
 
     repackWorkspace: (archive, baseCommit, task, use) =>
@@ -95,13 +98,15 @@ export function createCommits(env: Variables): Commits {
         return withLog(scratch, fetchingGit(scratch.repository, env, task.signal), place, task, use);
       }),
 
-    withCommit: (place, ref, task, use) =>
+    withCommit: (place, ref, task, use, submodules) =>
       withTemporaryFolder(async (folder) => {
         const scratch = await scratchIn(folder, ".git", env, task.signal);
         const userGit = fetchingGit(scratch.repository, env, task.signal);
-        const commit = await fetchCommit(userGit, place, ref, task);
+        const hash = await fetchCommit(userGit, place, ref, task);
+        const { url } = await identifyRepository(userGit, place);
+        const commit = await commitWithSubmodules({ scratch, userGit, place, url, task }, hash, submodules);
         const history = gitHistory(scratch, { before: commit, after: commit });
-        const seconds = await textOf(scratch.git(["log", "-1", "--format=%ct", commit]));
+        const seconds = await textOf(scratch.git(["log", "-1", "--format=%ct", hash]));
         // Made now, before other commits' objects arrive.
         await history.archiveWorkspace();
 
@@ -118,6 +123,7 @@ export function createCommits(env: Variables): Commits {
         }
 
         return use({
+          hash,
           committedAt: new Date(Number(seconds) * 1000).toISOString(),
           history,
           async withFiles(files) {
