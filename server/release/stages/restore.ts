@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { type ImportedMember, originOf } from "../../collect/rules";
 import { type Cause, CouldNotRun } from "../../engine/base";
-import type { Task } from "../../engine/ports";
+import type { FixHistory, Task } from "../../engine/ports";
+import { isRelease, upstreamCommit } from "../../engine/task";
 import { defineStage, type Ports, PRIORITY, type Stage } from "../../platform";
 import { keepWorkspaces, membersToRestore, recordImportedRelease } from "../importing/release";
 
@@ -13,21 +14,25 @@ interface Restored {
 
 function fetchWorkspace(
   { content, carried_blob }: ImportedMember,
-  { sources, blobs }: Ports,
+  { sources, commits, blobs }: Ports,
   task: Task,
 ): Promise<string> {
-  const { base_commit, gold_patch_blob } = content;
+  const { source, base_commit, gold_patch_blob } = content;
   if (carried_blob) {
     return blobs
       .open(carried_blob)
       .then((archive) => sources.repackWorkspace(archive, base_commit, task, blobs.putFile));
   }
-  return sources.withFix(originOf(content, blobs.readText(gold_patch_blob)), task, async ({ history }) => {
+  async function keep({ history }: { history: FixHistory }): Promise<string> {
     if (history.baseCommit !== base_commit) {
       throw new CouldNotRun("bad_input", "Its source now gives other code than the release was made from.");
     }
     return blobs.putFile(await history.archiveWorkspace());
-  });
+  }
+  const origin = originOf(content, blobs.readText(gold_patch_blob));
+  if (isRelease(origin) || isRelease(source)) return sources.withFix(origin, task, keep);
+  // It gets just the submodules that it was verified with.
+  return commits.withCommit(origin.repo, upstreamCommit(content), task, keep, source.upstream?.submodules ?? []);
 }
 
 /** Gets back the buggy code of an imported release's instances, each known by its commit's hash. None of it runs. */

@@ -15,7 +15,14 @@ import {
 import { awaitsKeeping, requestOf, UNKNOWN_FIX, UNKNOWN_ISSUE } from "../../collect/rules";
 import { parseInput, repoFromUrl } from "../../engine/base";
 import { pathsInPatch } from "../../engine/patch";
-import { type BugRequest, bugRequestSchema, instanceId, isRelease, parseIssue } from "../../engine/task";
+import {
+  type BugRequest,
+  bugRequestSchema,
+  instanceId,
+  isRelease,
+  parseIssue,
+  upstreamCommit,
+} from "../../engine/task";
 import { authorise, BATCH, type Context, isAmong, type Job, newestJobIn, viewJob } from "../../platform";
 import { isOpen, redact } from "../../platform/rules";
 import { endedBy, type RoundEnd, workOn } from "../rounds/record";
@@ -260,7 +267,7 @@ export function reportGivenBug(context: Context, id: string): void {
       ...UNKNOWN_FIX,
       pull: content?.pull ?? request.pull ?? null,
       commit: content?.source.fix_commit ?? null,
-      base_commit: content?.source.kind === "git" ? content.base_commit : null,
+      base_commit: content?.source.kind === "git" ? upstreamCommit(content) : null,
       fixed_at: content?.fixed_at ?? null,
       paths: [...goldPaths, ...(content?.test_patch_paths ?? [])],
       patch_blob: content?.gold_patch_blob ?? null,

@@ -174,6 +174,6 @@ export function guard(
       await builds.discard();
     }
     task.log(`\n${describeGuard(results)}\n`);
-    return { commit: commit.history.baseCommit, results };
+    return { commit: commit.hash, results };
   });
 }

@@ -4,7 +4,7 @@ import { CouldNotRun, Refusal } from "../../../engine/base";
 import { dependencyCutoff, type Recipe, renderDockerfile } from "../../../engine/languages";
 import type { FetchedCommit, FixHistory, Task } from "../../../engine/ports";
 import { repositoryRecipe } from "../../../engine/runners";
-import type { VersionContent } from "../../../engine/task";
+import { upstreamCommit, type VersionContent } from "../../../engine/task";
 import type { Ports } from "../../../platform";
 import { linkPackage, placeNow } from "../../rules/guard/places";
 import type { RunnableBug } from "../../rules/guard/result";
@@ -30,7 +30,7 @@ export async function suitesOf(
 ): Promise<TestCopy[]> {
   const { test_files, test_patch_paths } = content;
   const released = await commit.withFiles({
-    baseCommit: content.base_commit,
+    baseCommit: workspace_blob ? content.base_commit : upstreamCommit(content),
     archive: workspace_blob ? await blobs.open(workspace_blob) : null,
     patch: blobs.readText(content.test_patch_blob),
     paths: [...test_files, ...test_patch_paths],

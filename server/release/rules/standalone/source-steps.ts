@@ -1,9 +1,13 @@
-import { allOf, continued, fetchableUrl, word } from "../../../engine/base";
+import { allOf, continued, word, words } from "../../../engine/base";
 import { METADATA_FILE } from "../../../engine/languages";
 import {
+  filledMessage,
+  fillingCommands,
   formatFlagsFor,
+  publicUrlOf,
   RELEASE_COMMIT_IDENTITY,
   type Source,
+  type Upstream,
   type VersionContent,
   WORKSPACE_EXCLUDES,
 } from "../../../engine/task";
@@ -53,6 +57,12 @@ for name in wheel.namelist():
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "wb") as file: file.write(wheel.read(name))`;
 
+/** `message` is a word of shell. */
+function commitIndex(message: string): string[] {
+  const identity = Object.entries(RELEASE_COMMIT_IDENTITY).map(([variable, value]) => `${variable}=${value}`);
+  return [`export ${identity.join(" ")}`, `git commit-tree -m ${message} "$(git write-tree)"`];
+}
+
 function fromPackage({ kind, package: name, buggy }: Exclude<Source, { kind: "git" }>): string {
   const spec = word(kind === "npm" ? `${name}@${buggy}` : `${name}==${buggy}`);
   const unpack =
@@ -62,31 +72,37 @@ function fromPackage({ kind, package: name, buggy }: Exclude<Source, { kind: "gi
           `python3 -m pip download --quiet --no-deps --only-binary=:all: --platform=any --ignore-requires-python --dest=/download ${spec}`,
           continued([String.raw`printf '%s\n'`, ...UNPACK_WHEEL.split("\n").map(word), "| python3 -I -"]),
         ];
-  const identity = Object.entries(RELEASE_COMMIT_IDENTITY).map(([variable, value]) => `${variable}=${value}`);
   return run(
     "mkdir /download",
     ...unpack,
     "git init --quiet --template=",
     "git add --all --force",
-    `export ${identity.join(" ")}`,
-    `git commit-tree -m ${spec} "$(git write-tree)"`,
+    ...commitIndex(spec),
   );
 }
 
-function fromRepository(url: string, commit: string): string {
+function fetchFrom(url: string, commit: string): string {
   const fetch = "git fetch --quiet --no-tags";
   // An old server gives only what a branch or tag names.
   const everything = "'+refs/heads/*:refs/all/heads/*' '+refs/tags/*:refs/all/tags/*'";
+  return continued([`{ ${fetch} --depth=1 -- ${word(url)} ${commit}`, `|| ${fetch} -- ${word(url)} ${everything}; }`]);
+}
+
+function withSubmodules(url: string, upstream: Upstream): string {
   return run(
-    initFor(commit),
-    continued([`{ ${fetch} --depth=1 -- ${word(url)} ${commit}`, `|| ${fetch} -- ${word(url)} ${everything}; }`]),
+    initFor(upstream.commit),
+    fetchFrom(url, word(upstream.commit)),
+    ...upstream.submodules.map((submodule) => fetchFrom(submodule.url ?? "", word(submodule.commit))),
+    ...fillingCommands(upstream).map((command) => `git ${words(command)}`),
+    ...commitIndex(word(filledMessage(upstream))),
   );
 }
 
 function obtain(source: Source, commit: string, readWorkspace: () => Uint8Array): string[] {
   if (source.kind !== "git") return ["# The published package, as a commit.", fromPackage(source)];
-  const url = fetchableUrl(source.url);
-  if (url) return ["# The buggy commit.", fromRepository(url, commit)];
+  const url = publicUrlOf(source);
+  if (url && source.upstream) return ["# The buggy commit, with its submodules.", withSubmodules(url, source.upstream)];
+  if (url) return ["# The buggy commit.", run(initFor(commit), fetchFrom(url, commit))];
   return [
     "# The repository has no URL, so its archive is written out here.",
     `RUN mkdir ${PARTS_FOLDER}`,
