@@ -22,7 +22,10 @@ export const recipeSchema = z.object({
   toolchain: toolchainSchema,
   as_of: z.string().describe("No dependency published after this moment is installed"),
   steps: z.array(stepSchema),
-  variables: z.record(z.string(), z.string()).optional().describe("Set in the image. Only a model's revision has them"),
+  variables: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("Set in the image. They come from a model's revision or an imported Dockerfile"),
   revised: z
     .union([z.boolean(), z.literal("by_hand")])
     .optional()
