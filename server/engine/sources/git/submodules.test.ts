@@ -10,6 +10,7 @@ import { taskWith } from "../../../../e2e/support/environments";
 import { serveGit } from "../../../../e2e/support/github/git-http";
 import { scratchGit } from "../../../../e2e/support/scratch-git";
 import { sourceSteps } from "../../../release/rules/standalone/source-steps";
+import { restoreStage } from "../../../release/stages/restore";
 import { createCommits, createSources } from "../sources";
 import { submoduleUrl } from "./submodule-places";
 
@@ -100,18 +101,16 @@ it("an exported build and another installation make the same commit, and an olde
   const { stdout } = await promisify(execFile)("sh", ["-c", fetchStep.slice("RUN ".length)], { cwd });
   expect(stdout.trim()).toBe(base_commit);
 
-  const restored = (submodules?: []) =>
-    createCommits(process.env).withCommit(
-      url,
-      buggy,
-      taskWith(),
-      async ({ history }) => history.baseCommit,
-      submodules,
-    );
+  const ports = { commits: createCommits(process.env), blobs: { readText: () => "-", putFile: async () => "kept" } };
+  const older = { source: { kind: "git", url }, base_commit: buggy };
+  const members = [{ source, base_commit }, older].map((content) => ({ content }));
   expect(base_commit).not.toBe(buggy);
-  expect(await restored(source.upstream.submodules)).toBe(base_commit);
-  expect(await restored()).toBe(base_commit);
-  expect(await restored([])).toBe(buggy);
+  expect(await restoreStage.run(members, ports, taskWith())).toMatchObject({
+    workspaces: { length: 2 },
+    failure: null,
+  });
+  const guarded = await ports.commits.withCommit(url, buggy, taskWith(), async (commit) => commit);
+  expect(guarded).toMatchObject({ hash: buggy, history: { baseCommit: base_commit } });
 });
 
 it("a clone gives the submodules that it has checked out, and no other folder of this machine", async () => {
