@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { expect, onTestFinished, test } from "vitest";
@@ -88,6 +88,24 @@ test("an instance folder's success is only imported, its keys are gone, and it i
   const holdsAKey = (file) =>
     Object.values(FAKE_KEYS).some((key) => readFileSync(join(file.parentPath, file.name)).includes(key));
   expect(stored.filter(holdsAKey)).toEqual([]);
+});
+
+test("an instance folder's test gets the variables of its Dockerfile, of which nothing is run", async () => {
+  const { app, base, patch, issue } = hostedBug();
+  const trace = join(temporaryFolder(), "ran");
+  const reading = `assert.equal(process.env.GREETING, "it's me; touch ${trace}");
+assert.equal(process.env.SOURCES, process.cwd() + "/src");`;
+  const test = { path: "test/agentsmith_fail2pass_7.js", content: toolsTest(reading, BUG_TEST) };
+  const dockerfile = `FROM node:20\nWORKDIR /app\nRUN touch ${trace}\nENV GREETING="it's me; touch ${trace}" SOURCES=/app/src\n`;
+  const files = instanceFolder({ baseCommit: base, patch, test, body: issue, folder: "" });
+  await app.run("import", writeFiles(temporaryFolder(), { ...files, "env.dockerfile": dockerfile }));
+
+  expect((await app.run("reproduce", "acme__agent-8")).json).toMatchObject([{ state: "verified" }]);
+  expect((await app.run("rounds", "acme__agent-8")).json.attempts[0].rounds).toMatchObject([
+    { outcome: "fail_fail" },
+    { outcome: "verified", note: expect.stringContaining("GREETING") },
+  ]);
+  expect(existsSync(trace)).toBe(false);
 });
 
 test("a SWE-bench row runs with its own tests, and its lists of tests are not believed", async () => {

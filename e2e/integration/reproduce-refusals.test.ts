@@ -133,6 +133,7 @@ describe.concurrent("unusable input, with status 2", () => {
 
   test.for([
     { input: "a commit that doesn't exist", bug: { ...bug, fix: "0123abc" }, says: 'has no commit "0123abc"' },
+    { input: "a range", bug: { ...bug, fix: "HEAD~1..HEAD" }, says: "give HEAD as the fix and HEAD~1 as its base" },
     { input: "a first commit", bug: { ...bug, fix: first }, says: "it is the first commit" },
     { input: "a commit of tests alone", bug: { ...history, fix: testsOnly }, says: "changes nothing but tests" },
     { input: "a folder that is no repository", bug: { ...bug, path: temporaryFolder() }, says: "can't be fetched" },
