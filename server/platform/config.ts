@@ -6,13 +6,31 @@ import envPaths from "env-paths";
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { orElse, parseInput, platformSchema, Refusal } from "../engine/base";
-import type { EngineSettings, Variables } from "../engine/ports";
+import type { BaseImage, EngineSettings, Variables } from "../engine/ports";
 import { type Cap, type ModelSettings, type Prices, sandboxKindSchema } from "../engine/task";
 
 const wholeNumber = (least: number, most: number, fallback: number): z.ZodType<number> =>
   z.coerce.number({ error: "must be a whole number" }).int().min(least).max(most).default(fallback);
 
 const notAnOption = z.string().regex(/^[^-\s]\S*$/, "must be a name, with no spaces");
+
+function baseImagesIn(list: string | undefined): BaseImage[] {
+  return (list?.split(",") ?? []).map((entry) => {
+    const [, version, image = ""] = /^(?:(\d+(?:\.\d+)*)=)?(.*)/s.exec(entry.trim()) ?? [];
+    return { version, image };
+  });
+}
+
+const baseImages = z
+  .string()
+  .refine(
+    (list) => baseImagesIn(list).every(({ image }) => /^[^-\s=][^\s=]*$/.test(image)),
+    "must be a name, with no spaces, or a list such as 22=lab/node:22,lab/node:20",
+  )
+  .refine((list) => {
+    const versions = baseImagesIn(list).map(({ version }) => version);
+    return new Set(versions).size === versions.length;
+  }, "names two images for one version, or two with no version");
 
 const dollarAmount = z.coerce.number({ error: "must be a number of US dollars, such as 2.50" }).min(0).optional();
 
@@ -64,11 +82,11 @@ const settingsSchema = z.object({
   BUGSMITH_WEBHOOK_URL: serviceUrl.optional(),
   BUGSMITH_WEBHOOK_SECRET: longSecret.optional(),
   BUGSMITH_SANDBOX: z.string().toLowerCase().pipe(sandboxKindSchema).optional(),
-  BUGSMITH_NODE_IMAGE: notAnOption.optional(),
-  BUGSMITH_PYTHON_IMAGE: notAnOption.optional(),
-  BUGSMITH_JAVA_IMAGE: notAnOption.optional(),
-  BUGSMITH_RUST_IMAGE: notAnOption.optional(),
-  BUGSMITH_GO_IMAGE: notAnOption.optional(),
+  BUGSMITH_NODE_IMAGE: baseImages.optional(),
+  BUGSMITH_PYTHON_IMAGE: baseImages.optional(),
+  BUGSMITH_JAVA_IMAGE: baseImages.optional(),
+  BUGSMITH_RUST_IMAGE: baseImages.optional(),
+  BUGSMITH_GO_IMAGE: baseImages.optional(),
   BUGSMITH_PLATFORM: platformSchema.optional(),
   BUGSMITH_IMAGE_REGISTRY: imageRegistry.optional(),
   BUGSMITH_BUILD_NETWORK: notAnOption.optional(),
@@ -303,11 +321,11 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     webhook: webhookIn(settings),
     sandbox: settings.BUGSMITH_SANDBOX ?? null,
     baseImages: {
-      node: settings.BUGSMITH_NODE_IMAGE,
-      python: settings.BUGSMITH_PYTHON_IMAGE,
-      java: settings.BUGSMITH_JAVA_IMAGE,
-      rust: settings.BUGSMITH_RUST_IMAGE,
-      go: settings.BUGSMITH_GO_IMAGE,
+      node: baseImagesIn(settings.BUGSMITH_NODE_IMAGE),
+      python: baseImagesIn(settings.BUGSMITH_PYTHON_IMAGE),
+      java: baseImagesIn(settings.BUGSMITH_JAVA_IMAGE),
+      rust: baseImagesIn(settings.BUGSMITH_RUST_IMAGE),
+      go: baseImagesIn(settings.BUGSMITH_GO_IMAGE),
     },
     platform: settings.BUGSMITH_PLATFORM ?? null,
     imageRegistry: settings.BUGSMITH_IMAGE_REGISTRY ?? null,

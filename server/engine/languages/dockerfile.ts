@@ -99,9 +99,10 @@ export function startEachStage(dockerfile: string, instruction: string): string 
     .join("");
 }
 
-/** What `ARG BASE_IMAGE=` names. */
-export function defaultBaseImage(dockerfile: string): string | undefined {
-  return /^[ \t]*ARG[ \t]+BASE_IMAGE=["']?([^\s"']+)/im.exec(dockerfile)?.[1];
+/** What `ARG BASE_IMAGE=` names, or another argument. */
+export function defaultBaseImage(dockerfile: string, argument = "BASE_IMAGE"): string | undefined {
+  const defaults = dockerfile.matchAll(/^[ \t]*ARG[ \t]+(\w+)=["']?([^\s"']+)/gim);
+  return Array.from(defaults).find(([, name]) => name?.toUpperCase() === argument.toUpperCase())?.[2];
 }
 
 /** The image that the last stage starts from, or undefined where there is no FROM. */

@@ -4,11 +4,17 @@ import type { SandboxKind } from "../task/test-results";
 
 export type Variables = Record<string, string | undefined>;
 
+/** An image that stands in for a toolchain's official one. With no version, it serves all that have none of their own. */
+export interface BaseImage {
+  version: string | undefined;
+  image: string;
+}
+
 /** What the engine is told of the machine. It reads no environment of its own. */
 export interface EngineSettings {
   dataDir: string;
   sandbox: SandboxKind | null;
-  baseImages: Record<Language, string | undefined>;
+  baseImages: Record<Language, BaseImage[]>;
   /** What images are built for. Null leaves it to the engine. */
   platform: Platform | null;
   /** Where workers share the images that they build. */

@@ -5,6 +5,7 @@ import { CouldNotRun } from "../base/errors";
 import { complaintIn, type ProcessOptions, type ProcessResult, runProcess } from "../host";
 import { officialImage, type Toolchain } from "../languages";
 import type { EngineSettings, Variables, VerifiedIn } from "../ports";
+import { standInFor } from "./base-image";
 import { environmentsFolder, folderId } from "./usage";
 
 /** This machine's processor, as the engines name it. */
@@ -86,7 +87,8 @@ export class Engine {
   }
 
   baseImage(toolchain: Toolchain): string {
-    return this.config.baseImages[toolchain.language] ?? officialImage(toolchain);
+    const official = officialImage(toolchain);
+    return standInFor(this.config, toolchain.language, official) ?? official;
   }
 
   /** Always asks the engine. Null only if it says that it has no such image. */

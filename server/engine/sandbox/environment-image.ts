@@ -3,8 +3,9 @@ import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CouldNotRun, hashOf, USUAL_PLATFORM } from "../base";
 import { buildFailure, redactCredentials, withTemporaryFolder } from "../host";
-import { defaultBaseImage, officialImage, startingImage, WORKSPACE_ARCHIVE } from "../languages";
+import { WORKSPACE_ARCHIVE } from "../languages";
 import type { EngineSettings, Environment, EnvironmentSpec, Task, VerifiedIn } from "../ports";
+import { baseImagesOf } from "./base-image";
 import { type BuildRequest, runBuild } from "./build";
 import { type Engine, type ImageFacts, type KeptImage, keptImage, keyOf, NATIVE_PLATFORM } from "./engine";
 import { pullImage, pushImage } from "./image-registry";
@@ -13,12 +14,6 @@ import { DISPOSABLE_IMAGES, type Owned, own } from "./leftovers";
 import { environmentsFolder, whileMaking, whileUsing } from "./usage";
 
 const disposables = new Map<string, Owned>();
-
-/** A setting stands in for the official image, but not for one that a curator named. */
-function baseImageFor(engine: Engine, { recipe, dockerfile }: EnvironmentSpec): string {
-  const named = recipe.revised === "by_hand" && defaultBaseImage(dockerfile);
-  return named && named !== officialImage(recipe.toolchain) ? named : engine.baseImage(recipe.toolchain);
-}
 
 /** Gives the build's log. `owner` is what its untagged images are noted under. */
 async function build(
@@ -36,7 +31,7 @@ async function build(
     platform: config.platform,
     args: [
       ...tags.map((tag) => `--tag=${tag}`),
-      `--build-arg=BASE_IMAGE=${baseImageFor(engine, spec)}`,
+      `--build-arg=BASE_IMAGE=${baseImagesOf(config, spec).argument}`,
       ...(spec.disposable === "from_scratch" ? noCache : []),
     ],
     fillContext: (folder) => spec.fetchWorkspace(join(folder, WORKSPACE_ARCHIVE)),
@@ -128,8 +123,7 @@ async function built(engine: Engine, spec: EnvironmentSpec, image: KeptImage, ta
 /** The image that the version was verified in, or one that is at hand, or else the registry's, or else a new one. */
 export async function environmentImage(engine: Engine, spec: EnvironmentSpec, task: Task): Promise<Environment> {
   const { config } = engine;
-  const baseImage = baseImageFor(engine, spec);
-  const builtOn = startingImage(spec.dockerfile, baseImage) ?? baseImage;
+  const { builtOn } = baseImagesOf(config, spec);
   await mkdir(environmentsFolder(config), { recursive: true });
   if (spec.disposable) return { ...(await buildDisposable(engine, spec, task)), builtOn };
 

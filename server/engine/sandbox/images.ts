@@ -1,6 +1,8 @@
 import { CouldNotRun } from "../base/errors";
 import { complaintIn, failedStepOutput, isNetworkTrouble, redactCredentials, stoppedBuild } from "../host/tool-errors";
+import { defaultBaseImage } from "../languages";
 import type { EngineSettings, ImageSpec, Images, Task } from "../ports";
+import { standInFor } from "./base-image";
 import { runBuild } from "./build";
 import { Engine } from "./engine";
 
@@ -25,7 +27,7 @@ async function answeringEngine(config: EngineSettings): Promise<Engine> {
 
 async function build(config: EngineSettings, spec: ImageSpec, task: Task): Promise<void> {
   const engine = await answeringEngine(config);
-  const baseImage = config.baseImages[spec.language];
+  const baseImage = standInFor(config, spec.language, defaultBaseImage(spec.dockerfile, spec.baseImageArgument));
   const args = [
     // Docker reads the short name as this one. Podman would file it under localhost.
     ...spec.names.map((name) => `--tag=docker.io/${name}`),
