@@ -21,6 +21,10 @@ export BUGSMITH_NODE_IMAGE="localhost/bugsmith-ci-node:$(node --version)-gcc"
 export BUGSMITH_GO_IMAGE="localhost/bugsmith-ci-go:$(go env GOVERSION)"
 export BUGSMITH_RUST_IMAGE="localhost/bugsmith-ci-rust:$(rustc --version | cut -d ' ' -f 2)"
 export BUGSMITH_JAVA_IMAGE=localhost/bugsmith-ci-java:bookworm
+# A second version of each, as an entry that those settings can list.
+other_node=$(node --print 'process.version.startsWith("v22.") ? 24 : 22')
+export TEST_OTHER_NODE="$other_node=localhost/bugsmith-ci-node:$other_node-conda-forge"
+export TEST_OTHER_PYTHON=3.12=localhost/bugsmith-ci-python:3.12-conda-forge
 export BUGSMITH_BUILD_NETWORK=host
 
 if ! podman image exists "$BUGSMITH_PYTHON_IMAGE"; then
@@ -45,13 +49,14 @@ DOCKERFILE
   rm -r "$node_context"
 fi
 
-# Makes the image $1, unless it exists: the Python image, changed by the function $2, given the container and its root.
+# Makes the image $1, unless it exists: the Python image, changed by the command that follows.
+# That command is also given the container and its root.
 derive_image() {
   podman image exists "$1" && return
   local container
   container=$(buildah from --pull-never "$BUGSMITH_PYTHON_IMAGE")
   buildah config --env PATH=/usr/local/go/bin:/usr/local/bin:/usr/bin:/bin "$container"
-  "$2" "$container" "$(buildah mount "$container")"
+  "${@:2}" "$container" "$(buildah mount "$container")"
   buildah commit --quiet --rm "$container" "$1"
 }
 
@@ -83,6 +88,15 @@ copy_followed() {
   (cd "$1" && find -L . -type f -not -path './jmods/*' -print0 | xargs -0 cp -L --parents -t "$2")
 }
 
+# Puts conda-forge's build of the package $1 before the image's own programs.
+add_from_conda_forge() {
+  micromamba create --yes --quiet --always-copy --override-channels --channel conda-forge \
+    --prefix "$3/opt/toolchain" --relocate-prefix /opt/toolchain "$1"
+  buildah config --env PATH=/opt/toolchain/bin:/usr/local/bin:/usr/bin:/bin "$2"
+}
+
+derive_image "${TEST_OTHER_NODE#*=}" add_from_conda_forge "nodejs=${TEST_OTHER_NODE%=*}"
+derive_image "${TEST_OTHER_PYTHON#*=}" add_from_conda_forge "python=${TEST_OTHER_PYTHON%=*}"
 derive_image "$BUGSMITH_GO_IMAGE" add_go
 derive_image "$BUGSMITH_RUST_IMAGE" add_rust
 derive_image "$BUGSMITH_JAVA_IMAGE" add_java

@@ -10,4 +10,5 @@ export * from "./python/projects";
 export * from "./recipe";
 export * from "./source-text";
 export * from "./test-paths";
+export * from "./toolchain";
 export * from "./tree";

@@ -57,6 +57,8 @@ export interface Sandbox {
   kind: SandboxKind;
   build(spec: EnvironmentSpec, task: Task): Promise<Environment>;
   run(environment: Environment, request: RunRequest, task: Task): Promise<Execution>;
+  /** The version of the toolchain that this is built with, whatever its recipe asks for. Undefined where there is none. */
+  toolchainVersion(spec: Pick<EnvironmentSpec, "recipe" | "dockerfile">, task: Task): Promise<string | undefined>;
   /** Only a container can be kept from the network. It ends by itself after so long. */
   openShell?(environment: Environment, seconds: number): Promise<Shell>;
   /** Removes a disposable environment. */

@@ -1,18 +1,22 @@
 import { create as createTar } from "tar";
 import { CouldNotRun } from "../base/errors";
 import { withTemporaryFolder } from "../host/temporary-folder";
-import type { EngineSettings, Environment, Execution, RunRequest, Sandbox, Task } from "../ports";
+import { complaintIn } from "../host/tool-errors";
+import { LANGUAGES, versionIn } from "../languages";
+import type { EngineSettings, Environment, EnvironmentSpec, Execution, RunRequest, Sandbox, Task } from "../ports";
 import { STRAINED } from "../runners/runner";
 import { TEST_VARIABLES } from "../scripts/test-variables";
+import { baseImagesOf } from "./base-image";
 import { MAX_PROCESSES } from "./build";
 import { type Engine, platformFlag } from "./engine";
 import { discardImage, environmentImage } from "./environment-image";
-import { followRun, runAndReport, writeInputs } from "./exchange";
+import { followRun, runAndReport, SANDBOX_SECONDS, writeInputs } from "./exchange";
 import { holdContainer } from "./held-container";
 import { openShell } from "./shell";
 import { environmentsFolder } from "./usage";
 
 const IO_MB = 512;
+const VERSION_BYTES = 4096;
 const EXPIRY_GRACE_SECONDS = 20;
 const HOSTNAME = "sandbox";
 
@@ -46,7 +50,7 @@ function firstProcess({ timeoutSeconds }: RunRequest): string {
   return `unset ${PROXIES.join(" ")}; tar -x --no-same-owner --no-overwrite-dir -C /io && ${runAndReport({ shell, afterwards })}`;
 }
 
-function confinement(config: EngineSettings, { platform }: Environment): string[] {
+function confinement(config: EngineSettings, { platform }: Pick<Environment, "platform">): string[] {
   return [
     ...["--rm", "--pull=never", "--label=bugsmith=run", "--log-driver=none", "--workdir=/testbed"],
     ...["--network=none", "--cap-drop=all", "--security-opt=no-new-privileges", `--pids-limit=${MAX_PROCESSES}`],
@@ -96,12 +100,53 @@ async function run(engine: Engine, environment: Environment, request: RunRequest
   }
 }
 
+/** By language and image id. Asking costs a container, and every fix of a repository would ask the same. */
+const toolchainVersions = new Map<string, string | undefined>();
+
+/** Asks the base image, so that there is an answer after a build that failed too. */
+async function toolchainVersion(
+  engine: Engine,
+  spec: Pick<EnvironmentSpec, "recipe" | "dockerfile">,
+  { signal }: Task,
+): Promise<string | undefined> {
+  const { language } = spec.recipe.toolchain;
+  const { builtOn } = baseImagesOf(engine.config, spec);
+  const base = await engine.facts(builtOn);
+  if (!base) return undefined;
+  const key = `${language} ${base.id}`;
+  if (toolchainVersions.has(key)) return toolchainVersions.get(key);
+
+  const [tool, argument] = LANGUAGES[language].versionCommand;
+  const container = await holdContainer(engine, builtOn);
+  const args = [
+    ...[
+      "run",
+      `--name=${container.name}`,
+      ...confinement(engine.config, { platform: engine.config.platform ?? base.platform }),
+    ],
+    // A shell ends well even without the tool, so any failure is the engine's.
+    ...["--workdir=/", "--entrypoint=sh", builtOn, "-c", `${tool} ${argument} 2>&1; true`],
+  ];
+  let isGone = false;
+  try {
+    const options = { signal, cwd: environmentsFolder(engine.config), timeoutSeconds: SANDBOX_SECONDS };
+    const { exitCode, stdout, log } = await engine.call(args, { ...options, captureBytes: VERSION_BYTES });
+    isGone = exitCode === 0;
+    if (!isGone) throw new CouldNotRun("engine_down", `${builtOn} did not start: ${complaintIn(log)}`);
+    toolchainVersions.set(key, versionIn(stdout.toString("utf8")));
+    return toolchainVersions.get(key);
+  } finally {
+    await container.end({ isGone });
+  }
+}
+
 /** Tests run with no network, no capabilities, and limits on memory, processes, disk, time and output. */
 export function containerSandbox(engine: Engine): Sandbox {
   return {
     kind: engine.kind,
     build: (spec, task) => environmentImage(engine, spec, task),
     run: (environment, request, task) => run(engine, environment, request, task),
+    toolchainVersion: (spec, task) => toolchainVersion(engine, spec, task),
     openShell: (environment, seconds) =>
       openShell(engine, environment.name, confinement(engine.config, environment), seconds),
     discard: discardImage,

@@ -5,7 +5,7 @@ import { CouldNotRun, hashOf, word } from "../base";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../host/process";
 import { ownFolder, removeFolder, withTemporaryFolder } from "../host/temporary-folder";
 import { buildFailure, complaintIn, redactCredentials } from "../host/tool-errors";
-import { buildVariables, LANGUAGES, WORKSPACE_ARCHIVE } from "../languages";
+import { buildVariables, LANGUAGES, type Recipe, versionIn, WORKSPACE_ARCHIVE } from "../languages";
 import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } from "../ports/sandbox";
 import type { EngineSettings, Variables } from "../ports/settings";
 import type { Task } from "../ports/task";
@@ -72,10 +72,18 @@ export class LocalSandbox implements Sandbox {
     };
   }
 
+  private async askVersion({ toolchain }: Recipe): Promise<{ tool: string; said: string }> {
+    const [tool, argument] = LANGUAGES[toolchain.language].versionCommand;
+    return { tool, said: (await runProcess(tool, [argument], { env: this.installEnv })).log };
+  }
+
+  async toolchainVersion({ recipe }: Pick<EnvironmentSpec, "recipe">): Promise<string | undefined> {
+    return versionIn((await this.askVersion(recipe)).said);
+  }
+
   async build(spec: EnvironmentSpec, task: Task): Promise<Environment> {
-    const [tool, argument] = LANGUAGES[spec.recipe.toolchain.language].versionCommand;
-    const { log } = await runProcess(tool, [argument], { env: this.installEnv });
-    const builtOn = `${tool} ${/\d+\.\d\S*/.exec(log)?.[0] ?? log.trim()}`;
+    const { tool, said } = await this.askVersion(spec.recipe);
+    const builtOn = `${tool} ${versionIn(said) ?? said.trim()}`;
     await mkdir(this.home, { recursive: true });
     if (!spec.disposable) {
       const name = `local-${hashOf([spec.recipe.steps, spec.baseCommit, builtOn]).slice(0, 20)}`;

@@ -1,5 +1,5 @@
 import { CouldNotRun, untilAborted } from "../base";
-import type { Toolchain } from "../languages/recipe";
+import { imageSetting, type Toolchain } from "../languages";
 import type { EngineSettings, Sandboxes, VerifiedIn } from "../ports";
 import type { SandboxStatus } from "../task/test-results";
 import { containerSandbox } from "./container";
@@ -97,8 +97,7 @@ export function createSandboxes(config: EngineSettings): Sandboxes {
     }
     const telling = obstacles.filter((obstacle) => chosen_by_setting || obstacle.why !== "missing_tool");
     const detail = telling.map((obstacle) => obstacle.message.replace(/[^.?]$/, "$&.")).join(" ");
-    const setting = `BUGSMITH_${toolchain.language.toUpperCase()}_IMAGE`;
-    const advice = present ? ` Name an image that it has in ${setting}.` : "";
+    const advice = present ? ` Name an image that it has in ${imageSetting(toolchain.language)}.` : "";
     return {
       kind: config.sandbox ?? present?.kind ?? "local",
       ready: !chosen_by_setting && !present,

@@ -68,6 +68,7 @@ export const buildRecordSchema = z.object({
   sandbox: sandboxKindSchema,
   environment: z.string().describe("The image's tag, or the name of the local environment"),
   built_on: z.string().describe("The base image, or the machine's toolchain"),
+  toolchain_version: z.string().optional().describe("The version that ran, such as 22.11.0. Only in a verification"),
   platform: z.string().optional().describe("Such as linux/arm64. Version 0.1.0 did not record it"),
   reused: z.boolean(),
   log_blob: z.string(),

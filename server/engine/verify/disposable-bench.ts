@@ -29,6 +29,7 @@ export function withBuild<Ports extends EnginePorts>(ports: Ports, picked: Sandb
     kind: picked.kind,
     build,
     run: (...args) => picked.run(...args),
+    toolchainVersion: (...args) => picked.toolchainVersion(...args),
     discard: (environment) => picked.discard(environment),
   };
   return { ...ports, sandboxes: { ...ports.sandboxes, pick: async () => sandbox } };
