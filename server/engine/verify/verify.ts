@@ -28,6 +28,7 @@ import {
 import { checkImage } from "./check-image";
 import { missingPackage, requireIndex } from "./disposable-bench";
 import { withTrueReason } from "./true-reason";
+import { toolchainVersionOf, withOtherVersion } from "./toolchain";
 
 const ROOM = { issue: 8000, tests: 8000, failure: 1500 };
 const MOST_FAILURES = 5;
@@ -246,19 +247,24 @@ export async function verify(input: VerifyInput, ports: EnginePorts, task: Task)
     const { toolchain } = content.recipe;
     const sandbox = await ports.sandboxes.pick(toolchain, input.target.may_run_unisolated, task.signal);
     if (missingPackage(toolchain.language, buildLog)) await requireIndex(input.target, sandbox, buildLog, ports, task);
+    const ran = await sandbox.toolchainVersion(content, task);
     return {
       outcome: "build_failed",
-      reason: error.message,
+      reason: withOtherVersion(error.message, input.target, sandbox.kind, ran),
       log_blob: ports.blobs.put(buildLog),
       sandbox: sandbox.kind,
     };
   }
   const { kind: sandbox } = bench.sandbox;
+  const ran = await toolchainVersionOf(bench, task);
+  if (ran) bench.build.toolchain_version = ran;
   const image = sandbox === "local" ? null : await checkImage(bench, ports, task);
   if (image) bench.build.fix_search = image.search;
   const result: Verified | Broken = image?.refusal
     ? { outcome: "environment_refused", reason: image.refusal, log_blob: bench.build.log_blob, sandbox }
     : await runBothSides(bench, input, ports, task);
+  const told = "outcome" in result ? result : result.finding;
+  told.reason = withOtherVersion(told.reason, input.target, sandbox, ran);
   if ("outcome" in result) task.log(`\n${result.reason}\n`);
   return result;
 }
