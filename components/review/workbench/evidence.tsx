@@ -179,11 +179,14 @@ function Issue({ instance: { content, origin, needs_statement } }: { instance: I
 
 function Dockerfile({ instance: { content, verification, workspace_blob } }: { instance: InstanceView }): ReactNode {
   const build = verification?.build;
+  const { toolchain } = content.recipe;
   return (
     <div className="space-y-3">
       {build && verification.dockerfile_built ? (
         <Notice tone="good" title={`Built with ${sandboxName(build.sandbox)}`}>
-          On {build.built_on}. That one image ran the tests both before and after the fix.
+          On {build.built_on}
+          {build.toolchain_version && `, with ${toolchain.language} ${build.toolchain_version}`}. That one image ran the
+          tests both before and after the fix.
           {content.recipe.revised && " It was checked for changes to the project's files, and for a copy of the fix."}
         </Notice>
       ) : (
