@@ -1,8 +1,10 @@
+import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Installation, LOCAL } from "../integration/installation";
 import { expectSwebenchToResolve, grade, release, verified } from "../integration/javascript-checks";
 import { ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { awkwardGroups, awkwardTests, BUGGY, bugRepository, FIXED, json, lockfileOf } from "../support/javascript";
+import { newRepository } from "../support/repositories";
 
 const PNPM = ["pnpm-lock.yaml", "pnpm@8.15.4", "install", "--lockfile-only"] as const;
 const YARN = ["yarn.lock", "yarn@1.22.21", "install", "--ignore-scripts", "--ignore-engines"] as const;
@@ -109,6 +111,31 @@ function workspaceBug(root, range, [lockfile, ...command], extras = {}) {
     },
   );
 }
+
+test.for([
+  { manager: "npm", lock: ["package-lock.json", "npm@10", "install", "--package-lock-only"] },
+  { manager: "pnpm", lock: PNPM },
+  { manager: "Yarn classic", lock: YARN },
+])(
+  "$manager keeps to its lockfile without an unused git dependency that is gone",
+  async ({ lock: [name, ...command] }, context) => {
+    skipIfMissing(context, missingEngine("node"));
+    const helper = newRepository("helper", { "package.json": json({ name: "helper", version: "1.0.0" }) });
+    const manifestWith = (ms: string) => ({
+      "package.json": json({ name: "acme", devDependencies: { helper: `git+file://${helper}`, ms } }),
+    });
+    // The lockfile holds an older version than the range alone would give.
+    const older = lockfileOf(manifestWith("2.1.1"), name, ...command)[name];
+    const lock = { [name]: older.replace(/("ms": "|specifier: |^ms@)(2\.1\.1)/m, "$1^$2") };
+    rmSync(helper, { recursive: true });
+    const source = `require("node:assert").equal(require("ms/package.json").version, "2.1.1");
+require("node:test")("reads nothing", () => require("..").readArguments(""));\n`;
+    const buggy = { ...manifestWith("^2.1.1"), ...lock, "index.js": BUGGY };
+    const bug = bugRepository("git-gone", buggy, { "index.js": FIXED, "test/a.test.js": source });
+    const { groups } = await verified(new Installation(WITH_ENGINE), bug);
+    expect(groups).toEqual({ "test/a.test.js > reads nothing": "fail_to_pass" });
+  },
+);
 
 const workspaces = ["packages/*"];
 const pnpmWorkspace = { "pnpm-workspace.yaml": "packages:\n  - packages/*\n" };

@@ -3,6 +3,7 @@ import { allOf, inFolder, RESTORE_WORKSPACE, word } from "../../base/shell";
 import type { Recipe } from "../recipe";
 import { importsOf, languageOf } from "../test-paths";
 import { isWithin, resolveModule } from "../tree";
+import { ACTIVATE_NPX } from "./npx";
 import { activate, commandOf, type PackageManager } from "./package-manager";
 import { type Package, type Project, packagesAbove, packagesOf, withDependencies } from "./project";
 
@@ -109,9 +110,11 @@ export function packagesToBuild(project: Project, loaded: readonly Package[]): P
 export function planBuild(
   packages: readonly Package[],
   manager: PackageManager,
+  usesNpx: boolean,
 ): { step: Recipe["steps"][number]; rebuild: string } {
   const build = [
     ...activate(manager),
+    ...(usesNpx ? [ACTIVATE_NPX] : []),
     ...packages.map((each) => inFolder(each.folder, `${commandOf(manager)} run ${word(buildScriptOf(each) ?? "")}`)),
   ];
   return {

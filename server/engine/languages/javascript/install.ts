@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../base/shell";
-import type { Recipe } from "../recipe";
+import type { Recipe, TestedFix } from "../recipe";
 import { pathFrom, readYaml } from "../tree";
+import { sparingUnusedGit } from "./git-dependencies";
 import { activate, installPackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
 import { dependenciesOf, type Package, type Project, packagesOf } from "./project";
 
@@ -70,6 +71,7 @@ export interface Install {
   /** The members that the tests need, or undefined where they may need any. */
   only: readonly Package[] | undefined;
   asOf: string;
+  tests: TestedFix["tests"];
 }
 
 type Additions = Awaited<ReturnType<typeof dependenciesOfFix>>;
@@ -93,11 +95,12 @@ const underItsLock = (lockfile: string | undefined, command: string): string =>
     ? allOf(["cp npm-shrinkwrap.json package-lock.json", command, "rm package-lock.json"])
     : command;
 
-async function npmSteps({ before, manager, asOf }: Install, additions: Additions): Promise<Recipe["steps"]> {
+async function npmSteps({ before, manager, asOf, tests }: Install, additions: Additions): Promise<Recipe["steps"]> {
   const { root, members } = before;
   const install = `npm install ${QUIET_AND_INERT} --before=${asOf}`;
   const steps: Recipe["steps"] = [];
-  const inRoot = (command: string): string => inFolder(root.folder, underItsLock(manager.lockfile, command));
+  const inRoot = (command: string): string =>
+    sparingUnusedGit(before, tests, inFolder(root.folder, underItsLock(manager.lockfile, command)));
   const add = (why: string, command: string): number => steps.push({ why, run: inRoot(command) });
   if (manager.lockfile) {
     const needs = await filesForNpmCi(before, manager.lockfile);
@@ -142,7 +145,7 @@ function commandsOf({ before: { root }, manager, only, asOf }: Install): { insta
 
 /** A repository is installed as its own developers would, plus any package that the fix adds or moves. */
 export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
-  const { before, after, manager, only, asOf } = plan;
+  const { before, after, manager, only, asOf, tests } = plan;
   const isNeeded = (folder: string): boolean => !only || [before.root, ...only].some((each) => each.folder === folder);
   const additions = (await dependenciesOfFix(before, after, manager)).filter(({ folder }) => isNeeded(folder));
   if (manager.kind === "npm") return npmSteps(plan, additions);
@@ -150,11 +153,17 @@ export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
   const { install, add } = commandsOf(plan);
   const withManager = (commands: readonly string[]): string =>
     allOf([...activate(manager), 'STORE="$PWD/../env/store"', ...commands, 'rm -rf "$STORE"', RESTORE_WORKSPACE]);
+  const locked = withManager([inFolder(before.root.folder, install)]);
+  // With fewer dependencies, the lockfile no longer fits. It still holds the others to their versions.
+  const unfrozen = locked.replace(
+    "--frozen-lockfile",
+    manager.kind === "pnpm" ? "--no-frozen-lockfile" : "--pure-lockfile",
+  );
   const adds = additions.map(({ folder, specs }) => inFolder(folder, `${add} -- ${words(specs)}`));
   return [
     { why: "The project's package manager, at a version of the day.", run: installPackageManager(manager, asOf) },
-    { why: manager.lockfile ? AS_LOCKED : AS_OF_THE_DAY, run: withManager([inFolder(before.root.folder, install)]) },
-    ...(adds.length > 0 ? [{ why: FOR_THE_FIX, run: withManager(adds) }] : []),
+    { why: manager.lockfile ? AS_LOCKED : AS_OF_THE_DAY, run: sparingUnusedGit(before, tests, locked, unfrozen) },
+    ...(adds.length > 0 ? [{ why: FOR_THE_FIX, run: sparingUnusedGit(before, tests, withManager(adds)) }] : []),
     { why: OUT_OF_PATCHES, run: "printf '%s\\n' node_modules '**/.yarn/install-state.gz' >> .git/info/exclude" },
   ];
 }

@@ -34,6 +34,24 @@ jobs:
 `,
 });
 
+it.each([
+  ["its script", { build: "npx tsc" }, true],
+  ["a file that its script runs", { build: "node ./tools/build.js" }, true],
+  ["neither", { build: "tsc" }, false],
+])("prepares npx for a build and its rebuild where %s calls it", async (_, scripts, isPrepared) => {
+  const files = { "package.json": { main: "dist/a.js", scripts }, "tools/build.js": 'execSync("npx tsc");' };
+  const recipe = await recipeOf(files, { "test/a.test.js": 'require("node:test"); require("..");' });
+  expect(commandsOf(recipe).includes(`npm_config_before=${AS_OF}`)).toBe(isPrepared);
+  expect(recipe.rebuild_command.includes("npx.sh")).toBe(isPrepared);
+});
+
+it("goes without only the development dependencies from git that the tests don't import", async () => {
+  const devDependencies = { a: "github:x/a", b: "x/b#v1", c: "git+https://git.test/c", d: "^1", e: "file:lib/e" };
+  const files = { "package.json": { dependencies: { f: "github:x/f" }, devDependencies } };
+  const recipe = await recipeOf(files, { "test/a.test.js": 'require("node:test"); require("c/sub");' });
+  expect(commandsOf(recipe)).toContain("Trying again without a, b from git");
+});
+
 describe("Node's version", () => {
   const engines = (node) => ({ "package.json": { engines: { node } } });
 

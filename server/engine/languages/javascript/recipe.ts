@@ -7,6 +7,7 @@ import { readWorkflows } from "../workflows";
 import { packagesLoadedBuilt, packagesToBuild, planBuild } from "./build";
 import { installSteps } from "./install";
 import { chooseRunner, planLaunches, setupFilesOf } from "./launch";
+import { callsNpx, npxStep } from "./npx";
 import { choosePackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
 import {
   dependenciesOf,
@@ -93,7 +94,8 @@ export async function javascriptRecipe(
   const atBase = (packages: readonly Package[]): Package[] =>
     [before.root, ...before.members].filter(({ folder }) => packages.some((each) => each.folder === folder));
   const toBuild = packagesToBuild(before, atBase(loaded));
-  const build = toBuild.length > 0 ? planBuild(toBuild, manager) : undefined;
+  const usesNpx = toBuild.length > 0 && (await callsNpx(before));
+  const build = toBuild.length > 0 ? planBuild(toBuild, manager, usesNpx) : undefined;
 
   // What starts at the root can reach any member. Otherwise pnpm can leave out those that nothing needs.
   const owners = testFiles.flatMap((file) => packagesAbove(after, file).slice(0, 1));
@@ -105,7 +107,11 @@ export async function javascriptRecipe(
   return {
     toolchain: nodeToolchain({ ...versions, inCi: ci.inputs("actions/setup-node", "node-version") }, runner),
     as_of: asOf,
-    steps: [...(await installSteps({ before, after, manager, only, asOf })), ...(build ? [build.step] : [])],
+    steps: [
+      ...(await installSteps({ before, after, manager, only, asOf, tests })),
+      ...(usesNpx ? [npxStep(asOf)] : []),
+      ...(build ? [build.step] : []),
+    ],
     runner,
     test_command: launches[0]?.command ?? nodeTestCommand(after, firstTest, manager),
     ...(launches.length > 0 && {
