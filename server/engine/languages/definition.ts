@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isScriptedModel } from "../task/scripted-model";
 import type { ProjectRunner } from "./javascript/scripts";
-import type { Recipe, TestedFix } from "./recipe";
+import type { Plan, TestedFix } from "./recipe";
 import type { Manifest } from "./sections";
 import { importsOf, isTestPath } from "./test-paths";
 import { foldersUpFrom } from "./tree";
@@ -9,7 +9,7 @@ import { foldersUpFrom } from "./tree";
 /** All that Bugsmith knows of one language, but for its `SourceFiles`. */
 export interface LanguageDefinition {
   /** Plans a repository's environment. `runners` are those that a project's own packages may install. */
-  recipe(fix: TestedFix, runners: readonly ProjectRunner[]): Promise<Recipe>;
+  recipe(fix: TestedFix, runners: readonly ProjectRunner[]): Promise<Plan>;
   /** What a project gets when it doesn't ask for another version. */
   defaultVersion: string;
   /** A full image, not a slim one: patches are applied with git, and some dependencies compile. */

@@ -43,6 +43,15 @@ export const recipeSchema = z.object({
 });
 export type Recipe = z.infer<typeof recipeSchema>;
 
+/** A recipe as rules plan it. They may offer a smaller install to try first. */
+export interface Plan extends Recipe {
+  lean?: {
+    steps: Step[];
+    /** The names of the tests that the fix adds or changes. The smaller install will do only if they all pass in it. */
+    must_pass: string[];
+  };
+}
+
 /** What a repository's recipe is planned from. */
 export interface TestedFix extends Trees {
   /** The content of each test file to run, by path. */

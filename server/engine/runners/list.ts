@@ -1,6 +1,6 @@
 import type { ProjectRunner } from "../languages/javascript/scripts";
 import { LANGUAGES } from "../languages/list";
-import type { Language, Recipe, TestedFix } from "../languages/recipe";
+import type { Language, Plan, TestedFix } from "../languages/recipe";
 import { cargo } from "./cargo";
 import { go } from "./go";
 import { jest } from "./jest";
@@ -26,7 +26,7 @@ export const PACKAGE_RUNNERS: ProjectRunner[] = RUNNERS.flatMap(({ name, label, 
 );
 
 /** Plans a repository's environment, with the runner that its tests are written for. */
-export async function repositoryRecipe(language: Language, fix: TestedFix): Promise<Recipe> {
+export async function repositoryRecipe(language: Language, fix: TestedFix): Promise<Plan> {
   for (const { name, detection } of runnersOf(language)) {
     const recipe = "recipe" in detection ? await detection.recipe(fix) : null;
     if (recipe) return { ...recipe, runner: name };

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { continued, word, words } from "../../base/shell";
 import { writeLines } from "../compiled";
 import type { Step } from "../recipe";
+import { orWithoutGit } from "../unused-git";
 import { type Lockfile, lockedVersion, memberOf, withDependencies } from "./lockfile";
 import { nameIn } from "./metadata";
 import { type Part, requirementsOf, type Selection } from "./selection";
@@ -17,6 +18,7 @@ const WHY = "Dependencies, as the lockfile pins them.";
 const PINS = "../env/locked.txt";
 const OWN_NAMES = "../env/own.txt";
 const OVERRIDES = "../env/overrides.txt";
+const UNNEEDED = "../env/unneeded.txt";
 const EXCLUDE_OWN = `--excludes ${OWN_NAMES}`;
 // A build such as 2.1+cpu is only on its maker's index.
 const WITHOUT_LOCAL_VERSIONS = `sed -E 's/(==[0-9][^ +;]*)[+][^ ;]+/\\1/'`;
@@ -53,10 +55,12 @@ function exportOf(lock: Lockfile, part: Part): { options: string[]; names: strin
   };
 }
 
-function fromUv(lock: Lockfile, { parts }: Selection): LockedInstall | undefined {
+function fromUv(lock: Lockfile, { parts }: Selection, leftOut: readonly string[]): LockedInstall | undefined {
   const exports = parts.flatMap((part) => exportOf(lock, part) ?? []);
   if (exports.length === 0) return undefined;
-  const command = `${UV} export ${word(`--project=./${lock.folder}`)} --frozen --no-default-groups --no-emit-local --no-hashes --no-annotate`;
+  const pruned = leftOut.filter((name) => lock.packages.some((each) => each.name === name));
+  const pruning = pruned.map((name) => ` ${word(`--prune=${name}`)}`).join("");
+  const command = `${UV} export ${word(`--project=./${lock.folder}`)} --frozen --no-default-groups --no-emit-local --no-hashes --no-annotate${pruning}`;
   const run = continued([
     ...exports.map(({ options }, index) => `${index > 0 ? "&& " : ""}${command} ${words(options)} >>${PINS}.all`),
     `&& ${WITHOUT_LOCAL_VERSIONS} ${PINS}.all >${PINS}`,
@@ -72,9 +76,13 @@ function fromUv(lock: Lockfile, { parts }: Selection): LockedInstall | undefined
 }
 
 /** Poetry itself refuses a lockfile that is out of date, so uv installs by name, held to the locked versions. */
-function fromPoetry(lock: Lockfile, { parts, ownNames }: Selection): LockedInstall | undefined {
+function fromPoetry(
+  lock: Lockfile,
+  { parts, ownNames }: Selection,
+  leftOut: readonly string[],
+): LockedInstall | undefined {
   const isLocked = (name: string): boolean =>
-    !ownNames.includes(name) && lock.packages.some((each) => each.name === name);
+    !ownNames.includes(name) && !leftOut.includes(name) && lock.packages.some((each) => each.name === name);
   const requirements = parts.flatMap(requirementsOf).filter((each) => isLocked(nameIn(each)));
   if (requirements.length === 0) return undefined;
   const withoutRanges = requirements.map((each) =>
@@ -109,10 +117,10 @@ function thirdParty({ parts, files, ownNames }: Selection): string[] {
 }
 
 /** What the fix adds or moves, at the version in its lockfile if it has one. */
-function argumentsForFix({ before, after, lock, lockOfFix }: Install): string[] {
+function argumentsForFix({ before, after, lock, lockOfFix }: Install, leftOut: readonly string[]): string[] {
   const known = new Set(thirdParty(before));
   return thirdParty(after)
-    .filter((requirement) => !known.has(requirement))
+    .filter((requirement) => !known.has(requirement) && !leftOut.includes(nameIn(requirement)))
     .flatMap((requirement) => {
       const name = nameIn(requirement);
       const version = lockedVersion(lockOfFix, name);
@@ -127,7 +135,11 @@ const editable = ({ project, extras }: Part, withExtras = false): string =>
   `--editable ${word(`./${project.folder}${withExtras && extras.length > 0 ? `[${extras.join(",")}]` : ""}`.replace(/^\.\/\.(?=$|\[)/, "."))}`;
 
 /** Installs the repository's projects in place. Those that hide their requirements in code bring them along. */
-function projectSteps({ before: { parts, ownNames }, asOf }: Install, isLocked: boolean): Step[] {
+function projectSteps(
+  { before: { parts, ownNames }, asOf }: Install,
+  isLocked: boolean,
+  leftOut: readonly string[],
+): Step[] {
   const install = installAsOf(asOf);
   const installed = parts.filter(({ onlyGroups }) => !onlyGroups);
   const dynamic = installed.filter(({ project }) => project.isDynamic && !isLocked);
@@ -146,7 +158,7 @@ function projectSteps({ before: { parts, ownNames }, asOf }: Install, isLocked: 
     steps.push({
       why: "The project, with the dependencies that only its build can name, and its extras if they can be installed.",
       run: continued([
-        writeLines(`${OWN_NAMES}.others`, others),
+        writeLines(`${OWN_NAMES}.others`, [...others, ...leftOut]),
         `&& (${installWith(true)}`,
         `|| ${installWith(false)})`,
       ]),
@@ -168,26 +180,32 @@ function projectSteps({ before: { parts, ownNames }, asOf }: Install, isLocked: 
 }
 
 /** Other people's packages come first, in steps that commits can share, and the repository's own come last. */
-export function installSteps(plan: Install): Step[] {
+export function stepsWithout(plan: Install, leftOut: readonly string[]): Step[] {
   const { before, lock, tools, asOf } = plan;
   const overrides = unique(before.parts.flatMap(({ project }) => project.overrides));
   const install = [
     ...installAsOf(asOf),
     `--compile-bytecode ${EXCLUDE_OWN}${overrides.length > 0 ? ` --overrides ${OVERRIDES}` : ""}`,
   ];
-  const locked = lock && (lock.tool === "uv" ? fromUv : fromPoetry)(lock, before);
+  const locked = lock && (lock.tool === "uv" ? fromUv : fromPoetry)(lock, before, leftOut);
   const isMissing = (requirement: string): boolean =>
-    !locked?.names.has(nameIn(requirement)) && !before.ownNames.includes(nameIn(requirement));
+    !locked?.names.has(nameIn(requirement)) && ![...before.ownNames, ...leftOut].includes(nameIn(requirement));
 
-  const files = before.files.filter(({ namesPaths }) => !namesPaths);
-  const spelledOut = thirdParty({ ...before, files: before.files.filter(({ namesPaths }) => namesPaths) });
+  // uv has to fetch a repository to learn which package is in it, so it can't be told to pass over one.
+  const files = before.files.filter(
+    ({ namesPaths, fromGit }) => !namesPaths && !fromGit.some((name) => leftOut.includes(name)),
+  );
+  const spelledOut = thirdParty({ ...before, files: before.files.filter((file) => !files.includes(file)) });
+  const inFiles = files.flatMap(({ requirements }) => requirements.map(nameIn));
+  const excluded = leftOut.filter((name) => inFiles.includes(name));
   const required = new Set([...thirdParty(before), ...thirdParty(plan.after)].map(nameIn));
   const added = tools.filter((tool) => !required.has(nameIn(tool)));
   const dated = [
+    ...(excluded.length > 0 ? [`--excludes ${UNNEEDED}`] : []),
     ...files.map(({ path }) => `--requirements ${word(path.replace(/^-/, "./-"))}`),
     ...unique([...spelledOut, ...added].filter(isMissing)).map(word),
   ];
-  const forFix = argumentsForFix(plan);
+  const forFix = argumentsForFix(plan, leftOut);
 
   const steps: Step[] = [
     {
@@ -201,13 +219,14 @@ export function installSteps(plan: Install): Step[] {
   }
   if (locked) steps.push(locked.step);
   if (dated.length > 0) {
+    const listing = excluded.length > 0 ? `${writeLines(UNNEEDED, excluded)} && ` : "";
     steps.push({
       why: `${locked ? "What the lockfile lacks, as it was" : "Dependencies, as they were"} on the day of the fix.`,
-      run: `${before.files.length > 0 ? `${WITHOUT_WITHDRAWN} ` : ""}${continued([...install, ...dated])}`,
+      run: `${listing}${before.files.length > 0 ? `${WITHOUT_WITHDRAWN} ` : ""}${continued([...install, ...dated])}`,
       needs: unique(files.flatMap(({ reads }) => reads)),
     });
   }
-  steps.push(...projectSteps(plan, locked !== undefined));
+  steps.push(...projectSteps(plan, locked !== undefined, leftOut));
   if (forFix.length > 0) {
     steps.push({
       why: "One build serves before and after, so it has the versions that the fix asks for.",
@@ -216,4 +235,15 @@ export function installSteps(plan: Install): Step[] {
   }
   const allowsWithdrawn = steps.some(({ run }) => run.includes(WITHOUT_WITHDRAWN));
   return [VIRTUAL_ENVIRONMENT, ...(allowsWithdrawn ? [WITHDRAWN_STEP] : []), ...steps];
+}
+
+/** Installs all that was selected. A step that fails with these unused packages from git is run again without them. */
+export function installSteps(plan: Install, unusedFromGit: readonly string[]): Step[] {
+  const without = stepsWithout(plan, unusedFromGit);
+  return stepsWithout(plan, []).map((step) => {
+    // A step that installs nothing else has no counterpart.
+    const other = without.find(({ why }) => why === step.why)?.run ?? "true";
+    if (other === step.run) return step;
+    return { ...step, run: orWithoutGit(unusedFromGit, step.run, `rm -f ${PINS}.all && ${other}`) };
+  });
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { z } from "zod";
+import { groupBy } from "../../base";
 import { foldersUpFrom, type Tree } from "../tree";
 import type { Project } from "./manifest";
 import { normalisedName } from "./metadata";
@@ -76,9 +77,10 @@ export async function lockfileOf(tree: Tree, project: Project): Promise<Lockfile
 /** These names and all that the lockfile says they depend on. */
 export function withDependencies(lock: Lockfile | undefined, names: readonly string[]): Set<string> {
   const reached = new Set(names);
+  const byName = groupBy(lock?.packages ?? [], ({ name }) => name);
   for (const each of reached) {
-    const [wanted, extra] = each.split("/");
-    for (const entry of lock?.packages.filter(({ name }) => name === wanted) ?? []) {
+    const [wanted = "", extra] = each.split("/");
+    for (const entry of byName.get(wanted) ?? []) {
       const added = Object.entries(entry["optional-dependencies"]).find(([key]) => key === extra)?.[1] ?? [];
       for (const dependency of [...entry.dependencies, ...added]) reached.add(dependency);
     }

@@ -120,6 +120,8 @@ export interface Project {
   /** The extras and requirements of Hatch's test environments. */
   forHatch: { extras: string[]; requirements: string[] };
   overrides: string[];
+  /** The packages that uv is told to take from a git repository. */
+  fromGit: string[];
 }
 
 const HATCH_ENVIRONMENTS = ["hatch-test", "test", "default"];
@@ -148,6 +150,7 @@ const pyprojectSchema = z.object({
           workspace: z.unknown().optional(),
           "dev-dependencies": strings,
           "override-dependencies": strings,
+          sources: z.record(z.string(), z.object({ git: text }).catch({})).catch({}),
         })
         .optional(),
       pdm: z.object({ "dev-dependencies": z.record(z.string(), strings).default({}) }).optional(),
@@ -226,5 +229,6 @@ export async function readProject(tree: Tree, folder: string): Promise<Project> 
       requirements: tidy(hatch.flatMap((each) => [...each.dependencies, ...each["extra-dependencies"]])),
     },
     overrides: tidy(tool.uv?.["override-dependencies"] ?? []),
+    fromGit: Object.entries(tool.uv?.sources ?? {}).flatMap(([key, { git }]) => (git ? normalisedName(key) : [])),
   };
 }

@@ -53,6 +53,8 @@ export interface RequirementsFile {
   requirements: string[];
   /** Whether it installs a path of the repository, so that it can't be used before the code is there. */
   namesPaths: boolean;
+  /** The names of what it takes from git repositories, also where a line gives only an address. */
+  fromGit: string[];
 }
 
 const INCLUDE = /^(-r|--requirements?|-c|--constraints?)[ =]?(\S+)$/;
@@ -64,12 +66,22 @@ export const isRequirement = (text: string): boolean => NAMED.test(text);
 
 export const nameIn = (requirement: string): string => normalisedName(/^[\w.-]+/.exec(requirement)?.[0] ?? "");
 
+export const isFromGit = (requirement: string): boolean => /(^|@ ?)git\+/.test(requirement);
+
+/** A bare address is taken to hold the package that its egg or its repository is named for. */
+function nameInGit(line: string): string {
+  if (isRequirement(line)) return nameIn(line);
+  const [, egg] = /[#&]egg=(.*)/.exec(line) ?? [];
+  const repository = posix.basename(line.split("#")[0] ?? "").replace(/(\.git)?(@.*)?$/, "");
+  return nameIn(egg ?? repository);
+}
+
 /** The extras of `name[a,b]` or `./path[a,b]`. */
 export const extrasIn = (requirement: string): string[] =>
   (/^[^[;]*\[([^\]]*)\]/.exec(requirement)?.[1]?.match(/[\w.-]+/g) ?? []).map(normalisedName);
 
 export async function readRequirementsFile(tree: Tree, path: string): Promise<RequirementsFile> {
-  const file: RequirementsFile = { path, reads: [], requirements: [], namesPaths: false };
+  const file: RequirementsFile = { path, reads: [], requirements: [], namesPaths: false, fromGit: [] };
   async function visit(current: string, onlyConstrains: boolean): Promise<void> {
     if (file.reads.includes(current) || !tree.paths.has(current)) return;
     file.reads.push(current);
@@ -77,6 +89,7 @@ export async function readRequirementsFile(tree: Tree, path: string): Promise<Re
     for (const written of text.replace(/\\\r?\n/g, " ").split("\n")) {
       const line = squeezeSpaces(written.replace(/((^|\s)#|\s--hash).*/s, ""));
       const [, option = "", included] = INCLUDE.exec(line) ?? [];
+      if (isFromGit(line) && !onlyConstrains) file.fromGit.push(nameInGit(line));
       if (included) await visit(posix.join(posix.dirname(current), included), onlyConstrains || /^--?c/.test(option));
       else if (LOCAL_PATH.test(line)) file.namesPaths = true;
       else if (isRequirement(line) && !onlyConstrains) file.requirements.push(line);

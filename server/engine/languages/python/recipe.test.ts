@@ -330,3 +330,88 @@ print(os.getcwd(), end="")`;
     expect(targets(/the fix asks/)).toEqual([expect.stringMatching(/^'idna>=3.5' idna==3.6 /)]);
   });
 });
+
+describe("the lean install", () => {
+  const withDev = (dev, rest = "") => ({
+    "pyproject.toml": project(
+      "app",
+      `dependencies = ["idna"]\n${rest}\n[dependency-groups]\ndev = ${JSON.stringify(dev)}`,
+    ),
+  });
+  const leanOf = async (files, test = "") => {
+    const { lean } = await plan(files, { tests: { "tests/test_a.py": test } });
+    const run = lean?.steps.find(({ why }) => /day of the fix/.test(why))?.run;
+    return { ...lean, run, dated: run?.split(" \\\n    ").slice(2) };
+  };
+
+  it("leaves out tools for lint and docs and a GPU stack, which the full one keeps", async () => {
+    const files = withDev(["ruff", "mkdocs-material", "types-requests", "torch", "pytest-sphinx", "respx"]);
+    expect((await leanOf(files, "import requests")).dated).toEqual(["idna", "pytest", "pytest-sphinx", "respx"]);
+    expect((await plan(files)).dated).toEqual(expect.arrayContaining(["ruff", "torch"]));
+  });
+
+  it.each([
+    ["mypy", "def test_a():\n    from mypy import api"],
+    ["ruff", 'subprocess.run(["ruff", "check"])'],
+    ["torch", "import torch"],
+  ])("is not offered where the tests use %s", async (name, test) => {
+    expect((await leanOf(withDev([name]), test)).steps).toBeUndefined();
+  });
+
+  it("is not offered where the project itself requires the package", async () => {
+    const files = { "pyproject.toml": project("app", 'dependencies = ["torch"]'), "requirements.txt": "sphinx" };
+    expect((await leanOf(files)).steps).toBeUndefined();
+  });
+
+  it("takes from the extras that a test extra gathers only what the project imports", async () => {
+    const extras = `[project.optional-dependencies]\ntest = ["app[all]", "respx"]\nall = ["app[ws,trace,local]"]
+ws = ["websocket-client"]\ntrace = ["arize-phoenix", "PyYAML"]\nlocal = ["torch"]\ndev = ["app[test]"]`;
+    const files = {
+      "pyproject.toml": project("app", extras),
+      "app/remote.py": "def connect():\n    import websocket\n    import torch",
+      "tests/test_other.py": "import yaml",
+      "examples/trace.py": "import phoenix",
+    };
+    const { dated } = await leanOf(files, "def test_a():\n    import torch");
+    expect(dated).toEqual(["PyYAML", "pytest", "respx", "websocket-client"]);
+  });
+
+  it("prunes from a lockfile only what nothing else needs, and nothing that brings what the tests import", async () => {
+    const dev = ["black", "mkdocs", "pre-commit", "snapshots", "embedder"];
+    const edges = (...names) => `[${names.map((name) => `{ name = "${name}" }`).join(", ")}]`;
+    const needs = { snapshots: "black", "pre-commit": "pyyaml", embedder: "torch" };
+    const lock = [
+      member("app", ".", `dev-dependencies.dev = ${edges(...dev)}`),
+      ...dev.map((name) => locked(name, "1", needs[name] ? `dependencies = ${edges(needs[name])}` : "")),
+    ];
+    const { steps } = await leanOf({ ...withDev(dev), "uv.lock": lock.join("") }, "import yaml");
+    const { run } = steps.find(({ why }) => /lockfile pins/.test(why));
+    expect(run.match(/--prune=\S+/g)).toEqual(["--prune=embedder", "--prune=mkdocs"]);
+  });
+
+  it.each([
+    ["a group", withDev(["helper @ git+https://git.test/helper"])],
+    ["uv's sources", withDev(["helper"], '[tool.uv.sources]\nhelper = { git = "https://git.test/helper" }')],
+    ["a requirements file", { "requirements-dev.txt": "idna\ngit+https://git.test/helper.git@v1\n" }],
+  ])("leaves out an unused git dependency in %s, which the full one tries", async (_, files) => {
+    expect((await leanOf(files)).dated).toEqual(["idna", "pytest"]);
+    expect((await plan(files)).step(/day of the fix/).run).toContain("Trying again without helper");
+    expect((await leanOf(files, "import helper")).steps).toBeUndefined();
+  });
+
+  it("must pass the tests that the fix adds or changes", async () => {
+    const source = (value, more = "") => `class TestA:
+    def test_same(self): ...
+
+    @mark(${value})
+    def test_marked(self): ...
+
+def test_body():
+    def test_inner(): ...
+    assert ${value}
+${more}`;
+    const files = { ...withDev(["ruff"]), "tests/test_a.py": source(1) };
+    const { must_pass } = await leanOf(files, source(2, "async def test_new(): ..."));
+    expect(must_pass).toEqual(["test_marked", "test_body", "test_new"]);
+  });
+});

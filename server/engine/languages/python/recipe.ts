@@ -1,15 +1,17 @@
 import { posix } from "node:path";
 import { continued, word } from "../../base/shell";
-import type { Recipe, TestedFix } from "../recipe";
+import type { Plan, Recipe, TestedFix } from "../recipe";
 import { foldersUpFrom, nearestFile, type Tree } from "../tree";
 import { readWorkflows, type Workflows } from "../workflows";
+import { changedTests } from "./changed-tests";
 import { installsOf, testJobOf } from "./ci-commands";
-import { installSteps } from "./install";
+import { installSteps, stepsWithout } from "./install";
 import { launchSteps, planLaunch } from "./launch";
 import { type Lockfile, lockedVersion, lockfileOf } from "./lockfile";
 import { nameIn, type PythonMetadata } from "./metadata";
 import { modulesImportedBy, ownersOf } from "./projects";
 import { select } from "./selection";
+import { findUnneeded } from "./unneeded";
 import { installAsOf, VIRTUAL_ENVIRONMENT } from "./uv";
 
 // The oldest that has an official image of this Debian, and that uv installs into.
@@ -97,7 +99,7 @@ function runnerFor(texts: readonly string[], lock: Lockfile | undefined): string
 }
 
 /** The recipe for a Python repository. */
-export async function pythonRecipe({ tests, asOf, ...trees }: TestedFix): Promise<Recipe> {
+export async function pythonRecipe({ tests, asOf, ...trees }: TestedFix): Promise<Plan> {
   const testFiles = Object.keys(tests);
   const owners = await ownersOf(trees.before, testFiles);
   const [owner] = owners;
@@ -120,14 +122,22 @@ export async function pythonRecipe({ tests, asOf, ...trees }: TestedFix): Promis
   );
   const requiresPython = before.parts.map(({ project }) => project.requiresPython).join(",");
   const preferred = await preferredVersions(trees.before, owner.folder, workflows);
+  const install = { before, after, lock, lockOfFix, tools, asOf };
+  const unneeded = await findUnneeded(trees.after, install, { sources, settings });
+  const changed = await Promise.all(
+    Object.entries(tests).map(async ([path, text]) => changedTests((await trees.before.read(path)) ?? "", text)),
+  );
   return {
     toolchain: { language: "python", version: pythonVersion(asOf, requiresPython, preferred) },
     as_of: asOf,
-    steps: [...installSteps({ before, after, lock, lockOfFix, tools, asOf }), ...launchSteps(launches)],
+    steps: [...installSteps(install, unneeded.fromGit), ...launchSteps(launches)],
     runner: "pytest",
     test_command: launches[0]?.test_command ?? "",
     // Projects have settings of their own, and often each has a package named `tests`.
     ...(launches.length > 1 && { test_folders: launches }),
+    ...(unneeded.all.length > 0 && {
+      lean: { steps: [...stepsWithout(install, unneeded.all), ...launchSteps(launches)], must_pass: changed.flat() },
+    }),
   };
 }
 

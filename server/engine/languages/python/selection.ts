@@ -30,11 +30,11 @@ interface Demand {
   ci: CiInstalls;
 }
 
-const TEST_GROUPS = ["test", "tests", "testing", "dev"];
+export const TEST_GROUPS = ["test", "tests", "testing", "dev"];
 const REQUIREMENTS_FILE =
   /^((dev|tests?)[-_]requirements|requirements([-_/](dev|tests?))?|requirements\/requirements[-_](dev|tests?)|tests?\/requirements)\.txt$/;
 // Each brings gigabytes of GPU libraries, which no test in a sandbox can use.
-const GPU_STACK = /^(torch|torchvision|torchaudio|tensorflow|vllm|sentence-transformers|accelerate|nvidia-.*)$/;
+export const GPU_STACK = /^(torch|torchvision|torchaudio|tensorflow|vllm|sentence-transformers|accelerate|nvidia-.*)$/;
 
 export const requirementsOf = ({ project, extras, groups, onlyGroups }: Part): string[] => [
   ...(onlyGroups ? [] : project.dependencies),
