@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { getInstance } from "../../server/review/instances/read";
@@ -9,7 +9,7 @@ import { verified } from "../integration/javascript-checks";
 import { temporaryFolder } from "../support/cli";
 import { missingEngine, missingPython, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { BUGGY, bugRepository, FIXED, json, lockfileOf } from "../support/javascript";
-import { commit, type Files, temporaryFile, writeFiles } from "../support/repositories";
+import { commit, type Files, newRepository, temporaryFile, writeFiles } from "../support/repositories";
 
 const BACKEND = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n';
 const ISSUE = "# Trimming the history drops the system prompt\n\nThe agent forgets its instructions.\n";
@@ -76,6 +76,30 @@ test("a bug in a uv workspace verifies in the local sandbox", async (context) =>
   skipIfMissing(context, missingPython());
   const { groups } = await verified(new Installation(LOCAL), uvWorkspaceBug("workspace"));
   expect(groups).toEqual(groupsIn("libs/agent/tests/test_trim.py"));
+});
+
+test("a uv.lock's linter and unused git dependency are left out, and the linter comes back if needed", async (context) => {
+  skipIfMissing(context, missingPython());
+  const manifest = (name: string, rest = ""): string => `${BACKEND}[project]\nname = "${name}"\nversion = "1"\n${rest}`;
+  const helper = newRepository("helper", { "pyproject.toml": manifest("helper"), "helper/__init__.py": "" });
+  const groups = `[dependency-groups]\ndev = ["pytest", "pyflakes", "helper"]
+[tool.uv.sources]\nhelper = { git = "file://${helper}" }\n`;
+  const files = { "pyproject.toml": manifest("harness", groups), "harness/__init__.py": BUGGY_TRIM };
+  const cwd = writeFiles(temporaryFolder(), files);
+  execFileSync(join(tools, "bin/uv"), ["lock", "--quiet", "--no-cache"], { cwd });
+  rmSync(helper, { recursive: true });
+  const buggy = { ...files, "uv.lock": readFileSync(join(cwd, "uv.lock"), "utf8"), "lint.py": "import pyflakes\n" };
+
+  async function buildLogWith(imports: string): Promise<string> {
+    const source = `${imports}\n\n\ndef test_trim():\n    assert harness.trim([1, 2]) == [1, 2]\n`;
+    const bug = pythonBug("pruned", buggy, { "harness/__init__.py": FIXED_TRIM, "test_trim.py": source });
+    const installation = new Installation(LOCAL);
+    await verified(installation, bug);
+    const { context } = installation.open();
+    return context.blobs.readText(getInstance(context, bug.id).verification.build.log_blob);
+  }
+  expect(await buildLogWith("import harness")).not.toContain("+ pyflakes==");
+  expect(await buildLogWith("import harness\nimport lint")).toContain("+ pyflakes==");
 });
 
 test("the tests of two projects each run as their own", async (context) => {

@@ -6,7 +6,7 @@ import { parsePackageJson } from "../languages/javascript/project";
 import { nodePackageRecipe } from "../languages/javascript/recipe";
 import { METADATA_FILE, parsePythonMetadata } from "../languages/python/metadata";
 import { pythonPackageRecipe } from "../languages/python/recipe";
-import { dependencyCutoff, type Language, type Recipe } from "../languages/recipe";
+import { dependencyCutoff, type Language, type Plan, type Recipe } from "../languages/recipe";
 import { languageOf } from "../languages/test-paths";
 import { pathsInPatch } from "../patch/parse";
 import type { EnginePorts, FetchedFix, FixHistory, Task } from "../ports";
@@ -42,7 +42,7 @@ async function planEnvironment(
   { history, fixedAt }: FetchedFix,
   tests: Tests,
   goldPatch: string,
-): Promise<{ recipe: Recipe; workspaceNote: string | null }> {
+): Promise<{ recipe: Plan; workspaceNote: string | null }> {
   const [testFile = ""] = Object.keys(tests.files);
   const testSources = Object.values(tests.files);
   const language = languageOf(testFile);
@@ -113,7 +113,9 @@ export async function draftVersion(
   const tests = await withScriptedModel(await cutTests(request, history), history, scriptedModel);
   const goldPatch = await cutGoldPatch(request, tests, history);
   const goldPatchBlob = blobs.put(goldPatch);
-  const { recipe, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
+  const { recipe: plan, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
+  const { lean, ...full } = plan;
+  const recipe = lean ? { ...full, steps: lean.steps } : full;
   const flags = await flagsOf(request, history, tests, goldPatch);
 
   const pull = request.pull ?? fix.pull ?? issue.pull;
@@ -149,6 +151,7 @@ export async function draftVersion(
     workspace_blob: await blobs.putFile(await history.archiveWorkspace()),
     start_patch_blob: isNarrowedFirst ? blobs.put((await patchWithOldBundleNames(history)) ?? goldPatch) : null,
     test: request.test ? { path, content: text } : null,
+    ...(lean && { fuller: { recipe: full, unless_passing: lean.must_pass } }),
   };
 }
 

@@ -39,4 +39,6 @@ export interface VersionDraft {
   test: TestFile | null;
   /** The rules' recipe, while a neighbour's is tried in its place. */
   by_rule?: Recipe;
+  /** The recipe with all that the project installs, while a lean one is tried. That will do only if these tests pass in it. */
+  fuller?: { recipe: Recipe; unless_passing: string[] };
 }

@@ -8,6 +8,7 @@ import {
   narrowingKey,
   type RoundEnding,
   type SandboxKind,
+  type TestRow,
   type VersionContent,
   type VersionDraft,
 } from "../../engine/task";
@@ -92,6 +93,7 @@ interface RoundResult extends RoundEnding {
   verification_id?: number;
   sandbox?: SandboxKind;
   stopped?: string;
+  tests?: readonly TestRow[];
 }
 
 const NO_TEST = "Give a test that shows the bug. A model can write one, once it is configured.";
@@ -109,11 +111,17 @@ export function endRound(
   job: Job,
   attempt: Attempt,
   round: Round,
-  { sandbox, stopped: gaveUp, ...result }: RoundResult,
+  { sandbox, stopped: gaveUp, tests, ...result }: RoundResult,
 ): CouldNotRun | undefined {
   const lastRun = roundsOf(context, attempt).findLast(({ draft_blob }) => draft_blob);
   const ran = round.draft_blob !== null;
-  const soFar: RoundsSoFar = { action: round.action, outcome: result.outcome, draft: draftOf(context, round), ran };
+  const soFar: RoundsSoFar = {
+    action: round.action,
+    outcome: result.outcome,
+    draft: draftOf(context, round),
+    ran,
+    tests,
+  };
   // A curator who runs a version again wants that version's answer.
   const goesOn = attempt.stage !== "verify";
   const fallback = goesOn ? fallbackFor(soFar, importedVariables(context, attempt.candidate_id)) : null;

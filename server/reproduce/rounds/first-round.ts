@@ -2,6 +2,7 @@ import type { CouldNotRun } from "../../engine/base";
 import type { Recipe } from "../../engine/languages";
 import { editedCode, listParts, type VersionContent, type VersionDraft } from "../../engine/task";
 import type { Context, Job } from "../../platform";
+import { withInstallOf } from "../rules/lean";
 import { borrowRecipe, withRecipe } from "../rules/recipe";
 import type { Version } from "../versions/evidence";
 import { beginRound, endRound, versionOfCandidate } from "./advance";
@@ -47,11 +48,12 @@ export function earlierDraft(context: Context, candidateId: string): VersionDraf
 export function withReuse(
   context: Context,
   candidateId: string,
-  draft: VersionDraft,
+  planned: VersionDraft,
 ): { draft: VersionDraft; borrowed_from?: string } {
-  const { content } = draft;
-  if (content.recipe.revised) return { draft };
+  if (planned.content.recipe.revised) return { draft: planned };
   const earlier = earlierDraft(context, candidateId)?.content;
+  const draft = withInstallOf(earlier, planned);
+  const { content } = draft;
   const found = earlier
     ? { recipe: borrowRecipe(content.recipe, earlier.recipe), instance_id: earlier.instance_id }
     : neighbourRecipe(context, content);

@@ -1,7 +1,8 @@
 import { dollars, listSome, plural } from "../../engine/base";
 import { mayNeedServices } from "../../engine/languages";
-import type { RoundOutcome, Spending, VersionContent, VersionDraft } from "../../engine/task";
+import type { RoundOutcome, Spending, TestRow, VersionContent, VersionDraft } from "../../engine/task";
 import type { Budget } from "../../platform";
+import { leanFallsShort, withFullerInstall } from "./lean";
 import { withRecipe } from "./recipe";
 import { type Action, isBrokenEnvironment, isModelAction, type ModelAction } from "./round";
 
@@ -27,21 +28,26 @@ export interface RoundsSoFar {
   draft: VersionDraft | null;
   /** False where the round's proposal was turned down before it ran. */
   ran: boolean;
+  tests?: readonly TestRow[];
 }
 
-/** What rules can still try by themselves after a round that didn't verify. `variables` are an imported Dockerfile's. */
+/** What rules can still try by themselves after a round that fell short. `variables` are an imported Dockerfile's. */
 export function fallbackFor(
-  { outcome, draft, ran }: RoundsSoFar,
+  { outcome, draft, ran, tests = [] }: RoundsSoFar,
   variables: Record<string, string>,
 ): { note: string; draft: VersionDraft } | null {
-  if (!draft || !ran || outcome === "verified") return null;
+  if (!draft || !ran || (outcome === "verified" && !leanFallsShort(draft, tests))) return null;
   const { by_rule, content, ...rest } = draft;
   const next = (note: string, changed: VersionContent): ReturnType<typeof fallbackFor> => ({
     note,
     draft: { ...rest, content: changed },
   });
-  if (by_rule) {
+  if (by_rule && outcome !== "verified") {
     return next("The reused recipe didn't verify this fix, so the rules' own is tried.", withRecipe(content, by_rule));
+  }
+  const fuller = withFullerInstall({ ...rest, content });
+  if (fuller) {
+    return { note: "The tests may need a package that was left out, so the full install is tried.", draft: fuller };
   }
   if (outcome === "build_failed" || content.test_origin === "model" || content.recipe.revised) return null;
 

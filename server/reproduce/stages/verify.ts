@@ -19,6 +19,7 @@ import { getCandidateRequest, isStarterVersion } from "../candidates/read";
 import { catchUpOnIssue, lacksStatement } from "../mined/queue";
 import { endRound, mayAskModel, queueVerification, roundVerifiedBy } from "../rounds/advance";
 import { knownUnusable } from "../rounds/neighbours";
+import { newestRound } from "../rounds/record";
 import { endingOf } from "../rules/round";
 import {
   findVerification,
@@ -117,13 +118,15 @@ export const verifyStage: Stage<"verify", string> = defineStage({
     const { finding, build } = verified;
     const suite = hasSuite ? null : NO_SUITE;
     const verification_id = recordVerification(context, { version: job.subject, job_id: job.id, ...verified, suite });
+    const ending = { ...endingOf(finding), verification_id, sandbox: build.sandbox, tests: finding.tests };
+    const failure = endRound(context, job, attempt, round, ending);
+    // A fuller install may have taken this version's place.
+    const isLast = newestRound(context, attempt.candidate_id)?.id === round.id;
     // Writing the statement that it lacks will verify it again, so the costly rest waits for that.
-    if (finding.state === "verified" && !lacksStatement(context, version)) {
+    if (isLast && finding.state === "verified" && !lacksStatement(context, version)) {
       if (hasSuite) queueSuite(context, verification_id, job);
       narrowForCurator(context, job, version);
     }
-    const ending = { ...endingOf(finding), verification_id, sandbox: build.sandbox };
-    const failure = endRound(context, job, attempt, round, ending);
     catchUpOnIssue(context, version.candidate_id);
     return failure;
   },

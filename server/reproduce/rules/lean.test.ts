@@ -1,0 +1,44 @@
+import { expect, it } from "vitest";
+import { fallbackFor } from "./next";
+
+const recipe = (run, more = {}) => ({
+  toolchain: { language: "python", version: "3.11" },
+  steps: [{ why: "A step.", run }],
+  ...more,
+});
+const lean = {
+  content: { recipe: recipe("lean"), test_files: ["a.py"] },
+  fuller: { recipe: recipe("full"), unless_passing: ["test_new"] },
+};
+const row = (id, status) => ({ id, after: [status] });
+const PASSING = row("a.py::test_shows_it", "passed");
+
+const after = (draft, outcome, tests = []) => fallbackFor({ action: "rules", outcome, draft, ran: true, tests })?.draft;
+const installOf = (draft) => draft?.content.recipe.steps[0].run;
+
+it.each(["build_failed", "fail_fail", "pass_pass", "run_error"])(
+  "tries the fuller install once after %s",
+  (outcome) => {
+    const fuller = after(lean, outcome);
+    expect(fuller.content.dockerfile).toContain("RUN full");
+    expect(after(fuller, outcome)).toBeUndefined();
+  },
+);
+
+it("tries the rules' own lean recipe between a reused one and the fuller", () => {
+  const own = after({ ...lean, content: { recipe: recipe("reused") }, by_rule: recipe("lean") }, "fail_fail");
+  expect([own, after(own, "fail_fail")].map(installOf)).toEqual(["lean", "full"]);
+});
+
+it("keeps a model's environment", () => {
+  expect(after({ ...lean, content: { recipe: recipe("model", { revised: true }) } }, "fail_fail")).toBeUndefined();
+});
+
+it.each([
+  ["a test of the fix fails", [PASSING, row("a.py::A::test_new[x::y]", "failed")], "full"],
+  ["a test of the fix is skipped", [PASSING, row("a.py::test_new", "skipped")], "full"],
+  ["a test file gives nothing", [row("b.py::test_shows_it", "passed")], "full"],
+  ["only an older test fails", [PASSING, row("a.py::test_old", "failed")], undefined],
+])("decides on the fuller install for a verified bug where %s", (_, tests, install) => {
+  expect(installOf(after(lean, "verified", tests))).toBe(install);
+});
