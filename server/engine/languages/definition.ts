@@ -17,6 +17,10 @@ export interface LanguageDefinition {
   versionCommand: readonly [tool: string, argument: string];
   /** Set while a recipe's steps run. */
   buildVariables: Readonly<Record<string, string>>;
+  /** The variables with which its installers keep their downloads in this folder. None where those are the environment. */
+  cacheVariables?(folder: string): Record<string, string>;
+  /** What an install takes from one of its manifests, if less than all. It may throw for a text that is malformed. */
+  installedFrom?(name: string, text: string): unknown;
   /** Whether every run compiles the project before its tests, and so needs more time. */
   compiles: boolean;
   /** Null where the installer fails with the status that it got, which is enough for `machineTrouble`. */

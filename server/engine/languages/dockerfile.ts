@@ -15,26 +15,81 @@ function leading(steps: readonly Step[], test: (step: Step) => boolean): [Step[]
   return end < 0 ? [[...steps], []] : [steps.slice(0, end), steps.slice(end)];
 }
 
-/** Steps that name the files they need come before the code, so commits that agree in those files share the layers. */
-export function renderDockerfile({ toolchain, steps, variables = {} }: Recipe): string {
+interface Parts {
+  /** They read no file of the workspace. */
+  tools: Step[];
+  /** They read only the files that they name. */
+  dependencies: Step[];
+  own: Step[];
+}
+
+export function partsOf({ steps }: Recipe): Parts {
   const [shared, own] = leading(steps, ({ needs }) => needs !== undefined);
   const [tools, dependencies] = leading(shared, ({ needs }) => needs?.length === 0);
-  const manifests = [...new Set(dependencies.flatMap(({ needs = [] }) => needs))].sort();
-  const pickManifests = `RUN mkdir /manifests && cp -L --parents -- ${words(manifests)} /manifests`;
+  return { tools, dependencies, own };
+}
 
-  const start = `ARG BASE_IMAGE=${officialImage(toolchain)}\n${FROM}`;
-  const blocks = [
+const manifestsOf = (steps: readonly Step[]): string[] => [...new Set(steps.flatMap(({ needs = [] }) => needs))].sort();
+const startOf = ({ toolchain }: Recipe): string => `ARG BASE_IMAGE=${officialImage(toolchain)}\n${FROM}`;
+const joined = (blocks: readonly string[]): string => `${blocks.join("\n\n")}\n`;
+
+const settingsOf = ({ toolchain, variables = {} }: Recipe): string[] => [
+  ...Object.entries(buildVariables(toolchain)).map(([name, value]) => `ARG ${name}=${value}`),
+  ...Object.entries(variables).map(([name, value]) => `ENV ${name}=${JSON.stringify(value)}`),
+];
+
+const withWorkspace = (own: readonly Step[]): string[] => [
+  `# The buggy code, as a git repository of one commit.\n${ADD_WORKSPACE}`,
+  ...own.map(instruction),
+];
+
+/** Steps that name the files they need come before the code, so commits that agree in those files share the layers. */
+export function renderDockerfile(recipe: Recipe): string {
+  const { tools, dependencies, own } = partsOf(recipe);
+  const manifests = manifestsOf(dependencies);
+  const pickManifests = `RUN mkdir /manifests && cp -L --parents -- ${words(manifests)} /manifests`;
+  const start = startOf(recipe);
+  return joined([
     ...(manifests.length > 0 ? [`${start} AS workspace\n${ADD_WORKSPACE}\n${pickManifests}`, FROM] : [start]),
-    ...Object.entries(buildVariables(toolchain)).map(([name, value]) => `ARG ${name}=${value}`),
-    ...Object.entries(variables).map(([name, value]) => `ENV ${name}=${JSON.stringify(value)}`),
-    ...(shared.length > 0 ? ["WORKDIR /testbed"] : []),
+    ...settingsOf(recipe),
+    ...(tools.length + dependencies.length > 0 ? ["WORKDIR /testbed"] : []),
     ...tools.map(instruction),
     ...(manifests.length > 0 ? ["COPY --from=workspace /manifests/ ./"] : []),
     ...dependencies.map(instruction),
-    `# The buggy code, as a git repository of one commit.\n${ADD_WORKSPACE}`,
-    ...own.map(instruction),
-  ];
-  return `${blocks.join("\n\n")}\n`;
+    ...withWorkspace(own),
+  ]);
+}
+
+/** The folder of a shared build's context that holds its manifests. */
+export const MANIFESTS_FOLDER = "manifests";
+
+export interface SharedBuild {
+  dockerfile: string;
+  /** The workspace's files that it reads, and that no build before it has. */
+  manifests: string[];
+}
+
+/**
+ * The same steps as separate builds, each on the one before: those that commits can share, and then the commit's own.
+ * A dependency step has a build to itself, so that a change in a later one doesn't repeat it.
+ */
+export function renderBuilds(recipe: Recipe): { shared: SharedBuild[]; own: string } {
+  const { tools, dependencies, own } = partsOf(recipe);
+  const dockerfileOf = (blocks: readonly string[]): string =>
+    joined([startOf(recipe), ...settingsOf(recipe), ...blocks]);
+  const count = Math.max(dependencies.length, Math.min(tools.length, 1));
+  const shared = Array.from({ length: count }, (_, index) => {
+    const steps = dependencies.slice(index, index + 1);
+    const earlier = manifestsOf(dependencies.slice(0, index));
+    const manifests = manifestsOf(steps).filter((path) => !earlier.includes(path));
+    const dockerfile = dockerfileOf([
+      ...(index === 0 ? ["WORKDIR /testbed", ...tools.map(instruction)] : []),
+      ...(manifests.length > 0 ? [`COPY ${MANIFESTS_FOLDER}/ ./`] : []),
+      ...steps.map(instruction),
+    ]);
+    return { dockerfile, manifests };
+  });
+  return { shared, own: dockerfileOf(withWorkspace(own)) };
 }
 
 const CONTINUES = /\\[ \t]*\n$/;

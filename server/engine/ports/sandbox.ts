@@ -10,6 +10,8 @@ export interface EnvironmentSpec {
   recipe: Recipe;
   dockerfile: string;
   baseCommit: string;
+  /** Its fixes share the package managers' caches. */
+  repo: string;
   verifiedIn?: VerifiedIn;
   /** Builds under a name of its own, to be discarded. From scratch, it uses no cached layer or download. */
   disposable?: "from_scratch" | "with_cache";

@@ -5,9 +5,10 @@ import { rootCertificates } from "node:tls";
 import { CouldNotRun } from "../base/errors";
 import { complaintIn, type ProcessOptions, type ProcessResult, removeFolder, withTemporaryFolder } from "../host";
 import { hasRunSteps, type Language, prefixRunSteps, startEachStage } from "../languages";
-import type { EngineSettings, Variables } from "../ports/settings";
+import type { Variables } from "../ports/settings";
 import { type Engine, lostItsWay, outlastingRemovals, platformFlag } from "./engine";
 import { markBuild, own } from "./leftovers";
+import type { PackageCache } from "./package-cache";
 import { inBooks } from "./usage";
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?-----END [A-Z ]*PRIVATE KEY-----/g;
@@ -99,6 +100,7 @@ export interface BuildRequest {
   language: Language;
   platform: string | null;
   args: readonly string[];
+  cache?: PackageCache;
   /** Puts the files that the Dockerfile needs in this folder. */
   fillContext?(folder: string): Promise<void>;
 }
@@ -122,15 +124,37 @@ async function writeFiles(folder: string, files: Files): Promise<void> {
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
 }
 
-/** Gives each step its limits and the certificates. Gives the Dockerfile and the build's flags. */
-async function equipSteps(
+const CACHE = "/var/cache/bugsmith";
+
+/** BuildKit keeps a cache itself, and collects it. Podman can mount a folder, unless it is in a virtual machine. */
+async function cacheMount(
+  engine: Engine,
   builder: Builder,
-  { caBundle, memoryMb }: EngineSettings,
-  { dockerfile, language }: BuildRequest,
+  cache: PackageCache | undefined,
+): Promise<{ step: string[]; build: string[]; script: string }> {
+  const isMounted = builder === "podman" && cache && !/[:,]/.test(cache.folder) && !(await engine.isRemote());
+  if (!cache || (builder !== "buildkit" && !isMounted)) return { step: [], build: [], script: "" };
+  // uv would warn at every install that it can't link from another file system.
+  const variables = Object.entries({ ...cache.variablesFor(CACHE), UV_LINK_MODE: "copy" });
+  return {
+    step: isMounted ? [] : [`--mount=type=cache,id=bugsmith-${cache.name},target=${CACHE}`],
+    build: isMounted ? [`--volume=${cache.folder}:${CACHE}:z`] : [],
+    script: `export ${variables.map(([name, value]) => `${name}=${value}`).join(" ")}\n`,
+  };
+}
+
+/** Gives each step its limits, the certificates and any cache. Gives the Dockerfile and the build's flags. */
+async function equipSteps(
+  engine: Engine,
+  builder: Builder,
+  { dockerfile, language, cache }: BuildRequest,
   folders: { context: string; secrets: string },
 ): Promise<[string, string[]]> {
   if (!hasRunSteps(dockerfile)) return [dockerfile, []];
-  const lent: Files = { ...(caBundle && (await certificateFiles(caBundle, language))), limits: watchStep(memoryMb) };
+  const { caBundle, memoryMb } = engine.config;
+  const cached = await cacheMount(engine, builder, cache);
+  const limits = watchStep(memoryMb) + cached.script;
+  const lent: Files = { ...(caBundle && (await certificateFiles(caBundle, language))), limits };
   const readFrom = (folder: string): string =>
     [`. ${folder}/limits`, ...(caBundle ? [trustCertificates(folder, language)] : [])].join(" && ");
 
@@ -144,10 +168,10 @@ async function equipSteps(
 
   await writeFiles(folders.secrets, lent);
   const ids = Object.keys(lent);
-  const mounts = ids.map((id) => `--mount=type=secret,id=${id},mode=0444`).join(" ");
+  const mounts = [...ids.map((id) => `--mount=type=secret,id=${id},mode=0444`), ...cached.step].join(" ");
   return [
     prefixRunSteps(dockerfile, mounts, readFrom(SECRETS)),
-    ids.flatMap((id) => ["--secret", `id=${id},src=${join(folders.secrets, id)}`]),
+    [...ids.flatMap((id) => ["--secret", `id=${id},src=${join(folders.secrets, id)}`]), ...cached.build],
   ];
 }
 
@@ -184,7 +208,7 @@ export async function runBuild(
     const context = join(folder, "context");
     await mkdir(context);
     await request.fillContext?.(context);
-    const [dockerfile, lent] = await equipSteps(builder, config, request, {
+    const [dockerfile, lent] = await equipSteps(engine, builder, request, {
       context,
       secrets: join(folder, "secrets"),
     });

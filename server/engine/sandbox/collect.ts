@@ -99,7 +99,7 @@ export async function collectImages(
   { dryRun, irreplaceable }: CollectOptions,
 ): Promise<CollectedImages> {
   const folders = await readdir(environmentsFolder(config)).catch(() => []);
-  const isLocal = (name: string): boolean => /^local-[0-9a-f]+$/.test(name);
+  const isLocal = (name: string): boolean => /^(local|cache)-[0-9a-f]+$/.test(name);
   const entries = byLastUse(config, folders.filter(isLocal));
   const { removed, failed }: Pick<CollectedImages, "removed" | "failed"> = { removed: [], failed: [] };
 

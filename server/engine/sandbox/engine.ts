@@ -57,6 +57,7 @@ export class NoEngine extends CouldNotRun {}
 /** The `docker` or `podman` client, and the engine behind it. */
 export class Engine {
   private readonly seen = new LRUCache<string, { facts?: ImageFacts }>({ max: 1000, ttl: REMEMBER_MS });
+  private remote?: boolean;
 
   constructor(
     readonly kind: "docker" | "podman",
@@ -89,6 +90,12 @@ export class Engine {
   baseImage(toolchain: Toolchain): string {
     const official = officialImage(toolchain);
     return standInFor(this.config, toolchain.language, official) ?? official;
+  }
+
+  /** Whether Podman runs on another machine, as it does on a Mac. */
+  async isRemote(): Promise<boolean> {
+    this.remote ??= (await this.list(["info", "--format={{.Host.ServiceIsRemote}}"]))[0] !== "false";
+    return this.remote;
   }
 
   /** Always asks the engine. Null only if it says that it has no such image. */

@@ -1,50 +1,16 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { CouldNotRun, hashOf, USUAL_PLATFORM } from "../base";
-import { buildFailure, redactCredentials, withTemporaryFolder } from "../host";
-import { WORKSPACE_ARCHIVE } from "../languages";
-import type { EngineSettings, Environment, EnvironmentSpec, Task, VerifiedIn } from "../ports";
+import { mkdir, readFile } from "node:fs/promises";
+import { CouldNotRun, hashOf } from "../base";
+import type { Environment, EnvironmentSpec, Task, VerifiedIn } from "../ports";
 import { baseImagesOf } from "./base-image";
-import { type BuildRequest, runBuild } from "./build";
 import { type Engine, type ImageFacts, type KeptImage, keptImage, keyOf, NATIVE_PLATFORM } from "./engine";
+import { buildEnvironment, groundOf, logged, namingOf, saveLog } from "./environment-build";
 import { pullImage, pushImage } from "./image-registry";
-import { noteImage, noteLayers } from "./layers";
+import { noteImage } from "./layers";
 import { DISPOSABLE_IMAGES, type Owned, own } from "./leftovers";
 import { environmentsFolder, whileMaking, whileUsing } from "./usage";
 
 const disposables = new Map<string, Owned>();
-
-/** Gives the build's log. `owner` is what its untagged images are noted under. */
-async function build(
-  engine: Engine,
-  spec: EnvironmentSpec,
-  { tags, owner }: { tags: string[]; owner: string },
-  task: Task,
-): Promise<string> {
-  const { config } = engine;
-  // Podman would otherwise keep the new layers, and grading's next build could take them for its own.
-  const noCache = ["--no-cache", ...(engine.kind === "podman" ? ["--layers=false"] : [])];
-  const request: BuildRequest = {
-    dockerfile: spec.dockerfile,
-    language: spec.recipe.toolchain.language,
-    platform: config.platform,
-    args: [
-      ...tags.map((tag) => `--tag=${tag}`),
-      `--build-arg=BASE_IMAGE=${baseImagesOf(config, spec).argument}`,
-      ...(spec.disposable === "from_scratch" ? noCache : []),
-    ],
-    fillContext: (folder) => spec.fetchWorkspace(join(folder, WORKSPACE_ARCHIVE)),
-  };
-  const note = noteLayers(config, owner);
-  const onLog = (text: string): void => {
-    note(text);
-    task.log(redactCredentials(text));
-  };
-  const result = await runBuild(engine, request, { signal: task.signal, onLog });
-  if (result.exitCode === 0) return redactCredentials(result.log);
-  throw buildFailure(result, { timeoutSeconds: config.buildTimeoutSeconds, memoryMb: config.memoryMb });
-}
 
 type Obtained = Omit<Environment, "builtOn">;
 
@@ -58,7 +24,7 @@ async function buildDisposable(engine: Engine, spec: EnvironmentSpec, task: Task
   const image = own(engine, "image");
   const name = `${DISPOSABLE_IMAGES}:${image.name}`;
   try {
-    const log = await build(engine, spec, { tags: [name], owner: image.name }, task);
+    const log = await buildEnvironment(engine, spec, { tags: [name], owner: image.name }, task);
     const { platform } = await factsOf(engine, name);
     disposables.set(name, image);
     return { name, platform, reused: false, log };
@@ -66,14 +32,6 @@ async function buildDisposable(engine: Engine, spec: EnvironmentSpec, task: Task
     await image.remove();
     throw error;
   }
-}
-
-/** The log tells one build of an image from another, so it appears whole or not at all. */
-function saveLog(config: EngineSettings, { logPath }: KeptImage, log: string): Promise<void> {
-  return withTemporaryFolder(async (folder) => {
-    await writeFile(join(folder, "log"), log);
-    await rename(join(folder, "log"), logPath);
-  }, environmentsFolder(config));
 }
 
 const noLog = (how: string, { id }: Pick<ImageFacts, "id">, where: string): string =>
@@ -111,11 +69,8 @@ async function pulled(engine: Engine, image: KeptImage, task: Task): Promise<Obt
 }
 
 async function built(engine: Engine, spec: EnvironmentSpec, image: KeptImage, task: Task): Promise<Obtained> {
-  const { name, ownTag, entry } = image;
-  // If this process dies once the image is tagged, an earlier build's log must not pass for its own.
-  await rm(image.logPath, { force: true });
-  const log = await build(engine, spec, { tags: [name, ownTag], owner: entry }, task);
-  await saveLog(engine.config, image, log);
+  const { name, ownTag } = image;
+  const log = await logged(engine.config, image, () => buildEnvironment(engine, spec, namingOf(image), task));
   await pushImage(engine, image, task);
   return { name, platform: (await factsOf(engine, ownTag)).platform, reused: false, log };
 }
@@ -145,16 +100,7 @@ export async function environmentImage(engine: Engine, spec: EnvironmentSpec, ta
     if (verified) return { ...verified, builtOn: verifiedIn.built_on };
   }
 
-  const base = await engine.facts(builtOn);
-  // In the containerd store, a base image has one id for all its platforms.
-  const platform = config.platform ?? base?.platform ?? NATIVE_PLATFORM;
-  const parts = [
-    spec.dockerfile,
-    spec.baseCommit,
-    base?.id ?? null,
-    ...(platform === USUAL_PLATFORM ? [] : [platform]),
-  ];
-  const key = hashOf(parts).slice(0, 20);
+  const key = hashOf([spec.dockerfile, spec.baseCommit, ...(await groundOf(engine, spec))]).slice(0, 20);
   const obtained = await holding(
     key,
     async (image) =>

@@ -5,7 +5,7 @@ import { CouldNotRun, hashOf, word } from "../base";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../host/process";
 import { ownFolder, removeFolder, withTemporaryFolder } from "../host/temporary-folder";
 import { buildFailure, complaintIn, redactCredentials } from "../host/tool-errors";
-import { buildVariables, LANGUAGES, type Recipe, versionIn, WORKSPACE_ARCHIVE } from "../languages";
+import { buildVariables, LANGUAGES, partsOf, type Recipe, type Step, versionIn, WORKSPACE_ARCHIVE } from "../languages";
 import type { Environment, EnvironmentSpec, Execution, RunRequest, Sandbox } from "../ports/sandbox";
 import type { EngineSettings, Variables } from "../ports/settings";
 import type { Task } from "../ports/task";
@@ -14,6 +14,7 @@ import { forFetching, WITHOUT_USER_SETTINGS } from "../sources/git/git";
 import { withoutNpmSettings } from "../sources/npm-settings";
 import { MACHINE_PLATFORM } from "./engine";
 import { followRun, runAndReport, writeInputs } from "./exchange";
+import { withPackageCache } from "./package-cache";
 import { environmentsFolder, whileUsing } from "./usage";
 
 // An install must find the machine's toolchain, registry, proxy and certificates. It needs nothing else.
@@ -131,11 +132,23 @@ export class LocalSandbox implements Sandbox {
     const settings = await withoutNpmSettings(/^\s*min-release-age\s*=/, this.installEnv, caches);
     const usual = { ...settings, ...buildVariables(spec.recipe.toolchain) };
     const env = spec.disposable === "from_scratch" ? withCachesIn(caches, usual) : usual;
-    for (const command of [`tar -x -z -o -f ../${WORKSPACE_ARCHIVE}`, ...spec.recipe.steps.map((step) => step.run)]) {
-      onLog(`$ ${command}\n`);
-      const result = await shell(command, { cwd, env, signal: task.signal, timeoutSeconds, onLog });
-      if (result.exitCode !== 0) throw buildFailure(result, { timeoutSeconds });
+    async function runSteps(steps: readonly Pick<Step, "run">[], lent?: Variables): Promise<void> {
+      for (const { run } of steps) {
+        onLog(`$ ${run}\n`);
+        const result = await shell(run, { cwd, env: { ...env, ...lent }, signal: task.signal, timeoutSeconds, onLog });
+        if (result.exitCode !== 0) throw buildFailure(result, { timeoutSeconds });
+      }
     }
+    const { tools, dependencies, own } = partsOf(spec.recipe);
+    const shared = [...tools, ...dependencies];
+    await runSteps([{ run: `tar -x -z -o -f ../${WORKSPACE_ARCHIVE}` }]);
+    if (shared.length > 0) {
+      await withPackageCache(this.config, spec, (cache) =>
+        // npm has the user's own cache, which an install with no network depends on.
+        runSteps(shared, { ...cache?.variablesFor(cache.folder), npm_config_cache: env.npm_config_cache }),
+      );
+    }
+    await runSteps(own);
     await rm(join(root, WORKSPACE_ARCHIVE));
     await removeFolder(caches);
     await writeFile(join(root, BUILD_LOG), log);

@@ -27,8 +27,8 @@ import {
 } from "../task/verification";
 import { checkImage } from "./check-image";
 import { missingPackage, requireIndex } from "./disposable-bench";
-import { withTrueReason } from "./true-reason";
 import { toolchainVersionOf, withOtherVersion } from "./toolchain";
+import { withTrueReason } from "./true-reason";
 
 const ROOM = { issue: 8000, tests: 8000, failure: 1500 };
 const MOST_FAILURES = 5;

@@ -1,9 +1,9 @@
-import { posix } from "node:path";
 import { z } from "zod";
 import { allOf, inFolder, RESTORE_WORKSPACE, word, words } from "../../base/shell";
 import type { Recipe, TestedFix } from "../recipe";
 import { pathFrom, readYaml } from "../tree";
 import { sparingUnusedGit } from "./git-dependencies";
+import { filesForInstall } from "./install-inputs";
 import { activate, installPackageManager, type PackageManager, QUIET_AND_INERT } from "./package-manager";
 import { dependenciesOf, type Package, type Project, packagesOf } from "./project";
 
@@ -81,13 +81,8 @@ const AS_OF_THE_DAY = "Dependencies, as they were on the day of the fix.";
 const FOR_THE_FIX = "One build serves before and after, so it has these too.";
 const OUT_OF_PATCHES = "Keep what was installed out of patches.";
 
-/** The files that `npm ci` reads, or undefined where it may read code too: a member's, or a local dependency's. */
-async function filesForNpmCi({ tree, root, members }: Project, lockfile: string): Promise<string[] | undefined> {
-  const manifest = posix.join(root.folder, "package.json");
-  const readsCode = members.length > 0 || /"link": true|"file:/.test((await tree.read(lockfile)) ?? "");
-  if (readsCode) return undefined;
-  return [manifest, lockfile, posix.join(root.folder, ".npmrc")].filter((path) => tree.paths.has(path));
-}
+/** A variable that names a folder for pnpm's or Yarn's packages, where the builder has a cache to lend. */
+export const KEPT_STORE = "KEPT_STORE";
 
 /** From version 12 on, npm reads a shrinkwrap only under a lockfile's name. */
 const underItsLock = (lockfile: string | undefined, command: string): string =>
@@ -102,11 +97,11 @@ async function npmSteps({ before, manager, asOf, tests }: Install, additions: Ad
   const inRoot = (command: string): string =>
     sparingUnusedGit(before, tests, inFolder(root.folder, underItsLock(manager.lockfile, command)));
   const add = (why: string, command: string): number => steps.push({ why, run: inRoot(command) });
+  const needs = await filesForInstall(before, manager);
   if (manager.lockfile) {
-    const needs = await filesForNpmCi(before, manager.lockfile);
     steps.push({ why: AS_LOCKED, run: inRoot(`npm ci ${QUIET_AND_INERT}`), ...(needs && { needs }) });
   } else if (members.length + Object.keys(dependenciesOf(root.manifest)).length > 0) {
-    add(AS_OF_THE_DAY, `${install} --no-save`);
+    steps.push({ why: AS_OF_THE_DAY, run: inRoot(`${install} --no-save`), ...(needs && { needs }) });
   }
 
   // An install removes what an earlier one didn't save, so several are saved and the manifests put back.
@@ -151,8 +146,10 @@ export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
   if (manager.kind === "npm") return npmSteps(plan, additions);
 
   const { install, add } = commandsOf(plan);
+  // pnpm adds a package only from a store at the path that it installed from, so a kept one is linked there.
+  const store = ['STORE="$PWD/../env/store"', `{ [ -z "$${KEPT_STORE}" ] || ln -sfn "$${KEPT_STORE}" "$STORE"; }`];
   const withManager = (commands: readonly string[]): string =>
-    allOf([...activate(manager), 'STORE="$PWD/../env/store"', ...commands, 'rm -rf "$STORE"', RESTORE_WORKSPACE]);
+    allOf([...activate(manager), ...store, ...commands, 'rm -rf "$STORE"']);
   const locked = withManager([inFolder(before.root.folder, install)]);
   // With fewer dependencies, the lockfile no longer fits. It still holds the others to their versions.
   const unfrozen = locked.replace(
@@ -160,10 +157,20 @@ export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
     manager.kind === "pnpm" ? "--no-frozen-lockfile" : "--pure-lockfile",
   );
   const adds = additions.map(({ folder, specs }) => inFolder(folder, `${add} -- ${words(specs)}`));
+  const needs = await filesForInstall(before, manager);
+  const exclude = "printf '%s\\n' node_modules '**/.yarn/install-state.gz' >> .git/info/exclude";
   return [
-    { why: "The project's package manager, at a version of the day.", run: installPackageManager(manager, asOf) },
-    { why: manager.lockfile ? AS_LOCKED : AS_OF_THE_DAY, run: sparingUnusedGit(before, tests, locked, unfrozen) },
+    {
+      why: "The project's package manager, at a version of the day.",
+      run: installPackageManager(manager, asOf),
+      needs: [],
+    },
+    {
+      why: manager.lockfile ? AS_LOCKED : AS_OF_THE_DAY,
+      run: sparingUnusedGit(before, tests, locked, unfrozen),
+      ...(needs && { needs }),
+    },
     ...(adds.length > 0 ? [{ why: FOR_THE_FIX, run: sparingUnusedGit(before, tests, withManager(adds)) }] : []),
-    { why: OUT_OF_PATCHES, run: "printf '%s\\n' node_modules '**/.yarn/install-state.gz' >> .git/info/exclude" },
+    { why: OUT_OF_PATCHES, run: allOf([RESTORE_WORKSPACE, exclude]) },
   ];
 }

@@ -2,7 +2,8 @@ import { word } from "../../base/shell";
 import { inModuleOf, type LanguageDefinition, placeScript } from "../definition";
 import { JSON_WITH_COMMENTS, keySection, keySections } from "../sections";
 import { anywhere } from "../tree";
-
+import { KEPT_STORE } from "./install";
+import { installedFrom } from "./install-inputs";
 import { javascriptRecipe } from "./recipe";
 
 /** A patch may add a name to `imports`, but not give an existing one, or one under a pattern, another meaning. */
@@ -22,6 +23,8 @@ export const javascriptLanguage: LanguageDefinition = {
   versionCommand: ["node", "--version"],
   // Without these npm 12 refuses dependencies from git or a URL, which older ones took.
   buildVariables: { npm_config_allow_git: "all", npm_config_allow_remote: "all" },
+  cacheVariables: (folder) => ({ npm_config_cache: `${folder}/npm`, [KEPT_STORE]: folder }),
+  installedFrom,
   compiles: false,
   indexProbe: {
     missing: /(?:Couldn't find package|malformed response from registry for) "(@?\w[\w./-]{0,200})/,

@@ -1,8 +1,9 @@
 import { word } from "../../base/shell";
 import { inModuleOf, type LanguageDefinition, placeScript } from "../definition";
 import { anywhere } from "../tree";
-
+import { installedFrom } from "./lockfile";
 import { pythonRecipe } from "./recipe";
+import { UV_CACHE_FLAG } from "./uv";
 
 const PYTHON =
   "python3 -m pip --version >/dev/null 2>&1 && echo python3 || { python3 -m venv ../env && echo ../env/bin/python; }";
@@ -13,6 +14,8 @@ export const pythonLanguage: LanguageDefinition = {
   officialImage: (version) => `docker.io/library/python:${version}-bookworm`,
   versionCommand: ["python3", "--version"],
   buildVariables: {},
+  cacheVariables: (folder) => ({ [UV_CACHE_FLAG]: `--cache-dir=${folder}` }),
+  installedFrom,
   compiles: false,
   indexProbe: {
     missing: /No matching distribution found for (\w[\w.-]{0,100})/,

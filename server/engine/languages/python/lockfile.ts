@@ -94,3 +94,24 @@ export function lockedVersion(lock: Lockfile | undefined, name: string): string 
   const isIndexed = entry && (lock?.tool === "uv" ? entry.source.registry : !entry.source.type);
   return isIndexed && !other ? entry.version : undefined;
 }
+
+const ownPackageSchema = z.looseObject({
+  source: z.union([z.object({ editable: z.string() }), z.object({ virtual: z.string() })]),
+});
+const uvLockSchema = z.looseObject({ package: z.array(z.unknown()) });
+const pyprojectSchema = z.object({
+  project: z.object({ name: z.unknown() }).optional(),
+  tool: z.object({ uv: z.unknown().optional() }).optional(),
+});
+
+/** A frozen export takes all from the lockfile, and leaves out the project's own packages, whose versions often change. */
+export function installedFrom(name: string, text: string): unknown {
+  if (name === "pyproject.toml") return pyprojectSchema.parse(parseToml(text));
+  if (name !== "uv.lock") return undefined;
+  const lock = uvLockSchema.parse(parseToml(text));
+  const packages = lock.package.map((entry) => {
+    const own = ownPackageSchema.safeParse(entry).data;
+    return own ? { ...own, version: null, metadata: null } : entry;
+  });
+  return { ...lock, package: packages };
+}

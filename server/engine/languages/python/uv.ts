@@ -7,8 +7,11 @@ const UV_RELEASE = "uv==0.13.15";
 const TOOLS_NO_OLDER_THAN = "2023-12-01T00:00:00Z";
 const TOOLS = ["setuptools", "wheel", "flit-core", "poetry-core", "pytest", "pluggy", "exceptiongroup", "tomli"];
 
+/** A variable that is set where the builder has a cache to lend. */
+export const UV_CACHE_FLAG = "UV_CACHE_FLAG";
+
 // A project's own settings may demand another uv, and a shared layer is built without them.
-export const UV = "../env/bin/uv --no-config --no-cache";
+export const UV = `../env/bin/uv --no-config "\${${UV_CACHE_FLAG}:---no-cache}"`;
 export const INSTALL = `${UV} pip install --python ../env`;
 
 export const VIRTUAL_ENVIRONMENT: Step = {

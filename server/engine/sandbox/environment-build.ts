@@ -1,0 +1,144 @@
+import { existsSync } from "node:fs";
+import { cp, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { hashOf, USUAL_PLATFORM } from "../base";
+import { buildFailure, redactCredentials, withTemporaryFolder } from "../host";
+import { MANIFESTS_FOLDER, renderBuilds, renderDockerfile, WORKSPACE_ARCHIVE } from "../languages";
+import type { EngineSettings, EnvironmentSpec, Task } from "../ports";
+import { baseImagesOf } from "./base-image";
+import { type BuildRequest, runBuild } from "./build";
+import { type Engine, type KeptImage, keptImage, NATIVE_PLATFORM } from "./engine";
+import { noteLayers } from "./layers";
+import { digestOf, unpackManifests } from "./manifests";
+import { withPackageCache } from "./package-cache";
+import { environmentsFolder, whileMaking, whileUsing } from "./usage";
+
+/** The log tells one build of an image from another, so it appears whole or not at all. */
+export function saveLog(config: EngineSettings, { logPath }: KeptImage, log: string): Promise<void> {
+  return withTemporaryFolder(async (folder) => {
+    await writeFile(join(folder, "log"), log);
+    await rename(join(folder, "log"), logPath);
+  }, environmentsFolder(config));
+}
+
+export async function logged(config: EngineSettings, image: KeptImage, make: () => Promise<string>): Promise<string> {
+  // If this process dies once the image is tagged, an earlier build's log must not pass for its own.
+  await rm(image.logPath, { force: true });
+  const log = await make();
+  await saveLog(config, image, log);
+  return log;
+}
+
+/** What a build is called. `owner` is what its untagged images are noted under. */
+interface Naming {
+  tags: string[];
+  owner: string;
+}
+
+export const namingOf = ({ name, ownTag, entry }: KeptImage): Naming => ({ tags: [name, ownTag], owner: entry });
+
+/** Gives the build's log. */
+async function buildOn(
+  engine: Engine,
+  base: string,
+  request: Omit<BuildRequest, "platform">,
+  { tags, owner }: Naming,
+  task: Task,
+): Promise<string> {
+  const { config } = engine;
+  const args = [...tags.map((tag) => `--tag=${tag}`), `--build-arg=BASE_IMAGE=${base}`, ...request.args];
+  const note = noteLayers(config, owner);
+  const onLog = (text: string): void => {
+    note(text);
+    task.log(redactCredentials(text));
+  };
+  const options = { signal: task.signal, onLog };
+  const result = await runBuild(engine, { ...request, platform: config.platform, args }, options);
+  if (result.exitCode === 0) return redactCredentials(result.log);
+  throw buildFailure(result, { timeoutSeconds: config.buildTimeoutSeconds, memoryMb: config.memoryMb });
+}
+
+/** Podman then makes one layer, and doesn't search every image that it has for each step. */
+const inOneLayer = ({ kind }: Engine): string[] => (kind === "podman" ? ["--layers=false"] : []);
+
+/** Builds the Dockerfile as it is written. */
+function buildWhole(engine: Engine, spec: EnvironmentSpec, naming: Naming, task: Task): Promise<string> {
+  const request = {
+    dockerfile: spec.dockerfile,
+    language: spec.recipe.toolchain.language,
+    // Podman would otherwise keep the new layers, and grading's next build could take them for its own.
+    args: spec.disposable === "from_scratch" ? ["--no-cache", ...inOneLayer(engine)] : [],
+    fillContext: (folder: string) => spec.fetchWorkspace(join(folder, WORKSPACE_ARCHIVE)),
+  };
+  return buildOn(engine, baseImagesOf(engine.config, spec).argument, request, naming, task);
+}
+
+/** Builds a commit's own steps on the image of its dependencies, which other commits share. Gives the logs of both. */
+export async function buildEnvironment(
+  engine: Engine,
+  spec: EnvironmentSpec,
+  naming: Naming,
+  task: Task,
+): Promise<string> {
+  const { config } = engine;
+  const { language } = spec.recipe.toolchain;
+  const { shared, own } = renderBuilds(spec.recipe);
+  const isAsRendered = spec.dockerfile === renderDockerfile(spec.recipe);
+  if (shared.length === 0 || !isAsRendered || spec.disposable === "from_scratch") {
+    return buildWhole(engine, spec, naming, task);
+  }
+
+  return withTemporaryFolder(async (folder) => {
+    const archive = join(folder, WORKSPACE_ARCHIVE);
+    const unpacked = join(folder, MANIFESTS_FOLDER);
+    await spec.fetchWorkspace(archive);
+    const needed = shared.flatMap(({ manifests }) => manifests);
+    if (!(await unpackManifests(archive, needed, unpacked))) return buildWhole(engine, spec, naming, task);
+
+    async function from(base: string, below: unknown, index: number): Promise<string> {
+      const next = shared[index];
+      if (!next) {
+        const fillContext = (context: string): Promise<void> => rename(archive, join(context, WORKSPACE_ARCHIVE));
+        return buildOn(
+          engine,
+          base,
+          { dockerfile: own, language, args: inOneLayer(engine), fillContext },
+          naming,
+          task,
+        );
+      }
+      const { dockerfile, manifests } = next;
+      const key = hashOf([below, dockerfile, await digestOf(language, unpacked, manifests)]).slice(0, 20);
+      const image = keptImage(engine, key);
+      async function fillContext(context: string): Promise<void> {
+        for (const path of manifests) await cp(join(unpacked, path), join(context, MANIFESTS_FOLDER, path));
+      }
+      const make = (): Promise<string> =>
+        withPackageCache(config, spec, (cache) =>
+          buildOn(engine, base, { dockerfile, language, args: [], cache, fillContext }, namingOf(image), task),
+        );
+      return whileUsing(config, image.entry, async () => {
+        const log = await whileMaking(config, image.entry, task.signal, () => sharedLog(engine, image, make, task));
+        return log + (await from(image.ownTag, key, index + 1));
+      });
+    }
+    return from(baseImagesOf(config, spec).argument, await groundOf(engine, spec), 0);
+  });
+}
+
+/** Makes an image of dependencies, unless this data folder has it. Gives the log of the build that made it. */
+async function sharedLog(engine: Engine, image: KeptImage, make: () => Promise<string>, task: Task): Promise<string> {
+  if (existsSync(image.logPath) && (await engine.facts(image.ownTag))) {
+    task.log(`The dependencies are already installed, in ${image.name}.\n`);
+    return readFile(image.logPath, "utf8");
+  }
+  return logged(engine.config, image, make);
+}
+
+/** What an image depends on, besides its Dockerfile and the files that go into it. */
+export async function groundOf(engine: Engine, spec: EnvironmentSpec): Promise<(string | null)[]> {
+  const base = await engine.facts(baseImagesOf(engine.config, spec).builtOn);
+  // In the containerd store, a base image has one id for all its platforms.
+  const platform = engine.config.platform ?? base?.platform ?? NATIVE_PLATFORM;
+  return [base?.id ?? null, ...(platform === USUAL_PLATFORM ? [] : [platform])];
+}
