@@ -3,10 +3,11 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { getPrediction } from "../../server/grade/submissions/read";
+import { findVerification } from "../../server/reproduce";
 import { getInstance } from "../../server/review/instances/read";
 import { temporaryFolder } from "../support/cli";
 import type { bugRepository } from "../support/javascript";
-import { type Files, patchOf } from "../support/repositories";
+import { commit, type Files, patchOf } from "../support/repositories";
 import { type Installation, predictionsFile } from "./installation";
 
 type Bug = ReturnType<typeof bugRepository>;
@@ -28,6 +29,20 @@ export async function verified(installation: Installation, bug: Bug) {
   };
 }
 
+/** What verifying printed for a fix, and for a later one that follows a commit with the bug back in. */
+export async function buildLogsOf(installation: Installation, bug: Bug, relapse: Files, fixed: Files) {
+  commit(bug.path, "Bring the bug back", relapse, "2024-04-01T12:00:00Z");
+  const fix = commit(bug.path, "Fix (#8)", fixed, "2024-04-02T12:00:00Z");
+  const logs = [];
+  for (const each of [bug, { ...bug, id: bug.id.replace(/7$/, "8"), fix }]) {
+    await verified(installation, each);
+    const { context } = installation.open();
+    const { job_id } = findVerification(context, getInstance(context, each.id).verification.id);
+    logs.push(context.jobLogs.read(job_id, 0).text);
+  }
+  return logs;
+}
+
 export async function release(installation: Installation, bug: Bug) {
   await installation.run("review", bug.id, "approve");
   await installation.run("release", "v1");
@@ -44,8 +59,9 @@ export async function grade(installation: Installation, bug: Bug, files: Files) 
 export async function expectSwebenchToResolve(installation: Installation) {
   const [row] = (await installation.exported("v1")).rows;
   const environments = join(installation.data, "environments");
+  const built = readdirSync(environments).find((name) => name.startsWith("local-"));
   const copy = temporaryFolder();
-  execFileSync("cp", ["-a", `${join(environments, readdirSync(environments)[0] ?? "")}/.`, copy]);
+  execFileSync("cp", ["-a", `${join(environments, built)}/.`, copy]);
   const cwd = join(copy, "testbed");
   execFileSync("git", ["apply"], { cwd, input: row.patch });
   const script = row.eval_script.replace("cd /testbed", "");

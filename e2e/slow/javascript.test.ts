@@ -1,11 +1,12 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Installation, LOCAL } from "../integration/installation";
-import { expectSwebenchToResolve, grade, release, verified } from "../integration/javascript-checks";
+import { buildLogsOf, expectSwebenchToResolve, grade, release, verified } from "../integration/javascript-checks";
 import { ENGINE, missingEngine, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { awkwardGroups, awkwardTests, BUGGY, bugRepository, FIXED, json, lockfileOf } from "../support/javascript";
 import { newRepository } from "../support/repositories";
 
+const NPM = ["package-lock.json", "npm@10", "install", "--package-lock-only"] as const;
 const PNPM = ["pnpm-lock.yaml", "pnpm@8.15.4", "install", "--lockfile-only"] as const;
 const YARN = ["yarn.lock", "yarn@1.22.21", "install", "--ignore-scripts", "--ignore-engines"] as const;
 const BERRY = ["yarn.lock", "--package=@yarnpkg/cli-dist@4.1.0", "yarn", "install", "--mode=update-lockfile"] as const;
@@ -113,7 +114,7 @@ function workspaceBug(root, range, [lockfile, ...command], extras = {}) {
 }
 
 test.for([
-  { manager: "npm", lock: ["package-lock.json", "npm@10", "install", "--package-lock-only"] },
+  { manager: "npm", lock: NPM },
   { manager: "pnpm", lock: PNPM },
   { manager: "Yarn classic", lock: YARN },
 ])(
@@ -139,6 +140,66 @@ require("node:test")("reads nothing", () => require("..").readArguments(""));\n`
 
 const workspaces = ["packages/*"];
 const pnpmWorkspace = { "pnpm-workspace.yaml": "packages:\n  - packages/*\n" };
+
+test.for([
+  { manager: "npm", root: { workspaces }, range: "*", lock: NPM },
+  { manager: "pnpm", root: {}, range: "workspace:*", lock: PNPM, extras: pnpmWorkspace },
+  { manager: "Yarn classic", root: { workspaces }, range: "*", lock: YARN },
+  { manager: "Yarn Berry", root: { workspaces, packageManager: "yarn@4.1.0" }, range: "workspace:*", lock: BERRY },
+])(
+  "$manager installs a workspace once for two releases",
+  async ({ root, range, lock: [name, ...command], extras }, context) => {
+    skipIfMissing(context, missingEngine("node"));
+    const manifestsAt = (version: string) => {
+      const files = {
+        ...extras,
+        "package.json": json({ name: "acme", private: true, ...root, devDependencies: { "@acme/core": range } }),
+        "packages/core/package.json": json({
+          name: "@acme/core",
+          version,
+          bin: "cli.js",
+          dependencies: { ms: "2.1.3" },
+        }),
+        "packages/core/cli.js": "#!/usr/bin/env node\n",
+      };
+      return { ...files, ...lockfileOf(files, name, ...command) };
+    };
+    const fixedAt = (version: string) => ({
+      "packages/core/index.js": `require("ms");\n${FIXED}`,
+      "packages/core/a.test.js": `require("node:assert").equal(require("./package.json").version, "${version}");
+require("node:fs").statSync("node_modules/.bin/core");
+require("node:test")("reads nothing", () => require("@acme/core").readArguments(""));\n`,
+    });
+    const buggy = { "packages/core/index.js": BUGGY };
+    const bug = bugRepository("released", { ...manifestsAt("1.0.0"), ...buggy }, fixedAt("1.0.0"));
+    const relapse = { ...manifestsAt("1.1.0"), ...buggy, "packages/core/a.test.js": null };
+    const logs = await buildLogsOf(new Installation(WITH_ENGINE), bug, relapse, fixedAt("1.1.0"));
+    expect(logs.map((log) => log.includes("The dependencies are already installed"))).toEqual([false, true]);
+  },
+);
+
+test.for([
+  { alias: '{ "@acme/core": new URL("packages/core/src/index.js", import.meta.url).pathname }', builds: false },
+  { alias: "{}", builds: true },
+])("with the alias $alias, whether the members are built is $builds", async ({ alias, builds }) => {
+  const core = { name: "@acme/core", version: "1.0.0", main: "dist/index.js", scripts: { build: "node build.js" } };
+  const root = { workspaces, scripts: { test: "vitest" }, devDependencies: { vitest: "1.3.1", "@acme/core": "*" } };
+  const buggy = {
+    "package.json": json(root),
+    "vitest.config.mjs": `export default { resolve: { alias: ${alias} } };\n`,
+    "packages/core/package.json": json(core),
+    "packages/core/build.js": BUILD,
+    "packages/core/src/index.js": BUGGY,
+  };
+  const source = 'import { it } from "vitest";\nimport { readArguments } from "@acme/core";\n';
+  const fixed = {
+    "packages/core/src/index.js": FIXED,
+    "packages/core/a.test.mjs": `${source}it("reads nothing", () => readArguments(""));\n`,
+  };
+  const { recipe, groups } = await verified(new Installation(), bugRepository("aliased", buggy, fixed));
+  expect(groups).toEqual({ "packages/core/a.test.mjs > reads nothing": "fail_to_pass" });
+  expect(recipe.rebuild_command !== undefined).toBe(builds);
+});
 
 describe.for([
   { manager: "npm", make: () => workspaceBug({ workspaces }, "*", []) },

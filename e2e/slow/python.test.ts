@@ -3,13 +3,12 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { getInstance } from "../../server/review/instances/read";
 import { Installation, LOCAL } from "../integration/installation";
-import { verified } from "../integration/javascript-checks";
+import { buildLogsOf, verified } from "../integration/javascript-checks";
 import { temporaryFolder } from "../support/cli";
 import { missingEngine, missingPython, skipIfMissing, WITH_ENGINE } from "../support/engine";
-import { BUGGY, bugRepository, FIXED, json, lockfileOf } from "../support/javascript";
-import { commit, type Files, newRepository, temporaryFile, writeFiles } from "../support/repositories";
+import { bugRepository } from "../support/javascript";
+import { type Files, newRepository, temporaryFile, writeFiles } from "../support/repositories";
 
 const BACKEND = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n';
 const ISSUE = "# Trimming the history drops the system prompt\n\nThe agent forgets its instructions.\n";
@@ -219,46 +218,20 @@ test("a failure is reported though its clean-up and a thread never end", async (
   expect(messageOf("test_keeps_the_prompt")).toMatch(/^AssertionError: 'system' not found/);
 });
 
-/** The build logs of a fix, and of a later one that follows a commit with the bug back in. */
-async function buildTwice(bug: ReturnType<typeof bugRepository>, relapse: Files, fixed: Files): Promise<string[]> {
-  const installation = new Installation(WITH_ENGINE);
-  commit(bug.path, "Bring the bug back", relapse, "2024-04-01T12:00:00Z");
-  const later = {
-    ...bug,
-    id: bug.id.replace(/7$/, "8"),
-    fix: commit(bug.path, "Fix (#8)", fixed, "2024-04-02T12:00:00Z"),
-  };
-  const logs = [];
-  for (const each of [bug, later]) {
-    await verified(installation, each);
-    const { context } = installation.open();
-    logs.push(context.blobs.readText(getInstance(context, each.id).verification.build.log_blob));
-  }
-  return logs;
-}
-
-test("a second commit with the same uv.lock doesn't install its dependencies again", async (context) => {
+test("a release with the same packages in uv.lock doesn't install them again", async (context) => {
   skipIfMissing(context, missingPython() ?? missingEngine("python"));
   const bug = uvWorkspaceBug("shared");
-  const [first, second] = await buildTwice(
+  const bumped = (path: string) => ({
+    [path]: readFileSync(join(bug.path, path), "utf8").replace(/(name = "agent"\nversion = )"1"/, '$1"2"'),
+  });
+  const relapse = { "libs/six/six/__init__.py": `# Again.\n${BUGGY_TRIM}`, "libs/agent/tests/test_trim.py": null };
+  const [first, second] = await buildLogsOf(
+    new Installation(WITH_ENGINE),
     bug,
-    { "libs/six/six/__init__.py": `# Again.\n${BUGGY_TRIM}`, "libs/agent/tests/test_trim.py": null },
+    { ...relapse, ...bumped("uv.lock"), ...bumped("libs/agent/pyproject.toml") },
     { "libs/six/six/__init__.py": FIXED_TRIM, "libs/agent/tests/test_trim.py": testOf("agent") },
   );
   expect(first).toContain("+ idna==3.4");
   expect(second).not.toContain("+ idna==3.4");
-  expect(second).toContain("+ agent==1");
-});
-
-test("a second commit with the same package-lock.json doesn't install again", async (context) => {
-  skipIfMissing(context, missingEngine("node"));
-  const manifest = { "package.json": json({ description: randomUUID(), dependencies: { ms: "2.1.3" } }) };
-  const lock = lockfileOf(manifest, "package-lock.json", "npm@10", "install", "--package-lock-only");
-  const source =
-    'require("ms");\nconst test = require("node:test");\ntest("reads nothing", () => require("..").readArguments(""));\n';
-  const fixed = { "index.js": FIXED, "test/a.test.js": source };
-  const bug = bugRepository("shared-npm", { ...manifest, ...lock, "index.js": BUGGY }, fixed);
-  const [first, second] = await buildTwice(bug, { "index.js": `// Again.\n${BUGGY}`, "test/a.test.js": null }, fixed);
-  expect(first).toContain("added 1 package");
-  expect(second).not.toContain("added 1 package");
+  expect(second).toContain("+ agent==2");
 });

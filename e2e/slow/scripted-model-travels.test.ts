@@ -1,8 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { getPrediction } from "../../server/grade/submissions/read";
+import { getInstance } from "../../server/review/instances/read";
 import { Installation, LOCAL, predictionsFile } from "../integration/installation";
 import { ENGINE, missingEngine, missingPython, skipIfMissing, WITH_ENGINE } from "../support/engine";
 import { patchOf } from "../support/repositories";
@@ -14,9 +13,9 @@ const VERDICTS = {
 };
 
 /** As SWE-bench's harness does: the patch, then the row's script, with nothing of Bugsmith's but the image. */
-function runEvalScript({ data }: Installation, script: string, patch: string) {
-  const key = /-(\w+)\.log$/.exec(readdirSync(join(data, "environments")).join())?.[1];
-  const container = ["run", "--rm", "--interactive", "--pull=never", "--network=none", `localhost/bugsmith-env:${key}`];
+function runEvalScript(installation: Installation, id: string, script: string, patch: string) {
+  const image = getInstance(installation.open().context, id).verification.build.environment;
+  const container = ["run", "--rm", "--interactive", "--pull=never", "--network=none", image];
   const command = ["bash", "-c", 'git apply --allow-empty - && bash -c "$0" 2>&1', script];
   return spawnSync(ENGINE, [...container, ...command], { input: patch, encoding: "utf8" }).stdout;
 }
@@ -48,7 +47,7 @@ test.for([
   if (isLocal) return;
 
   const [row] = (await installation.exported("v1")).rows;
-  expect(runEvalScript(installation, row.eval_script, row.patch)).toMatch(VERDICTS[language].passed);
-  expect(runEvalScript(installation, row.eval_script, "")).toMatch(VERDICTS[language].failed);
-  expect(runEvalScript(installation, row.eval_script, cheat)).toMatch(VERDICTS[language].failed);
+  expect(runEvalScript(installation, row.instance_id, row.eval_script, row.patch)).toMatch(VERDICTS[language].passed);
+  expect(runEvalScript(installation, row.instance_id, row.eval_script, "")).toMatch(VERDICTS[language].failed);
+  expect(runEvalScript(installation, row.instance_id, row.eval_script, cheat)).toMatch(VERDICTS[language].failed);
 });

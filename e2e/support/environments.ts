@@ -18,6 +18,7 @@ export function specOf(commands: string[], baseCommit: string = randomUUID()): E
     recipe: { toolchain: DEFAULT_TOOLCHAINS.node, steps } as EnvironmentSpec["recipe"],
     dockerfile: `ARG BASE_IMAGE\nFROM $BASE_IMAGE\n${commands.map((run) => `RUN mkdir -p /testbed && ${run}\n`).join("")}`,
     baseCommit,
+    repo: "local/steps",
     fetchWorkspace: (path) => writeFile(path, EMPTY_ARCHIVE),
   };
 }

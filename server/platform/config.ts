@@ -1,16 +1,24 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { userInfo } from "node:os";
+import { availableParallelism, totalmem, userInfo } from "node:os";
 import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import envPaths from "env-paths";
 import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
-import { orElse, parseInput, platformSchema, Refusal } from "../engine/base";
+import { MEGABYTE, orElse, parseInput, platformSchema, Refusal } from "../engine/base";
 import type { BaseImage, EngineSettings, Variables } from "../engine/ports";
 import { type Cap, type ModelSettings, type Prices, sandboxKindSchema } from "../engine/task";
 
 const wholeNumber = (least: number, most: number, fallback: number): z.ZodType<number> =>
   z.coerce.number({ error: "must be a whole number" }).int().min(least).max(most).default(fallback);
+
+/** One for each core, as far as the memory goes. Tests seldom use half of what they may. */
+function jobsThatFit(memoryMb: number): number {
+  const byMemory = Math.floor(
+    Math.min(totalmem(), process.constrainedMemory() || Infinity) / ((memoryMb / 2) * MEGABYTE),
+  );
+  return Math.max(2, Math.min(availableParallelism(), byMemory, 64));
+}
 
 const notAnOption = z.string().regex(/^[^-\s]\S*$/, "must be a name, with no spaces");
 
@@ -94,7 +102,7 @@ const settingsSchema = z.object({
   BUGSMITH_TEST_TIMEOUT: wholeNumber(1, 86_400, 120),
   BUGSMITH_BUILD_TIMEOUT: wholeNumber(1, 86_400, 1800),
   BUGSMITH_MEMORY_MB: wholeNumber(64, 1_048_576, 4096),
-  BUGSMITH_CONCURRENCY: wholeNumber(1, 64, 2),
+  BUGSMITH_CONCURRENCY: z.coerce.number({ error: "must be a whole number" }).int().min(1).max(64).optional(),
   BUGSMITH_DISK_BUDGET_GB: z.coerce.number({ error: "must be a number of gigabytes" }).min(0).default(50),
   BUGSMITH_LLM_BASE_URL: serviceUrl.optional(),
   BUGSMITH_LLM_MODEL: z.string().trim().optional(),
@@ -334,7 +342,7 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     testTimeoutSeconds: settings.BUGSMITH_TEST_TIMEOUT,
     buildTimeoutSeconds: settings.BUGSMITH_BUILD_TIMEOUT,
     memoryMb: settings.BUGSMITH_MEMORY_MB,
-    concurrency: settings.BUGSMITH_CONCURRENCY,
+    concurrency: settings.BUGSMITH_CONCURRENCY ?? jobsThatFit(settings.BUGSMITH_MEMORY_MB),
     diskBudgetBytes: Math.round(settings.BUGSMITH_DISK_BUDGET_GB * 1024 ** 3),
     model: modelIn(settings, prices),
     caps: {

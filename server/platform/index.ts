@@ -1,6 +1,6 @@
 export { accountWith, hasAccounts, listCurators } from "./accounts/read";
 export { blobPath, fileBlobStore, fileJobLogs, HASH } from "./blobs/files";
-export { finishJobs, finishWork } from "./cli/finish-work";
+export { finishJobs, finishWork, remarkOnPauses } from "./cli/finish-work";
 export {
   Command,
   collect,

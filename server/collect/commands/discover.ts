@@ -10,6 +10,7 @@ import {
   EXIT,
   finishWork,
   remark,
+  remarkOnPauses,
   type Session,
   wholeNumber,
 } from "../../platform";
@@ -96,7 +97,7 @@ export function addDiscoverCommand(program: Command): void {
       for (const { where, reason } of failed) remark(`${where}: ${reason}`);
       for (const { name, state, reason } of namedRepositories(context, options))
         if (state === "dropped") remark(`${name}: ${reason}`);
-      for (const { jobs, reason } of paused) remark(`${plural(jobs, "step waits", "steps wait")}: ${reason}`);
+      remarkOnPauses(paused);
       if (failed.length + paused.length > 0) process.exitCode = EXIT.couldNotRun;
 
       const new_candidates = Math.max(candidates - before.candidates, 0);

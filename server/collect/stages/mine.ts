@@ -1,6 +1,6 @@
 import { desc, eq, ne } from "drizzle-orm";
 import { minedCommits, mines } from "../../../db/schema";
-import { CouldNotRun, fetchableUrl, LIMITS, messageOf, plural } from "../../engine/base";
+import { CouldNotRun, fetchableUrl, LIMITS, messageOf, plural, withDeadline } from "../../engine/base";
 import type { RepositoryLog, Task } from "../../engine/ports";
 import { BATCH, type Context, defineStage, enqueue, type Ports, PRIORITY, type Stage } from "../../platform";
 import { redact } from "../../platform/rules";
@@ -63,19 +63,13 @@ function siteOfLog({ url, repo }: RepositoryLog, sites: readonly string[]): stri
 /** Mining needs only git, so any trouble here is a "no". */
 async function gitHubKnows(repo: string, { github }: Ports, task: Task): Promise<boolean> {
   task.step("Asking whether GitHub has its issues", 0.9);
-  const impatience = new AbortController();
-  const timer = setTimeout(() => impatience.abort(new Error("It took too long.")), SECONDS_FOR_GITHUB * 1000);
   try {
-    return (
-      (await github.getRepository(repo, { ...task, signal: AbortSignal.any([task.signal, impatience.signal]) })) !==
-      null
-    );
+    const signal = withDeadline(task.signal, SECONDS_FOR_GITHUB);
+    return (await github.getRepository(repo, { ...task, signal })) !== null;
   } catch (error) {
     task.signal.throwIfAborted();
     task.log(`GitHub gave no answer, so no issues are added. ${messageOf(error)}\n`);
     return false;
-  } finally {
-    clearTimeout(timer);
   }
 }
 

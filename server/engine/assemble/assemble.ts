@@ -115,7 +115,8 @@ export async function draftVersion(
   const goldPatchBlob = blobs.put(goldPatch);
   const { recipe: plan, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
   const { lean, ...full } = plan;
-  const recipe = lean ? { ...full, steps: lean.steps } : full;
+  const { rebuild_command: _rebuild, ...unbuilt } = full;
+  const recipe = lean ? { ...unbuilt, steps: lean.steps } : full;
   const flags = await flagsOf(request, history, tests, goldPatch);
 
   const pull = request.pull ?? fix.pull ?? issue.pull;

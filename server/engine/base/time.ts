@@ -24,3 +24,11 @@ export function untilAborted<Result>(work: Promise<Result>, signal?: AbortSignal
     work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", giveUp));
   });
 }
+
+/** A signal that is also aborted after so long. */
+export function withDeadline(signal: AbortSignal, seconds: number): AbortSignal {
+  // Not AbortSignal.timeout: inside `any`, Node 20 may collect it before it fires.
+  const deadline = new AbortController();
+  setTimeout(() => deadline.abort(new Error("It took too long.")), seconds * 1000).unref();
+  return AbortSignal.any([signal, deadline.signal]);
+}

@@ -67,29 +67,34 @@ export interface SharedBuild {
   dockerfile: string;
   /** The workspace's files that it reads, and that no build before it has. */
   manifests: string[];
+  /** Whether it installs most of the dependencies. */
+  isMain: boolean;
 }
 
 /**
  * The same steps as separate builds, each on the one before: those that commits can share, and then the commit's own.
- * A dependency step has a build to itself, so that a change in a later one doesn't repeat it.
+ * An install has a build to itself, so that a change in a later one doesn't repeat it.
  */
 export function renderBuilds(recipe: Recipe): { shared: SharedBuild[]; own: string } {
-  const { tools, dependencies, own } = partsOf(recipe);
-  const dockerfileOf = (blocks: readonly string[]): string =>
-    joined([startOf(recipe), ...settingsOf(recipe), ...blocks]);
-  const count = Math.max(dependencies.length, Math.min(tools.length, 1));
-  const shared = Array.from({ length: count }, (_, index) => {
-    const steps = dependencies.slice(index, index + 1);
-    const earlier = manifestsOf(dependencies.slice(0, index));
-    const manifests = manifestsOf(steps).filter((path) => !earlier.includes(path));
-    const dockerfile = dockerfileOf([
-      ...(index === 0 ? ["WORKDIR /testbed", ...tools.map(instruction)] : []),
-      ...(manifests.length > 0 ? [`COPY ${MANIFESTS_FOLDER}/ ./`] : []),
-      ...steps.map(instruction),
-    ]);
-    return { dockerfile, manifests };
-  });
-  return { shared, own: dockerfileOf(withWorkspace(own)) };
+  const parts = partsOf(recipe);
+  // Where no step reads a manifest, the last of them names the dependencies itself.
+  const installs = parts.dependencies.length > 0 ? parts.dependencies : parts.tools.slice(-1);
+  const tools = parts.tools.filter((step) => !installs.includes(step));
+  const dockerfileOf = (...blocks: string[]): string => joined([startOf(recipe), ...settingsOf(recipe), ...blocks]);
+  function buildOf(steps: readonly Step[], earlier: readonly Step[]): SharedBuild {
+    const known = new Set(manifestsOf(earlier));
+    const manifests = manifestsOf(steps).filter((path) => !known.has(path));
+    const copying = manifests.length > 0 ? [`COPY ${MANIFESTS_FOLDER}/ ./`] : [];
+    const dockerfile = dockerfileOf("WORKDIR /testbed", ...copying, ...steps.map(instruction));
+    return { dockerfile, manifests, isMain: steps[0] === installs[0] };
+  }
+  return {
+    shared: [
+      ...(tools.length > 0 ? [buildOf(tools, [])] : []),
+      ...installs.map((step, index) => buildOf([step], installs.slice(0, index))),
+    ],
+    own: dockerfileOf(...withWorkspace(parts.own)),
+  };
 }
 
 const CONTINUES = /\\[ \t]*\n$/;

@@ -47,8 +47,8 @@ export type Recipe = z.infer<typeof recipeSchema>;
 export interface Plan extends Recipe {
   lean?: {
     steps: Step[];
-    /** The names of the tests that the fix adds or changes. The smaller install will do only if they all pass in it. */
-    must_pass: string[];
+    /** The names of the tests that the fix adds or changes, which must all pass in it. Without these, none may fail. */
+    must_pass?: string[];
   };
 }
 

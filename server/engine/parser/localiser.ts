@@ -4,6 +4,7 @@ import type { ReadableStream } from "node:stream/web";
 import { createGunzip } from "node:zlib";
 import { Parser } from "tar";
 import { LIMITS, messageOf } from "../base";
+import { withDeadline } from "../base/time";
 import { grammarOf, NOTHING_TOUCHED, type Touched, type TouchedFile } from "../checks/localisation/score";
 import { type FileBody, filesIn } from "../patch";
 import type { Localiser, Task } from "../ports";
@@ -53,13 +54,6 @@ function changesByPath(patch: string): Map<string, FileBody[] | null> {
   return changes;
 }
 
-function withDeadline(signal: AbortSignal): AbortSignal {
-  // Not AbortSignal.timeout: inside `any`, Node 20 may collect it before it fires.
-  const deadline = new AbortController();
-  setTimeout(() => deadline.abort(), LIMITS.parserSeconds * 1000).unref();
-  return AbortSignal.any([signal, deadline.signal]);
-}
-
 function orGiveUp<Answer>(
   parsing: Promise<Answer>,
   path: string,
@@ -82,7 +76,7 @@ export function createLocaliser(packageRoot: string): Localiser {
       const grammar = grammarOf(path);
       if (!grammar || text.length > LIMITS.parsedFileBytes) return null;
       return thread.inTurn(() => {
-        const signal = withDeadline(task.signal);
+        const signal = withDeadline(task.signal, LIMITS.parserSeconds);
         return orGiveUp(thread.parse({ grammar, text }, signal), path, signal, task);
       });
     },
@@ -110,7 +104,7 @@ export function createLocaliser(packageRoot: string): Localiser {
       }
 
       return thread.inTurn(async () => {
-        const signal = withDeadline(task.signal);
+        const signal = withDeadline(task.signal, LIMITS.parserSeconds);
         const all: TouchedFile[][] = [];
         for (const files of byPatch) {
           const results: TouchedFile[] = [];

@@ -119,6 +119,8 @@ async function chooseBuilder(engine: Engine): Promise<{ builder: Builder; env: V
   return { builder: "legacy", env: {} };
 }
 
+export const canMount = async (engine: Engine): Promise<boolean> => (await chooseBuilder(engine)).builder !== "legacy";
+
 async function writeFiles(folder: string, files: Files): Promise<void> {
   await mkdir(folder, { recursive: true });
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);

@@ -1,6 +1,4 @@
-import { create as createTar } from "tar";
 import { CouldNotRun } from "../base/errors";
-import { withTemporaryFolder } from "../host/temporary-folder";
 import { complaintIn } from "../host/tool-errors";
 import { LANGUAGES, versionIn } from "../languages";
 import type { EngineSettings, Environment, EnvironmentSpec, Execution, RunRequest, Sandbox, Task } from "../ports";
@@ -10,7 +8,7 @@ import { baseImagesOf } from "./base-image";
 import { MAX_PROCESSES } from "./build";
 import { type Engine, platformFlag } from "./engine";
 import { discardImage, environmentImage } from "./environment-image";
-import { followRun, runAndReport, SANDBOX_SECONDS, writeInputs } from "./exchange";
+import { archiveInputs, followRun, runAndReport, SANDBOX_SECONDS } from "./exchange";
 import { holdContainer } from "./held-container";
 import { openShell } from "./shell";
 import { environmentsFolder } from "./usage";
@@ -64,10 +62,7 @@ function confinement(config: EngineSettings, { platform }: Pick<Environment, "pl
 }
 
 async function run(engine: Engine, environment: Environment, request: RunRequest, task: Task): Promise<Execution> {
-  const input = await withTemporaryFolder(async (folder) => {
-    await writeInputs(folder, request);
-    return createTar({ cwd: folder, portable: true }, ["."]).concat();
-  });
+  const input = archiveInputs(request);
   const container = await holdContainer(engine, environment.name);
   // /io is memory that killing a process doesn't free, so it must never take all of it.
   const io = `--tmpfs=/io:size=${Math.min(IO_MB, Math.floor(engine.config.memoryMb / 2))}m`;

@@ -3,10 +3,11 @@ import { cp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { hashOf, USUAL_PLATFORM } from "../base";
 import { buildFailure, redactCredentials, withTemporaryFolder } from "../host";
-import { MANIFESTS_FOLDER, renderBuilds, renderDockerfile, WORKSPACE_ARCHIVE } from "../languages";
+import { MANIFESTS_FOLDER, renderBuilds, renderDockerfile, type SharedBuild, WORKSPACE_ARCHIVE } from "../languages";
 import type { EngineSettings, EnvironmentSpec, Task } from "../ports";
 import { baseImagesOf } from "./base-image";
-import { type BuildRequest, runBuild } from "./build";
+import { type BuildRequest, canMount, runBuild } from "./build";
+import { asDifference, inLine } from "./difference";
 import { type Engine, type KeptImage, keptImage, NATIVE_PLATFORM } from "./engine";
 import { noteLayers } from "./layers";
 import { digestOf, unpackManifests } from "./manifests";
@@ -73,14 +74,55 @@ function buildWhole(engine: Engine, spec: EnvironmentSpec, naming: Naming, task:
   return buildOn(engine, baseImagesOf(engine.config, spec).argument, request, naming, task);
 }
 
-/** Builds a commit's own steps on the image of its dependencies, which other commits share. Gives the logs of both. */
+/** A build that commits share, on the image `base`, with the workspace's manifests unpacked in a folder. */
+interface Sharing {
+  spec: EnvironmentSpec;
+  build: SharedBuild;
+  base: string;
+  unpacked: string;
+}
+
+async function buildShared(engine: Engine, sharing: Sharing, image: KeptImage, task: Task): Promise<string> {
+  const { spec, build, base, unpacked } = sharing;
+  const { toolchain, variables } = spec.recipe;
+  async function fillContext(context: string): Promise<void> {
+    for (const path of build.manifests) await cp(join(unpacked, path), join(context, MANIFESTS_FOLDER, path));
+  }
+  return withPackageCache(engine.config, spec, async (cache) => {
+    const make = (earlier?: string): Promise<string> => {
+      const dockerfile = earlier ? asDifference(build.dockerfile, earlier) : build.dockerfile;
+      const args = earlier ? inOneLayer(engine) : [];
+      const request = { dockerfile, language: toolchain.language, args, cache, fillContext };
+      return buildOn(engine, base, request, namingOf(image), task);
+    };
+    // The installs that get a cache, which are the rules' for Node and Python, write only to /env and /testbed.
+    if (!build.isMain || !cache || !(await canMount(engine))) return make();
+    const line = hashOf([spec.repo, toolchain, variables ?? null, await groundOf(engine, spec)]).slice(0, 20);
+    return inLine(engine, line, image, task, make);
+  });
+}
+
+const isAtHand = async (engine: Engine, { logPath, ownTag }: KeptImage): Promise<boolean> =>
+  existsSync(logPath) && (await engine.facts(ownTag)) !== null;
+
+/** Makes a shared image, unless this data folder has it. Gives the log of the build that made it. */
+function obtainShared(engine: Engine, sharing: Sharing, image: KeptImage, task: Task): Promise<string> {
+  return whileMaking(engine.config, image.entry, task.signal, async () => {
+    if (!(await isAtHand(engine, image))) {
+      return logged(engine.config, image, () => buildShared(engine, sharing, image, task));
+    }
+    if (sharing.build.isMain) task.log(`The dependencies are already installed, in ${image.name}.\n`);
+    return readFile(image.logPath, "utf8");
+  });
+}
+
+/** Builds a commit's own steps on the images of its dependencies, which other commits share. Gives the logs of all. */
 export async function buildEnvironment(
   engine: Engine,
   spec: EnvironmentSpec,
   naming: Naming,
   task: Task,
 ): Promise<string> {
-  const { config } = engine;
   const { language } = spec.recipe.toolchain;
   const { shared, own } = renderBuilds(spec.recipe);
   const isAsRendered = spec.dockerfile === renderDockerfile(spec.recipe);
@@ -95,44 +137,23 @@ export async function buildEnvironment(
     const needed = shared.flatMap(({ manifests }) => manifests);
     if (!(await unpackManifests(archive, needed, unpacked))) return buildWhole(engine, spec, naming, task);
 
-    async function from(base: string, below: unknown, index: number): Promise<string> {
-      const next = shared[index];
-      if (!next) {
+    async function buildFrom(base: string, below: unknown, [build, ...later]: SharedBuild[]): Promise<string> {
+      if (!build) {
         const fillContext = (context: string): Promise<void> => rename(archive, join(context, WORKSPACE_ARCHIVE));
-        return buildOn(
-          engine,
-          base,
-          { dockerfile: own, language, args: inOneLayer(engine), fillContext },
-          naming,
-          task,
-        );
+        const request = { dockerfile: own, language, args: inOneLayer(engine), fillContext };
+        return buildOn(engine, base, request, naming, task);
       }
-      const { dockerfile, manifests } = next;
-      const key = hashOf([below, dockerfile, await digestOf(language, unpacked, manifests)]).slice(0, 20);
+      const key = hashOf([below, build.dockerfile, await digestOf(language, unpacked, build.manifests)]).slice(0, 20);
       const image = keptImage(engine, key);
-      async function fillContext(context: string): Promise<void> {
-        for (const path of manifests) await cp(join(unpacked, path), join(context, MANIFESTS_FOLDER, path));
-      }
-      const make = (): Promise<string> =>
-        withPackageCache(config, spec, (cache) =>
-          buildOn(engine, base, { dockerfile, language, args: [], cache, fillContext }, namingOf(image), task),
-        );
-      return whileUsing(config, image.entry, async () => {
-        const log = await whileMaking(config, image.entry, task.signal, () => sharedLog(engine, image, make, task));
-        return log + (await from(image.ownTag, key, index + 1));
+      // A disposable build leaves nothing behind, so it only borrows.
+      if (spec.disposable && !(await isAtHand(engine, image))) return buildWhole(engine, spec, naming, task);
+      return whileUsing(engine.config, image.entry, async () => {
+        const log = await obtainShared(engine, { spec, build, base, unpacked }, image, task);
+        return log + (await buildFrom(image.ownTag, key, later));
       });
     }
-    return from(baseImagesOf(config, spec).argument, await groundOf(engine, spec), 0);
+    return buildFrom(baseImagesOf(engine.config, spec).argument, await groundOf(engine, spec), shared);
   });
-}
-
-/** Makes an image of dependencies, unless this data folder has it. Gives the log of the build that made it. */
-async function sharedLog(engine: Engine, image: KeptImage, make: () => Promise<string>, task: Task): Promise<string> {
-  if (existsSync(image.logPath) && (await engine.facts(image.ownTag))) {
-    task.log(`The dependencies are already installed, in ${image.name}.\n`);
-    return readFile(image.logPath, "utf8");
-  }
-  return logged(engine.config, image, make);
 }
 
 /** What an image depends on, besides its Dockerfile and the files that go into it. */

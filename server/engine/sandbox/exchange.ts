@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { list } from "tar";
+import { Header, list } from "tar";
 import { CouldNotRun, LIMITS } from "../base";
 import { complaintIn, type ProcessOptions, type ProcessResult } from "../host";
 import type { Execution, RunRequest, Task } from "../ports";
@@ -21,10 +21,24 @@ export function runAndReport({ shell = "sh", afterwards = ":" } = {}): string {
   return `mkdir ../io/out && { ${run}; ${afterwards}; ${report}; }`;
 }
 
+const inputsOf = ({ files, script }: RunRequest): [string, string][] => Object.entries({ ...files, "run.sh": script });
+
 export async function writeInputs(folder: string, request: RunRequest): Promise<void> {
   await mkdir(folder, { recursive: true });
-  const files = Object.entries({ ...request.files, "run.sh": request.script });
-  await Promise.all(files.map(([name, content]) => writeFile(join(folder, name), content)));
+  await Promise.all(inputsOf(request).map(([name, content]) => writeFile(join(folder, name), content)));
+}
+
+const BLOCK = 512;
+
+/** The same files as a tar archive, which never touches the disk. */
+export function archiveInputs(request: RunRequest): Buffer {
+  const entries = inputsOf(request).flatMap(([path, text]) => {
+    const content = Buffer.from(text);
+    const header = Buffer.alloc(BLOCK);
+    new Header({ path, type: "File", mode: 0o644, size: content.length, mtime: new Date() }).encode(header, 0);
+    return [header, content, Buffer.alloc(-content.length & (BLOCK - 1))];
+  });
+  return Buffer.concat([...entries, Buffer.alloc(2 * BLOCK)]);
 }
 
 function readOutputs(archive: Buffer): Execution["outputs"] {

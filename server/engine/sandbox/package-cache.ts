@@ -23,7 +23,7 @@ export async function withPackageCache<Result>(
   use: (cache?: PackageCache) => Promise<Result>,
 ): Promise<Result> {
   const variablesFor = LANGUAGES[recipe.toolchain.language].cacheVariables;
-  if (!variablesFor || recipe.revised || disposable === "from_scratch") return use();
+  if (!variablesFor || recipe.revised || disposable) return use();
   const name = `cache-${hashOf([repo, recipe.toolchain.language]).slice(0, 20)}`;
   const folder = join(environmentsFolder(config), name);
   return whileUsing(config, name, async () => {

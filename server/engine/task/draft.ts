@@ -40,5 +40,5 @@ export interface VersionDraft {
   /** The rules' recipe, while a neighbour's is tried in its place. */
   by_rule?: Recipe;
   /** The recipe with all that the project installs, while a lean one is tried. That will do only if these tests pass in it. */
-  fuller?: { recipe: Recipe; unless_passing: string[] };
+  fuller?: { recipe: Recipe; unless_passing?: string[] };
 }

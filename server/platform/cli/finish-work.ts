@@ -1,5 +1,5 @@
 import { Presets, SingleBar } from "cli-progress";
-import { CouldNotRun, clip, isDiskFull } from "../../engine/base";
+import { CouldNotRun, clip, isDiskFull, plural } from "../../engine/base";
 import { resumeJobs } from "../jobs/control";
 import { giveUpReservations } from "../jobs/queue";
 import { countActiveJobs, listActiveJobs } from "../jobs/read";
@@ -96,4 +96,8 @@ export function finishJobs(session: Session, batches: readonly string[], total: 
   return finishWork(session, batches, () =>
     new Array<number>(total).fill(1).fill(0, 0, countActiveJobs(session.context, batches)),
   );
+}
+
+export function remarkOnPauses(pauses: readonly { jobs: number; reason: string }[]): void {
+  for (const { jobs, reason } of pauses) remark(`${plural(jobs, "step waits", "steps wait")}: ${reason}`);
 }

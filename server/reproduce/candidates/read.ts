@@ -194,12 +194,12 @@ export function describeReports(context: Context, ids: readonly number[]): Candi
 }
 
 /** How a candidate stands, and what stopped one that has ended unverified. */
-export interface Standing extends CandidateView {
+export interface CandidateWithMiss extends CandidateView {
   miss: Miss | null;
   dismissed: boolean;
 }
 
-export function standingsOf(context: Context, ids: readonly string[]): Standing[] {
+export function withMisses(context: Context, ids: readonly string[]): CandidateWithMiss[] {
   return rowsWhere(context, isAmong(candidates.id, ids)).map((row) => {
     const { view, end } = describe(context, row);
     const isMiss = view.state === "error" || view.state === "not_reproduced";

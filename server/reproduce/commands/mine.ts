@@ -14,12 +14,12 @@ import {
   fail,
   finishWork,
   listPauses,
-  remark,
+  remarkOnPauses,
   type Session,
   wholeNumber,
 } from "../../platform";
 import { parseRepositoryAddress } from "../../platform/rules";
-import { standingsOf } from "../candidates/read";
+import { withMisses } from "../candidates/read";
 import { fixesOf } from "../mined/fixes";
 import { passedOverIn } from "../mined/funnel";
 import { saysNothingOfTheFix } from "../rules";
@@ -49,8 +49,7 @@ async function readHistories(session: Session, requests: readonly MineRequest[])
   const ids = [...new Set(atomically(context, () => requests.map((request) => startMining(context, request).id)))];
   const batches = ids.map(BATCH.mine);
   await finishWork(session, batches, () => batches.map((batch) => Number(countActiveJobs(context, [batch]) === 0)));
-  for (const { jobs, reason } of listPauses(context, batches))
-    remark(`${plural(jobs, "step waits", "steps wait")}: ${reason}`);
+  remarkOnPauses(listPauses(context, batches));
   return ids.flatMap((id) => {
     const mine = viewMine(context, findMine(context, id));
     if (mine.job?.state === "done") return mine;
@@ -89,11 +88,11 @@ export function addMineCommand(program: Command): void {
       // Narrowing only informs a curator, so it is left to the server.
       const results = await finishReproductions(session, started, (id) => [BATCH.candidate(id)]);
       // In any long history some fixes can't be built, which is an answer. An engine that is down is none.
-      const standings = standingsOf(
+      const ended = withMisses(
         context,
         results.map(({ candidate_id }) => candidate_id),
       );
-      const isUnanswered = standings.some(({ miss, job }) => saysNothingOfTheFix(miss) || job?.state === "paused");
+      const isUnanswered = ended.some(({ miss, job }) => saysNothingOfTheFix(miss) || job?.state === "paused");
       process.exitCode = status ?? (isUnanswered ? EXIT.couldNotRun : EXIT.done);
 
       const candidates = fixes.map(({ candidate, commit, title }) => ({ id: candidate.id, fix: commit, title }));

@@ -1,10 +1,10 @@
 import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import { minedCommits, reports } from "../../../db/schema";
 import type { Context } from "../../platform";
-import { type Standing, standingsOf } from "../candidates/read";
+import { type CandidateWithMiss, withMisses } from "../candidates/read";
 
 export type MinedFix = Pick<typeof minedCommits.$inferSelect, "commit" | "title" | "committed_at"> & {
-  candidate: Standing;
+  candidate: CandidateWithMiss;
 };
 
 /** A mined repository's fixes, the newest first. Where two have proved to be one candidate, that is listed once. */
@@ -18,14 +18,14 @@ export function fixesOf(context: Context, mineId: number, condition?: SQL): Mine
     .orderBy(desc(minedCommits.position))
     .all();
   const ids = rows.map(({ id }) => id);
-  const standings = new Map(standingsOf(context, ids).map((each) => [each.id, each]));
+  const found = new Map(withMisses(context, ids).map((each) => [each.id, each]));
   return rows.flatMap(({ id, ...row }) => {
-    const candidate = standings.get(id);
-    standings.delete(id);
+    const candidate = found.get(id);
+    found.delete(id);
     return candidate ? { ...row, candidate } : [];
   });
 }
 
 /** With no tests of its own, a fix can be verified only where a model can write one. */
-export const isUntried = ({ config }: Context, { state, changes, dismissed }: Standing): boolean =>
+export const isUntried = ({ config }: Context, { state, changes, dismissed }: CandidateWithMiss): boolean =>
   state === "new" && !dismissed && (changes === "source_and_tests" || config.model !== null);

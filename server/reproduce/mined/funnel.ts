@@ -6,7 +6,7 @@ import { type PassedOver, passedOverSchema } from "../../collect/rules";
 import { groupBy } from "../../engine/base";
 import { authorise, BATCH, byNumber, type Context, countActiveJobs, listPauses } from "../../platform";
 import { isActive } from "../../platform/rules";
-import type { Standing } from "../candidates/read";
+import type { CandidateWithMiss } from "../candidates/read";
 import { runningMs, workOn } from "../rounds/record";
 import { FUNNEL_GROUPS, type FunnelStep, type Miss, saysNothingOfTheFix } from "../rules";
 import type { FunnelView } from "../views/funnel";
@@ -25,7 +25,7 @@ export const funnelRequestSchema = byNumber.extend({
 type FunnelRequest = z.infer<typeof funnelRequestSchema>;
 
 function stepsOf(context: Context, fixes: readonly MinedFix[]): Record<Exclude<FunnelStep, "commits">, MinedFix[]> {
-  const those = (holds: (candidate: Standing) => boolean): MinedFix[] =>
+  const those = (holds: (candidate: CandidateWithMiss) => boolean): MinedFix[] =>
     fixes.filter(({ candidate }) => holds(candidate));
   return {
     fixes: [...fixes],
@@ -36,7 +36,7 @@ function stepsOf(context: Context, fixes: readonly MinedFix[]): Record<Exclude<F
   };
 }
 
-function secondsLeft(context: Context, candidates: readonly Standing[]): number | null {
+function secondsLeft(context: Context, candidates: readonly CandidateWithMiss[]): number | null {
   const underWay = candidates.filter(({ state }) => isActive(state));
   const ended = candidates
     .filter(({ state, miss }) => state === "verified" || (miss && !saysNothingOfTheFix(miss)))

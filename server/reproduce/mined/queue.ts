@@ -8,7 +8,7 @@ import { parseIssue } from "../../engine/task";
 import { atomically, authorise, BATCH, type Context, cancelBatch } from "../../platform";
 import { isActive } from "../../platform/rules";
 import { queueReproduction } from "../candidates/add";
-import { standingsOf } from "../candidates/read";
+import { withMisses } from "../candidates/read";
 import { versionOfCandidate } from "../rounds/advance";
 import { type Miss, saysNothingOfTheFix } from "../rules";
 import type { Version } from "../versions/evidence";
@@ -21,9 +21,9 @@ function queueAll(context: Context, ids: readonly string[]): void {
 
 /** Starts those that have had no answer yet. */
 export function reproduceMined(context: Context, ids: readonly string[]): void {
-  const standings = standingsOf(context, ids).filter(({ dismissed }) => !dismissed);
+  const found = withMisses(context, ids).filter(({ dismissed }) => !dismissed);
   const due = new Set(
-    standings.filter(({ state, miss }) => state === "new" || saysNothingOfTheFix(miss)).map(({ id }) => id),
+    found.filter(({ state, miss }) => state === "new" || saysNothingOfTheFix(miss)).map(({ id }) => id),
   );
   queueAll(
     context,

@@ -30,6 +30,19 @@ it("tries the rules' own lean recipe between a reused one and the fuller", () =>
   expect([own, after(own, "fail_fail")].map(installOf)).toEqual(["lean", "full"]);
 });
 
+it("spares a fix the second build where its tests pass with the fix and without", () => {
+  expect(after(lean, "pass_pass", [PASSING, row("a.py::test_new", "passed")])).toBeUndefined();
+});
+
+it.each([
+  ["failed", "full"],
+  ["skipped", undefined],
+])("with no list of tests that must pass, takes one that has %s for %s", (status, install) => {
+  const unbuilt = { content: { ...lean.content, test_files: ["a.ts"] }, fuller: { recipe: recipe("full") } };
+  const tests = [row("a.ts > shows it", "passed"), row("a.ts > other", status)];
+  expect(installOf(after(unbuilt, "verified", tests))).toBe(install);
+});
+
 it("keeps a model's environment", () => {
   expect(after({ ...lean, content: { recipe: recipe("model", { revised: true }) } }, "fail_fail")).toBeUndefined();
 });

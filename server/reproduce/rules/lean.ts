@@ -8,14 +8,17 @@ export function withFullerInstall({ fuller, ...draft }: VersionDraft): VersionDr
   return fuller && !recipe.revised ? { ...draft, content: withRecipe(draft.content, fuller.recipe) } : null;
 }
 
-/** Whether a package that was left out may be keeping a test of the fix from `FAIL_TO_PASS`, though others verify it. */
+/** Whether what was left out may be keeping a test of the fix from passing, and so from `FAIL_TO_PASS`. */
 export function leanFallsShort({ fuller, content }: VersionDraft, tests: readonly TestRow[]): boolean {
   if (!fuller || content.recipe.revised) return false;
   const passes = ({ after }: TestRow): boolean => after.includes("passed");
   const functionOf = ({ id }: TestRow): string => id.replace(/\[.*/s, "").split("::").at(-1) ?? "";
+  const isWanted = (test: TestRow): boolean =>
+    fuller.unless_passing?.includes(functionOf(test)) ?? !test.after.includes("skipped");
+  const isOf = (file: string, { id }: TestRow): boolean => id.startsWith(`${file}::`) || id.startsWith(`${file} > `);
   return (
-    tests.some((test) => !passes(test) && fuller.unless_passing.includes(functionOf(test))) ||
-    content.test_files.some((file) => !tests.some((test) => passes(test) && test.id.startsWith(`${file}::`)))
+    tests.some((test) => !passes(test) && isWanted(test)) ||
+    content.test_files.some((file) => !tests.some((test) => passes(test) && isOf(file, test)))
   );
 }
 

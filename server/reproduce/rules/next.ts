@@ -36,7 +36,7 @@ export function fallbackFor(
   { outcome, draft, ran, tests = [] }: RoundsSoFar,
   variables: Record<string, string>,
 ): { note: string; draft: VersionDraft } | null {
-  if (!draft || !ran || (outcome === "verified" && !leanFallsShort(draft, tests))) return null;
+  if (!draft || !ran) return null;
   const { by_rule, content, ...rest } = draft;
   const next = (note: string, changed: VersionContent): ReturnType<typeof fallbackFor> => ({
     note,
@@ -45,11 +45,12 @@ export function fallbackFor(
   if (by_rule && outcome !== "verified") {
     return next("The reused recipe didn't verify this fix, so the rules' own is tried.", withRecipe(content, by_rule));
   }
-  const fuller = withFullerInstall({ ...rest, content });
+  const fuller = leanFallsShort(draft, tests) && withFullerInstall({ ...rest, content });
   if (fuller) {
-    return { note: "The tests may need a package that was left out, so the full install is tried.", draft: fuller };
+    return { note: "The tests may need something that was left out, so the full install is tried.", draft: fuller };
   }
-  if (outcome === "build_failed" || content.test_origin === "model" || content.recipe.revised) return null;
+  if (outcome === "verified" || outcome === "build_failed") return null;
+  if (content.test_origin === "model" || content.recipe.revised) return null;
 
   const names = Object.keys(variables);
   if (names.length > 0 && !content.recipe.variables && outcome !== "test_rejected") {

@@ -101,7 +101,7 @@ export const verifyStage: Stage<"verify", string> = defineStage({
     return {
       target: targetOf(context, version, "own"),
       // A model revises a failed draft, and a history has many that fail.
-      screens: asks || job.priority === PRIORITY.mined,
+      screens: asks || findCandidate(context, version.candidate_id).origin === "mined",
       earlier_match: match?.call_id ? match : null,
       match_prompt: asks ? loadPrompt("failure-match", context.config.packageRoot) : null,
     };

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isTestPath } from "../../../engine/languages";
+import { isTestPath, mayBeShipped } from "../../../engine/languages";
 import type { ChangedFile } from "../../../engine/ports";
-import { affectsBehaviour } from "../../../engine/task";
+import { affectsBehaviour, changesIn, isSourcePath } from "../../../engine/task";
 import { closedByMessage } from "../github/closing";
 import type { Landed } from "./landings";
 
@@ -145,7 +145,10 @@ const isOfProduct = (file: ChangedFile): boolean =>
 
 /** Why one whose message may be a fix's is none, by what it changes. */
 export function whyNotByChange(landed: Landed, files: readonly ChangedFile[]): PassedOver | null {
-  const source = files.filter(isOfProduct);
+  const certain = files.filter(isOfProduct);
+  const paths = files.map(({ path }) => path);
+  const restsOnDoubt = !paths.some(isSourcePath) && changesIn(paths) !== "no_source";
+  const source = restsOnDoubt ? files.filter(({ path }) => mayBeShipped(path)) : certain;
   if (source.length === 0) return "no_source";
   if (source.length > MOST_SOURCE_FILES) return "too_large";
   if (source.every(({ isNew }) => isNew)) return "feature";

@@ -178,3 +178,11 @@ describe("a history", () => {
     fc.assert(holds, { seed: 17, numRuns: 50 });
   });
 });
+
+it.each([
+  [["pkg/models/test.py", "tests/test_models.py"], null],
+  [["pkg/test_a.py", "pkg/test_b.py"], "no_source"],
+  [["tests/models/test.py", "tests/test_models.py"], "no_source"],
+])("takes a fix of %j for %s, as the package may ship a test's name", (paths, why) => {
+  expect(whyNot("fix: a model's reply", files(...paths))).toBe(why);
+});

@@ -86,6 +86,29 @@ export async function packagesLoadedBuilt(
   return [...loaded];
 }
 
+const REDIRECTS_IMPORTS = /\b(alias(es)?|tsconfigPaths|moduleNameMapper|conditions)\b/;
+
+/**
+ * Whether the runner's settings may lead a member's name to its source, so that nothing has to be built. They are code,
+ * and may come from a member that holds shared settings, so only a run can tell.
+ */
+export async function mayLoadSource(
+  project: Project,
+  owners: readonly Package[],
+  configNames: readonly string[],
+  setupFiles: readonly string[],
+): Promise<boolean> {
+  if (project.members.length === 0) return false;
+  const members = withDependencies(project, owners).filter(({ folder }) =>
+    /config|preset/.test(posix.basename(folder)),
+  );
+  const shared = members.flatMap(({ folder }) => configNames.map((name) => posix.join(folder, name)));
+  for (const path of [...setupFiles, ...shared]) {
+    if (REDIRECTS_IMPORTS.test((await project.tree.read(path)) ?? "")) return true;
+  }
+  return false;
+}
+
 const BUILD_SCRIPTS = ["build", "compile"];
 const BUILDS_EVERY_MEMBER = /\b(turbo|nx|lerna|wsrun|workspaces)\b|\bpnpm .*(-r\b|--recursive|--filter|-F\b)| -ws\b/;
 const BUILT_LIST = "../env/built";

@@ -227,3 +227,34 @@ describe("a workspace", () => {
     expect(commandsOf(one)).toContain("--filter=. '--filter={./packages/util}...'");
   });
 });
+
+describe("an install's files", () => {
+  const workspace = {
+    "package.json": { name: "top" },
+    "pnpm-workspace.yaml": "packages: [packages/*]\npatchedDependencies: { ms: patches/ms.patch }",
+    "pnpm-lock.yaml": "lockfileVersion: '9.0'\nsettings:\n  excludeLinksFromLockfile: false\n  to-file: 1.0.0",
+    "packages/a/package.json": { name: "a", bin: { a: "./cli.js", b: "dist/b.js" }, scripts: { x: "open file:a" } },
+    "packages/a/cli.js": "",
+    "packages/a/index.js": "",
+    "patches/ms.patch": "",
+    "test/other.patch": "",
+  };
+  const needsOf = async (files) =>
+    (await recipeOf(files, { "packages/a/a.test.js": 'require("node:test");' })).steps[1].needs;
+
+  it("are the manifests, with the commands and patches that they name", async () => {
+    expect((await needsOf(workspace)).sort()).toEqual([
+      ...["package.json", "packages/a/cli.js", "packages/a/package.json", "patches/ms.patch"],
+      ...["pnpm-lock.yaml", "pnpm-workspace.yaml"],
+    ]);
+  });
+
+  it.each([
+    { "package.json": { dependencies: { b: "file:./vendor/b" } } },
+    { "package.json": { dependenciesMeta: { a: { injected: true } } } },
+    { ".npmrc": "inject-workspace-packages=true" },
+    { ".pnpmfile.cjs": "" },
+  ])("are not known with %j", async (changed) => {
+    expect(await needsOf({ ...workspace, ...changed })).toBeUndefined();
+  });
+});

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import semver from "semver";
 import { continued, word } from "../../base/shell";
-import type { Recipe, TestedFix, Toolchain } from "../recipe";
+import type { Plan, Recipe, TestedFix, Toolchain } from "../recipe";
 import { foldersUpFrom } from "../tree";
 import { readWorkflows } from "../workflows";
-import { packagesLoadedBuilt, packagesToBuild, planBuild } from "./build";
+import { mayLoadSource, packagesLoadedBuilt, packagesToBuild, planBuild } from "./build";
 import { installSteps } from "./install";
 import { chooseRunner, planLaunches, setupFilesOf } from "./launch";
 import { callsNpx, npxStep } from "./npx";
@@ -74,7 +74,7 @@ function nodeTestCommand(project: Project, testFile: string, manager: PackageMan
 export async function javascriptRecipe(
   { tests, asOf, ...trees }: TestedFix,
   runners: readonly ProjectRunner[],
-): Promise<Recipe> {
+): Promise<Plan> {
   const testFiles = Object.keys(tests);
   const [firstTest = ""] = testFiles;
   const rootFolder = await findRoot(trees.before, firstTest);
@@ -104,14 +104,12 @@ export async function javascriptRecipe(
     manager.kind !== "pnpm" || startsAtRoot ? undefined : atBase(withDependencies(after, [...owners, ...loaded]));
 
   const versions = { engines: before.root.manifest.engines.node, pinned: await pinnedNodeVersions(before) };
+  const install = await installSteps({ before, after, manager, only, asOf, tests });
+  const maySkipBuild = build && chosen && (await mayLoadSource(after, owners, chosen.configNames, setupFiles));
   return {
     toolchain: nodeToolchain({ ...versions, inCi: ci.inputs("actions/setup-node", "node-version") }, runner),
     as_of: asOf,
-    steps: [
-      ...(await installSteps({ before, after, manager, only, asOf, tests })),
-      ...(usesNpx ? [npxStep(asOf)] : []),
-      ...(build ? [build.step] : []),
-    ],
+    steps: [...install, ...(usesNpx ? [npxStep(asOf)] : []), ...(build ? [build.step] : [])],
     runner,
     test_command: launches[0]?.command ?? nodeTestCommand(after, firstTest, manager),
     ...(launches.length > 0 && {
@@ -119,6 +117,7 @@ export async function javascriptRecipe(
     }),
     ...(build && { rebuild_command: build.rebuild }),
     ...(setupFiles.length > 0 && { own_paths: setupFiles }),
+    ...(maySkipBuild && { lean: { steps: install } }),
   };
 }
 

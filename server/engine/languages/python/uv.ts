@@ -12,7 +12,8 @@ export const UV_CACHE_FLAG = "UV_CACHE_FLAG";
 
 // A project's own settings may demand another uv, and a shared layer is built without them.
 export const UV = `../env/bin/uv --no-config "\${${UV_CACHE_FLAG}:---no-cache}"`;
-export const INSTALL = `${UV} pip install --python ../env`;
+// Bytecode that holds no time is the same in every install, so images can share it.
+export const INSTALL = `env PYC_INVALIDATION_MODE=CHECKED_HASH ${UV} pip install --python ../env`;
 
 export const VIRTUAL_ENVIRONMENT: Step = {
   why: "A virtual environment, with an installer that can go back in time.",

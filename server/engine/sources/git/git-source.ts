@@ -93,7 +93,7 @@ export async function withRemote<Result>(
 }
 
 /** A partial clone can't serve the files that it lacks. Having it fetch them would run what its own settings name. */
-async function originIfPartial(git: Git, repo: string): Promise<string | null> {
+export async function originIfPartial(git: Git, repo: string): Promise<string | null> {
   const setting = (name: string): Promise<string | null> =>
     orNull(git(["config", "--get", `remote.origin.${name}`], { cwd: repo }));
   return existsSync(`${repo}/.`) && (await setting("promisor")) === "true" ? setting("url") : null;

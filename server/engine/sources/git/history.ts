@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { create as createTar } from "tar";
 import type { FixHistory, Side } from "../../ports/source";
 import { formatFlagsFor, RELEASE_COMMIT_IDENTITY, WORKSPACE_EXCLUDES } from "../../task/workspace";
@@ -16,6 +17,9 @@ export interface Scratch {
 
 const namesIn = (output: Buffer): string[] => output.toString("utf8").split("\0").filter(Boolean);
 
+/** By object id. Planning reads hundreds of files, and nearly all are the same on both sides and in the next fix. */
+const texts = new LRUCache<string, string>({ maxSize: 16_000_000, sizeCalculation: (text) => text.length + 100 });
+
 const HITS_PER_FILE = 3;
 
 /** `git grep` fails in silence where nothing matches. Any other failure is no answer. */
@@ -26,6 +30,16 @@ function nothingFound(error: unknown): Buffer {
 
 /** Two commits of a bare repository as a fix's history. Both kinds of source end up here. */
 export function gitHistory({ folder, repository, git }: Scratch, commits: Record<Side, string>): FixHistory {
+  const listed: Partial<Record<Side, Promise<Map<string, string>>>> = {};
+  /** The id of each file's object, by path. */
+  function objectsOf(side: Side): Promise<Map<string, string>> {
+    listed[side] ??= git(["ls-tree", "-r", "-z", commits[side]]).then((output) => {
+      const entries = output.toString("utf8").matchAll(/ (\w+)\t([^\0]+)\0/g);
+      return new Map(Array.from(entries, ([, object = "", path = ""]) => [path, object]));
+    });
+    return listed[side];
+  }
+
   async function diffTo(tree: string, paths: readonly string[]): Promise<string> {
     const diff = (...only: string[]): Promise<Buffer> =>
       git(["diff", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv", commits.before, tree, "--", ...only]);
@@ -49,12 +63,17 @@ export function gitHistory({ folder, repository, git }: Scratch, commits: Record
     baseCommit: commits.before,
     changedPaths: async () =>
       namesIn(await git(["diff", "--name-only", "--no-renames", "-z", commits.before, commits.after])),
-    listFiles: async (side) => namesIn(await git(["ls-tree", "-r", "--name-only", "-z", commits[side]])),
+    listFiles: async (side) => [...(await objectsOf(side)).keys()],
     diff: (paths) => diffTo(commits.after, paths),
 
     async read(side, path) {
+      const object = (await listed[side])?.get(path);
+      const known = object && texts.get(object);
+      if (known) return known;
       try {
-        return (await git(["cat-file", "blob", `${commits[side]}:${path}`])).toString("utf8");
+        const text = (await git(["cat-file", "blob", `${commits[side]}:${path}`])).toString("utf8");
+        if (object) texts.set(object, text);
+        return text;
       } catch (error) {
         if (error instanceof GitError) return undefined;
         throw error;

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { copyFile, writeFile } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
 import { CouldNotRun, LIMITS } from "../../base";
 import { complaintIn } from "../../host";
 import type { ChangedFile, LoggedCommit, RepositoryLog, Task } from "../../ports";
-import { type Git, GitError, textOf } from "./git";
-import { identifyRepository, licenceOf, withRemote } from "./git-source";
+import { isSha256Commit } from "../../task/workspace";
+import { type Git, GitError, switchToSha256, textOf } from "./git";
+import { identifyRepository, licenceOf, originIfPartial, withRemote } from "./git-source";
 import { gitHistory, type Scratch } from "./history";
 
 const MESSAGES_AT_ONCE = 5000;
@@ -87,16 +89,45 @@ async function readLog(
   };
 }
 
-async function logOfFolder(scratch: Scratch, userGit: Git, folder: string): Promise<RepositoryLog> {
+/** Reads the scratch repository, whose `origin` has the files that it lacks. */
+function logWithOrigin(scratch: Scratch, git: Git, place: string): Promise<RepositoryLog> {
+  // Left to itself, git would ask the server once for each patch.
+  async function fetchObjects(names: readonly string[]): Promise<void> {
+    const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin"];
+    await git(["-c", "fetch.negotiationAlgorithm=noop", "fetch", ...flags, "origin"], { input: names.join("\n") });
+  }
+  return readLog(scratch, git, place, fetchObjects);
+}
+
+/** Gives the scratch repository a folder's history, without copying it. */
+async function borrowHistory({ git, repository }: Scratch, inFolder: Git, origin: string): Promise<void> {
+  const pathOf = (name: string): Promise<string> =>
+    textOf(inFolder(["rev-parse", "--path-format=absolute", "--git-path", name]));
+  const head = await textOf(inFolder(["rev-parse", "HEAD"]));
+  if (isSha256Commit(head)) await switchToSha256(git);
+  await writeFile(join(repository, "objects", "info", "alternates"), `${await pathOf("objects")}\n`);
+  const shallow = await pathOf("shallow");
+  if (existsSync(shallow)) await copyFile(shallow, join(repository, "shallow"));
+  await git(["config", "--", "remote.origin.url", origin]);
+  await git(["config", "remote.origin.promisor", "true"]);
+  await git(["update-ref", "HEAD", head]);
+}
+
+/** Gives the folder's log, or for a partial clone the address that the scratch repository now fetches its files from. */
+async function openFolder(scratch: Scratch, userGit: Git, folder: string): Promise<RepositoryLog | string> {
   if (!existsSync(folder)) throw new CouldNotRun("bad_input", `There is no folder ${folder}.`);
   const git: Git = (args, options) => userGit(["-C", folder, ...args], { ...options, cwd: undefined });
   try {
     if ((await textOf(git(["rev-parse", "--show-prefix"]))) === "") {
-      return await readLog(scratch, git, folder, async () => {});
+      const origin = await originIfPartial(userGit, folder);
+      if (!origin) return await readLog(scratch, git, folder, async () => {});
+      await borrowHistory(scratch, git, origin);
+      return origin;
     }
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    const why = /bad revision 'HEAD'/.test(error.output) ? "it has no commits" : complaintIn(error.output);
+    const isEmpty = /(bad revision|ambiguous argument) 'HEAD'/.test(error.output);
+    const why = isEmpty ? "it has no commits" : complaintIn(error.output);
     throw new CouldNotRun("bad_input", `The history of ${folder} can't be read: ${why}`);
   }
   throw new CouldNotRun("bad_input", `${folder} is inside a repository. Give the repository's own folder.`);
@@ -109,17 +140,15 @@ export async function withLog<Result>(
   task: Task,
   use: (log: RepositoryLog) => Promise<Result>,
 ): Promise<Result> {
-  if (isAbsolute(place)) return use(await logOfFolder(scratch, userGit, place));
+  if (isAbsolute(place)) {
+    const opened = await openFolder(scratch, userGit, place);
+    if (typeof opened !== "string") return use(opened);
+    return withRemote(userGit, opened, task, async ({ git }) => use(await logWithOrigin(scratch, git, place)));
+  }
   return withRemote(userGit, place, task, async ({ git, fetch }) => {
     await git(["config", "--", "remote.origin.url", place]);
     await git(["symbolic-ref", "HEAD", "refs/heads/mined"]);
     await fetch("--filter=blob:none", "--update-shallow", "origin", "+HEAD:refs/heads/mined");
-
-    // Left to itself, git would ask the server once for each patch.
-    async function fetchObjects(names: readonly string[]): Promise<void> {
-      const flags = ["--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin"];
-      await git(["-c", "fetch.negotiationAlgorithm=noop", "fetch", ...flags, "origin"], { input: names.join("\n") });
-    }
-    return use(await readLog(scratch, git, place, fetchObjects));
+    return use(await logWithOrigin(scratch, git, place));
   });
 }
