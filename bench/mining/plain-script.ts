@@ -62,11 +62,11 @@ export async function timePlainScript(
     );
   }
 
-  const { recipe, dockerfile, base_commit: baseCommit, repo } = newest.content;
+  const { recipe, dockerfile, base_commit: baseCommit, repo, fixed_at: fixedAt } = newest.content;
   const sandbox = await createPorts(context.config).sandboxes.pick(recipe.toolchain, false);
   const fetchWorkspace = (path: string): Promise<void> => blobs.copyTo(newest.workspace_blob, path);
   const start = performance.now();
-  const spec = { recipe, dockerfile, baseCommit, repo, fetchWorkspace, disposable: "from_scratch" } as const;
+  const spec = { recipe, dockerfile, baseCommit, repo, fixedAt, fetchWorkspace, disposable: "from_scratch" } as const;
   const environment = await sandbox.build(spec, taskWith());
   try {
     const request = { script: `${lines.join("\n")}\necho ended\n`, files, timeoutSeconds: HOURS * 3600 };

@@ -40,7 +40,15 @@ async function open(settings) {
     const cwd = writeFiles(temporaryFolder(), { "install.sh": `# ${unique}\n${install}\n`, "code.js": own });
     const fetchWorkspace = (file: string) => createTar({ file, cwd, gzip: true }, ["."]);
     const dockerfile = renderDockerfile(recipe);
-    const spec = { recipe, dockerfile, repo: `local/${unique}`, baseCommit: randomUUID(), fetchWorkspace, ...more };
+    const spec = {
+      recipe,
+      dockerfile,
+      repo: `local/${unique}`,
+      baseCommit: randomUUID(),
+      fixedAt: "2024-03-01",
+      fetchWorkspace,
+      ...more,
+    };
     let printed = "";
     const environment = await sandbox.build(spec, taskWith({ log: (text) => (printed += text) }));
     const print = async (script: string) =>
@@ -71,6 +79,9 @@ describe.for([
     const whole = await build(LATER, { disposable: "from_scratch" });
     expect(await later.print(LISTING)).toBe(await whole.print(LISTING));
     await sandbox.discard(whole.environment);
+
+    await build(EARLIER, { fixedAt: "2024-02-01" });
+    expect(await keptMb(), "An older commit's install lies on no later one's").toBeGreaterThan(2 * LARGE_MB - 1);
 
     letRest(installation.data);
     expect(await housekeeping.collectImages(0)).toMatchObject({ keptBytes: 0, failed: [] });

@@ -19,6 +19,7 @@ export function specOf(commands: string[], baseCommit: string = randomUUID()): E
     dockerfile: `ARG BASE_IMAGE\nFROM $BASE_IMAGE\n${commands.map((run) => `RUN mkdir -p /testbed && ${run}\n`).join("")}`,
     baseCommit,
     repo: "local/steps",
+    fixedAt: "2024-03-01T12:00:00.000Z",
     fetchWorkspace: (path) => writeFile(path, EMPTY_ARCHIVE),
   };
 }

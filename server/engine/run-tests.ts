@@ -57,7 +57,7 @@ const RUNS_WHEN_KILLED = 4;
 const millisecondsSince = (start: number): number => Math.round(performance.now() - start);
 
 export async function prepareBench(target: TestTarget, { sandboxes, blobs }: EnginePorts, task: Task): Promise<Bench> {
-  const { recipe, dockerfile, base_commit, repo } = target.content;
+  const { recipe, dockerfile, base_commit, repo, fixed_at } = target.content;
   const verifiedIn = target.verified_in;
   task.step("Finding a sandbox and its base image", 0.02);
   const sandbox = await sandboxes.pick(recipe.toolchain, target.may_run_unisolated, task.signal, verifiedIn);
@@ -73,7 +73,7 @@ export async function prepareBench(target: TestTarget, { sandboxes, blobs }: Eng
   const start = performance.now();
   const fetchWorkspace = (path: string): Promise<void> => blobs.copyTo(target.workspace_blob, path);
   const environment = await sandbox.build(
-    { recipe, dockerfile, baseCommit: base_commit, repo, fetchWorkspace, verifiedIn },
+    { recipe, dockerfile, baseCommit: base_commit, repo, fixedAt: fixed_at, fetchWorkspace, verifiedIn },
     task,
   );
   if (environment.reused) task.log(`Reusing ${environment.name}, which is already built.\n`);

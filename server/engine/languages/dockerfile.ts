@@ -77,8 +77,8 @@ export interface SharedBuild {
  */
 export function renderBuilds(recipe: Recipe): { shared: SharedBuild[]; own: string } {
   const parts = partsOf(recipe);
-  // Where no step reads a manifest, the last of them names the dependencies itself.
-  const installs = parts.dependencies.length > 0 ? parts.dependencies : parts.tools.slice(-1);
+  // Where no step reads a manifest, the last one after the installer's names the dependencies itself.
+  const installs = parts.dependencies.length > 0 ? parts.dependencies : parts.tools.slice(1).slice(-1);
   const tools = parts.tools.filter((step) => !installs.includes(step));
   const dockerfileOf = (...blocks: string[]): string => joined([startOf(recipe), ...settingsOf(recipe), ...blocks]);
   function buildOf(steps: readonly Step[], earlier: readonly Step[]): SharedBuild {

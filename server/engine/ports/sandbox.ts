@@ -12,6 +12,7 @@ export interface EnvironmentSpec {
   baseCommit: string;
   /** Its fixes share the package managers' caches. */
   repo: string;
+  fixedAt: string;
   verifiedIn?: VerifiedIn;
   /** Builds under a name of its own, to be discarded. From scratch, it uses no cached layer or download. */
   disposable?: "from_scratch" | "with_cache";

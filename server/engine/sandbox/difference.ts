@@ -1,7 +1,7 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { appendFile, readFile } from "node:fs/promises";
 import { z } from "zod";
 import { allOf, continued, jsonIfAny } from "../base";
-import type { Task } from "../ports";
+import type { EnvironmentSpec, Task } from "../ports";
 import { type Engine, type KeptImage, keptImage } from "./engine";
 import { inBooks, whileMaking, whileUsing } from "./usage";
 
@@ -52,35 +52,41 @@ export function asDifference(dockerfile: string, earlier: string): string {
   return `${dockerfile.replace(/^FROM .*/m, "$& AS fresh")}\n${last}`;
 }
 
-const newestSchema = z.object({ key: z.string(), length: z.int() });
+const installSchema = z.object({ key: z.string(), fixedAt: z.string(), length: z.int() });
 
 /**
- * Makes the next image of a line of installs. `make` is given the image to build on, or none where a line begins.
- * Only one job begins a line, so that the others have something to build on.
+ * Makes an image of a line of installs, which are alike but for their dependencies. `make` is given the image to build
+ * on, if there is one. That is never a later commit's, whose manifests and packages could hold the fix.
  */
-export async function inLine<Result>(
+export async function inLine(
   engine: Engine,
   line: string,
-  image: KeptImage,
+  { key, fixedAt }: Pick<KeptImage, "key"> & Pick<EnvironmentSpec, "fixedAt">,
   task: Task,
-  make: (earlier?: string) => Promise<Result>,
-): Promise<Result> {
+  make: (earlier?: string) => Promise<string>,
+): Promise<string> {
   const { config } = engine;
-  const note = inBooks(config, `${engine.kind}-${line}.newest`);
-  async function making(length: number, earlier?: string): Promise<{ made: Result }> {
-    const made = await make(earlier);
-    await writeFile(note, JSON.stringify({ key: image.key, length }));
-    return { made };
+  const note = inBooks(config, `${engine.kind}-${line}.installs`);
+  async function making(length: number, earlier?: string): Promise<string> {
+    const log = await make(earlier);
+    await appendFile(note, `${JSON.stringify({ key, fixedAt, length })}\n`);
+    return log;
   }
   /** Null where there is nothing to build on. */
-  async function onNewest(): Promise<{ made: Result } | null> {
-    const newest = newestSchema.safeParse(jsonIfAny(await readFile(note, "utf8").catch(() => ""))).data;
-    if (!newest || newest.length >= MOST_IN_A_LINE || newest.key === image.key) return null;
-    const { entry, ownTag } = keptImage(engine, newest.key);
+  async function onEarlier(): Promise<string | null> {
+    const lines = (await readFile(note, "utf8").catch(() => "")).split("\n");
+    const installs = lines.flatMap((each) => installSchema.safeParse(jsonIfAny(each)).data ?? []);
+    // An image that was collected and made again counts as what it was made last.
+    const nearest = [...new Map(installs.map((each) => [each.key, each])).values()]
+      .filter((each) => each.fixedAt <= fixedAt && each.key !== key)
+      .sort((a, b) => a.fixedAt.localeCompare(b.fixedAt))
+      .at(-1);
+    if (!nearest || nearest.length >= MOST_IN_A_LINE) return null;
+    const { entry, ownTag } = keptImage(engine, nearest.key);
     return whileUsing(config, entry, async () =>
-      (await engine.inspect(ownTag)) ? making(newest.length + 1, ownTag) : null,
+      (await engine.inspect(ownTag)) ? making(nearest.length + 1, ownTag) : null,
     );
   }
-  const begin = async (): Promise<{ made: Result }> => (await onNewest()) ?? making(1);
-  return ((await onNewest()) ?? (await whileMaking(config, line, task.signal, begin))).made;
+  // Only one job at a time begins a line, so that the others have something to build on.
+  return (await onEarlier()) ?? whileMaking(config, line, task.signal, async () => (await onEarlier()) ?? making(1));
 }

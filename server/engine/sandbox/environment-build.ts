@@ -98,7 +98,7 @@ async function buildShared(engine: Engine, sharing: Sharing, image: KeptImage, t
     // The installs that get a cache, which are the rules' for Node and Python, write only to /env and /testbed.
     if (!build.isMain || !cache || !(await canMount(engine))) return make();
     const line = hashOf([spec.repo, toolchain, variables ?? null, await groundOf(engine, spec)]).slice(0, 20);
-    return inLine(engine, line, image, task, make);
+    return inLine(engine, line, { key: image.key, fixedAt: spec.fixedAt }, task, make);
   });
 }
 
@@ -143,7 +143,9 @@ export async function buildEnvironment(
         const request = { dockerfile: own, language, args: inOneLayer(engine), fillContext };
         return buildOn(engine, base, request, naming, task);
       }
-      const key = hashOf([below, build.dockerfile, await digestOf(language, unpacked, build.manifests)]).slice(0, 20);
+      const digest = await digestOf(language, unpacked, build.manifests);
+      // The main install may lie on another of its repository's, which no other repository's image may hold.
+      const key = hashOf([below, build.dockerfile, digest, build.isMain && spec.repo]).slice(0, 20);
       const image = keptImage(engine, key);
       // A disposable build leaves nothing behind, so it only borrows.
       if (spec.disposable && !(await isAtHand(engine, image))) return buildWhole(engine, spec, naming, task);

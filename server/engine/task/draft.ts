@@ -41,4 +41,6 @@ export interface VersionDraft {
   by_rule?: Recipe;
   /** The recipe with all that the project installs, while a lean one is tried. That will do only if these tests pass in it. */
   fuller?: { recipe: Recipe; unless_passing?: string[] };
+  /** A lean recipe that verified, and how many tests passed in it with the fix, while the full one is tried. */
+  leaner?: { recipe: Recipe; passed: number };
 }

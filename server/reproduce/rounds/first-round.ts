@@ -51,8 +51,9 @@ export function withReuse(
   planned: VersionDraft,
 ): { draft: VersionDraft; borrowed_from?: string } {
   if (planned.content.recipe.revised) return { draft: planned };
-  const earlier = earlierDraft(context, candidateId)?.content;
-  const draft = withInstallOf(earlier, planned);
+  const verified = earlierDraft(context, candidateId);
+  const earlier = verified?.content;
+  const draft = withInstallOf(verified, planned);
   const { content } = draft;
   const found = earlier
     ? { recipe: borrowRecipe(content.recipe, earlier.recipe), instance_id: earlier.instance_id }

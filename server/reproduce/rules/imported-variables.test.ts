@@ -43,3 +43,8 @@ it.each([
 ])("leaves out %j", (assignment) => {
   expect(variablesIn(`FROM a\nENV ${assignment}\n`)).toEqual({});
 });
+
+it("keeps NODE_ENV, unless it would leave out the development dependencies", () => {
+  expect(variablesIn("ENV NODE_ENV=test")).toEqual({ NODE_ENV: "test" });
+  expect(variablesIn("ENV NODE_ENV=production")).toEqual({});
+});

@@ -35,6 +35,9 @@ export function variablesIn(dockerfile: string): Record<string, string> {
     if (/ENV/i.test(keyword)) for (const [name, value] of assignmentsIn(rest)) written.set(name, unquoted(value));
   }
 
+  // It would keep the test runner from being installed.
+  if (written.get("NODE_ENV") === "production") written.delete("NODE_ENV");
+
   const inWorkspace = (value: string): string =>
     folder.startsWith("/") && `${value}/`.startsWith(`${folder}/`) ? WORKSPACE + value.slice(folder.length) : value;
   return Object.fromEntries(

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { fallbackFor } from "./next";
+import { inEnvironmentOf } from "./recipe";
 
 const recipe = (run, more = {}) => ({
   toolchain: { language: "python", version: "3.11" },
@@ -41,6 +42,23 @@ it.each([
   const unbuilt = { content: { ...lean.content, test_files: ["a.ts"] }, fuller: { recipe: recipe("full") } };
   const tests = [row("a.ts > shows it", "passed"), row("a.ts > other", status)];
   expect(installOf(after(unbuilt, "verified", tests))).toBe(install);
+});
+
+it.each([
+  ["fails to build", "build_failed", [], "lean"],
+  ["passes no more tests", "verified", [PASSING, row("a.py::test_new", "failed")], "lean"],
+  ["passes another test", "verified", [PASSING, row("a.py::test_new", "passed")], undefined],
+])("settles on an install where the lean one verified and the full one %s", (_, outcome, tests, install) => {
+  const short = [PASSING, row("a.py::test_new", "failed")];
+  const last = after(after(lean, "verified", short), outcome, tests);
+  expect(installOf(last)).toBe(install);
+  expect(last && after(last, "verified", short)).toBeUndefined();
+});
+
+it("builds again after a patch just where the borrowed steps build", () => {
+  const [unbuilt, built] = [recipe("install"), recipe("build", { rebuild_command: "make" })];
+  expect(inEnvironmentOf(unbuilt, built).rebuild_command).toBe("make");
+  expect(inEnvironmentOf(built, unbuilt)).not.toHaveProperty("rebuild_command");
 });
 
 it("keeps a model's environment", () => {

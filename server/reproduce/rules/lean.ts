@@ -1,17 +1,18 @@
 import { renderDockerfile } from "../../engine/languages";
-import type { TestRow, VersionContent, VersionDraft } from "../../engine/task";
+import type { TestRow, VersionDraft } from "../../engine/task";
 import { borrowRecipe, withRecipe } from "./recipe";
 
+const passes = ({ after }: TestRow): boolean => after.includes("passed");
+
 /** The draft with the fuller install, or null where it has none or a model has taken its environment over. */
-export function withFullerInstall({ fuller, ...draft }: VersionDraft): VersionDraft | null {
+function withFullerInstall({ fuller, ...draft }: VersionDraft): VersionDraft | null {
   const { recipe } = draft.content;
   return fuller && !recipe.revised ? { ...draft, content: withRecipe(draft.content, fuller.recipe) } : null;
 }
 
 /** Whether what was left out may be keeping a test of the fix from passing, and so from `FAIL_TO_PASS`. */
-export function leanFallsShort({ fuller, content }: VersionDraft, tests: readonly TestRow[]): boolean {
+function leanFallsShort({ fuller, content }: VersionDraft, tests: readonly TestRow[]): boolean {
   if (!fuller || content.recipe.revised) return false;
-  const passes = ({ after }: TestRow): boolean => after.includes("passed");
   const functionOf = ({ id }: TestRow): string => id.replace(/\[.*/s, "").split("::").at(-1) ?? "";
   const isWanted = (test: TestRow): boolean =>
     fuller.unless_passing?.includes(functionOf(test)) ?? !test.after.includes("skipped");
@@ -22,10 +23,32 @@ export function leanFallsShort({ fuller, content }: VersionDraft, tests: readonl
   );
 }
 
-/** A bug that verified with the fuller install keeps it, so that running it again gives the same version. */
-export function withInstallOf(earlier: VersionContent | undefined, draft: VersionDraft): VersionDraft {
+/** The next round's draft, where the lean install fell short, or where the full one has turned out to be no better. */
+export function otherInstall(
+  { leaner, ...draft }: VersionDraft,
+  isVerified: boolean,
+  tests: readonly TestRow[],
+): { note: string; draft: VersionDraft } | null {
+  const passed = tests.filter(passes).length;
+  if (leaner) {
+    if (isVerified && passed > leaner.passed) return null;
+    const note = "The full install did no better, so the lean one stands.";
+    return { note, draft: { ...draft, content: withRecipe(draft.content, leaner.recipe) } };
+  }
+  const fuller = leanFallsShort(draft, tests) && withFullerInstall(draft);
+  if (!fuller) return null;
+  return {
+    note: "The tests may need something that was left out, so the full install is tried.",
+    draft: { ...fuller, ...(isVerified && { leaner: { recipe: draft.content.recipe, passed } }) },
+  };
+}
+
+/** A bug keeps the install that it settled on, so that running it again gives the same version. */
+export function withInstallOf(earlier: VersionDraft | null, draft: VersionDraft): VersionDraft {
   const fuller = withFullerInstall(draft);
-  if (!earlier || !fuller) return draft;
-  const { recipe } = fuller.content;
-  return renderDockerfile(borrowRecipe(recipe, earlier.recipe) ?? recipe) === earlier.dockerfile ? fuller : draft;
+  if (!earlier || earlier.fuller || !fuller) return draft;
+  const { fuller: _fuller, ...lean } = draft;
+  const isAsEarlier = ({ content: { recipe } }: VersionDraft): boolean =>
+    renderDockerfile(borrowRecipe(recipe, earlier.content.recipe) ?? recipe) === earlier.content.dockerfile;
+  return [lean, fuller].find(isAsEarlier) ?? draft;
 }

@@ -2,7 +2,7 @@ import { dollars, listSome, plural } from "../../engine/base";
 import { mayNeedServices } from "../../engine/languages";
 import type { RoundOutcome, Spending, TestRow, VersionContent, VersionDraft } from "../../engine/task";
 import type { Budget } from "../../platform";
-import { leanFallsShort, withFullerInstall } from "./lean";
+import { otherInstall } from "./lean";
 import { withRecipe } from "./recipe";
 import { type Action, isBrokenEnvironment, isModelAction, type ModelAction } from "./round";
 
@@ -45,10 +45,8 @@ export function fallbackFor(
   if (by_rule && outcome !== "verified") {
     return next("The reused recipe didn't verify this fix, so the rules' own is tried.", withRecipe(content, by_rule));
   }
-  const fuller = leanFallsShort(draft, tests) && withFullerInstall({ ...rest, content });
-  if (fuller) {
-    return { note: "The tests may need something that was left out, so the full install is tried.", draft: fuller };
-  }
+  const other = otherInstall({ ...rest, content }, outcome === "verified", tests);
+  if (other) return other;
   if (outcome === "verified" || outcome === "build_failed") return null;
   if (content.test_origin === "model" || content.recipe.revised) return null;
 

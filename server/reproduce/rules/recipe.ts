@@ -16,9 +16,20 @@ function asOf(recipe: Recipe, date: string): Recipe {
 }
 
 /** One recipe's way of running tests, in another's environment. */
-export function inEnvironmentOf(own: Recipe, { toolchain, as_of, steps, variables, revised }: Recipe): Recipe {
-  const { variables: _variables, revised: _revised, ...rest } = own;
-  return { ...rest, toolchain, as_of, steps, ...(variables && { variables }), ...(revised && { revised }) };
+export function inEnvironmentOf(own: Recipe, other: Recipe): Recipe {
+  const { toolchain, as_of, steps, variables, revised } = other;
+  const { variables: _variables, revised: _revised, rebuild_command: ownRebuild, ...rest } = own;
+  // Output that the steps build must be built again after a patch, and none can be where they build nothing.
+  const rebuild_command = other.rebuild_command && (ownRebuild ?? other.rebuild_command);
+  return {
+    ...rest,
+    toolchain,
+    as_of,
+    steps,
+    ...(rebuild_command && { rebuild_command }),
+    ...(variables && { variables }),
+    ...(revised && { revised }),
+  };
 }
 
 /**

@@ -2,12 +2,14 @@ import { posix } from "node:path";
 import { z } from "zod";
 import { isWithin } from "../tree";
 import type { PackageManager } from "./package-manager";
-import { type Package, type Project, packagesOf } from "./project";
+import { dependenciesOf, type Package, type Project, packagesOf } from "./project";
 
 const SETTINGS = [".npmrc", "pnpm-workspace.yaml", ".yarnrc", ".yarnrc.yml"];
 // A dependency that is copied from a folder, a hook, or packages that are committed.
 const READS_CODE = /(?<![\w-])(file|portal|exec):\S|\binject(ed|[-W])|pnpmfile|offline-mirror/;
-const MOST_FILES = 1000;
+const IN_A_FOLDER = /^(\.{1,2}|~)?\//;
+// They are named on one line of the Dockerfile, of which Docker reads 64 kB.
+const MOST_CHARACTERS = 50_000;
 
 const binSchema = z.union([
   z.string().transform((path) => [path]),
@@ -37,6 +39,8 @@ export async function filesForInstall(project: Project, { lockfile }: PackageMan
   }
   const all = texts.join("\n");
   const linksOutside = linksIn(all).some((folder) => !members.some((each) => each.folder === inRoot(folder)));
+  const ranges = packagesOf(project).flatMap(({ manifest }) => Object.values(dependenciesOf(manifest)));
+  if (ranges.some((range) => IN_A_FOLDER.test(range))) return undefined;
   if (READS_CODE.test(all) || linksOutside || tree.paths.has(inRoot(".pnpmfile.cjs"))) return undefined;
 
   const isPatch = (path: string): boolean => path.endsWith(".patch") && all.includes(posix.basename(path));
@@ -45,7 +49,7 @@ export async function filesForInstall(project: Project, { lockfile }: PackageMan
     ...members.flatMap(binsOf).filter((path) => tree.paths.has(path)),
     ...[...tree.paths].filter((path) => isPatch(path) || isWithin(path, inRoot(".yarn"))),
   ];
-  return files.length <= MOST_FILES ? [...new Set(files)] : undefined;
+  return files.join("   ").length <= MOST_CHARACTERS ? [...new Set(files)] : undefined;
 }
 
 /** The folders that npm's lockfile links to. npm reads the manifest of each. */

@@ -116,11 +116,16 @@ async function npmSteps({ before, manager, asOf, tests }: Install, additions: Ad
   return steps.length > 0 ? [...steps, { why: OUT_OF_PATCHES, run: "echo node_modules >> .git/info/exclude" }] : [];
 }
 
+const pnpmAsOf = (asOf: string): string =>
+  `--config.minimum-release-age=$(( ($(date +%s) - ${Date.parse(asOf) / 1000}) / 60 ))`;
+
 /** How pnpm or Yarn installs a project, and adds to one of its packages, with no install script run. */
 function commandsOf({ before: { root }, manager, only, asOf }: Install): { install: string; add: string } {
   if (manager.kind === "yarn") {
-    const options = '--ignore-scripts --non-interactive --cache-folder "$STORE"';
-    return { install: `yarn install --frozen-lockfile ${options}`, add: `yarn add -W ${options}` };
+    // Two installs at once would damage a cache that they share.
+    const options = '--ignore-scripts --non-interactive --cache-folder "$STORE" --mutex "file:$STORE/.mutex"';
+    const yarn = 'mkdir -p "$STORE" && yarn';
+    return { install: `${yarn} install --frozen-lockfile ${options}`, add: `${yarn} add -W ${options}` };
   }
   if (manager.kind === "berry") {
     const yarn = 'YARN_GLOBAL_FOLDER="$STORE" YARN_ENABLE_GLOBAL_CACHE=true YARN_ENABLE_SCRIPTS=false yarn';
@@ -129,7 +134,7 @@ function commandsOf({ before: { root }, manager, only, asOf }: Install): { insta
     return { install: `${yarn} install --no-immutable${skipBuild}`, add: `${yarn} add${skipBuild}` };
   }
   const options = '--ignore-scripts --store-dir "$STORE"';
-  const byDate = `--config.minimum-release-age=$(( ($(date +%s) - ${Date.parse(asOf) / 1000}) / 60 ))`;
+  const byDate = pnpmAsOf(asOf);
   const folders = only?.map(({ folder }) => `--filter={./${pathFrom(root.folder, folder)}}...`);
   const filters = folders ? ` ${words(["--filter=.", ...folders])}` : "";
   return {
@@ -154,7 +159,7 @@ export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
   // With fewer dependencies, the lockfile no longer fits. It still holds the others to their versions.
   const unfrozen = locked.replace(
     "--frozen-lockfile",
-    manager.kind === "pnpm" ? "--no-frozen-lockfile" : "--pure-lockfile",
+    manager.kind === "pnpm" ? `--no-frozen-lockfile ${pnpmAsOf(asOf)}` : "--pure-lockfile",
   );
   const adds = additions.map(({ folder, specs }) => inFolder(folder, `${add} -- ${words(specs)}`));
   const needs = await filesForInstall(before, manager);

@@ -252,6 +252,7 @@ describe("an install's files", () => {
   it.each([
     { "package.json": { dependencies: { b: "file:./vendor/b" } } },
     { "package.json": { dependenciesMeta: { a: { injected: true } } } },
+    { "package.json": { dependencies: { b: "./vendor/b.tgz" } } },
     { ".npmrc": "inject-workspace-packages=true" },
     { ".pnpmfile.cjs": "" },
   ])("are not known with %j", async (changed) => {

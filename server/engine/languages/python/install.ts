@@ -243,7 +243,7 @@ export function installSteps(plan: Install, unusedFromGit: readonly string[]): S
   return stepsWithout(plan, []).map((step) => {
     // A step that installs nothing else has no counterpart.
     const other = without.find(({ why }) => why === step.why)?.run ?? "true";
-    if (other === step.run) return step;
+    if (without.some(({ run }) => run === step.run)) return step;
     return { ...step, run: orWithoutGit(unusedFromGit, step.run, `rm -f ${PINS}.all && ${other}`) };
   });
 }
