@@ -1,4 +1,4 @@
-// With warm images and no reused result, a prediction costs at most 1.5 times a bare container run of the same tests,
+// With warm images and no reused result, a prediction costs at most 1.2 times a bare container run of the same tests,
 // and at most a fifth of what SWE-bench's harness takes.
 
 import { execFileSync } from "node:child_process";
@@ -17,7 +17,7 @@ import { BIN, newDataFolder, PACKAGE_ROOT } from "../support/data";
 
 const INSTANCES = 10;
 const ROUNDS = 5;
-const MOST_TIMES_BARE = 1.5;
+const MOST_TIMES_BARE = 1.2;
 const MOST_OF_HARNESS = 0.2;
 
 const missing = missingEngine("node");

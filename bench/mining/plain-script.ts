@@ -35,7 +35,8 @@ export async function timePlainScript(
   if (!newest) throw new Error("No fix was verified.");
 
   const files: Record<string, string> = {};
-  const lines = [EXPORT_DUMMY_KEYS, EXPORT_IO];
+  // In one container, Python keeps its bytecode from run to run.
+  const lines = [EXPORT_DUMMY_KEYS, EXPORT_IO, "unset PYTHONDONTWRITEBYTECODE"];
   let at = newest.content.base_commit;
   for (const [index, { content, verification }] of tried.entries()) {
     const { recipe, test_files, base_commit } = content;

@@ -100,6 +100,8 @@ export interface Verified {
   build: BuildRecord;
   runs: Record<Side, RunRecord[]>;
   finding: Finding;
+  /** Whether a test file failed to load, even with the fix. */
+  fails_to_load: boolean;
 }
 
 /** An environment in which no test could run. That says nothing about the bug. */
@@ -139,7 +141,8 @@ async function runBothSides(
   const conclude = (finding: Finding): Verified => {
     task.log(`\n${finding.state === "verified" ? "Verified" : "Not reproduced"}. ${finding.reason}\n`);
     const records = { before: runs.before.map((run) => run.record), after: runs.after.map((run) => run.record) };
-    return { build: bench.build, runs: records, finding };
+    const fails_to_load = reports("after").some(({ loadFailures }) => loadFailures.size > 0);
+    return { build: bench.build, runs: records, finding, fails_to_load };
   };
 
   /** A limit counts against the bug only when it is met twice. */

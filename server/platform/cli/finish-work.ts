@@ -46,7 +46,8 @@ export async function finishWork(
   let nextShow = 0;
   const show = (step: string): void => {
     const start = performance.now();
-    if (start < nextShow) return;
+    // The end, which has no step, is always shown.
+    if (start < nextShow && step !== "") return;
     const items = progress();
     nextShow = start + (performance.now() - start) / SHARE_FOR_PROGRESS;
     const done = items.filter((each) => each === 1).length;

@@ -8,13 +8,13 @@ import {
   narrowingKey,
   type RoundEnding,
   type SandboxKind,
-  type TestRow,
   type VersionContent,
   type VersionDraft,
 } from "../../engine/task";
 import { type Context, enqueue, type Job, type Placing } from "../../platform";
 import { reportGivenBug } from "../candidates/read";
 import { isBrokenEnvironment, keepEditedStatement, setupKey } from "../rules";
+import type { Seen } from "../rules/lean";
 import { budgetSpent, fallbackFor, modelActionFor, type RoundsSoFar } from "../rules/next";
 import { findVersion, type Version } from "../versions/evidence";
 import { findNarrowing, queueNarrowing, recordVersion, shareNarrowing } from "../versions/record";
@@ -93,7 +93,7 @@ interface RoundResult extends RoundEnding {
   verification_id?: number;
   sandbox?: SandboxKind;
   stopped?: string;
-  tests?: readonly TestRow[];
+  seen?: Seen;
 }
 
 const NO_TEST = "Give a test that shows the bug. A model can write one, once it is configured.";
@@ -111,7 +111,7 @@ export function endRound(
   job: Job,
   attempt: Attempt,
   round: Round,
-  { sandbox, stopped: gaveUp, tests, ...result }: RoundResult,
+  { sandbox, stopped: gaveUp, seen, ...result }: RoundResult,
 ): CouldNotRun | undefined {
   const lastRun = roundsOf(context, attempt).findLast(({ draft_blob }) => draft_blob);
   const ran = round.draft_blob !== null;
@@ -120,7 +120,7 @@ export function endRound(
     outcome: result.outcome,
     draft: draftOf(context, round),
     ran,
-    tests,
+    seen,
   };
   // A curator who runs a version again wants that version's answer.
   const goesOn = attempt.stage !== "verify";

@@ -14,7 +14,8 @@ const lean = {
 const row = (id, status) => ({ id, after: [status] });
 const PASSING = row("a.py::test_shows_it", "passed");
 
-const after = (draft, outcome, tests = []) => fallbackFor({ action: "rules", outcome, draft, ran: true, tests })?.draft;
+const after = (draft, outcome, tests = [], fails_to_load = false) =>
+  fallbackFor({ action: "rules", outcome, draft, ran: true, seen: { tests, fails_to_load } })?.draft;
 const installOf = (draft) => draft?.content.recipe.steps[0].run;
 
 it.each(["build_failed", "fail_fail", "pass_pass", "run_error"])(
@@ -39,9 +40,13 @@ it.each([
   ["failed", "full"],
   ["skipped", undefined],
 ])("with no list of tests that must pass, takes one that has %s for %s", (status, install) => {
-  const unbuilt = { content: { ...lean.content, test_files: ["a.ts"] }, fuller: { recipe: recipe("full") } };
+  const unbuilt = {
+    content: { ...lean.content, test_files: ["a.ts", "helper.ts"] },
+    fuller: { recipe: recipe("full") },
+  };
   const tests = [row("a.ts > shows it", "passed"), row("a.ts > other", status)];
   expect(installOf(after(unbuilt, "verified", tests))).toBe(install);
+  expect(installOf(after(unbuilt, "verified", tests, true))).toBe("full");
 });
 
 it.each([

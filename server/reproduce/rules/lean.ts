@@ -2,7 +2,7 @@ import { renderDockerfile } from "../../engine/languages";
 import type { TestRow, VersionDraft } from "../../engine/task";
 import { borrowRecipe, withRecipe } from "./recipe";
 
-const passes = ({ after }: TestRow): boolean => after.includes("passed");
+const passes = ({ after }: Pick<TestRow, "after">): boolean => after.includes("passed");
 
 /** The draft with the fuller install, or null where it has none or a model has taken its environment over. */
 function withFullerInstall({ fuller, ...draft }: VersionDraft): VersionDraft | null {
@@ -10,16 +10,27 @@ function withFullerInstall({ fuller, ...draft }: VersionDraft): VersionDraft | n
   return fuller && !recipe.revised ? { ...draft, content: withRecipe(draft.content, fuller.recipe) } : null;
 }
 
+/** What a round's runs showed. */
+export interface Seen {
+  tests: readonly TestRow[];
+  fails_to_load: boolean;
+}
+
 /** Whether what was left out may be keeping a test of the fix from passing, and so from `FAIL_TO_PASS`. */
-function leanFallsShort({ fuller, content }: VersionDraft, tests: readonly TestRow[]): boolean {
+function leanFallsShort({ fuller, content }: VersionDraft, { tests, fails_to_load }: Seen): boolean {
   if (!fuller || content.recipe.revised) return false;
+  const { unless_passing } = fuller;
+  if (!unless_passing)
+    return (
+      fails_to_load ||
+      !tests.some(passes) ||
+      tests.some(({ after }) => !passes({ after }) && !after.includes("skipped"))
+    );
+  // pytest skips a test, or a whole file, for a package that is missing.
   const functionOf = ({ id }: TestRow): string => id.replace(/\[.*/s, "").split("::").at(-1) ?? "";
-  const isWanted = (test: TestRow): boolean =>
-    fuller.unless_passing?.includes(functionOf(test)) ?? !test.after.includes("skipped");
-  const isOf = (file: string, { id }: TestRow): boolean => id.startsWith(`${file}::`) || id.startsWith(`${file} > `);
   return (
-    tests.some((test) => !passes(test) && isWanted(test)) ||
-    content.test_files.some((file) => !tests.some((test) => passes(test) && isOf(file, test)))
+    tests.some((test) => !passes(test) && unless_passing.includes(functionOf(test))) ||
+    content.test_files.some((file) => !tests.some((test) => passes(test) && test.id.startsWith(`${file}::`)))
   );
 }
 
@@ -27,15 +38,15 @@ function leanFallsShort({ fuller, content }: VersionDraft, tests: readonly TestR
 export function otherInstall(
   { leaner, ...draft }: VersionDraft,
   isVerified: boolean,
-  tests: readonly TestRow[],
+  seen: Seen = { tests: [], fails_to_load: false },
 ): { note: string; draft: VersionDraft } | null {
-  const passed = tests.filter(passes).length;
+  const passed = seen.tests.filter(passes).length;
   if (leaner) {
     if (isVerified && passed > leaner.passed) return null;
     const note = "The full install did no better, so the lean one stands.";
     return { note, draft: { ...draft, content: withRecipe(draft.content, leaner.recipe) } };
   }
-  const fuller = leanFallsShort(draft, tests) && withFullerInstall(draft);
+  const fuller = leanFallsShort(draft, seen) && withFullerInstall(draft);
   if (!fuller) return null;
   return {
     note: "The tests may need something that was left out, so the full install is tried.",

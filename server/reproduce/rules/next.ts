@@ -1,8 +1,8 @@
 import { dollars, listSome, plural } from "../../engine/base";
 import { mayNeedServices } from "../../engine/languages";
-import type { RoundOutcome, Spending, TestRow, VersionContent, VersionDraft } from "../../engine/task";
+import type { RoundOutcome, Spending, VersionContent, VersionDraft } from "../../engine/task";
 import type { Budget } from "../../platform";
-import { otherInstall } from "./lean";
+import { otherInstall, type Seen } from "./lean";
 import { withRecipe } from "./recipe";
 import { type Action, isBrokenEnvironment, isModelAction, type ModelAction } from "./round";
 
@@ -28,12 +28,12 @@ export interface RoundsSoFar {
   draft: VersionDraft | null;
   /** False where the round's proposal was turned down before it ran. */
   ran: boolean;
-  tests?: readonly TestRow[];
+  seen?: Seen;
 }
 
 /** What rules can still try by themselves after a round that fell short. `variables` are an imported Dockerfile's. */
 export function fallbackFor(
-  { outcome, draft, ran, tests = [] }: RoundsSoFar,
+  { outcome, draft, ran, seen }: RoundsSoFar,
   variables: Record<string, string>,
 ): { note: string; draft: VersionDraft } | null {
   if (!draft || !ran) return null;
@@ -45,7 +45,7 @@ export function fallbackFor(
   if (by_rule && outcome !== "verified") {
     return next("The reused recipe didn't verify this fix, so the rules' own is tried.", withRecipe(content, by_rule));
   }
-  const other = otherInstall({ ...rest, content }, outcome === "verified", tests);
+  const other = otherInstall({ ...rest, content }, outcome === "verified", seen);
   if (other) return other;
   if (outcome === "verified" || outcome === "build_failed") return null;
   if (content.test_origin === "model" || content.recipe.revised) return null;

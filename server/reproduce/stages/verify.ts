@@ -115,10 +115,16 @@ export const verifyStage: Stage<"verify", string> = defineStage({
     const version = findVersion(context, job.subject);
     const { attempt, round } = roundVerifiedBy(context, job, candidateOfBatch(job.batch), version);
     if ("outcome" in verified) return endRound(context, job, attempt, round, verified);
-    const { finding, build } = verified;
+    const { fails_to_load, ...evidence } = verified;
+    const { finding, build } = evidence;
     const suite = hasSuite ? null : NO_SUITE;
-    const verification_id = recordVerification(context, { version: job.subject, job_id: job.id, ...verified, suite });
-    const ending = { ...endingOf(finding), verification_id, sandbox: build.sandbox, tests: finding.tests };
+    const verification_id = recordVerification(context, { version: job.subject, job_id: job.id, ...evidence, suite });
+    const ending = {
+      ...endingOf(finding),
+      verification_id,
+      sandbox: build.sandbox,
+      seen: { tests: finding.tests, fails_to_load },
+    };
     const failure = endRound(context, job, attempt, round, ending);
     // A fuller install may have taken this version's place.
     const isLast = newestRound(context, attempt.candidate_id)?.id === round.id;
