@@ -86,10 +86,6 @@ export const versionContentSchema = z.object({
 });
 export type VersionContent = z.infer<typeof versionContentSchema>;
 
-/** The buggy commit as its repository knows it. A workspace with submodules has a commit of its own. */
-export const upstreamCommit = ({ source, base_commit }: Pick<VersionContent, "source" | "base_commit">): string =>
-  (source.kind === "git" && source.upstream?.commit) || base_commit;
-
 /** Where a build can fetch a repository's code, or null if that lacks an address, as a submodule may. */
 export function publicUrlOf({ url, upstream }: Extract<Source, { kind: "git" }>): string | null {
   return upstream?.submodules.some((submodule) => submodule.url === null) ? null : fetchableUrl(url);
