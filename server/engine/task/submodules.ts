@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { relativePath } from "./bug-request";
-import type { VersionContent } from "./version";
 
 const wholeHash = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 
@@ -36,5 +35,9 @@ export const fillingCommands = ({ commit, submodules }: Upstream): string[][] =>
 export const filledMessage = ({ commit }: Upstream): string => `${commit} with its submodules`;
 
 /** The buggy commit as its repository knows it. A workspace with submodules has a commit of its own. */
-export const upstreamCommit = ({ source, base_commit }: Pick<VersionContent, "source" | "base_commit">): string =>
-  (source.kind === "git" && source.upstream?.commit) || base_commit;
+export function upstreamCommit(content: {
+  base_commit: string;
+  source: { kind: string; upstream?: z.infer<typeof upstreamSchema> };
+}): string {
+  return content.source.upstream?.commit ?? content.base_commit;
+}
