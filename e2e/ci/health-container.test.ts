@@ -12,7 +12,7 @@ test("a build from scratch uses no cached layer, and leaves grading's image as i
   skipIfMissing(run, missingEngine("node"));
   const sandbox = await new Installation(WITH_ENGINE).open().ports.sandboxes.pick(DEFAULT_TOOLCHAINS.node, false);
   const spec = {
-    recipe: { toolchain: DEFAULT_TOOLCHAINS.node },
+    recipe: { toolchain: DEFAULT_TOOLCHAINS.node, steps: [] },
     dockerfile: "ARG BASE_IMAGE\nFROM $BASE_IMAGE\nRUN echo stamp-$(cat /proc/sys/kernel/random/uuid)\n",
     baseCommit: "stamped",
     fetchWorkspace: (path) => writeFile(path, ""),

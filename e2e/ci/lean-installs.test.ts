@@ -68,9 +68,11 @@ test("a build that calls npx works, again with no network, and without an unused
     scripts: { build: "npx semver --help | grep 'SemVer 7.6.0' && mkdir dist && cp index.js dist" },
     devDependencies: { helper: GONE, ms: "2.1.3" },
   });
-  const source = 'require("ms");\nrequire("node:test")("reads nothing", () => require("..").readArguments(""));\n';
+  const source =
+    'require("ms");\nconst test = require("node:test");\ntest("reads nothing", () => require("..").readArguments(""));\n';
   const buggy = { "package.json": manifest, "index.js": BUGGY };
   const bug = bugRepository("npx", buggy, { "index.js": FIXED, "test/a.test.js": source });
-  const { groups } = await verified(new Installation(WITH_ENGINE), bug);
+  const { groups, recipe } = await verified(new Installation(WITH_ENGINE), bug);
+  expect(recipe.rebuild_command).toContain("npm run build");
   expect(groups).toEqual({ "test/a.test.js > reads nothing": "fail_to_pass" });
 });

@@ -55,7 +55,11 @@ async function open(settings) {
       (await sandbox.run(environment, { script, files: {}, timeoutSeconds: 60 }, taskWith())).log;
     return { environment, printed, print };
   }
-  const keptMb = async () => (await housekeeping.collectImages(Number.POSITIVE_INFINITY)).keptBytes / MEGABYTE;
+  async function keptMb() {
+    const { keptBytes, failed } = await housekeeping.collectImages(Number.POSITIVE_INFINITY);
+    expect(failed).toEqual([]);
+    return keptBytes / MEGABYTE;
+  }
   return { installation, sandbox, housekeeping, build, keptMb };
 }
 

@@ -81,6 +81,7 @@ describe("an image that is built", () => {
 
   test.for([
     "retrieving label for image",
+    "checking if image 2ef756d1dd61 is dangling: reading image 2ef756d1dd61: image not known",
     "reading image 2ef756d1dd61: locating image with ID 2ef756d1dd61: image not known",
   ])("outlasts a removal that confuses the engine's cache, and its listing with '%s'", async (complaint) => {
     const marks = temporaryFolder();

@@ -31,8 +31,8 @@ export async function verified(installation: Installation, bug: Bug) {
 
 /** What verifying printed for a fix, and for a later one that follows a commit with the bug back in. */
 export async function buildLogsOf(installation: Installation, bug: Bug, relapse: Files, fixed: Files) {
-  commit(bug.path, "Bring the bug back", relapse, "2024-04-01T12:00:00Z");
-  const fix = commit(bug.path, "Fix (#8)", fixed, "2024-04-02T12:00:00Z");
+  commit(bug.path, "Bring the bug back", relapse, "2024-03-19T12:00:00Z");
+  const fix = commit(bug.path, "Fix (#8)", fixed, "2024-03-20T12:00:00Z");
   const logs = [];
   for (const each of [bug, { ...bug, id: bug.id.replace(/7$/, "8"), fix }]) {
     await verified(installation, each);

@@ -284,5 +284,5 @@ test("the command warns of a reviewer who has no account, and names a bug's othe
 
   const { candidate_id } = versionOf(installation.open().context, ID);
   expect((await installation.run("review", candidate_id, "approve")).json.error).toContain(`instance is ${ID}.`);
-  expect((await installation.run("rounds", ID)).json.error).toContain(`candidate is ${candidate_id}.`);
+  expect((await installation.run("rounds", ID)).json).toEqual((await installation.run("rounds", candidate_id)).json);
 });

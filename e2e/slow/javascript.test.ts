@@ -115,7 +115,8 @@ function workspaceBug(root, range, [lockfile, ...command], extras = {}) {
 
 test.for([
   { manager: "npm", lock: NPM },
-  { manager: "pnpm", lock: PNPM },
+  // Version 8 can't lock a repository that is a folder.
+  { manager: "pnpm", lock: ["pnpm-lock.yaml", "pnpm@9.15.4", "install", "--lockfile-only"] },
   { manager: "Yarn classic", lock: YARN },
 ])(
   "$manager keeps to its lockfile without an unused git dependency that is gone",
@@ -130,7 +131,7 @@ test.for([
     const lock = { [name]: older.replace(/("ms": "|specifier: |^ms@)(2\.1\.1)/m, "$1^$2") };
     rmSync(helper, { recursive: true });
     const source = `require("node:assert").equal(require("ms/package.json").version, "2.1.1");
-require("node:test")("reads nothing", () => require("..").readArguments(""));\n`;
+const test = require("node:test");\ntest("reads nothing", () => require("..").readArguments(""));\n`;
     const buggy = { ...manifestWith("^2.1.1"), ...lock, "index.js": BUGGY };
     const bug = bugRepository("git-gone", buggy, { "index.js": FIXED, "test/a.test.js": source });
     const { groups } = await verified(new Installation(WITH_ENGINE), bug);
@@ -168,7 +169,7 @@ test.for([
       "packages/core/index.js": `require("ms");\n${FIXED}`,
       "packages/core/a.test.js": `require("node:assert").equal(require("./package.json").version, "${version}");
 require("node:fs").statSync("node_modules/.bin/core");
-require("node:test")("reads nothing", () => require("@acme/core").readArguments(""));\n`,
+const test = require("node:test");\ntest("reads nothing", () => require("@acme/core").readArguments(""));\n`,
     });
     const buggy = { "packages/core/index.js": BUGGY };
     const bug = bugRepository("released", { ...manifestsAt("1.0.0"), ...buggy }, fixedAt("1.0.0"));

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { getInstance } from "../../server/review/instances/read";
 import { Installation, LOCAL } from "../integration/installation";
 import { buildLogsOf, verified } from "../integration/javascript-checks";
 import { temporaryFolder } from "../support/cli";

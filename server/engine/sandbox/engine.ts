@@ -28,7 +28,7 @@ const NO_SUCH_IMAGE = /no such image|image not known|failed to find image|invali
 const IS_THERE = /response from daemon|deadline exceeded|timed? ?out|database is locked|internal server error/i;
 
 // Podman loses its way among its images while another process removes one.
-const LOST_ITS_WAY = /^Error: (checking if cached image exists|retrieving label for image|reading image).*/m;
+const LOST_ITS_WAY = /^Error: (checking if (cached )?image|retrieving label for image|reading image).*/m;
 // A listing of hundreds of images takes seconds, so while another process collects, most tries meet a removal.
 const TRIES_WHEN_LOST = 30;
 const LOST_PAUSE_MS = 500;

@@ -15,7 +15,7 @@ const row = (id, status) => ({ id, after: [status] });
 const PASSING = row("a.py::test_shows_it", "passed");
 
 const after = (draft, outcome, tests = [], fails_to_load = false) =>
-  fallbackFor({ action: "rules", outcome, draft, ran: true, seen: { tests, fails_to_load } })?.draft;
+  fallbackFor({ action: "rules", outcome, draft, ran: true, seen: { tests, fails_to_load } }, {})?.draft;
 const installOf = (draft) => draft?.content.recipe.steps[0].run;
 
 it.each(["build_failed", "fail_fail", "pass_pass", "run_error"])(
@@ -28,7 +28,10 @@ it.each(["build_failed", "fail_fail", "pass_pass", "run_error"])(
 );
 
 it("tries the rules' own lean recipe between a reused one and the fuller", () => {
-  const own = after({ ...lean, content: { recipe: recipe("reused") }, by_rule: recipe("lean") }, "fail_fail");
+  const own = after(
+    { ...lean, content: { ...lean.content, recipe: recipe("reused") }, by_rule: recipe("lean") },
+    "fail_fail",
+  );
   expect([own, after(own, "fail_fail")].map(installOf)).toEqual(["lean", "full"]);
 });
 

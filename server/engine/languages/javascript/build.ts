@@ -54,8 +54,9 @@ export async function packagesLoadedBuilt(
       const source = resolveModule(tree, path);
       const owner = ownerOf(path);
       if (source) files.add(source);
-      else if (path === owner.folder) followPackage(owner);
-      else if (OUTPUT_FOLDER.test(path)) loaded.add(owner);
+      else if (path !== owner.folder && OUTPUT_FOLDER.test(path)) loaded.add(owner);
+      // Node reads a folder's manifest before it looks for an index there.
+      if (path === owner.folder) followPackage(owner);
       return;
     }
     const named = packagesOf(project).find(({ manifest: { name } }) => name !== "" && isWithin(specifier, name));
