@@ -14,36 +14,40 @@ const BERRY = ["yarn.lock", "--package=@yarnpkg/cli-dist@4.1.0", "yarn", "instal
 const LOADS_ONLY_WHEN_FIXED = 'readArguments("");\nit("loads", () => {});\n';
 const CAUSE = "TypeError: outer\nRangeError: inner";
 
-test.for(["1.3.1", "3.2.4", "4.0.15"])("a bug verifies with Vitest %s", async (version) => {
-  const imports = `import assert from "node:assert";
+// The Vite of the last reads no file outside the project.
+test.for([{ vitest: "1.3.1" }, { vitest: "3.2.4" }, { vitest: "4.0.15" }, { vitest: "3.2.6", vite: "6.4.3" }])(
+  "a bug verifies with %o",
+  async (devDependencies) => {
+    const imports = `import assert from "node:assert";
 import { beforeAll, describe, it } from "vitest";
 import { readArguments } from "./arguments.js";
 `;
-  const source = (code) => code.replace("exports.", "export const ").replace("(text)", "(text: string)");
-  const bug = bugRepository(
-    "vitest",
-    {
-      "package.json": json({ type: "module", scripts: { test: "vitest" }, devDependencies: { vitest: version } }),
-      "vitest.config.js": 'export default { test: { setupFiles: ["./src/prepare.ts"] } };\n',
-      "src/prepare.ts": "",
-      "src/arguments.ts": source(BUGGY),
-    },
-    {
-      "src/arguments.ts": source(FIXED),
-      "src/a b.test.ts": imports + awkwardTests("beforeAll"),
-      "src/load.test.ts": imports + LOADS_ONLY_WHEN_FIXED,
-    },
-    "2025-12-10T12:00:00Z",
-  );
-  const installation = new Installation();
-  const { recipe, groups, messageOf } = await verified(installation, bug);
-  expect(groups).toEqual({ ...awkwardGroups("src/a b.test.ts"), "src/load.test.ts > loads": "fail_to_pass" });
-  expect(messageOf("is wrong")).toMatch(/^AssertionError: /);
-  expect(messageOf("has a cause")).toBe(CAUSE);
-  expect(recipe.own_paths).toEqual(["vitest.config.js", "src/prepare.ts"]);
-  await release(installation, bug);
-  await expectSwebenchToResolve(installation);
-});
+    const source = (code) => code.replace("exports.", "export const ").replace("(text)", "(text: string)");
+    const bug = bugRepository(
+      "vitest",
+      {
+        "package.json": json({ type: "module", scripts: { test: "vitest" }, devDependencies }),
+        "vitest.config.js": 'export default { test: { setupFiles: ["./src/prepare.ts"] } };\n',
+        "src/prepare.ts": "",
+        "src/arguments.ts": source(BUGGY),
+      },
+      {
+        "src/arguments.ts": source(FIXED),
+        "src/a b.test.ts": imports + awkwardTests("beforeAll"),
+        "src/load.test.ts": imports + LOADS_ONLY_WHEN_FIXED,
+      },
+      devDependencies.vite ? "2026-08-20T12:00:00Z" : "2025-12-10T12:00:00Z",
+    );
+    const installation = new Installation();
+    const { recipe, groups, messageOf } = await verified(installation, bug);
+    expect(groups).toEqual({ ...awkwardGroups("src/a b.test.ts"), "src/load.test.ts > loads": "fail_to_pass" });
+    expect(messageOf("is wrong")).toMatch(/^AssertionError: /);
+    expect(messageOf("has a cause")).toBe(CAUSE);
+    expect(recipe.own_paths).toEqual(["vitest.config.js", "src/prepare.ts"]);
+    await release(installation, bug);
+    await expectSwebenchToResolve(installation);
+  },
+);
 
 test("a Jest bug verifies, and a patch can't add settings to package.json", async () => {
   const imports = 'const assert = require("node:assert");\nconst { readArguments } = require("..");\n';
@@ -133,7 +137,12 @@ test.for([
     const source = `require("node:assert").equal(require("ms/package.json").version, "2.1.1");
 const test = require("node:test");\ntest("reads nothing", () => require("..").readArguments(""));\n`;
     const buggy = { ...manifestWith("^2.1.1"), ...lock, "index.js": BUGGY };
-    const bug = bugRepository("git-gone", buggy, { "index.js": FIXED, "test/a.test.js": source });
+    const bug = bugRepository(
+      "git-gone",
+      buggy,
+      { "index.js": FIXED, "test/a.test.js": source },
+      "2025-02-01T12:00:00Z",
+    );
     const { groups } = await verified(new Installation(WITH_ENGINE), bug);
     expect(groups).toEqual({ "test/a.test.js > reads nothing": "fail_to_pass" });
   },

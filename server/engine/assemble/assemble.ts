@@ -116,7 +116,7 @@ export async function draftVersion(
   const { recipe: plan, workspaceNote } = await planEnvironment(request, fix, tests, goldPatch);
   const { lean, ...full } = plan;
   const { rebuild_command: _rebuild, ...unbuilt } = full;
-  const recipe = lean ? { ...unbuilt, steps: lean.steps } : full;
+  const recipe = lean ? { ...(lean.skips_build ? unbuilt : full), steps: lean.steps } : full;
   const flags = await flagsOf(request, history, tests, goldPatch);
 
   const pull = request.pull ?? fix.pull ?? issue.pull;

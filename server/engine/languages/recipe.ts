@@ -47,6 +47,7 @@ export type Recipe = z.infer<typeof recipeSchema>;
 export interface Plan extends Recipe {
   lean?: {
     steps: Step[];
+    skips_build?: boolean;
     /** The names of the tests that the fix adds or changes, which must all pass in it. Without these, none may fail. */
     must_pass?: string[];
   };

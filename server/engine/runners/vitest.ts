@@ -41,6 +41,13 @@ export default class Reporter {
 }
 `;
 
+// Newer Vites refuse to read a file outside the project, and Vitest leaves one in a node_modules folder to Node.
+const PLACE_REPORTER = `mkdir -p ${IO}/node_modules && cp ${IO}/reporter.mjs ${IO}/node_modules/`;
+const execution = withOwnReporter(
+  { "reporter.mjs": REPORTER },
+  `--reporter=verbose --reporter=${IO}/node_modules/reporter.mjs --coverage.enabled=false`,
+);
+
 const IMPORTED = '(await import("vitest"))';
 
 export const vitest: Runner = {
@@ -59,10 +66,8 @@ export const vitest: Runner = {
       shortOptions: { "-c": "--config" },
     },
   },
-  ...withOwnReporter(
-    { "reporter.mjs": REPORTER },
-    `--reporter=verbose --reporter=${IO}/reporter.mjs --coverage.enabled=false`,
-  ),
+  ...execution,
+  command: (...args) => `(${PLACE_REPORTER} && ${execution.command(...args)})`,
   ownPaths: [
     ...INSTALLED_PACKAGES,
     ...anywhere(["vitest.config.*", "vitest.workspace.*", "vitest.projects.*", "vitest.setup.*", "vite.config.*"]),

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import semver from "semver";
 import { continued, word } from "../../base/shell";
-import type { Plan, Recipe, TestedFix, Toolchain } from "../recipe";
+import type { Plan, Recipe, Step, TestedFix, Toolchain } from "../recipe";
 import { foldersUpFrom } from "../tree";
 import { readWorkflows } from "../workflows";
 import { mayLoadSource, packagesLoadedBuilt, packagesToBuild, planBuild } from "./build";
@@ -22,6 +22,7 @@ import {
 import type { ProjectRunner } from "./scripts";
 
 const MAJORS_BY_PREFERENCE = [20, 22, 24, 18];
+const BESIDE_THE_PRODUCT = /(^|\/)(docs?|examples?|samples?|demos?|website|playgrounds?|benchmarks?)(\/|$)/;
 const LTS_NAMES = new Map([
   ["lts/hydrogen", 18],
   ["lts/iron", 20],
@@ -104,12 +105,23 @@ export async function javascriptRecipe(
     manager.kind !== "pnpm" || startsAtRoot ? undefined : atBase(withDependencies(after, [...owners, ...loaded]));
 
   const versions = { engines: before.root.manifest.engines.node, pinned: await pinnedNodeVersions(before) };
-  const install = await installSteps({ before, after, manager, only, asOf, tests });
-  const maySkipBuild = build && chosen && (await mayLoadSource(after, owners, chosen.configNames, setupFiles));
+  const installing = (members: typeof only): Promise<Step[]> =>
+    installSteps({ before, after, manager, only: members, asOf, tests });
+  const building = [...(usesNpx ? [npxStep(asOf)] : []), ...(build ? [build.step] : [])];
+
+  // A lean install goes without the examples, which can hold most of the dependencies, and if it can without the build.
+  const ofProduct = after.members.filter(({ folder }) => !BESIDE_THE_PRODUCT.test(folder));
+  const fewer = atBase(withDependencies(after, [after.root, ...ofProduct, ...owners, ...loaded]));
+  const hasFewer = manager.kind === "pnpm" && !only && before.members.some((each) => !fewer.includes(each));
+  const skipsBuild = build && chosen && (await mayLoadSource(after, owners, chosen.configNames, setupFiles));
+  const leanSteps = async (): Promise<Step[]> => [
+    ...(await installing(hasFewer ? fewer.filter((each) => each !== before.root) : only)),
+    ...(skipsBuild ? [] : building),
+  ];
   return {
     toolchain: nodeToolchain({ ...versions, inCi: ci.inputs("actions/setup-node", "node-version") }, runner),
     as_of: asOf,
-    steps: [...install, ...(usesNpx ? [npxStep(asOf)] : []), ...(build ? [build.step] : [])],
+    steps: [...(await installing(only)), ...building],
     runner,
     test_command: launches[0]?.command ?? nodeTestCommand(after, firstTest, manager),
     ...(launches.length > 0 && {
@@ -117,7 +129,7 @@ export async function javascriptRecipe(
     }),
     ...(build && { rebuild_command: build.rebuild }),
     ...(setupFiles.length > 0 && { own_paths: setupFiles }),
-    ...(maySkipBuild && { lean: { steps: install } }),
+    ...((hasFewer || skipsBuild) && { lean: { steps: await leanSteps(), ...(skipsBuild && { skips_build: true }) } }),
   };
 }
 
