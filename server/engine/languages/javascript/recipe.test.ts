@@ -261,17 +261,16 @@ describe("an install's files", () => {
 });
 
 it("first tries a pnpm workspace whose tests start at the top without the examples that nothing needs", async () => {
-  const { steps, lean } = await recipeOf(
-    {
-      "package.json": { devDependencies: { used: "workspace:*" } },
-      "pnpm-workspace.yaml": "packages: [packages/*, examples/*]",
-      "pnpm-lock.yaml": "lockfileVersion: '9.0'",
-      "packages/a/package.json": { name: "a" },
-      "examples/used/package.json": { name: "used" },
-      "examples/site/package.json": { name: "site" },
-    },
-    NODE_TEST,
-  );
+  const files = {
+    "package.json": { devDependencies: { used: "workspace:*" } },
+    "pnpm-workspace.yaml": "packages: [packages/*, examples/*]",
+    "pnpm-lock.yaml": "lockfileVersion: '9.0'",
+    "packages/a/package.json": { name: "a" },
+    "examples/used/package.json": { name: "used" },
+    "examples/site/package.json": { name: "site" },
+  };
+  const { steps, lean } = await recipeOf(files);
   expect(commandsOf({ steps })).not.toContain("--filter");
   expect(commandsOf(lean).match(/(?<=--filter=\{\.\/)[\w/]+/g)).toEqual(["packages/a", "examples/used"]);
+  expect(await recipeOf({ ...files, ".npmrc": "node-linker=hoisted" })).not.toHaveProperty("lean");
 });

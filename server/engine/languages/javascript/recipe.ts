@@ -71,6 +71,12 @@ function nodeTestCommand(project: Project, testFile: string, manager: PackageMan
   return `node --import ${folder === "." ? "tsx" : word(`./${folder}/node_modules/tsx/dist/loader.mjs`)} --test`;
 }
 
+/** pnpm then installs every member's dependencies, whatever it is asked for. */
+async function isHoisted({ tree, root }: Project): Promise<boolean> {
+  const settings = [".npmrc", "pnpm-workspace.yaml"].map((name) => tree.read(posix.join(root.folder, name)));
+  return (await Promise.all(settings)).some((text) => /^node-?linker *[:=] *["']?hoisted/im.test(text ?? ""));
+}
+
 /** The recipe for a JavaScript or TypeScript repository. */
 export async function javascriptRecipe(
   { tests, asOf, ...trees }: TestedFix,
@@ -112,7 +118,11 @@ export async function javascriptRecipe(
   // A lean install goes without the examples, which can hold most of the dependencies, and if it can without the build.
   const ofProduct = after.members.filter(({ folder }) => !BESIDE_THE_PRODUCT.test(folder));
   const fewer = atBase(withDependencies(after, [after.root, ...ofProduct, ...owners, ...loaded]));
-  const hasFewer = manager.kind === "pnpm" && !only && before.members.some((each) => !fewer.includes(each));
+  const hasFewer =
+    manager.kind === "pnpm" &&
+    !only &&
+    before.members.some((each) => !fewer.includes(each)) &&
+    !(await isHoisted(before));
   const skipsBuild = build && chosen && (await mayLoadSource(after, owners, chosen.configNames, setupFiles));
   const leanSteps = async (): Promise<Step[]> => [
     ...(await installing(hasFewer ? fewer.filter((each) => each !== before.root) : only)),
