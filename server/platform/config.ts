@@ -9,8 +9,11 @@ import { MEGABYTE, orElse, parseInput, platformSchema, Refusal } from "../engine
 import type { BaseImage, EngineSettings, Variables } from "../engine/ports";
 import { type Cap, type ModelSettings, type Prices, sandboxKindSchema } from "../engine/task";
 
+const wholeBetween = (least: number, most: number): z.ZodType<number> =>
+  z.coerce.number({ error: "must be a whole number" }).int().min(least).max(most);
+
 const wholeNumber = (least: number, most: number, fallback: number): z.ZodType<number> =>
-  z.coerce.number({ error: "must be a whole number" }).int().min(least).max(most).default(fallback);
+  wholeBetween(least, most).default(fallback);
 
 /** One for each core, as far as the memory goes. Tests seldom use half of what they may. */
 function jobsThatFit(memoryMb: number): number {
@@ -102,7 +105,7 @@ const settingsSchema = z.object({
   BUGSMITH_TEST_TIMEOUT: wholeNumber(1, 86_400, 120),
   BUGSMITH_BUILD_TIMEOUT: wholeNumber(1, 86_400, 1800),
   BUGSMITH_MEMORY_MB: wholeNumber(64, 1_048_576, 4096),
-  BUGSMITH_CONCURRENCY: z.coerce.number({ error: "must be a whole number" }).int().min(1).max(64).optional(),
+  BUGSMITH_CONCURRENCY: wholeBetween(1, 64).optional(),
   BUGSMITH_DISK_BUDGET_GB: z.coerce.number({ error: "must be a number of gigabytes" }).min(0).default(50),
   BUGSMITH_LLM_BASE_URL: serviceUrl.optional(),
   BUGSMITH_LLM_MODEL: z.string().trim().optional(),

@@ -2,7 +2,7 @@ import { renderDockerfile } from "../../engine/languages";
 import type { TestRow, VersionDraft } from "../../engine/task";
 import { borrowRecipe, withRecipe } from "./recipe";
 
-const passes = ({ after }: Pick<TestRow, "after">): boolean => after.includes("passed");
+const passes = ({ after }: TestRow): boolean => after.includes("passed");
 
 /** The draft with the fuller install, or null where it has none or a model has taken its environment over. */
 function withFullerInstall({ fuller, ...draft }: VersionDraft): VersionDraft | null {
@@ -20,12 +20,8 @@ export interface Seen {
 function leanFallsShort({ fuller, content }: VersionDraft, { tests, fails_to_load }: Seen): boolean {
   if (!fuller || content.recipe.revised) return false;
   const { unless_passing } = fuller;
-  if (!unless_passing)
-    return (
-      fails_to_load ||
-      !tests.some(passes) ||
-      tests.some(({ after }) => !passes({ after }) && !after.includes("skipped"))
-    );
+  const fails = (test: TestRow): boolean => !passes(test) && !test.after.includes("skipped");
+  if (!unless_passing) return fails_to_load || !tests.some(passes) || tests.some(fails);
   // pytest skips a test, or a whole file, for a package that is missing.
   const functionOf = ({ id }: TestRow): string => id.replace(/\[.*/s, "").split("::").at(-1) ?? "";
   return (

@@ -145,10 +145,9 @@ const isOfProduct = (file: ChangedFile): boolean =>
 
 /** Why one whose message may be a fix's is none, by what it changes. */
 export function whyNotByChange(landed: Landed, files: readonly ChangedFile[]): PassedOver | null {
-  const certain = files.filter(isOfProduct);
   const paths = files.map(({ path }) => path);
   const restsOnDoubt = !paths.some(isSourcePath) && changesIn(paths) !== "no_source";
-  const source = restsOnDoubt ? files.filter(({ path }) => mayBeShipped(path)) : certain;
+  const source = files.filter(restsOnDoubt ? ({ path }) => mayBeShipped(path) : isOfProduct);
   if (source.length === 0) return "no_source";
   if (source.length > MOST_SOURCE_FILES) return "too_large";
   if (source.every(({ isNew }) => isNew)) return "feature";

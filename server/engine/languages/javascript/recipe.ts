@@ -113,6 +113,7 @@ export async function javascriptRecipe(
   const versions = { engines: before.root.manifest.engines.node, pinned: await pinnedNodeVersions(before) };
   const installing = (members: typeof only): Promise<Step[]> =>
     installSteps({ before, after, manager, only: members, asOf, tests });
+  const install = await installing(only);
   const building = [...(usesNpx ? [npxStep(asOf)] : []), ...(build ? [build.step] : [])];
 
   // A lean install goes without the examples, which can hold most of the dependencies, and if it can without the build.
@@ -125,13 +126,13 @@ export async function javascriptRecipe(
     !(await isHoisted(before));
   const skipsBuild = build && chosen && (await mayLoadSource(after, owners, chosen.configNames, setupFiles));
   const leanSteps = async (): Promise<Step[]> => [
-    ...(await installing(hasFewer ? fewer.filter((each) => each !== before.root) : only)),
+    ...(hasFewer ? await installing(fewer.filter((each) => each !== before.root)) : install),
     ...(skipsBuild ? [] : building),
   ];
   return {
     toolchain: nodeToolchain({ ...versions, inCi: ci.inputs("actions/setup-node", "node-version") }, runner),
     as_of: asOf,
-    steps: [...(await installing(only)), ...building],
+    steps: [...install, ...building],
     runner,
     test_command: launches[0]?.command ?? nodeTestCommand(after, firstTest, manager),
     ...(launches.length > 0 && {
