@@ -119,6 +119,15 @@ async function npmSteps({ before, manager, asOf, tests }: Install, additions: Ad
 const pnpmAsOf = (asOf: string): string =>
   `--config.minimum-release-age=$(( ($(date +%s) - ${Date.parse(asOf) / 1000}) / 60 ))`;
 
+/** Lets pnpm drop packages from its lockfile, and fails if it takes any other, which would be of today's date. */
+const fromWithinLockfile = (frozenInstall: string): string =>
+  allOf([
+    'grep -o "integrity: [^,}]*" pnpm-lock.yaml | cat > "$STORE.locked"',
+    frozenInstall.replace("--frozen-lockfile", "--no-frozen-lockfile"),
+    '! grep -o "integrity: [^,}]*" pnpm-lock.yaml | grep -vxF -f "$STORE.locked"',
+    'rm "$STORE.locked"',
+  ]);
+
 /** How pnpm or Yarn installs a project, and adds to one of its packages, with no install script run. */
 function commandsOf({ before: { root }, manager, only, asOf }: Install): { install: string; add: string } {
   if (manager.kind === "yarn") {
@@ -156,11 +165,11 @@ export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
   const withManager = (commands: readonly string[]): string =>
     allOf([...activate(manager), ...store, ...commands, 'rm -rf "$STORE"']);
   const locked = withManager([inFolder(before.root.folder, install)]);
-  // With fewer dependencies, the lockfile no longer fits. It still holds the others to their versions.
-  const unfrozen = locked.replace(
-    "--frozen-lockfile",
-    manager.kind === "pnpm" ? `--no-frozen-lockfile ${pnpmAsOf(asOf)}` : "--pure-lockfile",
-  );
+  // Yarn takes a lockfile that holds more than the manifests ask for, and pnpm does not.
+  const withFewer =
+    manager.kind === "pnpm" && manager.lockfile
+      ? withManager([inFolder(before.root.folder, fromWithinLockfile(install))])
+      : locked;
   const adds = additions.map(({ folder, specs }) => inFolder(folder, `${add} -- ${words(specs)}`));
   const needs = await filesForInstall(before, manager);
   const exclude = "printf '%s\\n' node_modules '**/.yarn/install-state.gz' >> .git/info/exclude";
@@ -172,7 +181,7 @@ export async function installSteps(plan: Install): Promise<Recipe["steps"]> {
     },
     {
       why: manager.lockfile ? AS_LOCKED : AS_OF_THE_DAY,
-      run: sparingUnusedGit(before, tests, locked, unfrozen),
+      run: sparingUnusedGit(before, tests, locked, withFewer),
       ...(needs && { needs }),
     },
     ...(adds.length > 0 ? [{ why: FOR_THE_FIX, run: sparingUnusedGit(before, tests, withManager(adds)) }] : []),
