@@ -13,6 +13,7 @@ export interface Fix {
 }
 
 export interface Mined {
+  installation: Installation;
   context: Context;
   /** The oldest first. */
   fixes: Fix[];
@@ -52,6 +53,7 @@ export async function mineNeighbours<Result>(
     const firstBytes = await installation.bytes();
     const rest = mineUpTo(head, limit);
     return await use({
+      installation,
       context: openContext(installation.config),
       fixes,
       verified: rest.result.results.filter(({ state }) => state === "verified").length,

@@ -163,7 +163,7 @@ export const edits = sqliteTable(
     parent: versionColumn(),
     /** The older version that the curator began from, where the edit was merged into its parent. */
     merged_from: text(),
-    /** Null for the pipeline. */
+    /** Null for the pipeline and for a model. */
     editor: text(),
     note: text().notNull(),
     /** For each part that changed, the blob of a patch that shows how. */

@@ -1,6 +1,7 @@
-import { blob, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { blob, index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import type { Probe } from "../../server/engine/task";
 import type { Decision } from "../../server/platform/rules";
-import type { LineAnchor, ReviewKind, Rubric } from "../../server/review/rules";
+import type { Brief, Hardening, Label, Lack, LineAnchor, Reading, ReviewKind, Rubric } from "../../server/review/rules";
 import { createdAt, idAndTime, integerKeyTo, json, textKeyTo } from "./columns";
 import { instances, versionColumn } from "./reproduce";
 
@@ -71,4 +72,65 @@ export const sketches = sqliteTable("sketches", {
   fix_keys: json<string[]>().notNull(),
   patch: blob({ mode: "buffer" }).notNull(),
   statement: blob({ mode: "buffer" }).notNull(),
+});
+
+export const probes = sqliteTable(
+  "probes",
+  {
+    ...idAndTime(),
+    /** Shared by the versions that differ only in words. */
+    run_key: text().notNull(),
+    job_id: integer().notNull(),
+    probe: json<Probe>().notNull(),
+  },
+  (table) => [index("probes_by_key").on(table.run_key)],
+);
+
+/** Right and wrong fixes, with which every later version of an instance is tried. A label changes as evidence comes. */
+export const knownPatches = sqliteTable(
+  "known_patches",
+  {
+    ...idAndTime(),
+    instance_id: instanceColumn(),
+    base_commit: text().notNull(),
+    patch_blob: text().notNull(),
+    label: text().$type<Label>().notNull(),
+    /** What its solver was asked for, or that it was submitted. */
+    brief: text().$type<Brief | "submitted">().notNull(),
+    /** Why it has its label. */
+    note: text().notNull(),
+    job_id: integer(),
+  },
+  (table) => [uniqueIndex("known_patches_by_instance").on(table.instance_id, table.patch_blob)],
+);
+
+export const hardenings = sqliteTable(
+  "hardenings",
+  {
+    ...idAndTime(),
+    instance_id: instanceColumn(),
+    job_id: integer().notNull(),
+    hardening: json<Hardening>().notNull(),
+  },
+  (table) => [index("hardenings_by_instance").on(table.instance_id)],
+);
+
+/** What a model found in a statement, beside the gold patch and the tests. */
+export const statementReadings = sqliteTable(
+  "statement_readings",
+  {
+    ...idAndTime(),
+    /** The hash of all that the model was shown. */
+    key: text().notNull(),
+    reading: json<Reading>().notNull(),
+  },
+  (table) => [index("statement_readings_by_key").on(table.key)],
+);
+
+/** What an instance's current version still needs. It is derived from the tables above, so that the queue need not read them. */
+export const readiness = sqliteTable("readiness", {
+  instance_id: instanceColumn().primaryKey(),
+  /** Of the verification that it was derived for. */
+  fingerprint: text().notNull(),
+  lacks: json<Lack[]>().notNull(),
 });

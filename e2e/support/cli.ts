@@ -36,6 +36,8 @@ export const NO_ENGINE: Variables = {
   // Nothing listens there, so no test reaches the real GitHub.
   GITHUB_API_URL: "http://127.0.0.1:1",
   GITHUB_TOKEN: undefined,
+  // Probing would run the tests of every fixture many times over. The tests of it turn it on.
+  BUGSMITH_PROBE: "manual",
 };
 
 export interface CommandOptions {

@@ -12,18 +12,23 @@ export type { Bench, TestTarget } from "./ports";
 export { prepareBench, runTests } from "./run-tests";
 export { disposableBench, type FailedBuild, requireIndex, withBuild } from "./verify/disposable-bench";
 export { type Completion, complaintOf, objectIn, parseCompletion } from "./verify/model-reply";
+export { reread, storedReport } from "./verify/reread";
 export { listSuiteFiles, workOutSuite } from "./verify/suite/find-suite";
 export { verify } from "./verify/verify";
 
-// 3. Probe: run the tests on variants of the gold patch, to learn which of its changes they need.
+// 3. Probe: run the tests on variants of the gold patch, to learn what they need, miss and demand.
 
 export { dividePatch } from "./probe/changes";
 export { narrow } from "./probe/narrow";
+export { findNeeds } from "./probe/needs";
+export { type ProbeInput, probe } from "./probe/probe";
+export { surveyFix } from "./probe/surveyed-fix";
+export { hurried, passesIn, runQuietly, Trials } from "./probe/trials";
 
 // 4. Grade: give a patch its verdict.
 
 export type { Steadiness } from "./grade/confirmation";
-export { type EvaluateInput, evaluate, gradePrediction } from "./grade/evaluate";
+export { type EvaluateInput, evaluate, fittedPatch, gradePrediction } from "./grade/evaluate";
 
 // What stands behind the ports on a real machine.
 

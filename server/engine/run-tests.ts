@@ -18,6 +18,7 @@ import {
 } from "./runners/planted";
 import { RECEIPTS } from "./runners/planted/dialect";
 import { crashFailure } from "./runners/report-lines";
+import type { Runner } from "./runners/runner";
 import {
   explainApplyError,
   listSetAside,
@@ -27,7 +28,7 @@ import {
   SCRIPT_FILES,
   testScript,
 } from "./scripts/test-script";
-import { type BuildRecord, mayRevise, type RunRecord, withRelatedTests } from "./task";
+import { type BuildRecord, mayRevise, type RunRecord, type TestReport, withRelatedTests } from "./task";
 
 /** Its report is without the planted tests. */
 export interface TestRun extends SeenRun {
@@ -121,6 +122,16 @@ async function execute(
   return runWith({ ...(await planPatch(bench, patch, [...touched], ports, task)), confirmed: true });
 }
 
+/** A runner that fails and reports nothing has crashed. */
+export function reportOf(runner: Runner, rawReport: string, exitCode: number | null, log: string): TestReport {
+  const report = runner.parseReport(rawReport);
+  const isEmpty = report.tests.size + report.loadFailures.size === 0;
+  if (isEmpty && exitCode !== 0 && exitCode !== (runner.exitCodeForNoTests ?? 0)) {
+    report.loadFailures.set("", crashFailure(log));
+  }
+  return report;
+}
+
 /** Applies a patch ("" for none) and runs the tests. Verifying and grading both come here, and nowhere else. */
 export async function runOnce(
   bench: Bench,
@@ -160,14 +171,7 @@ export async function runOnce(
   // Each local run has a folder of its own. A test that is named by a whole path gets the id that a container gives it.
   const folder = (bench.sandbox.kind === "local" && outputs[SCRIPT_FILES.workspace]) || WORKSPACE;
   const rawReport = outputs[REPORT_FILE]?.replaceAll(folder, WORKSPACE);
-  const report = runner.parseReport(rawReport ?? "");
-  if (
-    report.tests.size + report.loadFailures.size === 0 &&
-    exitCode !== 0 &&
-    exitCode !== (runner.exitCodeForNoTests ?? 0)
-  ) {
-    report.loadFailures.set("", crashFailure(log));
-  }
+  const report = reportOf(runner, rawReport ?? "", exitCode, log);
   const planted = takeOutPlanted(report, planting);
   const hasFailure = report.loadFailures.size > 0 || [...report.tests.values()].some(({ failure }) => failure);
   if (hasFailure && ending === "finished" && isOutOfRoom(outputs[SCRIPT_FILES.room] ?? "")) {

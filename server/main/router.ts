@@ -5,7 +5,7 @@ import { agents, experiments, loops, skills } from "../lab";
 import { accounts, jobs, model, webhook } from "../platform";
 import { audits, errata, guards, health, images, releases } from "../release";
 import { candidates, funnels, rounds } from "../reproduce";
-import { checklist, editing, instances, quality, reviews } from "../review";
+import { checklist, editing, fairness, instances, quality, reviews } from "../review";
 import { logs, metrics, system } from "./routes/system";
 
 export const router = {
@@ -19,6 +19,7 @@ export const router = {
   instances,
   checklist,
   editing,
+  fairness,
   reviews,
   quality: { ...quality, ...audits },
   releases,

@@ -31,6 +31,7 @@ import {
   verifyFollowed,
   verifyStage,
 } from "../reproduce";
+import { hardenStage, probeStage, readStatementStage, restateStage, solveStage } from "../review";
 import { irreplaceableEnvironments, keepCollecting } from "./storage/collect";
 
 /** Every stage. Where one's result sets off a later feature's work, it is given that work here. */
@@ -47,6 +48,11 @@ export const STAGES = [
   narrowStage,
   verifyStage,
   suiteStageThen(advancePublication),
+  probeStage,
+  readStatementStage,
+  restateStage,
+  solveStage,
+  hardenStage,
   restoreStage,
   checkHealthStage,
   guardStage,

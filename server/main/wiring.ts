@@ -28,7 +28,7 @@ import {
 import { FILES, OPERATOR } from "../platform/rules";
 import { importRelease } from "../release";
 import { catchUpOnIssue, getCandidate, reproduceCandidate } from "../reproduce";
-import { isRejected, replacedApproval } from "../review";
+import { assessFairness, isRejected, replacedApproval } from "../review";
 import { STAGES } from "./stages";
 
 const LATER: Later = {
@@ -38,6 +38,7 @@ const LATER: Later = {
   importRelease,
   isRejected,
   replacedApproval,
+  assessFairness,
   submitControls,
   adoptControls,
   carryOverSubmissions,

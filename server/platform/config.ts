@@ -103,6 +103,12 @@ const settingsSchema = z.object({
   BUGSMITH_BUILD_NETWORK: notAnOption.optional(),
   BUGSMITH_CA_BUNDLE: z.string().refine(existsSync, "names a file that does not exist").optional(),
   BUGSMITH_TEST_TIMEOUT: wholeNumber(1, 86_400, 120),
+  BUGSMITH_PROBE_SECONDS: wholeNumber(1, 86_400, 300),
+  BUGSMITH_PROBE: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["auto", "manual"]))
+    .default("auto"),
   BUGSMITH_BUILD_TIMEOUT: wholeNumber(1, 86_400, 1800),
   BUGSMITH_MEMORY_MB: wholeNumber(64, 1_048_576, 4096),
   BUGSMITH_CONCURRENCY: wholeBetween(1, 64).optional(),
@@ -162,6 +168,7 @@ export interface Config extends EngineSettings {
   metricsToken: string | null;
   webhook: { url: string; secret: string } | null;
   testTimeoutSeconds: number;
+  probe: { seconds: number; isAutomatic: boolean };
   concurrency: number;
   /** Null until both an endpoint and a model are named. */
   model: ModelSettings | null;
@@ -343,6 +350,7 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     buildNetwork: settings.BUGSMITH_BUILD_NETWORK ?? null,
     caBundle: settings.BUGSMITH_CA_BUNDLE ?? (extraCerts && existsSync(extraCerts) ? extraCerts : null),
     testTimeoutSeconds: settings.BUGSMITH_TEST_TIMEOUT,
+    probe: { seconds: settings.BUGSMITH_PROBE_SECONDS, isAutomatic: settings.BUGSMITH_PROBE === "auto" },
     buildTimeoutSeconds: settings.BUGSMITH_BUILD_TIMEOUT,
     memoryMb: settings.BUGSMITH_MEMORY_MB,
     concurrency: settings.BUGSMITH_CONCURRENCY ?? jobsThatFit(settings.BUGSMITH_MEMORY_MB),

@@ -4,6 +4,8 @@ export { addMineCommand } from "./commands/mine";
 export { addReproduceCommands, describeReproduction, finishReproductions } from "./commands/reproduce";
 export { addRoundCommands } from "./commands/rounds";
 export { catchUpOnIssue, lacksStatement, reproduceMined, verifyFollowed } from "./mined/queue";
+export { BudgetSpent, withinBudget } from "./revise/within-budget";
+export { mayAskModel } from "./rounds/advance";
 export { recordAttempt } from "./rounds/record";
 export { candidates, funnels, rounds } from "./routes/candidates";
 export { assembleStage, reviseStage } from "./stages/assemble";

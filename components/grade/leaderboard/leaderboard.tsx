@@ -124,6 +124,39 @@ function Ranking({ board, choice }: Props): ReactNode {
   );
 }
 
+function HardeningMoves({ board: { hardening, total }, choice }: Props): ReactNode {
+  if (hardening.length === 0) return null;
+  const points = (resolved: number): string =>
+    `${resolved > 0 ? "+" : resolved < 0 ? "−" : ""}${((100 * Math.abs(resolved)) / total).toFixed(1)} points`;
+  const onlyHardened = !choice.hardened && (
+    <ButtonLink small href={boardUrl({ ...choice, hardened: "yes" })}>
+      Rank on hardened tasks only
+    </ButtonLink>
+  );
+  return (
+    <Card
+      title="When the tests were hardened"
+      note="The same patches, graded before and after, on the tasks whose tests changed."
+      actions={onlyHardened}
+    >
+      <DataTable rows={hardening}>
+        {(column) => [
+          column("System", "w-full font-medium wrap-anywhere", ({ name }) => name),
+          column("Before", "text-right whitespace-nowrap", ({ before, instances }) => (
+            <TextLink href={`/submissions/${before.id}`}>{`${before.resolved} of ${instances}`}</TextLink>
+          )),
+          column("After", "text-right whitespace-nowrap", ({ after, instances }) => (
+            <TextLink href={`/submissions/${after.id}`}>{`${after.resolved} of ${instances}`}</TextLink>
+          )),
+          column("Its rate moved", "text-right whitespace-nowrap", ({ before, after }) =>
+            points(after.resolved - before.resolved),
+          ),
+        ]}
+      </DataTable>
+    </Card>
+  );
+}
+
 function Elsewhere({ board: { release, kind }, choice }: Props): ReactNode {
   const isCurator = useMay("curator");
   return (
@@ -167,6 +200,7 @@ function ChosenBoard({ choice, picker }: { choice: BoardChoice; picker: ReactNod
             <SliceBar sliced={board} choice={choice} isStale={query.isPlaceholderData} />
             <Caveats board={board} choice={choice} />
             {board.total === 0 ? <EmptySlice choice={choice} /> : <Ranking board={board} choice={choice} />}
+            <HardeningMoves board={board} choice={choice} />
             {board.entries.some((entry) => !entry.control) && <Figures board={board} choice={choice} />}
             <Elsewhere board={board} choice={choice} />
             {board.kind === "release" && <PaperResults />}

@@ -14,6 +14,7 @@ import { DataTable } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
 import type { DraftView } from "@/server/release";
 import { countChanges, dayName } from "@/server/release/rules";
+import { LACKS } from "@/server/review/rules";
 import { Difference, Group, Members } from "./members";
 import { SealedTag } from "./notices";
 import { type Following, Publication, PublishForm, usePublication } from "./publish-form";
@@ -31,6 +32,18 @@ function LeftOut({ draft: { left_out, dropped } }: { draft: DraftView }): ReactN
       </li>
     ));
   return <Group title="Approved, but left out" rows={rows} />;
+}
+
+function Unready({ draft: { unready } }: { draft: DraftView }): ReactNode {
+  const rows = unready.map(({ instance_id, lacks }) => (
+    <li key={instance_id} className="flex flex-wrap justify-between gap-x-4 px-4 py-2.5 text-sm wrap-anywhere">
+      <TextLink href={`/review/${instance_id}?tab=fairness`} className="font-mono text-xs">
+        {instance_id}
+      </TextLink>
+      <span className="text-muted">{lacks.map((lack) => LACKS[lack]).join(" · ")}</span>
+    </li>
+  ));
+  return <Group title="In the draft, but not shown to be fair" rows={rows} />;
 }
 
 function Draft({ draft, publication, follow }: Following & { draft: DraftView }): ReactNode {
@@ -80,6 +93,7 @@ function Draft({ draft, publication, follow }: Following & { draft: DraftView })
         />
       )}
       <Difference difference={difference} />
+      <Unready draft={draft} />
       <LeftOut draft={draft} />
       {difference.unchanged > 0 && (
         <Disclosure

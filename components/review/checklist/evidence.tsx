@@ -172,7 +172,7 @@ function LeakEvidence({ instance: { content }, checklist: { leak } }: EvidencePr
           ? "The gold patch adds no line that is long enough to look for."
           : `The statement shares a passage with ${lines || "none"} of the gold patch's ${plural(added_lines, "new line")}.`}{" "}
         Short lines, imports, stack traces and what the buggy files already had don't count. A fix that is told in other
-        words is not found.
+        words is for the Fairness tab.
       </p>
       <div ref={showFirstMarks}>
         <SideBySide>
@@ -239,7 +239,15 @@ export const DESTINATIONS: Record<Check["id"], Tab | ((props: EvidenceProps) => 
   fix_absent: ImageEvidence,
   statement: "issue",
   leak: LeakEvidence,
+  cure: "fairness",
+  bare: "fairness",
+  untold: "fairness",
   new_names: "test",
+  strict: "fairness",
+  weak: "fairness",
+  gold_short: "fairness",
+  model_statement: "rounds",
+  hardened: "fairness",
   test_flags: "test",
   duplicate: DuplicateEvidence,
   licence: LicenceEvidence,

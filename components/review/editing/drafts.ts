@@ -16,6 +16,15 @@ export interface EditDraft {
   error: string | null;
 }
 
+export const NOTHING_EDITED: Omit<EditDraft, "base"> = {
+  texts: {},
+  note: "",
+  isOpen: true,
+  theirs: {},
+  editor: null,
+  error: null,
+};
+
 // Each browser tab has its own, so that two of them don't write over each other.
 const KEY = "bugsmith-edits";
 

@@ -15,7 +15,7 @@ import { Loaded, Notice } from "@/components/ui/notice";
 import { listSome } from "@/server/engine/base";
 import { labelOfText, listParts, PART_LABELS, type Part, partsIn } from "@/server/engine/task";
 import type { ConflictView, InstanceView } from "@/server/review";
-import { changeDraft, type EditDraft, isChanged, setDraft, useDraft } from "./drafts";
+import { changeDraft, type EditDraft, isChanged, NOTHING_EDITED, setDraft, useDraft } from "./drafts";
 import { PartEditor } from "./part-editor";
 
 function useSave(id: string): { save(draft: EditDraft): void; isSaving: boolean } {
@@ -82,6 +82,8 @@ function EditForm({ ref, instance, part, draft, onClose }: EditFormProps): React
 
   useEffect(() => {
     const form = ref.current;
+    // It may have been opened from another tab, whose button is gone.
+    if (document.activeElement === document.body) form?.focus();
     // A letter that is typed while the editor loads must not approve the instance.
     const swallow = (event: globalThis.KeyboardEvent): void => {
       if (event.target === form && event.key.length === 1) event.stopPropagation();
@@ -166,8 +168,6 @@ function ReplacedEdit({ id }: { id: string }): ReactNode {
   );
 }
 
-const NOTHING: Omit<EditDraft, "base"> = { texts: {}, note: "", isOpen: true, theirs: {}, editor: null, error: null };
-
 function Unsaved({ id, draft }: { id: string; draft: EditDraft }): ReactNode {
   const parts = listParts(partsIn(Object.keys({ ...draft.texts, ...draft.theirs })));
   return (
@@ -191,6 +191,12 @@ function Unsaved({ id, draft }: { id: string; draft: EditDraft }): ReactNode {
   );
 }
 
+function describeEdited({ restated, hardened }: InstanceView["content"], part: Part): string {
+  if (part === "statement" && restated) return "A model drafted this statement. The original is kept.";
+  if (part === "test" && hardened) return "These tests were hardened with a model.";
+  return `A curator edited this ${PART_LABELS[part]}.`;
+}
+
 interface EditableProps {
   instance: InstanceView;
   part: Part;
@@ -211,7 +217,10 @@ export function Editable({ instance, part, children }: EditableProps): ReactNode
     // Left unchosen, the tab would change under the editor when someone else's save is being verified.
     setView({ tab: tabOfPart[part] });
     flushSync(() =>
-      setDraft(id, unsaved ? { ...unsaved, isOpen: true } : { ...NOTHING, note: draft?.note ?? "", base: version }),
+      setDraft(
+        id,
+        unsaved ? { ...unsaved, isOpen: true } : { ...NOTHING_EDITED, note: draft?.note ?? "", base: version },
+      ),
     );
     form.current?.focus();
   }
@@ -227,7 +236,7 @@ export function Editable({ instance, part, children }: EditableProps): ReactNode
       <div className="-mt-1 flex min-h-7 items-center justify-between gap-4 text-sm text-muted">
         {content.edited?.includes(part) ? (
           <p>
-            A curator edited this {PART_LABELS[part]}.{" "}
+            {describeEdited(content, part)}{" "}
             <button type="button" className="link" onClick={() => setView({ tab: "rounds" })}>
               See what changed
             </button>

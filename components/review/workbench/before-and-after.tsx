@@ -88,7 +88,7 @@ export const GROUPS: Record<TestGroup, [title: string, meaning: string]> = {
   pass_to_fail: ["Broken by the fix", "in neither list"],
   set_aside: [
     "Set aside",
-    "they fail before the fix for a reason that no solver is told, or only in a related file, so they are in neither list",
+    "they need what no solver is told, were left out in hardening, or fail only in a related file, so they are in neither list",
   ],
   fail_to_fail: ["Failing on both sides", "in neither list"],
   pass_to_pass: ["PASS_TO_PASS", "a patch must keep these passing"],

@@ -6,6 +6,8 @@ import { NotVerifiedHere } from "@/components/release/releases/notices";
 import { useChecklist } from "@/components/review/checklist/check-line";
 import { Editable } from "@/components/review/editing/editable";
 import { History, Verifying } from "@/components/review/editing/history";
+import { FairnessTab } from "@/components/review/fairness/fairness-tab";
+import { StatementTools } from "@/components/review/fairness/statement";
 import { CopyButton, OutsideLink, seconds, TextLink } from "@/components/ui/bits";
 import { Button, DownloadLink } from "@/components/ui/button";
 import { Segmented } from "@/components/ui/form";
@@ -232,9 +234,11 @@ export function Evidence({ instance, tab }: { instance: InstanceView; tab: Exclu
     return (
       <Editable instance={instance} part={part}>
         <Shown instance={instance} />
+        {part === "statement" && instance.verified && <StatementTools instance={instance} />}
       </Editable>
     );
   }
+  if (tab === "fairness") return <FairnessTab instance={instance} />;
   if (tab === "rounds") return <History instance={instance} />;
 
   if (!verification) return instance.job ? <Verifying job={instance.job} /> : <NotVerifiedHere />;

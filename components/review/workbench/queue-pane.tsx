@@ -13,7 +13,7 @@ import { StatusIcon } from "@/components/ui/status";
 import { Lazy } from "@/components/viewers/lazy";
 import { plural, visible } from "@/server/engine/base";
 import type { InstanceSummary, QueueView } from "@/server/review";
-import { FILTERS, QUEUE_PAGE } from "@/server/review/rules";
+import { FILTERS, LACKS, QUEUE_PAGE } from "@/server/review/rules";
 import type { Queue } from "./use-queue";
 import { useView, type View, withView } from "./use-view";
 import { WorkflowDialog } from "./workflow-dialog";
@@ -32,6 +32,21 @@ interface Links {
 interface ItemProps extends Links {
   instance: InstanceSummary;
   isOpen: boolean;
+}
+
+/** The most pressing comes first. */
+function Readiness({ lacks }: Pick<InstanceSummary, "lacks">): ReactNode {
+  const text =
+    lacks
+      .toReversed()
+      .map((lack) => LACKS[lack])
+      .join(" · ") || "Ready";
+  const tone = lacks.length === 0 ? "text-good" : lacks.every((lack) => lack === "probe") ? "text-muted" : "text-warn";
+  return (
+    <span title={text} className={clsx("block truncate text-xs", tone)}>
+      {text}
+    </span>
+  );
 }
 
 const Item = memo(function Item({ instance, search, isOpen, goTo }: ItemProps): ReactNode {
@@ -67,6 +82,7 @@ const Item = memo(function Item({ instance, search, isOpen, goTo }: ItemProps): 
             {turn === "draft" ? <Tag>draft</Tag> : is_assigned_to_me && <Tag>yours</Tag>}
             {instance.state === "verified" && given > 0 && <Tag>{`${given} of ${needed}`}</Tag>}
           </span>
+          {instance.state === "verified" && <Readiness lacks={instance.lacks} />}
         </span>
       </a>
     </li>

@@ -43,6 +43,7 @@ const EvidencePane = memo(function EvidencePane({ instance }: { instance: Instan
     setView({ tab: "comments" });
     setWantsToWriteOn(id);
   });
+  useShortcut({ keys: "p", label: "Open the fairness tab", group: "Review" }, () => setView({ tab: "fairness" }));
   function focusIfWanted(field: HTMLTextAreaElement | null): void {
     if (!field || wantsToWriteOn !== id) return;
     field.focus();

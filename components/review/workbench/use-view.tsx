@@ -13,6 +13,7 @@ export const TABS = {
   build: "Build log",
   rounds: "History",
   comments: "Comments",
+  fairness: "Fairness",
 } as const;
 export type Tab = keyof typeof TABS;
 

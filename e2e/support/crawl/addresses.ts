@@ -44,6 +44,7 @@ export function valuesIn({ db, config }: Context): Values {
     repo_size: ["under-500"],
     patch_size: ["1-10"],
     had_tests: ["yes"],
+    hardened: ["no"],
     q: ["e"],
     text: ["e"],
     index: [-1],

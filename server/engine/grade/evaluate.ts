@@ -3,7 +3,7 @@ import { goldOverlap, type Localisation, scoreLocalisation } from "../checks";
 import type { TamperChecks } from "../checks/tampering";
 import { fitPatch, pathsToFit, type RepairedPatch } from "../patch";
 import { HUGE_PATCH_LENGTH } from "../patch/patched-text";
-import type { EnginePorts, Task, TestTarget } from "../ports";
+import type { Bench, EnginePorts, Task, TestTarget } from "../ports";
 import { prepareBench, runTests, type TestRun } from "../run-tests";
 import { allPassed, type Grade, NO_BUG_SHOWN, type RequiredTests } from "../task/grading";
 import { type SuitePart, withSuiteFiles } from "../task/suite";
@@ -40,6 +40,15 @@ function joinGrades(earlier: Noted, { grade, notes }: Noted): Noted {
   return { grade: { outcome, reason: lead + grade.reason, tests }, notes: [...notes, ...own] };
 }
 
+export const benchForPart = (bench: Bench, { files, seconds_allowed }: SuitePart): Bench => ({
+  ...bench,
+  target: {
+    ...bench.target,
+    content: withSuiteFiles(bench.target.content, files),
+    timeout_seconds: Math.max(bench.target.timeout_seconds, seconds_allowed),
+  },
+});
+
 const gradePart = async (grading: Grading, ports: EnginePorts, task: Task): Promise<Steadily> =>
   catchPassingByName(await gradeSteadily(grading, ports, task), grading, ports, task);
 
@@ -52,20 +61,15 @@ async function gradeWithSuite(
 ): Promise<Steadily> {
   const { bench } = grading;
   let soFar = await gradePart(grading, ports, task);
-  for (const [index, { files, tests, seconds_allowed }] of parts.entries()) {
+  for (const [index, part] of parts.entries()) {
     if (!("grade" in soFar) || soFar.grade.outcome !== "resolved") break;
-    const target = {
-      ...bench.target,
-      content: withSuiteFiles(bench.target.content, files),
-      timeout_seconds: Math.max(bench.target.timeout_seconds, seconds_allowed),
-    };
     const place = parts.length > 1 ? `Suite, part ${index + 1} of ${parts.length}` : "Suite";
     const step: Task["step"] = (text) => task.step(`${place}: ${text}`, 0.7 + (0.3 * index) / parts.length);
     // The run of the fix's tests has had the planted ones.
     const ofPart = {
       ...grading,
-      bench: { ...bench, target },
-      required: { failToPass: [], passToPass: tests },
+      bench: benchForPart(bench, part),
+      required: { failToPass: [], passToPass: part.tests },
       checks: null,
     };
     const next = await gradePart(ofPart, ports, { ...task, step });
@@ -150,8 +154,8 @@ const environmentOf = ({ sandbox, environment, log_blob }: BuildRecord): string 
   hashOf([sandbox, environment, log_blob]);
 
 /** The patch is read only here, as each copy of a large one would stay in memory for a while. */
-async function fittedPatch(
-  { target, patch_blob }: EvaluateInput,
+export async function fittedPatch(
+  { target, patch_blob }: Pick<EvaluateInput, "target" | "patch_blob">,
   { blobs, localiser }: EnginePorts,
 ): Promise<RepairedPatch> {
   const patch = blobs.readText(patch_blob);

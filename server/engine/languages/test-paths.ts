@@ -63,3 +63,7 @@ export function importsOf(script: string): string[] {
   const specifiers = script.matchAll(/\b(?:from|import|require)\s{0,9}\(?\s{0,9}["']([^"'\n]{1,300})["']/g);
   return [...specifiers].map((match) => match[1] as string);
 }
+
+/** Whether a path lies in documentation, examples or the like. In a monorepo, each package has its own. */
+export const isBesideTheProduct = (path: string): boolean =>
+  /(^|\/)(docs?|examples?|samples?|demos?|cookbook|playgrounds?|benchmarks?|website|\.[\w-]+)\//i.test(path);

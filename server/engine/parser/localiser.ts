@@ -8,7 +8,9 @@ import { withDeadline } from "../base/time";
 import { grammarOf, NOTHING_TOUCHED, type Touched, type TouchedFile } from "../checks/localisation/score";
 import { type FileBody, filesIn } from "../patch";
 import type { Localiser, Task } from "../ports";
-import { ParserThread } from "./parser-thread";
+import type { CodeOutline } from "../probe/changes";
+import type { Survey } from "../probe/survey";
+import { type ParseRequest, ParserThread } from "./parser-thread";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -69,17 +71,25 @@ function orGiveUp<Answer>(
 
 export function createLocaliser(packageRoot: string): Localiser {
   const thread = new ParserThread(join(packageRoot, "dist", "parser", "main.js"));
+  async function parseOne<Answer extends CodeOutline | Survey>(
+    path: string,
+    request: Omit<ParseRequest, "grammar">,
+    task: Task,
+  ): Promise<Answer | null> {
+    const grammar = grammarOf(path);
+    if (!grammar || request.text.length > LIMITS.parsedFileBytes) return null;
+    return thread.inTurn(() => {
+      const signal = withDeadline(task.signal, LIMITS.parserSeconds);
+      return orGiveUp(thread.parse<Answer>({ grammar, ...request }, signal), path, signal, task);
+    });
+  }
+
   return {
     read: (archive, paths) => archivedFiles(archive, paths, { each: LIMITS.fittedBytes, inAll: LIMITS.fittedBytes }),
 
-    async outline(path, text, task) {
-      const grammar = grammarOf(path);
-      if (!grammar || text.length > LIMITS.parsedFileBytes) return null;
-      return thread.inTurn(() => {
-        const signal = withDeadline(task.signal, LIMITS.parserSeconds);
-        return orGiveUp(thread.parse({ grammar, text }, signal), path, signal, task);
-      });
-    },
+    outline: (path, text, task) => parseOne<CodeOutline>(path, { text }, task),
+
+    survey: (path, text, rows, task) => parseOne<Survey>(path, { text, rows }, task),
 
     async touchedBy(archive, patches, task) {
       const byPatch = patches.map(changesByPath);
@@ -99,7 +109,8 @@ export function createLocaliser(packageRoot: string): Localiser {
         if (text === null || !paths.has(path) || size > LIMITS.parsedChangeBytes) return unparsed("too_large");
         if (text === undefined) return unparsed("does_not_fit");
         return (
-          (await orGiveUp(thread.parse({ grammar, text, diffs }, signal), path, signal, task)) ?? unparsed("gave_up")
+          (await orGiveUp(thread.parse<Touched>({ grammar, text, diffs }, signal), path, signal, task)) ??
+          unparsed("gave_up")
         );
       }
 

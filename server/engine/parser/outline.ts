@@ -2,6 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { clip, squeezeSpaces } from "../base/text";
 import type { FunctionSpan, Grammar } from "../checks/localisation/score";
 import { type Binding, type CodeOutline, type Rows, wordsIn } from "../probe/changes";
+import { field } from "./syntax";
 
 /** A function, or a scope that only lends its name to the functions in it. */
 interface Definition {
@@ -12,8 +13,6 @@ type Rules = Record<string, (node: Node) => Definition | undefined>;
 
 const LONGEST_NAME = 200;
 
-const field = (node: Node | null | undefined, name: string): Node | undefined =>
-  node?.childForFieldName(name) ?? undefined;
 const named = (node: Node): Definition => ({ name: field(node, "name")?.text, isFunction: true });
 const scope = (node: Node): Definition => ({ name: field(node, "name")?.text, isFunction: false });
 const withoutGenerics = (type = ""): string => type.replace(/[<[].*/s, "").replace(/^[*&]/, "");

@@ -9,6 +9,7 @@ import { LIMITS, memoised, sha256 } from "../base";
 import { type FunctionSpan, type Grammar, touchedIn } from "../checks/localisation/score";
 import { codeOutlineOf, outlineOf } from "./outline";
 import type { ParseRequest } from "./parser-thread";
+import { surveyOf } from "./survey";
 
 const PAGE_BYTES = 65_536;
 const FIRST_PAGES = 512;
@@ -47,11 +48,11 @@ await Parser.init({
   printErr: () => {},
 });
 
-parentPort?.on("message", async ({ grammar, text, diffs }: ParseRequest) => {
+parentPort?.on("message", async ({ grammar, text, diffs, rows }: ParseRequest) => {
   const parser = await parserFor(grammar);
   parentPort?.postMessage(
     diffs
       ? touchedIn(text, diffs, (source) => outline(parser, grammar, source))
-      : withTree(parser, text, (root) => codeOutlineOf(root, grammar)),
+      : withTree(parser, text, (root) => (rows ? surveyOf(root, grammar, rows) : codeOutlineOf(root, grammar))),
   );
 });

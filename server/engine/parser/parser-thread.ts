@@ -4,12 +4,15 @@ import { LIMITS, MEGABYTE } from "../base/limits";
 import type { Grammar, Touched } from "../checks/localisation/score";
 import type { FileBody } from "../patch/hunks";
 import type { CodeOutline } from "../probe/changes";
+import type { Survey } from "../probe/survey";
 
 export interface ParseRequest {
   grammar: Grammar;
   text: string;
-  /** Without them, the answer is the text's outline. */
+  /** With them, the answer is what they touch. */
   diffs?: FileBody[];
+  /** With them, it is their survey. With neither, it is the text's outline. */
+  rows?: readonly number[];
 }
 
 const IDLE_MS = 30_000;
@@ -29,9 +32,10 @@ export class ParserThread {
     return result;
   }
 
-  parse(request: Required<ParseRequest>, signal: AbortSignal): Promise<Touched>;
-  parse(request: Omit<ParseRequest, "diffs">, signal: AbortSignal): Promise<CodeOutline>;
-  async parse(request: ParseRequest, signal: AbortSignal): Promise<Touched | CodeOutline> {
+  async parse<Answer extends Touched | CodeOutline | Survey>(
+    request: ParseRequest,
+    signal: AbortSignal,
+  ): Promise<Answer> {
     signal.throwIfAborted();
     clearTimeout(this.idle);
     this.worker ??= new Worker(this.script, {

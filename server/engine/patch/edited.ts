@@ -1,7 +1,8 @@
 import { createTwoFilesPatch, OMIT_HEADERS } from "diff";
 import { withLf } from "../base/line-ends";
-import { rangesOf, writeHunkHeader } from "./hunks";
+import { rangesOf, writeHunkHeader, writeLine } from "./hunks";
 import { NO_FILE, quote } from "./paths";
+import { splitLines } from "./place";
 import { repairPatch } from "./repair";
 
 /** A patch as a curator edits it. Its files' hashes would go stale, and only a binary change needs them. */
@@ -46,24 +47,26 @@ export const pastedPatch = (text: string): string =>
 
 const MOST_DIFF_MS = 200;
 
-/**
- * A patch between two texts, to be shown. Null stands for no file.
- * Where the shortest takes too long to find, it replaces every line.
- */
-export function textDiff(name: string, before: string | null, after: string | null): string {
+/** Where the shortest takes too long to find, it replaces every line. */
+export function hunksBetween(before: string, after: string): string {
+  const options = { headerOptions: OMIT_HEADERS, context: 3, timeout: MOST_DIFF_MS };
+  const hunks = createTwoFilesPatch("", "", before, after, undefined, undefined, options);
+  if (hunks !== undefined) return hunks;
+  const marked = (text: string, sign: "+" | "-"): string[] =>
+    splitLines(text).map((line) => writeLine({ sign, text: line.replace(/\n$/, ""), isUnended: !line.endsWith("\n") }));
+  const removed = marked(before, "-");
+  const added = marked(after, "+");
+  return writeHunkHeader(0, removed.length, 0, added.length) + [...removed, ...added].join("");
+}
+
+/** A patch between two texts of a file. Null stands for no file, and with `mode` git can make a new one. */
+export function textDiff(name: string, before: string | null, after: string | null, mode?: string): string {
   if (before === after) return "";
   const from = quote(`a/${name}`);
   const to = quote(`b/${name}`);
-  const header = `diff --git ${from} ${to}\n--- ${before === null ? NO_FILE : from}\n+++ ${after === null ? NO_FILE : to}\n`;
-  const options = { headerOptions: OMIT_HEADERS, context: 3, timeout: MOST_DIFF_MS };
-  const hunks = createTwoFilesPatch("", "", before ?? "", after ?? "", undefined, undefined, options);
-  if (hunks !== undefined) return header + hunks;
-  const marked = (text: string, marker: string): string[] =>
-    text
-      .replace(/\n$/, "")
-      .split("\n")
-      .map((line) => marker + line);
-  const removed = before ? marked(before, "-") : [];
-  const added = after ? marked(after, "+") : [];
-  return `${header}${writeHunkHeader(0, removed.length, 0, added.length)}${[...removed, ...added].join("\n")}\n`;
+  const made = before === null && mode ? `new file mode ${mode}\n` : "";
+  const names = `--- ${before === null ? NO_FILE : from}\n+++ ${after === null ? NO_FILE : to}\n`;
+  return `diff --git ${from} ${to}\n${made}${names}${hunksBetween(before ?? "", after ?? "")}`;
 }
+
+export const PLAIN_FILE = "100644";

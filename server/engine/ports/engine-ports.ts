@@ -4,6 +4,7 @@ import type { TouchedFile } from "../checks/localisation/score";
 import type { Language } from "../languages/recipe";
 import type { ProjectFiles } from "../patch/fit";
 import type { CodeOutline } from "../probe/changes";
+import type { Survey } from "../probe/survey";
 import type { Message } from "../task/model";
 import type { ScriptedModelLanguage } from "../task/scripted-model";
 import type { Sandboxes } from "./sandbox";
@@ -28,6 +29,8 @@ export interface BlobStore {
 export interface Localiser {
   /** Null for a text in another language, or one that is too much to parse. */
   outline(path: string, text: string, task: Task): Promise<CodeOutline | null>;
+  /** The same holds here. The rows count from 0. */
+  survey(path: string, text: string, rows: readonly number[], task: Task): Promise<Survey | null>;
   /** Those of these files and folders that a version's archive holds. */
   read(archive: Blob, paths: ReadonlySet<string>): Promise<ProjectFiles>;
   /** For each patch, the files and functions that it touches in a version's archive. None of the code runs. */

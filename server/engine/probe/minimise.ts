@@ -5,7 +5,7 @@ import type { Change } from "./changes";
 type Suffices = (changes: readonly Change[]) => Promise<boolean>;
 
 /** No runner loads these, so they are tried all at once. */
-const SELDOM_LOADED = /\.(map|d\.[cm]?ts|pyi|mdx?|rst)$|^PKG-INFO$/;
+export const SELDOM_LOADED = /\.(map|d\.[cm]?ts|pyi|mdx?|rst)$|^PKG-INFO$/;
 
 /** Takes out halves, then quarters, down to single groups. From the end, since uses follow their definitions. */
 async function dropGroups(groups: Change[][], suffices: Suffices): Promise<Change[]> {

@@ -1,34 +1,25 @@
 import { CouldNotRun, plural } from "../base";
-import { grammarOf } from "../checks/localisation/score";
-import { placeHunks, textAfter } from "../patch/fit-hunks";
-import { filesOf } from "../patch/parse";
-import { splitLines } from "../patch/place";
 import type { EnginePorts, Side, Task, TestTarget } from "../ports";
-import { prepareBench, runTests, type TestRun } from "../run-tests";
+import { prepareBench, type TestRun } from "../run-tests";
 import { type Narrowing, statusOf } from "../task";
 import { type Change, type CodeOutline, dividePatch } from "./changes";
 import { completeChanges, type Outlines } from "./complete";
+import { readFixedFiles } from "./fixed-files";
 import { minimiseAndComplete } from "./minimise";
+import { hurried, runQuietly } from "./trials";
 
 /** Outlines each file of code that a fix changes, before it and after. */
 export async function outlineFix(
   workspaceBlob: string,
   fix: string,
-  { blobs, localiser }: EnginePorts,
+  ports: EnginePorts,
   task: Task,
 ): Promise<Outlines> {
-  const files = filesOf(fix).filter(({ path }) => grammarOf(path));
-  const paths = new Set(files.flatMap(({ status, oldPath }) => (status === "added" ? [] : oldPath)));
-  const texts = await localiser.read(await blobs.open(workspaceBlob), paths);
   const outlines = new Map<string, Record<Side, CodeOutline>>();
-  for (const file of files) {
-    const text = file.status === "added" ? "" : texts.get(file.oldPath);
-    if (typeof text !== "string") continue;
-    const lines = splitLines(text);
-    const placed = placeHunks(file, lines, { left: Infinity });
-    const before = placed && (await localiser.outline(file.path, text, task));
-    const after = before && (await localiser.outline(file.path, textAfter(placed, lines), task));
-    if (after) outlines.set(file.path, { before, after });
+  for (const { diff, texts } of await readFixedFiles(workspaceBlob, fix, ports)) {
+    const before = await ports.localiser.outline(diff.path, texts.before, task);
+    const after = before && (await ports.localiser.outline(diff.path, texts.after, task));
+    if (after) outlines.set(diff.path, { before, after });
   }
   return outlines;
 }
@@ -42,7 +33,6 @@ interface NarrowInput {
 
 const MOST_TRIALS = 200;
 const MOST_MINUTES = 20;
-const TRIAL_SECONDS = { least: 10, timesTheWhole: 4 };
 
 /**
  * Finds the changes that the tests need, and keeps them with all that belongs with them.
@@ -61,9 +51,7 @@ export async function narrow(
   if (!bench) return null;
   const fix = ports.blobs.readText(start_patch_blob);
   const { changes, patchOf } = dividePatch(fix);
-  // Each run's log is stored. Hundreds of them would bury the job's own.
-  const runWith = (some: readonly Change[], on = bench): Promise<TestRun> =>
-    runTests(on, patchOf(some), ports, { ...task, log() {} });
+  const runWith = (some: readonly Change[], on = bench): Promise<TestRun> => runQuietly(on, patchOf(some), ports, task);
 
   task.step("Running the tests with the whole fix, and with none of it", 0.3);
   const whole = await runWith(changes);
@@ -80,19 +68,14 @@ export async function narrow(
     { changes: changes.length, passed: true, run: whole.record },
     { changes: 0, passed: false, run: none.record },
   ];
-  // Half a fix can loop for ever, and shouldn't cost the whole time limit each time.
-  const ample = Math.max(
-    TRIAL_SECONDS.least,
-    Math.ceil((TRIAL_SECONDS.timesTheWhole * whole.record.duration_ms) / 1000),
-  );
-  const hurried = { ...bench, target: { ...target, timeout_seconds: Math.min(ample, target.timeout_seconds) } };
+  const inHaste = hurried(bench, whole.record);
   const deadline = performance.now() + MOST_MINUTES * 60_000;
   async function suffices(some: readonly Change[]): Promise<boolean> {
     task.step(
       `Trying ${some.length} of the fix's ${plural(changes.length, "change")}`,
       1 - 0.7 * 0.95 ** trials.length,
     );
-    const run = await runWith(some, hurried);
+    const run = await runWith(some, inHaste);
     trials.push({ changes: some.length, passed: passes(run), run: run.record });
     task.log(passes(run) ? "The tests pass.\n" : "The tests don't pass.\n");
     return passes(run);

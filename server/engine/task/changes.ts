@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isTestPath, mayBeShipped } from "../languages/test-paths";
+import { isBesideTheProduct, isTestPath, mayBeShipped } from "../languages/test-paths";
 import { signedLines } from "../patch/hunks";
 import { filesOf } from "../patch/parse";
 
@@ -40,6 +40,13 @@ export interface PatchedFile {
 
 /** Whether a file can change a program's behaviour, as prompts and settings do too. */
 export const affectsBehaviour = ({ path }: { path: string }): boolean => isSourcePath(path) && !isLockfile(path);
+
+const MANIFEST =
+  /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|requirements[\w.-]*\.txt|Cargo\.toml|go\.mod|pom\.xml|Makefile|Dockerfile|mkdocs\.yml|pnpm-workspace\.yaml|tsconfig[\w.-]*\.json)$/;
+
+/** Whether it is the program's own, and neither a manifest nor an example. */
+export const isOfProduct = (file: { path: string }): boolean =>
+  affectsBehaviour(file) && !MANIFEST.test(file.path) && !isBesideTheProduct(file.path.replace(/(^|\/)src\/.*/, ""));
 
 /** What a gold patch changes in the program. A test's name there is that of a file which the package ships. */
 export function patchedFiles(patch: string): PatchedFile[] {

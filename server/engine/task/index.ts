@@ -6,6 +6,7 @@ export * from "./holdings";
 export * from "./issue";
 export * from "./model";
 export * from "./parts";
+export * from "./probe";
 export * from "./scripted-model";
 export * from "./submodules";
 export * from "./suite";

@@ -15,13 +15,15 @@ export function listParts(parts: readonly Part[]): string {
 }
 
 /** How an instance came from one version to the next. */
-export const editKindSchema = z.enum(["edit", "restore", "choose_patch", "pipeline"]);
+export const editKindSchema = z.enum(["edit", "restore", "choose_patch", "harden", "restate", "pipeline"]);
 export type EditKind = z.infer<typeof editKindSchema>;
 
 export const EDIT_KIND_LABELS: Record<EditKind, string> = {
   edit: "Edited",
   restore: "Restored",
   choose_patch: "Gold patch chosen",
+  harden: "Hardened with a model",
+  restate: "Restated with a model",
   pipeline: "Made by the pipeline",
 };
 

@@ -143,12 +143,14 @@ export function deriveFinding(
   reported: Reported,
   relatedFiles: readonly string[] = [],
   seenToFlake: readonly string[] = [],
+  leftOut: readonly string[] = [],
 ): Finding {
   const ownRuns = (runs: TestReport[]): TestReport[] => runs.map((run) => withoutFiles(run, relatedFiles));
   const ownIds = idsIn(ownRuns([...after, ...before]));
   const tests = [...idsIn([...after, ...before])].sort().map((id): TestRow => {
     const row = rowFor(id, before, after, reported);
     if (seenToFlake.includes(id)) return { ...row, group: "flaky", match: null };
+    if (leftOut.includes(id) && row.after.includes("passed")) return { ...row, group: "set_aside", match: null };
     return ownIds.has(id) || !row.match ? row : { ...row, group: "set_aside", match: null };
   });
   const own = tests.filter(({ id }) => ownIds.has(id));

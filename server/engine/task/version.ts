@@ -80,6 +80,12 @@ export const versionContentSchema = z.object({
     .describe("Only in versions from before suites: other tests that run with the fix's"),
   test_flags: z.array(testFlagSchema).optional().describe("What a curator should look at in the tests"),
   test_trusted: z.boolean().optional().describe("Whoever gave the test overruled its rejection"),
+  left_out_tests: z.array(z.string()).optional().describe("Tests that run, but that are unfair and so not required"),
+  hardened: z
+    .boolean()
+    .optional()
+    .describe("A model has tried the tests with right and wrong fixes, and added any that were missing"),
+  restated: z.boolean().optional().describe("A model drafted the statement"),
   recipe: recipeSchema.extend({ runner: z.enum(RUNNERS.map(({ name }) => name)) }),
   dockerfile: z.string(),
   edited: z.array(partSchema).optional().describe("The parts that a curator changed from what the pipeline made"),
@@ -109,4 +115,12 @@ export function withRelatedTests(content: VersionContent): VersionContent {
 /** The same for the versions that differ only in which of the two patches is gold. */
 export function narrowingKey(content: VersionContent): string {
   return hashOf({ ...content, gold_patch_blob: null });
+}
+
+/** The same for the versions whose tests run alike, whatever they say and require. */
+export function runKey(content: VersionContent): string {
+  const { source, base_commit, gold_patch_blob, test_patch_blob, test_files, test_patch_paths } = content;
+  const { instance_id, related_tests, recipe, dockerfile } = content;
+  const tests = [test_patch_blob, test_files, test_patch_paths, related_tests];
+  return hashOf([instance_id, source, base_commit, gold_patch_blob, tests, recipe, dockerfile]);
 }

@@ -1,6 +1,5 @@
-import { z } from "zod";
-import { CouldNotRun, clip, finderIn, firstLine, listSome, Paused, Refusal, squeezeSpaces } from "../base";
-import { type FailureMatch, failureMatchSchema, isOnlyStockWords, rejectionOf } from "../checks";
+import { CouldNotRun, clip, firstLine, listSome } from "../base";
+import { rejectionOf } from "../checks";
 import { describeGaps, type TamperChecks } from "../checks/tampering";
 import { officialTests } from "../grade/official-tests";
 import { findTamperChecks } from "../grade/tamper-checks";
@@ -8,92 +7,18 @@ import type { Bench, EnginePorts, Side, Task, TestTarget } from "../ports";
 import { prepareBench, runTests, type TestRun } from "../run-tests";
 import { runnerNamed } from "../runners/list";
 import type { RoundEnding } from "../task/draft";
-import { abridge, type Prompt, renderPrompt } from "../task/model";
-import {
-  type BuildRecord,
-  describeEnding,
-  failureOf,
-  type RunRecord,
-  type SandboxKind,
-  type TestReport,
-} from "../task/test-results";
-import {
-  deriveFinding,
-  drawsByChance,
-  type Finding,
-  RUNS_PER_SIDE,
-  testsIn,
-  withModelMatch,
-} from "../task/verification";
+import { type BuildRecord, describeEnding, type RunRecord, type SandboxKind } from "../task/test-results";
+import { deriveFinding, drawsByChance, type Finding, RUNS_PER_SIDE, testsIn } from "../task/verification";
 import { checkImage } from "./check-image";
 import { missingPackage, requireIndex } from "./disposable-bench";
+import { type Matching, reportedIn, withMatch } from "./match-by-model";
 import { toolchainVersionOf, withOtherVersion } from "./toolchain";
 import { withTrueReason } from "./true-reason";
 
-const ROOM = { issue: 8000, tests: 8000, failure: 1500 };
-const MOST_FAILURES = 5;
-
-const replySchema = z.object({
-  issue_quotation: z.string(),
-  failure_quotation: z.string(),
-  reason: z.string(),
-  verdict: failureMatchSchema.shape.verdict,
-});
-
-function quoted(text: string, quotation: string, where: string): string {
-  const span = finderIn(text)(quotation.slice(0, 1000));
-  if (!span) throw new Refusal("bad_input", `its quotation does not occur in the ${where}`);
-  return text.slice(span.start, span.end).toWellFormed();
-}
-
-/** Asks the model where rules can't tell whether the failure is the reported one. With no answer, it stays unclear. */
-async function matchByModel(
-  finding: Finding,
-  evidence: { prompt: Prompt; issue: string; testPatch: string; before: TestReport },
-  { model }: EnginePorts,
-  task: Task,
-): Promise<Finding> {
-  const unclear = finding.tests.filter(({ match }) => match?.verdict === "unclear");
-  const failures = unclear
-    .slice(0, MOST_FAILURES)
-    .map(({ id }) => {
-      const { message = "", output = "" } = failureOf(evidence.before, id, "") ?? {};
-      return `${id}\n${abridge(`${message}\n${output}`.trim(), ROOM.failure)}`;
-    })
-    .join("\n\n");
-  const issue = abridge(evidence.issue, ROOM.issue);
-  const accept = (reply: z.infer<typeof replySchema>): FailureMatch => ({
-    // A runner's stock text is no evidence, whoever quotes it.
-    verdict: reply.verdict === "matched" && isOnlyStockWords(reply.issue_quotation) ? "unclear" : reply.verdict,
-    reason: `The model's reading: ${clip(squeezeSpaces(reply.reason), 500).toWellFormed()}`,
-    excerpt: firstLine(quoted(failures, reply.failure_quotation, "failures")),
-    issue_quotation: quoted(issue, reply.issue_quotation, "issue"),
-  });
-
-  task.step("Asking the model whether this is the reported failure", 0.98);
-  const { prompt } = evidence;
-  const messages = renderPrompt(prompt, { issue, tests: abridge(evidence.testPatch, ROOM.tests), failures });
-  try {
-    const question = { promptVersion: prompt.version, messages, schema: replySchema, accept };
-    const { value, call_id } = await model.ask(question, task);
-    // Failures that it was not shown may be the reported one.
-    const verdict = value.verdict === "mismatch" && unclear.length > MOST_FAILURES ? "unclear" : value.verdict;
-    return withModelMatch(finding, { ...value, verdict, call_id });
-  } catch (error) {
-    if (!(error instanceof CouldNotRun) || error instanceof Paused) throw error;
-    task.log(`The model gave no answer, so the match stays unclear. ${error.message}\n`);
-    return finding;
-  }
-}
-
-interface VerifyInput {
+interface VerifyInput extends Matching {
   target: TestTarget;
   /** Whether one run a side settles a draft that doesn't verify. More would only tell a flaky test from a steady one. */
   screens: boolean;
-  /** Null where no model is to be asked. */
-  match_prompt: Prompt | null;
-  /** What the model said of this version's failure before. It is not asked twice. */
-  earlier_match: FailureMatch | null;
 }
 
 export interface Verified {
@@ -121,23 +46,26 @@ const MOST_MS_OF_ROUNDS = 10 * 60_000;
 
 async function runBothSides(
   bench: Bench,
-  { screens, match_prompt, earlier_match }: VerifyInput,
+  { screens, ...matching }: VerifyInput,
   ports: EnginePorts,
   task: Task,
 ): Promise<Verified | Broken> {
   const { content, timeout_seconds } = bench.target;
   const patches: Record<Side, string> = { before: "", after: ports.blobs.readText(content.gold_patch_blob) };
   const runs: Record<Side, TestRun[]> = { before: [], after: [] };
-  const reported = {
-    issue: `${content.title}\n${content.statement}`,
-    expectedFailure: content.expected_failure,
-    goldPatch: patches.after,
-  };
+  const reported = reportedIn(content, ports);
   const reports = (side: Side): TestRun["report"][] => runs[side].map((run) => run.report);
   const testPatch = ports.blobs.readText(content.test_patch_blob);
   const seenToFlake: string[] = [];
   const findingSoFar = (): Finding =>
-    deriveFinding(reports("before"), reports("after"), reported, content.related_tests, seenToFlake);
+    deriveFinding(
+      reports("before"),
+      reports("after"),
+      reported,
+      content.related_tests,
+      seenToFlake,
+      content.left_out_tests,
+    );
   const conclude = (finding: Finding): Verified => {
     task.log(`\n${finding.state === "verified" ? "Verified" : "Not reproduced"}. ${finding.reason}\n`);
     const records = { before: runs.before.map((run) => run.record), after: runs.after.map((run) => run.record) };
@@ -213,20 +141,15 @@ async function runBothSides(
   await weedOutFlaky();
   const tamper_checks = await tryTamperChecks();
 
-  async function withMatch(finding: Finding): Promise<Finding> {
-    const [before] = reports("before");
-    if (finding.state !== "verified" || finding.match?.verdict !== "unclear") return finding;
-    if (earlier_match) return withModelMatch(finding, earlier_match);
-    if (!match_prompt || !before) return finding;
-    return matchByModel(finding, { prompt: match_prompt, issue: reported.issue, testPatch, before }, ports, task);
-  }
   async function withReason(finding: Finding): Promise<Finding> {
     const [after] = reports("after");
     if (finding.state === "verified" || !after || content.related_tests?.length) return finding;
     const texts = await officialTests(bench.target, ports);
     return withTrueReason(finding, after, { runner: runnerNamed(content.recipe.runner), texts, patch: testPatch });
   }
-  const finding = await withReason(await withMatch(findingSoFar()));
+  const finding = await withReason(
+    await withMatch(findingSoFar(), { content, before: reports("before")[0] }, matching, ports, task),
+  );
   if (finding.state !== "verified" || !tamper_checks) return conclude(finding);
   const flaked = seenToFlake.length > 0 ? `Flaky in the runs with planted tests: ${listSome(seenToFlake)}.` : "";
   const reason = [finding.reason, flaked, describeGaps(tamper_checks)].filter(Boolean).join(" ");

@@ -43,6 +43,7 @@ function readInstances(context: Context, release: string): BoardInstance[] {
       repo: field("repo"),
       source_kind: field("source.kind"),
       test_origin: field("test_origin"),
+      hardened: sql<string>`iif(${field("hardened")}, 'yes', 'no')`,
       fixed_on: sql<string>`date(${field("fixed_at")})`,
       repo_lines: versionSizes.repo_lines,
       patch_lines: versionSizes.patch_lines,

@@ -26,6 +26,7 @@ import { buildFigure } from "../rules/figures/build";
 import { type Figure, figureKindSchema } from "../rules/figures/data";
 import type { BoardSummary, ComparisonView, LeaderboardView, Sliced, SystemView } from "../views/boards";
 import { gradedBoard, type LoadedBoard } from "./graded";
+import { hardeningMoves } from "./hardening-moves";
 
 export const boardRequestSchema = sliceSchema.extend({
   name: z.string().describe("A release, or a board of reported results"),
@@ -129,6 +130,7 @@ export function getLeaderboard(context: Context, input: unknown): LeaderboardVie
     ...describeSliced(board, request, places),
     ...keptStandingsOf(board, places),
     ...pick(board, "unranked", "one_split_only", "private_entries", "notes"),
+    hardening: hardeningMoves(context, board, places),
   };
 }
 

@@ -16,6 +16,7 @@ import {
 } from "../../platform";
 import { idsFor } from "../../release";
 import { findVersion } from "../../reproduce";
+import { noteJudgedPatch } from "../../review";
 import { IS_WITHDRAWN } from "../entries/entry";
 import {
   decisionOnPatch,
@@ -194,8 +195,13 @@ export function voteOnPair(context: Context, input: unknown): PairView {
   authorise(context, "curator");
   const { id, decision, note } = parseInput(voteSchema, input);
   return atomically(context, () => {
-    const { patch_blob, gold_blob } = findPair(context, id);
+    const pair = findPair(context, id);
+    const { patch_blob, gold_blob } = pair;
     context.db.insert(patchVotes).values({ patch_blob, gold_blob, curator: context.actor, decision, note }).run();
+    const votes = votesOn(context, pair);
+    const objection =
+      verdictOf(votes) === "incorrect" && standingVotes(votes).find((vote) => vote.decision === "incorrect");
+    noteJudgedPatch(context, findVersion(context, pair.version).content, patch_blob, objection ? objection.note : null);
     audit(context, "patch.vote", id);
     return getPair(context, id);
   });

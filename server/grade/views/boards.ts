@@ -8,6 +8,7 @@ import {
   decisionOnPatch,
   opinionSchema,
   runFacts,
+  submissionLink,
   verdictSchema,
 } from "../rules/board/board";
 import { breakdownSchema, gapSchema, pairedSchema, rateSchema } from "../rules/board/scores";
@@ -50,6 +51,16 @@ export const leaderboardView = sliced.extend({
   one_split_only: z.array(z.object({ name: z.string(), split: splitSchema })),
   private_entries: z.array(z.string()).describe("Those that `private=true` adds for you"),
   notes: z.array(z.string()).describe("How a reported board's instances were counted"),
+  hardening: z
+    .array(
+      z.object({
+        name: z.string(),
+        instances: z.int().describe("Those of the slice whose tests were hardened since it was submitted"),
+        before: submissionLink.extend({ resolved: z.int() }),
+        after: z.object({ id: z.int(), resolved: z.int() }),
+      }),
+    )
+    .describe("How the same patches did before and after hardening"),
 });
 export type LeaderboardView = z.infer<typeof leaderboardView>;
 

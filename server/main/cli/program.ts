@@ -18,7 +18,7 @@ import {
   addImagesCommand,
 } from "../../release";
 import { addMineCommand, addReproduceCommands, addRoundCommands } from "../../reproduce";
-import { addEditingCommands, addQualityCommands, addReviewCommands } from "../../review";
+import { addEditingCommands, addFairnessCommands, addQualityCommands, addReviewCommands } from "../../review";
 import { addImportCommand } from "../commands/import";
 import { addListCommand } from "../commands/list";
 import { addOperateCommands } from "../commands/operate";
@@ -49,6 +49,7 @@ export function createProgram(packageRoot: string): Command {
     addChangesCommand,
     addExportCommand,
     addEditingCommands,
+    addFairnessCommands,
     () => addAuditCommands(addQualityCommands(program)),
     addImagesCommand,
     addGradeCommands,

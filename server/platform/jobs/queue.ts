@@ -19,6 +19,7 @@ export const PRIORITY = {
   kept: 45,
   mined: 46,
   discovery: 50,
+  probing: 55,
   upkeep: 60,
 } as const;
 
@@ -30,6 +31,8 @@ export const BATCH = {
   releaseImport: (name: string): string => `import:${name}`,
   judge: (id: string): string => `judge:${id}`,
   narrowing: (candidateId: string): string => `narrowing:${candidateId}`,
+  fairness: (instanceId: string): string => `fairness:${instanceId}`,
+  hardening: (instanceId: string): string => `hardening:${instanceId}`,
   health: (verificationId: number): string => `health:${verificationId}`,
   guard: (id: number): string => `guard:${id}`,
   opinion: (pairId: string): string => `opinion:${pairId}`,

@@ -26,6 +26,7 @@ export const COLUMNS = {
   source: "text",
   bugsmith: "text",
   failure_matched_by: "text",
+  fairness: "text",
 } as const;
 export type Column = keyof typeof COLUMNS;
 

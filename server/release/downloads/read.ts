@@ -23,6 +23,7 @@ import type { DownloadFiltersView, DownloadView, ReleaseSummary } from "../views
 /** A row's labels, and where its line lies in the release's JSONL. */
 export interface Listed extends Labels {
   source_licence: string | null;
+  fairness?: string | null;
   start: number;
   end: number;
 }
@@ -60,7 +61,7 @@ export function catalogueOf(blobs: BlobStore, blob: string): Promise<Catalogue> 
       const { instance_id, split, component, language, repo, source_kind, created_at, source_licence } = row as Listed;
       const labels = { instance_id, split, component, language, repo, source_kind, created_at, source_licence };
       if (start === 0) catalogue.columns = columnsOf(row);
-      catalogue.rows.push({ ...labels, start, end: start + line.length });
+      catalogue.rows.push({ ...labels, fairness: row.fairness, start, end: start + line.length });
       start += line.length;
     }
     return catalogue;

@@ -3,7 +3,7 @@ import { listSome, Refusal } from "../../engine/base";
 import { authorise, type Context } from "../../platform";
 import type { InstanceState, Split } from "../../platform/rules";
 import { findVersion, newestVerification } from "../../reproduce";
-import { type UnderReview, underReview } from "../../review";
+import { type UnderReview, underReview, unfairObjection } from "../../review";
 import { allLackYes, askForYes } from "../../review/rules";
 import { erratumObjection } from "../errata/errata";
 import { ABSENCE_LABELS, type Absence, draftName, dueAfter, type Planned } from "../rules";
@@ -23,6 +23,7 @@ export interface PlannedMember extends Approved {
 export interface DraftPlan {
   members: PlannedMember[];
   leftOut: LeftOut[];
+  unready: DraftView["unready"];
   difference: DifferenceView;
 }
 
@@ -58,9 +59,16 @@ function chooseMembers(context: Context, all: readonly UnderReview[]): { kept: A
     // The component is the one that its reviewers settled on.
     const approved = { content: { ...findVersion(context, version).content, component }, verification };
     const erratum = erratumOn(approved);
-    const reason = erratum ?? (allLackYes(verification.finding.match, standing.consensus) && askForYes(instance_id));
+    const unfair = unfairObjection(context, approved);
+    const reason =
+      erratum ?? unfair ?? (allLackYes(verification.finding.match, standing.consensus) && askForYes(instance_id));
     if (!reason) return approved;
-    leftOut.push({ instance_id, cause: erratum ? "erratum" : "awaiting_review", reason, same_fix_as: null });
+    leftOut.push({
+      instance_id,
+      cause: erratum ? "erratum" : unfair ? "unfair" : "awaiting_review",
+      reason,
+      same_fix_as: null,
+    });
     return [];
   });
 
@@ -109,7 +117,10 @@ export function planRelease(context: Context, versions?: ReadonlySet<string>): D
     { members: members.map(viewMember), at: new Date().toISOString(), since: listReleaseNames(context)[0] ?? null },
     (id) => reasons.get(id) ?? whyUnapproved(byId.get(id)),
   );
-  return { members, leftOut, difference };
+  const unready = members
+    .map(({ content: { instance_id } }) => ({ instance_id, lacks: byId.get(instance_id)?.summary.lacks ?? [] }))
+    .filter(({ lacks }) => lacks.length > 0);
+  return { members, leftOut, unready, difference };
 }
 
 /** The name of a draft that has news, and when it is due: the month after the last release. */
@@ -148,6 +159,7 @@ export function getDraft(context: Context): DraftView {
     obstacle: plan ? exportObstacle(context, plan.members) : outline.obstacle,
     members: plan?.members.map(viewMember) ?? [],
     left_out: plan?.leftOut ?? [],
+    unready: plan?.unready ?? [],
     dropped: plan?.difference.dropped.map(({ instance_id }) => instance_id) ?? [],
     difference: plan?.difference ?? null,
     sealing: sealingOf(context, plan?.members ?? []),

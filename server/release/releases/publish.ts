@@ -7,6 +7,7 @@ import { portableSuite } from "../../engine/task";
 import { audit, type Context } from "../../platform";
 import type { Split } from "../../platform/rules";
 import { findVersion, requiredTests } from "../../reproduce";
+import { figuresFor } from "../../review";
 import { whoMatches } from "../../review/rules";
 import { alreadyPublicWarning, type Sealing, unsealWarning } from "../rules";
 import { datasetRow } from "../rules/exports/dataset";
@@ -78,8 +79,13 @@ function frozenMember(context: Context, { content, verification, split }: Planne
     testPatch: blobs.readText(content.test_patch_blob),
     readWorkspace: () => blobs.read(stored.workspace_blob),
   });
+  const figures = figuresFor(context, { content: stored.content, verification });
   return {
-    row: { ...row, failure_matched_by: whoMatches(finding.match ?? null) },
+    row: {
+      ...row,
+      failure_matched_by: whoMatches(finding.match ?? null),
+      fairness: figures && JSON.stringify(figures),
+    },
     // This is as it was stored, without the component that reviewers settled on, so that it hashes to its version.
     content: stored.content,
     ...graded,

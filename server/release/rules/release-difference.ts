@@ -6,6 +6,7 @@ import { PART_LABELS, partSchema, type VersionContent } from "../../engine/task"
 export const ABSENCE_LABELS = {
   same_fix: "Another instance holds the same fix.",
   erratum: "It has an erratum.",
+  unfair: "A test needs what its statement doesn't give.",
   rejected: "The curators rejected it.",
   disputed: "Its reviewers disagree.",
   awaiting_review: "It awaits a new approval.",

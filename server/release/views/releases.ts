@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { componentSchema, runRecordSchema, suiteSchema } from "../../engine/task";
 import { jobStateSchema, splitSchema } from "../../platform/rules";
+import { lackSchema } from "../../review/rules";
 import { absenceSchema, changedPartSchema } from "../rules/release-difference";
 import { sealingSchema } from "../rules/sealing";
 
@@ -110,6 +111,9 @@ export type PublicationView = z.infer<typeof publicationView>;
 export const draftView = z.object({
   members: z.array(releaseMember),
   left_out: leftOutView,
+  unready: z
+    .array(z.object({ instance_id: z.string(), lacks: z.array(lackSchema) }))
+    .describe("Members that are not yet shown to be fair"),
   dropped,
   difference: differenceView.nullable().describe("From the latest release. Null where it has no members"),
   sealing: sealingSchema,

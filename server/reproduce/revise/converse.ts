@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { CouldNotRun, plural } from "../../engine/base";
-import type { FixHistory, Ledger, Model, Task } from "../../engine/ports";
+import type { FixHistory, Model, Task } from "../../engine/ports";
 import { type Prompt, renderPrompt } from "../../engine/task";
 import type { Budget } from "../../platform";
-import { budgetSpent, type Used } from "../rules/next";
+import type { Used } from "../rules/next";
 import { environmentSchema } from "../rules/recipe";
 import { lookUp } from "./briefing";
+import { BudgetSpent, withinBudget } from "./within-budget";
 
 const MOST_LOOK_UPS = 3;
 
@@ -31,27 +32,6 @@ interface Conversation {
   mayWriteTest: boolean;
   budget: Budget;
   used: Used;
-}
-
-class BudgetSpent extends Error {}
-
-/** The same ledger, which also holds the calls of one round to the attempt's budget. */
-function withinBudget(ledger: Ledger, budget: Budget, before: Used): Ledger {
-  const used = { ...before };
-  const started = performance.now();
-  return {
-    ...ledger,
-    async requireBudget() {
-      const spent = budgetSpent({ ...used, minutes: before.minutes + (performance.now() - started) / 60_000 }, budget);
-      if (spent) throw new BudgetSpent(spent);
-      await ledger.requireBudget();
-    },
-    record(call) {
-      used.tokens += call.counted.tokens;
-      used.usd += call.counted.usd;
-      return ledger.record(call);
-    },
-  };
 }
 
 /** Asks until the model stops looking things up. Without a proposal, it gives the reason. */

@@ -7,9 +7,18 @@ export function markEdited({ edited = [], ...content }: VersionContent, part: Pa
 }
 
 const FIELDS: Record<Part, readonly (keyof VersionContent)[]> = {
-  statement: ["title", "statement"],
+  statement: ["title", "statement", "restated"],
   patch: ["gold_patch_blob"],
-  test: ["test_patch_blob", "test_files", "test_patch_paths", "test_origin", "related_tests", "test_trusted"],
+  test: [
+    "test_patch_blob",
+    "test_files",
+    "test_patch_paths",
+    "test_origin",
+    "related_tests",
+    "test_trusted",
+    "left_out_tests",
+    "hardened",
+  ],
   dockerfile: ["dockerfile", "recipe"],
 };
 
@@ -21,7 +30,7 @@ export function withPartOf(content: VersionContent, other: VersionContent, part:
 
 /** The same for versions that run the same tests in the same environment, whatever their statements and patches. */
 export function setupKey(content: VersionContent): string {
-  const ignored = { title: null, statement: null, test_flags: null, gold_patch_blob: null };
+  const ignored = { title: null, statement: null, restated: null, test_flags: null, gold_patch_blob: null };
   return hashOf({ ...content, ...ignored, edited: editedCode(content) });
 }
 

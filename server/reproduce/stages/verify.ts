@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { findCandidate } from "../../collect";
-import { dividePatch, listSuiteFiles, narrow, type TestTarget, verify, workOutSuite } from "../../engine";
+import { dividePatch, listSuiteFiles, narrow, reread, type TestTarget, verify, workOutSuite } from "../../engine";
 import { hashOf, pick } from "../../engine/base";
 import { timeLimitOf } from "../../engine/languages";
 import { editedCode, NO_SUITE } from "../../engine/task";
@@ -30,7 +30,14 @@ import {
   type Verification,
   type Version,
 } from "../versions/evidence";
-import { findNarrowing, queueNarrowing, readToNarrow, recordNarrowing, recordVerification } from "../versions/record";
+import {
+  findNarrowing,
+  queueNarrowing,
+  readToNarrow,
+  recordNarrowing,
+  recordVerification,
+  verifiedAlike,
+} from "../versions/record";
 import { candidateLink } from "./assemble";
 
 /** Without the operator's opt-in, only an unedited starter bug with its own gold or empty patch may run unisolated. */
@@ -98,26 +105,30 @@ export const verifyStage: Stage<"verify", string> = defineStage({
     const version = findVersion(context, job.subject);
     const match = newestVerification(context, version.hash)?.finding.match;
     const asks = mayAskModel(context, version.candidate_id);
+    const alike = verifiedAlike(context, version);
     return {
       target: targetOf(context, version, "own"),
       // A model revises a failed draft, and a history has many that fail.
       screens: asks || findCandidate(context, version.candidate_id).origin === "mined",
       earlier_match: match?.call_id ? match : null,
+      alike: alike && pick(alike, "version", "build", "runs", "finding", "suite"),
       match_prompt: asks ? loadPrompt("failure-match", context.config.packageRoot) : null,
     };
   },
-  async run(input, ports, task) {
-    const verified = await verify(input, ports, task);
+  async run({ alike, ...input }, ports, task) {
+    const verified = await (alike
+      ? reread(input.target.content, alike, input, ports, task)
+      : verify(input, ports, task));
     const isVerified = "finding" in verified && verified.finding.state === "verified";
-    return { verified, hasSuite: isVerified && (await listSuiteFiles(input.target, ports)).length > 0 };
+    if (isVerified && alike?.suite) return { verified, suite: alike.suite };
+    return { verified, suite: isVerified && (await listSuiteFiles(input.target, ports)).length > 0 ? null : NO_SUITE };
   },
-  commit(context, job, { verified, hasSuite }) {
+  commit(context, job, { verified, suite }) {
     const version = findVersion(context, job.subject);
     const { attempt, round } = roundVerifiedBy(context, job, candidateOfBatch(job.batch), version);
     if ("outcome" in verified) return endRound(context, job, attempt, round, verified);
     const { fails_to_load, ...evidence } = verified;
     const { finding, build } = evidence;
-    const suite = hasSuite ? null : NO_SUITE;
     const verification_id = recordVerification(context, { version: job.subject, job_id: job.id, ...evidence, suite });
     const ending = {
       ...endingOf(finding),
@@ -128,11 +139,12 @@ export const verifyStage: Stage<"verify", string> = defineStage({
     const failure = endRound(context, job, attempt, round, ending);
     // A fuller install may have taken this version's place.
     const isLast = newestRound(context, attempt.candidate_id)?.id === round.id;
-    // Writing the statement that it lacks will verify it again, so the costly rest waits for that.
+    // Many a mined fix never gets a statement, so the costly rest waits for one.
     if (isLast && finding.state === "verified" && !lacksStatement(context, version)) {
-      if (hasSuite) queueSuite(context, verification_id, job);
+      if (!suite) queueSuite(context, verification_id, job);
       narrowForCurator(context, job, version);
     }
+    if (isLast) context.later.assessFairness(context, version.instance_id);
     catchUpOnIssue(context, version.candidate_id);
     return failure;
   },
@@ -159,6 +171,10 @@ export const suiteStageThen = (advance: (context: Context, batch: string) => voi
     run: workOutSuite,
     commit(context, job, found) {
       recordSuite(context, job.subject, job.id, found);
+      context.later.assessFairness(
+        context,
+        findVersion(context, findVerification(context, job.subject).version).instance_id,
+      );
       advance(context, job.batch);
     },
   });

@@ -9,10 +9,11 @@ import {
   narrowingSchema,
   type Part,
   partSchema,
+  runKey,
   type VersionContent,
 } from "../../engine/task";
 import { type Context, enqueue, type Placing, unknownId } from "../../platform";
-import { findVersion, requiredTests, type Verification, type Version } from "./evidence";
+import { findVersion, newestVerification, requiredTests, type Verification, type Version } from "./evidence";
 
 export type Edit = typeof edits.$inferSelect;
 
@@ -64,7 +65,7 @@ function recordEdit(context: Context, parent: string, version: string, occasion:
     const diff = diffs?.[part] ?? storedDiff(context, part, before, after);
     if (diffs?.[part] !== undefined || diff !== "") changes[part] = context.blobs.put(diff);
   }
-  const editor = kind === "pipeline" ? null : context.actor;
+  const editor = kind === "pipeline" || kind === "harden" || kind === "restate" ? null : context.actor;
   context.db
     .insert(edits)
     .values({ instance_id: after.instance_id, kind, version, parent, merged_from, editor, note, changes })
@@ -94,6 +95,18 @@ export function recordVersion(
   db.update(candidates).set({ version: hash, replacing: false }).where(eq(candidates.id, candidateId)).run();
   if (parent && parent !== hash) recordEdit(context, parent, hash, occasion);
   return hash;
+}
+
+/** For an edit that has never run, the verification of one that differs from it only in words. */
+export function verifiedAlike(context: Context, { hash, instance_id, content }: Version): Verification | null {
+  const isEdit = editsOf(context, instance_id).some(({ version, kind }) => version === hash && kind !== "pipeline");
+  if (!isEdit || newestVerification(context, hash)) return null;
+  const key = runKey(content);
+  const alike = versionsOf(context, instance_id).filter((other) => runKey(other.content) === key);
+  const verified = alike
+    .flatMap((other) => newestVerification(context, other.hash) ?? [])
+    .filter(({ state }) => state === "verified");
+  return verified.sort((a, b) => b.id - a.id)[0] ?? null;
 }
 
 export function recordVerification(

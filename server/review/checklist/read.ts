@@ -1,27 +1,23 @@
-import { Refusal } from "../../engine/base";
+import { finderIn } from "../../engine/base";
 import { changedSources } from "../../engine/checks";
 import { METADATA_FILE } from "../../engine/languages";
 import { readWorkspaceFiles } from "../../engine/scripts";
 import { patchedFiles } from "../../engine/task";
 import { authorise, type Context, remembered } from "../../platform";
-import {
-  findVerification,
-  findVersion,
-  lacksStatement,
-  newestVerification,
-  type Verification,
-  type Version,
-  verificationToShow,
-  versionOf,
-} from "../../reproduce";
+import { lacksStatement, type Version } from "../../reproduce";
+import { figuresFor, findProbe, findReading, newestHardening } from "../fairness/evidence";
+import { findEvidence } from "../instances/read";
+import { probeChecks, withoutInterface } from "../rules";
 import {
   cautions,
+  check,
   duplicateCheck,
   leakCheck,
   licenceCheck,
   NO_STATEMENT,
   newNamesCheck,
   runChecks,
+  statementChecks,
 } from "../rules/checklist/checks";
 import { findOverlaps, linksToFix, newNamesIn } from "../rules/checklist/leak";
 import type { ChecklistView, LicenceFilesView } from "../views/instances";
@@ -45,7 +41,7 @@ async function findGiveaways({ blobs }: Context, { content, workspace_blob }: Ve
     const files = patched.map((file) => ({ ...file, before: buggy.get(file.path) ?? file.before }));
     const sources = changed.map((source) => ({ ...source, buggy: buggy.get(source.path) ?? "" }));
     return {
-      leak: { ...findOverlaps(statement, files), links },
+      leak: { ...findOverlaps(withoutInterface(statement), files), links },
       new_names: newNamesIn(testPatch, content.test_files, { sources, issue: statement }),
     };
   }
@@ -60,26 +56,29 @@ async function findGiveaways({ blobs }: Context, { content, workspace_blob }: Ve
 const LICENCE_FILE = /^(licen[cs]e|copying)([.-][\w.-]+)?$/i;
 const METADATA = { git: null, npm: "package.json", pypi: METADATA_FILE };
 
-/** The current version with its newest verification, or the version that an earlier verification ran. */
-function findEvidence(context: Context, id: string, verificationId?: number): [Version, Verification | null] {
-  const current = versionOf(context, id);
-  const verification = verificationId
-    ? findVerification(context, verificationId)
-    : newestVerification(context, current.hash);
-  const version = verification ? findVersion(context, verification.version) : current;
-  if (version.instance_id !== id) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
-  return [version, verificationToShow(context, version.hash, verification)];
-}
-
 export async function getChecklist(context: Context, id: string, verificationId?: number): Promise<ChecklistView> {
   authorise(context, "curator");
   const [version, verification] = findEvidence(context, id, verificationId);
   const { leak, new_names } = await giveaways(version.hash, () => findGiveaways(context, version));
   const { duplicates, compared_with } = await findDuplicates(context, version.content);
+  const { content } = version;
+  const verified = verification?.state === "verified" ? verification : null;
+  const probe = verified ? findProbe(context, content)?.probe : undefined;
+  const says = finderIn(`${content.title}\n${content.statement}`);
+  const fallsShort = newestHardening(context, id)?.hardening.gold_falls_short.some(({ citation }) =>
+    says(citation.replace(/…$/, "")),
+  );
   const checks = [
     ...runChecks(verification),
-    lacksStatement(context, version) ? NO_STATEMENT : leakCheck(leak),
-    newNamesCheck(new_names),
+    ...(lacksStatement(context, version)
+      ? [NO_STATEMENT]
+      : [leakCheck(leak), ...statementChecks(content.statement, findReading(context, content))]),
+    // Once runs have shown what the tests need, a guess from their text adds nothing.
+    ...(probe?.has_all_needs ? [] : [newNamesCheck(new_names)]),
+    ...(verified
+      ? probeChecks(figuresFor(context, { content, verification: verified }, probe), probe?.has_all_needs ?? false)
+      : []),
+    ...(fallsShort ? [check("gold_short", "look", "The gold patch may not do all that the statement asks")] : []),
     duplicateCheck(duplicates),
     licenceCheck(version.content.licence),
     ...cautions(version.content),

@@ -64,7 +64,11 @@ function editStatement(content: VersionContent, texts: Texts, originals: readonl
   const title = texts.title ?? content.title;
   const statement = texts.statement ?? content.statement;
   const isOriginal = originals.some((each) => each.title === title && each.statement === statement);
-  return markEdited({ ...content, title, statement }, "statement", !isOriginal);
+  return markEdited(
+    { ...content, title, statement, ...(isOriginal && { restated: undefined }) },
+    "statement",
+    !isOriginal,
+  );
 }
 
 function editDockerfile(

@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { jobs } from "../../../db/schema";
-import { clip, hashOf, listSome, parseInput, pick, Refusal } from "../../engine/base";
-import { cleanTitle, labelOfText, partSchema, type Texts, textsSchema } from "../../engine/task";
+import { CouldNotRun, clip, hashOf, listSome, orRefusal, parseInput, pick, Refusal } from "../../engine/base";
+import { cleanTitle, labelOfText, partSchema, runKey, type Texts, textsSchema } from "../../engine/task";
 import {
   atomically,
   audit,
@@ -36,7 +36,6 @@ import {
   versionOf,
   versionsOf,
 } from "../../reproduce";
-import { setupKey } from "../../reproduce/rules";
 import { getInstance, requireNotReproducing } from "../instances/read";
 import { rebase } from "../rules/merge";
 import type { ConflictView, HistoryEntry, SavedEditView } from "../views/instances";
@@ -104,7 +103,12 @@ function verifyEdit(context: Context, candidate_id: string, version: string, tit
   recordAttempt(context, { candidate_id, stage: "verify", asked_by: context.actor, first_job_id });
 }
 
-function commit(context: Context, parent: Version, { content, parts }: Prepared, occasion: Occasion): SavedEditView {
+export function commitEdit(
+  context: Context,
+  parent: Version,
+  { content, parts }: Omit<Prepared, "diffs">,
+  occasion: Occasion,
+): SavedEditView {
   const { instance_id, candidate_id, workspace_blob } = parent;
   const merged = Boolean(occasion.merged_from);
   const version = hashOf(content);
@@ -116,12 +120,31 @@ function commit(context: Context, parent: Version, { content, parts }: Prepared,
   const returns = versionsOf(context, instance_id).some(({ hash }) => hash === version);
   recordVersion(context, candidate_id, content, workspace_blob, occasion);
   const narrowing = findNarrowing(context, parent.content);
-  if (narrowing && setupKey(content) === setupKey(parent.content) && !parts.includes("patch")) {
+  if (narrowing && runKey(content) === runKey(parent.content)) {
     shareNarrowing(context, content, narrowing);
   }
   verifyEdit(context, candidate_id, version, content.title);
   audit(context, "instance.edit", instance_id, { version, parent: parent.hash, parts, merged });
   return { instance_id, version, parent: parent.hash, parts, merged, returns };
+}
+
+/** For a job's commit. Gives the failure that the job should end with, where someone else's edit came first. */
+export function commitModelEdit(
+  context: Context,
+  base: string,
+  edit: Omit<Prepared, "diffs">,
+  occasion: Occasion,
+): CouldNotRun | undefined {
+  const parent = findVersion(context, base);
+  if (hashOf(edit.content) === base) return undefined;
+  if (currentHash(context, parent.instance_id) !== base) {
+    return new CouldNotRun(
+      "refused",
+      `${parent.instance_id} was edited while the model worked, so the model's version is not saved. Ask again.`,
+    );
+  }
+  const saved = orRefusal(() => commitEdit(context, parent, edit, occasion));
+  return saved instanceof Refusal ? new CouldNotRun("refused", saved.message) : undefined;
 }
 
 /** A mined fix's title is its commit's subject, which tells of the fix. Its first statement's opening takes that place. */
@@ -145,7 +168,7 @@ export async function saveEdit(context: Context, ports: Ports, input: unknown): 
     const merged_from = base.hash === parent.hash ? null : base.hash;
     const occasion: Occasion = { kind: "edit", note, merged_from, diffs: prepared.diffs };
     const saved = atomically(context, () =>
-      currentHash(context, id) === parent.hash ? commit(context, parent, prepared, occasion) : null,
+      currentHash(context, id) === parent.hash ? commitEdit(context, parent, prepared, occasion) : null,
     );
     if (saved) return saved;
   }

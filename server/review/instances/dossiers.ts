@@ -1,9 +1,19 @@
 import { and, asc, eq, type SQL, sql } from "drizzle-orm";
-import { instances, jobs, reviewPlaces, reviews, reviewWithdrawals, verifications, versions } from "../../../db/schema";
+import {
+  instances,
+  jobs,
+  readiness,
+  reviewPlaces,
+  reviews,
+  reviewWithdrawals,
+  verifications,
+  versions,
+} from "../../../db/schema";
 import { groupBy, steadyNow } from "../../engine/base";
 import { type Context, derived, isAmong, readSetting, unknownId } from "../../platform";
 import { instanceState } from "../../platform/rules";
 import { type Cast, type Consensus, consensusOf, settledAnswer } from "../rules/consensus";
+import { type Lack, workLeft } from "../rules/fairness/figures";
 import {
   type Curator,
   holdersOf,
@@ -43,6 +53,7 @@ export interface Dossier extends Omit<Seating, "now"> {
   /** What a search looks through, in lower case. */
   text: string;
   isCurrent: boolean;
+  workLeft: number;
   /** These two are of its newest verification. */
   verification_id: number | null;
   fingerprint: string | null;
@@ -88,6 +99,7 @@ function evidenceRows({ db }: Pick<Context, "db">, condition: SQL | undefined) {
       releases: sql<string>`(select json_group_array(release) from release_instances where instance_id = ${instances.id})`,
       current: instances.current_version,
       job: { state: jobs.state },
+      lacks: readiness.lacks,
       verification: { id: verifications.id, state: verifications.state, fingerprint: verifications.fingerprint },
     })
     .from(instances)
@@ -98,10 +110,17 @@ function evidenceRows({ db }: Pick<Context, "db">, condition: SQL | undefined) {
       sql`${verifications.id} = (
         select id from verifications where version = ${versions.hash} order by state = 'imported', id desc limit 1)`,
     )
+    .leftJoin(
+      readiness,
+      and(eq(readiness.instance_id, instances.id), eq(readiness.fingerprint, verifications.fingerprint)),
+    )
     .where(condition)
     .orderBy(sql`${instances}.rowid`)
     .all();
 }
+
+const NOT_PROBED: Lack[] = ["probe"];
+const NOTHING: Lack[] = [];
 
 /** Of these instances, or of all. */
 function dossiers(context: Pick<Context, "db">, ids: readonly string[] | undefined, condition?: SQL): Dossier[] {
@@ -118,6 +137,7 @@ function dossiers(context: Pick<Context, "db">, ids: readonly string[] | undefin
       const consensus = consensusOf(reviews, verified ? verification.fingerprint : null, needed);
       const state = instanceState({ job, verification, outcome: consensus.outcome });
       const component = settledAnswer(consensus, "component") ?? given.component;
+      const lacks = verified ? (given.lacks ?? NOT_PROBED) : NOTHING;
       // With no spread, which would give each a shape of its own and make a walk through thousands slow.
       return {
         version,
@@ -137,9 +157,11 @@ function dossiers(context: Pick<Context, "db">, ids: readonly string[] | undefin
           component,
           source_kind,
           releases: JSON.parse(releases),
+          lacks,
         },
         text: [title, instance_id, repo, component].join(" ").toLowerCase(),
         isCurrent: version === current,
+        workLeft: workLeft(lacks),
         verification_id: verification?.id ?? null,
         fingerprint: verification?.fingerprint ?? null,
         reviews,

@@ -22,7 +22,10 @@ import {
   lacksStatement,
   newestVerification,
   recordVersion,
+  type Verification,
+  type Version,
   verificationToShow,
+  versionOf,
   viewVerification,
 } from "../../reproduce";
 import { mayAdjudicate, shownTo } from "../rules";
@@ -91,6 +94,17 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
       .where(eq(releaseInstances.instance_id, id))
       .all(),
   };
+}
+
+/** The current version with its newest verification, or the version that an earlier verification ran. */
+export function findEvidence(context: Context, id: string, verificationId?: number): [Version, Verification | null] {
+  const current = versionOf(context, id);
+  const verification = verificationId
+    ? findVerification(context, verificationId)
+    : newestVerification(context, current.hash);
+  const version = verification ? findVersion(context, verification.version) : current;
+  if (version.instance_id !== id) throw new Refusal("not_found", `Verification ${verificationId} is not of "${id}".`);
+  return [version, verificationToShow(context, version.hash, verification)];
 }
 
 export function replacedApproval(context: Context, id: string): InstanceView["other_versions"][number] | undefined {

@@ -4,6 +4,7 @@ import { parseInput, Refusal } from "../../engine/base";
 import { atomically, audit, authorise, type Context } from "../../platform";
 import { decisionSchema } from "../../platform/rules";
 import { findVersion, lacksStatement, newestVerification } from "../../reproduce";
+import { unfairObjection } from "../fairness/evidence";
 import { curatorOf, currentUnderReview, type UnderReview } from "../instances/dossiers";
 import { getInstance } from "../instances/read";
 import { wouldBeBlind } from "../rules/consensus";
@@ -57,7 +58,11 @@ function whyNot(context: Context, dossier: UnderReview, review: NewReview): stri
   if (decision === "approve" && lacksStatement(context, findVersion(context, dossier.version))) {
     return `${id} was mined from a commit and has no statement yet. Edit its issue to say what goes wrong, and then approve it.`;
   }
-  const match = newestVerification(context, dossier.version)?.finding.match ?? null;
+  const verification = newestVerification(context, dossier.version);
+  const { content } = findVersion(context, dossier.version);
+  const unfair = decision === "approve" && verification && unfairObjection(context, { content, verification });
+  if (unfair) return unfair;
+  const match = verification?.finding.match ?? null;
   if (decision === "approve" && lacksYes(match, review.rubric)) return askForYes(id);
   if (only_if_open && outcome !== (adjudicate ? "disputed" : null)) {
     return `Others have decided ${id} in the meantime. Read their reviews before you add yours.`;

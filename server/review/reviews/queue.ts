@@ -40,6 +40,7 @@ export function getQueue(context: Context, { show, q, limit, around, ...request 
       verified,
       turn,
       is_assigned_to_me: turn !== "none" && isAssigned(seating, curator.name),
+      workLeft: turn === "none" ? 0 : dossier.workLeft,
       dossier,
     });
   }

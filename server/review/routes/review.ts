@@ -39,7 +39,7 @@ import {
 } from "../views/instances";
 import { reviewListView, reviewQualityView, sheetImportView } from "../views/quality";
 
-const byEvidence = byName.extend({ verification: z.coerce.number<number>().int().positive().optional() });
+export const byEvidence = byName.extend({ verification: z.coerce.number<number>().int().positive().optional() });
 
 export const instances = {
   list: get("/instances", "List the instances")

@@ -121,6 +121,8 @@ export interface Queued {
   verified: boolean;
   turn: Turn;
   is_assigned_to_me: boolean;
+  /** Lower is readier. */
+  workLeft: number;
 }
 
 export const FILTERS = {
@@ -153,7 +155,9 @@ const GROUPS: readonly [string, readonly (Turn | InstanceState)[]][] = [
 ];
 const GROUP_AT = new Map(GROUPS.flatMap(([, places], at) => places.map((place) => [place, at] as const)));
 
-/** Those with any instance. In each, what is assigned to the reader comes first. */
+const readiestFirst = (a: Queued, b: Queued): number => a.workLeft - b.workLeft;
+
+/** Those with any instance. In each, what is assigned to the reader comes first, and then what is readiest. */
 export function groupsOf<Item extends Queued>(items: readonly Item[], show: Show): { title: string; items: Item[] }[] {
   const { keeps } = FILTERS[show];
   const groups = GROUPS.map(([title]) => ({ title, mine: [] as Item[], rest: [] as Item[] }));
@@ -163,7 +167,7 @@ export function groupsOf<Item extends Queued>(items: readonly Item[], show: Show
     (item.is_assigned_to_me ? group?.mine : group?.rest)?.push(item);
   }
   return groups
-    .map(({ title, mine, rest }) => ({ title, items: mine.concat(rest) }))
+    .map(({ title, mine, rest }) => ({ title, items: mine.sort(readiestFirst).concat(rest.sort(readiestFirst)) }))
     .filter((group) => group.items.length > 0);
 }
 

@@ -16,6 +16,7 @@ import { verificationView } from "../../reproduce";
 import { checkSchema, duplicateSchema } from "../rules/checklist/checks";
 import { leakSchema } from "../rules/checklist/leak";
 import { reviewKindSchema } from "../rules/consensus";
+import { lackSchema } from "../rules/fairness/figures";
 import { lineAnchorSchema } from "../rules/line-anchor";
 import { rubricSchema } from "../rules/rubric";
 import { reviewPolicySchema, turnSchema } from "../rules/turn";
@@ -103,6 +104,7 @@ export const instanceSummary = z.object({
   component: componentSchema.nullable().describe("As its reviewers settled it, or else as it came"),
   source_kind: z.enum(["git", "npm", "pypi"]),
   releases: z.array(z.string()).describe("The releases that hold any version of it"),
+  lacks: z.array(lackSchema).describe("What a verified version still needs in order to be fair"),
   progress: progressView,
 });
 export type InstanceSummary = z.infer<typeof instanceSummary>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isTestPath, mayBeShipped } from "../../../engine/languages";
 import type { ChangedFile } from "../../../engine/ports";
-import { affectsBehaviour, changesIn, isSourcePath } from "../../../engine/task";
+import { changesIn, isOfProduct, isSourcePath } from "../../../engine/task";
 import { closedByMessage } from "../github/closing";
 import type { Landed } from "./landings";
 
@@ -132,16 +132,6 @@ export function whyNotByMessage(landed: Landed, reverted: ReadonlySet<string>): 
   if (typeof told === "string" && told !== "fix") return told;
   return reverted.has(landed.commit.commit) ? "reverted" : null;
 }
-
-/** In a monorepo, each package has its own. */
-const BESIDE_THE_PRODUCT = /(^|\/)(docs?|examples?|samples?|cookbook|benchmarks?|website|\.[\w-]+)\//i;
-const MANIFEST =
-  /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|requirements[\w.-]*\.txt|Cargo\.toml|go\.mod|pom\.xml|Makefile|Dockerfile|mkdocs\.yml|pnpm-workspace\.yaml|tsconfig[\w.-]*\.json)$/;
-
-const isOfProduct = (file: ChangedFile): boolean =>
-  affectsBehaviour(file) &&
-  !MANIFEST.test(file.path) &&
-  !BESIDE_THE_PRODUCT.test(file.path.replace(/(^|\/)src\/.*/, ""));
 
 /** Why one whose message may be a fix's is none, by what it changes. */
 export function whyNotByChange(landed: Landed, files: readonly ChangedFile[]): PassedOver | null {

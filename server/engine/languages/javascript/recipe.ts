@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import semver from "semver";
 import { continued, word } from "../../base/shell";
 import type { Plan, Recipe, Step, TestedFix, Toolchain } from "../recipe";
+import { isBesideTheProduct } from "../test-paths";
 import { foldersUpFrom } from "../tree";
 import { readWorkflows } from "../workflows";
 import { mayLoadSource, packagesLoadedBuilt, packagesToBuild, planBuild } from "./build";
@@ -22,7 +23,6 @@ import {
 import type { ProjectRunner } from "./scripts";
 
 const MAJORS_BY_PREFERENCE = [20, 22, 24, 18];
-const BESIDE_THE_PRODUCT = /(^|\/)(docs?|examples?|samples?|demos?|website|playgrounds?|benchmarks?)(\/|$)/;
 const LTS_NAMES = new Map([
   ["lts/hydrogen", 18],
   ["lts/iron", 20],
@@ -117,7 +117,7 @@ export async function javascriptRecipe(
   const building = [...(usesNpx ? [npxStep(asOf)] : []), ...(build ? [build.step] : [])];
 
   // A lean install goes without the examples, which can hold most of the dependencies, and if it can without the build.
-  const ofProduct = after.members.filter(({ folder }) => !BESIDE_THE_PRODUCT.test(folder));
+  const ofProduct = after.members.filter(({ folder }) => !isBesideTheProduct(`${folder}/`));
   const fewer = atBase(withDependencies(after, [after.root, ...ofProduct, ...owners, ...loaded]));
   const hasFewer =
     manager.kind === "pnpm" &&

@@ -124,6 +124,7 @@ export const boardInstance = z.object({
   patch_size: z.string().nullable(),
   source_kind: z.string().nullable(),
   had_tests: z.string().nullable(),
+  hardened: z.string().nullable(),
   fixed_on: z.string().nullable(),
   fixed_by: z.string().optional().describe("Where it is sealed to you, the day of its release, and `fixed_on` is null"),
   withheld: z.boolean().describe("It is sealed to you"),

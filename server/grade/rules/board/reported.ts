@@ -133,6 +133,7 @@ const UNKNOWN_OF_REPORTED = {
   patch_size: null,
   source_kind: null,
   had_tests: null,
+  hardened: null,
   withheld: false,
 };
 

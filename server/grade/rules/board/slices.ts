@@ -46,6 +46,7 @@ export const FACETS = {
   patch_size: { title: "Patch size", labels: labelsOf(PATCH_SIZES) },
   source_kind: { title: "Source", labels: labelled({ git: "Git", npm: "npm", pypi: "PyPI" }) },
   had_tests: { title: "Tests", labels: labelled({ yes: "Came with the fix", no: "Written for the bench" }) },
+  hardened: { title: "Hardening", labels: labelled({ yes: "Hardened", no: "Not hardened" }) },
 };
 type Facet = keyof typeof FACETS;
 export const FACET_NAMES = Object.keys(FACETS) as Facet[];

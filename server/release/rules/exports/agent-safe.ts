@@ -23,6 +23,7 @@ export const AGENT_SAFE_COLUMNS: readonly Column[] = [
   "source",
   "bugsmith",
   "failure_matched_by",
+  "fairness",
 ];
 
 const SHORT_HASH = 7;

@@ -1,13 +1,14 @@
 import { stringify } from "yaml";
-import { groupBy, plural } from "../../../engine/base";
+import { groupBy, orElse, plural } from "../../../engine/base";
 import { COLUMNS, type Column, splitSchema } from "../../../platform/rules";
+import { figuresSchema } from "../../../review/rules";
 import type { Labels } from "../downloads";
 
 export interface CardFacts {
   release: string;
   /** In the whole release. */
   total: number;
-  rows: readonly (Labels & { source_licence: string | null; withheld: boolean })[];
+  rows: readonly (Labels & { source_licence: string | null; fairness?: string | null; withheld: boolean })[];
   columns: readonly Column[];
 }
 
@@ -53,6 +54,32 @@ function answers({ rows }: CardFacts): string {
   return `\`patch\`, \`test_patch\`, \`eval_script\`, \`bugsmith\` and the test lists hold answers.${some} Give an agent only \`problem_statement\` and its environment.`;
 }
 
+const NOT_PROBED = "Not probed | | | | |";
+
+function figuresRow(text: string | null | undefined): string {
+  const figures = figuresSchema.safeParse(orElse(() => JSON.parse(text ?? ""), null)).data;
+  if (!figures) return NOT_PROBED;
+  const { damaged, weak, harmless, wrong, wrong_passed, right, right_failed, hardened, complete } = figures;
+  const caught = `${damaged - weak} of ${damaged}${complete ? "" : ", stopped early"}`;
+  return `${[caught, harmless, `${wrong - wrong_passed} of ${wrong}`, `${right - right_failed} of ${right}`, hardened ? "Yes" : "No"].join(" | ")} |`;
+}
+
+/** Empty for a release from before this column, which keeps its bytes. */
+function fairness({ rows, columns }: CardFacts): string {
+  if (!columns.includes("fairness")) return "";
+  return `
+## Fairness
+
+A probed task's tests were run on variants of its fix. A damaged variant should fail them, and a harmless one only renames
+or rewords what the fix chose. No task with a test that is known to need more than its statement gives is released.
+The right and wrong fixes are model-labelled, but for submissions that curators marked incorrect.
+
+| Instance | Damaged variants caught | Harmless variants run | Wrong fixes rejected | Right fixes accepted | Hardened |
+|---|---|---|---|---|---|
+${rows.map((row) => `| ${cell(row.instance_id)} | ${figuresRow(row.fairness)}`).join("\n")}
+`;
+}
+
 /** The README.md of a dataset in Hugging Face's layout. It is part of a checksum, so rewording it changes that. */
 export function datasetCard(facts: CardFacts): string {
   const { release, rows, total } = facts;
@@ -82,5 +109,5 @@ ${answers(facts)}
 Code and reports stay under the terms of the project that they come from.
 
 ${sources(facts)}
-`;
+${fairness(facts)}`;
 }

@@ -15,6 +15,7 @@ const METADATA = [
   "split",
   "source_licence",
   "failure_matched_by",
+  "fairness",
 ] as const;
 
 /** The columns that an agent may see, of those that a task uses. */

@@ -13,6 +13,7 @@ import {
   testsIn,
   type VersionContent,
 } from "../../../engine/task";
+import { isBare, passagesOnTheCure, type Reading } from "../fairness/statement";
 import { whoMatches } from "../reported-failure";
 import type { Leak } from "./leak";
 import { alike } from "./similarity";
@@ -50,11 +51,19 @@ export const checkSchema = z.object({
     "fix_absent",
     "statement",
     "leak",
+    "cure",
+    "bare",
+    "untold",
     "new_names",
+    "strict",
+    "weak",
+    "gold_short",
     "test_flags",
     "duplicate",
     "licence",
     "model_test",
+    "model_statement",
+    "hardened",
     "model_dockerfile",
     "edited",
   ]),
@@ -163,6 +172,17 @@ export function leakCheck({ links, lines, added_lines }: Leak): Check {
   return check("leak", state, `Statement overlaps ${plural(lines, "line")} of the fix`);
 }
 
+/** Lines that appear only where rules or the model have found something. */
+export function statementChecks(statement: string, reading: Reading | null): Check[] {
+  const passages = passagesOnTheCure(statement).length + (reading?.gives_away.length ?? 0);
+  const untold = reading?.untold.length ?? 0;
+  return [
+    passages > 0 && check("cure", "look", "The statement may tell the cause or the cure"),
+    isBare(statement) && check("bare", "look", "The statement says little beyond its title"),
+    untold > 0 && check("untold", "look", `The statement leaves out ${plural(untold, "tested behaviour")}`),
+  ].filter((line) => line !== false);
+}
+
 export function newNamesCheck(newNames: readonly TestFlag[]): Check {
   return newNames.length > 0
     ? check("new_names", "look", `Tests lean on ${plural(newNames.length, "new name")}`)
@@ -190,12 +210,14 @@ export function licenceCheck(licence: string | null): Check {
 /** Lines that appear only where they apply. */
 export function cautions(content: VersionContent): Check[] {
   const { test_flags = [], test_origin, recipe } = content;
-  const edited = editedCode(content);
+  const edited = editedCode(content).filter((part) => part !== "test" || !content.hardened);
   const doubts = test_flags.filter(isUnsound).length;
   return [
     doubts > 0 && check("test_flags", "look", `${plural(doubts, "thing")} to check in the test`),
     test_origin === "model" &&
       check("model_test", "look", `A model ${edited.includes("test") ? "first " : ""}wrote the test`),
+    content.restated === true && check("model_statement", "look", "A model drafted the statement"),
+    content.hardened === true && check("hardened", "look", "The tests were hardened with a model"),
     recipe.revised === true && check("model_dockerfile", "look", "A model revised the Dockerfile"),
     edited.length > 0 && check("edited", "look", `A curator edited the ${listParts(edited)}`),
   ].filter((line) => line !== false);

@@ -1,0 +1,119 @@
+import {
+  fittedPatch,
+  type ProbeInput,
+  passesIn,
+  prepareBench,
+  probe as runProbe,
+  runQuietly,
+  Trials,
+} from "../../engine";
+import type { EnginePorts, Task } from "../../engine/ports";
+import { failuresUnder, type Probe, type Prompt, requiredIds, type VersionContent, weakIn } from "../../engine/task";
+import type { Budget } from "../../platform";
+import { withinBudget } from "../../reproduce";
+import type { Blame, Hardening, Label } from "../rules";
+import { blameFailures } from "./blame";
+import type { Survivor } from "./try-tests";
+import { type Written, writeTests } from "./write-tests";
+
+const MOST_VARIANTS = 12;
+
+interface Labelled {
+  patch_blob: string;
+  label: Label;
+  note: string;
+}
+
+interface HardenInput {
+  probing: ProbeInput;
+  known: Labelled[];
+  prompts: Record<"tests" | "faults", Prompt>;
+  budget: Budget;
+}
+
+interface Hardened {
+  /** Of the tests as they were. */
+  probe: Probe;
+  hardening: Hardening;
+  /** With the new file, if any of its tests is kept. */
+  content: VersionContent;
+  left_out: string[];
+  relabelled: Labelled[];
+}
+
+async function survivorsOf({ probing, known }: HardenInput, probe: Probe, ports: EnginePorts): Promise<Survivor[]> {
+  const { target, required } = probing;
+  const failures = failuresUnder(probe, required);
+  const passing = new Set(
+    probe.variants.filter((each) => failures(each).length === 0).map(({ patch_blob }) => patch_blob),
+  );
+  const survivors: Survivor[] = [];
+  for (const { patch_blob, label, note } of known) {
+    if (label !== "wrong" || !passing.has(patch_blob)) continue;
+    const { patch } = await fittedPatch({ target, patch_blob }, ports);
+    survivors.push({ patch_blob, patch, about: `A fix that is meant to be wrong. ${note}\n${patch}` });
+  }
+  for (const { patch_blob, path, lines, change } of weakIn(probe, required).slice(0, MOST_VARIANTS)) {
+    const about = `The gold patch, spoilt in ${path} at line ${lines[0]}. ${change}`;
+    survivors.push({ patch_blob, patch: ports.blobs.readText(patch_blob), about });
+  }
+  return survivors;
+}
+
+/** Has the model write tests for what passes and should not, and then tries all the tests with the solvers' right fixes. */
+export async function harden(input: HardenInput, ports: EnginePorts, job: Task): Promise<Hardened> {
+  const { probing, known, prompts, budget } = input;
+  const { target, required } = probing;
+  const probe = await runProbe(probing, ports, { ...job, step: (text, progress) => job.step(text, progress / 2) });
+  const bench = await prepareBench(target, ports, { ...job, step() {} });
+  const survivors = await survivorsOf(input, probe, ports);
+  const writing = { ...job, ledger: withinBudget(job.ledger, budget) };
+  const { tried, excused, stopped }: Written =
+    survivors.length > 0
+      ? await writeTests(bench, survivors, { prompt: prompts.tests, budget }, ports, writing)
+      : { tried: null, excused: [], stopped: null };
+
+  job.step("Trying the tests with the right fixes", 0.9);
+  const proposed = tried?.tests.filter(({ dropped }) => !dropped).map(({ id }) => id) ?? [];
+  const withNew = {
+    ...bench,
+    target: { ...target, content: tried && proposed.length > 0 ? tried.content : target.content },
+  };
+  const trials = new Trials(withNew, [...requiredIds(required), ...proposed], ports, job);
+  const withBug = proposed.length > 0 && (await runQuietly(withNew, "", ports, job));
+  const passedBefore = new Set([...required.passToPass, ...proposed.filter((id) => withBug && passesIn(withBug, id))]);
+  const blames: Blame[] = [];
+  for (const { patch_blob, label } of known) {
+    if (label === "right") blames.push(...(await blameFailures(patch_blob, trials, passedBefore, prompts.faults)));
+  }
+
+  // A new test must earn its place. An old one whose statement is at fault stays, and the curator is told.
+  const against = (id: string): Blame | undefined =>
+    blames.find(
+      ({ test, at_fault }) =>
+        test === id && (at_fault === "test" || (at_fault === "statement" && proposed.includes(id))),
+    );
+  const tests = (tried?.tests ?? []).map((test) => {
+    const blame = against(test.id);
+    return blame ? { ...test, dropped: `It fails a right fix. ${blame.reason}` } : test;
+  });
+  const kept = tests.filter(({ dropped }) => !dropped).map(({ id }) => id);
+  const stillShowsTheBug = [...required.failToPass, ...kept].some((id) => !passedBefore.has(id) && !against(id));
+  const unfair = stillShowsTheBug ? requiredIds(required).filter(against) : [];
+  const dropped = kept.length > 0 ? tests.filter((test) => test.dropped).map(({ id }) => id) : [];
+
+  const relabelled = [
+    ...excused.map(({ patch_blob, reason }): Labelled => ({ patch_blob, label: "doubtful", note: reason })),
+    ...blames
+      .filter(({ at_fault, test }) => at_fault === "fix" && !against(test))
+      .map(({ patch_blob, reason }): Labelled => ({ patch_blob, label: "wrong", note: reason })),
+  ];
+  const { test_blob = null, gold_falls_short = [] } = tried ?? {};
+  return {
+    probe,
+    hardening: { survivors: survivors.length, test_blob, tests, excused, blames, gold_falls_short, stopped },
+    content: kept.length > 0 ? withNew.target.content : target.content,
+    left_out: [...unfair, ...dropped],
+    relabelled,
+  };
+}
