@@ -5,6 +5,7 @@ import { getLeaderboard } from "../../server/grade/boards/leaderboard";
 import { listPairs, voteOnPair } from "../../server/grade/confirm/pairs";
 import { listJobs } from "../../server/platform/jobs/read";
 import { getDraft } from "../../server/release/releases/draft";
+import { getOutlook } from "../../server/release/releases/outlook";
 import { getChecklist } from "../../server/review/checklist/read";
 import { getFairness } from "../../server/review/fairness/read";
 import { getInstance } from "../../server/review/instances/read";
@@ -42,6 +43,11 @@ test("finds the weak and the strict test, keeps the unfair one from release, and
   }
 
   const { context } = app.open();
+  expect(getOutlook(context).awaiting_release).toBe(0);
+  const original = getInstance(context, bug.id);
+  await app.run("edit", bug.id, "--patch", temporaryFile("gold.patch", bug.patchWith(`${FIXED_BODY} // Done.`)));
+  expect((await approve(app, bug.id)).stderr).toContain("An earlier version");
+  await app.run("redo", original.candidate_id, "--restore", original.version);
   const { runs } = getInstance(context, bug.id).verification;
   const { json: settled } = await app.run("probe", bug.id, "--settle", "leave-out");
   expect(settled).toMatchObject({ FAIL_TO_PASS: [idOf("stops")], strict: [] });

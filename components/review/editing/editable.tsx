@@ -193,7 +193,7 @@ function Unsaved({ id, draft }: { id: string; draft: EditDraft }): ReactNode {
 
 function describeEdited({ restated, hardened }: InstanceView["content"], part: Part): string {
   if (part === "statement" && restated) return "A model drafted this statement. The original is kept.";
-  if (part === "test" && hardened) return "These tests were hardened with a model.";
+  if (part === "test" && hardened !== undefined) return "These tests were hardened with a model.";
   return `A curator edited this ${PART_LABELS[part]}.`;
 }
 

@@ -45,15 +45,15 @@ function Jobs({ jobs }: Pick<FairnessView, "jobs">): ReactNode {
 
 function UnfairTests({
   instance,
-  fairness: { unfair, probe, FAIL_TO_PASS },
+  fairness: { unfair, blamed, probe, FAIL_TO_PASS },
   open,
 }: Props & { open: OpenRun }): ReactNode {
   const { instance_id: id, is_current, needs_statement } = instance;
   const settle = useAction(api.fairness.settle);
-  const tests = unfairTests(unfair);
+  const tests = [...new Set([...unfairTests(unfair), ...blamed])];
   const isOffered = is_current && !settle.isPending;
   const mayLeaveOut = isOffered && FAIL_TO_PASS.some((test) => !tests.includes(test));
-  const mayTell = isOffered && !needs_statement;
+  const mayTell = isOffered && !needs_statement && unfair.length > 0;
   const tell = (): void => settle.mutate({ id, by: "interface" });
   const leaveOut = (): void => settle.mutate({ id, by: "leave-out" });
   useShortcut(
@@ -68,7 +68,7 @@ function UnfairTests({
         const variant = probe?.variants.find((each) => each.patch_blob === patch_blob);
         const shown = { patch_blob, test: own[0] };
         return (
-          <p key={patch_blob} className="mt-1">
+          <p key={patch_blob + own[0]} className="mt-1">
             The {kind} <code className="font-mono text-xs font-semibold">{neededText(need)}</code> is needed by{" "}
             {listSome(own.map((test) => `"${ownName(test)}"`))}.{" "}
             <button
@@ -90,6 +90,11 @@ function UnfairTests({
           </p>
         );
       })}
+      {blamed.length > 0 && (
+        <p className="mt-1">
+          A right fix fails {listSome(blamed.map((test) => `"${ownName(test)}"`))}. The reasons are under Hardening.
+        </p>
+      )}
       {is_current && (
         <div className="mt-2.5 flex flex-wrap gap-2">
           <Button small disabled={!mayTell} aria-keyshortcuts="t" onClick={tell}>
@@ -170,7 +175,7 @@ function Summary({ instance, fairness }: Props): ReactNode {
 
 function Findings({ instance, fairness }: Props): ReactNode {
   const [shown, open] = useState<ShownRun | null>(null);
-  const { probe, required, jobs, unfair, has_model } = fairness;
+  const { probe, required, jobs, unfair, blamed, has_model } = fairness;
   const gold = instance.content.gold_patch_blob;
   const weak = probe ? weakIn(probe, { failToPass: required, passToPass: [] }) : [];
   const probing = (
@@ -182,7 +187,7 @@ function Findings({ instance, fairness }: Props): ReactNode {
     <div className="space-y-3">
       {(probe || has_model) && <Summary instance={instance} fairness={fairness} />}
       <Jobs jobs={jobs} />
-      {unfair.length > 0 && <UnfairTests instance={instance} fairness={fairness} open={open} />}
+      {unfair.length + blamed.length > 0 && <UnfairTests instance={instance} fairness={fairness} open={open} />}
       <StatementFaults instance={instance} fairness={fairness} />
       {!probe && !jobs.some(({ kind }) => kind === "probe") && (
         <Empty icon={Microscope} title="Not probed yet" action={instance.is_current && probing}>

@@ -74,6 +74,7 @@ export function mentionAt(node: Node): Mention | null {
 const TELLING =
   /err|exception|warn|log|panic|fail|reject|print|bail|anyhow|m(e?ssa|s)g|reason|detail|text|content|output/i;
 const MATCHING = /(includes|contains|match|search|compile|regex\w*|index_?of|(starts|ends)_?with|has(pre|suf)fix)$/i;
+const CONSTANT = /^[A-Z][A-Z\d_]+$/;
 const TELLERS = setOf("raise_statement throw_statement return_statement return_expression");
 const STOPS = /^(block|statement_block|module|program|source_file)$/;
 const WORDS_OF_A_SENTENCE = 4;
@@ -94,7 +95,8 @@ export function messageAt(string: Node): Message | null {
     const label = CALLS.has(node.type)
       ? calleeOf(node)
       : (field(node, "name") ?? field(node, "key") ?? field(node, "left"))?.text;
-    isTold = TELLERS.has(node.type) || TELLING.test(label ?? "");
+    isTold =
+      TELLERS.has(node.type) || TELLING.test(label ?? "") || (!CALLS.has(node.type) && CONSTANT.test(label ?? ""));
   }
   const spans = stretches.map(({ startIndex: start, endIndex: end }) => ({ start, end }));
   return isTold ? { row: string.startPosition.row, stretches: spans } : null;

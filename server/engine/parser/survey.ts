@@ -34,9 +34,14 @@ export function surveyOf(root: Node, grammar: Grammar, rows: readonly number[]):
 
     // In Python, how far a statement is indented says what it belongs to.
     if (matters && grammar === "python" && /^(block|module)$/.test(node.parent?.type ?? "")) addCode(row, `${column}|`);
-    // No test should mind a message's words, or which quotes a string has.
-    if (matters && (isString || node.childCount === 0)) addCode(row, message ? '"' : node.text.replaceAll("'", '"'));
-    for (const child of node.children) visit(child, matters && !isString);
+    if (matters && !isString && node.childCount === 0) addCode(row, node.text);
+    for (const child of node.children) {
+      const isOwnText = isString && !/^(interpolation|template_substitution)$/.test(child.type);
+      // No test should mind a message's words, or which quotes a string has.
+      const isQuote = !child.isNamed || /^string_(start|end)$/.test(child.type);
+      if (!isOwnText) visit(child, matters);
+      else if (matters && !message) addCode(child.startPosition.row, isQuote ? '"' : child.text);
+    }
   }
   visit(root, true);
   return survey;

@@ -74,4 +74,4 @@ export const stretchesOf = (string: Node): Node[] =>
   string.namedChildren.filter(({ type }) => /_(content|fragment)$/.test(type));
 
 export const isProse = (node: Node): boolean =>
-  STRINGS.has(node.type) && stretchesOf(node).some(({ text }) => /\p{L}{2}[:,.]? | \p{L}{2}/u.test(text));
+  STRINGS.has(node.type) && stretchesOf(node).some(({ text }) => /\p{L}{2}[:,.]? | \p{L}{2}|\p{Lo}{2}/u.test(text));

@@ -61,9 +61,7 @@ export async function probe(input: ProbeInput, ports: EnginePorts, task: Task): 
   const failures = failuresUnder({ tests }, required);
   const ran = new Map(earlier?.variants.map((variant) => [`${variant.kind} ${variant.patch_blob}`, variant]));
 
-  const strict = earlier?.has_all_needs
-    ? { needs: earlier.needs, variants: earlier.variants.filter(({ kind }) => kind === "harmless"), complete: true }
-    : await findNeeds(fix, trials, gold, hasTime);
+  const strict = await findNeeds(fix, trials, gold, hasTime, earlier);
   const variants = [...strict.variants];
   let complete = strict.complete;
 
@@ -78,10 +76,12 @@ export async function probe(input: ProbeInput, ports: EnginePorts, task: Task): 
     const isLate = !hasTime(
       variants.some((each) => each.kind === "damaged" && lacksSuite(each)) ? SHARE_BEFORE_THE_SUITE : 1,
     );
-    complete &&= !isLate;
-    if (isLate) break;
     const patch = makePatch();
     if (seen.has(sha256(patch))) continue;
+    if (isLate && !ran.has(`damaged ${sha256(patch)}`)) {
+      complete = false;
+      break;
+    }
     const patch_blob = blobs.put(patch);
     seen.add(patch_blob);
     task.step(`Trying damaged variant ${done + 1} of ${planned.length}`, 0.4 + (0.4 * done) / planned.length);
@@ -106,7 +106,7 @@ export async function probe(input: ProbeInput, ports: EnginePorts, task: Task): 
   }
 
   for (const [place, variant] of variants.entries()) {
-    if (variant.kind === "harmless" || !lacksSuite(variant)) continue;
+    if (strict.variants.includes(variant) || !lacksSuite(variant)) continue;
     if (variant.kind === "damaged" && !hasTime()) complete = false;
     else {
       task.step("Running the suite on what has passed", 0.85 + (0.15 * place) / variants.length);

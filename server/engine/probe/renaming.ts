@@ -16,7 +16,8 @@ export interface Introduced {
 
 /** Where a name is several things, it is called by the first. */
 const KINDS: readonly Introduced["kind"][] = ["function", "type", "value", "parameter", "attribute", "file", "key"];
-const GIVEN_BY_THE_LANGUAGE = /^(__\w+__|self|cls|args|kwargs|constructor|main|index|mod|lib|.?)$/;
+const GIVEN_BY_THE_LANGUAGE =
+  /^(__\w+__|self|cls|args|kwargs|constructor|main|index|mod|lib|to(JSON|String)|valueOf|then|signal|cause|equals|hashCode|String|Error|Unwrap|.?)$/;
 
 const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, "");
 const isCompound = (name: string): boolean => /[a-z\d][_-][a-z\d]/i.test(name) || /[a-z\d][A-Z]/.test(name);
@@ -31,12 +32,17 @@ function candidatesIn(file: SurveyedFile): Introduced[] {
 }
 
 /**
- * A solver can find a name of several words anywhere in the project, and a key wherever it is used as one. A plain word
- * that is new to its file counts as new, since any large project has it somewhere.
+ * A solver can find a name of several words anywhere in the project, a key wherever it is used as one, and a method
+ * wherever another class has it. Any other plain word that is new to its file counts as new, since any large project has it somewhere.
  */
 function tellTale({ name, kind }: Introduced): RegExp | null {
   if (isCompound(name)) return wholeWord(name);
   const { source } = wholeWord(name);
+  if (kind === "function")
+    return new RegExp(
+      `\\b(def|fn|func|function|async|public|protected) [^=\\n]{0,80}${source}\\(|^\\s*${source}\\(.*[{;]$`,
+      "m",
+    );
   return kind === "key" ? new RegExp(`["'.]${source}|${source}["']?\\??\\s*[:=]`) : null;
 }
 

@@ -8,16 +8,16 @@ export interface Wording {
   words: (Span & { stretch: number; isInTests: boolean })[];
 }
 
-/** Not a name such as `max_turns` or `maxTurns`, nor a placeholder such as `%s` or `{name}`. */
-const WORD = /(?:(?<=\\[nrt])|(?<![\\%{$\w]))(?:[A-Z]?[a-z]+|[A-Z]+)(?![\w}])/g;
+/** Not a name such as `max_turns` or `maxTurns`, nor a placeholder such as `%s` or `{name}`. In a script with no case, each sign is a word. */
+const WORD = /(?:(?<=\\[nrt])|(?<![\\%{$\w]))(?:[A-Z]?[a-z]+|[A-Z]+)(?![\w}])|\p{Lo}/gu;
 const PLACEHOLDER = /%[-+#\d.]*[a-z]|\{[^{}]*\}|\\[nrt]/;
-const SHORTEST_TELLING_WORD = 3;
+const TELLING_WORD = /\w{3}|\p{Lo}/u;
 
 const textAt = ({ file }: Wording, { start, end }: Span): string => file.texts.after.slice(start, end);
 
 /** Those of which the tests hold a word. No test can depend on any other. */
 export function findWordings({ files }: SurveyedFix, testText: string): Wording[] {
-  const inTests = new Set(testText.toLowerCase().match(/[a-z]+/g));
+  const inTests = new Set(testText.toLowerCase().match(/[a-z]+|\p{Lo}/gu));
   return files
     .flatMap((file) =>
       file.surveys.after.messages.map(({ row, stretches }): Wording => {
@@ -32,14 +32,14 @@ export function findWordings({ files }: SurveyedFix, testText: string): Wording[
         return { file, row, words };
       }),
     )
-    .filter(({ words }) =>
-      words.some(({ start, end, isInTests }) => isInTests && end - start >= SHORTEST_TELLING_WORD),
-    );
+    .filter((wording) => wording.words.some((word) => word.isInTests && TELLING_WORD.test(textAt(wording, word))));
 }
 
 /** Another word of the same length, so that a test of a limit on length still holds. */
 const otherWord = (word: string): string =>
-  word.replace(/[a-z]/gi, (letter) => String.fromCharCode(letter.charCodeAt(0) + (/[a-m]/i.test(letter) ? 13 : -13)));
+  word.replace(/./gu, (letter) =>
+    String.fromCodePoint((letter.codePointAt(0) ?? 0) + (/[n-z]/i.test(letter) ? -13 : 13)),
+  );
 
 /** Some of a message's words, from the first up to the end. */
 export type Window = readonly [first: number, end: number];
@@ -70,7 +70,7 @@ export function partsIn(wording: Wording, [first, end]: Window): string[] {
     const text = textAt(wording, { start: own[0]?.start ?? 0, end: own.at(-1)?.end ?? 0 });
     return text
       .split(PLACEHOLDER)
-      .map((part) => part.replace(/^\W+|\W+$/g, ""))
+      .map((part) => part.replace(/^[^\p{L}\w]+|[^\p{L}\w]+$/gu, ""))
       .filter(Boolean);
   });
 }

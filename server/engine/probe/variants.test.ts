@@ -186,3 +186,33 @@ it("finds the fewest words that a test needs", async () => {
     { seed: 18 },
   );
 });
+
+it("spoils the code inside a message, and rewords a constant and a script with no spaces", async () => {
+  const { fix, after } = await fixOf({
+    "a.py": [
+      'def f(n):\n  return f"Shows {n} items"\n',
+      'EMPTY = "Nothing given"\ndef f(n):\n  return f"Shows {min(n, 5)} items"\n',
+    ],
+  });
+  expect(planDamaged(fix).map(({ change }) => change)).toEqual(
+    expect.arrayContaining(["`5` is `6`.", "`min` is `max`."]),
+  );
+  const [constant, ...others] = findWordings(fix, "Nothing");
+  expect([partsIn(constant, [0, 2]), others]).toEqual([["Nothing given"], []]);
+  const { fix: chinese } = await fixOf({ "a.py": ["", 'def f():\n  raise E("列表为空")\n'] });
+  const [wording] = findWordings(chinese, "为空");
+  expect(partsIn(wording, [2, 4])).toEqual(["为空"]);
+  expect(rewordedFix(chinese, wording)).not.toMatch(/[列表为空]/);
+  expect(after(rewordedFix(fix, constant), "a.py")).toContain('"Abguvat tvira"');
+});
+
+it("keeps the name of a method that another class has, and one that the platform gives", async () => {
+  const { names } = await fixOf({
+    "a.js": [
+      "class A extends B {\n}\n",
+      "class A extends B {\n  close() { f({ signal }); }\n  toJSON() {}\n  drain() {}\n}\n",
+    ],
+    "b.js": Array(2).fill("class B {\n  close() {\n  }\n}\n"),
+  });
+  expect(await names("close signal toJSON drain")).toEqual(["function drain"]);
+});

@@ -58,7 +58,7 @@ const DISK_PER_MEMORY = 4;
 /**
  * No builder limits processes or disk, and BuildKit ignores `--memory`, so each step reads this script first.
  * Memory counts after two looks, as one may fall between a fork and its exec. Others write to the same disk, so its
- * growth only says when to add up the step's own files.
+ * growth only says when to add up the step's own files, and what they free is not set against it.
  * Only as process 1 is the shell sure to have a PID namespace of its own, and its traps keep it from becoming the command.
  */
 const watchStep = (memoryMb: number, diskMb = DISK_PER_MEMORY * memoryMb): string => `[ $$ != 1 ] || {
@@ -66,7 +66,7 @@ const watchStep = (memoryMb: number, diskMb = DISK_PER_MEMORY * memoryMb): strin
   trap 'exit 137' TERM
   (
     used() { set -- $(df -Pk / 2>/dev/null | tail -n 1); echo $(($3 + 0)); }
-    began=$(date +%s.%N) looks=0 due=$(($(used) + ${diskMb * 1024}))
+    began=$(date +%s.%N) looks=0 last=$(used) left=${diskMb * 1024}
     (
       stop() {
         echo "Stopped at the limit of $1."
@@ -82,10 +82,10 @@ const watchStep = (memoryMb: number, diskMb = DISK_PER_MEMORY * memoryMb): strin
         looks=$((held > ${memoryMb * 1024} ? looks + 1 : 0))
         [ $looks -lt 2 ] || stop "${memoryMb} MB of memory (BUGSMITH_MEMORY_MB)"
         now=$(used)
-        [ $((now > due)) = 1 ] || continue
+        left=$((now > last ? left - now + last : left)) last=$now
+        [ $left -lt 0 ] || continue
         left=$((${diskMb * 1024} - $(find / -xdev -newerct @$began -printf '%k\\n' 2>/dev/null | sum)))
         [ $left -ge 0 ] || stop "${diskMb} MB of disk for a step (${DISK_PER_MEMORY} times BUGSMITH_MEMORY_MB)"
-        due=$((now + left))
       done
     ) &
   )

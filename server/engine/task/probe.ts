@@ -6,7 +6,9 @@ import { runRecordSchema } from "./test-results";
 const places = z.array(z.int()).describe("Places in the probe's `tests`");
 
 const variantSchema = z.object({
-  kind: z.enum(["damaged", "harmless", "known"]),
+  kind: z
+    .enum(["damaged", "harmless", "inconclusive", "known"])
+    .describe("An inconclusive one was meant to be harmless, and fails tests for no reason that a control could show"),
   patch_blob: z.string(),
   path: z.string().nullable().describe("Null for a known patch, which is no variant of the gold patch"),
   lines: z.array(z.int()).describe("The lines of the fixed file that it changes"),
@@ -66,12 +68,12 @@ export function weakIn(probe: Probe, required: RequiredTests): Variant[] {
   return probe.variants.filter((variant) => variant.kind === "damaged" && failures(variant).length === 0);
 }
 
-const plain = (text: string): string => squeezeSpaces(text.replace(/[`*\\]/g, "")).toLowerCase();
+const plain = (text: string): string => squeezeSpaces(text.replace(/[`*\\]/g, ""));
 
-/** A name of several words must stand as it is written. A plain word may open a sentence. */
+/** It must stand as it is written, but one plain word may open a sentence. */
 export function isGiven({ kind, parts }: Pick<Need, "kind" | "parts">, statement: string): boolean {
-  if (kind === "message") return parts.every((part) => plain(statement).includes(plain(part)));
-  return parts.every((name) => wholeWord(name, /^[a-z]+$/.test(name) ? "i" : "").test(statement));
+  const read = kind === "message" ? plain : String;
+  return parts.every((part) => wholeWord(read(part), /^[a-z]+$/.test(part) ? "i" : "").test(read(statement)));
 }
 
 export const wholeWord = (name: string, flags = ""): RegExp =>

@@ -84,7 +84,7 @@ export const versionContentSchema = z.object({
   hardened: z
     .boolean()
     .optional()
-    .describe("A model has tried the tests with right and wrong fixes, and added any that were missing"),
+    .describe("A model has tried the tests with right and wrong fixes. False where a wrong one was left to pass"),
   restated: z.boolean().optional().describe("A model drafted the statement"),
   recipe: recipeSchema.extend({ runner: z.enum(RUNNERS.map(({ name }) => name)) }),
   dockerfile: z.string(),

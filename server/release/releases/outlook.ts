@@ -3,8 +3,8 @@ import { orRefusal, Refusal } from "../../engine/base";
 import { fixKeys, type VersionContent } from "../../engine/task";
 import { type Context, derived, isAmong } from "../../platform";
 import type { Split } from "../../platform/rules";
-import { findVersion } from "../../reproduce";
-import { currentDossiers } from "../../review";
+import { findVerification, findVersion } from "../../reproduce";
+import { currentDossiers, unfairObjection } from "../../review";
 import { erratumObjection } from "../errata/errata";
 import { onePerFix } from "../rules/one-per-fix";
 import { countChanges } from "../rules/release-difference";
@@ -40,7 +40,7 @@ function takeIn(context: Context, prospects: Prospects, ids?: readonly string[])
   const approved = dossiers.flatMap(({ state, version }) => (state === "approved" ? version : []));
   const approvals = approvalTimes(context, new Date().toISOString(), approved);
   const contents = context.db.select().from(versions).where(isAmong(versions.hash, approved)).all();
-  const keysOf = new Map(contents.map(({ hash, content }) => [hash, fixKeys(content)]));
+  const contentOf = new Map(contents.map(({ hash, content }) => [hash, content]));
 
   function hold(key: string): { holders: number } {
     const fix = fixes.get(key) ?? { holders: 0 };
@@ -52,8 +52,11 @@ function takeIn(context: Context, prospects: Prospects, ids?: readonly string[])
     const { instance_id, version, component } = facts;
     for (const fix of byId.get(instance_id)?.fixes ?? []) fix.holders--;
     byId.set(instance_id, null);
-    const keys = keysOf.get(version);
-    if (!keys || verification_id === null) continue;
+    const content = contentOf.get(version);
+    if (!content || verification_id === null) continue;
+    const mayBeUnfair = facts.lacks.includes("fair_tests");
+    if (mayBeUnfair && unfairObjection(context, { content, verification: findVerification(context, verification_id) }))
+      continue;
     const before = released.get(instance_id);
     const parts = before && partsChanged(context, before, { version, verification_id, component });
     byId.set(instance_id, {
@@ -61,7 +64,7 @@ function takeIn(context: Context, prospects: Prospects, ids?: readonly string[])
       repo: repositoryKey(facts),
       change: !parts ? "added" : parts.length > 0 ? "changed" : "unchanged",
       approved_at: approvals.get(version) ?? null,
-      fixes: keys.map(hold),
+      fixes: fixKeys(content).map(hold),
     });
   }
   return prospects;

@@ -103,10 +103,15 @@ export function verifiedAlike(context: Context, { hash, instance_id, content }: 
   if (!isEdit || newestVerification(context, hash)) return null;
   const key = runKey(content);
   const alike = versionsOf(context, instance_id).filter((other) => runKey(other.content) === key);
-  const verified = alike
+  const newestFirst = alike
     .flatMap((other) => newestVerification(context, other.hash) ?? [])
-    .filter(({ state }) => state === "verified");
-  return verified.sort((a, b) => b.id - a.id)[0] ?? null;
+    .sort((a, b) => b.id - a.id);
+  const verified = newestFirst.find(({ state }) => state === "verified");
+  // A later one may have failed for its words alone. If it made runs of its own, those count.
+  const isOverruled = newestFirst.some(
+    ({ id, runs }) => verified && id > verified.id && hashOf(runs) !== hashOf(verified.runs),
+  );
+  return verified && !isOverruled ? verified : null;
 }
 
 export function recordVerification(

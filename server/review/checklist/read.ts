@@ -74,7 +74,9 @@ export async function getChecklist(context: Context, id: string, verificationId?
       ? [NO_STATEMENT]
       : [leakCheck(leak), ...statementChecks(content.statement, findReading(context, content))]),
     // Once runs have shown what the tests need, a guess from their text adds nothing.
-    ...(probe?.has_all_needs ? [] : [newNamesCheck(new_names)]),
+    ...(probe?.has_all_needs && probe.variants.every(({ kind }) => kind !== "inconclusive")
+      ? []
+      : [newNamesCheck(new_names)]),
     ...(verified
       ? probeChecks(figuresFor(context, { content, verification: verified }, probe), probe?.has_all_needs ?? false)
       : []),

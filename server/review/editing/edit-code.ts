@@ -72,7 +72,7 @@ export async function editPatch(
   }
   if (original) return { content: withPartOf(content, original, "patch"), diff };
   const gold_patch_blob = desk.context.blobs.put(await workspace.diff(workspace.buggy, after));
-  return { content: markEdited({ ...content, gold_patch_blob }, "patch"), diff };
+  return { content: markEdited({ ...content, gold_patch_blob, hardened: content.hardened && false }, "patch"), diff };
 }
 
 /** The scripted model, for a test that now imports it. */
@@ -131,6 +131,7 @@ export async function editTests(
     test_patch_blob: desk.context.blobs.put(await workspace.diff(workspace.buggy, after)),
     test_patch_paths,
     test_files,
+    hardened: undefined,
     related_tests: related?.length ? related : undefined,
   };
   return { content: markEdited({ ...content, ...changed }, "test"), diff };

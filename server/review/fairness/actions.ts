@@ -56,9 +56,15 @@ export async function settleUnfair(
 ): Promise<SavedEditView> {
   const version = verifiedVersion(context, id);
   const { content, verification, hash } = version;
-  const unfair = findUnfair(context, version);
-  if (unfair.length === 0) throw new Refusal("conflict", `${id} has no test that is known to be unfair.`);
+  const { unfair, blamed } = findUnfair(context, version);
+  if (unfair.length + blamed.length === 0)
+    throw new Refusal("conflict", `${id} has no test that is known to be unfair.`);
   if (by === "interface") {
+    if (unfair.length === 0)
+      throw new Refusal(
+        "conflict",
+        "These tests need no name or message. Say in the statement what they check, or leave them out.",
+      );
     if (lacksStatement(context, version))
       throw new Refusal("conflict", `Write a statement for ${id} first. It may give what the tests need.`);
     const statement = withInterface(
@@ -68,11 +74,11 @@ export async function settleUnfair(
     return saveEdit(context, ports, { id, base: hash, texts: { statement }, note: "Gives what the tests need." });
   }
 
-  const tests = unfairTests(unfair);
+  const tests = [...unfairTests(unfair), ...blamed];
   if (requiredTests(verification.finding).failToPass.every((test) => tests.includes(test))) {
     throw new Refusal(
       "conflict",
-      "Every test that shows the bug is unfair, so none would be left. Add an Interface section, or edit the tests.",
+      "Every test that shows the bug is unfair, so none would be left. Say more in the statement, or edit the tests.",
     );
   }
   const occasion = { kind: "edit", note: "Leaves the unfair tests out." } as const;

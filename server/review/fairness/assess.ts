@@ -13,7 +13,7 @@ import {
 } from "../../reproduce";
 import { isBare, lacksOf, leakCheck, passagesOnTheCure, withoutInterface } from "../rules";
 import { findOverlaps, linksToFix } from "../rules/checklist/leak";
-import { figuresFor, findProbe, findReading, type KnownPatch, knownPatchesOf } from "./evidence";
+import { figuresFor, findProbe, findReading, type KnownPatch, knownPatchesOf, unfairObjection } from "./evidence";
 
 /** By the rules that need no more than the gold patch. */
 export function faultsOfStatement(content: VersionContent, goldPatch: string): string[] {
@@ -66,7 +66,10 @@ export function assessFairness(context: Context, instanceId: string): void {
   const probe = findProbe(context, content)?.probe;
   const statement = stateOfStatement(context, version);
   const hasWrongSubmission = untriedPatches(context, content, probe).some(({ brief }) => brief === "submitted");
-  const lacks = lacksOf(figuresFor(context, { content, verification }, probe), statement, hasWrongSubmission);
+  const lacks = lacksOf(figuresFor(context, { content, verification }, probe), statement, {
+    hasWrongSubmission,
+    isObjectedTo: unfairObjection(context, { content, verification }) !== null,
+  });
   const row = { instance_id: instanceId, fingerprint: verification.fingerprint, lacks };
   context.db.insert(readiness).values(row).onConflictDoUpdate({ target: readiness.instance_id, set: row }).run();
 

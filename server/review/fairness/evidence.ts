@@ -1,9 +1,10 @@
 import { and, eq } from "drizzle-orm";
 import { newestRow } from "../../../db/rows";
 import { hardenings, knownPatches, probes, statementReadings } from "../../../db/schema";
-import { hashOf } from "../../engine/base";
+import { hashOf, listSome } from "../../engine/base";
 import {
   describeNeeds,
+  failuresUnder,
   type Probe,
   problemStatement,
   runKey,
@@ -12,7 +13,7 @@ import {
   type VersionContent,
 } from "../../engine/task";
 import type { Context } from "../../platform";
-import { requiredTests, type Verification } from "../../reproduce";
+import { findVersion, requiredTests, type Verification, versionsOf } from "../../reproduce";
 import { type Figures, figuresOf, type Reading } from "../rules";
 
 export type KnownPatch = typeof knownPatches.$inferSelect;
@@ -64,6 +65,26 @@ export function recordReading({ db }: Context, content: VersionContent, reading:
     .run();
 }
 
+/**
+ * The required tests that still fail a right fix, through their own fault or the statement's. New words may have mended
+ * the statement's, which only hardening again can tell.
+ */
+export function blamedTests(context: Context, { content, verification }: Verified, probe: Probe): string[] {
+  const { blames = [], version } = newestHardening(context, content.instance_id)?.hardening ?? {};
+  if (!version || blames.length === 0) return [];
+  const isSameStatement = problemStatement(findVersion(context, version).content) === problemStatement(content);
+  const failures = failuresUnder(probe, requiredTests(verification.finding));
+  const standing = blames.filter(({ at_fault, patch_blob, test }) => {
+    const variant = probe.variants.find((each) => each.patch_blob === patch_blob);
+    return (
+      (at_fault === "test" || (at_fault === "statement" && isSameStatement)) &&
+      variant &&
+      failures(variant).includes(test)
+    );
+  });
+  return [...new Set(standing.map(({ test }) => test))];
+}
+
 /** Null until it has been probed. */
 export function figuresFor(
   context: Context,
@@ -77,21 +98,41 @@ export function figuresFor(
     statement: problemStatement(content),
     labels: new Map(knownPatchesOf(context, content).map(({ patch_blob, label }) => [patch_blob, label])),
     hardened: content.hardened ?? false,
+    blamed: blamedTests(context, { content, verification }, probe),
   });
 }
 
-export function findUnfair(context: Context, { content, verification }: Verified): Unfair[] {
-  const probe = findProbe(context, content)?.probe;
-  return probe ? unfairIn(probe, requiredTests(verification.finding), problemStatement(content)) : [];
+export function findUnfair(
+  context: Context,
+  verified: Verified,
+  probe = findProbe(context, verified.content)?.probe,
+): { unfair: Unfair[]; blamed: string[] } {
+  if (!probe) return { unfair: [], blamed: [] };
+  const unfair = unfairIn(probe, requiredTests(verified.verification.finding), problemStatement(verified.content));
+  return { unfair, blamed: blamedTests(context, verified, probe) };
 }
 
-/** Why it can be neither approved nor released, or null. */
+function newestProbeOfAny(context: Context, instanceId: string): Probe | undefined {
+  for (const { content } of versionsOf(context, instanceId)) {
+    const found = findProbe(context, content);
+    if (found) return found.probe;
+  }
+  return undefined;
+}
+
+/** Why it can be neither approved nor released, or null. What was proven of an earlier version holds until this one is probed. */
 export function unfairObjection(context: Context, verified: Verified): string | null {
-  const unfair = findUnfair(context, verified);
-  if (unfair.length === 0) return null;
   const id = verified.content.instance_id;
-  return (
-    `The tests of ${id} need ${describeNeeds(unfair)}, which its statement doesn't give. Settle that on its Fairness tab, ` +
-    `or with \`bugsmith probe ${id} --settle interface\` or \`--settle leave-out\`.`
-  );
+  const own = findProbe(context, verified.content)?.probe;
+  const probe = own ?? newestProbeOfAny(context, id);
+  if (!probe) return null;
+  const { unfair, blamed } = findUnfair(context, verified, probe);
+  if (unfair.length + blamed.length === 0) return null;
+  if (!own)
+    return `An earlier version of ${id} has an unfair test, and this one has not been probed yet. Run \`bugsmith probe ${id}\`.`;
+  const fault =
+    unfair.length > 0
+      ? `need ${describeNeeds(unfair)}, which its statement doesn't give`
+      : `reject a right fix, by ${listSome(blamed)}`;
+  return `The tests of ${id} ${fault}. Settle that on its Fairness tab, or with \`bugsmith probe ${id} --settle\`.`;
 }

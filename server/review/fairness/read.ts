@@ -2,15 +2,7 @@ import { and, eq, inArray, sql } from "drizzle-orm";
 import { jobs, modelCalls } from "../../../db/schema";
 import { storedReport } from "../../engine";
 import { pick, Refusal } from "../../engine/base";
-import {
-  failureOf,
-  neededText,
-  problemStatement,
-  requiredIds,
-  unfairIn,
-  type VersionContent,
-  weakIn,
-} from "../../engine/task";
+import { failureOf, neededText, requiredIds, type VersionContent, weakIn } from "../../engine/task";
 import { authorise, BATCH, type Context, newestJobs, viewJob } from "../../platform";
 import { isOpen } from "../../platform/rules";
 import { requiredTests, type Verification } from "../../reproduce";
@@ -19,7 +11,7 @@ import { skeletonOf } from "../rules";
 import type { FairnessView, ProbeView } from "../views/fairness";
 import { verifiedVersion } from "./actions";
 import { faultsOfStatement } from "./assess";
-import { figuresFor, findProbe, findReading, knownPatchesOf, newestHardening } from "./evidence";
+import { figuresFor, findProbe, findReading, findUnfair, knownPatchesOf, newestHardening } from "./evidence";
 
 const MOST_JOBS = 40;
 
@@ -72,7 +64,7 @@ export function getFairness(context: Context, id: string, verificationId?: numbe
     required: requiredIds(required),
     probe: stored ? { ...stored.probe, job_id: stored.job_id } : null,
     figures: stored ? figuresFor(context, { content, verification: verified }, stored.probe) : null,
-    unfair: stored ? unfairIn(stored.probe, required, problemStatement(content)) : [],
+    ...(stored ? findUnfair(context, { content, verification: verified }, stored.probe) : { unfair: [], blamed: [] }),
     known: knownPatchesOf(context, content).map((each) => pick(each, "patch_blob", "label", "brief", "note", "job_id")),
     hardening: hardening ? { ...hardening.hardening, job_id: hardening.job_id } : null,
     statement_faults: faultsOfStatement(content, context.blobs.readText(content.gold_patch_blob)),
@@ -92,6 +84,7 @@ export function getProbe(context: Context, id: string): ProbeView {
   const figures = figuresFor(context, version, probe);
   if (!probe || !figures) throw new Refusal("not_found", `${id} has not been probed yet.`);
   const required = requiredTests(verification.finding);
+  const { unfair, blamed } = findUnfair(context, version, probe);
   return {
     instance_id: id,
     version: version.hash,
@@ -103,9 +96,10 @@ export function getProbe(context: Context, id: string): ProbeView {
       patch: context.blobs.readText(patch_blob),
       ran_suite: suite !== undefined || verification.suite?.parts.length === 0,
     })),
-    strict: unfairIn(probe, required, problemStatement(content)).flatMap(({ need, tests }) =>
-      tests.map((test) => ({ test, needs: neededText(need), kind: need.kind })),
-    ),
+    strict: [
+      ...unfair.flatMap(({ need, tests }) => tests.map((test) => ({ test, needs: neededText(need), kind: need.kind }))),
+      ...blamed.map((test) => ({ test, needs: "what a right fix does not do", kind: "behaviour" as const })),
+    ],
     figures,
   };
 }

@@ -4,6 +4,7 @@ import { finderIn, Refusal } from "../../engine/base";
 import { abridge, failureOf, type Prompt, problemStatement, renderPrompt } from "../../engine/task";
 import { oneLine, ROOM } from "../restating/read-statement";
 import { type Blame, faultSchema } from "../rules";
+import { whyStopped } from "./solve";
 
 const MOST_TESTS = 8;
 const FAILURE_ROOM = 1500;
@@ -21,13 +22,14 @@ export async function blameFailures(
   trials: Trials,
   passedBefore: ReadonlySet<string>,
   prompt: Prompt,
-): Promise<Blame[]> {
+): Promise<{ blames: Blame[]; unjudged: string[] }> {
   const { bench, ports, task } = trials;
   const { content } = bench.target;
   const patch = ports.blobs.readText(patch_blob);
   const { run, failed } = await trials.confirmed(patch);
-  const tests = failed.slice(0, MOST_TESTS).map((place) => trials.tests[place] as string);
-  if (tests.length === 0) return [];
+  const failing = failed.map((place) => trials.tests[place] as string);
+  const tests = failing.slice(0, MOST_TESTS);
+  if (tests.length === 0) return { blames: [], unjudged: [] };
 
   const report = storedReport(content, run, ports);
   const failures = tests.map((id, place) => {
@@ -59,9 +61,14 @@ export async function blameFailures(
         reason: oneLine(isDemanded ? `${reason} The statement says: "${quotation}"` : reason, 800),
       };
     });
-  const { value, call_id } = await ports.model.ask(
-    { promptVersion: prompt.version, messages, schema: replySchema, accept },
-    task,
-  );
-  return value.map((blame) => ({ ...blame, call_id }));
+  try {
+    const { value, call_id } = await ports.model.ask(
+      { promptVersion: prompt.version, messages, schema: replySchema, accept },
+      task,
+    );
+    return { blames: value.map((blame) => ({ ...blame, call_id })), unjudged: failing.slice(MOST_TESTS) };
+  } catch (error) {
+    task.log(`The model gave no verdict. ${whyStopped(error)}\n`);
+    return { blames: [], unjudged: failing };
+  }
 }

@@ -14,7 +14,7 @@ import { withinBudget } from "../../reproduce";
 import type { Blame, Hardening, Label } from "../rules";
 import { blameFailures } from "./blame";
 import type { Survivor } from "./try-tests";
-import { type Written, writeTests } from "./write-tests";
+import { writeTests } from "./write-tests";
 
 const MOST_VARIANTS = 12;
 
@@ -34,7 +34,9 @@ interface HardenInput {
 interface Hardened {
   /** Of the tests as they were. */
   probe: Probe;
-  hardening: Hardening;
+  hardening: Omit<Hardening, "version">;
+  /** Whether each wrong fix is now caught or excused. */
+  isHardened: boolean;
   /** With the new file, if any of its tests is kept. */
   content: VersionContent;
   left_out: string[];
@@ -68,10 +70,7 @@ export async function harden(input: HardenInput, ports: EnginePorts, job: Task):
   const bench = await prepareBench(target, ports, { ...job, step() {} });
   const survivors = await survivorsOf(input, probe, ports);
   const writing = { ...job, ledger: withinBudget(job.ledger, budget) };
-  const { tried, excused, stopped }: Written =
-    survivors.length > 0
-      ? await writeTests(bench, survivors, { prompt: prompts.tests, budget }, ports, writing)
-      : { tried: null, excused: [], stopped: null };
+  const { tried, ...written } = await writeTests(bench, survivors, { prompt: prompts.tests, budget }, ports, writing);
 
   job.step("Trying the tests with the right fixes", 0.9);
   const proposed = tried?.tests.filter(({ dropped }) => !dropped).map(({ id }) => id) ?? [];
@@ -83,8 +82,19 @@ export async function harden(input: HardenInput, ports: EnginePorts, job: Task):
   const withBug = proposed.length > 0 && (await runQuietly(withNew, "", ports, job));
   const passedBefore = new Set([...required.passToPass, ...proposed.filter((id) => withBug && passesIn(withBug, id))]);
   const blames: Blame[] = [];
-  for (const { patch_blob, label } of known) {
-    if (label === "right") blames.push(...(await blameFailures(patch_blob, trials, passedBefore, prompts.faults)));
+  const unjudged = new Set<string>();
+  const relabelled = written.excused.map(
+    ({ patch_blob, reason }): Labelled => ({ patch_blob, label: "doubtful", note: reason }),
+  );
+  for (const { patch_blob } of known.filter(({ label }) => label === "right")) {
+    const broken = probe.variants.find((each) => each.patch_blob === patch_blob)?.suite?.failed[0];
+    const judged = broken ? null : await blameFailures(patch_blob, trials, passedBefore, prompts.faults);
+    blames.push(...(judged?.blames ?? []));
+    const note = broken
+      ? `It breaks ${broken}, which passes before and after the gold patch.`
+      : judged?.blames.find(({ at_fault }) => at_fault === "fix")?.reason;
+    if (note) relabelled.push({ patch_blob, label: "wrong", note });
+    else for (const id of judged?.unjudged ?? []) unjudged.add(id);
   }
 
   // A new test must earn its place. An old one whose statement is at fault stays, and the curator is told.
@@ -95,23 +105,24 @@ export async function harden(input: HardenInput, ports: EnginePorts, job: Task):
     );
   const tests = (tried?.tests ?? []).map((test) => {
     const blame = against(test.id);
-    return blame ? { ...test, dropped: `It fails a right fix. ${blame.reason}` } : test;
+    return blame || unjudged.has(test.id)
+      ? { ...test, dropped: `It fails a right fix. ${blame?.reason ?? ""}`.trim() }
+      : test;
   });
   const kept = tests.filter(({ dropped }) => !dropped).map(({ id }) => id);
   const stillShowsTheBug = [...required.failToPass, ...kept].some((id) => !passedBefore.has(id) && !against(id));
   const unfair = stillShowsTheBug ? requiredIds(required).filter(against) : [];
   const dropped = kept.length > 0 ? tests.filter((test) => test.dropped).map(({ id }) => id) : [];
 
-  const relabelled = [
-    ...excused.map(({ patch_blob, reason }): Labelled => ({ patch_blob, label: "doubtful", note: reason })),
-    ...blames
-      .filter(({ at_fault, test }) => at_fault === "fix" && !against(test))
-      .map(({ patch_blob, reason }): Labelled => ({ patch_blob, label: "wrong", note: reason })),
-  ];
-  const { test_blob = null, gold_falls_short = [] } = tried ?? {};
+  const settled = new Set([
+    ...tests.flatMap(({ dropped, catches }) => (dropped ? [] : catches)),
+    ...written.excused.map(({ patch_blob }) => patch_blob),
+  ]);
+  const isWrongFix = (blob: string): boolean => known.some(({ patch_blob }) => patch_blob === blob);
   return {
     probe,
-    hardening: { survivors: survivors.length, test_blob, tests, excused, blames, gold_falls_short, stopped },
+    hardening: { survivors: survivors.length, test_blob: tried?.test_blob ?? null, tests, blames, ...written },
+    isHardened: survivors.every(({ patch_blob }) => settled.has(patch_blob) || !isWrongFix(patch_blob)),
     content: kept.length > 0 ? withNew.target.content : target.content,
     left_out: [...unfair, ...dropped],
     relabelled,

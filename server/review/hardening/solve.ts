@@ -21,7 +21,9 @@ interface SolveInput {
 
 /** Why the model stopped short, where the error is only that. */
 export function whyStopped(error: unknown): string {
-  if (error instanceof BudgetSpent || (error instanceof CouldNotRun && error.why === "bad_reply")) return error.message;
+  // A conversation can outgrow what the model takes in.
+  const isModels = error instanceof CouldNotRun && (error.why === "bad_reply" || error.why === "bad_input");
+  if (isModels || error instanceof BudgetSpent) return error.message;
   throw error;
 }
 

@@ -10,7 +10,7 @@ import { proposalSchema, type Survivor, type Tried, tryTests } from "./try-tests
 const MOST = { turns: 20, proposals: 3, survivorsRoom: 24_000 };
 const FOLDER = "/tmp/patches";
 
-export interface Written extends Pick<Hardening, "excused" | "stopped"> {
+export interface Written extends Pick<Hardening, "excused" | "stopped" | "gold_falls_short"> {
   tried: Tried | null;
 }
 
@@ -49,7 +49,7 @@ export function writeTests(
     gold: abridge(gold, ROOM.gold),
     tests: abridge(tests, ROOM.tests),
     runner: `${content.recipe.runner}, started as: ${content.recipe.test_command}`,
-    survivors: listed.join("\n\n"),
+    survivors: listed.join("\n\n") || "None.",
   };
   return withShell(bench, budget, async (shell) => {
     const session = new Session(shell, prompt, data, MOST.turns, ports, task);
@@ -57,7 +57,7 @@ export function writeTests(
     for (const [name, text] of files) await session.write(`${FOLDER}/${name}.patch`, String(text));
     await session.run(`git apply --whitespace=nowarn ${FOLDER}/tests.patch`);
 
-    const written: Written = { tried: null, excused: [], stopped: null };
+    const written: Written = { tried: null, excused: [], stopped: null, gold_falls_short: [] };
     try {
       for (let proposals = 0; proposals < MOST.proposals; proposals++) {
         task.step("The model is writing tests", 0.6);
@@ -70,6 +70,8 @@ export function writeTests(
         if (!proposal.file) break;
         const tried = await tryTests(bench, proposal, survivors, ports, task);
         if (typeof tried !== "string" && caughtBy(tried).size >= caughtBy(written.tried).size) written.tried = tried;
+        // Only the last file counts for this, as an earlier one's test may simply have been wrong.
+        if (typeof tried !== "string") written.gold_falls_short = tried.gold_falls_short;
         const todo = typeof tried === "string" ? tried : feedback(tried, survivors, written.excused);
         task.log(`\n${todo ?? "Every test is kept, and no survivor is left."}\n`);
         if (!todo) break;

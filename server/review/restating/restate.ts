@@ -12,8 +12,9 @@ import {
   unfairIn,
 } from "../../engine/task";
 import type { Budget } from "../../platform";
-import { BudgetSpent, withinBudget } from "../../reproduce";
+import { withinBudget } from "../../reproduce";
 import { faultsOfStatement } from "../fairness/assess";
+import { whyStopped } from "../hardening/solve";
 import { type Reading, withInterface, withoutInterface } from "../rules";
 import { answersOf, type ReadingInput, ROOM, readStatement } from "./read-statement";
 
@@ -82,8 +83,8 @@ export async function restate(
       earlier = `${value.title}\n\n${value.statement}\n\nIts faults:\n${faults.join("\n")}`;
     }
   } catch (error) {
-    if (!(error instanceof BudgetSpent)) throw error;
-    if (!best) throw new CouldNotRun("refused", error.message);
+    const why = whyStopped(error);
+    if (!best) throw error instanceof CouldNotRun ? error : new CouldNotRun("refused", why);
   }
   const { title, statement, reading } = best as NonNullable<typeof best>;
   return { title, statement, reading };

@@ -2,9 +2,9 @@ import { and, eq, ne } from "drizzle-orm";
 import { z } from "zod";
 import { hardenings, jobs, knownPatches } from "../../../db/schema";
 import { CouldNotRun } from "../../engine/base";
-import { problemStatement } from "../../engine/task";
-import { defineStage, enqueue, isOpenJob, loadPrompt, newestJobs, PRIORITY, type Stage } from "../../platform";
-import { findVersion, targetOf } from "../../reproduce";
+import { problemStatement, runKey } from "../../engine/task";
+import { type Context, defineStage, enqueue, isOpenJob, loadPrompt, newestJobs, PRIORITY, type Stage } from "../../platform";
+import { findVersion, targetOf, type Version, versionOf } from "../../reproduce";
 import { markEdited } from "../../reproduce/rules";
 import { commitModelEdit } from "../editing/save";
 import { leavingOut } from "../fairness/actions";
@@ -14,6 +14,13 @@ import { harden } from "../hardening/harden";
 import { solve } from "../hardening/solve";
 import { BRIEFS, type Brief, briefSchema, labelOfBrief } from "../rules";
 import { fairnessLink, probeInput } from "./probe";
+
+/** A curator may reword a version while the model works on it. */
+function withNewestWords(context: Context, hash: string): Version {
+  const version = findVersion(context, hash);
+  const current = versionOf(context, version.instance_id);
+  return runKey(current.content) === runKey(version.content) ? current : version;
+}
 
 /** One solver. It is given the statement and the workspace, and nothing of the fix or its tests. */
 export const solveStage: Stage<"solve", { version: string; brief: Brief }> = defineStage({
@@ -72,11 +79,13 @@ export const hardenStage: Stage<"harden", string> = defineStage({
     };
   },
   run: harden,
-  commit(context, job, { probe, hardening, content: tested, left_out, relabelled }) {
+  commit(context, job, { probe, hardening, isHardened, content: tested, left_out, relabelled }) {
     const { db } = context;
     const { content, instance_id } = findVersion(context, job.subject);
     recordProbe(context, content, job.id, probe);
-    db.insert(hardenings).values({ instance_id, job_id: job.id, hardening }).run();
+    db.insert(hardenings)
+      .values({ instance_id, job_id: job.id, hardening: { ...hardening, version: job.subject } })
+      .run();
     for (const { patch_blob, ...change } of relabelled) {
       // What curators have judged, a model does not overrule.
       const isSolvers = and(isKnownPatch(instance_id, patch_blob), ne(knownPatches.brief, "submitted"));
@@ -85,8 +94,13 @@ export const hardenStage: Stage<"harden", string> = defineStage({
     assessFairness(context, instance_id);
     const hasNewTests = tested.test_patch_blob !== content.test_patch_blob;
     if (hardening.stopped && !hasNewTests) return new CouldNotRun("bad_reply", hardening.stopped);
-    const hardened = leavingOut({ ...(hasNewTests ? markEdited(tested, "test") : content), hardened: true }, left_out);
+    const base = withNewestWords(context, job.subject);
+    const { test_patch_blob, test_files, test_patch_paths } = tested;
+    const withTests = hasNewTests
+      ? markEdited({ ...base.content, test_patch_blob, test_files, test_patch_paths }, "test")
+      : base.content;
+    const hardened = leavingOut({ ...withTests, hardened: isHardened }, left_out);
     const diffs = hardening.test_blob && hasNewTests ? { test: context.blobs.readText(hardening.test_blob) } : {};
-    return commitModelEdit(context, job.subject, { content: hardened, parts: ["test"] }, { kind: "harden", diffs });
+    return commitModelEdit(context, base.hash, { content: hardened, parts: ["test"] }, { kind: "harden", diffs });
   },
 });

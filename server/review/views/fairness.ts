@@ -10,6 +10,7 @@ export const fairnessView = z.object({
   probe: probeSchema.extend({ job_id: z.int() }).nullable(),
   figures: figuresSchema.nullable(),
   unfair: z.array(z.object({ need: needSchema, tests: z.array(z.string()) })),
+  blamed: z.array(z.string()).describe("Required tests that hardening has found to reject a right fix"),
   known: z.array(
     z.object({
       patch_blob: z.string(),
@@ -42,7 +43,9 @@ export const probeView = z.object({
       ran_suite: z.boolean().describe("False where it has passed only the fix's own tests"),
     }),
   ),
-  strict: z.array(z.object({ test: z.string(), needs: z.string(), kind: needSchema.shape.kind })),
+  strict: z.array(
+    z.object({ test: z.string(), needs: z.string(), kind: z.enum([...needSchema.shape.kind.options, "behaviour"]) }),
+  ),
   figures: figuresSchema,
 });
 export type ProbeView = z.infer<typeof probeView>;

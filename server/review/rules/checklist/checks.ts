@@ -210,14 +210,14 @@ export function licenceCheck(licence: string | null): Check {
 /** Lines that appear only where they apply. */
 export function cautions(content: VersionContent): Check[] {
   const { test_flags = [], test_origin, recipe } = content;
-  const edited = editedCode(content).filter((part) => part !== "test" || !content.hardened);
+  const edited = editedCode(content).filter((part) => part !== "test" || content.hardened === undefined);
   const doubts = test_flags.filter(isUnsound).length;
   return [
     doubts > 0 && check("test_flags", "look", `${plural(doubts, "thing")} to check in the test`),
     test_origin === "model" &&
       check("model_test", "look", `A model ${edited.includes("test") ? "first " : ""}wrote the test`),
     content.restated === true && check("model_statement", "look", "A model drafted the statement"),
-    content.hardened === true && check("hardened", "look", "The tests were hardened with a model"),
+    content.hardened !== undefined && check("hardened", "look", "A model has worked on the tests"),
     recipe.revised === true && check("model_dockerfile", "look", "A model revised the Dockerfile"),
     edited.length > 0 && check("edited", "look", `A curator edited the ${listParts(edited)}`),
   ].filter((line) => line !== false);

@@ -10,8 +10,9 @@ it.each([
   ["function", ["cut_short"], "Call `_cut_short_now()`, to cut short.", false],
   ["key", ["aborted"], "Aborted runs say so.", true],
   ["type", ["LimitError"], "A limiterror.", false],
-  ["message", ["Tool", "is not known"], "It says *tool* `x` is not\nknown.", true],
-  ["message", ["Tool", "is not known"], "The tool is unknown.", false],
+  ["message", ["Tool", "is not known"], "It says *Tool* `x` is not\nknown.", true],
+  ["message", ["Tool", "is not known"], "The tool is not known.", false],
+  ["message", ["valid"], "It invalidates the cache.", false],
 ])("the %s %j in %j is given: %s", (kind, parts, statement, expected) => {
   expect(isGiven({ kind, parts }, statement)).toBe(expected);
 });
@@ -79,12 +80,12 @@ it.each([
 it("orders instances by what they still need", () => {
   const fair = { weak: 0, unfair: 0, right_failed: 0, wrong_passed: 0, hardened: false };
   const inOrder = [
-    lacksOf({ ...fair, weak: 1, hardened: true }, "sound", false),
-    lacksOf(null, "sound", false),
-    lacksOf({ ...fair, wrong_passed: 1, hardened: true }, "sound", false),
-    lacksOf({ ...fair, weak: 1 }, "poor", false),
-    lacksOf({ ...fair, unfair: 1 }, "sound", false),
-    lacksOf(fair, "missing", false),
+    lacksOf({ ...fair, weak: 1, hardened: true }, "sound"),
+    lacksOf(null, "sound"),
+    lacksOf({ ...fair, wrong_passed: 1, hardened: true }, "sound"),
+    lacksOf({ ...fair, weak: 1 }, "poor"),
+    lacksOf({ ...fair, unfair: 1 }, "sound"),
+    lacksOf(fair, "missing"),
   ];
   expect(inOrder).toEqual([[], ["probe"], ["hardening"], ["hardening", "rewording"], ["fair_tests"], ["statement"]]);
   expect(inOrder.toReversed().sort((a, b) => workLeft(a) - workLeft(b))).toEqual(inOrder);

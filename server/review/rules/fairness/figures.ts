@@ -25,9 +25,11 @@ export interface Probed {
   /** By the patch's blob. */
   labels: ReadonlyMap<string, Label>;
   hardened: boolean;
+  /** The required tests that hardening has found to reject a right fix. */
+  blamed: readonly string[];
 }
 
-export function figuresOf({ probe, required, statement, labels, hardened }: Probed): Figures {
+export function figuresOf({ probe, required, statement, labels, hardened, blamed }: Probed): Figures {
   const failures = failuresUnder(probe, required);
   function count(group: string): [all: number, passing: number] {
     const own = probe.variants.filter(
@@ -40,7 +42,7 @@ export function figuresOf({ probe, required, statement, labels, hardened }: Prob
   const [harmless] = count("harmless");
   const [right, rightPassed] = count("right");
   const [wrong, wrong_passed] = count("wrong");
-  const unfair = unfairTests(unfairIn(probe, required, statement)).length;
+  const unfair = new Set([...unfairTests(unfairIn(probe, required, statement)), ...blamed]).size;
   const { complete } = probe;
   return {
     damaged,
@@ -71,14 +73,14 @@ export const lackSchema = z.enum(Object.keys(LACKS) as Lack[]);
 export function lacksOf(
   figures: Figures | null,
   statement: "missing" | "poor" | "sound",
-  hasWrongSubmission: boolean,
+  { hasWrongSubmission = false, isObjectedTo = false } = {},
 ): Lack[] {
   const lacks: Record<Lack, boolean> = {
     probe: figures === null,
     hardening:
       hasWrongSubmission || (figures !== null && (figures.wrong_passed > 0 || (figures.weak > 0 && !figures.hardened))),
     rewording: statement === "poor",
-    fair_tests: figures !== null && figures.unfair + figures.right_failed > 0,
+    fair_tests: isObjectedTo || (figures !== null && figures.unfair + figures.right_failed > 0),
     statement: statement === "missing",
   };
   return lackSchema.options.filter((lack) => lacks[lack]);
@@ -97,9 +99,7 @@ function strictCheck({ unfair, harmless, right_failed }: Figures, hasAllNeeds: b
   return check(
     "strict",
     "passed",
-    harmless > 0
-      ? `No unfair test in ${plural(harmless, "harmless variant")}`
-      : "The tests hold no name or message of the fix",
+    harmless > 0 ? `No unfair test in ${plural(harmless, "harmless variant")}` : "No unfair test was found",
   );
 }
 

@@ -68,6 +68,7 @@ const blameSchema = z.object({
 export type Blame = z.infer<typeof blameSchema>;
 
 export const hardeningSchema = z.object({
+  version: z.string().describe("The one that it began from"),
   survivors: z.int().describe("The wrong patches and damaged variants that passed before"),
   test_blob: z.string().nullable().describe("A patch that adds the model's file of tests"),
   tests: z.array(newTestSchema),
