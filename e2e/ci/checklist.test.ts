@@ -47,6 +47,7 @@ test("each line tells a sound instance from a doubtful one", async () => {
   expect(linesOf(first)).toEqual({
     reproduces: "passed: 1 test passes only with the fix",
     stable: "passed: The same results in 3 runs a side",
+    strict: "not_checked: Fairness: not probed",
     failure_matches: "passed: The failure is the reported one",
     guarded: "passed: 2 other tests keep passing",
     offline: "look: Ran locally, not offline",

@@ -34,7 +34,7 @@ test("finds the weak and the strict test, keeps the unfair one from release, and
   const { json: probed } = await app.run("probe", bug.id);
   expect(probed).toMatchObject({
     FAIL_TO_PASS: [idOf("says why"), idOf("stops")],
-    weak: [{ path: "src/loop.js", line: 2, change: "In `turn >= limit`, `>=` is `>`." }],
+    weak: [{ path: "src/loop.js", line: 2, change: "In `turn >= limit`, `>=` becomes `>`." }],
     strict: [{ test: idOf("says why"), needs: "no turns" }],
     figures: { damaged: 4, weak: 1, unfair: 1, complete: true },
   });
@@ -136,7 +136,7 @@ test("a worker probes by itself within its limit of time, `probe` goes on from t
 
   const { json } = await app.with(LOCAL).run("probe", "--all");
   expect(json[0]).toMatchObject({
-    weak: [{ change: expect.stringContaining("`>=` is `>`") }],
+    weak: [{ change: expect.stringContaining("`>=` becomes `>`") }],
     figures: { complete: true },
   });
   expect(getFairness(context, bug.id).probe.gold).toEqual(first.probe.gold);

@@ -30,11 +30,13 @@ test("a mined bug with a leak, a weak and a strict test becomes fair and approve
 
   await page.goto(`${url}/review`);
   await expect(queue).toContainText("Has an unfair test · Needs a better statement · Needs hardening", slowly);
-  await expect(page.getByRole("button", { name: "Approve" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Approve" })).toBeDisabled(slowly);
   await keyboard.press("p");
   await expect(notice(page, "1 test needs what the statement doesn't give")).toContainText("no turns");
   await expect(notice(page, "The statement needs work")).toContainText("The fix is to check");
-  await expect(region(page, "Unchecked lines").locator("[data-note]")).toHaveText(/>= is >\. The tests still pass/);
+  await expect(region(page, "Unchecked lines").locator("[data-note]")).toHaveText(
+    />= becomes >\. The tests still pass/,
+  );
   await expectAccessibleInLightAndDark(page);
 
   await test.step("a cell of the grid leads to its run", async () => {

@@ -67,7 +67,7 @@ test.for(CASES)(
 
     const { json } = await app.run("probe", verified.instance_id);
     expect(json.strict).toEqual([]);
-    expect(json.weak.map(({ change }) => change)).toEqual(["In `n > 9`, `>` is `>=`.", "`9` is `10`."]);
+    expect(json.weak.map(({ change }) => change)).toEqual(["In `n > 9`, `>` becomes `>=`.", "`9` becomes `10`."]);
     const probe = getFairness(app.open().context, verified.instance_id).probe;
     expect(probe.needs).toMatchObject([{ kind: "function", parts: [each.name] }]);
   },

@@ -120,13 +120,10 @@ export function Grid({ fairness, gold, open }: { fairness: Probed; gold: string;
               const suiteRun = suite?.runs.at(-1);
               return (
                 <tr key={label + patch_blob} className={clsx(isFinding && "bg-warn-soft")}>
-                  <th
-                    scope="row"
-                    className="w-full min-w-56 !bg-transparent !py-1.5 text-left !text-sm !font-normal !whitespace-normal !text-ink wrap-anywhere"
-                  >
+                  <td className="w-full min-w-56 !py-1.5 wrap-anywhere">
                     <Tag>{label}</Tag> <WithCode>{change}</WithCode>
                     {place && <span className="block font-mono text-xs text-muted">{place}</span>}
-                  </th>
+                  </td>
                   {named.map((test) => (
                     <Cell key={test} passes={!failing.has(test)} name={test} shown={{ ...ofRow, test }} open={open} />
                   ))}

@@ -91,7 +91,8 @@ export function Decide({ instance, verdicts }: { instance: InstanceView; verdict
   const edit = useEdit(id);
   const hasUnsavedEdit = edit !== undefined && isChanged(edit);
   const can = {
-    approve: verified && !instance.needs_statement && !hasUnsavedEdit && addsSomething("approve"),
+    approve:
+      verified && !instance.needs_statement && !instance.is_unfair && !hasUnsavedEdit && addsSomething("approve"),
     reject: addsSomething("reject"),
   };
   const canSkip = isMyTurn(progress.turn) && !isSending;
@@ -142,6 +143,7 @@ export function Decide({ instance, verdicts }: { instance: InstanceView; verdict
   const hint = [
     !verified && "Only a verified version can be approved.",
     instance.needs_statement && "It can be approved once it has a statement.",
+    instance.is_unfair && "It can be approved once no test is unfair. Press P to see which is.",
     hasUnsavedEdit && "To approve, save or discard your edit.",
     isUnproven && !isAsking && "It stays out of releases until an approval says that this is the reported failure.",
     isOpen && !can.approve && "Already approved. To add to that, answer the rubric or write a note.",

@@ -41,7 +41,7 @@ export const datasetRowSchema = z.object({
   source_kind: z.enum(["git", "npm", "pypi"]),
   source: z.string().nullable(),
   failure_matched_by: z.enum(["rules", "model", "reviewer"]).optional(),
-  fairness: z.string().nullable().optional(),
+  fairness: z.string().optional(),
 });
 
 export type DatasetRow = z.infer<typeof datasetRowSchema>;

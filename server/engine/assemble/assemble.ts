@@ -142,6 +142,7 @@ export async function draftVersion(
     test_origin: testOrigin,
     ...(flags.length > 0 && { test_flags: flags }),
     ...(testOrigin === "given" && request.trust_test && { test_trusted: true }),
+    ...(testOrigin === "given" && request.hardened && { hardened: true }),
     recipe,
     dockerfile: renderDockerfile(recipe),
   };

@@ -108,7 +108,7 @@ function spoilOperation(node: Node, spoil: Spoil): void {
     // Settling a branch both ways already shows all that turning its condition round would.
     const other = BOUNDS_AND_SUMS.get(sign.type) ?? (branchOn(node) ? undefined : OPPOSITES.get(sign.type));
     const joinsText = sign.type.startsWith("+") && node.descendantsOfType([...STRINGS]).length > 0;
-    if (other && !joinsText) spoil(sign, other, `In ${quoted(node.text)}, \`${sign.type}\` is \`${other}\`.`);
+    if (other && !joinsText) spoil(sign, other, `In ${quoted(node.text)}, \`${sign.type}\` becomes \`${other}\`.`);
   }
 }
 
@@ -138,7 +138,7 @@ function spoilValue(node: Node, { truth, nothing }: Dialect, spoil: Spoil): void
 export function damagesTo(node: Node, grammar: Grammar): Damage[] {
   const dialect = DIALECTS[grammar];
   const damages: Damage[] = [];
-  const spoil: Spoil = (target, text, change = `${quoted(target.text)} is ${quoted(text)}.`) =>
+  const spoil: Spoil = (target, text, change = `${quoted(target.text)} becomes ${quoted(text)}.`) =>
     void damages.push({ start: target.startIndex, end: target.endIndex, row: target.startPosition.row, text, change });
 
   const branch = node.isNamed ? branchOn(node) : undefined;

@@ -53,10 +53,10 @@ it.each(Object.entries(BODIES))(
     const { fix, after } = await fixOf({ [path]: [file(""), file(guard)] });
     const planned = planDamaged(fix);
     expect(planned.map(({ change }) => change.replaceAll(" and ", " && ").replace(";", "")).sort()).toEqual([
-      "In `a.n > 3`, `>` is `>=`.",
+      "In `a.n > 3`, `>` becomes `>=`.",
       "The condition `a.n > 3 && ok` is always false.",
       "The condition `a.n > 3 && ok` is always true.",
-      "`3` is `4`.",
+      "`3` becomes `4`.",
       "`a.n > 3 && ok` is only `a.n > 3`.",
       "`a.n > 3 && ok` is only `ok`.",
       "`a.reset()` is left out.",
@@ -195,7 +195,7 @@ it("spoils the code inside a message, and rewords a constant and a script with n
     ],
   });
   expect(planDamaged(fix).map(({ change }) => change)).toEqual(
-    expect.arrayContaining(["`5` is `6`.", "`min` is `max`."]),
+    expect.arrayContaining(["`5` becomes `6`.", "`min` becomes `max`."]),
   );
   const [constant, ...others] = findWordings(fix, "Nothing");
   expect([partsIn(constant, [0, 2]), others]).toEqual([["Nothing given"], []]);

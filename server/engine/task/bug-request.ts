@@ -118,6 +118,7 @@ export const bugRequestSchema = z.object({
     .optional()
     .describe("Without it, the fix's own tests are used"),
   trust_test: z.boolean().optional().describe("Only flag the given test, where its text would have it rejected"),
+  hardened: z.boolean().optional().describe("The given test has been hardened already, as the starter set's has"),
   failure: z.string().trim().min(1).max(2000).optional().describe("Text that the failing test's output must hold"),
   only: z.array(relativePath).default([]).describe("Limits the gold patch to these files and folders"),
   hunks: z

@@ -1,5 +1,6 @@
 import { clip, plural, squeezeSpaces } from "../../engine/base";
 import type { Command } from "../../platform";
+import { LACKS } from "../../review/rules";
 import { getDifference } from "../releases/difference";
 import { getDraft } from "../releases/draft";
 import { alreadyPublicWarning, byMonth, CHANGE_LABELS, countChanges, sealingCaveats, unsealWarning } from "../rules";
@@ -40,6 +41,10 @@ export function describeDraft(draft: DraftView): string {
       draft.left_out.flatMap(({ instance_id, reason }) =>
         dropped.has(instance_id) ? [] : `${instance_id}  ${reason}`,
       ),
+    ),
+    ...section(
+      "In the draft, but not shown to be fair",
+      draft.unready.map(({ instance_id, lacks }) => `${instance_id}  ${lacks.map((lack) => LACKS[lack]).join(", ")}`),
     ),
     ...section("If it is open", if_open.length > 0 ? [unsealWarning(if_open)] : []),
     ...section("If it is sealed", [

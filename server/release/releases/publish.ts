@@ -84,7 +84,7 @@ function frozenMember(context: Context, { content, verification, split }: Planne
     row: {
       ...row,
       failure_matched_by: whoMatches(finding.match ?? null),
-      fairness: figures && JSON.stringify(figures),
+      fairness: JSON.stringify({ probed: figures !== null, ...figures }),
     },
     // This is as it was stored, without the component that reviewers settled on, so that it hashes to its version.
     content: stored.content,

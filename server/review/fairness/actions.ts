@@ -29,6 +29,7 @@ export function verifiedVersion(context: Context, id: string): Version & { verif
 
 /** Does nothing where all has been tried. After a probe that ran out of time, it goes on from there. */
 export function askForProbe(context: Context, id: string): void {
+  authorise(context, "curator");
   atomically(context, () => {
     const version = verifiedVersion(context, id);
     const probe = findProbe(context, version.content)?.probe;
@@ -103,6 +104,7 @@ function requireModel({ config }: Context): void {
 
 /** Asks each solver that has not answered yet. The last of them to end starts the hardening itself. */
 export function askForHardening(context: Context, id: string): void {
+  authorise(context, "curator");
   atomically(context, () => {
     const version = verifiedVersion(context, id);
     const { content, hash } = version;
@@ -119,6 +121,7 @@ export function askForHardening(context: Context, id: string): void {
 }
 
 export function askForRestating(context: Context, id: string): void {
+  authorise(context, "curator");
   atomically(context, () => {
     const { content, hash } = verifiedVersion(context, id);
     requireModel(context);

@@ -28,6 +28,7 @@ import {
   versionOf,
   viewVerification,
 } from "../../reproduce";
+import { unfairObjection } from "../fairness/evidence";
 import { mayAdjudicate, shownTo } from "../rules";
 import type { InstanceSummary, InstanceView, ReviewView } from "../views/instances";
 import { curatorOf, currentUnderReview, type UnderReview, underReview } from "./dossiers";
@@ -72,6 +73,7 @@ export function getInstance(context: Context, id: string, verificationId?: numbe
     origin: findCandidate(context, version.candidate_id).origin,
     content: version.content,
     needs_statement: lacksStatement(context, version),
+    is_unfair: verification !== null && unfairObjection(context, { content: version.content, verification }) !== null,
     workspace_blob: version.workspace_blob,
     verification: verification && viewVerification(verification),
     narrowing: findNarrowing(context, version.content),

@@ -3,7 +3,16 @@ import { z } from "zod";
 import { hardenings, jobs, knownPatches } from "../../../db/schema";
 import { CouldNotRun } from "../../engine/base";
 import { problemStatement, runKey } from "../../engine/task";
-import { type Context, defineStage, enqueue, isOpenJob, loadPrompt, newestJobs, PRIORITY, type Stage } from "../../platform";
+import {
+  type Context,
+  defineStage,
+  enqueue,
+  isOpenJob,
+  loadPrompt,
+  newestJobs,
+  PRIORITY,
+  type Stage,
+} from "../../platform";
 import { findVersion, targetOf, type Version, versionOf } from "../../reproduce";
 import { markEdited } from "../../reproduce/rules";
 import { commitModelEdit } from "../editing/save";

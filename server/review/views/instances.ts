@@ -132,6 +132,7 @@ export const instanceView = instanceSummary.extend({
   origin: candidateView.shape.origin,
   content: versionContentSchema,
   needs_statement: z.boolean().describe("It was mined with no issue, and can't be approved until one is written"),
+  is_unfair: z.boolean().describe("It has a test that is known to be unfair, and can't be approved"),
   workspace_blob: z.string(),
   verification: verificationView.nullable(),
   narrowing: narrowingSchema.extend({ job_id: z.int() }).nullable().describe("Its gold patch is one of the two"),

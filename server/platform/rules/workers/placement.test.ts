@@ -81,6 +81,7 @@ test("each stage has one taker, and the server runs no tests for its workers", (
   expect(kindsForWorker(STAGES, { ...worker, model: "other" }, "m")).toEqual([
     "narrow",
     "suite",
+    "probe",
     "check_health",
     "evaluate",
     "measure",
