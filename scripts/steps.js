@@ -135,7 +135,10 @@ async function bundleParser() {
 export async function bundleCli() {
   await bundleParser();
   const esbuild = await import("esbuild");
-  await esbuild.build({ ...BUNDLE_OPTIONS, entryPoints: ["server/main/cli/program.ts"], outfile: "dist/cli.js" });
+  rmSync(inPackage("dist", "parts"), { recursive: true, force: true });
+  // What is imported only when it is needed, such as the models' clients, costs no other command its time.
+  const parts = { splitting: true, outdir: "dist", chunkNames: "parts/[name]-[hash]" };
+  await esbuild.build({ ...BUNDLE_OPTIONS, ...parts, entryPoints: { cli: "server/main/cli/program.ts" } });
   // A server and its workers compare this, since a stage's input and output can change with any of these files.
   writeFileSync(inPackage("dist", "build-id"), hashFiles(["server"]).slice(0, 12));
 }

@@ -106,6 +106,8 @@ const STATES = {
   answered: ["Answered", CircleCheck, "good"],
   empty: ["Empty", CircleX, "bad"],
   cut_off: ["Cut off", CircleX, "bad"],
+  declined: ["Declined", Ban, "bad"],
+  prompt_cut: ["Prompt cut", CircleX, "bad"],
   malformed: ["Malformed", CircleX, "bad"],
   refused: ["Refused", Ban, "bad"],
   unreachable: ["Unavailable", TriangleAlert, "warn"],

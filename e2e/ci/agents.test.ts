@@ -91,7 +91,8 @@ test("a crash is a result, with no patch, and resuming doesn't try it again", as
 test("a run whose model refuses, or that is stopped, has no score until it is resumed", async () => {
   model.script = () => ({ status: 401, body: { error: "Wrong key" } });
   const { status, json } = await run("--name", "unlucky");
-  expect({ status, ...json }).toMatchObject({ status: 1, state: "could_not_run", submission_id: null, crashed: 0 });
+  expect({ status, ...json }).toMatchObject({ status: 1, state: "paused", submission_id: null, crashed: 0 });
+  expect(json.reason).toContain("401: Wrong key");
 
   model.script = () => "hang";
   const ours = `--filter=name=${folderId({ dataDir: app.data })}`;
@@ -106,6 +107,78 @@ test("a run whose model refuses, or that is stopped, has no score until it is re
 
   model.script = inTurn(FIX_COMMAND, "done");
   expect((await app.run("agent", "resume", String(json.id))).json).toMatchObject({ resolved: 1, system: "unlucky" });
+});
+
+/** Defines a command that runs inside, with `ask` for one call of the model, and runs it. */
+async function runInside(name: string, script: string, ...args: string[]) {
+  const call = `fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", body: JSON.stringify({ messages: [{ role: "user", content: fs.readFileSync(0, "utf8") }] }), headers: { authorization: "Bearer " + process.env.OPENAI_API_KEY } }).then((reply) => reply.text())`;
+  await app.run("agent", "define", name, "--inside", "--command", `ask() { node -e '${call}'; }\n${script}`);
+  return (await app.run("agent", "run", name, "--release", "v1", ...args)).json;
+}
+
+test("an agent inside reaches neither the network, the machine, the hidden tests nor a key", async () => {
+  model.script = () => ({ content: "Seen." });
+  const looks = [
+    `node -e 'fetch("${model.url}").then(() => console.log("reached"), (error) => console.log(error.cause.code))'; ls /sys/class/net`,
+    `ls ${app.data} ${bug.path} 2>&1 | grep -c 'No such file'; touch /opt/bugsmith/bridge/x 2>&1 | grep -c Read-only`,
+    `git log --all --oneline | wc -l; grep -rlF -e 'called with no arguments' -e '|| "{}"' /testbed /tmp /env 2>/dev/null | wc -l`,
+    "cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline $AGENT_DESK/*.* | tr '\\0' '\\n'",
+  ];
+  const { attempts } = await runInside(
+    "prying",
+    `${looks.map((look) => `{ ${look}; } | ask`).join("\n")}\n${FIX_COMMAND}`,
+  );
+  expect(attempts).toMatchObject([{ state: "finished", outcome: "resolved" }]);
+  const [network, machine, hidden, variables] = model.requests.map(({ body }) => body.messages[0].content);
+  expect([network, machine, hidden]).toEqual(["ECONNREFUSED\nlo\n", "2\n1\n", "1\n0\n"]);
+  expect(variables).toContain("OPENAI_API_KEY=sk-");
+  expect(variables).not.toContain(KEY);
+});
+
+test("an agent inside can't pass its limits, by asking at once or by outliving its client", async () => {
+  model.script = () => ({ content: "Seen." });
+  const greedy = await runInside(
+    "greedy",
+    "for call in 1 2 3 4 5 6; do echo | ask & done; wait; sleep 100",
+    "--steps=2",
+  );
+  expect(greedy.attempts).toMatchObject([{ state: "step_limit" }]);
+  expect(model.requests).toHaveLength(2);
+
+  // It would fix the bug as soon as the engine's client had gone.
+  const late = `trap '' HUP TERM PIPE; while grep -qs 'bridge/bin/nod[e]' /proc/[0-9]*/cmdline; do sleep 0.1; done; sleep 5; ${FIX_COMMAND}`;
+  expect((await runInside("late", late, "--minutes=0.05")).attempts).toMatchObject([
+    { state: "time_limit", outcome: "no_patch" },
+  ]);
+});
+
+test("an agent's own package is installed once, outside the environment", async () => {
+  const command = `"$AGENT_BIN/semver" 1.2.3 && [ ! -e /testbed/node_modules/semver ] && ${FIX_COMMAND}`;
+  await app.run("agent", "define", "packaged", "--package", "npm:semver@7.0.0", "--command", command);
+  const runOnce = async () => (await app.run("agent", "run", "packaged", "--release", "v1")).json.attempts;
+  expect(await runOnce()).toMatchObject([{ state: "finished", outcome: "resolved" }]);
+  const [again] = await runOnce();
+  expect(again.outcome).toBe("resolved");
+  expect(readJobLog(context, again.job_id, 0).text).not.toContain("Installing");
+});
+
+test("an agent runs with each model that is named, at a cost that was forecast, and so does an experiment's arm", async () => {
+  await app.run("model", "connect", "compatible", "dearer", "--url", model.url, "--prices", "200,0");
+  model.script = (request) =>
+    (request.body.model === "dearer" ? inTurn(FIX_COMMAND, "done") : inTurn("true", "done"))(request);
+  await app.run("agent", "define", "paired", "--command", smallAgentCommand());
+  const asked = ["agent", "run", "paired", "--release", "v1"];
+  await app.run(...asked);
+  const both = [...asked, "--model", "stand-in", "--model", "dearer"];
+  expect((await app.run(...both, "--dry-run")).json.cost.expected).toEqual({ tokens: 4400, usd: expect.closeTo(0.6) });
+  expect((await app.run(...both)).json).toMatchObject([
+    { system: "paired + stand-in", resolved: 0, spent: { usd: expect.closeTo(0.2) } },
+    { system: "paired + dearer", resolved: 1, spent: { usd: expect.closeTo(0.4) } },
+  ]);
+
+  const [{ split }] = (await app.exported("v1")).rows;
+  const { json } = await app.run("experiment", "--agent=paired", "--release=v1", `--split=${split}`, "--model=dearer");
+  expect(json.arms).toMatchObject([{ rate: 0 }, { rate: 1, faults: [], doubts: [] }]);
 });
 
 test("an agent that isn't installed, or has no container, could not run", async () => {

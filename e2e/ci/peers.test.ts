@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { Installation, predictionsFile } from "../integration/installation";
 import { temporaryFolder } from "../support/cli";
@@ -89,7 +89,7 @@ describe.concurrent("a release", () => {
 
   test("runs in Harbor, which builds its image and rewards only the solution", async (context) => {
     skipIfMissing(context, missing ?? missingMicromamba());
-    const [{ exported, rows }] = await Promise.all([release(context), harborPython()]);
+    const [{ exported, rows, ours }] = await Promise.all([release(context), harborPython()]);
     const [whole, safe] = await Promise.all([exported("harbor"), exported("harbor", "--agent-safe")]);
     const loaded = rows.map((row) => ({
       name: row.instance_id,
@@ -105,6 +105,11 @@ describe.concurrent("a release", () => {
     expect(solved.rewards, solved.error).toEqual({ reward: 1 });
     expect(untouched.rewards, untouched.error).toEqual({ reward: 0 });
     expect(readFileSync(join(untouched.folder, "verifier", "test-output.txt"), "utf8")).toContain("[FAILED] test/");
+
+    const submit = ({ folder }, name: string) =>
+      ours.run("evaluate", dirname(folder), "--release=v1", `--name=${name}`);
+    expect((await submit(solved, "oracle")).json).toMatchObject({ resolved_ids: [NODE] });
+    expect((await submit(untouched, "nop")).json).toMatchObject({ resolved_ids: [], empty_patch_ids: [NODE] });
   });
 
   test("has Harbor scripts that grade an agent's commits by both lists, or save them as a patch", async (context) => {

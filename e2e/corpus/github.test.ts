@@ -18,7 +18,7 @@ const quiet = { signal: new AbortController().signal, log: () => {} };
 async function start() {
   const github = await startGitHub();
   onTestFinished(() => github.close());
-  const adapter = new GitHub({ apiUrl: github.url, token: null, cacheFolder: temporaryFolder() });
+  const adapter = new GitHub({ apiUrl: github.url, token: () => null, cacheFolder: temporaryFolder() });
   return {
     github,
     adapter,

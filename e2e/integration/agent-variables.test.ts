@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createAgents } from "../../server/lab/agents/harness/run-agent";
-import { BUILT_IN, DEFAULT_LIMITS } from "../../server/lab/rules/agents/definition";
+import { DEFAULT_LIMITS } from "../../server/lab/rules/agents/definition";
 import { loadConfig } from "../../server/platform/config";
 import { PACKAGE_ROOT, temporaryFolder } from "../support/cli";
 import { taskWith } from "../support/environments";
@@ -24,7 +24,7 @@ const env = {
 /** What a command writes. In place of an engine's client, AGENT_EXEC leads to a shell. */
 async function outputOf(command: string) {
   const config = loadConfig({ packageRoot: PACKAGE_ROOT, data: temporaryFolder(), env });
-  const definition = { ...BUILT_IN, model: "stand-in", command: `{ ${command}; } >"$AGENT_PATCH"` };
+  const definition = { name: "own", flags: {}, model: "stand-in", command: `{ ${command}; } >"$AGENT_PATCH"` };
   const shell = { env: config.hostEnv, command: () => ["sh", "-c"] };
   const assignment = { definition, statement: "A bug", limits: DEFAULT_LIMITS };
   return (await createAgents(config).run(assignment, shell, taskWith())).patch;

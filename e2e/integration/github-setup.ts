@@ -10,7 +10,7 @@ export async function setUpGitHub(options: GitHubOptions = {}) {
   const github = await startGitHub({ token: TOKEN, ...options });
   onTestFinished(() => github.close());
   const cacheFolder = temporaryFolder();
-  const connect = (token: string | null = TOKEN) => new GitHub({ apiUrl: github.url, token, cacheFolder });
+  const connect = (token: string | null = TOKEN) => new GitHub({ apiUrl: github.url, token: () => token, cacheFolder });
   const adapter = connect();
   const lines: string[] = [];
   const stop = new AbortController();

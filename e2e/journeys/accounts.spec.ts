@@ -85,7 +85,7 @@ test("a solo user starts a team, and the public sees only what is released", asy
 
   await test.step("the admin reads a model's call, a job's log and the releases", async () => {
     await page.goto(`${server.url}/settings`);
-    await region(page, "Model").getByRole("button", { name: "Test the connection" }).click();
+    await region(page, "Models").getByRole("button", { name: "Test" }).click();
     await page.getByRole("link", { name: "See the call" }).click();
     await expect(region(page, "Instructions").first()).toBeVisible();
     model.close();

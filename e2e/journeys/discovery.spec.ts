@@ -72,7 +72,7 @@ test("from discovery, through the judge and triage, to a reproduction", async ({
     server = await serve({ data, env: { ...env, ...model.env } });
 
     await page.goto(`${server.url}/settings`);
-    await region(page, "Model").getByRole("button", { name: "Test the connection" }).click();
+    await region(page, "Models").getByRole("button", { name: "Test" }).click();
     await expect(notice(page, "stand-in-0613 answered")).toBeVisible();
     await expect(region(page, "Model calls").getByRole("row").nth(1)).toContainText("Unknown");
     await expectAccessibleInLightAndDark(page);

@@ -11,7 +11,7 @@ export { treeOf } from "./assemble/sort-changes";
 export type { Bench, TestTarget } from "./ports";
 export { prepareBench, runTests } from "./run-tests";
 export { disposableBench, type FailedBuild, requireIndex, withBuild } from "./verify/disposable-bench";
-export { type Completion, complaintOf, objectIn, parseCompletion } from "./verify/model-reply";
+export { objectIn } from "./verify/model-reply";
 export { reread, storedReport } from "./verify/reread";
 export { listSuiteFiles, workOutSuite } from "./verify/suite/find-suite";
 export { verify } from "./verify/verify";

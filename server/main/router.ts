@@ -2,7 +2,7 @@ import type { RouterClient } from "@orpc/server";
 import { discovery, imports, judge, mining, triage } from "../collect";
 import { boards, confirm, entries, predictions, submissions } from "../grade";
 import { agents, experiments, loops, skills } from "../lab";
-import { accounts, jobs, model, webhook } from "../platform";
+import { accounts, connections, jobs, model, webhook } from "../platform";
 import { audits, errata, guards, health, images, releases } from "../release";
 import { candidates, funnels, rounds } from "../reproduce";
 import { checklist, editing, fairness, instances, quality, reviews } from "../review";
@@ -38,6 +38,7 @@ export const router = {
   guards,
   jobs,
   logs,
+  connections,
   model,
   metrics,
   webhook,

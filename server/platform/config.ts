@@ -7,7 +7,10 @@ import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { MEGABYTE, orElse, parseInput, platformSchema, Refusal } from "../engine/base";
 import type { BaseImage, EngineSettings, Variables } from "../engine/ports";
-import { type Cap, type ModelSettings, type Prices, sandboxKindSchema } from "../engine/task";
+import { type Cap, sandboxKindSchema } from "../engine/task";
+import { Connections } from "./models/connections";
+import { pricesOf } from "./models/prices";
+import { type ConnectedModel, effortSchema, type Prices, providerAt, secretSchema, serviceUrlSchema } from "./rules";
 
 const wholeBetween = (least: number, most: number): z.ZodType<number> =>
   z.coerce.number({ error: "must be a whole number" }).int().min(least).max(most);
@@ -45,19 +48,9 @@ const baseImages = z
 
 const dollarAmount = z.coerce.number({ error: "must be a number of US dollars, such as 2.50" }).min(0).optional();
 
-const serviceUrl = z
-  .url({ protocol: /^https?$/, error: "must be an address that starts with http:// or https://" })
-  .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), "holds a credential, which would be stored and shown");
+const longSecret = secretSchema.min(32, "must be at least 32 characters. `openssl rand -hex 32` makes one");
 
-/** Anything else would make `fetch` throw an error that repeats it. */
-const secret = z
-  .string()
-  .trim()
-  .regex(/^[!-~]*$/, "holds a space or a character that a key can't have");
-
-const longSecret = secret.min(32, "must be at least 32 characters. `openssl rand -hex 32` makes one");
-
-const siteUrl = serviceUrl
+const siteUrl = serviceUrlSchema
   .refine((url) => /^\w+:\/\/[^/?#]+\/?$/.test(url), "must have no path, since Bugsmith is served at the root")
   .transform((url) => new URL(url).origin);
 
@@ -90,7 +83,7 @@ const settingsSchema = z.object({
   BUGSMITH_WORKER_TOKEN: longSecret.optional(),
   BUGSMITH_RATE_LIMIT: wholeNumber(0, 1e9, 20_000),
   BUGSMITH_METRICS_TOKEN: longSecret.optional(),
-  BUGSMITH_WEBHOOK_URL: serviceUrl.optional(),
+  BUGSMITH_WEBHOOK_URL: serviceUrlSchema.optional(),
   BUGSMITH_WEBHOOK_SECRET: longSecret.optional(),
   BUGSMITH_SANDBOX: z.string().toLowerCase().pipe(sandboxKindSchema).optional(),
   BUGSMITH_NODE_IMAGE: baseImages.optional(),
@@ -113,14 +106,16 @@ const settingsSchema = z.object({
   BUGSMITH_MEMORY_MB: wholeNumber(64, 1_048_576, 4096),
   BUGSMITH_CONCURRENCY: wholeBetween(1, 64).optional(),
   BUGSMITH_DISK_BUDGET_GB: z.coerce.number({ error: "must be a number of gigabytes" }).min(0).default(50),
-  BUGSMITH_LLM_BASE_URL: serviceUrl.optional(),
+  BUGSMITH_LLM_BASE_URL: serviceUrlSchema.optional(),
   BUGSMITH_LLM_MODEL: z.string().trim().optional(),
-  BUGSMITH_LLM_API_KEY: secret.optional(),
+  BUGSMITH_LLM_API_KEY: secretSchema.optional(),
   // Node's fetch gives up on a silent server after five minutes.
-  BUGSMITH_LLM_TIMEOUT: wholeNumber(1, 300, 120),
-  BUGSMITH_LLM_REPLY_TOKENS: wholeNumber(16, 200_000, 4096),
+  BUGSMITH_LLM_TIMEOUT: wholeNumber(1, 300, 300),
+  BUGSMITH_LLM_REPLY_TOKENS: wholeBetween(16, 200_000).optional(),
+  BUGSMITH_LLM_EFFORT: z.string().toLowerCase().pipe(effortSchema).optional(),
   BUGSMITH_LLM_INPUT_PRICE: dollarAmount,
   BUGSMITH_LLM_OUTPUT_PRICE: dollarAmount,
+  BUGSMITH_LLM_CACHED_PRICE: dollarAmount,
   BUGSMITH_LLM_JOB_CAP_USD: dollarAmount,
   BUGSMITH_LLM_DAY_CAP_USD: dollarAmount,
   BUGSMITH_LLM_JOB_CAP_TOKENS: wholeNumber(0, 1e12, 500_000),
@@ -129,6 +124,7 @@ const settingsSchema = z.object({
   BUGSMITH_REPAIR_MINUTES: wholeNumber(1, 1440, 60),
   BUGSMITH_REPAIR_TOKENS: wholeNumber(0, 1e12, 300_000),
   BUGSMITH_REPAIR_USD: dollarAmount,
+  BUGSMITH_AUTOCODEROVER: z.string().optional(),
   BUGSMITH_AGENT_PYTHON: z.string().default("python3"),
   BUGSMITH_JUDGE_VOTES: wholeNumber(1, 9, 1),
   BUGSMITH_JUDGE_CHARACTERS: wholeNumber(1000, 1_000_000, 24_000),
@@ -136,8 +132,8 @@ const settingsSchema = z.object({
 type Settings = z.infer<typeof settingsSchema>;
 
 const githubSchema = z.object({
-  GITHUB_API_URL: serviceUrl.default("https://api.github.com"),
-  GITHUB_TOKEN: secret.optional(),
+  GITHUB_API_URL: serviceUrlSchema.default("https://api.github.com"),
+  GITHUB_TOKEN: secretSchema.optional(),
 });
 
 const DEFAULT_CAP_USD = { job: 1, day: 10, repair: 0.5 };
@@ -161,7 +157,7 @@ export interface Config extends EngineSettings {
   serverUrl: string | null;
   workerToken: string | null;
   logLevel: z.infer<typeof logLevelSchema>;
-  /** Every secret among the settings, which the log hides. */
+  /** Every secret among the variables, which the log hides. */
   secrets: string[];
   /** Requests a minute from one account or address. 0 is no limit. */
   rateLimit: number;
@@ -170,14 +166,15 @@ export interface Config extends EngineSettings {
   testTimeoutSeconds: number;
   probe: { seconds: number; isAutomatic: boolean };
   concurrency: number;
-  /** Null until both an endpoint and a model are named. */
-  model: ModelSettings | null;
+  connections: Connections;
+  /** They hold for every model. With no `replyTokens`, a reply gets as much room as it turns out to need. */
+  calls: { silenceSeconds: number; replyTokens: number | null };
   caps: Record<"job" | "day", Cap>;
   repair: Budget;
-  /** The Python that has mini-swe-agent. */
-  agentPython: string;
+  /** An installation of AutoCodeRover: its checkout, and the Python that has its requirements. */
+  autoCodeRover: { folder: string; python: string } | null;
   judge: { votes: number; characters: number };
-  github: { apiUrl: string; token: string | null };
+  github: { apiUrl: string };
   /** Each variable with the value in force, and no secret. */
   inForce: { name: string; value: string | null; is_set: boolean }[];
 }
@@ -227,34 +224,32 @@ export function fleetSettings({ redisUrl, workerToken, build }: Config): RedisSe
   );
 }
 
+const NEEDS_PRICES = "Costs and caps in dollars need both BUGSMITH_LLM_INPUT_PRICE and BUGSMITH_LLM_OUTPUT_PRICE";
+
 function pricesIn(settings: Settings): Prices | null {
   const { BUGSMITH_LLM_INPUT_PRICE: input, BUGSMITH_LLM_OUTPUT_PRICE: output } = settings;
-  if (input !== undefined && output !== undefined) return { input, output };
-  const needsThem = [
-    input,
-    output,
-    settings.BUGSMITH_LLM_JOB_CAP_USD,
-    settings.BUGSMITH_LLM_DAY_CAP_USD,
-    settings.BUGSMITH_REPAIR_USD,
-  ];
-  if (needsThem.every((amount) => amount === undefined)) return null;
-  throw new Refusal(
-    "bad_input",
-    "Costs and caps in dollars need both BUGSMITH_LLM_INPUT_PRICE and BUGSMITH_LLM_OUTPUT_PRICE.",
-  );
+  const cached = settings.BUGSMITH_LLM_CACHED_PRICE;
+  if (input !== undefined && output !== undefined) return { input, output, cached };
+  if ((input ?? output ?? cached) === undefined) return null;
+  throw new Refusal("bad_input", `${NEEDS_PRICES}.`);
 }
 
-function modelIn(settings: Settings, prices: Prices | null): ModelSettings | null {
-  const { BUGSMITH_LLM_BASE_URL: baseUrl, BUGSMITH_LLM_MODEL: name } = settings;
-  if (!baseUrl || !name) return null;
-  return {
-    baseUrl,
-    name,
-    apiKey: settings.BUGSMITH_LLM_API_KEY || null,
-    timeoutSeconds: settings.BUGSMITH_LLM_TIMEOUT,
-    replyTokens: settings.BUGSMITH_LLM_REPLY_TOKENS,
-    prices,
-  };
+function modelIn(settings: Settings): ConnectedModel | null {
+  const { BUGSMITH_LLM_BASE_URL: url, BUGSMITH_LLM_MODEL: name, BUGSMITH_LLM_EFFORT: effort = null } = settings;
+  const prices = pricesIn(settings);
+  if (!url || !name) return null;
+  const key = settings.BUGSMITH_LLM_API_KEY || null;
+  const model = { provider: providerAt(url), url, key, name, id: name, effort, prices };
+  const cap = settings.BUGSMITH_LLM_JOB_CAP_USD ?? settings.BUGSMITH_LLM_DAY_CAP_USD ?? settings.BUGSMITH_REPAIR_USD;
+  if (cap === undefined || pricesOf(model)) return model;
+  throw new Refusal("bad_input", `${NEEDS_PRICES}, since the table of prices doesn't have ${name}.`);
+}
+
+function autoCodeRoverIn({
+  BUGSMITH_AUTOCODEROVER: folder,
+  BUGSMITH_AGENT_PYTHON: python,
+}: Settings): Config["autoCodeRover"] {
+  return folder ? { folder: resolve(folder), python: python.includes(sep) ? resolve(python) : python } : null;
 }
 
 function webhookIn({ BUGSMITH_WEBHOOK_URL: url, BUGSMITH_WEBHOOK_SECRET: secret }: Settings): Config["webhook"] {
@@ -297,11 +292,10 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     GITHUB_API_URL: env.GITHUB_API_URL || undefined,
     GITHUB_TOKEN: env.GITHUB_TOKEN || undefined,
   });
-  const prices = pricesIn(settings);
   const capUsd = {
-    job: prices && (settings.BUGSMITH_LLM_JOB_CAP_USD ?? DEFAULT_CAP_USD.job),
-    day: prices && (settings.BUGSMITH_LLM_DAY_CAP_USD ?? DEFAULT_CAP_USD.day),
-    repair: prices && (settings.BUGSMITH_REPAIR_USD ?? DEFAULT_CAP_USD.repair),
+    job: settings.BUGSMITH_LLM_JOB_CAP_USD ?? DEFAULT_CAP_USD.job,
+    day: settings.BUGSMITH_LLM_DAY_CAP_USD ?? DEFAULT_CAP_USD.day,
+    repair: settings.BUGSMITH_REPAIR_USD ?? DEFAULT_CAP_USD.repair,
   };
 
   // A script's unset variable would otherwise mean the current folder.
@@ -355,7 +349,8 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     memoryMb: settings.BUGSMITH_MEMORY_MB,
     concurrency: settings.BUGSMITH_CONCURRENCY ?? jobsThatFit(settings.BUGSMITH_MEMORY_MB),
     diskBudgetBytes: Math.round(settings.BUGSMITH_DISK_BUDGET_GB * 1024 ** 3),
-    model: modelIn(settings, prices),
+    connections: new Connections(dataDir, { model: modelIn(settings), githubToken: github.GITHUB_TOKEN || null }),
+    calls: { silenceSeconds: settings.BUGSMITH_LLM_TIMEOUT, replyTokens: settings.BUGSMITH_LLM_REPLY_TOKENS ?? null },
     caps: {
       job: { tokens: settings.BUGSMITH_LLM_JOB_CAP_TOKENS, usd: capUsd.job },
       day: { tokens: settings.BUGSMITH_LLM_DAY_CAP_TOKENS, usd: capUsd.day },
@@ -366,12 +361,9 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
       tokens: settings.BUGSMITH_REPAIR_TOKENS,
       usd: capUsd.repair,
     },
-    // An agent starts in a folder of its own, from which a relative path would lead nowhere.
-    agentPython: settings.BUGSMITH_AGENT_PYTHON.includes(sep)
-      ? resolve(settings.BUGSMITH_AGENT_PYTHON)
-      : settings.BUGSMITH_AGENT_PYTHON,
+    autoCodeRover: autoCodeRoverIn(settings),
     judge: { votes: settings.BUGSMITH_JUDGE_VOTES, characters: settings.BUGSMITH_JUDGE_CHARACTERS },
-    github: { apiUrl: github.GITHUB_API_URL.replace(/\/+$/, ""), token: github.GITHUB_TOKEN || null },
+    github: { apiUrl: github.GITHUB_API_URL.replace(/\/+$/, "") },
     inForce: Object.keys({ ...settingsSchema.shape, ...githubSchema.shape }).map((name) => ({
       name,
       value: shownValue(name, values[name]),

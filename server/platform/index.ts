@@ -19,6 +19,7 @@ export {
 } from "./cli/session";
 export { closingGently, endAtNextSignal, logProcess } from "./cli/stopping";
 export { addAccountCommands } from "./commands/accounts";
+export { addModelCommands } from "./commands/models";
 export { type Budget, type Config, fleetSettings } from "./config";
 export {
   atomically,
@@ -75,16 +76,24 @@ export {
 } from "./jobs/read";
 export { defineStage, type JobOn, type Link, type Stage, stageOf, subjectOf, subjectText } from "./jobs/stage";
 export { createLogger, type LogFields, type Logger, SILENT } from "./logger";
-export { completionsUrl, type Exchange, failureIn, postCompletion } from "./models/endpoint";
+export { type Called, callModel, outlast } from "./models/call";
+export type { CallOptions, Completion, Part, WireRequest } from "./models/codec";
+export { getConnections } from "./models/connect";
+export { type Dialect, encodeIn, firstDialect, plainerDialect, withLimitIn } from "./models/dialect";
+export type { StreamEvent } from "./models/endpoint";
 export { Gateway } from "./models/gateway";
 export { isFromToday, ledgerFor, spentOn, whyModelWaits } from "./models/ledger";
+export { costOf, pricesOf } from "./models/prices";
 export { loadPrompt, PROMPT_VERSIONS } from "./models/prompts";
 export { authorisePlace, recordPlace, recordSource } from "./places";
 export { accounts } from "./routes/accounts";
+export { connections } from "./routes/connections";
 export { jobs, model, webhook } from "./routes/work";
 export { allowsUnisolated, readSetting, setAllowUnisolated, writeSetting } from "./settings";
 export { unknownId } from "./unknown-id";
 export type * from "./views/accounts";
+export type * from "./views/connections";
+export { connectionsView, connectionView, modelView } from "./views/connections";
 export type * from "./views/work";
 export { firstMatchView, jobView, logLinesView, logMatchesView, logWindowView, pauseView } from "./views/work";
 export { announce, isWebhookNoted, keepDelivering, noteWebhook } from "./webhook/deliver";

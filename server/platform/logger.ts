@@ -1,4 +1,4 @@
-import { visible } from "../engine/base";
+import { orElse, visible } from "../engine/base";
 import type { Config } from "./config";
 
 /** An error goes under `err`, which keeps only its type, message and stack. */
@@ -42,14 +42,15 @@ function forTerminal(line: string): string {
 
 /** Writes JSON lines, or plain ones to a terminal. It needs no data folder. */
 export async function createLogger(
-  { logLevel, secrets }: Pick<Config, "logLevel" | "secrets">,
+  { logLevel, secrets, connections }: Pick<Config, "logLevel" | "secrets" | "connections">,
   output: Output = process.stderr,
 ): Promise<Logger> {
   // Loaded here, so that no other command pays for it.
   const { default: pino } = await import("pino");
-  const hidden = secrets
-    .filter(({ length }) => length >= SHORTEST_SECRET)
-    .map((text) => JSON.stringify(text).slice(1, -1));
+  const hidden = (): string[] =>
+    [...secrets, ...orElse(() => connections.storedSecrets(), [])]
+      .filter(({ length }) => length >= SHORTEST_SECRET)
+      .map((text) => JSON.stringify(text).slice(1, -1));
   // A log whose reader has left, or whose disk is full, must not end the process.
   output.on("error", () => {});
   const logger: Logger = pino<never>(
@@ -62,7 +63,7 @@ export async function createLogger(
     },
     {
       write(line) {
-        const safe = hidden.reduce((text, secret) => text.replaceAll(secret, "(hidden)"), line);
+        const safe = hidden().reduce((text, secret) => text.replaceAll(secret, "(hidden)"), line);
         output.write(output.isTTY ? forTerminal(safe) : safe);
       },
     },

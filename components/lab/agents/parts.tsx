@@ -12,6 +12,8 @@ import { Empty, List, PageFrame, PageHeader } from "@/components/ui/page";
 import { type State, Status } from "@/components/ui/status";
 import type { ReleaseSummary } from "@/server/release";
 
+export const isUnderWay = ({ state }: { state: string }): boolean => state === "running" || state === "grading";
+
 interface StopOrResumeProps<Output> {
   of: { id: number; state: string };
   /** The part of the API that it belongs to. */

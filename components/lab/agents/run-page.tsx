@@ -14,9 +14,8 @@ import { dollars, plural, visible } from "@/server/engine/base";
 import { duration, systemUrl, whole } from "@/server/grade/rules";
 import type { AgentRunView, AttemptView } from "@/server/lab";
 import { configurationOf } from "@/server/lab/rules";
-import { isUnderWay } from "./agents-page";
 import { describeDefinition } from "./definitions";
-import { StopOrResume } from "./parts";
+import { isUnderWay, StopOrResume } from "./parts";
 
 function Standing({ run }: { run: AgentRunView }): ReactNode {
   const { state, reason, attempted, total, resolved, crashed, spent } = run;

@@ -3,8 +3,7 @@
 import { FlaskConical, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
-import { isUnderWay } from "@/components/lab/agents/agents-page";
-import { AgentsFrame, RunList, StopOrResume } from "@/components/lab/agents/parts";
+import { AgentsFrame, isUnderWay, RunList, StopOrResume } from "@/components/lab/agents/parts";
 import { WorkerNotice } from "@/components/main/system/system-page";
 import { Progress, TextLink, When } from "@/components/ui/bits";
 import { ActionButton, ButtonLink } from "@/components/ui/button";

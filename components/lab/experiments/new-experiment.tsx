@@ -29,6 +29,7 @@ import type { ReleaseSummary } from "@/server/release";
 const KINDS = {
   skill: { label: "Skill", hint: "It takes the place of the baseline's skill." },
   prompt: { label: "Prompt edit", hint: "It is added to the baseline's instructions." },
+  model: { label: "Model", hint: "It takes the place of the baseline's model." },
   flags: { label: "Flags", hint: "One on each line, such as model.model_kwargs.temperature=0" },
   grid: { label: "Grid", hint: "A flag on each line, with commas between its values. Every combination is an arm." },
 };
@@ -60,11 +61,13 @@ interface ArmFieldsProps {
 
 function ArmFields({ drafts, skills, onChange }: ArmFieldsProps): ReactNode {
   const isAdmin = useMay("admin");
-  const offered = { skill: skills.length > 0, prompt: true, flags: isAdmin, grid: isAdmin };
+  const models = useQuery(api.connections.get.queryOptions()).data?.models.map(({ name }) => name) ?? [];
+  const choices: Partial<Record<ExperimentForm["kind"], readonly string[]>> = { skill: skills, model: models };
+  const offered = { skill: skills.length > 0, model: models.length > 1, prompt: true, flags: isAdmin, grid: isAdmin };
   const add = (kind: ExperimentForm["kind"]): void =>
     onChange([
       ...drafts,
-      { key: (drafts.at(-1)?.key ?? 0) + 1, kind, text: kind === "skill" ? (skills[0] ?? "") : "" },
+      { key: (drafts.at(-1)?.key ?? 0) + 1, kind, text: (kind === "model" ? models[1] : choices[kind]?.[0]) ?? "" },
     ]);
   return (
     <div className="space-y-4 p-4">
@@ -74,8 +77,13 @@ function ArmFields({ drafts, skills, onChange }: ArmFieldsProps): ReactNode {
           onChange(drafts.map((each) => (each === draft ? { ...draft, text: to } : each)));
         return (
           <div key={key} className="grid grid-cols-[minmax(0,1fr)_auto] items-start gap-2">
-            {kind === "skill" ? (
-              <ChoiceField {...KINDS.skill} value={text} options={[...new Set([...skills, text])]} onChange={change} />
+            {choices[kind] ? (
+              <ChoiceField
+                {...KINDS[kind]}
+                value={text}
+                options={[...new Set([...choices[kind], text])]}
+                onChange={change}
+              />
             ) : (
               <TextArea {...KINDS[kind]} rows={3} value={text} onValue={change} />
             )}

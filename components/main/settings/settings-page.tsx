@@ -1,92 +1,29 @@
 "use client";
 
-import { PlugZap } from "lucide-react";
 import { parseAsInteger, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
-import { api, useAction, usePolled } from "@/components/api";
+import { api, usePolled } from "@/components/api";
 import { useStatus } from "@/components/main/system/system-page";
-import { useMay } from "@/components/platform/accounts/me";
 import { Pauses } from "@/components/platform/jobs/job-page";
 import { CallTable } from "@/components/platform/models/call";
-import { Facts, Progress, Tag, TextLink } from "@/components/ui/bits";
-import { Button } from "@/components/ui/button";
-import { Loaded, Notice } from "@/components/ui/notice";
+import { Disclosure, Facts, Progress, Tag, TextLink } from "@/components/ui/bits";
+import { Loaded } from "@/components/ui/notice";
 import { Card, Nothing, PageFrame, PageHeader } from "@/components/ui/page";
 import { DataTable, OlderPager } from "@/components/ui/table";
 import { dollars, plural } from "@/server/engine/base";
 import type { Cap } from "@/server/engine/task";
 import type { SettingsView } from "@/server/main";
+import { GitHub, Models } from "./connections";
 import { Webhook } from "./webhook";
 
 const CALLS_A_PAGE = 50;
 
-const EXAMPLE = `export BUGSMITH_LLM_BASE_URL=http://127.0.0.1:8080/v1
-export BUGSMITH_LLM_MODEL=the-model-name
-export BUGSMITH_LLM_API_KEY=…   # if it needs one`;
-
 const tokens = (count: number): string => `${count.toLocaleString("en")} tokens`;
-const capText = ({ tokens: most, usd }: Cap): string =>
-  usd === null ? tokens(most) : `${dollars(usd)} or ${tokens(most)}`;
-
-interface ConnectionProps {
-  title: string;
-  test: typeof api.system.testModel;
-  isSet?: boolean;
-  children: ReactNode;
-}
-
-function Connection({ title, test, isSet = true, children }: ConnectionProps): ReactNode {
-  const { data: result, isPending, mutate } = useAction(test);
-  const action = useMay("admin") && isSet && (
-    <Button small icon={PlugZap} busy={isPending} onClick={() => mutate(undefined)}>
-      Test the connection
-    </Button>
-  );
-  const call = result?.call_id ? { href: `/calls/${result.call_id}`, label: "See the call" } : undefined;
-  return (
-    <Card title={title} actions={action} body="space-y-3 p-4 text-sm">
-      {result && (
-        <Notice tone={result.ok ? "good" : "bad"} next={call}>
-          {result.detail}
-        </Notice>
-      )}
-      {children}
-    </Card>
-  );
-}
-
-function Model({ settings: { model, judge } }: { settings: SettingsView }): ReactNode {
-  return (
-    <Connection title="Model" test={api.system.testModel} isSet={Boolean(model)}>
-      {model ? (
-        <Facts
-          facts={{
-            Model: model.name,
-            Endpoint: <span className="font-mono text-xs">{model.endpoint}</span>,
-            Key: model.has_key ? "Set" : "Not set",
-            Prices: model.prices
-              ? `${dollars(model.prices.input)} in and ${dollars(model.prices.output)} out, for a million tokens`
-              : "Not set, so costs are unknown",
-            Votes: `${judge.votes} for each issue`,
-            Prompts: judge.prompts.join(", "),
-          }}
-        />
-      ) : (
-        <>
-          <p>
-            <span className="font-medium">No model is configured, so the judges wait.</span> Name any OpenAI-compatible
-            endpoint, and start Bugsmith again.
-          </p>
-          <pre className="rounded-md border bg-sunken p-3 text-xs leading-5 whitespace-pre-wrap">{EXAMPLE}</pre>
-        </>
-      )}
-    </Connection>
-  );
-}
+const capText = ({ tokens: most, usd }: Cap): string => `${dollars(usd)} or ${tokens(most)}`;
 
 function Spending({ settings: { today, caps, repair } }: { settings: SettingsView }): ReactNode {
   const { counted, cost_usd, calls_of_unknown_cost: unknown } = today;
-  const shares = [counted.tokens / caps.day.tokens, caps.day.usd === null ? 0 : counted.usd / caps.day.usd];
+  const shares = [counted.tokens / caps.day.tokens, counted.usd / caps.day.usd];
   // A cap of nothing is spent from the start.
   const share = Math.min(Math.max(...shares.map((each) => (Number.isNaN(each) ? 1 : each))), 1);
   const known =
@@ -111,23 +48,23 @@ function Spending({ settings: { today, caps, repair } }: { settings: SettingsVie
   );
 }
 
-function GitHub({ settings: { github } }: { settings: SettingsView }): ReactNode {
-  return (
-    <Connection title="GitHub" test={api.system.testGitHub}>
-      <Facts
-        facts={{
-          API: <span className="font-mono text-xs">{github.api_url}</span>,
-          Token: github.has_token ? "Set" : "Not set. GITHUB_TOKEN raises the limit from 60 requests an hour to 5,000",
-        }}
-      />
-    </Connection>
+function Variables({ settings: { variables, judge } }: { settings: SettingsView }): ReactNode {
+  const set = variables.filter(({ is_set }) => is_set);
+  const summary = (
+    <>
+      <span className="font-semibold">Variables in force</span>
+      <span className="ml-2 text-sm text-muted">
+        {set.length} of {variables.length} are set. They are read when Bugsmith starts.
+      </span>
+    </>
   );
-}
-
-function Variables({ settings: { variables } }: { settings: SettingsView }): ReactNode {
   return (
-    <Card title="Variables in force">
-      <DataTable rows={variables} rowClass="*:!py-1.5">
+    <Disclosure
+      summary={summary}
+      summaryClass="cursor-pointer px-4 py-3"
+      className="overflow-hidden rounded-lg border bg-panel"
+    >
+      <DataTable rows={[...set, ...variables.filter(({ is_set }) => !is_set)]} rowClass="*:!py-1.5">
         {(column) => [
           column("Name", "font-mono text-xs", ({ name }) => name),
           column("Value", "w-full wrap-anywhere", ({ value, is_set }) => (
@@ -142,7 +79,8 @@ function Variables({ settings: { variables } }: { settings: SettingsView }): Rea
           )),
         ]}
       </DataTable>
-    </Card>
+      <p className="border-t px-4 py-3 text-sm text-muted">The prompts are {judge.prompts.join(", ")}.</p>
+    </Disclosure>
   );
 }
 
@@ -169,23 +107,23 @@ export function SettingsPage(): ReactNode {
   return (
     <PageFrame>
       <PageHeader title="Settings">
-        What is in force. These are read from the environment when Bugsmith starts, so no key is ever stored.
+        A change here holds at once. Keys reach no database, backup, log or page.
       </PageHeader>
       <Pauses pauses={useStatus().data?.paused} linked={false} />
       <Loaded query={query}>
         {(settings) => (
-          <div className="grid items-start gap-5 lg:grid-cols-2">
-            <div className="min-w-0 space-y-5">
-              <Model settings={settings} />
+          <>
+            <Models models={settings.models} />
+            <div className="grid items-start gap-5 lg:grid-cols-2">
               <Spending settings={settings} />
-              <GitHub settings={settings} />
+              <GitHub github={settings.github} />
             </div>
-            <Variables settings={settings} />
-          </div>
+          </>
         )}
       </Loaded>
       <Webhook />
       <Calls />
+      {query.data && <Variables settings={query.data} />}
     </PageFrame>
   );
 }

@@ -14,7 +14,7 @@ import { type State, Status, stateWord } from "@/components/ui/status";
 import { Viewer } from "@/components/viewers/line";
 import { Log } from "@/components/viewers/log";
 import type { ReaderProps } from "@/components/viewers/log/reader";
-import { plural, visible } from "@/server/engine/base";
+import { isTimedPause, plural, visible } from "@/server/engine/base";
 import type { JobLogView, JobView, PauseView } from "@/server/platform";
 import { isActive, isOpen, MAX_ATTEMPTS } from "@/server/platform/rules";
 
@@ -32,7 +32,7 @@ function CancelJob({ job }: { job: JobView }): ReactNode {
 /** Cancel while it is under way, and retry once it has failed or while it waits out a rate limit. */
 export function JobAction({ job }: { job: JobView }): ReactNode {
   if (job.state === "done") return null;
-  const isLimited = job.state === "paused" && job.cause === "rate_limit";
+  const isLimited = isTimedPause(job);
   return (
     <span className="inline-flex items-center gap-1">
       {(isLimited || !isOpen(job.state)) && (

@@ -21,7 +21,7 @@ import { WorkflowDialog } from "./workflow-dialog";
 /** It divides a page. */
 const BLOCK_ITEMS = 10;
 /** A guess, until a block has been drawn and measured. */
-const ITEM_PX = 72;
+const ITEM_PX = 88;
 
 interface Links {
   /** The filters and the tab, as the end of an address. */
@@ -49,6 +49,22 @@ function Readiness({ lacks }: Pick<InstanceSummary, "lacks">): ReactNode {
   );
 }
 
+/** The rows above it are drawn later, and push it away. So it is brought back until the reader scrolls. */
+function keepInView(row: HTMLAnchorElement): () => void {
+  const observer = new ResizeObserver(() => scrollIntoView(row));
+  const listening = new AbortController();
+  const stop = (): void => {
+    observer.disconnect();
+    listening.abort();
+  };
+  scrollIntoView(row);
+  observer.observe(row.closest("section") ?? row);
+  for (const event of ["wheel", "pointerdown"]) {
+    row.closest("nav")?.addEventListener(event, stop, { signal: listening.signal, passive: true });
+  }
+  return stop;
+}
+
 const Item = memo(function Item({ instance, search, isOpen, goTo }: ItemProps): ReactNode {
   const { turn, given, needed, is_assigned_to_me } = instance.progress;
   function openInPlace(event: MouseEvent<HTMLAnchorElement>): void {
@@ -61,7 +77,7 @@ const Item = memo(function Item({ instance, search, isOpen, goTo }: ItemProps): 
       <a
         href={`/review/${instance.instance_id}${search}`}
         onClick={openInPlace}
-        ref={isOpen ? scrollIntoView : undefined}
+        ref={isOpen ? keepInView : undefined}
         aria-current={isOpen ? "page" : undefined}
         // J and K move through the queue, so Tab needn't.
         tabIndex={isOpen ? 0 : -1}

@@ -5,7 +5,7 @@ import { jsonItems } from "../../../server/collect/rules/imports/data-files";
 import { readItems } from "../../../server/collect/rules/imports/items";
 import { liveHarnessBench } from "../../../server/collect/rules/imports/live-harness-bench";
 import { readItem } from "../../../server/collect/rules/imports/records";
-import { CouldNotRun, Refusal } from "../../../server/engine/base/errors";
+import { CouldNotRun, parseInput, Refusal } from "../../../server/engine/base/errors";
 import { parseJson } from "../../../server/engine/base/json";
 import { checkQuotations } from "../../../server/engine/base/quotations";
 import { machineTrouble } from "../../../server/engine/checks/disturbance";
@@ -25,16 +25,19 @@ import { keepOfManifest, sectionsOf } from "../../../server/engine/scripts/set-a
 import { patchedFiles } from "../../../server/engine/task/changes";
 import { parseIssue } from "../../../server/engine/task/issue";
 import { printsOf } from "../../../server/engine/verify/check-image";
-import { objectIn, parseCompletion } from "../../../server/engine/verify/model-reply";
+import { objectIn } from "../../../server/engine/verify/model-reply";
 import { redactConfiguration } from "../../../server/grade/rules/agent-run";
 import { layOut } from "../../../server/grade/rules/board/reported";
 import { readResults } from "../../../server/grade/rules/results";
 import { readSubmissionFiles } from "../../../server/grade/rules/submission-files";
+import { RESPONSES } from "../../../server/lab/rules/relay/responses";
+import { wayOutIn } from "../../../server/lab/rules/relay/ways-out";
 import { parseSkill } from "../../../server/lab/rules/skills/skill";
 import { parseFileAddress, parseIssueAddress, repositoriesIn } from "../../../server/platform/rules/github-address";
 import { plainLines } from "../../../server/platform/rules/logs/windows";
+import { faultOf as providersFault } from "../../../server/platform/rules/provider-errors";
 import { redact, redactPatch } from "../../../server/platform/rules/redact";
-import { stepsOf } from "../../../server/platform/rules/trajectory";
+import { conversationIn, stepsOf } from "../../../server/platform/rules/trajectory";
 import { withoutLocalFiles } from "../../../server/release/rules/standalone/context";
 import { relevantPart } from "../../../server/reproduce/rules/log-excerpt";
 import { findOverlaps, linksToFix } from "../../../server/review/rules/checklist/leak";
@@ -159,7 +162,14 @@ export const PARSERS: Parser[] = [
     "a label sheet": (text) =>
       readReviews(fileOf("sheet.csv", text), { reviewer: "me", blind: true, ignore: [], people: ["Ann", "Bo"] }),
   }),
-  ...reading(samples.COMPLETION, { "a model's reply": (text) => objectIn(parseCompletion(text).text) }),
+  ...reading(samples.COMPLETION, { "a model's reply": objectIn }),
+  ...reading(samples.PROVIDER_ERROR, { "a provider's error": (text) => providersFault(200, text, null) }),
+  ...reading(samples.AGENT_REQUEST, {
+    "an agent's request": (text) => {
+      const request = parseInput(RESPONSES.schema, parseJson(text));
+      return [wayOutIn(request, RESPONSES), RESPONSES.read(request), stepsOf(conversationIn(request))];
+    },
+  }),
   ...reading(samples.EVENT, { "an archived event": (text) => readEventLine(Buffer.from(text), () => true) }),
   ...reading(samples.SKILL, { parseSkill }),
   ...Object.entries(samples.REPORTS).flatMap(([runner, report]) =>

@@ -196,10 +196,18 @@ error[E0425]: cannot find b\n  --> src/lib.rs:1:1\n`,
     ) + part("errors", "BTest.java", "[ERROR] /testbed/B.java:[3,5] cannot find symbol\n  symbol:   class C\n"),
 };
 
-export const COMPLETION = json({
-  model: "m",
-  choices: [{ finish_reason: "stop", message: { content: '<think>Hm</think>```json\n{"ok": true}\n```' } }],
-  usage: { prompt_tokens: 3, completion_tokens: 4 },
+export const COMPLETION = '<think>Hm</think>```json\n{"ok": true, "why": "a \\"}\\""}\n``` See {this}.';
+
+export const PROVIDER_ERROR = json({ error: { code: 429, message: "Slow down", details: [{ retryDelay: "3s" }] } });
+
+export const AGENT_REQUEST = json({
+  instructions: "Fix it.",
+  input: [
+    { role: "user", content: [{ type: "input_text", text: "A bug" }] },
+    { type: "function_call", call_id: "1", name: "run", arguments: "{}" },
+    { type: "function_call_output", call_id: "1", output: "Done" },
+  ],
+  tools: [{ type: "namespace", name: "shell", tools: [{ type: "custom", name: "run" }] }],
 });
 
 export const EVENT = JSON.stringify({

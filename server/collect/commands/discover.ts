@@ -80,7 +80,8 @@ export function addDiscoverCommand(program: Command): void {
       const { context } = session;
       const before = { ...getDiscovery(context), jobId: newestJobId(context) };
       const pasted = start(session, options);
-      if (!before.has_token) remark("GITHUB_TOKEN is not set, so GitHub allows only 60 requests an hour.");
+      if (!before.has_token)
+        remark("There is no GITHUB_TOKEN, and none is connected, so GitHub allows only 60 requests an hour.");
       // How much there is to do shows only as it is done.
       await finishWork(session, [BATCH.discovery], () => {
         const left = countActiveJobs(context, [BATCH.discovery]);

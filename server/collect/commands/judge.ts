@@ -32,7 +32,8 @@ async function judgeInLots(session: Session, ids: readonly string[]): Promise<Re
   const results: Result[] = [];
   for (let start = 0; start < ids.length; start += A_LOT) {
     const lot = ids.slice(start, start + A_LOT);
-    const pause = start > 0 && whyModelWaits(context);
+    const waiting = results.findLast(({ state }) => state === "waiting");
+    const pause = start > 0 && (whyModelWaits(context) ?? (waiting?.reason && { message: waiting.reason }));
     if (pause) {
       results.push(
         ...lot.map((id): Result => ({ id, state: "waiting", verdict: null, component: null, reason: pause.message })),

@@ -59,7 +59,7 @@ export function getDiscovery(context: Context): DiscoveryView {
     rules: readSetting(context, DISCOVERY_RULES),
     started_at: readSetting(context, DISCOVERY_STARTED_AT),
     next_run_at: next === null ? null : new Date(next).toISOString(),
-    has_token: context.config.github.token !== null,
+    has_token: context.config.connections.githubToken() !== null,
     active_jobs: countActiveJobs(context, [BATCH.discovery]),
     paused: listPauses(context, [BATCH.discovery]),
     failed: listFailures(context),

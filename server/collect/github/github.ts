@@ -2,6 +2,7 @@ import { CouldNotRun, LIMITS, megabytes } from "../../engine/base";
 import type { RepositoryFacts, Traced } from "../rules";
 import { Client, createEtagCache } from "./client";
 import { type ClosedIssues, listClosedIssues, type WalkStart } from "./closed-issues";
+import type { Send } from "./connection";
 import { type Caller, connect, RateLimits } from "./connection";
 import { Project } from "./find-fix";
 import { getRepository, pathOf, type SearchResults, searchRepositories } from "./repositories";
@@ -21,21 +22,26 @@ function encodePath(path: string): string {
  * a rate limit that is too long to wait out, and `CouldNotRun` for other trouble.
  */
 export class GitHub {
-  private readonly token: string | null;
-  private readonly limits: RateLimits;
-  private readonly clientOf: (caller: Caller) => Client;
+  private line?: { token: string | null; limits: RateLimits; send: Send };
+  private readonly cache: ReturnType<typeof createEtagCache>;
 
-  constructor({ apiUrl, token, cacheFolder }: { apiUrl: string; token: string | null; cacheFolder: string }) {
-    this.token = token;
-    this.limits = new RateLimits(Boolean(token));
-    const send = connect(apiUrl, token, this.limits);
-    const cache = createEtagCache(cacheFolder);
-    this.clientOf = (caller) => new Client(send, cache, caller);
+  constructor(private readonly settings: { apiUrl: string; token(): string | null; cacheFolder: string }) {
+    this.cache = createEtagCache(settings.cacheFolder);
+  }
+
+  /** An admin may connect another token at any time, and it has limits of its own. */
+  private clientOf(caller: Caller): Client {
+    const token = this.settings.token();
+    if (this.line?.token !== token) {
+      const limits = new RateLimits(Boolean(token));
+      this.line = { token, limits, send: connect(this.settings.apiUrl, token, limits) };
+    }
+    return new Client(this.line.send, this.cache, caller);
   }
 
   /** Has the next request sent, whatever limit was met before. */
   forgetLimits(): void {
-    this.limits.forget();
+    this.line?.limits.forget();
   }
 
   /** Follows renames. Null where it is gone, private or blocked. */
@@ -85,7 +91,7 @@ export class GitHub {
    * `pull` is given where someone else says which pull request fixed the issue.
    */
   async trace(repository: RepositoryFacts, number: number, caller: Caller, pull?: number | null): Promise<Traced> {
-    return trace(new Project(this.clientOf(caller), repository, this.token), number, pull ?? null);
+    return trace(new Project(this.clientOf(caller), repository, this.settings.token()), number, pull ?? null);
   }
 
   /** The requests left this hour, or null where the server sets no limit. */

@@ -86,6 +86,7 @@ export const judgeStage: Stage<"judge", string> = defineStage({
       );
       const answer = await model.ask(
         {
+          role: "judge",
           promptVersion: prompt.version,
           messages,
           schema: replySchema,

@@ -87,6 +87,7 @@ export const judgeRepositoryStage: Stage<"judge_repository", number> = defineSta
     };
     const { value, call_id } = await model.ask(
       {
+        role: "judge",
         promptVersion: prompt.version,
         messages: renderPrompt(prompt, data),
         schema: z.object({ rationale: z.string(), is_agent_project: z.boolean() }),

@@ -69,13 +69,27 @@ export const causeSchema = z.enum([
   "job_cap",
   "day_cap",
   "rate_limit",
+  "provider",
   "disk_full",
   "disturbed",
   "gold_fails",
 ]);
 export type Cause = z.infer<typeof causeSchema>;
 
-export const pauseCauseSchema = causeSchema.extract(["no_model", "job_cap", "day_cap", "rate_limit", "disk_full"]);
+export const pauseCauseSchema = causeSchema.extract([
+  "no_model",
+  "job_cap",
+  "day_cap",
+  "rate_limit",
+  "provider",
+  "disk_full",
+]);
+
+/** Only another try can tell whether these have passed, so a person may also ask for one at once. */
+export const TIMED_PAUSES: Cause[] = ["rate_limit", "provider"];
+
+export const isTimedPause = ({ state, cause }: { state: string; cause: Cause | null }): boolean =>
+  state === "paused" && TIMED_PAUSES.some((each) => each === cause);
 
 /** Work that gave no answer. It says nothing about the bug or the patch. */
 export class CouldNotRun extends Error {

@@ -28,7 +28,7 @@ export const LIMITS = {
   /** In one JSON document or line. Parsed, a tiny value takes twenty times its text. */
   jsonValues: 2_000_000,
   jsonDepth: 200,
-  modelReplyBytes: 4 * MEGABYTE,
+  modelReplyBytes: 32 * MEGABYTE,
   patchBytes: 16 * MEGABYTE,
   /** The files of a project that are read to fit one patch to it. */
   fittedBytes: 32 * MEGABYTE,

@@ -5,7 +5,7 @@ import type { Language } from "../languages/recipe";
 import type { ProjectFiles } from "../patch/fit";
 import type { CodeOutline } from "../probe/changes";
 import type { Survey } from "../probe/survey";
-import type { Message } from "../task/model";
+import type { Message, ModelRole } from "../task/model";
 import type { ScriptedModelLanguage } from "../task/scripted-model";
 import type { Sandboxes } from "./sandbox";
 import type { Sources } from "./source";
@@ -38,6 +38,7 @@ export interface Localiser {
 }
 
 export interface Question<Shape, Value> {
+  role: ModelRole;
   promptVersion: string;
   messages: readonly Message[];
   schema: z.ZodType<Shape>;

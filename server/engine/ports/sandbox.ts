@@ -44,11 +44,28 @@ export interface Execution {
   outputs: Record<string, string | undefined>;
 }
 
+export const KITS = "/opt/bugsmith";
+
+/** Programs that are installed once, with the Node or Python that they need, and lent to any environment's container. */
+export interface Kit {
+  /** A later kit of this name takes its place. */
+  name: string;
+  toolchain: { language: "node" | "python"; version: string };
+  /** As npm or pip takes them. Their commands go into the kit's `bin`, beside its `node` or `python`. */
+  packages: readonly string[];
+  /** Folders of this machine, by their place in the kit, and a stamp that changes when they do. */
+  copies?: { folders: Record<string, string>; stamp: string };
+}
+
 /** A running container of an environment, with no network, in which an agent works. */
 export interface Shell {
   /** A program and its arguments. Given one more, it runs that in the workspace for at most so long. */
   command(seconds: number): string[];
-  /** What that program needs. */
+  /** As `command`, for a program that reads standard input and has no limit but the container's. */
+  attached(): string[];
+  /** Ends all that runs in it, and leaves its files. */
+  endProcesses(): Promise<void>;
+  /** What those programs need. */
   env: Record<string, string | undefined>;
   /** The patch of all that has changed since it opened. Null if the agent has made that impossible to tell. */
   changes(): Promise<string | null>;
@@ -62,8 +79,13 @@ export interface Sandbox {
   run(environment: Environment, request: RunRequest, task: Task): Promise<Execution>;
   /** The version of the toolchain that this is built with, whatever its recipe asks for. Undefined where there is none. */
   toolchainVersion(spec: Pick<EnvironmentSpec, "recipe" | "dockerfile">, task: Task): Promise<string | undefined>;
-  /** Only a container can be kept from the network. It ends by itself after so long. */
-  openShell?(environment: Environment, seconds: number): Promise<Shell>;
+  /** Gives the name under which a shell can borrow the kit. */
+  installKit?(kit: Kit, environment: Environment, task: Task): Promise<string>;
+  /**
+   * Only a container can be kept from the network. It ends by itself after so long. `kits` are installed ones, by the
+   * folder under `KITS` in which each appears, read-only.
+   */
+  openShell?(environment: Environment, seconds: number, kits?: Record<string, string>): Promise<Shell>;
   /** Removes a disposable environment. */
   discard(environment: Environment): Promise<void>;
 }

@@ -2,6 +2,7 @@ import { CouldNotRun } from "../base/errors";
 import { complaintIn } from "../host/tool-errors";
 import { LANGUAGES, versionIn } from "../languages";
 import type { EngineSettings, Environment, EnvironmentSpec, Execution, RunRequest, Sandbox, Task } from "../ports";
+import { KITS } from "../ports/sandbox";
 import { STRAINED } from "../runners/runner";
 import { TEST_VARIABLES } from "../scripts/test-variables";
 import { baseImagesOf } from "./base-image";
@@ -10,6 +11,7 @@ import { type Engine, platformFlag } from "./engine";
 import { discardImage, environmentImage } from "./environment-image";
 import { archiveInputs, followRun, runAndReport, SANDBOX_SECONDS } from "./exchange";
 import { holdContainer } from "./held-container";
+import { installKit } from "./kit";
 import { openShell } from "./shell";
 import { environmentsFolder } from "./usage";
 
@@ -142,8 +144,11 @@ export function containerSandbox(engine: Engine): Sandbox {
     build: (spec, task) => environmentImage(engine, spec, task),
     run: (environment, request, task) => run(engine, environment, request, task),
     toolchainVersion: (spec, task) => toolchainVersion(engine, spec, task),
-    openShell: (environment, seconds) =>
-      openShell(engine, environment.name, confinement(engine.config, environment), seconds),
+    installKit: (kit, environment, task) => installKit(engine, kit, environment, task),
+    openShell(environment, seconds, kits = {}) {
+      const lent = Object.entries(kits).map(([folder, volume]) => `--volume=${volume}:${KITS}/${folder}:ro`);
+      return openShell(engine, environment.name, [...confinement(engine.config, environment), ...lent], seconds);
+    },
     discard: discardImage,
   };
 }

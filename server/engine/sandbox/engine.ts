@@ -117,6 +117,11 @@ export class Engine {
     return this.seen.get(image);
   }
 
+  /** Notes that it has just shown a volume, which `recent` then knows as it does an image. */
+  remember(volume: string): void {
+    this.seen.set(volume, {});
+  }
+
   async facts(image: string): Promise<ImageFacts | null> {
     return this.recent(image)?.facts ?? this.inspect(image);
   }

@@ -76,6 +76,10 @@ export async function openShell(
       ...[engine.kind, "exec", name, "timeout", "-k", "5", String(limitSeconds)],
       ...["sh", "-c", WITH_OWN_TOOLS, "sh"],
     ],
+    attached: () => [engine.kind, "exec", "--interactive", name, "sh", "-c", WITH_OWN_TOOLS, "sh"],
+    async endProcesses() {
+      await engine.call(["exec", name, "sh", "-c", "kill -s KILL -- -1"]);
+    },
     async changes() {
       const diff = await git(printChanges(OWN_INDEX, before.stdout.toString("utf8")));
       if (diff.exitCode === 0) return diff.stdout.toString("utf8");

@@ -4,27 +4,27 @@ import { dollars, Paused, sha256 } from "../base";
 export const messageSchema = z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
 export type Message = z.infer<typeof messageSchema>;
 
-export const callOutcomeSchema = z.enum(["ok", "empty", "cut_off", "malformed", "refused", "unreachable", "timed_out"]);
+export const modelRoleSchema = z.enum(["judge", "writer", "solver"]);
+export type ModelRole = z.infer<typeof modelRoleSchema>;
+
+export const callOutcomeSchema = z.enum([
+  "ok",
+  "empty",
+  "cut_off",
+  "malformed",
+  "declined",
+  "prompt_cut",
+  "refused",
+  "unreachable",
+  "timed_out",
+]);
 export type CallOutcome = z.infer<typeof callOutcomeSchema>;
-
-/** US dollars for a million tokens. */
-export const pricesSchema = z.object({ input: z.number(), output: z.number() });
-export type Prices = z.infer<typeof pricesSchema>;
-
-export interface ModelSettings {
-  baseUrl: string;
-  name: string;
-  apiKey: string | null;
-  timeoutSeconds: number;
-  replyTokens: number;
-  prices: Prices | null;
-}
 
 export const spendingSchema = z.object({ tokens: z.number(), usd: z.number() });
 export type Spending = z.infer<typeof spendingSchema>;
 
-/** A cap in dollars is null where no price is set. */
-export const capSchema = z.object({ tokens: z.number(), usd: z.number().nullable() });
+/** A call of a model with no price counts only its tokens. */
+export const capSchema = spendingSchema;
 export type Cap = z.infer<typeof capSchema>;
 
 /** One request to the endpoint, whatever came of it. */
@@ -49,26 +49,18 @@ export type ModelCall = z.infer<typeof modelCallSchema>;
 
 export interface TokenUsage {
   input: number;
+  /** Thinking counts as output. */
   output: number;
-}
-
-const CHARACTERS_PER_TOKEN = 4;
-
-export function costOf(usage: TokenUsage | null, prices: Prices | null): number | null {
-  return usage && prices && (usage.input * prices.input + usage.output * prices.output) / 1_000_000;
-}
-
-/** Only for the caps, so that a server which reports no usage can't be used without limit. */
-export function estimateUsage(messages: readonly Message[], reply: string): TokenUsage {
-  const asked = messages.reduce((sum, { content }) => sum + content.length, 0);
-  return { input: Math.ceil(asked / CHARACTERS_PER_TOKEN), output: Math.ceil(reply.length / CHARACTERS_PER_TOKEN) };
+  /** The parts of the input that were read from the provider's cache, and written to it. */
+  cached?: number;
+  cacheWritten?: number;
 }
 
 /** Why no more may be spent, or null while some may. */
 export function capReached(scope: "job" | "day", spent: Spending, cap: Cap): Paused | null {
-  const inDollars = cap.usd !== null && spent.usd >= cap.usd;
+  const inDollars = spent.usd >= cap.usd;
   if (!inDollars && spent.tokens < cap.tokens) return null;
-  const amount = inDollars ? dollars(cap.usd ?? 0) : `${cap.tokens.toLocaleString("en")} tokens`;
+  const amount = inDollars ? dollars(cap.usd) : `${cap.tokens.toLocaleString("en")} tokens`;
   const setting = `BUGSMITH_LLM_${scope.toUpperCase()}_CAP_${inDollars ? "USD" : "TOKENS"}`;
   return scope === "day"
     ? new Paused(
@@ -78,7 +70,8 @@ export function capReached(scope: "job" | "day", spent: Spending, cap: Cap): Pau
     : new Paused("job_cap", `The cap of ${amount} for one job is spent. It resumes once ${setting} is raised.`);
 }
 
-export const NO_MODEL = "No model is configured. Set BUGSMITH_LLM_BASE_URL and BUGSMITH_LLM_MODEL.";
+export const NO_MODEL =
+  "No model is configured. Connect one on the Settings page, or set BUGSMITH_LLM_BASE_URL and BUGSMITH_LLM_MODEL.";
 
 export interface Prompt {
   /** Such as "issue-judge/v1". */

@@ -51,7 +51,7 @@ async function matchByModel(
   const { prompt } = evidence;
   const messages = renderPrompt(prompt, { issue, tests: abridge(evidence.testPatch, ROOM.tests), failures });
   try {
-    const question = { promptVersion: prompt.version, messages, schema: replySchema, accept };
+    const question = { role: "judge" as const, promptVersion: prompt.version, messages, schema: replySchema, accept };
     const { value, call_id } = await model.ask(question, task);
     // Failures that it was not shown may be the reported one.
     const verdict = value.verdict === "mismatch" && unclear.length > MOST_FAILURES ? "unclear" : value.verdict;

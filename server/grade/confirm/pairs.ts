@@ -211,7 +211,7 @@ export function askForOpinion(context: Context, id: string): PairView {
   authorise(context, "curator");
   return atomically(context, () => {
     const title = `A passing patch for ${findPair(context, id).instance_id}`;
-    if (!context.config.model) throw new Refusal("conflict", NO_MODEL);
+    if (!context.config.connections.hasModel()) throw new Refusal("conflict", NO_MODEL);
     enqueue(context, { kind: "opine", subject: id, batch: BATCH.opinion(id), title });
     audit(context, "patch.ask", id);
     return getPair(context, id);

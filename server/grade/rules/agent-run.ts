@@ -13,16 +13,31 @@ export interface StatedRun {
   notes: string[];
 }
 
-/** Where plain rows, mini-swe-agent, SWE-agent and OpenHands keep each figure. */
+/** Where plain rows, mini-swe-agent, SWE-agent, OpenHands and Harbor keep each figure. */
 const STATED: Record<keyof Usage, string[]> = {
-  cost_usd: ["cost_usd", "cost", "instance_cost", "info.model_stats.instance_cost", "metrics.accumulated_cost"],
+  cost_usd: [
+    "cost_usd",
+    "cost",
+    "instance_cost",
+    "info.model_stats.instance_cost",
+    "metrics.accumulated_cost",
+    "final_metrics.total_cost_usd",
+  ],
   input_tokens: [
     ...["input_tokens", "prompt_tokens"],
-    ...["info.model_stats.tokens_sent", "metrics.accumulated_token_usage.prompt_tokens"],
+    ...[
+      "info.model_stats.tokens_sent",
+      "metrics.accumulated_token_usage.prompt_tokens",
+      "final_metrics.total_prompt_tokens",
+    ],
   ],
   output_tokens: [
     ...["output_tokens", "completion_tokens"],
-    ...["info.model_stats.tokens_received", "metrics.accumulated_token_usage.completion_tokens"],
+    ...[
+      "info.model_stats.tokens_received",
+      "metrics.accumulated_token_usage.completion_tokens",
+      "final_metrics.total_completion_tokens",
+    ],
   ],
   model_calls: ["model_calls", "api_calls", "info.model_stats.api_calls"],
   duration_seconds: ["duration_seconds"],
@@ -107,11 +122,18 @@ function systemOf(record: unknown): System {
       .find((value): value is string => typeof value === "string" && value.trim() !== "")
       ?.trim() ?? null;
   const mini = text("info.mini_version");
-  const openHands = text("metadata.agent_class");
+  const openHands = text("metadata.agent_class") ?? (text("metadata.llm.model") && "");
   const settings = settingsOf(record, openHands !== null);
   return {
-    agent: text("agent") ?? (mini ? `mini-swe-agent ${mini}` : openHands && `OpenHands ${openHands}`),
-    model: text("metadata.llm_config.model", "info.config.model.model_name", "model", "model_name_or_path"),
+    agent:
+      text("agent") ?? (mini ? `mini-swe-agent ${mini}` : openHands === null ? null : `OpenHands ${openHands}`.trim()),
+    model: text(
+      "metadata.llm.model",
+      "metadata.llm_config.model",
+      "info.config.model.model_name",
+      "model",
+      "model_name_or_path",
+    ),
     configuration: isObject(settings) ? redactedJson(settings, 2) : null,
   };
 }

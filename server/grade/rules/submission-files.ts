@@ -1,7 +1,8 @@
-import { decodeUtf8, LIMITS, listSome, megabytes, parseJson, Refusal } from "../../engine/base";
+import { decodeUtf8, LIMITS, listSome, megabytes, orElse, parseJson, Refusal } from "../../engine/base";
 import { repairPrediction } from "../../engine/patch";
 import { messagesOf, valueAt } from "../../platform/rules";
 import { agentRunOf, type StatedRun } from "./agent-run";
+import { harborTrialSchema, requireWholeJob, runOfTrial } from "./harbor-job";
 import { type Prediction, parsePredictions, TOO_MANY_ROWS } from "./predictions";
 import { isJsonName, isResultPatch, isTrajectoryName, type SubmittedFile } from "./submitted-files";
 
@@ -80,11 +81,37 @@ function sourcesAmong(files: readonly SubmittedFile[]): SubmittedFile[] {
   );
 }
 
-/** Reads a predictions file or `result_…` folders, and the trajectories that lie among them or are given beside. */
+/** Null unless the files hold the trials of a Harbor job. */
+function readHarborJob(files: readonly SubmittedFile[]): SubmissionFiles | null {
+  const byName = new Map(files.map((file) => [file.name, file]));
+  const trials = files.flatMap((file) => {
+    const folder = /^(.*\/)?result\.json$/.exec(file.name)?.[1];
+    const trial =
+      folder && orElse(() => harborTrialSchema.parse(parsing(file, LIMITS.submissionBytes, parseJson)), null);
+    if (!trial) return [];
+    const patch = byName.get(`${folder}verifier/model.patch`);
+    return { file, trial, patch, hasPatch: Boolean(patch), trajectory: byName.get(`${folder}agent/trajectory.json`) };
+  });
+  if (trials.length === 0) return null;
+  if (trials.length > LIMITS.submissionRows) throw new Refusal("bad_input", `There are ${TOO_MANY_ROWS}.`);
+  requireWholeJob(trials);
+  const predictions = trials.map(({ file, trial, patch, trajectory }) => ({
+    // A task from a registry is named with its owner.
+    instanceId: trial.task_name.replace(/^.*\//, ""),
+    file: (patch ?? file).name,
+    ...(patch ? parsing(patch, LIMITS.patchBytes, repairPrediction) : repairPrediction("")),
+    run: runOfTrial(trial, trajectory && parsing(trajectory, LIMITS.submissionBytes, parseJson)),
+  }));
+  return { predictions, trajectories: [], sources: trials.map(({ file, patch }) => patch ?? file), passedOver: [] };
+}
+
+/** Reads a predictions file, `result_…` folders or a Harbor job, and the trajectories that lie among them or are given beside. */
 export function readSubmissionFiles(
   files: readonly SubmittedFile[],
   beside: readonly SubmittedFile[],
 ): SubmissionFiles {
+  const job = readHarborJob(files);
+  if (job) return job;
   const sources = sourcesAmong(files);
   const predictions: PlacedPrediction[] = [];
   for (const source of sources) {

@@ -38,7 +38,10 @@ export const opineStage: Stage<"opine", string> = defineStage({
       opinion,
       reason: clip(squeezeSpaces(reason), 1000).toWellFormed(),
     });
-    const answer = await model.ask({ promptVersion: prompt.version, messages, schema: replySchema, accept }, task);
+    const answer = await model.ask(
+      { role: "judge", promptVersion: prompt.version, messages, schema: replySchema, accept },
+      task,
+    );
     return { ...answer.value, model: answer.model, call_id: answer.call_id };
   },
   commit(context, job, opinion) {

@@ -3,9 +3,16 @@ import { z } from "zod";
 import { agentDefinitions, experiments, rollbacks, rulings } from "../../../db/schema";
 import { listSome, parseInput, Refusal, unixText, WouldReplace } from "../../engine/base";
 import { NO_MODEL } from "../../engine/task";
-import { atomically, audit, authorise, type Context } from "../../platform";
+import { atomically, audit, authorise, type Context, pricesOf } from "../../platform";
 import { redact } from "../../platform/rules";
-import { BUILT_IN, type Definition, definitionSchema, guidanceOf, type Limits, MINI } from "../rules/agents/definition";
+import { AUTO_CODE_ROVER, builtInOf, MINI, NO_INSTALLATION } from "../rules/agents/built-in";
+import {
+  builtInDefinitions,
+  type Definition,
+  definitionSchema,
+  guidanceOf,
+  type Limits,
+} from "../rules/agents/definition";
 import { fingerprintOf } from "../rules/agents/fingerprint";
 import { type Arm, BASELINE } from "../rules/experiments/plan";
 import { refuseLeaksOfBench } from "../skills/cases";
@@ -14,7 +21,9 @@ import type { RulingView } from "../views/learning";
 export function listDefinitions(context: Context): Definition[] {
   authorise(context, "curator");
   const rows = context.db.select().from(agentDefinitions).orderBy(agentDefinitions.id).all();
-  return [BUILT_IN, ...new Map(rows.map(({ definition }) => [definition.name.toLowerCase(), definition])).values()];
+  // A lab's own definition takes the place of a built-in one of its name.
+  const all = [...builtInDefinitions(), ...rows.map(({ definition }) => definition)];
+  return [...new Map(all.map((definition) => [definition.name.toLowerCase(), definition])).values()];
 }
 
 const definitionNamed = (context: Context, name: string): Definition | undefined =>
@@ -38,16 +47,18 @@ export function refuseKeys({ command, flags }: Definition): void {
 
 /** Names its model, and refuses limits that could not be kept. */
 export function readyToRun(context: Context, found: Definition, limits: Limits): Definition & { model: string } {
-  const configured = context.config.model;
-  if (!configured) throw new Refusal("conflict", NO_MODEL);
-  const definition = { ...found, model: found.model ?? configured.name };
-  if (limits.dollars && !(configured.prices && definition.model === configured.name)) {
-    const why = configured.prices
-      ? `only ${configured.name} has prices`
-      : "BUGSMITH_LLM_INPUT_PRICE and BUGSMITH_LLM_OUTPUT_PRICE are not set";
-    throw new Refusal("bad_input", `A limit in dollars can't be kept, since ${why}. Give one in tokens.`);
+  const { connections, autoCodeRover, redisUrl } = context.config;
+  const model = found.model ? connections.named(found.model) : connections.modelFor("solver");
+  if (!model) throw new Refusal("conflict", NO_MODEL);
+  if (limits.dollars && !pricesOf(model)) {
+    throw new Refusal(
+      "bad_input",
+      `A limit in dollars can't be kept, since ${model.name} has no prices. Set them, or give a limit in tokens.`,
+    );
   }
-  return definition;
+  // A worker on another machine has an installation of its own.
+  if (found.command === AUTO_CODE_ROVER && !autoCodeRover && !redisUrl) throw new Refusal("conflict", NO_INSTALLATION);
+  return { ...found, model: model.name };
 }
 
 export const defineSchema = definitionSchema.extend({
@@ -58,17 +69,22 @@ export const defineSchema = definitionSchema.extend({
 export function defineAgent(context: Context, input: unknown): Definition {
   authorise(context, "admin");
   const { replace, ...given } = parseInput(defineSchema, input);
-  const definition = { ...given, skill: given.skill?.trim() ? unixText(given.skill) : null };
-  if (definition.name.toLowerCase() === MINI) {
-    throw new Refusal("conflict", `${MINI} is built in. Give your variant of it another name.`);
-  }
+  const packages = given.packages?.length ? given.packages : undefined;
+  if (packages && builtInOf(given)) throw new Refusal("bad_input", `${given.command} brings its own packages.`);
+  const inside = (!builtInOf(given) && (given.inside || Boolean(packages))) || undefined;
+  const definition = { ...given, inside, packages, skill: given.skill?.trim() ? unixText(given.skill) : null };
   refuseKeys(definition);
   const guidance = guidanceOf(definition);
   if (guidance) refuseLeaksOfBench(context, "Its skill", guidance);
   return atomically(context, () => {
     const earlier = definitionNamed(context, definition.name);
+    if (earlier?.name === MINI)
+      throw new Refusal("conflict", `${MINI} is built in. Give your variant of it another name.`);
     if (earlier && fingerprintOf(earlier) === fingerprintOf(definition)) return earlier;
-    if (earlier && !replace) throw new WouldReplace(`There is already an agent called ${earlier.name}.`);
+    const isBuiltIn = builtInDefinitions().some(
+      (each) => earlier && fingerprintOf(each) === fingerprintOf(earlier) && each.name === earlier.name,
+    );
+    if (earlier && !replace && !isBuiltIn) throw new WouldReplace(`There is already an agent called ${earlier.name}.`);
     // Its runs and experiments know it by the spelling that it has.
     const stored = { ...definition, name: earlier?.name ?? definition.name };
     context.db.insert(agentDefinitions).values({ definition: stored }).run();

@@ -16,12 +16,16 @@ import {
 } from "../../grade";
 import { redactConfiguration } from "../../grade/rules";
 import { atomically, audit, authorise, BATCH, type Context, cancelBatch, enqueue, isOpenJob } from "../../platform";
-import { mergeUsage, splitSchema } from "../../platform/rules";
+import { mergeUsage, modelNameSchema, splitSchema } from "../../platform/rules";
 import { listMembers } from "../../release";
-import { CURRENT, configurationOf, limitsSchema, MINI } from "../rules/agents/definition";
-import type { AgentRunView } from "../views/learning";
+import { MINI } from "../rules/agents/built-in";
+import { CURRENT, configurationOf, limitsSchema } from "../rules/agents/definition";
+import type { AgentRunView, GridForecast } from "../views/learning";
 import { currentOf, findDefinition, readyToRun } from "./definitions";
+import { forecastCost, totalCost } from "./forecast";
 import { type AgentRun, attemptsOf, findRun, getAgentRun } from "./read";
+
+const MOST_RUNS = 25;
 
 function enteringOf({ blobs }: Context, run: AgentRun): Entering {
   const { definition, limits, release, split, system } = run;
@@ -88,6 +92,7 @@ export function recordAttempt(context: Context, attempt: typeof agentAttempts.$i
 
 export const agentRunSchema = limitsSchema.extend({
   agent: z.string().default(MINI).describe(`Its name, which ${CURRENT} may follow`),
+  model: modelNameSchema.optional().describe("By default, its definition's, or else the solver"),
   release: z.string(),
   split: splitSchema.optional(),
   name: submissionSchema.shape.name.optional().describe("On the leaderboard. By default, the agent's and its model's"),
@@ -108,28 +113,63 @@ function queueAttempts(context: Context, run: AgentRun): void {
   }
 }
 
-export function startAgentRun(context: Context, input: unknown): AgentRunView {
-  authorise(context, "curator");
-  const { agent, release, split, name, private: isPrivate, ...limits } = parseInput(agentRunSchema, input);
+type PlannedRun = Omit<AgentRun, "id" | "created_at" | "submission_id">;
+
+function planRun(context: Context, request: z.output<typeof agentRunSchema>): PlannedRun {
+  const { agent, model, release, split = null, name, private: isPrivate, ...limits } = request;
   const found = agent.endsWith(CURRENT)
     ? currentOf(context, agent.slice(0, -CURRENT.length)).definition
     : findDefinition(context, agent);
   if (listMembers(context, release, split).length === 0) {
     throw new Refusal("conflict", `The ${split} split of ${release} is empty.`);
   }
-  const definition = readyToRun(context, found, limits);
+  const definition = readyToRun(context, { ...found, model: model ?? found.model }, limits);
+  const system = visible(name ?? clip(`${definition.name} + ${definition.model}`, 100));
+  return { definition, limits, release, split, system, private: isPrivate };
+}
 
-  return atomically(context, () => {
-    const system = visible(name ?? clip(`${definition.name} + ${definition.model}`, 100));
-    const run = context.db
-      .insert(agentRuns)
-      .values({ definition, limits, release, split, system, private: isPrivate })
-      .returning()
-      .get();
-    queueAttempts(context, run);
-    audit(context, "run.start", run.id, { agent: definition.name, release });
-    return getAgentRun(context, run.id);
+function launch(context: Context, planned: PlannedRun): AgentRunView {
+  const run = context.db.insert(agentRuns).values(planned).returning().get();
+  queueAttempts(context, run);
+  audit(context, "run.start", run.id, { agent: run.definition.name, release: run.release });
+  return getAgentRun(context, run.id);
+}
+
+export function startAgentRun(context: Context, input: unknown): AgentRunView {
+  authorise(context, "curator");
+  const planned = planRun(context, parseInput(agentRunSchema, input));
+  return atomically(context, () => launch(context, planned));
+}
+
+export const gridSchema = agentRunSchema.omit({ agent: true, model: true }).extend({
+  agents: z.array(z.string()).min(1, "must name an agent").max(MOST_RUNS),
+  models: z.array(modelNameSchema).max(MOST_RUNS).default([]).describe("With none, each agent has its own"),
+});
+
+function planGrid(context: Context, input: unknown): PlannedRun[] {
+  authorise(context, "curator");
+  const { agents, models, ...shared } = parseInput(gridSchema, input);
+  const cells = [...new Set(agents)].flatMap((agent) =>
+    [...new Set(models.length > 0 ? models : [undefined])].map((model) => ({ agent, model })),
+  );
+  if (cells.length > MOST_RUNS)
+    throw new Refusal("bad_input", `That makes ${cells.length} runs, and the limit is ${MOST_RUNS}.`);
+  if (shared.name && cells.length > 1) throw new Refusal("bad_input", "A name can be given only to one run.");
+  return cells.map((cell) => planRun(context, { ...shared, ...cell }));
+}
+
+/** Runs each agent with each model. If one of the runs is refused, none starts. */
+export function startGrid(context: Context, input: unknown): AgentRunView[] {
+  const planned = planGrid(context, input);
+  return atomically(context, () => planned.map((run) => launch(context, run)));
+}
+
+export function forecastGrid(context: Context, input: unknown): GridForecast {
+  const runs = planGrid(context, input).map(({ definition: { name, model }, limits, release, split }) => {
+    const attempts = listMembers(context, release, split).length;
+    return { agent: name, model, attempts, cost: forecastCost(context, name, model, attempts, limits) };
   });
+  return { runs, cost: totalCost(runs.map(({ cost }) => cost)), day_cap: context.config.caps.day };
 }
 
 /** The attempts that have ended are kept. Those under way are dropped, and start afresh when it resumes. */
@@ -137,6 +177,7 @@ export function stopAgentRun(context: Context, id: number): AgentRunView {
   authorise(context, "curator");
   return atomically(context, () => {
     cancelBatch(context, BATCH.agentRun(findRun(context, id).id));
+    audit(context, "run.stop", id);
     return getAgentRun(context, id);
   });
 }

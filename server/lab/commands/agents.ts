@@ -14,11 +14,14 @@ import {
   table,
   wholeNumber,
 } from "../../platform";
+import { sum } from "../../platform/rules";
 import { defineAgent, listDefinitions } from "../agents/definitions";
 import { getAgentRun, listAgentRuns } from "../agents/read";
-import { resumeAgentRun, startAgentRun, stopAgentRun } from "../agents/run";
-import { CURRENT, DEFAULT_LIMITS, flagsFrom, MINI } from "../rules/agents/definition";
-import type { AgentRunSummary, AgentRunView } from "../views/learning";
+import { forecastGrid, resumeAgentRun, startGrid, stopAgentRun } from "../agents/run";
+import { MINI } from "../rules/agents/built-in";
+import { CURRENT, DEFAULT_LIMITS, flagsFrom } from "../rules/agents/definition";
+import { costInWords, spentInWords } from "../rules/experiments/words";
+import type { AgentRunSummary, AgentRunView, GridForecast } from "../views/learning";
 
 const inWords = (state: string | null): string => state?.replaceAll("_", " ") ?? "";
 
@@ -41,17 +44,30 @@ function describeRun(run: AgentRunView): string {
   return `${table(["INSTANCE", "AGENT", "STEPS", "PATCH", "WHY"], rows)}\n\nRun ${run.id}, as "${run.system}": ${standingOf(run)}.`;
 }
 
-async function finishRun(session: Session, { id, total }: AgentRunView): Promise<void> {
+/** One run is printed by itself, and several as a list. */
+async function finishRuns(session: Session, started: readonly AgentRunView[]): Promise<void> {
   const { context } = session;
-  remark(`Run ${id}. If it is interrupted, go on with \`bugsmith agent resume ${id}\`.`);
-  await finishJobs(session, [BATCH.agentRun(id)], total);
-  const { submission_id } = getAgentRun(context, id);
-  if (submission_id !== null) await finishGrading(session, [submission_id]);
-  const run = getAgentRun(context, id);
-  if (run.state !== "graded") {
-    fail(`The run has no score yet. ${run.reason ?? "It was stopped."}`);
+  const ids = started.map(({ id }) => id);
+  for (const id of ids) remark(`Run ${id}. If it is interrupted, go on with \`bugsmith agent resume ${id}\`.`);
+  await finishJobs(session, ids.map(BATCH.agentRun), sum(started.map(({ total }) => total)));
+  const submissions = ids.flatMap((id) => getAgentRun(context, id).submission_id ?? []);
+  if (submissions.length > 0) await finishGrading(session, submissions);
+  const runs = ids.map((id) => getAgentRun(context, id));
+  for (const { id, state, reason } of runs) {
+    if (state !== "graded")
+      fail(`${runs.length > 1 ? `Run ${id}` : "The run"} has no score yet. ${reason ?? "It was stopped."}`);
   }
-  session.print(run, describeRun);
+  session.print(runs.length === 1 ? runs[0] : runs, () => runs.map(describeRun).join("\n\n"));
+}
+
+function describeForecast({ runs, cost }: GridForecast): string {
+  const rows = runs.map(({ agent, model, cost: { expected, most } }) => [
+    agent,
+    model,
+    expected ? spentInWords(expected) : "unknown",
+    spentInWords(most),
+  ]);
+  return `${table(["AGENT", "MODEL", "EXPECTED", "AT MOST"], rows)}\n\n${costInWords(cost)}`;
 }
 
 export const withLimits = (command: Command): Command =>
@@ -69,7 +85,7 @@ function addDefinitionCommands(agent: Command): void {
       const all = listDefinitions(context);
       const rows = all.map(({ name, model, flags, skill, command: runs }) => [
         name,
-        model ?? "(the configured one)",
+        model ?? "(the solver)",
         Object.keys(flags).join(", "),
         skill ? "yes" : "",
         clip(runs, 60),
@@ -81,22 +97,27 @@ function addDefinitionCommands(agent: Command): void {
     .command("define")
     .description("define an agent, or replace its definition")
     .argument("<name>")
-    .option("--command <shell>", `what to run on this machine (default: ${MINI})`)
-    .option("--model <name>", "a model of the configured endpoint (default: the configured one)")
+    .option("--command <shell>", `a built-in agent's name, or what to run on this machine (default: ${MINI})`)
+    .option("--inside", "run the command in the instance's container")
+    .option("--package <npm:NAME@V|pypi:NAME@V>", "install this for a command inside; may be repeated", collect)
+    .option("--model <name>", "default: the solver")
     .option("--flag <name=value>", "a setting of the agent; may be repeated", collect)
     .option("--skill <file>", "a SKILL.md to give it", notEmpty)
     .option("--replace", "take the place of the definition that has this name")
-    .action(async (name: string, options: { flag?: string[]; skill?: string }, command: Command) => {
-      const skill = options.skill && (await readUserText(options.skill, LIMITS.skillBytes));
-      const session = command.open("create");
-      const definition = defineAgent(session.context, {
-        ...options,
-        name,
-        skill,
-        flags: flagsFrom(options.flag ?? []),
-      });
-      session.print(definition, () => `Defined ${definition.name}.`);
-    });
+    .action(
+      async (name: string, options: { flag?: string[]; package?: string[]; skill?: string }, command: Command) => {
+        const skill = options.skill && (await readUserText(options.skill, LIMITS.skillBytes));
+        const session = command.open("create");
+        const definition = defineAgent(session.context, {
+          ...options,
+          name,
+          skill,
+          packages: options.package,
+          flags: flagsFrom(options.flag ?? []),
+        });
+        session.print(definition, () => `Defined ${definition.name}.`);
+      },
+    );
 }
 
 export function addAgentCommands(program: Command): void {
@@ -105,14 +126,18 @@ export function addAgentCommands(program: Command): void {
 
   withLimits(agent.command("run"))
     .description("run an agent on each instance, and grade its patches")
-    .argument("[agent]", `its name, or NAME${CURRENT} for what the gate has promoted`, MINI)
+    .argument("[agents...]", `each by its name, or NAME${CURRENT} for what the gate has promoted`, [MINI])
+    .option("--model <name>", "run each agent with this model; may be repeated (default: its own)", collect)
     .requiredOption("--release <name>")
     .addOption(splitOption())
     .option("--name <system>", "on the leaderboard (default: the agent's and its model's)")
     .option("--private", "keep the entry from the public")
-    .run((session, name: string, options: object) =>
-      finishRun(session, startAgentRun(session.context, { ...options, agent: name })),
-    );
+    .option("--dry-run", "only say what it would cost")
+    .run(async (session, agents: string[], { model, dryRun, ...options }: { model?: string[]; dryRun?: true }) => {
+      const request = { ...options, agents, models: model };
+      if (dryRun) session.print(forecastGrid(session.context, request), describeForecast);
+      else await finishRuns(session, startGrid(session.context, request));
+    });
 
   agent
     .command("runs")
@@ -135,6 +160,6 @@ export function addAgentCommands(program: Command): void {
   onRun("show", "show how a run stands on each instance").run(printing(getAgentRun));
   onRun("stop", "stop a run, and keep what it has done").run(printing(stopAgentRun));
   onRun("resume", "go on with what was stopped or could not run").run((session, id: number) =>
-    finishRun(session, resumeAgentRun(session.context, id)),
+    finishRuns(session, [resumeAgentRun(session.context, id)]),
   );
 }

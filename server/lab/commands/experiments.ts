@@ -17,7 +17,8 @@ import { splitSchema } from "../../platform/rules";
 import { askGate } from "../experiments/gate";
 import { getExperiment, listExperiments } from "../experiments/read";
 import { forecastExperiment, resumeExperiment, startExperiment, stopExperiment } from "../experiments/start";
-import { flagsFrom, MINI } from "../rules/agents/definition";
+import { MINI } from "../rules/agents/built-in";
+import { flagsFrom } from "../rules/agents/definition";
 import { type ExperimentRequest, METRICS, metricSchema } from "../rules/experiments/plan";
 import { FORECAST_ASSUMES, forecastInWords, gridFrom, signed, spentInWords } from "../rules/experiments/words";
 import type { ExperimentView, ForecastView } from "../views/learning";
@@ -58,6 +59,7 @@ async function finishExperiment(session: Session, { id, runs }: ExperimentView):
 interface RunOptions extends Partial<Omit<ExperimentRequest, "grid">> {
   skill?: string[];
   prompt?: string[];
+  model?: string[];
   flag?: string[];
   grid?: string[];
   dryRun?: true;
@@ -73,6 +75,7 @@ function addRunCommand(experiment: Command): void {
       .option("--agent <name>", `default: ${MINI}`)
       .option("--skill <skill>", "an arm with NAME or NAME@VERSION; may be repeated", collect)
       .option("--prompt <file>", "an arm with these further instructions; may be repeated", collect)
+      .option("--model <name>", "an arm with this model; may be repeated", collect)
       .option("--flag <name=value>", "one arm has all of these; may be repeated", collect)
       .option("--grid <name=values>", "a flag's values, with commas; every combination is an arm", collect)
       .option("--sample <count>", "so many of the split's instances (default: all)")
@@ -80,20 +83,26 @@ function addRunCommand(experiment: Command): void {
       .addOption(new Option("--metric <metric>", "default: resolve_rate").choices(metricSchema.options))
       .option("--alpha <level>", "default: 0.05")
       .option("--dry-run", "only say what it would cost and could detect"),
-  ).action(async ({ skill = [], prompt = [], flag, grid = [], dryRun, ...options }: RunOptions, command: Command) => {
-    const prompts = await Promise.all(prompt.map((file) => readUserText(file, LIMITS.skillBytes)));
-    const arms = [
-      ...skill.map((name) => ({ skill: name })),
-      ...prompts.map((text) => ({ prompt: text })),
-      ...(flag ? [{ flags: flagsFrom(flag) }] : []),
-    ];
-    const request = { ...options, arms, grid: gridFrom(grid) };
-    const session = command.open();
-    const forecast = forecastExperiment(session.context, request);
-    if (dryRun) return session.print(forecast, describeForecast);
-    remark(describeForecast(forecast));
-    await finishExperiment(session, startExperiment(session.context, request));
-  });
+  ).action(
+    async (
+      { skill = [], prompt = [], model = [], flag, grid = [], dryRun, ...options }: RunOptions,
+      command: Command,
+    ) => {
+      const prompts = await Promise.all(prompt.map((file) => readUserText(file, LIMITS.skillBytes)));
+      const arms = [
+        ...skill.map((name) => ({ skill: name })),
+        ...prompts.map((text) => ({ prompt: text })),
+        ...model.map((name) => ({ model: name })),
+        ...(flag ? [{ flags: flagsFrom(flag) }] : []),
+      ];
+      const request = { ...options, arms, grid: gridFrom(grid) };
+      const session = command.open();
+      const forecast = forecastExperiment(session.context, request);
+      if (dryRun) return session.print(forecast, describeForecast);
+      remark(describeForecast(forecast));
+      await finishExperiment(session, startExperiment(session.context, request));
+    },
+  );
 }
 
 export function addExperimentCommands(program: Command): void {

@@ -26,7 +26,8 @@ export function askGate(context: Context, id: number, arm: number): RulingView {
     if (last?.verdict === "promoted" && !last.rolled_back) return last;
 
     const { definition } = currentOf(context, plan.agent);
-    const model = definition.model ?? context.config.model?.name ?? plan.arms[0]?.definition.model ?? null;
+    const model =
+      definition.model ?? context.config.connections.modelFor("solver")?.name ?? plan.arms[0]?.definition.model ?? null;
     const ruling = gate(plan, trialsOf(context, id), arm, fingerprintOf({ ...definition, model }));
     if (last && !last.rolled_back && hashOf(last.reasons) === hashOf(ruling.reasons)) return last;
     context.db.insert(rulings).values({ experiment_id: id, arm, ruling, asked_by: context.actor }).run();

@@ -38,6 +38,7 @@ function armOf(context: Context, baseline: Arm, request: ArmRequest, { learned_f
     skill && `${skill.name}@${skill.version}`,
     prompt && clip(squeezeSpaces(prompt), 40),
     nameOfCell(flags),
+    request.model,
   ];
   const name = visible(request.name ?? (clip(parts.filter(Boolean).join(" + "), 100) || "unchanged"));
   const texts = [skill?.text, prompt, ...Object.values(flags)].filter((text) => typeof text === "string");
@@ -46,6 +47,7 @@ function armOf(context: Context, baseline: Arm, request: ArmRequest, { learned_f
   const before = baseline.definition;
   const changed = parseInput(definitionSchema, {
     ...before,
+    model: request.model ?? before.model,
     flags: { ...before.flags, ...flags },
     skill: skill?.text ?? before.skill,
     prompt: [before.prompt, prompt].filter(Boolean).join("\n\n") || null,
@@ -53,7 +55,7 @@ function armOf(context: Context, baseline: Arm, request: ArmRequest, { learned_f
   refuseKeys(changed);
   return {
     name,
-    definition: { ...changed, model: before.model },
+    definition: { ...changed, model: request.model ?? before.model },
     hash: fingerprintOf(changed),
     learned_from: learnedFrom(
       [baseline, skill ?? [], { learned_from }, skillsBehind(context, wordsOf(changed))].flat(),
@@ -112,6 +114,7 @@ export function planOf(context: Context, request: ExperimentRequest, origin: Ori
     ...cellsOf(grid).map((cell) => ({ ...armOf(context, baseline, { flags: cell }, origin), cell })),
   ];
   refuseTwins(arms);
+  for (const arm of arms) readyToRun(context, arm.definition, limits);
   const earlier = context.db.select({ plan: experiments.plan }).from(experiments).all();
   const plan = { agent: definition.name, release, split, instances, repeats, metric, alpha, limits, arms };
   return {

@@ -1,9 +1,9 @@
-import { eq, ne, sql } from "drizzle-orm";
-import { agentAttempts, agentRuns, experiments, jobs, predictions, trials } from "../../../db/schema";
+import { ne } from "drizzle-orm";
+import { experiments, jobs } from "../../../db/schema";
 import { parseInput, Refusal } from "../../engine/base";
 import { atomically, audit, authorise, type Context, cancelBatch, enqueue, retryStuckJobs } from "../../platform";
-import { fewestWins, smallestGain, sum } from "../../platform/rules";
-import { isAboutAgent } from "../agents/definitions";
+import { fewestWins, smallestGain } from "../../platform/rules";
+import { forecastCost, totalCost } from "../agents/forecast";
 import { comparisonsOf, experimentRequestSchema, interleave, type Plan } from "../rules";
 import type { ExperimentView, ForecastView } from "../views/learning";
 import { planOf } from "./plan";
@@ -17,35 +17,9 @@ function planFor(context: Context, input: unknown): Plan {
   return planOf(context, request);
 }
 
-/** Going by this agent's earlier runs, with whatever skill. */
-function costOf({ db }: Context, { agent, limits, instances, repeats, arms }: Plan): ForecastView["cost"] {
-  const spentIn = (table: typeof predictions | typeof agentAttempts) => ({
-    tokens: sql<number>`${table.input_tokens} + ${table.output_tokens}`,
-    usd: table.cost_usd,
-  });
-  const earlier = [
-    ...db
-      .select(spentIn(predictions))
-      .from(trials)
-      .innerJoin(predictions, eq(predictions.id, trials.prediction_id))
-      .innerJoin(experiments, eq(experiments.id, trials.experiment_id))
-      .where(isAboutAgent(agent))
-      .all(),
-    ...db
-      .select(spentIn(agentAttempts))
-      .from(agentAttempts)
-      .innerJoin(agentRuns, eq(agentRuns.id, agentAttempts.run_id))
-      .where(sql`${agentRuns.definition} ->> '$.name' = ${agent}`)
-      .all(),
-  ];
-  const runs = instances.length * repeats * arms.length;
-  const forAll = (each: number[]): number | null => (each.length > 0 ? (runs * sum(each)) / each.length : null);
-  const tokens = forAll(earlier.map((run) => Math.min(run.tokens, limits.tokens)));
-  return {
-    expected: tokens === null ? null : { tokens, usd: forAll(earlier.flatMap(({ usd }) => usd ?? [])) },
-    most: { tokens: runs * limits.tokens, usd: limits.dollars ? runs * limits.dollars : null },
-    from_runs: earlier.length,
-  };
+function costOf(context: Context, { agent, limits, instances, repeats, arms }: Plan): ForecastView["cost"] {
+  const attempts = instances.length * repeats;
+  return totalCost(arms.map(({ definition }) => forecastCost(context, agent, definition.model, attempts, limits)));
 }
 
 export function forecastExperiment(context: Context, input: unknown): ForecastView {

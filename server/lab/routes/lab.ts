@@ -2,7 +2,15 @@ import { z } from "zod";
 import { byName, byNumber, download, downloadSchema, get, getFile, post } from "../../platform";
 import { defineAgent, defineSchema, listDefinitions } from "../agents/definitions";
 import { getAgentRun, listAgentRuns } from "../agents/read";
-import { agentRunSchema, resumeAgentRun, startAgentRun, stopAgentRun } from "../agents/run";
+import {
+  agentRunSchema,
+  forecastGrid,
+  gridSchema,
+  resumeAgentRun,
+  startAgentRun,
+  startGrid,
+  stopAgentRun,
+} from "../agents/run";
 import { askGate, rollBack } from "../experiments/gate";
 import { getExperiment, listExperiments } from "../experiments/read";
 import { forecastExperiment, resumeExperiment, startExperiment, stopExperiment } from "../experiments/start";
@@ -37,6 +45,14 @@ export const agents = {
     .input(agentRunSchema)
     .output(views.agentRunView)
     .handler(({ context, input }) => startAgentRun(context.services, input)),
+  forecast: post("/agent-forecasts", "Say what several agents would cost with several models")
+    .input(gridSchema)
+    .output(views.gridForecast)
+    .handler(({ context, input }) => forecastGrid(context.services, input)),
+  startGrid: post("/agent-grids", "Run several agents, each with several models", 202)
+    .input(gridSchema)
+    .output(z.array(views.agentRunView))
+    .handler(({ context, input }) => startGrid(context.services, input)),
   run: get("/agent-runs/{id}", "Get a run with its progress on each instance")
     .input(byNumber)
     .output(views.agentRunView)

@@ -1,3 +1,4 @@
+export * from "./agents/built-in";
 export * from "./agents/definition";
 export * from "./agents/fingerprint";
 export * from "./experiments/findings";

@@ -119,7 +119,7 @@ export function startDistilling(context: Context, input: unknown): DistillationV
   if (casesToDistil(context, release, component).length === 0) {
     throw new Refusal("conflict", `The train split of ${release} has no ${component ? `${component} ` : ""}instance.`);
   }
-  if (!context.config.model) throw new Refusal("conflict", NO_MODEL);
+  if (!context.config.connections.hasModel()) throw new Refusal("conflict", NO_MODEL);
   return atomically(context, () => {
     const { id } = context.db.insert(distillations).values({ name, release, component }).returning().get();
     enqueue(context, { kind: "distil", subject: id, batch: BATCH.distillation(id), title: name });

@@ -33,8 +33,12 @@ async function attemptInstance(
   );
   if (kind === "local") throw unconfined;
   const { sandbox, environment } = await prepareBench(target, ports, task);
-  const shell = await sandbox.openShell?.(environment, Math.ceil(assignment.limits.minutes * 60) + GRACE_SECONDS);
-  if (!shell) throw unconfined;
+  if (!sandbox.openShell || !sandbox.installKit) throw unconfined;
+  const kits: Record<string, string> = {};
+  for (const [folder, kit] of Object.entries(await agents.kitsFor(assignment.definition))) {
+    kits[folder] = await sandbox.installKit(kit, environment, task);
+  }
+  const shell = await sandbox.openShell(environment, Math.ceil(assignment.limits.minutes * 60) + GRACE_SECONDS, kits);
 
   try {
     task.step("Starting the agent", 0.2);

@@ -97,7 +97,10 @@ export const distilStage: Stage<"distil", number> = defineStage({
       return { text, lessons };
     }
     const messages = renderPrompt(prompt, { scope, cases: describeCases(cases, blobs) });
-    const { value, call_id } = await model.ask({ promptVersion: prompt.version, messages, schema, accept }, task);
+    const { value, call_id } = await model.ask(
+      { role: "writer", promptVersion: prompt.version, messages, schema, accept },
+      task,
+    );
     return { ...value, learned_from: repositoriesOf(cases), cases: cases.length, call_id };
   },
   commit: (context, job, made) => recordDistilled(context, job.subject, made),
@@ -129,7 +132,10 @@ export const proposeStage: Stage<"propose", { loop_id: number; agent: string }> 
       cases: describeCases(cases, blobs),
       most: String(most),
     });
-    const { value, call_id } = await model.ask({ promptVersion: prompt.version, messages, schema, accept }, task);
+    const { value, call_id } = await model.ask(
+      { role: "writer", promptVersion: prompt.version, messages, schema, accept },
+      task,
+    );
     return { edits: value, read: cases.map(({ instance_id }) => instance_id), call_id };
   },
   commit: (context, job, proposed) => recordEdits(context, job.subject.loop_id, { kind: "propose", ...proposed }),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { componentSchema, gradeStateSchema } from "../../engine/task";
+import { capSchema, componentSchema, gradeStateSchema } from "../../engine/task";
 import { endingSchema } from "../../grade/rules";
 import { jobView } from "../../platform";
 import { splitSchema, usageSchema } from "../../platform/rules";
@@ -7,7 +7,7 @@ import { definitionSchema, limitsSchema } from "../rules/agents/definition";
 import { findingSchema } from "../rules/experiments/findings";
 import { rulingSchema } from "../rules/experiments/gate";
 import { loopEndingSchema, loopSettingsSchema, stepSchema } from "../rules/experiments/loop";
-import { forecastSchema, planSchema, spentSchema } from "../rules/experiments/plan";
+import { costSchema, forecastSchema, planSchema, spentSchema } from "../rules/experiments/plan";
 import { lessonSchema } from "../rules/skills/skill";
 
 export const agentRunSummary = z.object({
@@ -47,6 +47,13 @@ export const agentRunView = agentRunSummary.extend({
   attempts: z.array(attemptView),
 });
 export type AgentRunView = z.infer<typeof agentRunView>;
+
+export const gridForecast = z.object({
+  runs: z.array(z.object({ agent: z.string(), model: z.string(), attempts: z.int(), cost: costSchema })),
+  cost: costSchema,
+  day_cap: capSchema.describe("The runs pause when it is spent, and go on the next day"),
+});
+export type GridForecast = z.infer<typeof gridForecast>;
 
 const waiting = z.enum(["running", "paused", "stopped", "could_not_run"]);
 

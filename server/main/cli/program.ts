@@ -5,7 +5,7 @@ import { addDiscoverCommand, addJudgeCommand } from "../../collect";
 import { FULL_DISK_ADVICE, isDiskFull, messageOf, Refusal } from "../../engine/base";
 import { addBoardCommands, addConfirmCommands, addEntryCommand, addGradeCommands } from "../../grade";
 import { addAgentCommands, addExperimentCommands, addLoopCommands, addSkillCommands } from "../../lab";
-import { addAccountCommands, Command, EXIT, hasDatabase, remark } from "../../platform";
+import { addAccountCommands, addModelCommands, Command, EXIT, hasDatabase, remark } from "../../platform";
 import { isLocked, LOCKED, noDatabaseIn } from "../../platform/rules";
 import {
   addAuditCommands,
@@ -36,6 +36,7 @@ export function createProgram(packageRoot: string): Command {
     .exitOverride();
   for (const add of [
     addOperateCommands,
+    addModelCommands,
     addDiscoverCommand,
     addMineCommand,
     addImportCommand,

@@ -101,7 +101,7 @@ async function workForServer(config: Config, serverUrl: string, given: string): 
     name,
     version: config.build,
     slots: config.concurrency,
-    model: modelLabel(config.model),
+    model: modelLabel(config.connections),
   };
   const log = await createLogger(config);
   const portsFor = memoised((memoryMb: number) => createPorts({ ...config, memoryMb }));

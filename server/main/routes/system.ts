@@ -1,5 +1,6 @@
 import { z } from "zod";
 import {
+  connectionView,
   download,
   downloadSchema,
   firstMatchView,
@@ -17,8 +18,8 @@ import { countLogLines, findFirstInLog, openBlob, readLogWindow, searchStoredLog
 import { diagnose } from "../system/doctor";
 import { renderMetrics } from "../system/metrics";
 import { getOverview, getStatus, overviewRequestSchema } from "../system/overview";
-import { getSettings, testGitHub, testModel } from "../system/settings";
-import { connectionView, doctorView, overviewView, settingsView, statusView } from "../views/system";
+import { getSettings, testGitHub } from "../system/settings";
+import { doctorView, overviewView, settingsView, statusView } from "../views/system";
 
 export const system = {
   overview: get("/overview", "Get the funnel and the work under way")
@@ -34,9 +35,6 @@ export const system = {
   settings: get("/settings", "Get the settings in force, and today's spending")
     .output(settingsView)
     .handler(({ context }) => getSettings(context.services)),
-  testModel: post("/settings/test-model", "Make one small call to the model")
-    .output(connectionView)
-    .handler(({ context, signal }) => testModel(context.services, context.ports, signal)),
   testGitHub: post("/settings/test-github", "Ask GitHub how many requests are left")
     .output(connectionView)
     .handler(({ context, signal }) => testGitHub(context.services, context.ports, signal)),

@@ -41,21 +41,30 @@ const TOOLS: readonly { name: string; command: string[]; required: boolean; fix:
 ];
 
 /** Neither is called here: the one may cost money, and the other is not to be reached unasked. */
-function serviceChecks({ model, github }: Config): Check[] {
+function serviceChecks({ connections }: Config): Check[] {
+  const models = connections
+    .models()
+    .map(({ name }) => name)
+    .join(", ");
+  const hasToken = connections.githubToken() !== null;
   return [
     {
       name: "Model",
-      ok: model !== null,
+      ok: models !== "",
       required: false,
-      detail: model ? `${model.name} is configured. The Settings page tests the connection.` : "None is configured.",
-      fix: model ? null : "The judges wait for one. Set BUGSMITH_LLM_BASE_URL and BUGSMITH_LLM_MODEL.",
+      detail: models ? `Configured: ${models}. The Settings page tests the connection.` : "None is configured.",
+      fix: models
+        ? null
+        : "The judges wait for one. Connect it on the Settings page, or set BUGSMITH_LLM_BASE_URL and BUGSMITH_LLM_MODEL.",
     },
     {
       name: "GitHub token",
-      ok: github.token !== null,
+      ok: hasToken,
       required: false,
-      detail: github.token ? "It is set." : "It is not set.",
-      fix: github.token ? null : "Discovery gets 60 requests an hour without one, and 5,000 with. Set GITHUB_TOKEN.",
+      detail: hasToken ? "It is set." : "It is not set.",
+      fix: hasToken
+        ? null
+        : "Discovery gets 60 requests an hour without one, and 5,000 with. Connect it on the Settings page, or set GITHUB_TOKEN.",
     },
   ];
 }

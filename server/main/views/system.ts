@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { candidateView } from "../../collect";
-import { capSchema, pricesSchema, sandboxStatusSchema, spendingSchema } from "../../engine/task";
-import { jobView, pauseView } from "../../platform";
+import { capSchema, sandboxStatusSchema, spendingSchema } from "../../engine/task";
+import { connectionsView, jobView, modelView, pauseView } from "../../platform";
 import { outlookView, suspectView } from "../../release";
 
 export const statusView = z.object({
@@ -50,14 +50,8 @@ export const doctorView = z.object({
 export type DoctorView = z.infer<typeof doctorView>;
 
 export const settingsView = z.object({
-  model: z
-    .object({
-      endpoint: z.string(),
-      name: z.string(),
-      has_key: z.boolean(),
-      prices: pricesSchema.nullable().describe("Dollars for a million tokens"),
-    })
-    .nullable(),
+  ...connectionsView.shape,
+  model: modelView.nullable().describe("The judge"),
   caps: z.object({ job: capSchema, day: capSchema }),
   repair: capSchema
     .extend({ rounds: z.int(), minutes: z.int() })
@@ -69,10 +63,6 @@ export const settingsView = z.object({
     counted: spendingSchema.describe("Towards the day's cap, with estimates"),
   }),
   judge: z.object({ votes: z.int(), prompts: z.array(z.string()) }),
-  github: z.object({ api_url: z.string(), has_token: z.boolean() }),
   variables: z.array(z.object({ name: z.string(), value: z.string().nullable(), is_set: z.boolean() })),
 });
 export type SettingsView = z.infer<typeof settingsView>;
-
-export const connectionView = z.object({ ok: z.boolean(), detail: z.string(), call_id: z.int().nullable() });
-export type ConnectionView = z.infer<typeof connectionView>;

@@ -1,7 +1,7 @@
 import { and, count, eq, inArray, max, not, or, type SQL, sql } from "drizzle-orm";
 import { hasRow, valuesIn } from "../../../db/rows";
 import { jobs } from "../../../db/schema";
-import { Refusal } from "../../engine/base";
+import { isTimedPause, Refusal, TIMED_PAUSES } from "../../engine/base";
 import { atomically, audit, authorise, type Context, isAhead } from "../context";
 import { jobCapReached, whyModelWaits } from "../models/ledger";
 import { LONGEST_PAUSE_MS } from "../rules/retry-after";
@@ -78,8 +78,7 @@ export function retryStuckJobs(context: Context, filter: Partial<Pick<Job, "id" 
 export function retryJob(context: Context, id: number): JobView {
   authorise(context, "curator");
   const job = findJob(context, id);
-  const isLimited = job.state === "paused" && job.cause === "rate_limit";
-  if (retryStuckJobs(context, { id }).length === 0 && !isLimited) {
+  if (retryStuckJobs(context, { id }).length === 0 && !isTimedPause(job)) {
     throw new Refusal("conflict", `Job ${id} needs no retry: it has not failed, or has been tried again since.`);
   }
   return viewJob(context, newestJobOn(context, job.kind, subjectOf(context, job.kind, job.subject)) ?? job);
@@ -98,7 +97,7 @@ export function resumeJobs(context: Context, batches?: readonly string[]): void 
   const capped = mayCallModel ? valuesIn(db, jobs.id, and(isPaused, eq(jobs.cause, "job_cap"))) : [];
   const underCap = capped.filter((id) => !jobCapReached(context, id));
   const mayGoOn = or(
-    and(eq(jobs.cause, "rate_limit"), not(isAhead(jobs.run_after, LONGEST_PAUSE_MS))),
+    and(inArray(jobs.cause, TIMED_PAUSES), not(isAhead(jobs.run_after, LONGEST_PAUSE_MS))),
     mayCallModel ? inArray(jobs.cause, ["no_model", "day_cap"]) : undefined,
     inArray(jobs.id, underCap),
   );

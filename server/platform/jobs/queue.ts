@@ -1,6 +1,6 @@
-import { and, eq, gt, notInArray, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, notInArray, type SQL, sql } from "drizzle-orm";
 import { jobs } from "../../../db/schema";
-import { steadyNow } from "../../engine/base";
+import { steadyNow, TIMED_PAUSES } from "../../engine/base";
 import { type Context, isAhead } from "../context";
 import type { JobKind, Ticket } from "../rules";
 import { isActiveJob, type Job } from "./read";
@@ -67,12 +67,12 @@ function turnFor(batch: string, priority: number, isLast: boolean): SQL {
     coalesce((select max(turn) + 1 ${queued} and batch = ${batch}), 0))`;
 }
 
-/** Queues the jobs that wait out a rate limit, and gives their number. Each keeps its cause, for its worker to see. */
+/** Queues the jobs that wait out a rate limit or a provider, and gives their number. Each keeps its cause, for its worker to see. */
 export function tryAtOnce(context: Context, condition: SQL | undefined): number {
   return context.db
     .update(jobs)
     .set({ state: "queued", error: null, run_after: 0, ...reservation(context) })
-    .where(and(eq(jobs.state, "paused"), eq(jobs.cause, "rate_limit"), condition))
+    .where(and(eq(jobs.state, "paused"), inArray(jobs.cause, TIMED_PAUSES), condition))
     .run().changes;
 }
 

@@ -7,7 +7,7 @@ import type { Ledger } from "../../engine/ports";
 import { capReached, type ModelCall, NO_MODEL, type Spending } from "../../engine/task";
 import { authorise, type Context } from "../context";
 import { stageOf } from "../jobs/stage";
-import { type JobKind, stepsOf } from "../rules";
+import { conversationIn, type JobKind, stepsOf } from "../rules";
 import { type CallSummary, type CallView, callSummary } from "../views/work";
 
 const AFTER_A_STOP_MS = 5000;
@@ -24,8 +24,10 @@ export function spentOn({ db }: Context, calls: SQL): Spending {
 
 /** Why no job may call the model now, or null. */
 export function whyModelWaits(context: Context): Paused | null {
-  const { model, caps } = context.config;
-  return model ? capReached("day", spentOn(context, isFromToday()), caps.day) : new Paused("no_model", NO_MODEL);
+  const { connections, caps } = context.config;
+  return connections.hasModel()
+    ? capReached("day", spentOn(context, isFromToday()), caps.day)
+    : new Paused("no_model", NO_MODEL);
 }
 
 export function jobCapReached(context: Context, jobId: number): Paused | null {
@@ -113,7 +115,10 @@ export function getCall(context: Context, id: number): CallView {
   const call = finderOf(modelCalls, "model call")(context, id);
   return {
     ...callSummary.parse(call),
-    messages: stepsOf(JSON.parse(blobs.readText(call.request_blob))).map(({ role, text }) => ({ role, content: text })),
+    messages: stepsOf(conversationIn(JSON.parse(blobs.readText(call.request_blob)))).map(({ role, text }) => ({
+      role,
+      content: text,
+    })),
     reply: call.reply_blob && blobs.readText(call.reply_blob),
   };
 }

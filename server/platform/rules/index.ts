@@ -4,6 +4,8 @@ export * from "./github-address";
 export * from "./logs/search";
 export * from "./logs/windows";
 export * from "./pages";
+export * from "./provider-errors";
+export * from "./providers";
 export * from "./redact";
 export * from "./retry-after";
 export * from "./states";

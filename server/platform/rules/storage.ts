@@ -7,6 +7,8 @@ export const FILES = {
   database: "bugsmith.db",
   blobs: "blobs",
   jobLogs: "job-logs",
+  /** The connected models and their keys. No backup holds it. */
+  connections: "connections.json",
   /** Held by a collection or a backup, so that only one of them runs. */
   lock: "collection.lock",
   unreferenced: "unreferenced.json",

@@ -13,7 +13,7 @@ import {
 import { atomically, type Context, isAhead } from "../context";
 import { appendToLog, isLeased, LEASE_MS, PRIORITY, updateHeld } from "../jobs/queue";
 import { firstJobs, isActiveJob, isInBatches, type Job } from "../jobs/read";
-import { commitJob } from "../jobs/stage";
+import { commitJob, stageOf } from "../jobs/stage";
 import type { LogFields } from "../logger";
 import { endOfError, isLocked, type JobEnd, type JobKind, MAX_ATTEMPTS } from "../rules";
 
@@ -159,6 +159,19 @@ export function failJob(context: Context, job: Job, cause: Cause, error: string)
   });
 }
 
+/** The other jobs that would pause for the same cause, if they were tried. */
+function wouldMeetIt(context: Context, job: Job, why: Paused["why"]): SQL | undefined {
+  const { limit, needs } = stageOf(context, job.kind);
+  if (why === "rate_limit" && limit === "github") {
+    const sharing = context.stages.filter((stage) => stage.limit === "github").map(({ kind }) => kind);
+    return inArray(jobs.kind, sharing);
+  }
+  if (why !== "provider") return undefined;
+  // Each run has a model of its own, and most jobs that need a sandbox get by without one.
+  if (limit === "own") return and(eq(jobs.kind, job.kind), eq(jobs.batch, job.batch));
+  return needs.includes("sandbox") ? undefined : eq(jobs.kind, job.kind);
+}
+
 /** Sets a job aside until its cause has passed. The attempt is not counted. */
 function pauseJob(
   context: Context,
@@ -170,13 +183,12 @@ function pauseJob(
   const state = why === "disk_full" ? "queued" : "paused";
   const pause = { state, cause: why, error: message, run_after: steadyNow() + waitMs } as const;
   updateHeld(context, job, { ...unheld, ...pause });
-  const sharing = context.stages.filter(({ limit }) => limit === "github").map(({ kind }) => kind);
-  if (why !== "rate_limit" || !sharing.includes(job.kind)) return;
-  const wouldMeetIt = and(eq(jobs.state, "queued"), inArray(jobs.kind, sharing));
+  const alike = wouldMeetIt(context, job, why);
+  if (!alike) return;
   context.db
     .update(jobs)
     .set({ ...pause, lease_owner: null, lease_until: 0 })
-    .where(wouldMeetIt)
+    .where(and(eq(jobs.state, "queued"), alike))
     .run();
 }
 

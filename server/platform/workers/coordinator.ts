@@ -69,7 +69,7 @@ export class Coordinator {
   /** Says whether there may be more to give out. */
   private async assignOne(): Promise<boolean> {
     const { context, dispatcher } = this;
-    const serverModel = modelLabel(context.config.model);
+    const serverModel = modelLabel(context.config.connections);
     const workers = workersSeenWithin(context, ANSWERING_MS)
       .filter(({ reaches_redis }) => reaches_redis)
       .map((worker) => ({

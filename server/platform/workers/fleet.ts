@@ -78,7 +78,9 @@ export function usableWorkers(context: Context): RemoteWorker[] {
 /** A command must finish its work, so it keeps all that no worker would be given just now. */
 export function kindsForCommand(context: Context): JobKind[] {
   const usable = findLiveWorker(context)?.reaches_redis ? usableWorkers(context) : [];
-  const taken = usable.flatMap((worker) => kindsForWorker(context.stages, worker, modelLabel(context.config.model)));
+  const taken = usable.flatMap((worker) =>
+    kindsForWorker(context.stages, worker, modelLabel(context.config.connections)),
+  );
   return context.stages.map(({ kind }) => kind).filter((kind) => !taken.includes(kind));
 }
 
@@ -112,7 +114,7 @@ function hindrancesOf(worker: RemoteWorker, serverModel: string | null): string[
     !reaches_redis && OFF_REDIS,
     sandbox && !runsCode(sandbox) && `It has no container engine, so it runs no tests. ${sandbox.detail}`,
     !hasModelOf(serverModel, worker) &&
-      `Its model is ${model ?? "not set"}, and the server's is ${serverModel}. Give it the server's BUGSMITH_LLM_ settings, or it neither verifies nor runs agents.`,
+      `Its model is ${model ?? "not set"}, and the server's is ${serverModel}. Give it the server's models, or it neither verifies nor runs agents.`,
   ].filter((text) => typeof text === "string");
 }
 
@@ -126,7 +128,7 @@ function withoutReplaced(all: readonly RemoteWorker[]): RemoteWorker[] {
 
 function listWorkers(context: Context): WorkerView[] {
   const { config, db } = context;
-  const model = modelLabel(config.model);
+  const model = modelLabel(config.connections);
   const own = findLiveWorker(context);
   const rows = [
     ...(own ? [{ ...own, name: null, slots: config.concurrency, model, hindrances: [] }] : []),
@@ -157,7 +159,7 @@ function listWorkers(context: Context): WorkerView[] {
 
 function listQueues(context: Context): JobQueueView[] {
   const { config, db, stages } = context;
-  const model = modelLabel(config.model);
+  const model = modelLabel(config.connections);
   const workers = usableWorkers(context);
   const remote = workers.flatMap((worker) => kindsForWorker(stages, worker, model));
   const own = config.redisUrl ? kindsForServer(stages, workers, model) : stages.map(({ kind }) => kind);

@@ -93,7 +93,7 @@ export async function runStandingWorker(
   try {
     if (!dispatcher) return await work(context, ports, { id, signal, onHeartbeat });
     await atomicallyWhenFree(context, signal, () => forgiveSilence(context));
-    const kinds = (): JobKind[] => kindsForServer(context.stages, others(), modelLabel(context.config.model));
+    const kinds = (): JobKind[] => kindsForServer(context.stages, others(), modelLabel(context.config.connections));
     // If either fails, both end, so that a new process takes over the whole.
     const ended = new AbortController();
     const either = AbortSignal.any([signal, ended.signal]);

@@ -28,4 +28,4 @@ export function fixesOf(context: Context, mineId: number, condition?: SQL): Mine
 
 /** With no tests of its own, a fix can be verified only where a model can write one. */
 export const isUntried = ({ config }: Context, { state, changes, dismissed }: CandidateWithMiss): boolean =>
-  state === "new" && !dismissed && (changes === "source_and_tests" || config.model !== null);
+  state === "new" && !dismissed && (changes === "source_and_tests" || config.connections.hasModel());

@@ -64,7 +64,8 @@ function dueToday(context: Context, { id, fixes_a_day }: Mine): MinedFix[] {
     countRows(context.db, minedCommits, and(eq(minedCommits.mine_id, id), gt(minedCommits.followed_at, dayAgo)));
   if (room <= 0) return [];
   const isWanted = ({ candidate }: MinedFix): boolean =>
-    isUntried(context, candidate) && (candidate.verdict ? candidate.verdict === "harness_bug" : !context.config.model);
+    isUntried(context, candidate) &&
+    (candidate.verdict ? candidate.verdict === "harness_bug" : !context.config.connections.hasModel());
   const hasNotRun = sql`not (select wanted from candidates where id = ${minedCommits.candidate_id})`;
   return fixesOf(context, id, hasNotRun).filter(isWanted).slice(0, room);
 }

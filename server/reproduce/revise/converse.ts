@@ -47,7 +47,13 @@ export async function converse(
     for (let left = MOST_LOOK_UPS; left >= 0; left--) {
       const allowance = left > 0 ? `You may look things up ${plural(left, "more time")}.` : "Answer now.";
       const messages = renderPrompt(prompt, { ...data, project: [...seen].join("\n\n"), allowance });
-      const question = { promptVersion: prompt.version, messages, schema, accept: (reply: Proposal) => reply };
+      const question = {
+        role: "writer" as const,
+        promptVersion: prompt.version,
+        messages,
+        schema,
+        accept: (reply: Proposal) => reply,
+      };
       const { value } = await model.ask(question, { ...task, ledger });
       const wanted = [...value.read, ...value.search];
       if (value.test || value.environment || wanted.length === 0) return value;

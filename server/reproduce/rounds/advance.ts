@@ -34,7 +34,7 @@ import {
 
 /** The starter set is known to work by rule, and must cost nothing. */
 export function mayAskModel(context: Context, candidateId: string): boolean {
-  return context.config.model !== null && findCandidate(context, candidateId).origin !== "starter";
+  return context.config.connections.hasModel() && findCandidate(context, candidateId).origin !== "starter";
 }
 
 /** The version that the next one follows on from. New inputs follow on from none. */

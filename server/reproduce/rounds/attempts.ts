@@ -107,7 +107,7 @@ const NOTHING_USED = { rounds: 0, minutes: 0, tokens: 0, usd: 0 };
 
 function whyNoModel(context: Context, { origin }: CandidateView): string | null {
   if (origin === "starter") return "The starter set is reproduced by rules alone.";
-  return context.config.model ? budgetSpent(NOTHING_USED, context.config.repair) : NO_MODEL;
+  return context.config.connections.hasModel() ? budgetSpent(NOTHING_USED, context.config.repair) : NO_MODEL;
 }
 
 function whyKept(context: Context, { version }: CandidateView): string | null {

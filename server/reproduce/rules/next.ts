@@ -15,7 +15,7 @@ export interface Used extends Spending {
 export function budgetSpent(used: Used, budget: Budget): string | null {
   const spent = (amount: string, setting: string): string =>
     `The budget of ${amount} is spent (BUGSMITH_REPAIR_${setting}).`;
-  if (budget.usd !== null && used.usd >= budget.usd) return spent(dollars(budget.usd), "USD");
+  if (used.usd >= budget.usd) return spent(dollars(budget.usd), "USD");
   if (used.tokens >= budget.tokens) return spent(`${budget.tokens.toLocaleString("en")} tokens`, "TOKENS");
   if (used.rounds >= budget.rounds) return spent(`${plural(budget.rounds, "round")} with the model`, "ROUNDS");
   return used.minutes >= budget.minutes ? spent(plural(budget.minutes, "minute"), "MINUTES") : null;

@@ -132,7 +132,7 @@ export function addFairnessCommands(program: Command): void {
     .argument("<id>", "the instance")
     .run(async (session, id: string) => {
       versionOf(session.context, id);
-      if (!session.config.model) throw new CouldNotRun("no_model", NO_MODEL);
+      if (!session.config.connections.hasModel()) throw new CouldNotRun("no_model", NO_MODEL);
       askForHardening(session.context, id);
       await finishModelEdit(session, id, "test", briefSchema.options.length + 1);
     });
@@ -142,7 +142,7 @@ export function addFairnessCommands(program: Command): void {
     .description("have the model draft a statement that gives nothing away. With no model, print a skeleton")
     .argument("<id>", "the instance")
     .run(async (session, id: string) => {
-      if (session.config.model) {
+      if (session.config.connections.hasModel()) {
         askForRestating(session.context, id);
         return finishModelEdit(session, id, "statement", 1);
       }

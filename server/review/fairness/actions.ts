@@ -99,7 +99,7 @@ export function leavingOut(content: VersionContent, tests: readonly string[]): V
 }
 
 function requireModel({ config }: Context): void {
-  if (!config.model) throw new Refusal("conflict", NO_MODEL);
+  if (!config.connections.hasModel()) throw new Refusal("conflict", NO_MODEL);
 }
 
 /** Asks each solver that has not answered yet. The last of them to end starts the hardening itself. */

@@ -70,7 +70,7 @@ export function getFairness(context: Context, id: string, verificationId?: numbe
     statement_faults: faultsOfStatement(content, context.blobs.readText(content.gold_patch_blob)),
     reading: findReading(context, content),
     skeleton: skeletonOf((verified && failuresBefore(context, content, verified)[0]?.message) ?? ""),
-    has_model: context.config.model !== null,
+    has_model: context.config.connections.hasModel(),
     jobs: unfinishedJobs(context, batches, hash),
     spent: spentIn(context, batches),
   };

@@ -63,7 +63,7 @@ export async function blameFailures(
     });
   try {
     const { value, call_id } = await ports.model.ask(
-      { promptVersion: prompt.version, messages, schema: replySchema, accept },
+      { role: "judge", promptVersion: prompt.version, messages, schema: replySchema, accept },
       task,
     );
     return { blames: value.map((blame) => ({ ...blame, call_id })), unjudged: failing.slice(MOST_TESTS) };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CouldNotRun, clip, firstLine, plural } from "../../engine/base";
 import { runProcess } from "../../engine/host";
 import type { Bench, EnginePorts, Shell, Task } from "../../engine/ports";
-import { abridge, type Message, type Prompt, renderPrompt } from "../../engine/task";
+import { abridge, type Message, type ModelRole, type Prompt, renderPrompt } from "../../engine/task";
 import type { Budget } from "../../platform";
 
 const MOST = { commandsATurn: 8, commandLength: 100_000, commandSeconds: 120, output: 6000 };
@@ -19,6 +19,7 @@ export class Session {
 
   constructor(
     readonly shell: Shell,
+    private readonly role: ModelRole,
     private readonly prompt: Prompt,
     data: Record<string, string>,
     private turnsLeft: number,
@@ -61,7 +62,7 @@ export class Session {
       answer: z.preprocess((value) => value ?? null, answerSchema.nullable()),
     });
     while (this.turnsLeft-- > 0) {
-      const question = { promptVersion: this.prompt.version, messages: [...this.messages], schema };
+      const question = { role: this.role, promptVersion: this.prompt.version, messages: [...this.messages], schema };
       const { value } = await this.ports.model.ask({ ...question, accept: (reply) => reply }, this.task);
       this.messages.push({ role: "assistant", content: JSON.stringify(value) });
       const results: string[] = [];

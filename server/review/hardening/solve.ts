@@ -37,7 +37,7 @@ export async function solve(
   const task = { ...job, ledger: withinBudget(job.ledger, budget) };
   task.step("The model is working on a fix", 0.3);
   return withShell(bench, budget, async (shell) => {
-    const answer = await new Session(shell, prompt, data, MOST_TURNS, ports, task)
+    const answer = await new Session(shell, "solver", prompt, data, MOST_TURNS, ports, task)
       .answer(answerSchema)
       .catch((error: unknown) => ({ done: false, note: whyStopped(error) }));
     const patch = answer?.done ? await shell.changes() : null;

@@ -52,7 +52,7 @@ export function writeTests(
     survivors: listed.join("\n\n") || "None.",
   };
   return withShell(bench, budget, async (shell) => {
-    const session = new Session(shell, prompt, data, MOST.turns, ports, task);
+    const session = new Session(shell, "writer", prompt, data, MOST.turns, ports, task);
     const files = [["gold", gold], ["tests", tests], ...survivors.map(({ patch }, place) => [place + 1, patch])];
     for (const [name, text] of files) await session.write(`${FOLDER}/${name}.patch`, String(text));
     await session.run(`git apply --whitespace=nowarn ${FOLDER}/tests.patch`);

@@ -53,7 +53,7 @@ export async function readStatement(input: ReadingInput, ports: EnginePorts, tas
   task.step("Asking the model to read the statement", 0.7);
   const messages = renderPrompt(input.reader, { statement, ...answersOf(input, ports) });
   const { value, call_id } = await ports.model.ask(
-    { promptVersion: input.reader.version, messages, schema: replySchema, accept },
+    { role: "judge", promptVersion: input.reader.version, messages, schema: replySchema, accept },
     task,
   );
   return { ...value, call_id };

@@ -67,7 +67,7 @@ export async function restate(
       task.step(`Asking the model for draft ${drafts}`, drafts / (MOST_DRAFTS + 1));
       const messages = renderPrompt(writer, { ...data, earlier });
       const { value } = await ports.model.ask(
-        { promptVersion: writer.version, messages, schema: draftSchema, accept },
+        { role: "writer", promptVersion: writer.version, messages, schema: draftSchema, accept },
         task,
       );
       const lacking = unfairIn(probe, required, problemStatement({ ...content, ...value })).map(({ need }) => need);

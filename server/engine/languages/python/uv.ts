@@ -2,7 +2,7 @@ import { continued, word } from "../../base/shell";
 import type { Step } from "../recipe";
 
 // uv, unlike the pip of most base images, can resolve as of a date.
-const UV_RELEASE = "uv==0.13.15";
+export const UV_RELEASE = "uv==0.13.15";
 // Older versions of the tools that build and test a project can't install it editable, or crash on a current Python.
 const TOOLS_NO_OLDER_THAN = "2023-12-01T00:00:00Z";
 const TOOLS = ["setuptools", "wheel", "flit-core", "poetry-core", "pytest", "pluggy", "exceptiongroup", "tomli"];

@@ -1,27 +1,29 @@
 import { z } from "zod";
 import { LIMITS } from "../../../engine/base";
 import type { Ending } from "../../../grade/rules";
-
-/** The name of the built-in definition, and the command that stands for the real package. */
-export const MINI = "mini-swe-agent";
+import { modelNameSchema } from "../../../platform/rules";
+import { BUILT_INS, builtInOf, MINI } from "./built-in";
 
 export const flagName = z.string().regex(/^[a-z][\w.-]{0,99}$/i, "must be a name such as agent.step_limit");
 
 export const flagValue = z.union([z.string().max(20_000), z.number(), z.boolean()]);
+
+export const PINNED_PACKAGE = /^(npm|pypi):(@?\w[\w./-]{0,213}(?:\[[\w,-]+\])?)@(\d[\w.+-]{0,63})$/;
 
 export const definitionSchema = z.object({
   name: z
     .string()
     .trim()
     .regex(/^[a-z0-9][\w.-]{0,63}$/i, "must be up to 64 letters, digits, dots and dashes"),
-  command: z.string().trim().min(1).max(4000).default(MINI).describe(`A shell command, or "${MINI}"`),
-  model: z
-    .string()
-    .trim()
-    .regex(/^[!-~]{1,200}$/, "must be a model's name")
-    .nullable()
-    .default(null)
-    .describe("A model of the configured endpoint. Null for the configured one"),
+  command: z.string().trim().min(1).max(4000).default(MINI).describe("A shell command, or a built-in agent's name"),
+  inside: z.boolean().optional().describe("The command runs in the instance's container, and not on the machine"),
+  packages: z
+    .array(z.string().regex(PINNED_PACKAGE, "must be such as npm:NAME@1.2.3 or pypi:NAME@1.2.3"))
+    .max(20)
+    .refine((all) => new Set(all.map((each) => each.split(":")[0])).size < 2, "must all come from one registry")
+    .optional()
+    .describe("They are installed for a command that runs inside"),
+  model: modelNameSchema.nullable().default(null).describe("Null for the solver"),
   flags: z
     .record(flagName, flagValue)
     .refine((flags) => JSON.stringify(flags).length <= LIMITS.agentFlagsBytes, "are too long together")
@@ -31,7 +33,15 @@ export const definitionSchema = z.object({
 });
 export type Definition = z.output<typeof definitionSchema>;
 
-export const BUILT_IN: Definition = definitionSchema.parse({ name: MINI });
+export const builtInDefinitions = (): Definition[] =>
+  Object.keys(BUILT_INS).map((name) => definitionSchema.parse({ name, command: name }));
+
+export const runsInside = (definition: Definition): boolean => Boolean(definition.inside || builtInOf(definition));
+
+export function packagesOf(definition: Definition): readonly string[] {
+  const builtIn = builtInOf(definition);
+  return builtIn?.packages.map((name) => `${name}@${builtIn.version}`) ?? definition.packages ?? [];
+}
 
 /** From NAME=VALUE. A value that reads as a number, true or false is one. */
 export function flagsFrom(assignments: readonly string[]): Definition["flags"] {
@@ -58,10 +68,12 @@ export function guidanceOf({ skill, prompt }: Pick<Definition, "skill" | "prompt
 
 /** All that makes one entry differ from another, as the leaderboard shows and compares it. */
 export function configurationOf(definition: Definition, limits?: object): string {
-  const { command, flags } = definition;
+  const { command, inside, flags } = definition;
+  // Every release has run mini-swe-agent 2.4, so its entries need no version to tell them apart.
+  const packages = command === MINI || packagesOf(definition).length === 0 ? undefined : packagesOf(definition);
   const skill = guidanceOf(definition);
   const sorted = Object.fromEntries(Object.entries(flags).sort(([a], [b]) => (a < b ? -1 : 1)));
-  return `${JSON.stringify({ command, flags: sorted, limits }, null, 2)}\n${skill ? `\n${skill.trimEnd()}\n` : ""}`;
+  return `${JSON.stringify({ command, inside, packages, flags: sorted, limits }, null, 2)}\n${skill ? `\n${skill.trimEnd()}\n` : ""}`;
 }
 
 const positive = (most: number) => z.coerce.number<number>({ error: "must be a number" }).positive().max(most);

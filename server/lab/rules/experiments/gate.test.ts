@@ -1,12 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { effectOf, holm, oneSidedTest, smallestGain } from "../../../platform/rules/statistics/contrast";
-import { BUILT_IN } from "../agents/definition";
+import { builtInDefinitions } from "../agents/definition";
 import { bestArm, findingsOf } from "./findings";
 import { gate, shareOfAlpha } from "./gate";
 import { measure } from "./measure";
 import { cellsOf, interleave, nameOfCell } from "./plan";
 import { gridFrom } from "./words";
+
+const [BUILT_IN] = builtInDefinitions();
 
 const CURRENT = "hash 0";
 

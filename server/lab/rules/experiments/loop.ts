@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { limitsSchema, MINI } from "../agents/definition";
+import { MINI } from "../agents/built-in";
+import { limitsSchema } from "../agents/definition";
 
 const count = (most: number) => z.coerce.number<number>({ error: "must be a number" }).int().min(1).max(most);
 

@@ -50,19 +50,20 @@ function measureArm(plan: Plan, arm: Arm, own: readonly Trial[], base: readonly 
   const doubts = [] as string[];
   const [baseline = arm] = plan.arms;
   if (arm !== baseline && faults.length === 0) {
+    const isSameModel = arm.definition.model === baseline.definition.model;
     const sent = groupBy(base, ({ instance_id }) => instance_id);
     const sameIn = (part: "first_prompt" | "all_prompts"): Trial[] =>
       own.filter((trial) => trial[part] && sent.get(trial.instance_id)?.some((other) => other[part] === trial[part]));
     const unchanged = [...new Set(sameIn("first_prompt").map(({ instance_id }) => instance_id))];
     if (guidanceOf(arm.definition) !== guidanceOf(baseline.definition) && unchanged.length > 0) {
       faults.push(`Its text did not reach the model: it sent the baseline's prompt on ${listSome(unchanged)}.`);
-    } else if (sameIn("all_prompts").length === own.filter(({ all_prompts }) => all_prompts).length) {
+    } else if (isSameModel && sameIn("all_prompts").length === own.filter(({ all_prompts }) => all_prompts).length) {
       // A flag may act only later in a run, so the first prompt can't tell.
       doubts.push("Every prompt that it sent was the baseline's.");
     }
     const mine = modelsOf(own).join(", ");
     const theirs = modelsOf(base).join(", ");
-    if (theirs && mine !== theirs)
+    if (isSameModel && theirs && mine !== theirs)
       doubts.push(`It was answered by ${mine || "no model"}, and the baseline by ${theirs}.`);
   }
   const resolved = groupBy(

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { LIMITS } from "../../../engine/base";
-import { splitSchema } from "../../../platform/rules";
-import { definitionSchema, flagName, flagValue, limitsSchema, MINI } from "../agents/definition";
+import { modelNameSchema, splitSchema } from "../../../platform/rules";
+import { MINI } from "../agents/built-in";
+import { definitionSchema, flagName, flagValue, limitsSchema } from "../agents/definition";
 
 export const METRICS = {
   resolve_rate: "Resolve rate",
@@ -18,6 +19,7 @@ const armRequestSchema = z.strictObject({
   skill: z.string().optional().describe("NAME or NAME@VERSION. It takes the place of the baseline's skill"),
   prompt: z.string().trim().min(1).max(LIMITS.skillBytes).optional().describe("Added to the baseline's instructions"),
   flags: z.record(flagName, flagValue).optional().describe("Set over the baseline's flags"),
+  model: modelNameSchema.optional().describe("It takes the place of the baseline's model"),
 });
 export type ArmRequest = z.infer<typeof armRequestSchema>;
 
@@ -72,9 +74,11 @@ const detects = z.object({
   gain: z.number().nullable().describe("The smallest true gain in rate that is found four times in five"),
   fewest_wins: z.int(),
 });
+export const costSchema = z.object({ expected: spentSchema.nullable(), most: spentSchema, from_runs: z.int() });
+
 export const forecastSchema = z.object({
   runs: z.int(),
-  cost: z.object({ expected: spentSchema.nullable(), most: spentSchema, from_runs: z.int() }),
+  cost: costSchema,
   detects,
   gate: detects.extend({ try: z.int(), alpha: z.number() }).nullable(),
 });

@@ -18,12 +18,16 @@ function finds({ gain, fewest_wins }: Forecast["detects"]): string {
 
 export const FORECAST_ASSUMES = `This assumes one run each, and that an arm loses ${ASSUMED_LOSSES * 100}% of the instances by chance.`;
 
+export function costInWords({ expected, most, from_runs }: Forecast["cost"]): string {
+  const likely = expected
+    ? `About ${spentInWords(expected)}, going by ${plural(from_runs, "earlier run")}.`
+    : "There is no earlier run to go by.";
+  return `${likely} The limits allow about ${spentInWords(most)}.`;
+}
+
 export function forecastInWords({ runs, cost, detects, gate }: Forecast): Record<string, string> {
-  const expected = cost.expected
-    ? `About ${spentInWords(cost.expected)}, going by ${plural(cost.from_runs, "earlier run")}.`
-    : "This agent has no earlier run to go by.";
   return {
-    Cost: `${plural(runs, "run")}. ${expected} The limits allow about ${spentInWords(cost.most)}.`,
+    Cost: `${plural(runs, "run")}. ${costInWords(cost)}`,
     "It can detect": finds(detects),
     "At the gate": gate
       ? `This is try ${gate.try} on these instances, so each arm gets an alpha of ${Number(gate.alpha.toPrecision(2))}. ${finds(gate)}`

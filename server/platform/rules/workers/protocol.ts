@@ -11,7 +11,8 @@ import {
   ranOutOfRoom,
   SAYS_DISK_FULL,
 } from "../../../engine/base";
-import { type ModelSettings, modelCallSchema, sandboxStatusSchema } from "../../../engine/task";
+import { type ModelRole, modelCallSchema, modelRoleSchema, sandboxStatusSchema } from "../../../engine/task";
+import type { ConnectedModel } from "../providers";
 
 /** Names one attempt at a job. Only while the job's row says the same does that attempt hold it. */
 export const ticketSchema = z.object({
@@ -69,8 +70,24 @@ export type Result = z.infer<typeof resultSchema>;
 export const workerNameSchema = z.string().regex(/^\w[\w.-]{0,99}$/, "must be letters, digits, dots and dashes");
 
 /** What must be alike for a call to mean the same, and cost the same, on two machines. */
-export const modelLabel = (model: ModelSettings | null): string | null =>
-  model && `${model.name}${model.prices ? ` at $${model.prices.input} and $${model.prices.output}` : ""}`;
+export function modelLabel(connected: {
+  models(): ConnectedModel[];
+  modelFor(role: ModelRole): ConnectedModel | null;
+}): string | null {
+  const models = connected.models();
+  const labels = models.map(({ name, effort, prices }) => {
+    const roles = modelRoleSchema.options.filter((role) => connected.modelFor(role)?.name === name);
+    return [
+      name,
+      effort && !name.endsWith(effort) && `with ${effort} effort`,
+      prices && `at $${prices.input} and $${prices.output}`,
+      models.length > 1 && roles.length > 0 && `as ${roles.join(" and ")}`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  });
+  return labels.sort().join(", ") || null;
+}
 
 const beatSchema = z.object({
   id: z.uuid(),
@@ -78,7 +95,7 @@ const beatSchema = z.object({
   version: z.string().max(100),
   slots: z.int().min(1).max(64),
   sandbox: sandboxStatusSchema.nullable(),
-  model: z.string().max(1000).nullable(),
+  model: z.string().max(20_000).nullable(),
   reaches_redis: z.boolean(),
   jobs: z.array(z.object({ ticket: ticketSchema, step: z.string().nullable(), progress: z.number(), log: z.string() })),
 });

@@ -22,6 +22,7 @@ const METADATA = [
 type HarborQuestion = Pick<DatasetRow, (typeof METADATA)[number] | "problem_statement" | "dockerfile">;
 
 const HOUR_SECONDS = 3600;
+const BUILT_FILES = ".git/built-files";
 
 const SOLVE = `#!/bin/bash
 set -eu
@@ -33,10 +34,19 @@ git apply --whitespace=nowarn "$here/gold.patch"
 // Harbor reads reward.json before reward.txt, and the agent and its code can write both.
 const DROP_REWARDS = "rm -rf /logs/verifier/reward.json /logs/verifier/reward.txt";
 
+/** With an index of its own, this changes nothing that the tests see. */
+const KEEP_PATCH = `keep_patch() (
+  cd /testbed && export GIT_INDEX_FILE=$(mktemp -u) && base=$(cat "$here/base_commit.txt") && git read-tree "$base" &&
+    git -c core.excludesFile=${BUILT_FILES} add --all && git diff --cached --binary --no-renames "$base" >/logs/verifier/model.patch
+)`;
+
 const GRADE = String.raw`#!/bin/bash
 # The reward is 1 when every test of both lists passes. One that is missing or skipped has not passed.
 ${LEAVE_AGENTS_PATH}
 reward() { mkdir -p /logs/verifier; ${DROP_REWARDS}; echo "$1" >/logs/verifier/reward.txt; }
+
+# The agent's patch is saved, so that the job can be submitted to Bugsmith.
+${KEEP_PATCH}
 
 # What the tests leave running is ended with them.
 run_tests() {
@@ -50,6 +60,7 @@ run_tests() {
 grade() {
   here=$(cd "$(dirname "$0")" && pwd)
   reward 0
+  keep_patch
   [ -s "$here/FAIL_TO_PASS.txt" ] || return
   required=$(LC_ALL=C sort -u "$here/FAIL_TO_PASS.txt" "$here/PASS_TO_PASS.txt")
   log=$(run_tests)
@@ -66,9 +77,9 @@ grade() {
 grade; exit 0
 `;
 
-const IGNORE_BUILT_FILES = String.raw`
+const listBuiltFiles = (list: string): string => String.raw`
 # What the build left is no part of an agent's patch.
-RUN git -c core.quotePath=false ls-files --others --exclude-standard --directory | sed 's/[][*?]/\\&/g; s,^,/,' >>.git/info/exclude
+RUN git -c core.quotePath=false ls-files --others --exclude-standard --directory | sed 's/[][*?]/\\&/g; s,^,/,' >>${list}
 `;
 
 const savePatch = (baseCommit: string): string => `#!/bin/bash
@@ -109,11 +120,12 @@ export function harborTask(row: DatasetRow): TaskFile[] {
   const list = (name: "FAIL_TO_PASS" | "PASS_TO_PASS"): TaskFile =>
     plainFile(`${folder}/tests/${name}.txt`, row[name].map((id) => `${id}\n`).join(""));
   return [
-    ...question(row, row.dockerfile),
+    ...question(row, row.dockerfile + listBuiltFiles(BUILT_FILES)),
     scriptFile(`${folder}/solution/solve.sh`, SOLVE),
     plainFile(`${folder}/solution/gold.patch`, row.patch),
     scriptFile(`${folder}/tests/test.sh`, GRADE),
     scriptFile(`${folder}/tests/eval.sh`, row.eval_script),
+    plainFile(`${folder}/tests/base_commit.txt`, `${row.base_commit}\n`),
     list("FAIL_TO_PASS"),
     list("PASS_TO_PASS"),
   ];
@@ -122,7 +134,7 @@ export function harborTask(row: DatasetRow): TaskFile[] {
 /** The same task with no solution and no tests. */
 export function agentSafeHarborTask(row: HarborQuestion): TaskFile[] {
   return [
-    ...question(row, row.dockerfile + IGNORE_BUILT_FILES),
+    ...question(row, row.dockerfile + listBuiltFiles(".git/info/exclude")),
     scriptFile(`${row.instance_id}/tests/test.sh`, savePatch(row.base_commit)),
   ];
 }

@@ -1,4 +1,4 @@
-"""Runs mini-swe-agent, with its own prompts for SWE-bench, as docs/submitting/agents.md says an agent is run."""
+"""Runs mini-swe-agent, with its own prompts for SWE-bench."""
 
 import json
 import os
@@ -6,37 +6,29 @@ import shlex
 import sys
 from pathlib import Path
 
-NOT_INSTALLED = 127
+CANNOT_START = 127
 
 os.environ.update(
     MSWEA_SILENT_STARTUP="1",
-    # The user's own settings could send the calls elsewhere.
-    MSWEA_GLOBAL_CONFIG_DIR=os.getcwd(),
+    MSWEA_GLOBAL_CONFIG_DIR=os.environ["AGENT_DESK"],
     MSWEA_COST_TRACKING="ignore_errors",
     # Bugsmith's relay has tried again already.
     MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT="1",
     LITELLM_LOCAL_MODEL_COST_MAP="True",
 )
 
-try:
-    import yaml
-    from minisweagent import package_dir
-    from minisweagent.agents.default import AgentConfig, DefaultAgent
-    from minisweagent.environments.local import LocalEnvironment
-    from minisweagent.models.litellm_model import LitellmModel, LitellmModelConfig
-except ImportError as error:
-    print(f"{error}. Install mini-swe-agent 2 for {sys.executable}, or name another Python in BUGSMITH_AGENT_PYTHON.")
-    sys.exit(NOT_INSTALLED)
+import yaml
+from minisweagent import package_dir
+from minisweagent.agents.default import AgentConfig, DefaultAgent
+from minisweagent.environments.local import LocalEnvironment
+from minisweagent.models.litellm_model import LitellmModel, LitellmModelConfig
 
 
 class Workspace(LocalEnvironment):
     def execute(self, action, cwd="", **options):
-        command = shlex.join([os.environ["AGENT_EXEC"], action.get("command", "").replace("\0", "")])
+        # Its prompts promise bash, and it would start sh.
+        command = shlex.join(["bash", "-c", action.get("command", "").replace("\0", "")])
         return super().execute({**action, "command": command}, **options)
-
-    def get_template_vars(self, **variables):
-        # Its own would offer the machine's environment to the prompts.
-        return variables
 
 
 def settings_with(flags):
@@ -50,7 +42,7 @@ def settings_with(flags):
         if path.partition(".")[0] not in known.get(section, ()):
             # It would ignore the flag, and two agents that are the same would pass for different.
             print(f"mini-swe-agent has no setting {flag}. A flag starts with agent. or model.")
-            sys.exit(NOT_INSTALLED)
+            sys.exit(CANNOT_START)
         holder = settings[section]
         for parent in parents:
             holder = holder.setdefault(parent, {})
@@ -66,7 +58,7 @@ def main():
     settings["agent"]["output_path"] = os.environ["AGENT_TRAJECTORY"]
     settings["model"]["model_name"] = f"openai/{os.environ['AGENT_MODEL']}"
 
-    workspace = Workspace(timeout=int(os.environ["AGENT_EXEC_SECONDS"]) + 30)
+    workspace = Workspace(cwd=os.getcwd(), timeout=120)
     agent = DefaultAgent(LitellmModel(**settings["model"]), workspace, **settings["agent"])
     result = agent.run(Path(os.environ["AGENT_STATEMENT"]).read_text("utf-8"), skill=skill)
     print(f"mini-swe-agent ended: {result['exit_status']}")
