@@ -64,7 +64,7 @@ test("from an empty data folder with no engine to a leaderboard @quick", async (
     for (const [key, text] of [
       ["2", "dist/index.mjs"],
       ["3", "bugsmith-tests/ai-prune-messages.test.mjs"],
-      ["5", "FAIL_TO_PASS · 2"],
+      ["5", "FAIL_TO_PASS · 6"],
       ["6", "Not built"],
       ["7", "npm install --ignore-scripts"],
       ["4", "After the fix"],

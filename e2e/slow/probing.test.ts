@@ -13,6 +13,7 @@ const CASES = [
     source: ["agent/memory/memory.go", "func IsLong(n int) bool { return n > 9 }\n"],
     tests: ["agent/memory/memory_test.go", "func TestLong(t *testing.T) { if !IsLong(50) { t.Fatal() } }\n"],
     name: "IsLong",
+    error: "undefined: IsLong",
   },
   {
     language: "rust",
@@ -20,6 +21,7 @@ const CASES = [
     source: ["crates/memory/src/lib.rs", "pub fn is_long(n: usize) -> bool { n > 9 }\n"],
     tests: ["crates/memory/tests/trim.rs", "#[test]\nfn long() { assert!(memory::is_long(50)); }\n"],
     name: "is_long",
+    error: "cannot find function `is_long` in crate `memory`",
   },
   {
     language: "java",
@@ -30,6 +32,7 @@ const CASES = [
       "  @Test void tellsLong() { assertEquals(true, Memory.isLong(50)); }\n",
     ],
     name: "isLong",
+    error: "cannot find symbol: method isLong(int)",
   },
   {
     language: "python",
@@ -40,6 +43,7 @@ const CASES = [
       "def test_long():\n    from harness import memory\n    assert memory.is_long(50)\n",
     ],
     name: "is_long",
+    error: "AttributeError: module 'harness.memory' has no attribute 'is_long'",
   },
 ] as const;
 
@@ -60,7 +64,7 @@ test.for(CASES)(
     const app = new Installation(WITH_ENGINE);
     const issueFile = temporaryFile(
       "issue.md",
-      `# No way to tell a long history\n\nThe function \`${each.name}\` is missing.\n`,
+      `# No way to tell a long history\n\nThe function \`${each.name}\` is missing:\n\n    ${each.error}\n`,
     );
     const { json: verified } = await app.reproduce({ ...bug, fix, issueFile });
     expect(verified.state, verified.reason).toBe("verified");

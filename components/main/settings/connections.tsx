@@ -9,9 +9,8 @@ import { ConfirmButton, Modal } from "@/components/ui/modal";
 import { FormError, Notice } from "@/components/ui/notice";
 import { Card, Empty, List } from "@/components/ui/page";
 import { dollars } from "@/server/engine/base";
-import { modelRoleSchema } from "@/server/engine/task";
 import type { ConnectionsView, ConnectionView, ModelView } from "@/server/platform";
-import { PROVIDERS, ROLES } from "@/server/platform/rules";
+import { modelRoleSchema, PROVIDERS, ROLES } from "@/server/platform/rules";
 import { ConnectModel } from "./connect-model";
 
 function TestResult({ result }: { result?: ConnectionView }): ReactNode {

@@ -4,8 +4,7 @@ import { dollars, Paused, sha256 } from "../base";
 export const messageSchema = z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() });
 export type Message = z.infer<typeof messageSchema>;
 
-export const modelRoleSchema = z.enum(["judge", "writer", "solver"]);
-export type ModelRole = z.infer<typeof modelRoleSchema>;
+export type ModelRole = "judge" | "writer" | "solver";
 
 export const callOutcomeSchema = z.enum([
   "ok",

@@ -1,10 +1,10 @@
 import { text } from "node:stream/consumers";
 import { Argument, InvalidArgumentError, Option } from "commander";
 import { dollars } from "../../engine/base";
-import { modelRoleSchema, NO_MODEL } from "../../engine/task";
+import { NO_MODEL } from "../../engine/task";
 import { type Command, fail, stopSignal, table } from "../cli/session";
 import { connectModel, disconnectModel, getConnections, giveRole, testModel } from "../models/connect";
-import { effortSchema, type Prices, providerSchema } from "../rules";
+import { effortSchema, modelRoleSchema, type Prices, providerSchema } from "../rules";
 import type { ConnectionsView } from "../views/connections";
 
 function describe({ models }: ConnectionsView): string {

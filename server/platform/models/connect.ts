@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CouldNotRun, LIMITS, listSome, orElse, parseInput, Refusal } from "../../engine/base";
 import { fetchWhole, reasonOf } from "../../engine/host";
-import { modelRoleSchema, NO_MODEL } from "../../engine/task";
+import { NO_MODEL } from "../../engine/task";
 import { atomically, audit, authorise, type Context } from "../context";
 import { tryAtOnce } from "../jobs/queue";
 import {
@@ -11,6 +11,7 @@ import {
   faultOf,
   keyHeaders,
   modelNameSchema,
+  modelRoleSchema,
   PROVIDERS,
   type ProviderAccess,
   pricesSchema,

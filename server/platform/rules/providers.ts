@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ModelRole, modelRoleSchema } from "../../engine/task";
+import type { ModelRole } from "../../engine/task";
 
 /** A wire format: the shape of a model's requests and replies. */
 export type Wire = "chat" | "responses" | "messages" | "gemini";
@@ -27,6 +27,8 @@ export const ROLES: Readonly<Record<ModelRole, string>> = {
   writer: "Writes tests, environments, statements and skills",
   solver: "Writes fixes, for hardening and for agents",
 };
+
+export const modelRoleSchema = z.enum(Object.keys(ROLES) as ModelRole[]);
 
 export const effortSchema = z.enum(["low", "medium", "high"]);
 export type Effort = z.infer<typeof effortSchema>;

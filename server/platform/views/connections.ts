@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { modelRoleSchema } from "../../engine/task";
-import { effortSchema, pricesSchema, providerSchema } from "../rules";
+import { effortSchema, modelRoleSchema, pricesSchema, providerSchema } from "../rules";
 
 export const modelView = z.object({
   name: z.string().describe("What runs and the leaderboard call it"),

@@ -11,8 +11,9 @@ import {
   ranOutOfRoom,
   SAYS_DISK_FULL,
 } from "../../../engine/base";
-import { type ModelRole, modelCallSchema, modelRoleSchema, sandboxStatusSchema } from "../../../engine/task";
+import { type ModelRole, modelCallSchema, sandboxStatusSchema } from "../../../engine/task";
 import type { ConnectedModel } from "../providers";
+import { modelRoleSchema } from "../providers";
 
 /** Names one attempt at a job. Only while the job's row says the same does that attempt hold it. */
 export const ticketSchema = z.object({

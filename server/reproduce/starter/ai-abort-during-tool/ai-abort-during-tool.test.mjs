@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { stepCountIs, streamText, tool } from "ai";
 import { z } from "zod";
 
@@ -16,9 +17,9 @@ function streamOf(parts) {
   });
 }
 
-function searchStep() {
-  const call = { type: "tool-call", toolCallId: "call-1", toolName: "search", input: "{}" };
-  return streamOf([call, finish("tool-calls")]);
+function searchStep(toolCallId = "call-1", before = []) {
+  const call = { type: "tool-call", toolCallId, toolName: "search", input: "{}" };
+  return streamOf([...before, call, finish("tool-calls")]);
 }
 
 function answerStep() {
@@ -46,7 +47,7 @@ function modelPlaying(steps) {
 }
 
 /** Reads a multi-step run to its end and returns what a caller could observe. */
-async function observeRun({ steps = [searchStep, answerStep], execute = async () => "3 hits", signal }) {
+async function observeRun({ steps = [searchStep, answerStep], execute = async () => "3 hits", signal, lag, options }) {
   const seen = { partTypes: [], aborts: 0, errors: [] };
   const result = streamText({
     model: modelPlaying(steps),
@@ -54,20 +55,26 @@ async function observeRun({ steps = [searchStep, answerStep], execute = async ()
     tools: { search: tool({ inputSchema: z.object({}), execute }) },
     stopWhen: stepCountIs(5),
     abortSignal: signal ?? new AbortController().signal,
-    onAbort: () => {
+    onAbort: (event) => {
       seen.aborts += 1;
+      seen.savedSteps = event?.steps && [...event.steps];
     },
     onError: ({ error }) => {
       seen.errors.push(error);
     },
+    ...options,
   });
-  for await (const part of result.fullStream) seen.partTypes.push(part.type);
+  for await (const part of result.fullStream) {
+    seen.partTypes.push(part.type);
+    if (lag) await pause(lag);
+  }
   return seen;
 }
 
-function assertAborted(seen) {
-  assert.equal(seen.aborts, 1, `onAbort was called ${seen.aborts} times`);
+function assertAborted(seen, calls = 1) {
+  assert.equal(seen.aborts, calls, `onAbort was called ${seen.aborts} times`);
   assert.equal(seen.partTypes.at(-1), "abort");
+  assert.equal(seen.partTypes.filter((type) => type === "abort").length, 1);
   assert.ok(!seen.partTypes.includes("error"), "the stream holds an error part");
   assert.deepEqual(seen.errors, []);
 }
@@ -141,4 +148,83 @@ test("a tool that cancels its own request does not abort the run", async () => {
   assert.ok(seen.partTypes.includes("tool-error"), "the stream holds no tool-error part");
   assert.equal(seen.partTypes.at(-1), "finish");
   assert.equal(seen.aborts, 0);
+});
+
+const TWO_CALLS = [() => searchStep("a"), () => searchStep("b"), answerStep];
+
+/** Stop is pressed a moment into this call of the tool. */
+function abortingIn(id, reason) {
+  const stop = new AbortController();
+  async function execute(_input, { toolCallId }) {
+    if (toolCallId === id) await pause(20).then(() => stop.abort(reason));
+    return "3 hits";
+  }
+  return { steps: TWO_CALLS, execute, signal: stop.signal };
+}
+
+test("an abort in a tool of the last allowed step is reported as an abort", async () => {
+  assertAborted(await observeRun({ ...abortingIn("b"), options: { stopWhen: stepCountIs(2) } }));
+});
+
+test("an abort in a tool of a later step hands over the earlier steps", async () => {
+  const seen = await observeRun(abortingIn("b"));
+
+  assertAborted(seen);
+  assert.equal(seen.savedSteps?.[0]?.toolResults[0].toolCallId, "a");
+});
+
+test("an abort in a tool with a timeout as the reason is reported as an abort", async () => {
+  assertAborted(await observeRun(abortingIn("a", new DOMException("too slow", "TimeoutError"))));
+});
+
+test("an abort in a tool ends the stream without an onAbort callback too", async () => {
+  assertAborted(await observeRun({ ...abortingIn("a"), options: { onAbort: undefined } }), 0);
+});
+
+test("an abort in a tool is reported while the reader is behind by some parts", async () => {
+  async function readBehindBy(count) {
+    const deltas = Array.from({ length: count }, () => ({ type: "text-delta", id: "t", delta: "word " }));
+    const text = count ? [{ type: "text-start", id: "t" }, ...deltas, { type: "text-end", id: "t" }] : [];
+    assertAborted(await observeRun({ ...abortingIn("a"), steps: [() => searchStep("a", text), answerStep], lag: 60 }));
+  }
+
+  await Promise.all([0, 1, 2, 3, 4, 5, 6, 7, 8].map(readBehindBy));
+});
+
+test("a run without a signal finishes", async () => {
+  const seen = await observeRun({ steps: TWO_CALLS, options: { abortSignal: undefined } });
+
+  assert.equal(seen.partTypes.at(-1), "finish");
+  assert.deepEqual(seen.errors, []);
+  assert.equal(seen.aborts, 0);
+});
+
+test("a request that the provider itself gives up on goes to onError", async () => {
+  for (const name of ["TimeoutError", "AbortError"]) {
+    const error = new DOMException("gave up", name);
+    function failingStep() {
+      throw error;
+    }
+
+    const seen = await observeRun({ steps: [searchStep, failingStep] });
+
+    assert.equal(seen.aborts, 0);
+    assert.deepEqual(seen.errors, [error]);
+    assert.equal(seen.partTypes.at(-1), "error");
+  }
+});
+
+test("a broken model stream rejects the reader", async () => {
+  const gaveUp = ["AbortError", "TimeoutError"].map((name) => new DOMException("gave up", name));
+  for (const error of [new Error("connection reset"), ...gaveUp]) {
+    const brokenStep = () => new ReadableStream({ pull: (controller) => controller.error(error) });
+    const onAbort = test.mock.fn();
+    // The timer turns a stream that hangs into a plain failure.
+    const ended = new AbortController();
+    const reading = observeRun({ steps: [brokenStep], options: { onAbort } });
+    const outcome = Promise.race([reading, pause(10_000, null, { signal: ended.signal })]).finally(() => ended.abort());
+
+    await assert.rejects(outcome, (thrown) => thrown === error);
+    assert.equal(onAbort.mock.callCount(), 0);
+  }
 });

@@ -6,25 +6,30 @@ function user(text) {
   return { role: "user", content: text };
 }
 
-/** The two messages of one tool use: the assistant's call, then its result. */
-function toolUse(toolCallId, toolName = "weather") {
-  const output = { type: "text", value: "sunny" };
-  return [
-    { role: "assistant", content: [{ type: "tool-call", toolCallId, toolName, input: {} }] },
-    { role: "tool", content: [{ type: "tool-result", toolCallId, toolName, output }] },
-  ];
+const assistant = (...content) => ({ role: "assistant", content });
+const text = (value) => ({ type: "text", text: value });
+const call = (toolCallId, toolName = "weather") => ({ type: "tool-call", toolCallId, toolName, input: {} });
+
+function result(toolCallId, toolName = "weather") {
+  return { type: "tool-result", toolCallId, toolName, output: { type: "text", value: "sunny" } };
 }
+
+const answer = (...ofCall) => ({ role: "tool", content: [result(...ofCall)] });
+
+/** The two messages of one tool use: the assistant's call, then its result. */
+const toolUse = (...ofCall) => [assistant(call(...ofCall)), answer(...ofCall)];
 
 function threeCities() {
   return ["paris", "rome", "lima"].flatMap((city) => [user(`Weather in ${city}?`), ...toolUse(city)]);
 }
 
-function idsOf(messages, partType) {
+function partsOf(messages, partType) {
   return messages
     .flatMap((message) => (typeof message.content === "string" ? [] : message.content))
-    .filter((part) => part.type === partType)
-    .map((part) => part.toolCallId);
+    .filter((part) => part.type === partType);
 }
+
+const idsOf = (messages, partType) => partsOf(messages, partType).map((part) => part.toolCallId);
 
 // Providers refuse a call without its result and the reverse, so both sides are always checked.
 function assertToolUsesLeft(messages, expected) {
@@ -66,4 +71,61 @@ test("a rule that names tools spares the other tools", () => {
   const pruned = pruneMessages({ messages, toolCalls: [{ type: "all", tools: ["weather"] }] });
 
   assertToolUsesLeft(pruned, ["flight"]);
+});
+
+const oldTurn = () => [user("one"), ...toolUse("old")];
+const WINDOWS = ["before-last-message", "before-last-2-messages"];
+
+test("parallel calls stay for each result in the window", () => {
+  const messages = [...oldTurn(), user("two"), assistant(call("a"), call("b")), answer("a"), answer("b")];
+
+  assertToolUsesLeft(pruneMessages({ messages, toolCalls: "before-last-2-messages" }), ["a", "b"]);
+});
+
+test("a result in the middle of the window keeps its earlier call", () => {
+  const calls = assistant(call("a"), call("b"), call("c"));
+  const messages = [...oldTurn(), calls, answer("a"), answer("b"), answer("c"), user("thanks")];
+
+  assertToolUsesLeft(pruneMessages({ messages, toolCalls: "before-last-3-messages" }), ["b", "c"]);
+});
+
+test("a provider-executed result in the last assistant message keeps its call", () => {
+  const search = assistant({ ...call("web"), providerExecuted: true });
+  const messages = [...oldTurn(), user("two"), search, assistant(result("web"), text("Found it."))];
+
+  assertToolUsesLeft(pruneMessages({ messages, toolCalls: "before-last-message" }), ["web"]);
+});
+
+test("a windowed rule leaves old uses of unlisted tools alone", () => {
+  const booking = (id) => [user(id), ...toolUse(id, "booking")];
+  const history = () => [...booking("hotel"), ...booking("train"), user("three"), ...toolUse("new")];
+  for (const type of WINDOWS) {
+    assert.deepEqual(pruneMessages({ messages: history(), toolCalls: [{ type, tools: ["weather"] }] }), history());
+  }
+});
+
+test("a windowed rule removes old uses of just the listed tools", () => {
+  const messages = [...oldTurn(), ...toolUse("hotel", "booking"), user("two"), ...toolUse("new")];
+  for (const type of WINDOWS) {
+    assertToolUsesLeft(pruneMessages({ messages, toolCalls: [{ type, tools: ["weather"] }] }), ["hotel", "new"]);
+  }
+});
+
+test("old assistant answers made of text parts survive", () => {
+  const messages = [...oldTurn(), assistant(text("Here is the answer.")), user("two")];
+
+  const pruned = pruneMessages({ messages, toolCalls: "before-last-message" });
+
+  assert.deepEqual(partsOf(pruned, "text"), [text("Here is the answer.")]);
+});
+
+test("text and reasoning beside an old call survive", () => {
+  const reasoning = { type: "reasoning", text: "I should search." };
+  const thinking = assistant(reasoning, text("Let me look."), call("old"));
+  const messages = [user("one"), thinking, answer("old"), user("two"), ...toolUse("new")];
+
+  const pruned = pruneMessages({ messages, toolCalls: "before-last-2-messages" });
+
+  assert.deepEqual(partsOf(pruned, "text"), [text("Let me look.")]);
+  assert.deepEqual(partsOf(pruned, "reasoning"), [reasoning]);
 });

@@ -9,10 +9,12 @@ function text(message) {
   return [{ type: "text", text: message }];
 }
 
-/** Serves the handler as a tool with an output schema, and calls it once from a real client. */
-async function callStockTool(handler) {
+const inputSchema = { sku: z.string() };
+const outputSchema = { units: z.number() };
+
+/** Serves the handler as a tool, by default with an output schema, and calls it once from a real client. */
+async function callStockTool(handler, schemas = { inputSchema, outputSchema }) {
   const server = new McpServer({ name: "warehouse", version: "1.0.0" });
-  const schemas = { inputSchema: { sku: z.string() }, outputSchema: { units: z.number() } };
   server.registerTool("get_stock", schemas, handler);
 
   const client = new Client({ name: "shop", version: "1.0.0" });
@@ -21,7 +23,7 @@ async function callStockTool(handler) {
   await client.connect(clientEnd);
   try {
     // The tools are never listed, so the client knows no schema and only the server validates.
-    return await client.callTool({ name: "get_stock", arguments: { sku: "A-17" } });
+    return await client.callTool({ name: "get_stock", arguments: schemas.inputSchema ? { sku: "A-17" } : {} });
   } finally {
     await client.close();
   }
@@ -67,4 +69,46 @@ test("a successful result that breaks the output schema is refused", async () =>
   const result = { isError: false, content: [], structuredContent: { units: "twelve" } };
 
   await assertRefused(callStockTool(async () => result));
+});
+
+function assertFailure(result, content) {
+  assert.equal(result.isError, true);
+  assert.deepEqual(result.content, content);
+}
+
+test("an error with structured details outside the schema is delivered", async () => {
+  const failure = { isError: true, content: text("Unknown shelf"), structuredContent: { code: 404 } };
+
+  assertFailure(await callStockTool(async () => failure), text("Unknown shelf"));
+});
+
+test("a tool without an input schema can return an error", async () => {
+  const result = await callStockTool(async () => ({ isError: true, content: text("No data") }), { outputSchema });
+
+  assertFailure(result, text("No data"));
+});
+
+test("a tool without an input schema can throw", async () => {
+  function handler() {
+    throw new Error("Scanner is down");
+  }
+
+  const result = await callStockTool(handler, { outputSchema });
+
+  assert.equal(result.isError, true);
+  assert.match(result.content[0].text, /Scanner is down/);
+});
+
+test("error content of any length and kind arrives whole", async () => {
+  const image = { type: "image", data: "aGVsbG8=", mimeType: "image/png" };
+  for (const content of [[...text("Unknown shelf"), ...text("Try B")], [image], [...text("See map"), image], []]) {
+    assertFailure(await callStockTool(async () => ({ isError: true, content: structuredClone(content) })), content);
+  }
+});
+
+test("a tool without an output schema still succeeds with plain content", async () => {
+  const result = await callStockTool(async () => ({ content: text("12 units") }), { inputSchema });
+
+  assert.ok(!result.isError);
+  assert.deepEqual(result.content, text("12 units"));
 });

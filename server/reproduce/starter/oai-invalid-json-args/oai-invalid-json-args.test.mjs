@@ -20,7 +20,7 @@ function forecastCall(callId, json) {
 }
 
 /** Runs an agent whose model gives the listed outputs, one list per turn. */
-async function runAgent(turns, toolOptions = {}) {
+async function runAgent(turns, toolOptions = {}, agentOptions = {}) {
   const inputs = [];
   const executions = [];
   const model = {
@@ -41,7 +41,7 @@ async function runAgent(turns, toolOptions = {}) {
     ...toolOptions,
   });
   const runner = new Runner({ modelProvider: { getModel: () => model } });
-  const result = await runner.run(new Agent({ name: "Guide", model, tools: [forecast] }), "Weather?");
+  const result = await runner.run(new Agent({ name: "Guide", model, tools: [forecast], ...agentOptions }), "Weather?");
   return { result, inputs, executions };
 }
 
@@ -106,4 +106,63 @@ test("a tool that opts out of error handling still fails the run when it throws"
   });
 
   await assert.rejects(run, /the weather feed is corrupt/);
+});
+
+/** Runs one malformed call, and checks that the model hears of it and the run goes on. */
+async function assertRecovers(json, ...options) {
+  const { result, inputs, executions } = await runAgent([[forecastCall("broken", json)], [ANSWER]], ...options);
+
+  assert.deepEqual(executions, []);
+  assert.equal(inputs.length, 2, "the model was not asked again");
+  assert.match(resultText(inputs[1], "broken"), /\S/);
+  assert.equal(result.finalOutput, "It is sunny.");
+}
+
+test("complete objects with bad syntax are reported to the model", async () => {
+  for (const json of ['{city: "Oslo"}', '{"city":"Oslo",}', '{"city":"a"}{"city":"b"}']) await assertRecovers(json);
+});
+
+test("arguments that do not open with a brace are reported to the model", async () => {
+  for (const json of ["city=Oslo", '["Oslo"', ""]) await assertRecovers(json);
+});
+
+const OTHER_CUT = '{"city":"Os';
+
+test("a tool with JSON Schema parameters is not run on malformed input", async () => {
+  const properties = { city: { type: "string" } };
+
+  await assertRecovers(OTHER_CUT, { parameters: { type: "object", properties, required: ["city"], additionalProperties: false } });
+});
+
+test("a tool whose fields all have defaults is not run on malformed input", async () => {
+  await assertRecovers(OTHER_CUT, { parameters: z.object({ city: z.string().default("Rome") }) });
+});
+
+test("a malformed call does not pause the run for approval", async () => {
+  await assertRecovers(OTHER_CUT, { needsApproval: true });
+});
+
+test("an approval rule that reads the arguments does not end the run", async () => {
+  await assertRecovers(OTHER_CUT, { needsApproval: async (_context, args) => args.city.startsWith("x") });
+});
+
+test("an agent that stops at another tool goes on", async () => {
+  await assertRecovers(OTHER_CUT, {}, { toolUseBehavior: { stopAtToolNames: ["submit"] } });
+});
+
+test("a custom toolUseBehavior is only shown well-formed results", async () => {
+  const shown = [];
+  function toolUseBehavior(_context, results) {
+    shown.push(...results);
+    return { isFinalOutput: false, isInterrupted: undefined };
+  }
+
+  await assertRecovers(OTHER_CUT, {}, { toolUseBehavior });
+
+  // A fix may hide the failed call here. If it is shown, it looks like the result of a tool that threw.
+  for (const result of shown) {
+    assert.equal(result.type, "function_output");
+    assert.equal(result.tool.name, "forecast");
+    assert.ok(result.output);
+  }
 });

@@ -46,10 +46,12 @@ def main():
     common.register_model(model)
 
     output = Path(os.environ["AGENT_DESK"], "output")
-    task = RawLocalTask("instance", os.getcwd(), os.environ["AGENT_STATEMENT"]).to_task()
+    output.mkdir()
+    task = RawLocalTask("instance", os.getcwd(), os.environ["AGENT_STATEMENT"])
+    task.dump_meta_data(str(output))
     patch = b""
     try:
-        inference.run_one_task(task, str(output), [model.name])
+        inference.run_one_task(task.to_task(), str(output), [model.name])
         patch = (output / json.loads((output / "selected_patch.json").read_text())["selected_patch"]).read_bytes()
     except IndexError:
         # This is how it ends when it wrote no patch to choose from.
