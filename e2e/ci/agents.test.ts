@@ -76,7 +76,7 @@ test.for([
 
 test("it is stopped at its limit of time", async () => {
   model.script = inTurn("sleep 100");
-  expect((await run("--minutes", "0.02")).json.attempts).toMatchObject([{ state: "time_limit", outcome: "no_patch" }]);
+  expect((await run("--minutes", "0.15")).json.attempts).toMatchObject([{ state: "time_limit", outcome: "no_patch" }]);
 });
 
 test("a crash is a result, with no patch, and resuming doesn't try it again", async () => {
@@ -146,7 +146,7 @@ test("an agent inside can't pass its limits, by asking at once or by outliving i
   expect(model.requests).toHaveLength(2);
 
   // It would fix the bug as soon as the engine's client had gone.
-  const late = `trap '' HUP TERM PIPE; while grep -qs 'bridge/bin/nod[e]' /proc/[0-9]*/cmdline; do sleep 0.1; done; sleep 5; ${FIX_COMMAND}`;
+  const late = `trap '' HUP TERM PIPE; while grep -qs 'bugsmith-bridg[e]' /proc/[0-9]*/cmdline; do sleep 0.1; done; sleep 5; ${FIX_COMMAND}`;
   expect((await runInside("late", late, "--minutes=0.05")).attempts).toMatchObject([
     { state: "time_limit", outcome: "no_patch" },
   ]);

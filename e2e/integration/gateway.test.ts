@@ -204,6 +204,22 @@ test.each([
   expect(model.requests[1].body).toMatchObject(then);
 });
 
+test("a model that refuses more room keeps the room that it had", async () => {
+  const refusal = { status: 400, body: { error: { message: "max_tokens is too large" } } };
+  const { model, ask } = await gateway(({ body }, count) =>
+    body.max_tokens > 20_000 ? refusal : { ...GOOD, finish: count > 3 ? "stop" : "length" },
+  );
+  await expect(ask()).rejects.toThrow("cut off");
+  expect((await ask()).value).toBe(4);
+  expect(model.requests.at(-1).body.max_tokens).toBe(16_384);
+});
+
+test("an error that repeats the prompt is not taken for one about the account", async () => {
+  const detail = [{ msg: "Field required", input: "The issue says: invalid api key" }];
+  const { ask } = await gateway(inTurn({ status: 422, body: { detail } }));
+  await expect(ask()).rejects.toMatchObject({ why: "bad_input" });
+});
+
 const chunk = (content: string, finish_reason: string | null = null) => ({
   choices: [{ delta: { content }, finish_reason }],
 });

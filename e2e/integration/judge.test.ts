@@ -3,7 +3,7 @@ import { feedJudge, getJudging } from "../../server/collect/judge/queue";
 import { triageFilterSchema } from "../../server/collect/rules/triage";
 import { getTriage, listTriage } from "../../server/collect/triage/read";
 import { getStatus } from "../../server/main/system/overview";
-import { resumeJobs } from "../../server/platform/jobs/control";
+import { listPauses, resumeJobs } from "../../server/platform/jobs/control";
 import { listActiveJobs } from "../../server/platform/jobs/read";
 import { getCall } from "../../server/platform/models/ledger";
 import type { Variables } from "../support/cli";
@@ -150,13 +150,26 @@ test("a job's cap pauses it, and once it is raised the votes that were paid for 
   expect(model.requests).toHaveLength(3);
 });
 
-test("while the endpoint refuses, the worker stops feeding it, and tries again later", async () => {
-  const { app, context } = await withIssues(numbered(8), () => ({ status: 401 }));
+test("an empty balance pauses the queue with the provider's message, and fails no candidate", async () => {
+  const empty = { status: 400, body: { error: { message: "Your credit balance is too low" } } };
+  const { app, context, model } = await withIssues(numbered(8), () => empty, { BUGSMITH_CONCURRENCY: "1" });
+  expect(await app.run("judge")).toMatchObject({ status: 1, json: { judged: 0, failed: 0 } });
+  expect(model.requests).toHaveLength(1);
+  expect(listPauses(context)).toMatchObject([
+    { cause: "provider", jobs: 8, reason: expect.stringContaining("balance") },
+  ]);
+
+  model.script = judgeByKeyword;
+  expect((await app.run("judge")).json).toMatchObject({ judged: 8 });
+});
+
+test("while the endpoint is down, the worker stops feeding it, and tries again later", async () => {
+  const { app, context } = await withIssues(numbered(8), () => ({ status: 503, headers: { "retry-after": "0" } }));
   expect((await app.run("judge")).json).toMatchObject({ failed: 8 });
   await app.run("import", issueFolder({ number: 9 }));
   feedJudge(context);
   expect(listActiveJobs(context)).toEqual([]);
-  expect(getJudging(context).waits_for?.reason).toContain("answered 401");
+  expect(getJudging(context).waits_for?.reason).toContain("answered 503");
 
   vi.setSystemTime(Date.now() + 11 * 60_000);
   onTestFinished(() => void vi.useRealTimers());

@@ -110,6 +110,20 @@ test("a stream that fails halfway gives no score, unless the agent asks again", 
   expect(() => metered.requireFairChance(true)).toThrow("Lost");
   expect(await ask()).toContain("Whole");
   expect(() => metered.requireFairChance(false)).not.toThrow();
+  expect(metered.meter).toMatchObject({ steps: 1, output_tokens: 101 });
+});
+
+test("a request that can't be translated, or a reply that the provider gave up on, gives no score", async () => {
+  const { post, metered } = await relayTo("anthropic", () => ({ content: "Hm" }));
+  expect((await post("/v1/responses", { input: "Go on", previous_response_id: "resp_1" })).status).toBe(400);
+  expect(() => metered.requireFairChance(false)).toThrow("previous_response_id");
+
+  const gaveUp = { content: "", finish: "insufficient_system_resource" };
+  const { model, url, key } = await relayTo("compatible", (request, count) =>
+    count === 1 ? gaveUp : callThenTell(request, count - 1),
+  );
+  expect(await CLIENTS.messages(url, key, true)).toEqual([{ command: "ls" }, "I saw src"]);
+  expect(model.requests).toHaveLength(3);
 });
 
 test("a conversation that grows too long is the agent's own to deal with", async () => {
@@ -160,6 +174,9 @@ test.for([
   [CHAT, { plugins: [{ id: "web" }] }],
   [CHAT, { models: ["dearer:online"] }],
   [CHAT, { tools: [{ type: "browser_search" }] }],
+  [CHAT, { tools: [{ type: "function", googleSearch: {} }] }],
+  [CHAT, { messages: [{ role: "user", content: [{ type: "video", video: [FIX] }] }] }],
+  ["/v1/responses", { type: "tool_use", input: [{ role: "user", content: [{ type: "input_file", file_id: FIX }] }] }],
   [CHAT, { messages: [{ role: "user", content: [{ type: "image_url", image_url: { url: FIX } }] }] }],
   ["/v1/responses", { tools: [{ type: "web_search" }] }],
   ["/v1/responses", { tools: [{ type: "mcp", server_url: FIX }] }],

@@ -143,7 +143,7 @@ test("bug 8, the configured endpoint was ignored: calls go there, and an unknown
 
 test("an arm that could not run is not scored until it is resumed, and a plan never changes", async () => {
   model.script = (request, count) =>
-    request.body.messages[0].content === "{}" ? learningModel(request, count) : { status: 401 };
+    request.body.messages[0].content === "{}" ? learningModel(request, count) : { status: 400 };
   const { id, ...failed } = await experiment({ arms: [{ prompt: "Go." }] });
   expect(failed).toMatchObject({ state: "could_not_run", arms: [{ rate: 0 }, { rate: null }], findings: [] });
   model.script = learningModel;

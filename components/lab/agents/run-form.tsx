@@ -124,10 +124,17 @@ export function RunForm({ agents, releases, onGrid }: RunFormProps): ReactNode {
           <TextLink href="/settings">Connect a model</TextLink>
         </Ticks>
       </div>
-      <div className="grid gap-4 sm:grid-cols-2">
+      <div className="flex flex-wrap gap-4">
         {picker}
         {count === 1 && (
-          <TextField label="Name on the leaderboard" optional name="name" maxLength={100} placeholder="Agent + model" />
+          <TextField
+            label="Name on the leaderboard"
+            optional
+            name="name"
+            className="flex-1 basis-56"
+            maxLength={100}
+            placeholder="Agent + model"
+          />
         )}
       </div>
       <fieldset>

@@ -63,7 +63,7 @@ export interface Shell {
   command(seconds: number): string[];
   /** As `command`, for a program that reads standard input and has no limit but the container's. */
   attached(): string[];
-  /** Ends all that runs in it, and leaves its files. */
+  /** Ends all that runs in it, and leaves its files. Throws `CouldNotRun` if the engine has lost it. */
   endProcesses(): Promise<void>;
   /** What those programs need. */
   env: Record<string, string | undefined>;

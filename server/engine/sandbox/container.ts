@@ -146,7 +146,7 @@ export function containerSandbox(engine: Engine): Sandbox {
     toolchainVersion: (spec, task) => toolchainVersion(engine, spec, task),
     installKit: (kit, environment, task) => installKit(engine, kit, environment, task),
     openShell(environment, seconds, kits = {}) {
-      const lent = Object.entries(kits).map(([folder, volume]) => `--volume=${volume}:${KITS}/${folder}:ro`);
+      const lent = Object.entries(kits).map(([folder, volume]) => `--volume=${volume}:${KITS}/${folder}:ro,nocopy`);
       return openShell(engine, environment.name, [...confinement(engine.config, environment), ...lent], seconds);
     },
     discard: discardImage,

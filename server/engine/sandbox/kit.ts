@@ -58,9 +58,9 @@ const installFromPyPi = (packages: readonly string[]): string => `python3 -m ven
 const scriptOf = ({ toolchain, packages }: Kit): string =>
   `mkdir -p /kit/bin /kit/runtime/bin /kit/runtime/lib\ncd /kit\n${(toolchain.language === "node" ? nodeKit : pythonKit)(packages)}\nchmod -R a+rX .\n`;
 
-const inVolume = (volume: string, image: string, platform: string, script: string): string[] => [
+const withVolume = (mount: string, image: string, platform: string, script: string): string[] => [
   ...["run", "--rm", "--pull=never", "--network=none", "--user=0", ...platformFlag(platform)],
-  ...[`--volume=${volume}:/volume`, "--entrypoint=sh", image, "-ec", script],
+  ...[`--volume=${mount}`, "--entrypoint=sh", image, "-ec", script],
 ];
 
 async function build(engine: Engine, kit: Kit, volume: string, platform: string, task: Task): Promise<void> {
@@ -97,7 +97,7 @@ async function build(engine: Engine, kit: Kit, volume: string, platform: string,
     // Data folders share the volume, and another may be filling it.
     const fill = "flock /volume sh -ec '[ -e /volume/.whole ] || { cp -af /kit/. /volume; sync; : >/volume/.whole; }'";
     const options = { cwd: environmentsFolder(engine.config), timeoutSeconds: COPY_SECONDS, signal: task.signal };
-    const filled = await engine.call(inVolume(volume, image, platform, fill), options);
+    const filled = await engine.call(withVolume(`${volume}:/volume`, image, platform, fill), options);
     if (filled.exitCode !== 0)
       throw new CouldNotRun("engine_down", `${kit.name} could not be stored: ${complaintIn(filled.log)}`);
   } finally {
@@ -116,7 +116,8 @@ export async function installKit(
   const volume = family + hashOf([scriptOf(kit), kit.toolchain, kit.copies?.stamp]).slice(0, 12);
   if (engine.recent(volume)) return volume;
   await whileMaking(engine.config, volume, task.signal, async () => {
-    const look = inVolume(volume, name, platform, "test -e /volume/.whole");
+    // An environment holds a stranger's code, and must not write to the volume, nor be copied into an empty one.
+    const look = withVolume(`${volume}:/volume:ro,nocopy`, name, platform, "test -e /volume/.whole");
     const { exitCode, log } = await engine.call(look, {
       cwd: environmentsFolder(engine.config),
       timeoutSeconds: COPY_SECONDS,

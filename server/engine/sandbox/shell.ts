@@ -78,7 +78,14 @@ export async function openShell(
     ],
     attached: () => [engine.kind, "exec", "--interactive", name, "sh", "-c", WITH_OWN_TOOLS, "sh"],
     async endProcesses() {
-      await engine.call(["exec", name, "sh", "-c", "kill -s KILL -- -1"]);
+      const { exitCode } = await engine.call(["exec", name, "sh", "-c", "kill -s KILL -- -1; true"]);
+      if (exitCode === 0 || container.isOutOfDisk()) return;
+      await engine.requireAnswer();
+      // Nothing inside can end its first process, so a container that is gone was lost by the engine.
+      const [state] = await engine.list(["container", "inspect", "--format={{.State.Running}}", name], {
+        mayFail: true,
+      });
+      if (state !== "true") throw new CouldNotRun("engine_down", "The agent's container was ended from outside.");
     },
     async changes() {
       const diff = await git(printChanges(OWN_INDEX, before.stdout.toString("utf8")));

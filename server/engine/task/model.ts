@@ -53,6 +53,8 @@ export interface TokenUsage {
   /** The parts of the input that were read from the provider's cache, and written to it. */
   cached?: number;
   cacheWritten?: number;
+  /** A part of that, which costs more. */
+  cacheWrittenForAnHour?: number;
 }
 
 /** Why no more may be spent, or null while some may. */

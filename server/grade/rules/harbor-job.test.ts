@@ -22,7 +22,7 @@ const TRAJECTORY = {
   ],
 };
 
-function job({ error, hasPatch = true }: { error?: string; hasPatch?: boolean } = {}) {
+function job({ error = undefined, hasPatch = true, more = [] } = {}) {
   const trial = {
     task_name: "lab/acme__agent-7",
     trial_name: "acme__agent-7__x",
@@ -36,7 +36,16 @@ function job({ error, hasPatch = true }: { error?: string; hasPatch?: boolean } 
     file("x/result.json", trial),
     file("x/agent/trajectory.json", TRAJECTORY),
   ];
-  return readSubmissionFiles([...files, ...(hasPatch ? [file("x/verifier/model.patch", PATCH)] : [])], []);
+  return readSubmissionFiles(
+    [
+      ...files,
+      file("config.json", {}),
+      file("x/config.json", {}),
+      ...more,
+      ...(hasPatch ? [file("x/verifier/model.patch", PATCH)] : []),
+    ],
+    [],
+  );
 }
 
 test("a Harbor job gives each trial's patch, cost, system and trajectory", () => {
@@ -55,6 +64,7 @@ test("a trial that the agent spoilt counts, and one that could not run is refuse
   expect(job({ error: "AgentTimeoutError" }).predictions).toMatchObject([{ patch: PATCH }]);
   expect(job({ error: "NonZeroAgentExitCodeError", hasPatch: false }).predictions).toMatchObject([{ patch: "" }]);
   expect(() => job({ error: "ApiUsageLimitError" })).toThrow("could not run acme__agent-7__x (ApiUsageLimitError)");
+  expect(() => job({ more: [file("y/config.json", {})] })).toThrow("could not run y (it has no result)");
   expect(() => job({ hasPatch: false })).toThrow("Export the tasks again");
 });
 

@@ -25,13 +25,17 @@ const AGENTS_OWN =
   /^(AgentTimeout|NonZeroAgentExitCode|ContextWindowExceeded|ContextLengthExceeded|Output(Token|Length)Exceeded|AgentSafetyRefusal)Error$/;
 
 /** A trial that could not run must not count as a failure of the agent. */
-export function requireWholeJob(trials: readonly { trial: HarborTrial; hasPatch: boolean }[]): void {
+export function requireWholeJob(
+  trials: readonly { trial: HarborTrial; hasPatch: boolean }[],
+  unended: readonly string[],
+): void {
   const broken = trials.flatMap(({ trial, hasPatch }) => {
     const error = trial.exception_info?.exception_type;
     // Once the patch is saved, the verifier's trouble doesn't matter, since Bugsmith grades it itself.
     const isHarmless = !error || AGENTS_OWN.test(error) || (hasPatch && /^(Verifier|Reward)/.test(error));
     return isHarmless ? [] : `${trial.trial_name} (${clip(error, 60)})`;
   });
+  broken.push(...unended.map((name) => `${name} (it has no result)`));
   if (broken.length > 0) {
     throw new Refusal(
       "bad_input",

@@ -54,7 +54,7 @@ it("counts each reply of OpenHands once, and keeps neither its keys nor its inst
 it("shows parts and tool calls as text", () => {
   const calls = [{ function: { name: "bash", arguments: '{"command":"ls"}' } }];
   expect(stepsOf([{ role: "assistant", content: [{ type: "text", text: "Look." }], tool_calls: calls }])).toEqual([
-    { role: "assistant", text: 'Look.\n\nbash({"command":"ls"})' },
+    { role: "assistant", text: "Look.\n\nbash(command: ls)" },
   ]);
 });
 

@@ -94,7 +94,15 @@ function readHarborJob(files: readonly SubmittedFile[]): SubmissionFiles | null 
   });
   if (trials.length === 0) return null;
   if (trials.length > LIMITS.submissionRows) throw new Refusal("bad_input", `There are ${TOO_MANY_ROWS}.`);
-  requireWholeJob(trials);
+  const ended = new Set(trials.map(({ file }) => file.name.replace(/result\.json$/, "config.json")));
+  const depth = trials[0]?.file.name.split("/").length;
+  const unended = files.filter(
+    ({ name }) => name.endsWith("/config.json") && name.split("/").length === depth && !ended.has(name),
+  );
+  requireWholeJob(
+    trials,
+    unended.map(({ name }) => folderOf(name)),
+  );
   const predictions = trials.map(({ file, trial, patch, trajectory }) => ({
     // A task from a registry is named with its owner.
     instanceId: trial.task_name.replace(/^.*\//, ""),

@@ -101,7 +101,10 @@ async function workForServer(config: Config, serverUrl: string, given: string): 
     name,
     version: config.build,
     slots: config.concurrency,
-    model: modelLabel(config.connections),
+    // A model can be connected on its machine while it runs.
+    get model(): string | null {
+      return modelLabel(config.connections);
+    },
   };
   const log = await createLogger(config);
   const portsFor = memoised((memoryMb: number) => createPorts({ ...config, memoryMb }));

@@ -62,8 +62,9 @@ async function read(
     return { completion: null, outcome: "malformed", error: `The endpoint's answer is not a model's reply: ${why}.` };
   }
   const tokens = completion.usage?.input ?? 0;
-  const prompt = stepsOf(conversationIn(request.body)).map(({ text }) => text);
-  if (wasCutDown(prompt.join(" "), tokens)) {
+  // The providers themselves refuse a prompt that is too long.
+  const prompt = model.provider === "compatible" ? stepsOf(conversationIn(request.body)) : [];
+  if (wasCutDown(prompt.map(({ text }) => text).join(" "), tokens)) {
     const error = `The server read only ${tokens.toLocaleString("en")} tokens of a longer prompt. Give the model a larger context window, which in Ollama is OLLAMA_CONTEXT_LENGTH.`;
     return { completion, outcome: "prompt_cut", error };
   }
@@ -81,11 +82,11 @@ export async function callModel(model: ConnectedModel, request: WireRequest, cal
   const sent = JSON.stringify(request.body);
   const reply = completion && replyOf(completion);
   const stated = completion?.usage;
-  // A request that timed out may still be billed. One that was refused is not.
-  const isBilled = !exchange.fault || exchange.fault.kind === "timed_out";
+  // A request that timed out or broke off may still be billed. One that was refused is not.
+  const isBilled = !exchange.fault || exchange.fault.kind === "timed_out" || Boolean(exchange.fault.events);
   const estimate = (text: string | null): number =>
     Math.ceil((isBilled && text ? text.length : 0) / CHARACTERS_A_TOKEN);
-  const usage = stated ?? { input: estimate(sent), output: estimate(reply) };
+  const usage = stated ?? { input: estimate(sent), output: exchange.fault?.events ?? estimate(reply) };
   const usd = costOf(model, usage);
   // A stream is a hundred times as long as what it says.
   const answered = exchange.fault?.body ?? (exchange.fault === null ? exchange.body : "");

@@ -94,8 +94,15 @@ function usageOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Toke
   // Some servers leave thinking out of the reply's tokens, and count it only in the total.
   const rest = Number(valueAt(raw, "total_tokens")) - input || 0;
   const cached = Math.min(cacheRead || Number(valueAt(raw, "prompt_cache_hit_tokens")) || 0, input);
+  const forAnHour = Math.min(Number(valueAt(raw, "cache_creation.ephemeral_1h_input_tokens")), cacheWrite);
   const output = Math.max(outputTokens.total, rest, 0);
-  return { input: Math.round(input), output: Math.round(output), cached, cacheWritten: cacheWrite };
+  return {
+    input: Math.round(input),
+    output: Math.round(output),
+    cached,
+    cacheWritten: cacheWrite,
+    ...(forAnHour > 0 && { cacheWrittenForAnHour: forAnHour }),
+  };
 }
 
 type Gathered = Pick<LanguageModelV3GenerateResult, "content" | "finishReason" | "usage" | "response">;
@@ -126,7 +133,9 @@ export async function decode(
   { wire, options = { prompt: [{ role: "user", content: [{ type: "text", text: "" }] }] } }: WireRequest,
   { body, isStream }: { body: string; isStream: boolean },
 ): Promise<Completion> {
-  const client = await clientFor(wire, id, async () => new Response(body));
+  // Gemini's client asks again for a reply that says it goes on, and would be given the same one for ever.
+  const replies = [new Response(body)];
+  const client = await clientFor(wire, id, async () => replies.pop() ?? Promise.reject(new Error("it is only a part")));
   const { content, finishReason, usage, response } = isStream
     ? await gather((await client.doStream(options)).stream as ReadableStream & AsyncIterable<never>)
     : await client.doGenerate(options);

@@ -12,8 +12,8 @@ export interface Dialect {
   streamed: boolean;
 }
 
-/** Every model allows a reply of this length. */
-const MODEST_REPLY = 4096;
+/** Most models allow a reply of the first length, and all of the second. */
+const MODEST_REPLIES = [16_384, 4096];
 
 export const firstDialect = (wire: Wire): Dialect => ({
   wire,
@@ -58,11 +58,12 @@ export function plainerDialect(dialect: Dialect, fault: Fault, { options }: Wire
   const namesLimit = /max_?(completion_|output_?|new_)?tokens|in the completion|output tokens|request too large/i.test(
     body,
   );
-  if (namesLimit && (kind === "request" || kind === "too_long") && (options?.maxOutputTokens ?? 0) > MODEST_REPLY) {
-    return { ...dialect, replyTokens: MODEST_REPLY };
-  }
-  if (options && isChat && status === 400 && dialect.streamed && /\bstream/i.test(body))
-    return { ...dialect, streamed: false };
+  const replyTokens = MODEST_REPLIES.find(
+    (tokens) => tokens < Math.min(options?.maxOutputTokens ?? 0, dialect.replyTokens ?? Infinity),
+  );
+  if (namesLimit && (kind === "request" || kind === "too_long") && replyTokens) return { ...dialect, replyTokens };
+  const refusesStream = (status === 400 || status === 422) && /\bstream/i.test(body);
+  if (options && refusesStream && dialect.streamed && dialect.wire !== "gemini") return { ...dialect, streamed: false };
   const mayLackIt = isAboutRequest || (kind === "down" && /response_format|json_schema/.test(body));
   return options?.responseFormat && mayLackIt ? { ...dialect, structured: false } : null;
 }

@@ -82,6 +82,13 @@ export async function post(
     ...keyHeaders(wire, model.key),
     ...(beta && { "anthropic-beta": beta }),
   };
+  let events = 0;
+  const count = (event: StreamEvent): void => {
+    events++;
+    onEvent?.(event);
+  };
+  const counted = (exchange: Exchange): Exchange =>
+    exchange.fault ? { fault: { ...exchange.fault, events } } : exchange;
   const stop = new AbortController();
   const cancel = (): void => stop.abort("It was stopped before the reply came.");
   const silence = setTimeout(() => stop.abort(`No reply came in ${silenceSeconds} s.`), silenceSeconds * 1000);
@@ -92,10 +99,10 @@ export async function post(
     // Prompts go where the settings say, and nowhere else.
     const init = { method: "POST", headers, body: JSON.stringify(body), redirect: "manual" } as const;
     const response = await fetch(urlOf(model, request), { ...init, signal: stop.signal });
-    return await readReply(response, model.key, { onEvent, onData: () => silence.refresh() });
+    return counted(await readReply(response, model.key, { onEvent: count, onData: () => silence.refresh() }));
   } catch (error) {
-    if (stop.signal.aborted) return unanswered("timed_out", stop.signal.reason);
-    return unanswered("down", `The endpoint can't be reached: ${reasonOf(error)}.`);
+    if (stop.signal.aborted) return counted(unanswered("timed_out", stop.signal.reason));
+    return counted(unanswered("down", `The endpoint can't be reached: ${reasonOf(error)}.`));
   } finally {
     clearTimeout(silence);
     clearTimeout(deadline);

@@ -18,6 +18,7 @@ function costInTable({ id, url }: Priced, usage: TokenUsage): number | null {
     output_tokens: usage.output,
     cache_read_tokens: usage.cached,
     cache_write_tokens: usage.cacheWritten,
+    cache_write_1h_tokens: usage.cacheWrittenForAnHour,
   };
   return calcPrice(counts, id, { providerId: findProvider({ providerApiUrl: url })?.id })?.total_price ?? null;
 }
@@ -44,5 +45,9 @@ export function costOf(model: Priced, usage: TokenUsage): number | null {
   const prices = model.prices && pricesOf(model);
   if (!prices) return costInTable(model, usage);
   const { input, output, cached = 0 } = usage;
-  return ((input - cached) * prices.input + cached * prices.cached + output * prices.output) / MILLION;
+  // Writing to the cache is as much dearer as in the table.
+  const fresh = { input: input - cached, output: 0 };
+  const surcharge =
+    (costInTable(model, { ...usage, ...fresh, cached: 0 }) ?? 0) / (costInTable(model, fresh) ?? 0) || 1;
+  return (fresh.input * surcharge * prices.input + cached * prices.cached + output * prices.output) / MILLION;
 }

@@ -15,6 +15,8 @@ export interface Fault {
   body: string;
   message: string;
   waitMs: number | null;
+  /** How many events of a stream had come, each of about one token. */
+  events?: number;
 }
 
 const ABOUT_THE_ACCOUNT = new RegExp(
@@ -58,6 +60,14 @@ function kindOf(status: number | null, body: string): FaultKind {
   return status === 400 || status === 422 || (status === 403 && FLAGGED.test(body)) ? "request" : "account";
 }
 
+/** Some servers repeat the request in their error, and a prompt may well speak of keys and limits. */
+function ownWords(error: unknown, body: string): string {
+  const fields = ["code", "type", "status", "message"].map((name) => valueAt(error, name));
+  return (error ? [error, ...fields] : [body.replace(/"input":.*/s, "")])
+    .map((each) => (typeof each === "string" ? each.slice(0, 300) : ""))
+    .join(" ");
+}
+
 /** Reads an answer with an error's status, or an error that came in an answer of 200. */
 export function faultOf(status: number, body: string, waitMs: number | null): Fault {
   const error = errorInText(body);
@@ -68,7 +78,7 @@ export function faultOf(status: number, body: string, waitMs: number | null): Fa
   // Gemini says how long to wait in the body.
   const delay = /"retryDelay":\s*"([\d.]{1,8})s"/.exec(body)?.[1];
   return {
-    kind: kindOf(status < 300 ? named : status, body.slice(0, 10_000)),
+    kind: kindOf(status < 300 ? named : status, ownWords(error, body)),
     status,
     body,
     message: `The endpoint answered ${status}: ${complaint}.`,

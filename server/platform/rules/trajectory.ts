@@ -36,6 +36,8 @@ function textOf(content: unknown): string {
   if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join("\n");
   if (content === null || content === undefined) return "";
   const at = (path: string): unknown => valueAt(content, path);
+  if (/^((input_)?(image|file|audio)(_url)?|document|redacted_thinking)$/.test(String(at("type"))))
+    return `[${at("type")}]`;
   if (at("type") === "tool_use") return callText(at("name"), at("input"));
   if (at("type") === "tool_result") return textOf(at("content"));
   if (at("functionCall")) return callText(at("functionCall.name"), at("functionCall.args"));

@@ -98,8 +98,8 @@ describe("a log's relevant part", () => {
   });
 });
 
-it("a budget ends with the first limit that is reached, and dollars count only where they are priced", () => {
-  const budget = { rounds: 5, minutes: 60, tokens: 1000, usd: null };
+it("a budget ends with the first limit that is reached", () => {
+  const budget = { rounds: 5, minutes: 60, tokens: 1000, usd: 101 };
   const used = { rounds: 4, minutes: 59.9, tokens: 999, usd: 100 };
   expect(budgetSpent(used, budget)).toBeNull();
   expect(budgetSpent({ ...used, minutes: 60 }, budget)).toContain("60 minutes is spent (BUGSMITH_REPAIR_MINUTES)");

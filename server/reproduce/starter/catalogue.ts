@@ -160,6 +160,7 @@ export function starterRequest(bug: StarterBug, packageRoot: string): BugRequest
     source: { kind: "npm", package: bug.package, buggy: bug.buggy, fixed: bug.fixed, with: bug.with },
     issue: read("issue.md"),
     test: { name: testName, content: read(testName) },
+    hardened: true,
     failure: bug.failure,
     only: [],
     hunks: bug.hunks,

@@ -42,7 +42,7 @@ export function writeTests(
   const gold = ports.blobs.readText(content.gold_patch_blob);
   const tests = ports.blobs.readText(content.test_patch_blob);
   const listed = survivors.map(
-    ({ about }, place) => `Survivor ${place + 1}: ${abridge(about, MOST.survivorsRoom / survivors.length)}`,
+    ({ about }, place) => `Survivor ${place + 1}: ${abridge(about, Math.floor(MOST.survivorsRoom / survivors.length))}`,
   );
   const data = {
     statement: abridge(problemStatement(content), ROOM.statement),

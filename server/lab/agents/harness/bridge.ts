@@ -12,6 +12,8 @@ const START_SECONDS = 120;
 
 /** It takes connections on the container's loopback, and sends each out as one stream of HTTP/2 on standard output. */
 const INSIDE = [
+  // A model that ends every process called node should not cut itself off.
+  'process.title = "bugsmith-bridge";',
   "const pipe = stream.Duplex.from({ readable: process.stdin, writable: process.stdout });",
   'const session = http2.connect("http://relay", { createConnection: () => pipe }).on("close", () => process.exit());',
   'const carry = (socket) => stream.pipeline(socket, session.request({ ":method": "POST" }), socket, () => {});',

@@ -7,7 +7,7 @@ import { variablesNamedBy } from "../../rules";
 import { type AgentTask, deskIn, LEFT, type Place } from "./desk";
 
 const COMMAND_SECONDS = 120;
-const NOT_FOR_AN_AGENT = /^(BUGSMITH_|GITHUB_TOKEN$|OPENAI_|ANTHROPIC_(BASE_URL|API_KEY)$|AGENT_)/;
+const NOT_FOR_AN_AGENT = /^(BUGSMITH_|GITHUB_TOKEN$|OPENAI_|AGENT_)/;
 /** These say who and where a program is, and where its libraries are. None holds a secret. */
 const FOR_ANY_PROGRAM =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_[A-Z]+|LD_LIBRARY_PATH|PYTHON(PATH|HOME|USERBASE)|VIRTUAL_ENV)$/;
@@ -38,9 +38,13 @@ export function outside(folder: string, assignment: AgentTask, shell: Shell): Pl
       await writeFile(join(folder, "exec"), execScript(shell), { mode: 0o700 });
       const named = variablesNamedBy(definition).filter((name) => !NOT_FOR_AN_AGENT.test(name));
       const unproxied = ["127.0.0.1", shell.env.no_proxy ?? shell.env.NO_PROXY].filter(Boolean).join();
+      const inherited = chosenFrom(shell.env, (name) => FOR_ANY_PROGRAM.test(name) || named.includes(name));
+      // A command that is given the worker's own access to Anthropic must not send that key to the relay.
+      const hasOwn = inherited.some(([name]) => /^ANTHROPIC_(BASE_URL|API_KEY)$/.test(name));
       const env = {
-        ...Object.fromEntries(chosenFrom(shell.env, (name) => FOR_ANY_PROGRAM.test(name) || named.includes(name))),
         ...variables,
+        ...(hasOwn && { ANTHROPIC_BASE_URL: undefined, ANTHROPIC_API_KEY: undefined }),
+        ...Object.fromEntries(inherited),
         NO_PROXY: unproxied,
         no_proxy: unproxied,
         AGENT_EXEC: join(folder, "exec"),

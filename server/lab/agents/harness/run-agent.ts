@@ -60,6 +60,7 @@ async function runIn(place: Place, config: Config, assignment: AgentTask, task: 
     ended = endingOf(result, assignment, model.meter.steps);
   } catch (error) {
     if (task.signal.aborted || !model.limit) throw error;
+    model.requireFairChance(false);
     ended = model.limit;
   } finally {
     stop.abort();

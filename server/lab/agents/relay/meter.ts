@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { CouldNotRun, hashOf, isObject, parseInput } from "../../../engine/base";
+import { CouldNotRun, hashOf, isObject, messageOf, parseInput } from "../../../engine/base";
 import type { Task } from "../../../engine/ports";
 import {
   type Called,
@@ -16,7 +16,7 @@ import {
 } from "../../../platform";
 import { type ConnectedModel, type Fault, lacksRoute, PROVIDERS, valueAt, type Wire } from "../../../platform/rules";
 import { type Ended, type Limits, limitReached, type Meter } from "../../rules";
-import type { Fields, Format } from "../../rules/relay/format";
+import { callsIn, type Fields, type Format } from "../../rules/relay/format";
 import { Transcript } from "../../rules/relay/transcript";
 
 export interface AgentRequest {
@@ -36,6 +36,14 @@ const SESSION_FIELDS = ["metadata", "client_metadata", "prompt_cache_key", "user
 const DEARER = { service_tier: undefined, speed: undefined };
 const EFFORT_FIELDS = ["reasoning_effort", "reasoning", "thinking", "output_config"];
 
+const faultOfOurs = (kind: Fault["kind"], message: string): Fault => ({
+  kind,
+  message,
+  status: null,
+  body: "",
+  waitMs: null,
+});
+
 /** Sends an agent's requests to its model, in a format that the model speaks, and holds the agent to its limits. */
 export class MeteredModel {
   readonly meter: Meter;
@@ -45,6 +53,7 @@ export class MeteredModel {
   private readonly dialects = new Map<Wire, Dialect>();
   private lastFault: Fault | null = null;
   private wasAnswered = false;
+  private brokenInARow = 0;
 
   constructor(
     readonly model: ConnectedModel,
@@ -119,7 +128,10 @@ export class MeteredModel {
     let dialect = this.dialectFor(format);
     const lacked = new Set<Wire>();
     for (let tries = 0; ; ) {
-      const request = await this.requestIn(dialect, asked);
+      const request = await this.requestIn(dialect, asked).catch((error: unknown) => {
+        this.lastFault = faultOfOurs("request", `The request can't be put to ${this.model.name}: ${messageOf(error)}`);
+        throw error;
+      });
       const isPassedOn = request.wire === format.wire;
       let hasStreamed = false;
       const passOn = (event: StreamEvent): void => {
@@ -127,25 +139,25 @@ export class MeteredModel {
         asked.onEvent(event);
       };
       const called = await this.call(request, isPassedOn && fields.stream ? passOn : undefined);
-      const { exchange, outcome, error } = called;
-      this.lastFault = exchange.fault;
-      if (outcome === "prompt_cut") throw new CouldNotRun("bad_input", error ?? "");
+      const fault = this.faultIn(called, hasStreamed);
+      this.lastFault = fault;
       this.transcript.note(fields, called.completion);
-      if (!exchange.fault && (called.completion || hasStreamed)) {
+      if (!fault) {
         this.dialects.set(format.wire, dialect);
         this.wasAnswered = true;
-        if (hasStreamed) return "streamed";
-        return isPassedOn && !fields.stream && !exchange.isStream
-          ? { status: 200, body: exchange.body }
-          : this.rewrite(called, asked);
+        this.brokenInARow = 0;
+        return hasStreamed ? "streamed" : this.deliver(called, asked, isPassedOn);
       }
-
-      const fault = exchange.fault ?? { kind: "down", status: null, body: "", message: error ?? "", waitMs: null };
-      if (hasStreamed && fault.kind !== "account") return "broken";
+      if (hasStreamed) {
+        // Only the agent can ask again now, and that must not cost it a step.
+        this.meter.steps--;
+        await outlast(fault, ++this.brokenInARow, this.task.signal);
+        return "broken";
+      }
       // A server that is only said to be compatible may have the agent's own format in place of chat.
       const hasOwn =
         this.model.provider === "compatible" && !isPassedOn && lacksRoute(fault) && !lacked.has(format.wire);
-      const plainer = !hasStreamed && (hasOwn ? firstDialect(format.wire) : plainerDialect(dialect, fault, request));
+      const plainer = hasOwn ? firstDialect(format.wire) : plainerDialect(dialect, fault, request);
       if (lacksRoute(fault)) lacked.add(dialect.wire);
       if (plainer && !lacked.has(plainer.wire)) dialect = plainer;
       else if (fault.kind === "request" || fault.kind === "too_long") return refusalOf(fault, isPassedOn);
@@ -153,7 +165,23 @@ export class MeteredModel {
     }
   }
 
-  private rewrite({ completion, counted }: Called, { format, fields, onEvent }: AgentRequest): Relayed {
+  private faultIn({ exchange: { fault }, outcome, error, completion }: Called, hasStreamed: boolean): Fault | null {
+    if (outcome === "prompt_cut") throw new CouldNotRun("bad_input", error ?? "");
+    // The model is there, so it is something in this request that was not found.
+    if (fault) return fault.status === 404 && this.wasAnswered ? { ...fault, kind: "request" } : fault;
+    if (!completion) return hasStreamed ? null : faultOfOurs("down", error ?? "");
+    const gaveUp =
+      ["error", "other"].includes(completion.finish) && !completion.text && callsIn(completion).length === 0;
+    return gaveUp ? faultOfOurs("down", "The provider ended the reply before the model had said anything.") : null;
+  }
+
+  private deliver(
+    { exchange, completion, counted }: Called,
+    { format, fields, onEvent }: AgentRequest,
+    isPassedOn: boolean,
+  ): Relayed {
+    if (isPassedOn && !fields.stream && !exchange.fault && !exchange.isStream)
+      return { status: 200, body: exchange.body };
     if (!completion) return "broken";
     const reply = {
       ...completion,
@@ -172,7 +200,9 @@ export class MeteredModel {
    * long is its own doing, and so is going on without an answer that it could do without.
    */
   requireFairChance(hasFinished: boolean): void {
-    const fault = this.lastFault;
+    const isUnanswered = this.meter.steps > 0 && !this.wasAnswered;
+    const fault =
+      this.lastFault ?? (isUnanswered ? faultOfOurs("down", "The model had not answered when the agent ended.") : null);
     if (!fault || (fault.kind === "too_long" && this.wasAnswered)) return;
     const isRefusal = fault.kind === "request" || fault.kind === "too_long";
     if (isRefusal && hasFinished && this.wasAnswered) return;

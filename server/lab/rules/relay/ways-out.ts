@@ -6,7 +6,13 @@ const REACHING_FIELDS =
   /search|^(plugins|mcp_servers|connectors|data_sources|container|background|prompt|conversation|models|fallbacks?|preset|extra_body|google|api_base|base_url)$/;
 /** These hold what an agent or its model wrote, which no provider acts on. */
 const OWN_DATA = /^(arguments|parameters|input_schema|schema|format|input_examples|metadata)$/;
-const ADDRESSES = /^(url|image_url|file_url|video_url|audio_url|file_data|server_url)$/;
+const ADDRESSES =
+  /^(url|image_url|file_url|video_url|audio_url|file_data|file_id|file_uri|server_url|image|video|audio)$/;
+
+/** Proxies take some providers' tools as a field of any other. */
+const REACHING_TOOL = /search|retrieval|url_?context|code_?execution|maps/i;
+
+const isAddress = (value: unknown): boolean => typeof value === "string" && /^\s*(?!data:)[a-z][\w+.-]*:/i.test(value);
 
 function* fieldsIn(value: unknown): Generator<[string, unknown]> {
   const pending = [value];
@@ -14,7 +20,7 @@ function* fieldsIn(value: unknown): Generator<[string, unknown]> {
     if (Array.isArray(next)) for (const item of next) pending.push(item);
     if (!isObject(next)) continue;
     for (const [name, inner] of Object.entries(next)) {
-      if (OWN_DATA.test(name) || (name === "input" && next.type === "tool_use")) continue;
+      if (OWN_DATA.test(name) || (name === "input" && next.type === "tool_use" && next !== value)) continue;
       yield [name, inner];
       pending.push(inner);
     }
@@ -27,11 +33,13 @@ export function wayOutIn(request: Fields, format: Pick<Format, "isAgentsTool">):
   const field = Object.keys(request).find((name) => REACHING_FIELDS.test(name) && isSet(name));
   if (field) return `the field ${clip(field, 60)}`;
   for (const [name, value] of fieldsIn(request)) {
-    if (ADDRESSES.test(name) && typeof value === "string" && /^\s*(?!data:)[a-z][\w+.-]*:/i.test(value)) {
+    if (ADDRESSES.test(name) && [value].flat().some(isAddress)) {
       return "an address for the provider to fetch";
     }
     const tools = name === "tools" && value ? [value].flat() : [];
-    const foreign = tools.find((tool) => !isObject(tool) || !format.isAgentsTool(tool));
+    const foreign = tools.find(
+      (tool) => !isObject(tool) || !format.isAgentsTool(tool) || REACHING_TOOL.test(Object.keys(tool).join()),
+    );
     if (foreign !== undefined)
       return `the provider's own tool ${clip(isObject(foreign) ? String(foreign.type) : "", 60)}`;
   }

@@ -97,3 +97,25 @@ test("empty braces inside the real arguments are kept", async () => {
 
   assert.deepEqual(received, [{ query: "{}{} in LaTeX" }]);
 });
+
+const afterPlaceholder = (pieces, parameters) => argumentsReceived([["{}", ...pieces]], parameters);
+
+test("real arguments may come one character at a time", async () => {
+  assert.deepEqual(await afterPlaceholder([...JSON.stringify({ query: "owls" })]), [{ query: "owls" }]);
+});
+
+test("real arguments may be pretty-printed", async () => {
+  for (const json of ['{ "query": "owls" }', JSON.stringify({ query: "owls" }, null, 2)]) {
+    assert.deepEqual(await afterPlaceholder([json]), [{ query: "owls" }]);
+  }
+});
+
+test("the first key may hold punctuation", async () => {
+  const args = { "book-title": "Owls {}{}" };
+
+  assert.deepEqual(await afterPlaceholder([JSON.stringify(args)], z.object({ "book-title": z.string() })), [args]);
+});
+
+test("real arguments may themselves be an empty object", async () => {
+  assert.deepEqual(await afterPlaceholder(["{}"], z.object({})), [{}]);
+});

@@ -100,3 +100,41 @@ test("a tool whose error is handled ends exactly once with the handler's text", 
   assertStartedAndEndedOnce(onRunner, /^try later$/);
   assertStartedAndEndedOnce(onAgent, /^try later$/);
 });
+
+async function assertEndsWith(thrown, resultPattern) {
+  const { run, onRunner, onAgent } = observedAgent({ execute: () => Promise.reject(thrown), errorFunction: null });
+
+  await assert.rejects(run);
+
+  for (const events of [onRunner, onAgent]) assertStartedAndEndedOnce(events, resultPattern);
+}
+
+test("a thrown string ends the tool", async () => {
+  await assertEndsWith("disk is full", /disk is full/);
+});
+
+test("errors of other classes end the tool", async () => {
+  class StorageError extends Error {
+    name = "StorageError";
+  }
+
+  await assertEndsWith(new TypeError("fetch failed"), /fetch failed/);
+  await assertEndsWith(new StorageError("bucket is gone"), /bucket is gone/);
+});
+
+test("a message of several lines arrives whole", async () => {
+  await assertEndsWith(new Error("Upload failed:\nno space left"), /Upload failed:\nno space left/);
+});
+
+test("an object output is still reported as JSON", async () => {
+  const { run, onRunner, onAgent } = observedAgent({ execute: async () => ({ id: 4, tags: ["a"] }) });
+
+  await run();
+
+  for (const { ends } of [onRunner, onAgent]) {
+    assert.deepEqual(
+      ends.map(({ result }) => JSON.parse(result)),
+      [{ id: 4, tags: ["a"] }],
+    );
+  }
+});
