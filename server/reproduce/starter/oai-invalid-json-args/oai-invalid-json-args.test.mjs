@@ -131,7 +131,9 @@ const OTHER_CUT = '{"city":"Os';
 test("a tool with JSON Schema parameters is not run on malformed input", async () => {
   const properties = { city: { type: "string" } };
 
-  await assertRecovers(OTHER_CUT, { parameters: { type: "object", properties, required: ["city"], additionalProperties: false } });
+  await assertRecovers(OTHER_CUT, {
+    parameters: { type: "object", properties, required: ["city"], additionalProperties: false },
+  });
 });
 
 test("a tool whose fields all have defaults is not run on malformed input", async () => {
@@ -165,4 +167,27 @@ test("a custom toolUseBehavior is only shown well-formed results", async () => {
     assert.equal(result.tool.name, "forecast");
     assert.ok(result.output);
   }
+});
+
+test("a tool that opts out of error handling also survives malformed arguments", async () => {
+  await assertRecovers(OTHER_CUT, { errorFunction: null });
+});
+
+test("each malformed call of a turn gets its own result, wherever it stands", async () => {
+  const calls = [forecastCall("valid", VALID), forecastCall("first", CUT_OFF), forecastCall("second", OTHER_CUT)];
+
+  const { inputs, executions } = await runAgent([calls, [forecastCall("third", CUT_OFF)], [ANSWER]]);
+
+  assert.equal(resultText(inputs[1], "valid"), "sunny");
+  for (const callId of ["first", "second", "third"]) assert.match(resultText(inputs[2], callId), /\S/);
+  assert.deepEqual(executions, [{ city: "Lisbon" }]);
+});
+
+test("an approval rule that throws still fails the run", async () => {
+  const needsApproval = () => Promise.reject(new SyntaxError("the policy file is corrupt"));
+
+  await assert.rejects(
+    runAgent([[forecastCall("valid", VALID)], [ANSWER]], { needsApproval }),
+    /policy file is corrupt/,
+  );
 });

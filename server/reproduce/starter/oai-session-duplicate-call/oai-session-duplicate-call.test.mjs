@@ -194,3 +194,30 @@ test("resuming a failed run grants no extra turn", async () => {
 
   await assert.rejects(desk.send(error.state), MaxTurnsExceededError);
 });
+
+testBothWays("parallel calls that are approved together are each stored once", async (stream) => {
+  const desk = supportDesk({ stream, turns: [[refund("a"), refund("b")], [ANSWER]] });
+  const { state, interruptions } = await desk.send(REQUEST);
+  for (const interruption of interruptions) state.approve(interruption);
+
+  await desk.send(state);
+
+  await assertCalls(desk, "user call:a call:b result:a result:b assistant");
+});
+
+testBothWays("what the model said beside the call is stored once", async (stream) => {
+  const desk = supportDesk({ stream, turns: [[ANSWER, refund("a")], [ANSWER]] });
+
+  await requestAndApprove(desk);
+
+  await assertCalls(desk, "user assistant call:a result:a assistant");
+});
+
+testBothWays("a second request with an approval is stored in full", async (stream) => {
+  const desk = supportDesk({ stream, turns: [[refund("a")], [ANSWER], [refund("b")], [ANSWER]] });
+
+  await requestAndApprove(desk);
+  await requestAndApprove(desk);
+
+  await assertCalls(desk, "user call:a result:a assistant user call:b result:b assistant");
+});

@@ -119,3 +119,16 @@ test("the first key may hold punctuation", async () => {
 test("real arguments may themselves be an empty object", async () => {
   assert.deepEqual(await afterPlaceholder(["{}"], z.object({})), [{}]);
 });
+
+test("an empty piece neither drops an empty object nor keeps a placeholder", async () => {
+  assert.deepEqual(await afterPlaceholder([""], z.object({})), [{}]);
+  assert.deepEqual(await afterPlaceholder(["", ...inTwoPieces("owls"), ""]), [{ query: "owls" }]);
+});
+
+test("real arguments keep their empty objects after a placeholder", async () => {
+  const parameters = z.object({ filter: z.object({}), query: z.string() });
+
+  const received = await afterPlaceholder(['{"filter":', "{}", ',"query":"', "{}", '{}"}'], parameters);
+
+  assert.deepEqual(received, [{ filter: {}, query: "{}{}" }]);
+});

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { Agent, Runner, setTracingDisabled, tool, Usage } from "@openai/agents-core";
 import { z } from "zod";
 
@@ -18,23 +19,23 @@ async function failingUpload() {
   throw new Error("quota exceeded");
 }
 
-function recordToolEvents(emitter) {
+function recordToolEvents(emitter, toolPlace) {
   const events = { starts: 0, ends: [] };
   emitter.on("agent_tool_start", () => {
     events.starts += 1;
   });
   emitter.on("agent_tool_end", (...args) => {
-    // The runner also passes the agent, so only the last three arguments are common to both emitters.
-    const [endedTool, result, details] = args.slice(-3);
+    // The runner also passes the agent, so the tool comes one place later there.
+    const [endedTool, result, details] = args.slice(toolPlace);
     events.ends.push({ toolName: endedTool.name, result, callId: details.toolCall.callId });
   });
   return events;
 }
 
 /** An agent whose model calls the tool once and then answers, with listeners in both places. */
-function observedAgent(toolOptions) {
-  const outputs = [CALL, ANSWER];
-  const model = { getResponse: async () => ({ output: [outputs.shift()], usage: new Usage() }) };
+function observedAgent(toolOptions, calls = [CALL]) {
+  const outputs = [calls, [ANSWER]];
+  const model = { getResponse: async () => ({ output: outputs.shift(), usage: new Usage() }) };
   const upload = tool({
     name: "upload",
     description: "Uploads the report.",
@@ -45,8 +46,8 @@ function observedAgent(toolOptions) {
   const runner = new Runner({ modelProvider: { getModel: () => model } });
   return {
     run: () => runner.run(agent, "Upload the report."),
-    onRunner: recordToolEvents(runner),
-    onAgent: recordToolEvents(agent),
+    onRunner: recordToolEvents(runner, 2),
+    onAgent: recordToolEvents(agent, 1),
   };
 }
 
@@ -137,4 +138,41 @@ test("an object output is still reported as JSON", async () => {
       [{ id: 4, tags: ["a"] }],
     );
   }
+});
+
+const TWO_CALLS = [CALL, { ...CALL, callId: "call-2" }];
+
+test("a call that has succeeded is not ended again when another throws", async () => {
+  const outcomes = [async () => "uploaded", () => pause(50).then(failingUpload)];
+  const { run, onRunner, onAgent } = observedAgent(
+    { execute: () => outcomes.shift()(), errorFunction: null },
+    TWO_CALLS,
+  );
+
+  await assert.rejects(run, /quota exceeded/);
+
+  for (const { ends } of [onRunner, onAgent]) {
+    assert.deepEqual(
+      ends.map(({ callId }) => callId),
+      ["call-1", "call-2"],
+    );
+    assert.equal(ends[0].result, "uploaded");
+    assert.match(ends[1].result, /quota exceeded/);
+  }
+});
+
+test("a call that never started gets no end", async () => {
+  const { run, onRunner, onAgent } = observedAgent({ execute: async () => "uploaded", needsApproval: failingUpload });
+
+  await assert.rejects(run, /quota exceeded/);
+
+  for (const events of [onRunner, onAgent]) assert.deepEqual(events, { starts: 0, ends: [] });
+});
+
+test("a tool whose error handler throws is ended too", async () => {
+  const { run, onRunner, onAgent } = observedAgent({ execute: failingUpload, errorFunction: failingUpload });
+
+  await assert.rejects(run, /quota exceeded/);
+
+  for (const events of [onRunner, onAgent]) assertStartedAndEndedOnce(events, /quota exceeded/);
 });
