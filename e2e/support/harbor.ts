@@ -52,13 +52,7 @@ export interface Trial {
   folder: string;
 }
 
-/** Runs one task in Harbor, which builds it with Compose. `service` is laid over Harbor's own Compose service. */
-export async function runHarbor(
-  task: string,
-  agent: "oracle" | "nop",
-  service: object,
-  env: Variables,
-): Promise<Trial> {
+async function runOnce(task: string, agent: "oracle" | "nop", service: object, env: Variables): Promise<Trial> {
   const cwd = temporaryFolder();
   mkdirSync(join(cwd, "cli-plugins"));
   symlinkSync(join(await programs(), "docker-compose"), join(cwd, "cli-plugins", "docker-compose"));
@@ -73,4 +67,14 @@ export async function runHarbor(
   const folder = join(job, readdirSync(job).find((name) => existsSync(join(job, name, "result.json"))) ?? "");
   const { verifier_result, exception_info } = JSON.parse(readFileSync(join(folder, "result.json"), "utf8"));
   return { rewards: verifier_result?.rewards, error: exception_info?.exception_message, folder };
+}
+
+/** Runs one task in Harbor, which builds it with Compose. `service` is laid over Harbor's own Compose service. */
+export async function runHarbor(...task: Parameters<typeof runOnce>): Promise<Trial> {
+  for (let tries = 1; ; tries++) {
+    const trial = await runOnce(...task);
+    // Podman's build loses its way while another test removes an image.
+    if (tries === 5 || !/checking if (cached )?image|layer not known|image not known/.test(trial.error ?? ""))
+      return trial;
+  }
 }

@@ -5,7 +5,7 @@ export interface SubmittedFile {
 }
 
 export const isResultPatch = (path: string): boolean => /(?:^|\/)generated_patch\.diff$/i.test(path);
-export const isHarborPatch = (path: string): boolean => /(?:^|\/)verifier\/model\.patch$/.test(path);
+const isHarborPatch = (path: string): boolean => /(?:^|\/)model\.patch$/.test(path);
 export const isTrajectoryName = (path: string): boolean => /(?:\.traj|(?:^|[/._-])traj(?:ectory)?\.json)$/i.test(path);
 export const isJsonName = (path: string): boolean => /\.(?:json|jsonl|ndjson)$/i.test(path);
 

@@ -228,3 +228,13 @@ test("a broken model stream rejects the reader", async () => {
     assert.equal(onAbort.mock.callCount(), 0);
   }
 });
+
+test("a signal that fires after the run has finished reports no abort", async () => {
+  const stop = new AbortController();
+  const seen = await observeRun({ signal: stop.signal });
+
+  stop.abort();
+  await pause(20);
+
+  assert.equal(seen.aborts, 0);
+});

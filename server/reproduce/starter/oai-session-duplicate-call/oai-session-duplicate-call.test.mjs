@@ -5,6 +5,7 @@ import {
   MaxTurnsExceededError,
   MemorySession,
   Runner,
+  RunState,
   setTracingDisabled,
   tool,
   Usage,
@@ -62,7 +63,7 @@ function supportDesk({ turns = [[refund("a")], [ANSWER]], stream = false, maxTur
     if (stream) await result.completed;
     return result;
   }
-  return { session, send };
+  return { agent, session, send };
 }
 
 /** Approves the first call that waits, and resumes. */
@@ -220,4 +221,14 @@ testBothWays("a second request with an approval is stored in full", async (strea
   await requestAndApprove(desk);
 
   await assertCalls(desk, "user call:a result:a assistant user call:b result:b assistant");
+});
+
+testBothWays("a state that was saved as text resumes without a duplicate", async (stream) => {
+  const desk = supportDesk({ stream });
+  const paused = await desk.send(REQUEST);
+  const state = await RunState.fromString(desk.agent, paused.state.toString());
+
+  await approve(desk, { state, interruptions: state.getInterruptions() });
+
+  await assertHistory(desk.session, ONE_EXCHANGE);
 });

@@ -33,7 +33,7 @@ function recordToolEvents(emitter, toolPlace) {
 }
 
 /** An agent whose model calls the tool once and then answers, with listeners in both places. */
-function observedAgent(toolOptions, calls = [CALL]) {
+function observedAgent(toolOptions, calls = [CALL], runnerOptions = {}) {
   const outputs = [calls, [ANSWER]];
   const model = { getResponse: async () => ({ output: outputs.shift(), usage: new Usage() }) };
   const upload = tool({
@@ -43,7 +43,7 @@ function observedAgent(toolOptions, calls = [CALL]) {
     ...toolOptions,
   });
   const agent = new Agent({ name: "Clerk", model, tools: [upload] });
-  const runner = new Runner({ modelProvider: { getModel: () => model } });
+  const runner = new Runner({ modelProvider: { getModel: () => model }, ...runnerOptions });
   return {
     run: () => runner.run(agent, "Upload the report."),
     onRunner: recordToolEvents(runner, 2),
@@ -171,6 +171,15 @@ test("a call that never started gets no end", async () => {
 
 test("a tool whose error handler throws is ended too", async () => {
   const { run, onRunner, onAgent } = observedAgent({ execute: failingUpload, errorFunction: failingUpload });
+
+  await assert.rejects(run, /quota exceeded/);
+
+  for (const events of [onRunner, onAgent]) assertStartedAndEndedOnce(events, /quota exceeded/);
+});
+
+test("the result holds the message whatever is kept out of traces", async () => {
+  const failing = { execute: failingUpload, errorFunction: null };
+  const { run, onRunner, onAgent } = observedAgent(failing, [CALL], { traceIncludeSensitiveData: false });
 
   await assert.rejects(run, /quota exceeded/);
 
