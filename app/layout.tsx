@@ -14,7 +14,7 @@ export async function generateMetadata(): Promise<Metadata> {
   return {
     metadataBase: URL.canParse(origin) ? new URL(origin) : null,
     title: { default: "Bugsmith", template: "%s · Bugsmith" },
-    description: "Real bugs in AI agents' harnesses, verified, reviewed and released as Live-Harness-Bench.",
+    description: (await reader.bench.get()).description,
     icons: "/icon.svg",
   };
 }

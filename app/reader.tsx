@@ -41,7 +41,7 @@ export function preview(title: string, description?: string): Metadata {
   return {
     title,
     ...(description && { description }),
-    openGraph: { title, description, siteName: "Live-Harness-Bench", images: "/preview.png" },
+    openGraph: { title, description, images: "/preview.png" },
     twitter: { card: "summary" },
   };
 }

@@ -1,7 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { SandboxKind, VersionContent } from "../../server/engine/task";
 import type { Split } from "../../server/platform/rules";
-import type { Absence, Fault, GuardResult, Health, StepKind } from "../../server/release/rules";
+import type { Absence, Bench, Fault, GuardResult, Health, StepKind } from "../../server/release/rules";
 import { createdAt, idAndTime, integerKeyTo, json, serialId, textKeyTo } from "./columns";
 import { accounts } from "./platform";
 import { verifications, versionColumn } from "./reproduce";
@@ -18,6 +18,8 @@ export const releases = sqliteTable("releases", {
   created_at: createdAt(),
   /** Its test split's answers are for curators only. */
   sealed: integer({ mode: "boolean" }).notNull().default(false),
+  /** The bench's name and terms when it was published. Null stands for the defaults. */
+  bench: text({ mode: "json" }).$type<Bench>(),
 });
 
 export const releaseInstances = sqliteTable(

@@ -33,7 +33,9 @@ export const NO_ENGINE: Variables = {
   DOCKER_CONTEXT: undefined,
   CONTAINER_HOST: missingSocket,
   CONTAINER_CONNECTION: undefined,
-  // Nothing listens there, so no test reaches the real GitHub.
+  // Nothing listens there, so no test reaches the real GitHub or Hub.
+  HF_ENDPOINT: "http://127.0.0.1:1",
+  HF_TOKEN: undefined,
   GITHUB_API_URL: "http://127.0.0.1:1",
   GITHUB_TOKEN: undefined,
   // Probing would run the tests of every fixture many times over. The tests of it turn it on.

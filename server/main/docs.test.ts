@@ -60,7 +60,7 @@ it("links to every page from the README", () => {
 
 it("names every setting, and no other", () => {
   const settings = loadConfig({ packageRoot: ROOT, env: {} }).inForce.map(({ name }) => name);
-  const named = codeIn("docs/settings.md").filter((code) => /^(BUGSMITH|GITHUB)_\w+$/.test(code));
+  const named = codeIn("docs/settings.md").filter((code) => /^(BUGSMITH|GITHUB|HF)_\w+$/.test(code));
   expect(new Set(named)).toEqual(new Set(settings));
 });
 

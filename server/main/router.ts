@@ -3,7 +3,7 @@ import { discovery, imports, judge, mining, triage } from "../collect";
 import { boards, confirm, entries, predictions, submissions } from "../grade";
 import { agents, experiments, loops, skills } from "../lab";
 import { accounts, connections, jobs, model, webhook } from "../platform";
-import { audits, errata, guards, health, images, releases } from "../release";
+import { audits, bench, errata, guards, health, images, pushes, releases } from "../release";
 import { candidates, funnels, rounds } from "../reproduce";
 import { checklist, editing, fairness, instances, quality, reviews } from "../review";
 import { logs, metrics, system } from "./routes/system";
@@ -23,6 +23,8 @@ export const router = {
   reviews,
   quality: { ...quality, ...audits },
   releases,
+  bench,
+  pushes,
   images,
   submissions,
   predictions,

@@ -18,6 +18,7 @@ import {
   checkHealthStage,
   guardStage,
   imageStage,
+  pushStage,
   restoreStage,
   startCheckIfDue,
 } from "../release";
@@ -57,6 +58,7 @@ export const STAGES = [
   checkHealthStage,
   guardStage,
   imageStage,
+  pushStage,
   evaluateStageThen(advanceLoop),
   measureStage,
   opineStage,

@@ -26,7 +26,7 @@ import {
   SILENT,
 } from "../platform";
 import { FILES, OPERATOR } from "../platform/rules";
-import { importRelease } from "../release";
+import { createHub, importRelease } from "../release";
 import { catchUpOnIssue, getCandidate, reproduceCandidate } from "../reproduce";
 import { assessFairness, isRejected, replacedApproval } from "../review";
 import { STAGES } from "./stages";
@@ -88,6 +88,7 @@ export function createPorts(config: Config): Ports {
       token: () => config.connections.githubToken(),
       cacheFolder: join(config.dataDir, "github-cache"),
     }),
+    hub: createHub(config),
     images: createImages(config),
     housekeeping: createHousekeeping(config),
     hasRoom: () => [config.dataDir, tmpdir()].every(hasRoomIn),

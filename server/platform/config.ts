@@ -131,7 +131,10 @@ const settingsSchema = z.object({
 });
 type Settings = z.infer<typeof settingsSchema>;
 
-const githubSchema = z.object({
+/** These have the names that their services' own tools read. */
+const servicesSchema = z.object({
+  HF_ENDPOINT: serviceUrlSchema.default("https://huggingface.co"),
+  HF_TOKEN: secretSchema.optional(),
   GITHUB_API_URL: serviceUrlSchema.default("https://api.github.com"),
   GITHUB_TOKEN: secretSchema.optional(),
 });
@@ -175,6 +178,8 @@ export interface Config extends EngineSettings {
   autoCodeRover: { folder: string; python: string } | null;
   judge: { votes: number; characters: number };
   github: { apiUrl: string };
+  /** The Hugging Face Hub's address. */
+  hubUrl: string;
   /** Each variable with the value in force, and no secret. */
   inForce: { name: string; value: string | null; is_set: boolean }[];
 }
@@ -288,10 +293,8 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     throw new Refusal("bad_input", `${unknown[0]} is not a setting. The settings are ${known}.`);
   }
   const settings = parseInput(settingsSchema, Object.fromEntries(given));
-  const github = parseInput(githubSchema, {
-    GITHUB_API_URL: env.GITHUB_API_URL || undefined,
-    GITHUB_TOKEN: env.GITHUB_TOKEN || undefined,
-  });
+  const named = Object.keys(servicesSchema.shape).map((name) => [name, env[name] || undefined]);
+  const services = parseInput(servicesSchema, Object.fromEntries(named));
   const capUsd = {
     job: settings.BUGSMITH_LLM_JOB_CAP_USD ?? DEFAULT_CAP_USD.job,
     day: settings.BUGSMITH_LLM_DAY_CAP_USD ?? DEFAULT_CAP_USD.day,
@@ -310,7 +313,7 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
   const extraCerts = env.NODE_EXTRA_CA_CERTS;
   const values: Record<string, unknown> = {
     ...settings,
-    ...github,
+    ...services,
     BUGSMITH_DATA: dataDir,
     BUGSMITH_LLM_JOB_CAP_USD: capUsd.job,
     BUGSMITH_LLM_DAY_CAP_USD: capUsd.day,
@@ -349,7 +352,11 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     memoryMb: settings.BUGSMITH_MEMORY_MB,
     concurrency: settings.BUGSMITH_CONCURRENCY ?? jobsThatFit(settings.BUGSMITH_MEMORY_MB),
     diskBudgetBytes: Math.round(settings.BUGSMITH_DISK_BUDGET_GB * 1024 ** 3),
-    connections: new Connections(dataDir, { model: modelIn(settings), githubToken: github.GITHUB_TOKEN || null }),
+    connections: new Connections(dataDir, {
+      model: modelIn(settings),
+      githubToken: services.GITHUB_TOKEN || null,
+      hubToken: services.HF_TOKEN || null,
+    }),
     calls: { silenceSeconds: settings.BUGSMITH_LLM_TIMEOUT, replyTokens: settings.BUGSMITH_LLM_REPLY_TOKENS ?? null },
     caps: {
       job: { tokens: settings.BUGSMITH_LLM_JOB_CAP_TOKENS, usd: capUsd.job },
@@ -363,8 +370,9 @@ export function loadConfig(options: { packageRoot: string; data?: string; env?: 
     },
     autoCodeRover: autoCodeRoverIn(settings),
     judge: { votes: settings.BUGSMITH_JUDGE_VOTES, characters: settings.BUGSMITH_JUDGE_CHARACTERS },
-    github: { apiUrl: github.GITHUB_API_URL.replace(/\/+$/, "") },
-    inForce: Object.keys({ ...settingsSchema.shape, ...githubSchema.shape }).map((name) => ({
+    github: { apiUrl: services.GITHUB_API_URL.replace(/\/+$/, "") },
+    hubUrl: services.HF_ENDPOINT.replace(/\/+$/, ""),
+    inForce: Object.keys({ ...settingsSchema.shape, ...servicesSchema.shape }).map((name) => ({
       name,
       value: shownValue(name, values[name]),
       is_set: Boolean(env[name] || (name === "BUGSMITH_DATA" && options.data)),

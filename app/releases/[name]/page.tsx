@@ -9,7 +9,7 @@ export async function generateMetadata({ params }: PageProps<{ name: string }>):
   await ask(api.errata.list.queryOptions({ input: { release: name } }));
   const { train, test } = release.splits;
   return preview(
-    `Live-Harness-Bench ${name}`,
+    `${release.bench.name} ${name}`,
     `Real harness bugs to download: ${train.instances} to train on, and ${test.instances} to test on.`,
   );
 }

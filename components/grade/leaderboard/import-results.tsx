@@ -58,7 +58,8 @@ function ImportForm({ board }: { board: string }): ReactNode {
     <Form
       onSend={(field, form) => {
         const system = field("system").trim() || undefined;
-        sending.mutate({ board: field("board"), system, files: new FormData(form).getAll("files") as File[] });
+        const total = Number(field("total")) || undefined;
+        sending.mutate({ board: field("board"), system, total, files: new FormData(form).getAll("files") as File[] });
       }}
     >
       <p className="text-sm text-muted">
@@ -85,6 +86,14 @@ function ImportForm({ board }: { board: string }): ReactNode {
         hint="For a file that names none. By default, the file's name."
         name="system"
         maxLength={100}
+      />
+      <TextField
+        label="Instances that were run"
+        optional
+        hint="For a report that names only those that it resolved."
+        name="total"
+        type="number"
+        min={1}
       />
       <FormError error={sending.error} />
       {sending.data && <Outcome result={sending.data} />}

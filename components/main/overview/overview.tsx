@@ -1,6 +1,6 @@
 "use client";
 
-import { keepPreviousData } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import Link from "next/link";
 import { parseAsInteger, useQueryState } from "nuqs";
@@ -92,17 +92,18 @@ export function Overview(): ReactNode {
     }),
     ({ active_jobs }) => active_jobs.length > 0,
   );
+  const bench = useQuery(api.bench.get.queryOptions()).data;
   return (
     <PageFrame>
       <PageHeader
-        title="Live-Harness-Bench"
+        title={bench?.name ?? "Overview"}
         actions={
           <ButtonLink href="/add" icon={Plus}>
             Add a bug
           </ButtonLink>
         }
       >
-        Real bugs in AI agents' harnesses, each with a test that fails before the fix and passes after it.
+        {bench?.description}
       </PageHeader>
       <WorkerNotice />
       <Pauses pauses={useStatus().data?.paused} />

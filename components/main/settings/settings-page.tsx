@@ -13,6 +13,7 @@ import { DataTable, OlderPager } from "@/components/ui/table";
 import { dollars, plural } from "@/server/engine/base";
 import type { Cap } from "@/server/engine/task";
 import type { SettingsView } from "@/server/main";
+import { BenchSettings } from "./bench";
 import { GitHub, Models } from "./connections";
 import { Webhook } from "./webhook";
 
@@ -121,6 +122,7 @@ export function SettingsPage(): ReactNode {
           </>
         )}
       </Loaded>
+      <BenchSettings />
       <Webhook />
       <Calls />
       {query.data && <Variables settings={query.data} />}

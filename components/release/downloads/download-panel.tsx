@@ -86,7 +86,7 @@ function Snippets({ request, file }: { request: DownloadRequest; file: DownloadV
     const { instances, sealed } = file.splits[split];
     return instances > 0 && (tool !== "swebench" || sealed === 0);
   });
-  const text = splits.length > 0 && render({ origin: window.location.origin, request, splits });
+  const text = splits.length > 0 && render({ bench: file.bench, origin: window.location.origin, request, splits });
   return (
     <div className="space-y-2 border-t p-4">
       <div className="flex items-center justify-between gap-2">

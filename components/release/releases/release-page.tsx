@@ -16,6 +16,7 @@ import { StatusIcon, stateWord } from "@/components/ui/status";
 import { plural } from "@/server/engine/base";
 import type { SubmissionSummary } from "@/server/grade";
 import { controlHolds } from "@/server/grade/rules";
+import { ReleaseHub } from "./hub";
 import { Members, ReleaseDifference } from "./members";
 import { ReleaseSeal } from "./notices";
 
@@ -73,7 +74,7 @@ export function ReleasePage({ name }: { name: string }): ReactNode {
       {(release) => (
         <>
           <PageHeader
-            title={`Live-Harness-Bench ${name}`}
+            title={`${release.bench.name} ${name}`}
             back={{ href: "/releases", label: "Releases" }}
             actions={
               <>
@@ -111,6 +112,7 @@ export function ReleasePage({ name }: { name: string }): ReactNode {
           </Card>
           <ReleaseHealth release={name} />
           <ReleaseDifference name={name} />
+          <ReleaseHub name={name} />
           <ReleaseImages release={release} />
         </>
       )}

@@ -40,6 +40,12 @@ function missingContext(patch: string): number {
   return oldCount === newCount && oldCount <= GITS_CONTEXT_LINES ? oldCount : 0;
 }
 
+function isShort(patch: string): boolean {
+  const start = patch.lastIndexOf("\n@@ -") + 1;
+  const last = start > 0 && hunkAt(patch, start);
+  return last && Boolean(last.hunk.fault) && last.end >= patch.length;
+}
+
 /** Undoes damage that patches suffer in transit. No repair changes what a hunk means. */
 export function repairPatch(text: string | null | undefined): RepairedPatch {
   if (!text || text.trim() === "") return { patch: "", repairs: [] };
@@ -58,7 +64,8 @@ export function repairPatch(text: string | null | undefined): RepairedPatch {
     repairs.push("Converted CRLF line ends to LF.");
   }
 
-  if (!patch.endsWith("\n")) {
+  const isUnended = !patch.endsWith("\n");
+  if (isUnended) {
     patch += "\n";
     repairs.push("Added the missing last newline.");
   }
@@ -69,6 +76,8 @@ export function repairPatch(text: string | null | undefined): RepairedPatch {
     patch += " \n".repeat(lost);
     repairs.push("Restored blank context lines that were trimmed from the end.");
   }
+  if (isUnended && isShort(patch))
+    repairs.push("It is cut off in mid-line: its last hunk lacks lines, so it won't apply.");
   return { patch, repairs };
 }
 

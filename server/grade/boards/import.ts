@@ -9,11 +9,19 @@ import { findReportedBoard } from "../../release";
 import type { SheetFile } from "../../review/rules";
 import { layOut, type ReportedRun, type SourcedRun } from "../rules/board/reported";
 import { readResults } from "../rules/results";
+import { gatherResults } from "../rules/results/folders";
+import { NO_TOTAL } from "../rules/results/reports";
 import type { ReportedImportView } from "../views/boards";
 
 export const reportedImportSchema = z.object({
   board: releaseNameSchema,
   system: z.string().trim().min(1).max(100).optional().describe("For a file that names none. By default, its own name"),
+  total: z.coerce
+    .number<number>()
+    .int()
+    .positive()
+    .optional()
+    .describe("How many instances were run, for a report that doesn't say"),
 });
 
 export const reportedRemovalSchema = z.object({
@@ -53,15 +61,19 @@ function layOutAfresh(context: Context, name: string): string[] {
 
 /** A file is taken whole or not at all, since a part of one would give a wrong rate. */
 function readFiles(
-  { blobs }: Context,
+  context: Context,
   files: Iterable<SheetFile>,
-  system: string | undefined,
+  { board, system, total }: z.infer<typeof reportedImportSchema>,
   { rejected, warnings }: ReportedImportView,
 ): Row[] {
+  const { blobs } = context;
+  const lackingTotal = new Set<string>();
   const rows = new Map<string, Row>();
-  for (const file of files) {
+  for (const file of gatherResults([...files])) {
     try {
-      const runs = readResults(file, system, (reason) => warnings.push({ where: file.name, reason }));
+      const runs = readResults({ ...file, total: file.total ?? total }, system, (reason) =>
+        warnings.push({ where: file.name, reason }),
+      );
       const source = { file: file.name, file_blob: blobs.put(file.bytes) };
       const read = runs.map((run) => {
         // Results with no number are the first run, so that a file which numbers them doesn't count them again.
@@ -72,13 +84,21 @@ function readFiles(
         throw new Refusal("bad_input", `${other.file} has other results for "${run.system}". Give each its own name.`);
       });
       for (const row of read) rows.set(keyOf(row), row);
+      if (runs.some(({ discrepancies }) => discrepancies.includes(NO_TOTAL))) lackingTotal.add(file.name);
       warnings.push(...runs.flatMap((run) => run.discrepancies.map((reason) => ({ where: run.system, reason }))));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       rejected.push({ where: file.name, reason: error.message });
     }
   }
-  return [...rows.values()];
+  const all = [...rows.values()];
+  // Any other results on the board say how many instances there are.
+  if (all.some(({ file }) => !lackingTotal.has(file)) || findReportedBoard(context, board)) return all;
+  const reason =
+    "It names only some instances, and states no total. Say how many were run, with --total or in the form.";
+  rejected.push(...[...lackingTotal].map((where) => ({ where, reason })));
+  warnings.length = 0;
+  return [];
 }
 
 /** Adds results that were graded elsewhere to a board of their own. A system's new results take the place of its old. */
@@ -88,7 +108,7 @@ export function importReported(context: Context, input: unknown, files: Iterable
   const request = parseInput(reportedImportSchema, input);
   const counts = { imported: 0, unchanged: 0, systems: 0, instances: 0 };
   const result: ReportedImportView = { ...counts, board: request.board, rejected: [], replaced: [], warnings: [] };
-  const rows = readFiles(context, files, request.system, result);
+  const rows = readFiles(context, files, request, result);
 
   return atomically(context, () => {
     if (hasRow(db, releases, sql`lower(${releases.name}) = lower(${request.board})`)) {

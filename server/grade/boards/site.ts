@@ -57,7 +57,7 @@ async function* siteFiles(reader: Context, whole: LoadedBoard, withEvidence: boo
   const hasBoth = splitSchema.options.every((split) => instances.some((instance) => instance.split === split));
   const splits = hasBoth ? splitSchema.options : [];
   const scopes = [undefined, ...splits];
-  const title = release ? `Live-Harness-Bench ${name}` : name;
+  const title = release ? `${release.bench.name} ${name}` : name;
   const site: Site = {
     title,
     isReported: !release,

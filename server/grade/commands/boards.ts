@@ -12,6 +12,7 @@ import { compareSystems, getFigureFile, getLeaderboard, listBoards } from "../bo
 import { exportSite } from "../boards/site";
 import { describeSlice, FACET_NAMES, FACETS, figureKindSchema, isFiltered, MEASURES, type Standing } from "../rules";
 import * as words from "../rules/board/words";
+import { withoutRepeats } from "../rules/results/folders";
 import type { ComparisonView, LeaderboardView, ReportedImportView } from "../views/boards";
 
 type Column = [title: string, read: (entry: Standing) => string | null];
@@ -198,7 +199,8 @@ export function addBoardCommands(program: Command): void {
 
 const MAY_BE_RESULTS = /^(?!(.*\/)?\.).*\.(jsonl?|csv|tsv|xlsx?|ods)$/i;
 /** A file of this name takes its system's name from its folder. */
-const keepsFolder = (path: string): boolean => /result|report|summary/i.test(basename(path));
+const keepsFolder = (path: string): boolean =>
+  /result|report|summary|resolved_by_repo|per_instance/i.test(basename(path));
 
 /** Each file's path, and the name that it goes by. */
 async function filesAt(given: string): Promise<{ path: string; name: string }[]> {
@@ -208,14 +210,19 @@ async function filesAt(given: string): Promise<{ path: string; name: string }[]>
   }
   const names = (await readdir(path, { recursive: true })).filter((name) => MAY_BE_RESULTS.test(name)).sort();
   if (names.length === 0) throw new Refusal("bad_input", "It holds no JSON or CSV file.");
-  if (names.length > LIMITS.boardSystems) throw new Refusal("bad_input", `It holds over ${LIMITS.boardSystems} files.`);
-  return names.map((name) => ({ path: join(path, name), name: `${basename(path)}/${name}` }));
+  const files = withoutRepeats(names.map((name) => ({ path: join(path, name), name: `${basename(path)}/${name}` })));
+  // SWE-bench's harness writes a small report for each instance.
+  const reports = files.filter(({ name }) => name.endsWith("/report.json")).length;
+  if (files.length - reports > 2 * LIMITS.boardSystems || reports > LIMITS.importEntries) {
+    throw new Refusal("bad_input", `It holds the results of over ${LIMITS.boardSystems} systems.`);
+  }
+  return files;
 }
 
 export async function importBoard(
   session: Session,
   paths: readonly string[],
-  request: { board: string; system?: string },
+  request: { board: string; system?: string; total?: number },
 ): Promise<void> {
   const files: SheetFile[] = [];
   const unread: ReportedImportView["rejected"] = [];

@@ -67,7 +67,7 @@ it.each([
   [`\`\`\`json\n${ROW}\n\`\`\``, "line 1: not valid JSON (remove the Markdown fence around it)"],
   [`[\n${ROW},\n7]`, "line 3: a prediction must be an object"],
   [`${ROW}\n{"model_patch":""}`, "line 2: instance_id is missing"],
-  ['{"instance_id":"a","patch":"x"}', "line 1: model_patch is missing"],
+  ['{"instance_id":"a","diff":"x"}', "line 1: model_patch is missing"],
   ['{"instance_id":"a","model_patch":1}', "line 1: model_patch must be text or null"],
   [`{"b":${ROW}}`, 'line 1: instance_id "a" differs from its key "b"'],
   ["diff --git a/a b/a\n", "line 1: this is a patch, not a predictions file"],
@@ -89,4 +89,29 @@ it("measures a patch in bytes", () => {
 it("takes a model's name without the white space around it", () => {
   const [{ run }] = parsePredictions('{"instance_id": "a", "model_patch": "", "model_name_or_path": " small "}');
   expect(run.system.model).toBe("small");
+});
+
+it("reads a patch under another tool's name for it, but never a dataset's answer", () => {
+  const rows = [
+    { instance_id: "a", patch: "+1\n" },
+    { org: "acme", repo: "agent", number: 8, fix_patch: "+2\n" },
+  ];
+  expect(parsePredictions(lines(rows))).toMatchObject([
+    { instanceId: "a", patch: "+1\n" },
+    { instanceId: "acme__agent-8", patch: "+2\n" },
+  ]);
+  expect(() => parsePredictions(lines([{ ...rows[0], test_patch: "" }]))).toThrow("a row of a dataset");
+});
+
+it("reads Python's NaN as no figure, and leaves the word alone in a patch", () => {
+  const [{ patch, run }] = parsePredictions('{"instance_id": "a", "model_patch": "+\\"x\\": NaN\\n", "cost": NaN}');
+  expect(patch).toBe('+"x": NaN\n');
+  expect(run?.usage.cost_usd ?? null).toBeNull();
+});
+
+it("flags a patch that is cut off in mid-line", () => {
+  const whole = "--- a/f\n+++ b/f\n@@ -1,2 +1,4 @@\n a\n+second\n+third\n b";
+  const repairsOf = (model_patch) => parsePredictions(lines([{ instance_id: "a", model_patch }]))[0].repairs.join();
+  expect(repairsOf(whole.slice(0, -12))).toContain("cut off in mid-line");
+  expect(repairsOf(whole)).toBe("Added the missing last newline.");
 });

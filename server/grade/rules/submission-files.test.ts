@@ -88,3 +88,11 @@ it.each([
 ])("refuses files that can't be told or read (%#)", (files, beside, message) => {
   expect(() => readSubmissionFiles(files, beside)).toThrow(message);
 });
+
+it("reads a folder of patches that are named after their instances", () => {
+  const files = [file("out/a__b-1.patch", "+1\n"), file("out/a__b.js-2.DIFF", "+2\n")];
+  expect(readSubmissionFiles(files, []).predictions).toMatchObject([
+    { instanceId: "a__b-1", patch: "+1\n" },
+    { instanceId: "a__b.js-2", patch: "+2\n" },
+  ]);
+});

@@ -4,7 +4,7 @@ import { messagesOf, valueAt } from "../../platform/rules";
 import { agentRunOf, type StatedRun } from "./agent-run";
 import { harborTrialSchema, requireWholeJob, runOfTrial } from "./harbor-job";
 import { type Prediction, parsePredictions, TOO_MANY_ROWS } from "./predictions";
-import { isJsonName, isResultPatch, isTrajectoryName, type SubmittedFile } from "./submitted-files";
+import { isJsonName, isPatchName, isResultPatch, isTrajectoryName, type SubmittedFile } from "./submitted-files";
 
 export type PlacedPrediction = Omit<Prediction, "line" | "run"> & { file: string; line?: number; run?: StatedRun };
 
@@ -40,11 +40,12 @@ function parsing<Result>(file: SubmittedFile, limit: number, parse: (text: strin
 
 const folderOf = (path: string): string => (path.split("/").at(-2) ?? "").replace(/^result_/i, "");
 
-function predictionsIn(file: SubmittedFile): PlacedPrediction[] {
-  if (!isResultPatch(file.name)) {
+function predictionsIn(file: SubmittedFile, isAlone: boolean): PlacedPrediction[] {
+  // A patch that is given by itself is most likely a mistake, which the reader of predictions explains.
+  if (!isResultPatch(file.name) && (isAlone || !isPatchName(file.name))) {
     return parsing(file, LIMITS.submissionBytes, parsePredictions).map((each) => ({ ...each, file: file.name }));
   }
-  const instanceId = folderOf(file.name);
+  const instanceId = isResultPatch(file.name) ? folderOf(file.name) : file.name.replace(/^.*\/|\.\w+$/g, "");
   if (!instanceId) {
     throw new Refusal("bad_input", `${file.name} names no instance. Give the folder that holds the result_ folders.`);
   }
@@ -73,7 +74,9 @@ function sourcesAmong(files: readonly SubmittedFile[]): SubmittedFile[] {
   if (patches.length > 0) return patches;
   const json = files.filter(({ name }) => isJsonName(name) && !isTrajectoryName(name));
   const usual = json.filter(({ name }) => USUAL_NAME.test(name));
-  if (usual.length > 0 || json.length === 1) return usual.length > 0 ? usual : json;
+  const named = files.filter(({ name }) => isPatchName(name));
+  if (usual.length > 0) return usual;
+  if (json.length === 1 || (json.length === 0 && named.length > 0)) return json.length === 1 ? json : named;
   throw new Refusal(
     "bad_input",
     `Can't tell which of ${listSome(files.map(({ name }) => name))} holds the predictions. ` +
@@ -123,14 +126,15 @@ export function readSubmissionFiles(
   const sources = sourcesAmong(files);
   const predictions: PlacedPrediction[] = [];
   for (const source of sources) {
-    for (const prediction of predictionsIn(source)) predictions.push(prediction);
+    for (const prediction of predictionsIn(source, files.length === 1 && !source.name.includes("/")))
+      predictions.push(prediction);
     if (predictions.length > LIMITS.submissionRows) throw new Refusal("bad_input", `There are ${TOO_MANY_ROWS}.`);
   }
   const used = new Set(sources);
   const others = files.filter((file) => !used.has(file));
   const candidates = [
     ...others.filter(({ name }) => isTrajectoryName(name)),
-    ...beside.filter(({ name }) => !isResultPatch(name) && !/\.(?:jsonl|ndjson)$/i.test(name)),
+    ...beside.filter(({ name }) => !isPatchName(name) && !/\.(?:jsonl|ndjson)$/i.test(name)),
   ];
   const trajectories = candidates.flatMap((file) => trajectoryIn(file) ?? []);
   if (beside.length > 0 && trajectories.length === 0) {

@@ -5,10 +5,10 @@ export interface SubmittedFile {
 }
 
 export const isResultPatch = (path: string): boolean => /(?:^|\/)generated_patch\.diff$/i.test(path);
-const isHarborPatch = (path: string): boolean => /(?:^|\/)model\.patch$/.test(path);
+export const isPatchName = (path: string): boolean => /\.(?:patch|diff)$/i.test(path);
 export const isTrajectoryName = (path: string): boolean => /(?:\.traj|(?:^|[/._-])traj(?:ectory)?\.json)$/i.test(path);
 export const isJsonName = (path: string): boolean => /\.(?:json|jsonl|ndjson)$/i.test(path);
 
 /** Whether a file in a folder or archive may be part of a submission. Logs and the like are not read. */
 export const mayBeSubmitted = (path: string): boolean =>
-  isResultPatch(path) || isHarborPatch(path) || isTrajectoryName(path) || isJsonName(path);
+  isPatchName(path) || isTrajectoryName(path) || isJsonName(path);

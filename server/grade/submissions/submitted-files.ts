@@ -36,7 +36,7 @@ class Collection {
         this.files.push({ name: where, bytes: await read() });
       }
     }
-    if (this.files.length === before) refuse("it holds no generated_patch.diff, JSON, JSONL or trajectory");
+    if (this.files.length === before) refuse("it holds no patch, JSON, JSONL or trajectory");
   }
 
   async addFile(name: string, bytes: Uint8Array): Promise<void> {

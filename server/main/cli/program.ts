@@ -16,6 +16,7 @@ import {
   addGuardCommand,
   addHealthCommands,
   addImagesCommand,
+  addPublishingCommands,
 } from "../../release";
 import { addMineCommand, addReproduceCommands, addRoundCommands } from "../../reproduce";
 import { addEditingCommands, addFairnessCommands, addQualityCommands, addReviewCommands } from "../../review";
@@ -53,6 +54,7 @@ export function createProgram(packageRoot: string): Command {
     addFairnessCommands,
     () => addAuditCommands(addQualityCommands(program)),
     addImagesCommand,
+    addPublishingCommands,
     addGradeCommands,
     addEntryCommand,
     addConfirmCommands,

@@ -13,6 +13,7 @@ import {
   remark,
   type Session,
   stopSignal,
+  wholeNumber,
 } from "../../platform";
 import { importSheetAt } from "../../review";
 import { describeControl } from "./publish";
@@ -76,19 +77,27 @@ export function addImportCommand(program: Command): void {
     )
     .option("--board <name>", "read them as results that were graded elsewhere, onto this board", notEmpty)
     .option("--name <system>", "with --board, for a file that names no system (default: the file's name)", notEmpty)
-    .action(async (paths: string[], { board, name }: { board?: string; name?: string }, command: Command) => {
-      if (name && !board) throw new Refusal("bad_input", "--name is for results, and needs --board.");
-      const session = command.open("create");
-      if (board) return importBoard(session, paths, { board, system: name });
-      const bugs = paths.filter((path) => !isSheet(path));
-      const records = readPaths(bugs.map((name) => ({ name, path: resolve(name) })));
-      const result = await importRecords(session.context, untilStopped(records, stopSignal()));
-      for (const path of paths.filter(isSheet)) await addSheet(session.context, path, result);
-      const couldRun = await finishReleases(session, result);
-      if (!couldRun) process.exitCode = EXIT.couldNotRun;
-      else if (result.imported + result.unchanged === 0) process.exitCode = EXIT.badInput;
-      session.print(result, () => describe(result, bugs.length > 0));
-    });
+    .option("--total <count>", "with --board, how many instances were run, for a report that doesn't say", wholeNumber)
+    .action(
+      async (
+        paths: string[],
+        { board, name, total }: { board?: string; name?: string; total?: number },
+        command: Command,
+      ) => {
+        if ((name || total) && !board)
+          throw new Refusal("bad_input", `${name ? "--name" : "--total"} is for results, and needs --board.`);
+        const session = command.open("create");
+        if (board) return importBoard(session, paths, { board, system: name, total });
+        const bugs = paths.filter((path) => !isSheet(path));
+        const records = readPaths(bugs.map((name) => ({ name, path: resolve(name) })));
+        const result = await importRecords(session.context, untilStopped(records, stopSignal()));
+        for (const path of paths.filter(isSheet)) await addSheet(session.context, path, result);
+        const couldRun = await finishReleases(session, result);
+        if (!couldRun) process.exitCode = EXIT.couldNotRun;
+        else if (result.imported + result.unchanged === 0) process.exitCode = EXIT.badInput;
+        session.print(result, () => describe(result, bugs.length > 0));
+      },
+    );
 }
 
 /**

@@ -6,7 +6,7 @@ import type { ModelRole } from "../../engine/task";
 import { type Connected, type ConnectedModel, connectionsSchema, FILES } from "../rules";
 
 /**
- * The models and the GitHub token. What an admin connects lies in one file that only its owner can read, and every
+ * The models, and the tokens for GitHub and the Hugging Face Hub. What an admin connects lies in one file that only its owner can read, and every
  * process sees a change to it at once. What the variables set wins.
  */
 export class Connections {
@@ -15,7 +15,7 @@ export class Connections {
 
   constructor(
     private readonly dataDir: string,
-    readonly byVariables: { model: ConnectedModel | null; githubToken: string | null },
+    readonly byVariables: { model: ConnectedModel | null; githubToken: string | null; hubToken: string | null },
   ) {
     this.path = join(dataDir, FILES.connections);
   }
@@ -70,8 +70,12 @@ export class Connections {
     return this.byVariables.githubToken ?? this.stored().github_token;
   }
 
+  hubToken(): string | null {
+    return this.byVariables.hubToken ?? this.stored().hub_token;
+  }
+
   storedSecrets(): string[] {
-    const { models, github_token } = this.stored();
-    return [...models.map(({ key }) => key), github_token].filter((secret) => secret !== null);
+    const { models, github_token, hub_token } = this.stored();
+    return [...models.map(({ key }) => key), github_token, hub_token].filter((secret) => secret !== null);
   }
 }

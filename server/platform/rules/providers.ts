@@ -74,6 +74,7 @@ export const connectionsSchema = z.object({
   models: z.array(connectedSchema).default([]),
   roles: z.partialRecord(modelRoleSchema, z.string()).default({}),
   github_token: secretSchema.nullable().default(null),
+  hub_token: secretSchema.nullable().default(null),
 });
 export type Connected = z.infer<typeof connectionsSchema>;
 

@@ -4,6 +4,7 @@ import { authorise, type Context, derived, isCurator, remembered } from "../../p
 import { type Column, columnsOf, LATER_COLUMNS, type Row, type Split } from "../../platform/rules";
 import { findRelease } from "../releases/read";
 import { idsFor, sealedInstances, withheldFrom } from "../releases/sealed";
+import { type Bench, DEFAULT_BENCH } from "../rules/bench";
 import {
   type DownloadRequest,
   downloadPath,
@@ -77,18 +78,41 @@ function requireKnown(name: string, what: string, wanted: readonly string[] | un
   if (unknown.length > 0) throw new Refusal("not_found", `Release ${name} has no ${what} ${listSome(unknown)}.`);
 }
 
+/** A release as one caller may have it. It is plain data, so that a job can take it along. */
+export interface Offered {
+  name: string;
+  all_blob: string;
+  created_at: string;
+  bench: Bench;
+  /** The public ids of the instances whose answers are withheld, by their own. */
+  aliases: Record<string, string>;
+}
+
+export function offeredTo(context: Context, release: string): Offered {
+  const { name, all_blob, created_at, bench } = findRelease(context, release);
+  const { shown } = idsFor(context);
+  const aliases = Object.fromEntries([...withheldFrom(context)].map((id) => [id, shown(id)]));
+  return { name, all_blob, created_at, bench: bench ?? DEFAULT_BENCH, aliases };
+}
+
 /** The rows that a request asks for, as this caller may have them. Every format and checksum reads them from here. */
 export async function select(context: Context, request: DownloadRequest): Promise<Selection<Chosen>> {
-  const release = findRelease(context, request.name);
-  const { name, all_blob } = release;
-  const { blobs } = context;
+  return selectFrom(context.blobs, offeredTo(context, request.name), request);
+}
+
+export async function selectFrom(
+  blobs: BlobStore,
+  release: Offered,
+  request: DownloadRequest,
+): Promise<Selection<Chosen>> {
+  const { name, all_blob, bench } = release;
   const { columns, rows: listed } = await catalogueOf(blobs, all_blob);
-  const withheld = withheldFrom(context);
-  const { on } = idsFor(context);
+  const aliases = new Map(Object.entries(release.aliases));
   const all = listed.map((row): Chosen => {
-    const sealed = withheld.has(row.instance_id);
+    const sealed = aliases.has(row.instance_id);
     const created_at = sealed ? release.created_at : row.created_at;
-    return { ...on(row), created_at, sealed, withheld: request.agent_safe || sealed };
+    const instance_id = aliases.get(row.instance_id) ?? row.instance_id;
+    return { ...row, instance_id, created_at, sealed, withheld: request.agent_safe || sealed };
   });
   const values = (label: "instance_id" | "repo"): string[] => all.map((row) => row[label]);
   requireKnown(name, "instance", request.ids, values("instance_id"));
@@ -106,6 +130,7 @@ export async function select(context: Context, request: DownloadRequest): Promis
   // A release keeps its bytes, so it gains no column that came after it.
   const safeColumns = AGENT_SAFE_COLUMNS.filter((each) => columns.includes(each) || !LATER_COLUMNS.includes(each));
   return {
+    bench,
     release: name,
     total: all.length,
     columns: isAllSafe ? safeColumns : columns,
@@ -144,7 +169,8 @@ async function describe(context: Context, request: DownloadRequest, selection: S
     ...countsOf(selection),
     splits: { train: ofSplit("train"), test: ofSplit("test") },
     path: downloadPath(request),
-    file_name: fileNameOf(request),
+    bench: selection.bench.name,
+    file_name: fileNameOf(selection.bench.name, request),
     ...(await measures(key, () => measure(renderFile(request, selection)()))),
   };
 }

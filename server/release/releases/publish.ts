@@ -13,6 +13,7 @@ import { alreadyPublicWarning, type Sealing, unsealWarning } from "../rules";
 import { datasetRow } from "../rules/exports/dataset";
 import { type FrozenMember, frozenJsonl, withPassports } from "../rules/exports/jsonl";
 import type { PublishedView } from "../views/releases";
+import { getBench } from "./bench";
 import { type DraftPlan, type PlannedMember, planRelease, storeMember } from "./draft";
 import { exportObstacle } from "./exportable";
 import { announceRelease, refuseReportedName, summarise } from "./read";
@@ -111,6 +112,7 @@ export function freezeRelease(context: Context, checked: Checked, enterControls:
       train_blob: render("train"),
       test_blob: render("test"),
       published_by: context.actor,
+      bench: getBench(context),
       sealed,
     })
     .returning()

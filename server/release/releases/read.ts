@@ -5,6 +5,7 @@ import { problemStatement } from "../../engine/task";
 import { announce, authorise, type Context, derived, isCurator } from "../../platform";
 import type { Split } from "../../platform/rules";
 import { findVerification, findVersion, listsOf } from "../../reproduce";
+import { DEFAULT_BENCH } from "../rules/bench";
 import { predictionsTemplate } from "../rules/exports/jsonl";
 import type {
   ReleasedInstanceView,
@@ -164,6 +165,7 @@ export function summarise(context: Context, release: Release): ReleaseSummary {
     splits: { train: fileOf("train"), test: fileOf("test") },
     sealed: release.sealed,
     imported: release.imported,
+    bench: release.bench ?? DEFAULT_BENCH,
     published_by: isCurator(context) ? release.published_by : null,
     created_at: release.created_at,
   };

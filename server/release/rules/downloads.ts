@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { componentSchema } from "../../engine/task";
 import { splitSchema } from "../../platform/rules";
+import { slugOf } from "./bench";
 
 export const exportFormatSchema = z.enum(["jsonl", "parquet", "swebench", "harbor"]);
 export type ExportFormat = z.infer<typeof exportFormatSchema>;
@@ -96,15 +97,16 @@ export function downloadPath(request: DownloadRequest): string {
 }
 
 /** The folder that an archive unpacks to. */
-export const folderName = (release: string, format: ExportFormat): string => `live-harness-bench-${release}-${format}`;
+export const folderName = (bench: string, release: string, format: ExportFormat): string =>
+  `${slugOf(bench)}-${release}-${format}`;
 
 export function extensionOf({ format, archive }: Pick<DownloadRequest, "format" | "archive">): string {
   return archive ?? (format === "jsonl" || format === "parquet" ? format : "tar.gz");
 }
 
-export function fileNameOf(request: DownloadRequest): string {
+export function fileNameOf(bench: string, request: DownloadRequest): string {
   const { name, format, split, agent_safe } = request;
   const extension = extensionOf(request);
   const parts = [split, isFiltered(request) && "filtered", agent_safe && "agent-safe", extension !== format && format];
-  return `${["live-harness-bench", name, ...parts].filter(Boolean).join("-")}.${extension}`;
+  return `${[slugOf(bench), name, ...parts].filter(Boolean).join("-")}.${extension}`;
 }

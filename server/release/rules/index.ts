@@ -1,4 +1,5 @@
 export * from "./audit-sample";
+export * from "./bench";
 export * from "./downloads";
 export * from "./exports/archive";
 export * from "./exports/bytes";

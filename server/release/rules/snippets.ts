@@ -3,6 +3,8 @@ import type { Split } from "../../platform/rules";
 import { type DownloadRequest, downloadPath, fileNameOf, folderName } from "./downloads";
 
 interface SnippetInput {
+  /** Its name. */
+  bench: string;
   /** The server's address, with no slash at the end. */
   origin: string;
   request: DownloadRequest;
@@ -16,11 +18,11 @@ const unpack = (origin: string, request: DownloadRequest): string =>
   `curl -fsS ${word(origin + downloadPath({ ...request, archive: "tar.gz" }))} | tar -xz`;
 
 /** The files are fetched first, since `datasets` takes the `?` of an address for a wildcard. */
-export function datasetsSnippet({ origin, request, splits }: SnippetInput): string {
+export function datasetsSnippet({ bench, origin, request, splits }: SnippetInput): string {
   const files = splits.map((split) => {
     const file: DownloadRequest = { ...request, format: "parquet", archive: undefined, split };
     const address = JSON.stringify(origin + downloadPath(file));
-    return `    "${split}": urlretrieve(\n        ${address},\n        "${fileNameOf(file)}",\n    )[0],`;
+    return `    "${split}": urlretrieve(\n        ${address},\n        "${fileNameOf(bench, file)}",\n    )[0],`;
   });
   return lines(
     "from urllib.request import urlretrieve",
@@ -33,20 +35,20 @@ export function datasetsSnippet({ origin, request, splits }: SnippetInput): stri
   );
 }
 
-export function swebenchSnippet({ origin, request, splits }: SnippetInput): string {
+export function swebenchSnippet({ bench, origin, request, splits }: SnippetInput): string {
   const split = splits.at(-1);
   return lines(
     "pip install 'swebench>=5,<6'",
     unpack(origin, { ...request, format: "swebench", split, agent_safe: false }),
-    `tasks=${folderName(request.name, "swebench")}`,
+    `tasks=${folderName(bench, request.name, "swebench")}`,
     `swebench eval $tasks --task-repo $tasks --split ${split} \\`,
     "  --predictions preds.json --run-id my-run",
   );
 }
 
-export function miniSweAgentSnippet({ origin, request, splits }: SnippetInput): string {
+export function miniSweAgentSnippet({ bench, origin, request, splits }: SnippetInput): string {
   const split = splits.at(-1);
-  const folder = folderName(request.name, "parquet");
+  const folder = folderName(bench, request.name, "parquet");
   return lines(
     "pip install mini-swe-agent",
     unpack(origin, { ...request, format: "parquet", split, agent_safe: true }),

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { componentSchema, runRecordSchema, suiteSchema } from "../../engine/task";
+import { jobView } from "../../platform";
 import { jobStateSchema, splitSchema } from "../../platform/rules";
 import { lackSchema } from "../../review/rules";
+import { benchSchema } from "../rules/bench";
 import { absenceSchema, changedPartSchema } from "../rules/release-difference";
 import { sealingSchema } from "../rules/sealing";
 
@@ -14,6 +16,7 @@ export const releaseSummary = z.object({
   splits: z.object({ train: fileView, test: fileView }),
   sealed: z.boolean().describe("It was published with its test split's answers for curators only"),
   imported: z.boolean().describe("Published by another installation, where it was verified and reviewed"),
+  bench: benchSchema.describe("As it was when this was published"),
   published_by: z.string().nullable().describe("Null unless a curator asks"),
   created_at: z.string(),
 });
@@ -181,6 +184,7 @@ export const downloadView = z.object({
   withheld: z.int().describe("Of those, how many come with no answers, because they are sealed or it was asked for"),
   splits: z.object({ train: splitView, test: splitView }),
   path: z.string().describe("Its stable address on this server"),
+  bench: z.string().describe("Its name when the release was published, which file names start with"),
   file_name: z.string(),
   sha256: z.string(),
   bytes: z.int(),
@@ -213,3 +217,18 @@ export const imageBuildsView = z.object({
   images: z.array(imageView),
 });
 export type ImageBuildsView = z.infer<typeof imageBuildsView>;
+
+export const pushesView = z.object({
+  has_token: z.boolean(),
+  pushes: z.array(
+    z.object({
+      hub: z.string(),
+      url: z.string(),
+      sha256: z.string().describe("Of the release as JSONL, as anyone may download it"),
+      job_id: z.int(),
+      state: jobView.shape.state,
+      error: z.string().nullable(),
+    }),
+  ),
+});
+export type PushesView = z.infer<typeof pushesView>;

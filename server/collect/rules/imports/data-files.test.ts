@@ -113,7 +113,7 @@ it.each(
     [{ ...ISSUE, number: 9 }, "number is 9, but url names issue 7"],
     [{ ...ROW, base_commit: "main" }, "base_commit: must be a commit's hash"],
     [{ ...ROW, REPO: "other/agent" }, "repo: is given twice"],
-    [{ ...ROW, FAIL_TO_PASS: "['a']" }, "FAIL_TO_PASS: must be a list"],
+    [{ ...ROW, FAIL_TO_PASS: "['a'" }, "FAIL_TO_PASS: must be a list"],
     [{ ...ROW, patch: "I fixed it" }, "patch is not a diff"],
     [{ ...ROW, patch: "a".repeat(LIMITS.patchBytes + 1) }, "patch is over 16 MB"],
     [{ ...ISSUE, body: "語".repeat(LIMITS.issueBytes / 2) }, "the issue is over 2 MB"],
@@ -198,4 +198,37 @@ it("answers whatever a field holds, and wherever a file is damaged", async () =>
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+it("keeps a row's requirements and interface, and reads a statement that is quoted as JSON", async () => {
+  const quoted = { problem_statement: '"No step\\nIt stops."', requirements: '"- Go on"', interface: "step()" };
+  expect((await read({ ...ROW, ...quoted })).lead.issues).toMatchObject([
+    { title: "No step", body: "It stops.\n\n## Requirements\n\n- Go on\n\n## Interface\n\nstep()" },
+  ]);
+});
+
+it("reads a list of tests as Python prints it", async () => {
+  const printed = String.raw`['a["b"]', "it's", 'both \' and "', 'back\\', '\x07']`;
+  const names = ['a["b"]', "it's", `both ' and "`, "back\\", "\x07"];
+  const { lead } = await read({ ...ROW, FAIL_TO_PASS: printed });
+  expect(lead).toBeDefined();
+  expect(lead).toEqual((await read({ ...ROW, FAIL_TO_PASS: names })).lead);
+});
+
+it("reads a row of Multi-SWE-bench", async () => {
+  const { lead } = await read({
+    org: "acme",
+    repo: "agent",
+    number: 8,
+    base: { sha: ROW.base_commit },
+    resolved_issues: [{ number: 7, title: "No step", body: "It stops." }],
+    fix_patch: SAMPLE_PATCH,
+    test_patch: TEST_PATCH,
+    f2p_tests: { test_a: {} },
+  });
+  expect(lead).toMatchObject({
+    repo: "acme/agent",
+    issues: [{ number: 7, title: "No step", body: "It stops." }],
+    fix: { pull: 8 },
+  });
 });

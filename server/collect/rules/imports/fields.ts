@@ -82,14 +82,23 @@ export const date = z.unknown().transform((value, context) => {
   return z.NEVER;
 });
 
+const PYTHON_STRING = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+/** A list of strings as Python prints it, or undefined. */
+function pythonList(text: string): unknown {
+  const asJson = (literal: string): string =>
+    `"${literal.slice(1, -1).replace(/\\x(?=[0-9a-f]{2})|\\.|"/gi, (part) => ({ "\\x": "\\u00", "\\'": "'", '"': '\\"' })[part] ?? part)}"`;
+  return orElse(() => parseJson(text.replace(PYTHON_STRING, asJson)), undefined);
+}
+
 function asList(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*\[/.test(value)) return Array.isArray(value) ? value : [value];
-  return orElse(() => parseJson(value), value);
+  return orElse(() => parseJson(value), undefined) ?? pythonList(value) ?? value;
 }
 
 /** An array, JSON of one in a string, or one item alone. */
 export function list<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess(asList, z.array(item, mustBe("a list, or the JSON of one with double quotes"))).default([]);
+  return z.preprocess(asList, z.array(item, mustBe("a list, or one that is written as text"))).default([]);
 }
 
 const REPOSITORY = /^([A-Za-z0-9][\w-]{0,38})\/((?!\.+$)[\w.-]{1,100})$/;

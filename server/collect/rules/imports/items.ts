@@ -3,7 +3,7 @@ import { readIssue, readListedIssue } from "./agentbug-smith";
 import { fieldName, refuse } from "./fields";
 import { printable, type RawRecord, type ReadItem, readItem, rejection, rejectionFor } from "./records";
 import { isReleaseRow, readReleaseRow } from "./release-row";
-import { readRow } from "./swe-bench";
+import { readMultiRow, readRow } from "./swe-bench";
 
 export type Reader = (value: unknown) => RawRecord;
 
@@ -13,6 +13,7 @@ const fieldsOf = (value: unknown): Set<string> => new Set(Object.keys(isObject(v
 function readerFor(value: unknown): Reader | null {
   const present = fieldsOf(value);
   const count = (...names: string[]): number => names.filter((name) => present.has(name)).length;
+  if (count("org", "base", "resolvedissues") >= 2) return readMultiRow;
   if (count("repo", "basecommit", "problemstatement", "testpatch") >= 2) return readRow;
   if (count("linkedprs", "aijudgment") >= 1 || count("number", "title", "url", "body") >= 3) {
     return (issue) => readIssue(issue, "agentbug_smith_issue");

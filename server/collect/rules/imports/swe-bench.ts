@@ -1,4 +1,5 @@
-import { firstLine, unixText } from "../../../engine/base";
+import { z } from "zod";
+import { firstLine, isObject, jsonIfAny, unixText } from "../../../engine/base";
 import { LONGEST_TITLE } from "../../../engine/task";
 import type { ImportedRecord, ImportFormat } from "../lead";
 import {
@@ -23,6 +24,12 @@ const script = text
   .or(commands)
   .optional();
 
+/** SWE-bench Pro holds some of its texts as JSON strings. */
+const prose = text.transform((value) => {
+  const inner = /^\s*".*"\s*$/s.test(value) && jsonIfAny(value);
+  return typeof inner === "string" ? inner : value;
+});
+
 const rowSchema = fields({
   repo: gitHubAddress,
   instance_id: label.optional(),
@@ -31,7 +38,9 @@ const rowSchema = fields({
   base_commit: commitHash,
   patch: text.optional(),
   test_patch: text.optional(),
-  problem_statement: text.default(""),
+  problem_statement: prose.default(""),
+  requirements: prose.optional(),
+  interface: prose.optional(),
   created_at: date.optional(),
   version: label.optional(),
   language: label.optional(),
@@ -73,6 +82,52 @@ function titleAndBody(statement: string): { title: string; body: string } {
   return { title, body: title.length > LONGEST_TITLE ? whole : whole.slice(title.length) };
 }
 
+/** The tests may need what these columns say, so a solver must be told it. */
+function statementOf(row: z.output<typeof rowSchema>): string {
+  const sections = Object.entries({ Requirements: row.requirements, Interface: row.interface });
+  return [
+    row.problem_statement.trimEnd(),
+    ...sections.flatMap(([title, body]) => (body ? `## ${title}\n\n${body.trim()}` : [])),
+  ].join("\n\n");
+}
+
+const testNames = z
+  .unknown()
+  .optional()
+  .transform((tests) => (isObject(tests) ? Object.keys(tests) : []));
+
+const multiRowSchema = fields({
+  org: text,
+  repo: text,
+  number: serialNumber,
+  instance_id: label.optional(),
+  base: fields({ sha: commitHash }),
+  resolved_issues: list(fields({ number: serialNumber, title: text.default(""), body: text.default("") })),
+  fix_patch: text.optional(),
+  test_patch: text.optional(),
+  f2p_tests: testNames,
+  n2p_tests: testNames,
+  s2p_tests: testNames,
+  p2p_tests: testNames,
+});
+
+/** A row of Multi-SWE-bench. A test that was absent or skipped before the fix must pass too. */
+export function readMultiRow(value: unknown): RawRecord {
+  const { org, repo, number, base, resolved_issues, fix_patch, ...row } = readFields(multiRowSchema, value);
+  return readRow({
+    repo: `${org}/${repo}`,
+    instance_id: row.instance_id,
+    pull_number: number,
+    issue_numbers: resolved_issues.map((issue) => issue.number),
+    base_commit: base.sha,
+    patch: fix_patch,
+    test_patch: row.test_patch,
+    problem_statement: resolved_issues.map(({ title, body }) => `${title}\n${body}`).join("\n\n"),
+    FAIL_TO_PASS: [...row.f2p_tests, ...row.n2p_tests, ...row.s2p_tests],
+    PASS_TO_PASS: row.p2p_tests,
+  });
+}
+
 /** A row of SWE-bench, SWE-bench-Live or SWE-Factory. */
 export function readRow(value: unknown): RawRecord {
   const row = readFields(rowSchema, value);
@@ -88,7 +143,7 @@ export function readRow(value: unknown): RawRecord {
     format: formatOf(value),
     repo,
     issues: [
-      { ...bareIssue(repo, first, pull), ...titleAndBody(row.problem_statement) },
+      { ...bareIssue(repo, first, pull), ...titleAndBody(statementOf(row)) },
       ...others.map((number) => bareIssue(repo, number)),
     ],
     fix: {

@@ -1,5 +1,6 @@
 import { NEAR_COPY } from "../../../engine/checks";
 import { RESAMPLES } from "../../../platform/rules";
+import { type Bench, slugOf } from "../../../release/rules";
 import { FEWEST_TO_RESAMPLE } from "./scores";
 
 /** What the AgentBug-Smith paper reports on its own instances. None of it was run by Bugsmith. */
@@ -35,6 +36,7 @@ export const METHODS: Record<string, string> = {
 };
 
 export interface Cited {
+  bench: Bench;
   name: string;
   sha256: string;
   created_at: string;
@@ -59,9 +61,10 @@ export function citationOf(release: Cited | undefined, url: string | null): stri
     author: PAPER_RESULTS.authors.replaceAll(", ", " and "),
   });
   if (!release) return paper;
-  const { name, sha256, created_at } = release;
-  const bench = entry(`live-harness-bench-${name}`, {
-    title: `{Live-Harness-Bench}, release ${inTex(name)}`,
+  const { name, sha256, created_at, bench: about } = release;
+  if (about.citation) return `${about.citation}\n\n${paper}`;
+  const bench = entry(`${slugOf(about.name)}-${name}`, {
+    title: `{${inTex(about.name)}}, release ${inTex(name)}`,
     year: created_at.slice(0, 4),
     url,
     note: `Built with Bugsmith. SHA-256 ${sha256}`,

@@ -1,11 +1,12 @@
 import { filledLines, isJsonLines, isObject, LIMITS, parseJson, Refusal } from "../../../engine/base";
-import { readSheet, type Sheet, type SheetFile, textOf } from "../../../review/rules";
+import { readSheet, type Sheet, textOf } from "../../../review/rules";
 import type { ReportedRun } from "../board/reported";
 import { RESULTS_TABLE } from "./columns";
+import type { ResultsFile } from "./folders";
 import { runsInReport } from "./reports";
 import { runsInTable } from "./table";
 
-const SAYS_NOTHING = /^(run[-_])?(eval[-_])?(results?|reports?)$|^f2p_eval_summary$/i;
+const SAYS_NOTHING = /^(run[-_])?(eval[-_])?(results?|reports?)$|^f2p_eval_summary$|^per_instance_details$/i;
 
 /** A file's own name or, where that is only "results" or the like, its folder's. */
 function systemNamedBy(path: string): string {
@@ -35,7 +36,7 @@ function tableOfRecords(records: readonly unknown[]): Sheet {
   return { header, rows: objects.map((record, at) => ({ row: at + 1, cells: cellsOf(record) })), summaries: [] };
 }
 
-function readAny(file: SheetFile, system: string, warn: (reason: string) => void): ReportedRun[] {
+function readAny(file: ResultsFile, system: string, warn: (reason: string) => void): ReportedRun[] {
   const text = textOf(file, LIMITS.resultsBytes);
   if (!/^\s*(\{|\[\s*[{"\]])/.test(text)) return runsInTable(readSheet(file, RESULTS_TABLE), system, warn);
   const [first, second] = filledLines(text);
@@ -46,14 +47,14 @@ function readAny(file: SheetFile, system: string, warn: (reason: string) => void
   const value = parseJson(text);
   const isOneRow = isObject(value) && typeof value.instance_id === "string";
   return isObject(value) && !isOneRow
-    ? runsInReport(value, text, system)
+    ? runsInReport(value, text, system, file.total)
     : runsInTable(tableOfRecords([value].flat()), system, warn);
 }
 
 /** The runs that a file of results reports. `system` is for a file that names none. */
 export function readResults(
-  file: SheetFile,
-  system = systemNamedBy(file.name),
+  file: ResultsFile,
+  system = file.system ?? systemNamedBy(file.name),
   warn = (_reason: string): void => {},
 ): ReportedRun[] {
   const runs = readAny(file, system, warn);

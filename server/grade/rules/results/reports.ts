@@ -1,10 +1,10 @@
-import { clip, isObject, listSome, membersOf, plural, Refusal } from "../../../engine/base";
+import { clip, isObject, listSome, membersOf, Refusal } from "../../../engine/base";
 import type { CellState } from "../board/board";
 import type { ReportedRun } from "../board/reported";
 import { countResolved, type OpenRun, RunCollector, readName } from "./runs";
 
 type Report = Record<string, unknown>;
-type Add = (id: string, state: CellState, where: string) => void;
+type Add = (id: string, state: CellState, where: string, cost_usd?: number) => void;
 
 /** The lists of a run report. An id gets the state of the first that has it. */
 const LISTS: readonly (readonly [names: string[], total: string | null, state: CellState])[] = [
@@ -38,11 +38,16 @@ function check(run: OpenRun, report: Report, field: string, found: number, what:
   run.discrepancies.push(`It states ${field} as ${stated}, but ${what} ${found}.`);
 }
 
-function readRunReport(report: Report, run: OpenRun, add: Add): void {
+/** A report with none of these names only some of its instances. */
+const WHOLE_LISTS = ["unresolved_ids", "unresolved", "completed_ids", "submitted_ids", "generated", "incomplete_ids"];
+
+export const NO_TOTAL = "It states no total and doesn't name what it left unresolved, so its rate may be too high.";
+
+function readRunReport(report: Report, run: OpenRun, add: Add, total?: number): void {
   const seen = new Set<string>();
-  for (const [names, total, state] of LISTS) {
+  for (const [names, count, state] of LISTS) {
     const ids = idsIn(report, names);
-    if (ids && total) check(run, report, total, ids.length, "lists");
+    if (ids && count) check(run, report, count, ids.length, "lists");
     const resolved = new Set(names[0] === "unresolved_ids" ? idsIn(report, ["resolved_ids", "resolved"]) : []);
     const torn = ids?.filter((id) => resolved.has(id)) ?? [];
     if (torn.length > 0) throw new Refusal("bad_input", `It lists ${listSome(torn)} as both resolved and unresolved.`);
@@ -50,14 +55,9 @@ function readRunReport(report: Report, run: OpenRun, add: Add): void {
     for (const id of ids ?? []) seen.add(id);
   }
   check(run, report, "total_instances", seen.size, "names");
-  const { total_instances } = report;
+  const { total_instances = total } = report;
   if (typeof total_instances === "number" && Number.isInteger(total_instances)) run.stated_instances = total_instances;
-  else if (seen.size === countResolved(run)) {
-    const what = plural(seen.size, "instance");
-    run.discrepancies.push(
-      `It states no total and names only the ${what} that it resolved, so its rate may be too high.`,
-    );
-  }
+  else if (!idsIn(report, WHOLE_LISTS)) run.discrepancies.push(NO_TOTAL);
 }
 
 /** Live-Harness-Bench's f2p_eval_summary.json. */
@@ -89,16 +89,19 @@ function readBooleans(text: string, add: Add): void {
           "ids with true or false, or a table.",
       );
     }
-    add(key, resolved === null ? "reported_error" : resolved ? "resolved" : "unresolved", `line ${line}`);
+    const cost = isObject(value) && typeof value.cost === "number" && value.cost >= 0 ? value.cost : undefined;
+    add(key, resolved === null ? "reported_error" : resolved ? "resolved" : "unresolved", `line ${line}`, cost);
   }
 }
 
-export function runsInReport(report: Report, text: string, system: string): ReportedRun[] {
+export function runsInReport(report: Report, text: string, system: string, total?: number): ReportedRun[] {
   const collector = new RunCollector();
   const run = collector.runOf(readName(system, "system's name"));
-  const add: Add = (id, state, where) => collector.add(run, { instance_id: readName(id, "id"), state }, where);
-  if (idsIn(report, ["resolved_ids", "resolved"])) readRunReport(report, run, add);
+  const add: Add = (id, state, where, cost_usd) =>
+    collector.add(run, { instance_id: readName(id, "id"), state, cost_usd }, where);
+  if (idsIn(report, ["resolved_ids", "resolved"])) readRunReport(report, run, add, total);
   else if (Array.isArray(report.results)) readSummary(report, report.results, run, add);
   else readBooleans(text, add);
+  run.stated_instances ??= total;
   return collector.finish();
 }

@@ -2,10 +2,14 @@ import { stringify } from "yaml";
 import { groupBy, orElse, plural } from "../../../engine/base";
 import { COLUMNS, type Column, splitSchema } from "../../../platform/rules";
 import { figuresSchema } from "../../../review/rules";
+import type { Bench } from "../bench";
 import type { Labels } from "../downloads";
 
 export interface CardFacts {
+  bench: Bench;
   release: string;
+  /** Its name on the Hugging Face Hub, where it goes there. */
+  hub?: string;
   /** In the whole release. */
   total: number;
   rows: readonly (Labels & { source_licence: string | null; fairness?: string | null; withheld: boolean })[];
@@ -22,13 +26,12 @@ export const filledSplits = (rows: readonly Labels[]): string[] =>
 const cell = (text: string): string =>
   text.replace(/\s+/g, " ").replace(/[^\w /.-]/gu, (mark) => `&#${mark.codePointAt(0)};`);
 
-function header({ release, rows, columns }: CardFacts): string {
+function header({ bench, release, rows, columns }: CardFacts): string {
   const splits = filledSplits(rows);
   return stringify(
     {
-      pretty_name: `Live-Harness-Bench ${release}`,
-      license: "other",
-      license_name: "per-instance",
+      pretty_name: `${bench.name} ${release}`,
+      ...(bench.licence ? { license: bench.licence } : { license: "other", license_name: "per-instance" }),
       tags: ["code", "agents", "benchmark", "swe-bench"],
       configs: [{ config_name: "default", data_files: splits.map((split) => ({ split, path: splitFile(split) })) }],
       dataset_info: {
@@ -80,23 +83,26 @@ ${rows.map((row) => `| ${cell(row.instance_id)} | ${figuresRow(row.fairness)}`).
 `;
 }
 
+const citation = (bench: Bench): string =>
+  bench.citation ? `\n## Citation\n\n${bench.citation.replace(/^/gm, "    ")}\n` : "";
+
 /** The README.md of a dataset in Hugging Face's layout. It is part of a checksum, so rewording it changes that. */
 export function datasetCard(facts: CardFacts): string {
-  const { release, rows, total } = facts;
+  const { bench, release, rows, total, hub = "path/to/this/folder" } = facts;
   const counts = filledSplits(rows).map((split) => `${rows.filter((row) => row.split === split).length} in ${split}`);
   const share = rows.length === total ? plural(total, "instance") : `${rows.length} of its ${total} instances`;
   return `---
 ${header(facts)}---
 
-# Live-Harness-Bench ${release}
+# ${bench.name} ${release}
 
-Real bugs in the harnesses of AI agents, each with tests that fail before its fix and pass after it. Here are
+${bench.description} Here are
 ${share}: ${counts.join(" and ") || "none"}. No repository is in both splits.
 
 \`\`\`python
 from datasets import load_dataset
 
-dataset = load_dataset("path/to/this/folder")
+dataset = load_dataset("${hub}")
 \`\`\`
 
 ## Columns
@@ -109,5 +115,5 @@ ${answers(facts)}
 Code and reports stay under the terms of the project that they come from.
 
 ${sources(facts)}
-${fairness(facts)}`;
+${fairness(facts)}${citation(bench)}`;
 }

@@ -5,6 +5,7 @@ import { parquetMetadata, parquetReadObjects } from "hyparquet";
 import { list } from "tar";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { DEFAULT_BENCH } from "../bench";
 import { downloadPath, downloadRequestSchema } from "../downloads";
 import { agentSafe, sealedRow } from "./agent-safe";
 import { packed } from "./archive";
@@ -82,6 +83,7 @@ const labels = {
 };
 const card = (source_licence: string) =>
   datasetCard({
+    bench: DEFAULT_BENCH,
     release: "2026.1",
     total: 2,
     columns: ["repo", "FAIL_TO_PASS"],

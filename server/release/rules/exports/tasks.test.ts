@@ -17,7 +17,7 @@ const row = {
 };
 
 it("keeps a task's text as text in YAML", () => {
-  const { text } = swebenchTask(row).find(({ path }) => path === "tasks/acme__agent-1/task.yaml");
+  const { text } = swebenchTask(row, "bench").find(({ path }) => path === "tasks/acme__agent-1/task.yaml");
   expect(text).toMatch(/^[ -~\n]+$/);
   expect(parse(text, { version: "1.1" })).toMatchObject({ base_commit: "1e5", source_licence: row.source_licence });
 });
