@@ -4,7 +4,7 @@ import { getOverview } from "../../server/main/system/overview";
 import { describeDraft } from "../../server/release/commands/release";
 import { getDifference } from "../../server/release/releases/difference";
 import { getDraft } from "../../server/release/releases/draft";
-import { getReleasedInstance, listReleaseNames } from "../../server/release/releases/read";
+import { getRelease, getReleasedInstance, listReleaseNames } from "../../server/release/releases/read";
 import { idsFor, sealedInstances } from "../../server/release/releases/sealed";
 import { publishRelease } from "../support/publish";
 import { idOf, Team } from "./quality-setup";
@@ -117,6 +117,11 @@ describe("a seal", () => {
     expect(() => authoriseBlob(nobody, sha256)).toThrow("Sign in");
     const audited = team.context.db.$client.prepare("select detail from audit_log where subject = 'v2'").pluck().get();
     expect(JSON.parse(audited as string).unsealed).toEqual([idOf(1)]);
+
+    expect(getRelease(nobody, "v1").has_sealed).toBe(true);
+    approve(team, 2);
+    publishRelease(team.context, { name: "v3", unseal: true });
+    expect(getRelease(nobody, "v1")).toMatchObject({ sealed: true, has_sealed: false });
   });
 
   test("leaves public a blob that a public instance shares, and the draft warns of it", () => {

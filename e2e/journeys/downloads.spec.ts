@@ -3,12 +3,17 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { bugsmith, temporaryFolder } from "../support/cli";
+import { HUB_TOKEN, startHub } from "../support/hub";
 import { nodeBugRepository } from "../support/repositories";
 import { expectAccessibleInLightAndDark, MINUTES, notice, region, test } from "./fixtures";
 
 test("a release is downloaded as chosen on its page, and imported on another's", async ({ page, serve }) => {
   const options = { data: temporaryFolder(), env: { BUGSMITH_SANDBOX: "local" } };
-  const [ours, theirs] = await Promise.all([serve(options), serve()]);
+  const hub = await startHub();
+  const [ours, theirs] = await Promise.all([
+    serve({ ...options, env: { ...options.env, HF_ENDPOINT: hub.origin } }),
+    serve(),
+  ]);
   await Promise.all(
     ["harness", "planner"].map(async (name) => {
       const { path, fix, issueFile } = nodeBugRepository(name);
@@ -54,6 +59,29 @@ test("a release is downloaded as chosen on its page, and imported on another's",
   await expect(panel).toContainText("No instance matches");
   await panel.getByRole("button", { name: "Clear the filters" }).click();
   await expect(panel).toContainText("2 instances");
+
+  await test.step("it is pushed to the Hub, and the bench is given a name for later releases", async () => {
+    const card = region(page, "Hugging Face Hub");
+    await card.getByLabel("Dataset", { exact: true }).fill("acme/bench");
+    await card.getByLabel("Token that may write").fill(HUB_TOKEN);
+    await card.getByRole("button", { name: "Push" }).click();
+    await expect(card.getByRole("link", { name: "acme/bench" })).toBeVisible();
+    hub.close();
+    expect(Object.keys(hub.datasets["acme/bench"].files).sort()).toEqual([
+      "README.md",
+      "data/test-00000-of-00001.parquet",
+      "data/train-00000-of-00001.parquet",
+    ]);
+
+    await page.goto(`${ours.url}/settings`);
+    expect(await page.content()).not.toContain(HUB_TOKEN);
+    await region(page, "Your bench").getByLabel("Name").fill("Acme Bench");
+    await region(page, "Your bench").getByRole("button", { name: "Save" }).click();
+    await expect(page.getByText("Saved", { exact: true })).toBeVisible();
+    await page.goto(ours.url);
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Acme Bench");
+    await expect(region(page, "Candidates").getByText("Approved", { exact: true })).toHaveCount(2);
+  });
 
   await page.goto(`${theirs.url}/import`);
   await page.getByLabel("Files to import").setInputFiles(safe);

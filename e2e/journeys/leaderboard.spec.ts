@@ -73,6 +73,25 @@ test("a patch is confirmed, and the board is filtered, compared, followed to a l
     await expect(region(page, "Outcomes").getByText("Before its cutoff")).toHaveCount(2);
   });
 
+  await test.step("hiding an entry leaves its owner on a page that can undo it", async () => {
+    await page.goto(`${url}/leaderboard?since=2025-02-31`);
+    await row("keen").getByRole("link").first().click();
+    await expect(page.getByRole("main")).toContainText("$1.50");
+    const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
+    await press("Publish or withdraw");
+    await press("Make private");
+    await expect(page.getByText("Private: only its submitter")).toBeVisible();
+    await press("Withdraw");
+    await expect(page.getByText("Its runs are withdrawn")).toBeVisible();
+    await press("Restore");
+    await press("Publish");
+    await expect(page.getByRole("button", { name: "Make private" })).toBeEnabled();
+    await page.keyboard.press("Escape");
+    await expect(region(page, "Outcomes")).toBeVisible();
+    const figure = await page.request.get(`${url}/api/v1/boards/v1/figures/intervals/file?format=csv&component=tools`);
+    expect(figure.headers()["content-disposition"]).toContain("v1-component-tools-intervals.csv");
+  });
+
   for (const [screen, width] of Object.entries(WIDTHS)) {
     await page.setViewportSize({ width, height: 860 });
     const check = async () => {

@@ -14,6 +14,7 @@ test("offline, each starter bug says why it could not run, and a retry verifies 
   await cutOff.stop();
   await page.goto((await serve({ starter: true, data: cutOff.data })).url);
   await bugs.first().getByRole("button", { name: "Retry" }).click();
+  await expect(page.getByText(/^Job \d+ tries it again/)).toBeVisible();
   await expect(bugs.first()).toContainText("Verified", { timeout: 5 * MINUTES });
   await expect(bugs.getByRole("button", { name: "Retry" })).toHaveCount(7);
 });

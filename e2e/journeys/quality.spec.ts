@@ -42,6 +42,7 @@ test("a team imports its sheet, reads its agreement, audits a release and downlo
   await bugsmith(["release", "v1"], options);
 
   await page.getByRole("link", { name: "See the figures" }).click();
+  await expect(notice(page, "Too few reviews to rely on")).toContainText("2 pairs");
   const pair = region(page, "Agreement by pair").getByRole("row", { name: "Ada and Bo" });
   await expect(pair.getByRole("cell")).toHaveText(["Ada and Bo", "2", "0.5000", "0.0000", "0.2000", "1"]);
   await expect(region(page, "Disagreements")).toContainText("<b>Too vague</b>");

@@ -2,6 +2,7 @@ import { expect, type Locator, type Page } from "@playwright/test";
 import { count, type Table } from "drizzle-orm";
 import { reviews, submissions, triageDecisions } from "../../db/schema";
 import { recordLead } from "../../server/collect/reports/record-lead";
+import { decide } from "../../server/collect/triage/decide";
 import { defineAgent, findDefinition } from "../../server/lab/agents/definitions";
 import { createPorts, openContext } from "../../server/main/wiring";
 import { loadConfig } from "../../server/platform/config";
@@ -14,7 +15,7 @@ import { withCopies } from "../support/copies";
 import { releaseOf } from "../support/learning";
 import { nodeBugRepository, temporaryFile } from "../support/repositories";
 import { type Server, startServer } from "../support/server";
-import { expectAccessibleInLightAndDark, notice, test } from "./fixtures";
+import { expectAccessibleInLightAndDark, goTo, notice, region, test } from "./fixtures";
 
 const ADMIN = "admin@example.test";
 const ID = "local__slips-7";
@@ -134,7 +135,8 @@ test("an agent's form outlasts the session, and asks before it replaces another 
   await button(page, "Define an agent").click();
   const form = page.getByRole("dialog", { name: "Define an agent" });
   await form.getByLabel("Name").fill("MINE");
-  await form.getByLabel("Command").fill("second");
+  await form.getByLabel("Program").selectOption("outside");
+  await form.getByLabel("Command", { exact: true }).fill("second");
   await page.context().clearCookies();
   await button(form, "Save").click();
   await page.getByRole("dialog", { name: "Sign in again" }).getByLabel("Password").fill(PASSWORD);
@@ -161,4 +163,53 @@ test("changing the inputs of an edited bug asks first", async ({ page }) => {
   await button(page, "Replace it").click();
   await expect(page).toHaveURL(new RegExp(`/candidates/${candidate_id}`));
   await expect.poll(() => getInstance(context, ID).component).toBe("tools");
+});
+
+test("what is typed into a new bug or skill outlasts Back", async ({ page }) => {
+  await page.goto(`${server.url}/add`);
+  await page.waitForLoadState("networkidle");
+  await page.getByLabel("Issue", { exact: true }).fill(REASON);
+  await goTo(page, "Releases");
+  await expect(page).toHaveURL(/releases/);
+  await page.goBack();
+  await expect(page.getByLabel("Issue", { exact: true })).toHaveValue(REASON);
+
+  for (const wasTyped of [false, true]) {
+    await page.goto(`${server.url}/agents/skills`);
+    await page.waitForLoadState("networkidle");
+    await button(page, "Write or load one").click();
+    if (wasTyped) await expect(page.getByLabel("SKILL.md")).toHaveValue(REASON);
+    else await page.getByLabel("SKILL.md").fill(REASON);
+  }
+});
+
+test("saving an edit leaves the version that the address pinned", async ({ page }) => {
+  const { verification } = getInstance(context, ID);
+  await page.goto(`${server.url}/review/${ID}?verification=${verification?.id}`);
+  await button(page, /^Edit/).first().click();
+  await page.getByLabel("Title").fill("Edited while pinned");
+  await button(page, /^Save/).click();
+  await expect(page).not.toHaveURL(/verification=/);
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("Edited while pinned");
+});
+
+test("a bug that was dropped in triage says so in review", async ({ page }) => {
+  decide(context, { ids: [getInstance(context, ID).candidate_id], decision: "drop" });
+  await page.goto(`${server.url}/review/${ID}`);
+  await expect(decision(page)).toContainText("Dropped in triage");
+});
+
+test("an address that names no release still submits, and resetting one's own password warns", async ({ page }) => {
+  await page.goto(`${server.url}/submit?release=an-imported-board`);
+  await expect(page.getByRole("link", { name: /template/i })).not.toHaveAttribute("href", /an-imported-board/);
+  await page.goto(`${server.url}/team?member=${ADMIN}`);
+  await expect(notice(page, "This signs you out")).toBeVisible();
+});
+
+test("the audit log's columns fit a phone", async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.goto(`${server.url}/audit`);
+  const table = region(page, "Changes").getByRole("table");
+  await expect(table).toContainText("account.");
+  expect((await table.boundingBox())?.width).toBeLessThan(390);
 });

@@ -38,6 +38,10 @@ test("two curators disagree, an adjudicator rules, and an edit starts it again",
     await page.goto(`${server.url}/review/${ID}`);
     await expect(approve(page)).toBeVisible();
   }
+  async function openAndLease(page: Page): Promise<void> {
+    await page.goto("about:blank");
+    await Promise.all([page.waitForResponse(/reviews\/lease/), open(page)]);
+  }
   async function setWorkflow(reviews: number, minutes: number): Promise<void> {
     await adjudicator.goto(`${server.url}/review?show=disputed`);
     await adjudicator.getByRole("button", { name: "Workflow" }).click();
@@ -48,13 +52,11 @@ test("two curators disagree, an adjudicator rules, and an edit starts it again",
   }
 
   await test.step("a draft outlasts a reload, and the lease keeps the only place", async () => {
-    const leased = first.waitForResponse(/reviews\/lease/);
-    await open(first);
-    await leased;
+    await openAndLease(first);
     await press(first, "f", "2", "Escape", "n");
     await first.keyboard.insertText(DOUBT);
     await expect(decision(first)).toContainText("Draft saved");
-    await open(first);
+    await openAndLease(first);
     await expect(first.getByLabel("Note", { exact: true })).toHaveValue(DOUBT);
     await expect(decision(first).getByRole("radio", { checked: true })).toHaveText("2");
 
@@ -65,11 +67,20 @@ test("two curators disagree, an adjudicator rules, and an edit starts it again",
     await expectAccessibleInLightAndDark(second);
   });
 
+  await test.step("leaving the site gives the place back at once", async () => {
+    await second.goto("about:blank");
+    await first.goto("about:blank");
+    const turn = async () =>
+      (await (await second.request.get(`${server.url}/api/v1/instances/${ID}`)).json()).progress.turn;
+    await expect.poll(turn).not.toBe("taken");
+    await openAndLease(first);
+    await open(second);
+    await expect(approve(second)).toBeDisabled();
+  });
+
   await test.step("the lease of someone who is idle expires, and the place is another's", async () => {
     await setWorkflow(1, 0.1);
-    const leased = first.waitForResponse(/reviews\/lease/);
-    await open(first);
-    await leased;
+    await openAndLease(first);
     await expect(approve(second)).toBeEnabled();
     await setWorkflow(2, 15);
     await expectAccessibleInLightAndDark(adjudicator);

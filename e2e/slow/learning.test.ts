@@ -217,6 +217,9 @@ test("a scheduled loop starts once when it is due, and ends at its budget withou
   expect(others).toEqual([]);
   expect(() => startLoop(context, { agent: "frugal", budget: 1 })).toThrow("still at work");
   expect([stopLoop(context, id).state, resumeLoop(context, id).state]).toEqual(["stopped", "running"]);
+  expect(context.db.$client.prepare("select subject from audit_log where action = 'loop.stop'").pluck().all()).toEqual([
+    "frugal",
+  ]);
   await finish(`loop:${id}`);
   expect(getLoop(context, id)).toMatchObject({
     state: "spending_limit",

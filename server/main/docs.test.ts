@@ -64,6 +64,12 @@ it("names every setting, and no other", () => {
   expect(new Set(named)).toEqual(new Set(settings));
 });
 
+it("lists the commands in groups that can be taken in at a glance", () => {
+  const groups = createProgram(ROOT).helpInformation().split("\n\n").slice(3);
+  expect(groups.map((group) => group.split(":")[0])).toEqual(expect.arrayContaining(["Collect", "Curate", "Publish"]));
+  for (const group of groups) expect(group.match(/^ {2}\S/gm).length).toBeLessThan(15);
+});
+
 it("names every command", () => {
   const commands = commandsUnder(createProgram(ROOT));
   // A default subcommand stands in brackets.

@@ -1,5 +1,12 @@
 export { hasCandidates, queueReproduction, reproduceCandidate, seedEmptyDataFolder } from "./candidates/add";
-export { describeReports, getCandidate, getCandidateRequest, listCandidates, listStarters } from "./candidates/read";
+export {
+  describeReports,
+  getCandidate,
+  getCandidateRequest,
+  isDropped,
+  listCandidates,
+  listStarters,
+} from "./candidates/read";
 export { addMineCommand } from "./commands/mine";
 export { addReproduceCommands, describeReproduction, finishReproductions } from "./commands/reproduce";
 export { addRoundCommands } from "./commands/rounds";

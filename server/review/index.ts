@@ -10,6 +10,7 @@ export {
   countMyTurns,
   currentDossiers,
   currentInstances,
+  decisionOn,
   isRejected,
   type UnderReview,
   underReview,

@@ -20,7 +20,7 @@ import {
   labelOf,
   NOT_GRADED_HERE,
 } from "@/server/grade/rules";
-import { CHOICE, choiceOf } from "./choice";
+import { CHOICE, choiceOf, PAIR_CHOICE } from "./choice";
 import { ImportResults } from "./import-results";
 
 /** The server has just rendered the answer, and the last one stays on show while a filter's next is on its way. */
@@ -31,14 +31,14 @@ export const NO_FILTERS = Object.fromEntries(FILTERS.map((name) => [name, null])
 const GROUPS = { release: "Graded here", reported: "Reported, not graded here" };
 
 function BoardPicker({ boards, choice }: { boards: readonly BoardSummary[]; choice: BoardChoice }): ReactNode {
-  const [, choose] = useQueryStates(CHOICE);
+  const [, choose] = useQueryStates({ ...CHOICE, ...PAIR_CHOICE });
   const isReported = boards.some(({ name, kind }) => name === choice.name && kind === "reported");
   return (
     <>
       <select
         aria-label="Release"
         value={choice.name}
-        onChange={(event) => choose({ ...NO_FILTERS, release: event.target.value, split: null })}
+        onChange={(event) => choose({ ...NO_FILTERS, release: event.target.value, split: null, a: null, b: null })}
         className="control w-auto max-w-56 min-w-24 truncate"
       >
         {Object.entries(GROUPS).map(([kind, label]) => {

@@ -1,14 +1,26 @@
-import { type inferParserType, parseAsBoolean, parseAsInteger, parseAsString, parseAsStringLiteral } from "nuqs/server";
+import {
+  createParser,
+  type inferParserType,
+  parseAsBoolean,
+  parseAsInteger,
+  parseAsString,
+  parseAsStringLiteral,
+} from "nuqs/server";
 import type { BoardSummary } from "@/server/grade";
-import { type BoardChoice, byFacet, figureKindSchema } from "@/server/grade/rules";
+import { type BoardChoice, byFacet, figureKindSchema, sliceSchema } from "@/server/grade/rules";
+
+const parseAsDay = createParser({
+  parse: (text) => sliceSchema.shape.since.safeParse(text).data ?? null,
+  serialize: String,
+});
 
 // The server reads an address with these too, to render the page that the browser would ask for.
 export const CHOICE = {
   release: parseAsString,
   split: parseAsStringLiteral(["train", "test"]),
   ...byFacet(() => parseAsString),
-  since: parseAsString,
-  until: parseAsString,
+  since: parseAsDay,
+  until: parseAsDay,
   private: parseAsBoolean,
 };
 type ChoiceValues = inferParserType<typeof CHOICE>;

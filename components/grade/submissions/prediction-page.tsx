@@ -16,6 +16,7 @@ import { Status, stateTone, stateWord } from "@/components/ui/status";
 import { DataTable } from "@/components/ui/table";
 import { PatchViewer } from "@/components/viewers/diff";
 import { StoredLog } from "@/components/viewers/log";
+import { listSome, visible } from "@/server/engine/base";
 import type { Repeat } from "@/server/engine/task";
 import type { PredictionDetail, PredictionView } from "@/server/grade";
 import { isActive } from "@/server/platform/rules";
@@ -117,6 +118,12 @@ function Prediction({ prediction }: { prediction: PredictionDetail }): ReactNode
           {set_aside.join(", ")} were set aside.
         </Notice>
       )}
+      {run?.planted?.length ? (
+        <Notice tone="muted" title="Some failures in the log are on purpose">
+          Bugsmith plants tests that must fail, to see that the patch can't turn a failure into a pass:{" "}
+          <span className="font-mono text-xs">{visible(listSome(run.planted))}</span>
+        </Notice>
+      ) : null}
       {run ? (
         <StoredLog
           blob={run.log_blob}

@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { Settings2 } from "lucide-react";
+import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { api, useFormAction } from "@/components/api";
+import { CHOICE } from "@/components/grade/leaderboard/choice";
 import { When } from "@/components/ui/bits";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
@@ -12,7 +14,11 @@ import { List } from "@/components/ui/page";
 
 function EntryForm({ name }: { name: string }): ReactNode {
   const query = useQuery(api.entries.get.queryOptions({ input: { name } }));
-  const { mutate, isPending, error } = useFormAction(api.entries.change);
+  const [, choose] = useQueryStates(CHOICE);
+  const { mutate, isPending, error } = useFormAction(api.entries.change, {
+    // A private entry is only on the board that ranks those too.
+    onSuccess: (entry) => void (entry.private && choose({ private: true })),
+  });
   return (
     <Loaded query={query}>
       {({ private: isPrivate, training_cutoff, uploads }) => (

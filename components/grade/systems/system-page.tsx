@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { GitCompareArrows, SearchX } from "lucide-react";
+import { Ban, GitCompareArrows, SearchX } from "lucide-react";
 import Link from "next/link";
 import { parseAsString, useQueryState, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
@@ -163,6 +163,10 @@ function System({ choice, picker, name }: { choice: BoardChoice; picker: ReactNo
   const query = useQuery(api.boards.system.queryOptions({ input: { ...choice, system: name }, ...BOARD_QUERY }));
   const isCurator = useMay("curator");
   const { data, error } = query;
+  const isAbsent = isRefusal(error) && error.status === 404;
+  const mayOwn = useMay("submitter");
+  const entry = useQuery(api.entries.get.queryOptions({ input: { name }, enabled: isAbsent && mayOwn })).data;
+  const isWithdrawn = entry?.uploads.every(({ withdrawn }) => withdrawn);
   const actions = (
     <>
       {picker}
@@ -171,7 +175,7 @@ function System({ choice, picker, name }: { choice: BoardChoice; picker: ReactNo
           Compare
         </ButtonLink>
       )}
-      {data?.may_manage && <ManageEntry name={data.standing.name} />}
+      {(data?.may_manage || entry) && <ManageEntry name={entry?.name ?? data?.standing.name ?? name} />}
       {isCurator && data?.kind === "reported" && <RemoveResults name={data.release} system={data.standing.name} />}
     </>
   );
@@ -180,7 +184,11 @@ function System({ choice, picker, name }: { choice: BoardChoice; picker: ReactNo
       <PageHeader title={name} back={{ href: boardUrl(choice), label: "Leaderboard" }} actions={actions}>
         On {describeSlice(choice.name, choice)}
       </PageHeader>
-      {isRefusal(error) && error.status === 404 ? (
+      {isAbsent && isWithdrawn ? (
+        <Empty icon={Ban} title="Its runs are withdrawn">
+          They are on no board. To restore one, use Publish or withdraw.
+        </Empty>
+      ) : isAbsent ? (
         <Empty icon={SearchX} title="Not on this board" action={isFiltered(choice) && <ClearFilters />}>
           {error.message}
         </Empty>

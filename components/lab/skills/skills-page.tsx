@@ -3,9 +3,10 @@
 import { BookOpen, Plus } from "lucide-react";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useContext, useState } from "react";
 import { api, useFormAction, usePolled } from "@/components/api";
 import { AgentsFrame, WithReleases } from "@/components/lab/agents/parts";
+import { FirstMe } from "@/components/platform/accounts/me";
 import { JobAction, jobState } from "@/components/platform/jobs/job-page";
 import { When } from "@/components/ui/bits";
 import { Button, ButtonLink } from "@/components/ui/button";
@@ -14,6 +15,7 @@ import { ChoiceField, Form, TextArea, TextField } from "@/components/ui/form";
 import { FormError, Loaded, Notice } from "@/components/ui/notice";
 import { Card, Empty, List } from "@/components/ui/page";
 import { stateTone, stateWord } from "@/components/ui/status";
+import { useKept } from "@/components/ui/use-kept";
 import { LIMITS, plural, visible } from "@/server/engine/base";
 import { type Component, componentSchema } from "@/server/engine/task";
 import type { DistillationView, SkillSummary, SkillView } from "@/server/lab";
@@ -28,9 +30,20 @@ interface SkillEditorProps {
 }
 
 export function SkillEditor({ from, onSaved, onCancel }: SkillEditorProps): ReactNode {
-  const [text, setText] = useState(from?.text ?? BLANK);
   const [after] = useState(from?.versions[0]?.version ?? 0);
-  const save = useFormAction(api.skills.save, { onSuccess: onSaved });
+  const key = `skill:${useContext(FirstMe).actor}:${from?.name ?? ""}:${after}`;
+  const { value: text, set, forget } = useKept(key, from?.text ?? BLANK);
+  const setText = (next: string): void => set(() => next);
+  const save = useFormAction(api.skills.save, {
+    onSuccess(skill) {
+      forget();
+      onSaved(skill);
+    },
+  });
+  function cancel(): void {
+    forget();
+    onCancel();
+  }
   return (
     <Form className="space-y-4 p-4" onSend={() => save.mutate({ text, after, from: from?.name })}>
       <TextArea
@@ -43,7 +56,7 @@ export function SkillEditor({ from, onSaved, onCancel }: SkillEditorProps): Reac
       />
       <FormError error={save.error} />
       <div className="flex justify-end gap-2">
-        <Button onClick={onCancel}>Cancel</Button>
+        <Button onClick={cancel}>Cancel</Button>
         <Button type="submit" tone="primary" busy={save.isPending}>
           Save as a new version
         </Button>

@@ -19,6 +19,7 @@ import { Doorway, NewPassword, ROLES, ShownOnce } from "./sign-in-page";
 import { Tokens } from "./tokens";
 
 function ResetPassword({ email }: { email: string }): ReactNode {
+  const isMe = useMe().email === email;
   const reset = useFormAction(api.accounts.resetPassword, { onSuccess: () => toast(`${email} has a new password`) });
   return (
     <Card title="Reset the password" note="For an account that is lost or stolen. It ends every session and token.">
@@ -28,6 +29,11 @@ function ResetPassword({ email }: { email: string }): ReactNode {
           reset.mutate({ email, password: field("password") }, { onSuccess: () => form.reset() })
         }
       >
+        {isMe && (
+          <Notice tone="warn" title="This signs you out">
+            It is your own account. To stay signed in, <TextLink href="/account">change your password there</TextLink>.
+          </Notice>
+        )}
         <div className="grid gap-3 sm:grid-cols-[1fr_auto]">
           <NewPassword label="New password" />
           <Button type="submit" busy={reset.isPending} className="sm:mt-[1.4rem]">

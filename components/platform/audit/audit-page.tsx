@@ -74,6 +74,8 @@ const FILTER = {
   before: parseAsInteger,
 };
 const SHORT = 90;
+const ROW =
+  "align-baseline sm:*:!py-2 max-sm:flex max-sm:flex-wrap max-sm:items-baseline max-sm:gap-x-3 max-sm:border-t max-sm:px-4 max-sm:py-2 max-sm:first:border-0 max-sm:*:!border-0 max-sm:*:!p-0";
 
 function Detail({ detail }: Pick<AuditEntry, "detail">): ReactNode {
   const text = Object.entries(detail)
@@ -142,16 +144,20 @@ export function AuditPage(): ReactNode {
           </label>
         ))}
       </search>
-      <Card title="Changes" actions={<OlderPager before={filter.before} older={older} onTurn={turnTo} />}>
+      <Card
+        title="Changes"
+        className="max-sm:[&_thead]:hidden"
+        actions={<OlderPager before={filter.before} older={older} onTurn={turnTo} />}
+      >
         <Loaded query={query}>
           {({ entries, actors }) =>
             entries.length > 0 ? (
-              <DataTable rows={entries} rowClass="align-baseline *:!py-2">
+              <DataTable rows={entries} rowClass={ROW}>
                 {(column) => [
                   column("When", "text-muted tabular-nums", ({ created_at }) => <When at={created_at} />),
                   column("Who", "whitespace-nowrap", ({ actor }) => clip(actor, 40)),
                   column("Action", "font-mono text-xs whitespace-nowrap", ({ action }) => action),
-                  column("Subject", "w-full min-w-64 wrap-anywhere", (entry) => <Subject entry={entry} />),
+                  column("Subject", "w-full wrap-anywhere sm:min-w-64", (entry) => <Subject entry={entry} />),
                 ]}
               </DataTable>
             ) : actors.length > 0 ? (

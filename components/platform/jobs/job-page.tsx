@@ -3,8 +3,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { Download, RotateCw, X } from "lucide-react";
 import Link from "next/link";
+import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { api, client, saveAs, usePolled } from "@/components/api";
+import { toast } from "sonner";
+import { api, client, saveAs, useAction, usePolled } from "@/components/api";
 import { CallTable } from "@/components/platform/models/call";
 import { When } from "@/components/ui/bits";
 import { ActionButton, Button, ButtonLink } from "@/components/ui/button";
@@ -29,17 +31,29 @@ function CancelJob({ job }: { job: JobView }): ReactNode {
   );
 }
 
+function RetryJob({ id, children }: { id: number; children: ReactNode }): ReactNode {
+  const router = useRouter();
+  const retry = useAction(api.jobs.retry, {
+    onSuccess(next) {
+      const open = (): void => router.push(`/jobs/${next.id}`);
+      if (window.location.pathname === `/jobs/${id}`) open();
+      else toast(`Job ${next.id} tries it again`, { action: { label: "Watch", onClick: open } });
+    },
+  });
+  return (
+    <Button small icon={RotateCw} busy={retry.isPending} onClick={() => retry.mutate({ id })}>
+      {children}
+    </Button>
+  );
+}
+
 /** Cancel while it is under way, and retry once it has failed or while it waits out a rate limit. */
 export function JobAction({ job }: { job: JobView }): ReactNode {
   if (job.state === "done") return null;
   const isLimited = isTimedPause(job);
   return (
     <span className="inline-flex items-center gap-1">
-      {(isLimited || !isOpen(job.state)) && (
-        <ActionButton action={api.jobs.retry} input={{ id: job.id }} small icon={RotateCw}>
-          {isLimited ? "Try now" : "Retry"}
-        </ActionButton>
-      )}
+      {(isLimited || !isOpen(job.state)) && <RetryJob id={job.id}>{isLimited ? "Try now" : "Retry"}</RetryJob>}
       {isOpen(job.state) && <CancelJob job={job} />}
     </span>
   );

@@ -68,7 +68,7 @@ export function WithheldPrediction({ hasPatch }: { hasPatch: boolean }): ReactNo
 /** How much of a sealed release is sealed today, as another release can make its instances public. */
 export function ReleaseSeal({ release }: { release: ReleaseView }): ReactNode {
   const isCurator = useMay("curator");
-  if (!release.sealed) return null;
+  if (!release.sealed || release.splits.test.instances === 0) return null;
   const sealed = release.members.filter((member) => member.sealed).length;
   const open = release.splits.test.instances - sealed;
   if (sealed === 0) {

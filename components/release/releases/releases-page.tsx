@@ -132,12 +132,12 @@ export function ReleasesPage(): ReactNode {
           {(all) => (
             <DataTable rows={all}>
               {(column) => [
-                column("Release", "", ({ name, sealed }) => (
+                column("Release", "", ({ name, has_sealed }) => (
                   <>
                     <TextLink href={`/releases/${name}`} className="font-semibold">
                       {name}
                     </TextLink>{" "}
-                    {sealed && <SealedTag />}
+                    {has_sealed && <SealedTag />}
                   </>
                 )),
                 column("Instances", "", ({ instances, splits }) => (

@@ -12,7 +12,7 @@ export function useReleaseChoice(
   legend: string,
 ): { release: string; split?: Split; picker: ReactNode } {
   const [choice, choose] = useQueryStates(CHOICE);
-  const release = choice.release ?? releases[0]?.name ?? "";
+  const release = (releases.find(({ name }) => name === choice.release) ?? releases[0])?.name ?? "";
   const picker = (
     <fieldset>
       <legend className="mb-1 text-sm font-medium">{legend}</legend>

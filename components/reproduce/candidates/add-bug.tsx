@@ -2,14 +2,16 @@
 
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useContext } from "react";
 import { api, useFormAction } from "@/components/api";
 import { OptInNotice } from "@/components/main/system/system-page";
+import { FirstMe } from "@/components/platform/accounts/me";
 import { Button, DownloadLink } from "@/components/ui/button";
 import { type Field, LoadFile } from "@/components/ui/field";
 import { ChoiceField, Form, Segmented, TextArea, TextField, Tick } from "@/components/ui/form";
 import { FormError, Loaded, Notice } from "@/components/ui/notice";
 import { Card, PageFrame, PageHeader } from "@/components/ui/page";
+import { useKept } from "@/components/ui/use-kept";
 import { LIMITS, listAll } from "@/server/engine/base";
 import { type BugRequest, componentSchema, SCRIPTED_MODEL_FILES } from "@/server/engine/task";
 import { type BugForm, EMPTY_FORM, formFrom, requestFrom } from "./bug-form";
@@ -26,10 +28,22 @@ const testHints = (runners: string[]): Record<typeof EMPTY_FORM.kind, string> =>
   pypi: "For pytest. It imports the package by name. Left empty, the model writes one.",
 });
 
-function BugFields({ earlier, runners }: { earlier?: BugRequest; runners: string[] }): ReactNode {
-  const [form, setForm] = useState(earlier ? formFrom(earlier) : EMPTY_FORM);
-  const add = useFormAction(api.candidates.add, { opens: ({ id }) => `/candidates/${id}` });
-  const change = (changes: Partial<BugForm>): void => setForm((current) => ({ ...current, ...changes }));
+function BugFields({
+  from = "",
+  earlier,
+  runners,
+}: {
+  from?: string;
+  earlier?: BugRequest;
+  runners: string[];
+}): ReactNode {
+  const key = `bug:${useContext(FirstMe).actor}:${from}`;
+  const { value: form, set, forget } = useKept(key, earlier ? formFrom(earlier) : EMPTY_FORM);
+  const add = useFormAction(api.candidates.add, {
+    opens: ({ id }) => `/candidates/${id}`,
+    onSettled: (added) => added && forget(),
+  });
+  const change = (changes: Partial<BugForm>): void => set((current) => ({ ...current, ...changes }));
   const field = (name: keyof BugForm, { rows, type, ...options }: FieldOptions): ReactNode => {
     const shared = {
       ...options,
@@ -183,7 +197,9 @@ export function AddBug({ runners }: { runners: string[] }): ReactNode {
         </Notice>
       )}
       {from ? (
-        <Loaded query={earlier}>{(request) => <BugFields earlier={request} runners={runners} />}</Loaded>
+        <Loaded query={earlier}>
+          {(request) => <BugFields key={from} from={from} earlier={request} runners={runners} />}
+        </Loaded>
       ) : (
         <BugFields runners={runners} />
       )}

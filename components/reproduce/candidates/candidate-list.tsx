@@ -7,11 +7,13 @@ import { Progress, Tag } from "@/components/ui/bits";
 import { ButtonLink } from "@/components/ui/button";
 import { Card, Empty, List } from "@/components/ui/page";
 import { Status } from "@/components/ui/status";
-import type { CandidateView } from "@/server/collect";
+import type { OverviewView } from "@/server/main";
 import { isActive } from "@/server/platform/rules";
 
-function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
-  const { id, title, state, source_label, origin, reason, job } = candidate;
+type Candidates = OverviewView["candidates"];
+
+function CandidateRow({ candidate }: { candidate: Candidates[number] }): ReactNode {
+  const { id, title, state, source_label, origin, reason, job, decided } = candidate;
   return (
     <li className="relative flex items-start gap-4 px-4 py-2.5 hover:bg-sunken/60">
       <div className="min-w-0 flex-1">
@@ -28,7 +30,7 @@ function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
         {state !== "verified" && <p className="mt-1 line-clamp-3 text-sm text-muted wrap-anywhere">{reason}</p>}
       </div>
       <div className="flex w-30 shrink-0 flex-col items-end gap-2 pt-0.5">
-        <Status state={state} />
+        <Status state={(state === "verified" && decided) || state} />
         {isActive(state) && candidate.progress > 0 && (
           <Progress value={candidate.progress} label={title} className="w-full" />
         )}
@@ -50,7 +52,7 @@ function CandidateRow({ candidate }: { candidate: CandidateView }): ReactNode {
 
 interface CandidateListProps {
   /** One page of them. */
-  candidates: CandidateView[];
+  candidates: Candidates;
   total: number;
   underWay: number;
   children: ReactNode;

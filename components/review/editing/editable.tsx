@@ -1,5 +1,6 @@
 import { useIsMutating, useMutation, useQuery } from "@tanstack/react-query";
 import { Pencil } from "lucide-react";
+import { useQueryState } from "nuqs";
 import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useRef } from "react";
 import { flushSync } from "react-dom";
 import { toast } from "sonner";
@@ -20,8 +21,10 @@ import { PartEditor } from "./part-editor";
 
 function useSave(id: string): { save(draft: EditDraft): void; isSaving: boolean } {
   const { setView } = useView();
+  const [, setPinned] = useQueryState("verification");
   // A save may end after the curator has moved on.
-  const show = (tab: Tab): void => void (window.location.pathname === `/review/${id}` && setView({ tab }));
+  const isStillHere = (): boolean => window.location.pathname === `/review/${id}`;
+  const show = (tab: Tab): void => void (isStillHere() && setView({ tab }));
   const showConflict = ({ theirs }: Pick<EditDraft, "theirs">): void =>
     show(tabOfPart[partsIn(Object.keys(theirs))[0] ?? "statement"]);
 
@@ -34,6 +37,7 @@ function useSave(id: string): { save(draft: EditDraft): void; isSaving: boolean 
       setDraft(id, null);
       toast(merged ? "Saved, and merged with an edit made meanwhile." : "Saved as a new version.");
       show("rounds");
+      if (isStillHere()) void setPinned(null);
     },
     onError(error) {
       const conflict = isRefusal(error) && error.status === 409 && (error.data as ConflictView | undefined);

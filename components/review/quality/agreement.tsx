@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { api, usePolled } from "@/components/api";
 import { ButtonLink } from "@/components/ui/button";
 import { Select } from "@/components/ui/form";
-import { Loaded } from "@/components/ui/notice";
+import { Loaded, Notice } from "@/components/ui/notice";
 import { Card, Empty, Nothing } from "@/components/ui/page";
 import { Table } from "@/components/ui/table";
 import { plural } from "@/server/engine/base";
@@ -62,6 +62,7 @@ export function Answers({ topics }: { topics: readonly TopicView[] }): ReactNode
 }
 
 const MEASURES = right("n", "Observed", "Cohen's kappa", "Gwet's AC1", "Disagreed");
+const ENOUGH_PAIRS = 30;
 const FIRST_DISAGREEMENTS = 5;
 
 function Measures({ of, filter }: { of: Agreement; filter: Partial<ReviewFilter> }): ReactNode {
@@ -157,8 +158,15 @@ export function AgreementCards({ quality: { agreement, reviews_needed } }: { qua
     );
   }
   const { topic, pairs } = shown;
+  const most = Math.max(...compared.map(({ overall }) => overall.n));
   return (
     <>
+      {most < ENOUGH_PAIRS && (
+        <Notice tone="warn" title="Too few reviews to rely on">
+          These figures come from {plural(most, "pair")} of reviews. Below {ENOUGH_PAIRS}, one more disagreement can
+          move them a lot.
+        </Notice>
+      )}
       <Overall topics={agreement} />
       <Card
         title="Agreement by pair"

@@ -141,6 +141,12 @@ export function DecisionPane({ instance, verdicts }: { instance: InstanceView; v
         {is_current ? (
           <>
             <Heading instance={instance} />
+            {instance.is_dropped && (
+              <Notice tone="warn" title="Dropped in triage">
+                <TextLink href={`/triage?show=all&id=${instance.candidate_id}`}>See why</TextLink> before you approve
+                it.
+              </Notice>
+            )}
             <TurnNotice instance={instance} onUnskip={() => verdicts.takeBack({ id, kind: "skip" })} />
             <Decide instance={instance} verdicts={verdicts} />
           </>

@@ -42,9 +42,14 @@ export function useLease({ instance_id: id, is_current, progress }: InstanceView
     const timer = wasAlwaysMine.current ? setTimeout(renew, SETTLE_MS) : undefined;
     const isSettling = (): boolean => timer !== undefined && takenAt === 0;
     const onSignOfLife = (): void => void (!isSettling() && Math.abs(Date.now() - takenAt) > leaseMs / 5 && renew());
+    function releaseAsThePageCloses(): void {
+      if (takenAt > 0) void fetch(`/api/v1/instances/${id}/lease`, { method: "DELETE", keepalive: true });
+    }
+    window.addEventListener("pagehide", releaseAsThePageCloses);
     for (const name of SIGNS_OF_LIFE) window.addEventListener(name, onSignOfLife, { passive: true });
     return () => {
       clearTimeout(timer);
+      window.removeEventListener("pagehide", releaseAsThePageCloses);
       for (const name of SIGNS_OF_LIFE) window.removeEventListener(name, onSignOfLife);
       if (takenAt > 0) release({ id });
     };

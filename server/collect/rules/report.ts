@@ -100,7 +100,8 @@ export function requestOf(report: Report, readBlob: (hash: string) => string): B
   if (!source) throw new CouldNotRun("bad_input", `Its fix is not known. ${report.why_no_fix ?? ""}`.trim());
   if (!hasText(report)) throw new CouldNotRun("bad_input", "The text of its issue is not known.");
   if (changesIn(fix?.paths ?? []) === "no_source") {
-    throw new CouldNotRun("bad_input", "Its patch changes only tests, docs or CI, so it can't be the fix.");
+    const lookUp = report.why_no_fix ? `${report.why_no_fix} ` : "";
+    throw new CouldNotRun("bad_input", `${lookUp}Its patch changes only tests, docs or CI, so it can't be the fix.`);
   }
   return {
     source,

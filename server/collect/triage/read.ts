@@ -4,7 +4,7 @@ import { authorise, type Context, isAmong, newestJobOn, viewJob } from "../../pl
 import { isAudited } from "../judge/quality";
 import { getJudging } from "../judge/queue";
 import { findReportRow, readReport } from "../reports/store";
-import { isInTriage, type Profile, searchQuery, type TriageFilter, triageRank } from "../rules";
+import { isInTriage, searchQuery, type TriageFilter, triageRank } from "../rules";
 import {
   type RepositoriesView,
   type TriageItem,
@@ -44,10 +44,9 @@ function items(context: Context, judge: Judge, condition: SQL): Map<number, Tria
 }
 
 /** `found` leaves out the starter bugs, which are verified whatever triage says. */
-export function countOpen(context: Context): { all: number; found: number } {
-  const { index } = profilesOf(context);
-  const isOpen = (profile: Profile): boolean => isInTriage(profile, { show: "open" });
-  return { all: index.count(isOpen), found: index.count((profile) => isOpen(profile) && !profile.wanted) };
+/** What waits for triage. A starter bug is listed there too, but runs without being kept. */
+export function countOpen(context: Context): number {
+  return profilesOf(context).index.count((profile) => isInTriage(profile, { show: "open" }) && !profile.wanted);
 }
 
 /** In rising order, and as one value, since a row for each costs more than the search. */

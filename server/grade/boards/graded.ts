@@ -179,7 +179,13 @@ export function gradedBoard(context: Context, name: string, split?: Split, withP
     source: null,
     discrepancies: [],
     sheet: filed.sheet,
-    stated_cost: usd === null ? null : { usd, instances: sizeOf(instances, own) },
+    stated_cost:
+      usd === null
+        ? null
+        : {
+            usd_each: usd / sizeOf(instancesOf(context, origin?.release ?? name), own),
+            instances: sizeOf(instances, own),
+          },
     verdicts: verdicts.get(id) ?? new Map(),
   });
   const finished = covering.filter((each): each is Finished => each.filed !== null);

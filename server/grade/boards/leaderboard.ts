@@ -19,7 +19,7 @@ import {
   resolvedBy,
   scoresOf,
 } from "../rules/board/scores";
-import { countFacets, describeSlice, placesIn, sliceSchema } from "../rules/board/slices";
+import { countFacets, describeSlice, FILTERS, placesIn, sliceSchema } from "../rules/board/slices";
 import { meanOf, type Standing, standingsOf } from "../rules/board/standings";
 import { figureCsv, figureSvg } from "../rules/figure-files";
 import { buildFigure } from "../rules/figures/build";
@@ -242,7 +242,10 @@ export function getFigureFile(context: Context, input: unknown): { name: string;
   const { format, highlight, ...request } = parseInput(figureFileSchema, input);
   const figure = getFigure(context, request);
   if (figure.obstacle) throw new Refusal("not_found", figure.obstacle);
-  const name = `${[request.name, request.split, figure.kind].filter(Boolean).join("-")}.${format}`;
+  const slice = FILTERS.flatMap((filter) =>
+    request[filter] ? `${filter}-${request[filter].replace(/[^\w.-]+/g, "+")}` : [],
+  );
+  const name = `${[request.name, request.split, slice.join("-").slice(0, 120), figure.kind].filter(Boolean).join("-")}.${format}`;
   return format === "csv"
     ? { name, type: "text/csv", text: figureCsv(figure) }
     : { name, type: "image/svg+xml", text: figureSvg(figure, highlight) };

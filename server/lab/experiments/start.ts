@@ -75,7 +75,10 @@ function changing(context: Context, id: number, change: (batch: string) => unkno
 }
 
 export const stopExperiment = (context: Context, id: number): ExperimentView =>
-  changing(context, id, (batch) => stopBatch(context, batch));
+  changing(context, id, (batch) => {
+    stopBatch(context, batch);
+    audit(context, "experiment.stop", id);
+  });
 
 /** Goes on with what was stopped or could not run. A run that has a result is never repeated. */
 export const resumeExperiment = (context: Context, id: number): ExperimentView =>

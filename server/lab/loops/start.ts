@@ -40,7 +40,9 @@ export function stopLoop(context: Context, id: number): LoopView {
   return atomically(context, () => {
     // A grade that came in would take the next step.
     cancelBatch(context, BATCH.loop(id));
-    return getLoop(context, id);
+    const loop = getLoop(context, id);
+    audit(context, "loop.stop", loop.agent, { loop: id });
+    return loop;
   });
 }
 

@@ -35,41 +35,42 @@ export function createProgram(packageRoot: string): Command {
     .option("--json", "print one JSON document")
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
-  for (const add of [
-    addOperateCommands,
-    addModelCommands,
-    addDiscoverCommand,
-    addMineCommand,
-    addImportCommand,
-    addJudgeCommand,
-    addReproduceCommands,
-    addRoundCommands,
-    addListCommand,
-    addReviewCommands,
-    addDraftCommand,
-    addPublishCommand,
-    addChangesCommand,
-    addExportCommand,
-    addEditingCommands,
-    addFairnessCommands,
-    () => addAuditCommands(addQualityCommands(program)),
-    addImagesCommand,
-    addPublishingCommands,
-    addGradeCommands,
-    addEntryCommand,
-    addConfirmCommands,
-    addBoardCommands,
-    addAgentCommands,
-    addSkillCommands,
-    addExperimentCommands,
-    addLoopCommands,
-    addHealthCommands,
-    addErrataCommands,
-    addGuardCommand,
-    addAccountCommands,
-    addStorageCommands,
-  ])
-    add(program);
+  const groups: Record<string, ((program: Command) => unknown)[]> = {
+    Operate: [addOperateCommands, addModelCommands, addAccountCommands, addStorageCommands],
+    Collect: [
+      addMineCommand,
+      addDiscoverCommand,
+      addImportCommand,
+      addJudgeCommand,
+      addReproduceCommands,
+      addRoundCommands,
+    ],
+    Curate: [
+      addListCommand,
+      addReviewCommands,
+      addEditingCommands,
+      addFairnessCommands,
+      () => addAuditCommands(addQualityCommands(program)),
+    ],
+    Publish: [
+      addDraftCommand,
+      addPublishCommand,
+      addChangesCommand,
+      addExportCommand,
+      addImagesCommand,
+      addPublishingCommands,
+      addHealthCommands,
+      addErrataCommands,
+      addGuardCommand,
+    ],
+    Evaluate: [addGradeCommands, addEntryCommand, addConfirmCommands, addBoardCommands],
+    "Run agents": [addAgentCommands, addSkillCommands, addExperimentCommands, addLoopCommands],
+  };
+  for (const [heading, adders] of Object.entries(groups)) {
+    program.commandsGroup(`${heading}:`);
+    for (const add of adders) add(program);
+  }
+  program.commandsGroup("Help:").helpCommand(true);
   return program;
 }
 

@@ -17,7 +17,7 @@ import {
 } from "../../platform";
 import { getOutlook, listReleaseNames, listSuspects, sizeOfRelease } from "../../release";
 import { describeReports, listStarters } from "../../reproduce";
-import { countInstances, countMyTurns } from "../../review";
+import { countInstances, countMyTurns, decisionOn } from "../../review";
 import type { OverviewView, StatusView } from "../views/system";
 
 const count = z.coerce.number<number>().int();
@@ -44,12 +44,15 @@ export function getOverview(
     funnel: { candidates: page.total, ...countInstances(context), released: train + test },
     awaiting_review: countMyTurns(context),
     ...getOutlook(context),
-    awaiting_triage: countOpen(context).found,
+    awaiting_triage: countOpen(context),
     suspects: listSuspects(context),
     awaiting_look: countFlags(context),
     latest_release: latest,
     has_submission: hasRow(context.db, submissions, isUpload),
-    candidates: describeReports(context, page.ids),
+    candidates: describeReports(context, page.ids).map((each) => ({
+      ...each,
+      decided: decisionOn(context, each.instance_id),
+    })),
     under_way: index.count((profile) => isWanted(profile) && Boolean(profile.under_way)),
     starters: { total: starters.length, could_not_run: starters.filter(({ state }) => state === "error").length },
     active_jobs: listActiveJobs(context, undefined, limit),
@@ -67,7 +70,7 @@ export function getStatus(context: Context): StatusView {
     allow_unisolated: allowsUnisolated(context),
     active_jobs: countActiveJobs(context),
     paused: listPauses(context),
-    awaiting_triage: countOpen(context).all,
+    awaiting_triage: countOpen(context),
     awaiting_review: countMyTurns(context),
   };
 }

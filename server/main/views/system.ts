@@ -27,7 +27,9 @@ export const overviewView = z.object({
   awaiting_look: z.int().describe("Predictions flagged for tampering that no curator has looked at"),
   latest_release: z.string().nullable(),
   has_submission: z.boolean(),
-  candidates: z.array(candidateView).describe("Those that someone wants reproduced"),
+  candidates: z
+    .array(candidateView.extend({ decided: z.enum(["approved", "rejected"]).nullable().describe("In review") }))
+    .describe("Those that someone wants reproduced"),
   under_way: z.int().describe("How many of all such candidates are queued or running"),
   starters: z.object({ total: z.int(), could_not_run: z.int() }),
   active_jobs: z.array(jobView),

@@ -1,4 +1,3 @@
-import { Presets, SingleBar } from "cli-progress";
 import { CouldNotRun, clip, isDiskFull, plural } from "../../engine/base";
 import { resumeJobs } from "../jobs/control";
 import { giveUpReservations } from "../jobs/queue";
@@ -6,6 +5,7 @@ import { countActiveJobs, listActiveJobs } from "../jobs/read";
 import { LOCKED } from "../rules/write-lock";
 import { kindsForCommand } from "../workers/fleet";
 import { type WorkerOptions, work } from "../workers/worker";
+import { startProgress } from "./progress";
 import { inert, remark, type Session, stopSignal } from "./session";
 
 /** Of this process's time. With hundreds of items, asking how each stands is work of its own. */
@@ -33,16 +33,7 @@ export async function finishWork(
   resumeJobs(context, batches);
   if (listActiveJobs(context, batches).length === 0) return;
 
-  const bar = new SingleBar(
-    {
-      format: "{bar} {percentage}%  {done}/{items}  {step}",
-      barsize: 24,
-      noTTYOutput: true,
-      notTTYSchedule: 5000,
-      clearOnComplete: true,
-    },
-    Presets.shades_classic,
-  );
+  const bar = startProgress();
   let nextShow = 0;
   const show = (step: string): void => {
     const start = performance.now();
@@ -51,11 +42,8 @@ export async function finishWork(
     const items = progress();
     nextShow = start + (performance.now() - start) / SHARE_FOR_PROGRESS;
     const done = items.filter((each) => each === 1).length;
-    bar.update(items.reduce((sum, each) => sum + each, 0) / items.length, {
-      done,
-      items: items.length,
-      step: clip(inert(step), 100),
-    });
+    const share = items.reduce((sum, each) => sum + each, 0) / items.length;
+    bar.show(share || 0, `${done}/${items.length}  ${clip(inert(step), 100)}`);
   };
   const isFinished = (): boolean => {
     const [job] = listActiveJobs(context, batches);
@@ -67,7 +55,7 @@ export async function finishWork(
   const signal = stopSignal();
   // Beside the work, since a slow engine would otherwise let the jobs' reservations lapse.
   const sweeping = ports.housekeeping.sweep();
-  bar.start(1, 0, { done: 0, items: progress().length, step: "Starting" });
+  show("Starting");
   try {
     await work(context, ports, {
       id: session.workerId,

@@ -1,4 +1,5 @@
 import { and, count, eq, type SQL, sql } from "drizzle-orm";
+import { valuesIn } from "../../../db/rows";
 import { releaseInstances, releases, reportedBoards, verifications, versions } from "../../../db/schema";
 import { listSome, Refusal } from "../../engine/base";
 import { problemStatement } from "../../engine/task";
@@ -152,6 +153,15 @@ export const sizeOfRelease: (context: Context, name: string) => Record<Split, nu
   most: 1000,
 });
 
+const hasSealed = derived({
+  build: (context, name: string) =>
+    valuesIn(context.db, releaseInstances.instance_id, eq(releaseInstances.release, name)).some((id) =>
+      sealedInstances(context).has(id),
+    ),
+  builtFrom: ["release"],
+  most: 1000,
+});
+
 export function summarise(context: Context, release: Release): ReleaseSummary {
   const size = sizeOfRelease(context, release.name);
   const fileOf = (split: Split): ReleaseSummary["splits"][Split] => ({
@@ -164,6 +174,7 @@ export function summarise(context: Context, release: Release): ReleaseSummary {
     sha256: release.all_blob,
     splits: { train: fileOf("train"), test: fileOf("test") },
     sealed: release.sealed,
+    has_sealed: release.sealed && hasSealed(context, release.name),
     imported: release.imported,
     bench: release.bench ?? DEFAULT_BENCH,
     published_by: isCurator(context) ? release.published_by : null,

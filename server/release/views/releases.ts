@@ -15,6 +15,7 @@ export const releaseSummary = z.object({
   sha256: z.string().describe("Of the whole release as JSONL"),
   splits: z.object({ train: fileView, test: fileView }),
   sealed: z.boolean().describe("It was published with its test split's answers for curators only"),
+  has_sealed: z.boolean().describe("Some of its instances are sealed today"),
   imported: z.boolean().describe("Published by another installation, where it was verified and reviewed"),
   bench: benchSchema.describe("As it was when this was published"),
   published_by: z.string().nullable().describe("Null unless a curator asks"),

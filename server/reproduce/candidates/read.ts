@@ -120,10 +120,14 @@ function progressOf(
   };
 }
 
-function unwanted({ decision }: Row): CandidateProgress {
-  const isDropped = decision === "drop" || decision === "unusable";
-  const reason = isDropped ? "Dropped in triage." : "It runs once a curator keeps it.";
-  return { state: isDropped ? "dropped" : "new", reason, progress: 0, job: null };
+const wasDropped = ({ decision }: Row): boolean => decision === "drop" || decision === "unusable";
+
+export const isDropped = (context: Context, id: string): boolean =>
+  rowsWhere(context, eq(candidates.id, id)).some(wasDropped);
+
+function unwanted(row: Row): CandidateProgress {
+  const reason = wasDropped(row) ? "Dropped in triage." : "It runs once a curator keeps it.";
+  return { state: wasDropped(row) ? "dropped" : "new", reason, progress: 0, job: null };
 }
 
 function describe(

@@ -5,7 +5,7 @@ import { findCandidate, findMine, findReportRow, type Mine, readReport } from ".
 import { lacksIssue, statementOf } from "../../collect/rules";
 import { DAY_MS } from "../../engine/base";
 import { parseIssue } from "../../engine/task";
-import { atomically, authorise, BATCH, type Context, cancelBatch } from "../../platform";
+import { atomically, audit, authorise, BATCH, type Context, cancelBatch } from "../../platform";
 import { isActive } from "../../platform/rules";
 import { queueReproduction } from "../candidates/add";
 import { withMisses } from "../candidates/read";
@@ -52,6 +52,7 @@ export function stopGroup(context: Context, mineId: number): string[] {
     );
     const ids = underWay.map(({ candidate }) => candidate.id);
     for (const id of ids) cancelBatch(context, BATCH.candidate(id));
+    audit(context, "mine.stop", mineId);
     return ids;
   });
 }

@@ -212,6 +212,11 @@ export const currentInstances: (context: Context) => ReadonlyMap<string, Dossier
   follows: { topic: "instance", update: takeIn },
 });
 
+export function decisionOn(context: Context, id: string | null): "approved" | "rejected" | null {
+  const state = currentInstances(context).get(id ?? "")?.facts.state;
+  return state === "approved" || state === "rejected" ? state : null;
+}
+
 export function countInstances(context: Context): { verified: number; approved: number } {
   const counts = { verified: 0, approved: 0 };
   for (const { facts } of currentInstances(context).values()) {

@@ -130,6 +130,7 @@ export const instanceView = instanceSummary.extend({
   is_current: z.boolean().describe("False when a later version or verification has replaced this one"),
   candidate_id: z.string(),
   origin: candidateView.shape.origin,
+  is_dropped: z.boolean().describe("Its candidate was dropped in triage, or marked unusable"),
   content: versionContentSchema,
   needs_statement: z.boolean().describe("It was mined with no issue, and can't be approved until one is written"),
   is_unfair: z.boolean().describe("It has a test that is known to be unfair, and can't be approved"),

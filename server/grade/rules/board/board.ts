@@ -89,8 +89,8 @@ export const runFacts = z.object({
 
 export interface Run extends z.infer<typeof runFacts> {
   sheet: ScoreSheet;
-  /** What the whole run cost, and on how many instances, where its submitter said. */
-  stated_cost: { usd: number; instances: number } | null;
+  /** The total that its submitter gave, for each instance that it paid for, and how many of this board's it covers. */
+  stated_cost: { usd_each: number; instances: number } | null;
   /** By the instance's place. */
   verdicts: ReadonlyMap<number, PatchVerdict>;
 }

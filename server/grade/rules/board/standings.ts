@@ -58,7 +58,7 @@ export function meanOf({ runs }: Entry, places: readonly number[], measure: Meas
     const predictions = places.length - count(sheet.outcomes, places, LETTERS.no_prediction);
     made += predictions;
     if (measure === "cost_usd" && stated_cost?.instances === places.length) {
-      total += stated_cost.usd;
+      total += stated_cost.usd_each * predictions;
       known += predictions;
     } else if (values) {
       for (const place of places) {
