@@ -353,3 +353,29 @@ test("an upload replaces runs whole or not at all, and its model doesn't inherit
   await change({ model: "new", replace: "true" });
   expect(await entry("mover")).toMatchObject({ model: "new", training_cutoff: null });
 });
+
+test("runs on the two splits make one on the whole release, and a restored one reaches the releases that it missed", async () => {
+  const half = (split: string, patches: Record<string, string>, cost_usd: string) =>
+    upload(owner, "halves", patches, { release: "v3", split, cost_usd });
+  const train = await half("train", { [SMALL]: small.rightPatch }, "1");
+  expect(await entry("halves", "", nobody, "v3")).toBeUndefined();
+  expect((await nobody("/boards/v3")).body.one_split_only).toContainEqual({ name: "halves", split: "train" });
+
+  const held = await half("test", { [largeId()]: large.rightPatch }, "2");
+  const whole = { runs: 1, resolved: 2, total: 2, missing: 0, cost_usd: { mean: 1.5 } };
+  expect(await entry("halves", "", nobody, "v3")).toMatchObject(whole);
+  expect((await nobody("/boards/v3")).body.one_split_only).toEqual([]);
+  expect((await nobody("/boards/v3/system?system=halves")).body.runs).toMatchObject([
+    { id: held.id, train_id: train.id },
+  ]);
+
+  await app.run("entry", "halves", "--withdraw");
+  await app.run("release", "v4", "--sealed");
+  expect(await entry("halves", "", nobody, "v4")).toBeUndefined();
+  expect((await owner("PATCH /entry", { name: "halves", run: train.id, withdrawn: false })).status).toBe(200);
+  await eventually(async () => expect(await entry("halves", "split=train", nobody, "v4")).toBeDefined());
+  await app.run("entry", "halves", "--restore");
+  expect(await entry("halves", "", nobody, "v4")).toMatchObject({ ...whole, carried_from: { release: "v3" } });
+  const carried = "select count(*) from submissions where name = 'halves' and release = 'v4'";
+  expect(context.db.$client.prepare(carried).pluck().get()).toBe(2);
+});

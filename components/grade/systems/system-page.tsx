@@ -82,7 +82,7 @@ function Runs({ system: { runs, standing, total } }: { system: SystemView }): Re
       note={withdrawn_runs > 0 && `Its submitter withdrew ${plural(withdrawn_runs, "other run")}.`}
     >
       <List of={runs} className="text-sm">
-        {({ id, source, created_at, carried_from, resolved }) => (
+        {({ id, train_id, source, created_at, carried_from, resolved }) => (
           <li key={id} className="flex justify-between gap-4 px-4 py-2.5">
             <div className="min-w-0 wrap-anywhere">
               {source ? (
@@ -93,6 +93,11 @@ function Runs({ system: { runs, standing, total } }: { system: SystemView }): Re
                 >
                   {source.file}
                 </a>
+              ) : train_id ? (
+                <>
+                  Submissions <TextLink href={`/submissions/${train_id}`}>{train_id}, for train</TextLink>, and{" "}
+                  <TextLink href={`/submissions/${id}`}>{id}, for test</TextLink>
+                </>
               ) : (
                 <TextLink href={`/submissions/${id}`}>Submission {id}</TextLink>
               )}

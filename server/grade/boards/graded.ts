@@ -15,10 +15,18 @@ import { groupBy } from "../../engine/base";
 import { outcomeSchema } from "../../engine/task";
 import { type Context, derived, isCurator, mayManage } from "../../platform";
 import { type Split, splitSchema } from "../../platform/rules";
-import { type ErratumSummary, findRelease, idsFor, type TouchedScore, withheldFrom } from "../../release";
+import {
+  type ErratumSummary,
+  findRelease,
+  idsFor,
+  sizeOfRelease,
+  type TouchedScore,
+  withheldFrom,
+} from "../../release";
 import { verdictsOn } from "../confirm/pairs";
 import { IS_PRIVATE, IS_WITHDRAWN } from "../entries/entry";
 import { type Board, type BoardInstance, type Entry, type Run, stateAt } from "../rules/board/board";
+import { joinSplits } from "../rules/board/join-splits";
 import { bestFirst, resolvedBy, scoresOf } from "../rules/board/scores";
 import { patchSizeOf, placesIn, repoSizeOf } from "../rules/board/slices";
 import { getSubmission } from "../submissions/read";
@@ -128,6 +136,11 @@ type Finished = Submission & { filed: FiledSheet };
 const sizeOf = (instances: readonly BoardInstance[], split?: Split | null): number =>
   split ? instances.filter((instance) => instance.split === split).length : instances.length;
 
+function paidFor(context: Context, release: string, split: Split | null): number {
+  const size = sizeOfRelease(context, release);
+  return split ? size[split] : size.train + size.test;
+}
+
 function unfinishedRun(context: Context, submission: Submission, total: number): UnfinishedRun {
   const { db } = context;
   const { id, name } = submission;
@@ -164,12 +177,12 @@ export function gradedBoard(context: Context, name: string, split?: Split, withP
   const readable = submissionsTo(context, name).filter((each) => !each.private || mayManage(context, each));
   const listed = readable.filter((each) => withPrivate || !each.private);
   const covers = (submission: Submission): boolean => splits.every((each) => (submission.split ?? each) === each);
-  const covering = listed
-    .filter((each) => covers(each) && !each.withdrawn)
-    .map((each) => ({
-      ...each,
-      filed: each.is_filed ? readSheet(context, each.id) : fileSheetIfComplete(context, each.id),
-    }));
+  const withSheet = (each: Submission): Submission & { filed: FiledSheet | null } => ({
+    ...each,
+    filed: each.is_filed ? readSheet(context, each.id) : fileSheetIfComplete(context, each.id),
+  });
+  const isFinished = (each: ReturnType<typeof withSheet>): each is Finished => each.filed !== null;
+  const covering = listed.filter((each) => covers(each) && !each.withdrawn).map(withSheet);
 
   const verdicts = verdictsOn(context, name, instances);
   const runOf = ({ id, created_at, origin, filed, stated_cost_usd: usd, split: own }: Finished): Run => ({
@@ -182,18 +195,13 @@ export function gradedBoard(context: Context, name: string, split?: Split, withP
     stated_cost:
       usd === null
         ? null
-        : {
-            usd_each: usd / sizeOf(instancesOf(context, origin?.release ?? name), own),
-            instances: sizeOf(instances, own),
-          },
+        : { usd_each: usd / paidFor(context, origin?.release ?? name, own), instances: sizeOf(instances, own) },
     verdicts: verdicts.get(id) ?? new Map(),
   });
-  const finished = covering.filter((each): each is Finished => each.filed !== null);
-  const ranked = [...groupBy(finished, (each) => each.name).values()].map((own): Entry => {
-    const runs = runsThatCount(own, splits);
+  const entryOf = (own: readonly Finished[], counted: readonly Finished[], runs = counted.map(runOf)): Entry => {
     const first = own[0] as Finished;
     const stated = (part: "agent" | "model" | "configuration_blob"): string | null =>
-      runs.findLast((run) => run[part])?.[part] ?? null;
+      counted.findLast((run) => run[part])?.[part] ?? null;
     return {
       name: first.name,
       control: first.control,
@@ -202,22 +210,42 @@ export function gradedBoard(context: Context, name: string, split?: Split, withP
       configuration_blob: stated("configuration_blob"),
       training_cutoff: first.training_cutoff,
       private: first.private,
-      withdrawn_runs: listed.filter((each) => each.name === first.name && each.withdrawn && covers(each)).length,
+      withdrawn_runs: listed.filter(
+        (each) => each.name === first.name && each.withdrawn && (covers(each) || !covers(first)),
+      ).length,
       may_manage: !first.control && mayManage(context, first),
-      runs: runs.map(runOf),
+      runs,
     };
+  };
+  const byName = (all: readonly Finished[]): Finished[][] => [...groupBy(all, (each) => each.name).values()];
+  const ranked = byName(covering.filter(isFinished)).map((own) => entryOf(own, runsThatCount(own, splits)));
+
+  const hasWholeRun = new Set(ranked.map((entry) => entry.name));
+  const halves =
+    splits.length === 2 ? listed.filter((each) => each.split && !each.withdrawn && !hasWholeRun.has(each.name)) : [];
+  const joined = byName(halves.map(withSheet).filter(isFinished)).flatMap((own) => {
+    const on = (half: Split): Finished[] =>
+      runsThatCount(
+        own.filter((each) => each.split === half),
+        [half],
+      );
+    const runs = joinSplits(on("train").map(runOf), on("test").map(runOf), instances);
+    return runs.length > 0 ? entryOf(own, own, runs) : [];
   });
 
-  const onBoard = new Set(covering.map((each) => each.name));
+  const onBoard = new Set([...covering, ...joined].map((each) => each.name));
   const elsewhere = listed.flatMap(({ name, split, withdrawn }) =>
     split && !withdrawn && !onBoard.has(name) ? [[name, { name, split }] as const] : [],
   );
-  const kept = readable.filter((each) => each.private && !each.withdrawn && covers(each));
+  const hasOtherHalf = (half: Submission): boolean =>
+    splits.length === 2 &&
+    readable.some((each) => each.name === half.name && each.split !== half.split && !each.withdrawn);
+  const kept = readable.filter((each) => each.private && !each.withdrawn && (covers(each) || hasOtherHalf(each)));
   return {
     name,
     kind: "release",
     instances,
-    entries: ranked,
+    entries: [...ranked, ...joined],
     unranked: covering.flatMap((each) =>
       each.filed ? [] : unfinishedRun(context, each, sizeOf(instances, each.split)),
     ),

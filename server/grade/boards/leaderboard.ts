@@ -152,7 +152,7 @@ export function getSystem(context: Context, input: unknown): SystemView {
     configuration: entry.configuration_blob && context.blobs.readText(entry.configuration_blob),
     may_manage: entry.may_manage,
     runs: entry.runs.map((run) => ({
-      ...pick(run, "id", "created_at", "carried_from", "source", "discrepancies"),
+      ...pick(run, "id", "train_id", "created_at", "carried_from", "source", "discrepancies"),
       resolved: resolvedBy(scoresOf({ ...entry, runs: [run] }, places)),
     })),
     breakdown: breakdownOf(board.instances, places, entry, others),

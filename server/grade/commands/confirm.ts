@@ -3,7 +3,7 @@ import { CouldNotRun } from "../../engine/base";
 import { NEAR_COPY } from "../../engine/checks";
 import { BATCH, type Command, finishWork, table, wholeNumber } from "../../platform";
 import { askForOpinion, getPair, listPairs, voteOnPair } from "../confirm/pairs";
-import { changeEntry } from "../entries/entry";
+import { changeAndCatchUp } from "../entries/change";
 import type { EntryView, PairView } from "../views/boards";
 
 const describeOpinion = ({ opinion }: PairView): string | null =>
@@ -99,14 +99,15 @@ export function addEntryCommand(program: Command): void {
     .option("--restore", "bring withdrawn runs back")
     .option("--run <submission>", "withdraw or restore only this one", wholeNumber)
     .option("--cutoff <date>", 'its model\'s training cutoff, such as 2025-03, or "none"')
-    .run(({ context, print }, name: string, options: Options) => {
-      const entry = changeEntry(context, {
+    .run(async (session, name: string, options: Options) => {
+      const { entry, carried } = changeAndCatchUp(session.context, {
         name,
         private: either(options.private, options.publish),
         withdrawn: either(options.withdraw, options.restore),
         run: options.run,
         training_cutoff: options.cutoff === "none" ? null : options.cutoff,
       });
-      print(entry, describe);
+      await finishWork(session, carried.map(BATCH.submission), () => [0]);
+      session.print(entry, describe);
     });
 }

@@ -19,7 +19,8 @@ import {
 } from "../boards/leaderboard";
 import { exportSite } from "../boards/site";
 import { askForOpinion, getPair, listPairs, pairsSchema, voteOnPair, voteSchema } from "../confirm/pairs";
-import { changeEntry, entryChangeSchema, getEntry } from "../entries/entry";
+import { changeAndCatchUp } from "../entries/change";
+import { entryChangeSchema, getEntry } from "../entries/entry";
 import { figureSchema } from "../rules/figures/data";
 import {
   benchView,
@@ -105,7 +106,7 @@ export const entries = {
     .meta({ postedBy: "submitter" })
     .input(entryChangeSchema)
     .output(entryView)
-    .handler(({ context, input }) => changeEntry(context.services, input)),
+    .handler(({ context, input }) => changeAndCatchUp(context.services, input).entry),
 };
 
 export const confirm = {

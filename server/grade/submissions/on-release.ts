@@ -1,9 +1,10 @@
 import { and, eq, isNull, not, sql } from "drizzle-orm";
+import { hasRow } from "../../../db/rows";
 import { evaluations, predictions, submissions } from "../../../db/schema";
 import { groupBy } from "../../engine/base";
 import { audit, BATCH, type Context } from "../../platform";
 import { CONTROL_SUFFIX, type Control, controlSchema } from "../../platform/rules";
-import { type ControlResult, listMembers, type Member, predictionOf } from "../../release";
+import { type ControlResult, listMembers, listReleaseNames, type Member, predictionOf } from "../../release";
 import { IS_WITHDRAWN } from "../entries/entry";
 import { queueMeasuring } from "../stages/measure";
 import { newestEvaluation, type Submission } from "./read";
@@ -64,10 +65,10 @@ function standingUploads({ db }: Context): Submission[] {
 }
 
 /** Enters each system on a new release with the patches that it has. Their jobs reuse whatever is unchanged. */
-export function carryOverSubmissions(context: Context, release: string): number[] {
+export function carryOverSubmissions(context: Context, release: string, uploads = standingUploads(context)): number[] {
   const { db } = context;
   const members = new Map(listMembers(context, release).map((member) => [member.instance_id, member]));
-  return standingUploads(context).flatMap(({ id: uploadId, created_at: _uploaded_at, ...upload }) => {
+  return uploads.flatMap(({ id: uploadId, created_at: _uploaded_at, ...upload }) => {
     const all = db.select().from(predictions).where(eq(predictions.submission_id, uploadId)).all();
     const kept = all.flatMap(({ id: _id, created_at: _made_at, ...prediction }) => {
       const member = members.get(prediction.instance_id);
@@ -92,5 +93,17 @@ export function carryOverSubmissions(context: Context, release: string): number[
     finishIfComplete(context, submission.id);
     audit(context, "submission.carry", submission.id, { release, name: upload.name, from: uploadId });
     return [submission.id];
+  });
+}
+
+/** Enters a system's restored runs on the releases that were published while they were withdrawn. */
+export function catchUp(context: Context, name: string): number[] {
+  const oldestFirst = listReleaseNames(context).reverse();
+  const own = standingUploads(context).filter((upload) => upload.name === name);
+  return oldestFirst.flatMap((release, at) => {
+    const isCarried = ({ id }: Submission): boolean =>
+      hasRow(context.db, submissions, and(eq(submissions.release, release), eq(submissions.carried_from, id)));
+    const lacking = own.filter((upload) => oldestFirst.indexOf(upload.release) < at && !isCarried(upload));
+    return lacking.length > 0 ? carryOverSubmissions(context, release, lacking) : [];
   });
 }

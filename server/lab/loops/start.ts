@@ -41,7 +41,7 @@ export function stopLoop(context: Context, id: number): LoopView {
     // A grade that came in would take the next step.
     cancelBatch(context, BATCH.loop(id));
     const loop = getLoop(context, id);
-    audit(context, "loop.stop", loop.agent, { loop: id });
+    audit(context, "loop.stop", loop.settings.agent, { loop: id });
     return loop;
   });
 }

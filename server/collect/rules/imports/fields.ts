@@ -82,7 +82,8 @@ export const date = z.unknown().transform((value, context) => {
   return z.NEVER;
 });
 
-const PYTHON_STRING = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/g;
+// A string that is never closed matches too, or each quote in it would start another search.
+const PYTHON_STRING = /'[^'\\]*(?:\\.[^'\\]*)*'?|"[^"\\]*(?:\\.[^"\\]*)*"?/g;
 
 /** A list of strings as Python prints it, or undefined. */
 function pythonList(text: string): unknown {

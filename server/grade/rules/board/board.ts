@@ -81,6 +81,10 @@ export const submissionLink = z.object({ id: z.int(), name: z.string(), release:
 
 export const runFacts = z.object({
   id: z.int().describe("A submission's id or, on a reported board, its number"),
+  train_id: z
+    .int()
+    .optional()
+    .describe("Where the splits were uploaded apart, the train split's submission. `id` is then the test split's"),
   created_at: z.string(),
   carried_from: submissionLink.nullable().describe("The upload to an earlier release that it was carried over from"),
   source: z.object({ file: z.string(), blob: z.string() }).nullable().describe("The file that reported it"),
