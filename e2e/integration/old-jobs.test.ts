@@ -44,7 +44,7 @@ function rowsForJobs() {
     pair: listPairs(context).pairs[0].id,
     run: only("agent_runs"),
     experiment: only("experiments"),
-    release: only("releases"),
+    release: sqlite.prepare("select name, all_blob, train_blob, test_blob, published_by from releases").get(),
   };
 }
 const { version, pair, run, experiment, release } = rowsForJobs();
