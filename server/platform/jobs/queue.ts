@@ -29,6 +29,7 @@ export const BATCH = {
   prediction: (id: number): string => `prediction:${id}`,
   publication: (id: number | string): string => `publication:${id}`,
   releaseImport: (name: string): string => `import:${name}`,
+  push: (release: string): string => `push:${release}`,
   judge: (id: string): string => `judge:${id}`,
   narrowing: (candidateId: string): string => `narrowing:${candidateId}`,
   fairness: (instanceId: string): string => `fairness:${instanceId}`,

@@ -1,8 +1,7 @@
 import { CouldNotRun } from "../../engine/base";
-import { type Command, finishJobs, notEmpty, readUserText } from "../../platform";
-import { getPushes, pushBatch, pushRelease, pushSchema } from "../hub/push";
+import { BATCH, type Command, finishJobs, notEmpty, readUserText } from "../../platform";
+import { getPushes, pushRelease, pushSchema } from "../hub/push";
 import { changeBench } from "../releases/bench";
-import { getRelease } from "../releases/read";
 
 const CITATION_BYTES = 1024 * 1024;
 
@@ -16,7 +15,7 @@ export function addPublishingCommands(program: Command): void {
     .run(async (session, name: string, options: object) => {
       const { context } = session;
       await pushRelease(context, { ...options, name });
-      await finishJobs(session, [pushBatch(getRelease(context, name).name)], 1);
+      await finishJobs(session, [BATCH.push(name)], 1);
       const { hub } = pushSchema.parse({ ...options, name });
       const push = (await getPushes(context, name)).pushes.find((each) => each.hub === hub);
       if (push?.state !== "done") throw new CouldNotRun("refused", push?.error ?? "It did not finish.");

@@ -2,14 +2,12 @@ import { desc, eq } from "drizzle-orm";
 import { z } from "zod";
 import { jobs } from "../../../db/schema";
 import { parseInput, Refusal } from "../../engine/base";
-import { atomically, audit, authorise, type Context, enqueue, subjectOf } from "../../platform";
+import { atomically, audit, authorise, BATCH, type Context, enqueue, subjectOf } from "../../platform";
 import { NOBODY, secretSchema } from "../../platform/rules";
 import { withOwnChecksums } from "../downloads/read";
-import { getRelease } from "../releases/read";
+import { findRelease, getRelease } from "../releases/read";
 import type { PushesView } from "../views/releases";
 import { NO_HUB_TOKEN } from "./upload";
-
-export const pushBatch = (release: string): string => `push:${release}`;
 
 /** What is pushed is what anyone may download, whoever asks for it. */
 export const asAnyone = (context: Context): Context => ({ ...context, caller: NOBODY });
@@ -33,7 +31,7 @@ export async function getPushes(context: Context, name: string): Promise<PushesV
   const all = context.db
     .select()
     .from(jobs)
-    .where(eq(jobs.batch, pushBatch(release.name)))
+    .where(eq(jobs.batch, BATCH.push(release.name)))
     .orderBy(desc(jobs.id))
     .all();
   const pushes = all.map(({ id, state, error, subject }) => {
@@ -50,14 +48,14 @@ export async function getPushes(context: Context, name: string): Promise<PushesV
 export async function pushRelease(context: Context, input: unknown): Promise<PushesView> {
   authorise(context, "admin");
   const { name, hub, token, private: isPrivate } = parseInput(pushSchema, input);
-  const release = getRelease(context, name).name;
+  const release = findRelease(context, name).name;
   const { connections } = context.config;
   if (token && connections.byVariables.hubToken) throw new Refusal("conflict", "HF_TOKEN is set, and wins.");
   if (!token && !connections.hubToken()) throw new Refusal("conflict", NO_HUB_TOKEN);
   atomically(context, () => {
     if (token) connections.change({ hub_token: token });
     const subject = { release, hub, private: isPrivate };
-    enqueue(context, { kind: "push", subject, batch: pushBatch(release), title: `${release} to ${hub}` });
+    enqueue(context, { kind: "push", subject, batch: BATCH.push(release), title: `${release} to ${hub}` });
     audit(context, "release.push", release, { hub });
   });
   return getPushes(context, release);
