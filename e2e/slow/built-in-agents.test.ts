@@ -1,13 +1,7 @@
-import { beforeAll, beforeEach, test } from "vitest";
-import { expectToRepairOneOfTwo, missingForAgents, twoBugs } from "../support/built-in-agents";
-import { skipIfMissing } from "../support/engine";
+import { test } from "vitest";
+import { expectToRepairOneOfTwo, twoBugsIfAgentsRun } from "../support/built-in-agents";
 
-const missing = missingForAgents();
-let bugs: Awaited<ReturnType<typeof twoBugs>>;
-beforeAll(async () => {
-  if (!missing) bugs = await twoBugs();
-});
-beforeEach((test) => skipIfMissing(test, missing));
+const bugs = twoBugsIfAgentsRun();
 
 test.for([
   { agent: "claude-code", provider: "anthropic", flag: "effort=low", sent: { output_config: { effort: "low" } } },
@@ -20,5 +14,5 @@ test.for([
   { agent: "codex", provider: "anthropic", flag: "model_reasoning_effort=low", sent: {} },
   { agent: "openhands", provider: "compatible", flag: "llm.temperature=0.5", sent: { temperature: 0.5 } },
 ])("the real $agent, with a model of $provider, repairs one bug and fails another", async (trial) => {
-  await expectToRepairOneOfTwo(bugs, trial);
+  await expectToRepairOneOfTwo(bugs(), trial);
 });

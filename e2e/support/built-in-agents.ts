@@ -1,9 +1,9 @@
-import { expect, onTestFinished } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFinished } from "vitest";
 import { getTrajectory } from "../../server/grade/submissions/read";
 import { readJobLog } from "../../server/platform/jobs/read";
 import { Installation } from "../integration/installation";
 import { FIX_COMMAND } from "./agents";
-import { missingEngine, WITH_ENGINE } from "./engine";
+import { missingEngine, skipIfMissing, WITH_ENGINE } from "./engine";
 import { type ModelRequest, type Reply, startModel } from "./model";
 import { nodeBugRepository, pythonBugRepository, temporaryFile } from "./repositories";
 
@@ -118,4 +118,15 @@ export async function expectToRepairOneOfTwo(
       expect.objectContaining({ role: "assistant", text: expect.stringContaining("$(ls /sys/class/net)") }),
     );
   }
+}
+
+/** Makes the bugs once for a file, whose tests skip where no agent can run. */
+export function twoBugsIfAgentsRun() {
+  const missing = missingForAgents();
+  let bugs: Awaited<ReturnType<typeof twoBugs>>;
+  beforeAll(async () => {
+    if (!missing) bugs = await twoBugs();
+  });
+  beforeEach((test) => skipIfMissing(test, missing));
+  return () => bugs;
 }
