@@ -50,6 +50,13 @@ test("a report that names only what it resolved takes its total from beside it, 
   expect(await boardFrom({ ...results, ...beside })).toEqual(["mine: 2 of 10"]);
   expect(await boardFrom(results)).toContain("Say how many were run");
   expect(await boardFrom(results, "--total", "8")).toEqual(["mine: 2 of 8"]);
+
+  const other = (...ids: string[]) => ({ "other.json": Object.fromEntries(ids.map((id) => [id, false])) });
+  expect(await boardFrom({ ...results, ...other("a-1") })).toEqual(["other: 0 of 1"]);
+  expect(await boardFrom({ ...results, ...other("a-1", "a-2", "a-3", "a-4") })).toEqual([
+    "mine: 2 of 4",
+    "other: 0 of 4",
+  ]);
 });
 
 test("per_instance_details.json is named after its folder", async () => {

@@ -10,7 +10,7 @@ import type { SheetFile } from "../../review/rules";
 import { layOut, type ReportedRun, type SourcedRun } from "../rules/board/reported";
 import { readResults } from "../rules/results";
 import { gatherResults } from "../rules/results/folders";
-import { NO_TOTAL } from "../rules/results/reports";
+import { lacksTotal, totalKnownFrom } from "../rules/results/reports";
 import type { ReportedImportView } from "../views/boards";
 
 export const reportedImportSchema = z.object({
@@ -35,12 +35,15 @@ const keyOf = ({ system, run }: Row): string => JSON.stringify([system, run]);
 const rowsOf = ({ db }: Context, board: string) =>
   db.select().from(reportedRuns).where(eq(reportedRuns.board, board)).all();
 
+const runIn = ({ blobs }: Context, { results_blob }: Pick<Row, "results_blob">): ReportedRun =>
+  JSON.parse(blobs.readText(results_blob));
+
 /** Gives the board's notes. */
 function layOutAfresh(context: Context, name: string): string[] {
   const { db, blobs } = context;
   const runs = rowsOf(context, name).map(
     ({ results_blob, file, file_blob, created_at }): SourcedRun => ({
-      ...(JSON.parse(blobs.readText(results_blob)) as ReportedRun),
+      ...runIn(context, { results_blob }),
       source: { file, blob: file_blob },
       created_at,
     }),
@@ -67,7 +70,7 @@ function readFiles(
   { rejected, warnings }: ReportedImportView,
 ): Row[] {
   const { blobs } = context;
-  const lackingTotal = new Set<string>();
+  const partial = new Map<string, ReportedRun[]>();
   const rows = new Map<string, Row>();
   for (const file of gatherResults([...files])) {
     try {
@@ -84,7 +87,7 @@ function readFiles(
         throw new Refusal("bad_input", `${other.file} has other results for "${run.system}". Give each its own name.`);
       });
       for (const row of read) rows.set(keyOf(row), row);
-      if (runs.some(({ discrepancies }) => discrepancies.includes(NO_TOTAL))) lackingTotal.add(file.name);
+      if (runs.some(lacksTotal)) partial.set(file.name, runs);
       warnings.push(...runs.flatMap((run) => run.discrepancies.map((reason) => ({ where: run.system, reason }))));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -92,13 +95,17 @@ function readFiles(
     }
   }
   const all = [...rows.values()];
-  // Any other results on the board say how many instances there are.
-  if (all.some(({ file }) => !lackingTotal.has(file)) || findReportedBoard(context, board)) return all;
+  if (partial.size === 0) return all;
+
+  const stored = rowsOf(context, findReportedBoard(context, board)?.name ?? board);
+  const hasTotal = totalKnownFrom([...stored, ...all].map((row) => runIn(context, row)));
+  const unknown = new Map([...partial].filter(([, runs]) => !runs.every(hasTotal)));
   const reason =
     "It names only some instances, and states no total. Say how many were run, with --total or in the form.";
-  rejected.push(...[...lackingTotal].map((where) => ({ where, reason })));
-  warnings.length = 0;
-  return [];
+  rejected.push(...[...unknown.keys()].map((where) => ({ where, reason })));
+  const refused = new Set([...unknown.values()].flat().map((run) => run.system));
+  warnings.splice(0, warnings.length, ...warnings.filter(({ where }) => !refused.has(where)));
+  return all.filter(({ file }) => !unknown.has(file));
 }
 
 /** Adds results that were graded elsewhere to a board of their own. A system's new results take the place of its old. */

@@ -41,7 +41,17 @@ function check(run: OpenRun, report: Report, field: string, found: number, what:
 /** A report with none of these names only some of its instances. */
 const WHOLE_LISTS = ["unresolved_ids", "unresolved", "completed_ids", "submitted_ids", "generated", "incomplete_ids"];
 
-export const NO_TOTAL = "It states no total and doesn't name what it left unresolved, so its rate may be too high.";
+const NO_TOTAL = "It states no total and doesn't name what it left unresolved, so its rate may be too high.";
+
+export const lacksTotal = ({ discrepancies }: ReportedRun): boolean => discrepancies.includes(NO_TOTAL);
+
+/** A run with no total may take that of a board's other runs, if they state one or have all its instances. */
+export function totalKnownFrom(runs: readonly ReportedRun[]): (run: ReportedRun) => boolean {
+  const whole = runs.filter((run) => !lacksTotal(run));
+  const isStated = whole.some((run) => run.stated_instances !== undefined);
+  const named = new Set(whole.flatMap(({ results }) => results.map(({ instance_id }) => instance_id)));
+  return ({ results }) => isStated || (named.size > 0 && results.every(({ instance_id }) => named.has(instance_id)));
+}
 
 function readRunReport(report: Report, run: OpenRun, add: Add, total?: number): void {
   const seen = new Set<string>();
